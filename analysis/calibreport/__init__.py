@@ -1,0 +1,28 @@
+"""From a data table to a journal-style report on the calibration of prediction models."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from calibreport.cli.manuscript import render
+    from calibreport.core.errors import StudyError
+    from calibreport.pipeline.analysis import Analysis, compute
+
+__all__ = ["Analysis", "StudyError", "compute", "render"]
+_HOMES = {
+    "Analysis": "pipeline.analysis",
+    "compute": "pipeline.analysis",
+    "render": "cli.manuscript",
+    "StudyError": "core.errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts at once."""
+    if name in _HOMES:
+        return getattr(import_module(f"calibreport.{_HOMES[name]}"), name)
+    if name in ("calibrators", "measures"):
+        return import_module(f"calibreport.{name}")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("calibreport")
+    raise AttributeError(f"module 'calibreport' has no attribute {name!r}")

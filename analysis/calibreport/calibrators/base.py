@@ -1,0 +1,140 @@
+"""What every calibrator shares: scikit-learn's interface on arrays, and a state that is plain numbers."""
+
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from calibreport.calibrators.refits import Refitter
+from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.scores import Scale, Scores
+
+Caveat = Literal["", "separation", "reversed", "constant", "bound", "unconverged"]
+"""Why a fit is not the usual optimum. The report has a sentence for each."""
+
+
+class Learned(NamedTuple):
+    """A fitted parameter, and the index of the class that it belongs to, if any."""
+
+    name: str
+    value: float
+    class_index: int | None = None
+
+
+class Calibrator(ClassifierMixin, BaseEstimator):
+    """A map from a model's scores to probabilities.
+
+    `fit`, `predict_proba` and `predict` take predictions on the declared `scale`: a vector for the second of two
+    classes, or one column a class in sorted order. The other methods take `Scores` and serve the pipeline.
+    """
+
+    kind: ClassVar[str]
+    two_classes: ClassVar[bool] = True
+    several_classes: ClassVar[bool] = False
+    fits_mean: ClassVar[bool] = True
+    """Whether it makes expected events match observed ones on its own rows, as anything with an intercept does."""
+    caveat_: Caveat
+
+    def __init__(self, *, scale: Scale = "probability") -> None:
+        self.scale = scale
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        scores = Scores.of(X, self.scale)
+        if not (self.two_classes if scores.binary else self.several_classes):
+            raise ValueError(f"{type(self).__name__} does not handle {scores.n_classes} classes.")
+        labels = np.asarray(y)
+        weights = np.ones(len(scores)) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+        if labels.shape != (len(scores),) or weights.shape != labels.shape:
+            raise ValueError(f"y and sample_weight need one entry for each of the {len(scores)} predictions.")
+        if not (np.isfinite(weights).all() and weights.min() >= 0):
+            raise ValueError("sample_weight must be finite and not negative.")
+        if labels.dtype.kind == "f" and not np.isfinite(labels).all():
+            raise ValueError("y holds missing values.")
+        classes, codes = np.unique(labels, return_inverse=True)
+        indices = np.arange(scores.n_classes)
+        if len(classes) < scores.n_classes and np.isin(classes, indices).all():
+            classes, codes = indices, labels.astype(int)
+        if len(classes) != scores.n_classes or len(np.unique(codes[weights > 0])) < 2:
+            raise ValueError(f"X is for {scores.n_classes} classes, but y holds {len(np.unique(codes[weights > 0]))}.")
+        self.classes_ = classes
+        return self.learn(scores, codes, weights)
+
+    def predict_proba(self, X: ArrayLike) -> FloatArray:
+        """Calibrated probabilities, one column a class."""
+        check_is_fitted(self)
+        scores = Scores.of(X, self.scale)
+        if scores.n_classes != len(self.classes_):
+            raise ValueError(f"The calibrator knows {len(self.classes_)} classes, but X is for {scores.n_classes}.")
+        return self.recalibrate(scores).probabilities()
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The most probable class; with two classes, the second at a probability of one half."""
+        probabilities = self.predict_proba(X)
+        two = probabilities.shape[1] == 2
+        return self.classes_[(probabilities[:, 1] >= 0.5).astype(int) if two else probabilities.argmax(axis=1)]
+
+    def learn(self, scores: Scores, outcome: IntArray, weights: FloatArray | None = None) -> Self:
+        """Fit to checked input in which at least two classes have weight. Weights act like repeated rows."""
+        self.caveat_ = ""
+        if weights is None:
+            weights = np.ones(len(scores))
+        elif not (drawn := weights > 0).all():
+            scores, outcome, weights = scores.take(drawn), outcome[drawn], weights[drawn]
+        self._learn(scores, outcome, weights)
+        return self
+
+    def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
+        raise NotImplementedError
+
+    def recalibrate(self, scores: Scores) -> Scores:
+        raise NotImplementedError
+
+    def parameters(self) -> list[Learned]:
+        """The fitted values that a report tabulates."""
+        return []
+
+    def keeps_order(self) -> bool:
+        """Whether this fit is strictly increasing in a two-class score, so that it cannot move the AUC."""
+        return False
+
+    def refitter(self, scores: Scores, outcome: IntArray, units: IntArray) -> Refitter | None:
+        """What refits this calibrator in bootstrap replicates of the rows that it learned from."""
+        return Refitter(self, scores, outcome, units)
+
+    def state(self) -> dict[str, Any]:
+        """Everything learned, as JSON values."""
+        learned = {name: value for name, value in vars(self).items() if name.endswith("_") and name != "classes_"}
+        return {name[:-1]: _plain(value) for name, value in learned.items()}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        for name, value in state.items():
+            setattr(self, f"{name}_", value)
+        return self
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return [_plain(item) for item in value] if isinstance(value, list) else value
+
+
+class Identity(Calibrator):
+    """The uncalibrated arm, so that both sides of a comparison take one path."""
+
+    kind = "none"
+    several_classes = True
+    fits_mean = False
+
+    def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
+        """There is nothing to learn."""
+
+    def recalibrate(self, scores: Scores) -> Scores:
+        return scores
+
+    def keeps_order(self) -> bool:
+        return True
+
+    def refitter(self, scores: Scores, outcome: IntArray, units: IntArray) -> None:
+        return None

@@ -1,0 +1,128 @@
+"""Calibrators that are a logistic regression on the model's logit."""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import logit
+
+from calibreport.calibrators.base import Calibrator, Learned
+from calibreport.calibrators.refits import Refitter
+from calibreport.core.arrays import Counts, FloatArray, IntArray
+from calibreport.core.logistic import LINE, SHIFT, LinearForm, LogisticRefits, fit_logistic, fit_shift, overlap
+from calibreport.core.scores import Scores
+
+
+class Linear(Calibrator):
+    """Calibrated log odds are `form()` at `coefficients()`."""
+
+    names: ClassVar[tuple[str, ...]] = ()
+    coefficients_: FloatArray
+
+    def form(self) -> LinearForm:
+        raise NotImplementedError
+
+    def coefficients(self) -> FloatArray:
+        return np.asarray(self.coefficients_)
+
+    def admits(self, coefficients: FloatArray) -> Any:
+        """Which rows of unconstrained coefficients this calibrator could have learned."""
+        return np.ones(len(coefficients), dtype=bool)
+
+    def tabulate(self, coefficients: FloatArray) -> FloatArray:
+        """The parameters called `names`, for rows of coefficients."""
+        return coefficients
+
+    def recalibrate(self, scores: Scores) -> Scores:
+        return Scores(self.form().predict(scores.logits(), self.coefficients()), "logit")
+
+    def parameters(self) -> list[Learned]:
+        values = self.tabulate(self.coefficients()[None])[0]
+        return [Learned(name, float(value)) for name, value in zip(self.names, values, strict=False)]
+
+    def refitter(self, scores: Scores, outcome: IntArray, units: IntArray) -> Refitter | None:
+        return LinearRefitter(self, scores, outcome, units)
+
+
+class LinearRefitter(Refitter):
+    """A fit is a row of coefficients."""
+
+    fitted: Linear
+
+    @cached_property
+    def _newton(self) -> LogisticRefits:
+        fitted = self.fitted
+        return LogisticRefits(fitted.form(), self.scores.logits(), self.outcome.astype(float), fitted.coefficients())
+
+    def _coefficients(self, weights: FloatArray) -> FloatArray:
+        fit = self.fit_one(weights)
+        return np.full(len(self.fitted.coefficients()), np.nan) if fit is None else fit.coefficients()
+
+    def fit(self, counts: Counts) -> FloatArray:
+        weights = self.weights(counts)
+        fits = self._newton.solve(weights, self._coefficients)
+        for replicate in np.flatnonzero(~self.fitted.admits(fits)):
+            fits[replicate] = self._coefficients(weights[replicate])
+        return fits
+
+    def parameters(self, fits: FloatArray) -> FloatArray:
+        return self.fitted.tabulate(fits)[:, : len(self.fitted.names)]
+
+    def recalibrate(self, fit: FloatArray, scores: Scores) -> Scores | None:
+        return Scores(self.fitted.form().predict(scores.logits(), fit), "logit") if np.isfinite(fit).all() else None
+
+    def losses(self, fits: FloatArray, scores: Scores, outcome: IntArray) -> FloatArray:
+        against = self.fitted.form().predict(scores.logits(), fits) * (1 - 2.0 * outcome)
+        small = np.exp(-np.abs(against))
+        error = np.where(against > 0, 1, small) / (1 + small)
+        return np.stack([np.maximum(against, 0) + np.log1p(small), error * error])
+
+
+def smoothed_targets(outcome: IntArray, weights: FloatArray) -> FloatArray:
+    """Platt's (1999) targets, (N+ + 1) / (N+ + 2) and 1 / (N- + 2), which always have a finite optimum."""
+    events = weights @ outcome
+    return np.where(outcome == 1, (events + 1) / (events + 2), 1 / (weights.sum() - events + 2))
+
+
+class Platt(Linear):
+    """sigmoid(intercept + slope * logit), by unpenalised maximum likelihood (Platt 1999; Cox 1958).
+
+    Platt and scikit-learn always smooth the targets. We do so only under separation, and record it in `caveat_`.
+    """
+
+    kind = "platt"
+    names = ("intercept", "slope")
+
+    def form(self) -> LinearForm:
+        return LINE
+
+    def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
+        x, y = scores.logits(), outcome.astype(float)
+        if x.min() == x.max():
+            self.coefficients_, self.caveat_ = np.array([logit(np.average(y, weights=weights)), 0]), "constant"
+            return
+        if overlap(x, y, weights):
+            self.coefficients_ = fit_logistic(LINE.design(x), y, weights)
+            if np.isfinite(self.coefficients_).all():
+                return
+        self.coefficients_ = fit_logistic(LINE.design(x), smoothed_targets(outcome, weights), weights)
+        self.caveat_ = "separation"
+
+    def keeps_order(self) -> bool:
+        return bool(self.coefficients_[1] > 0)
+
+
+class Intercept(Linear):
+    """sigmoid(intercept + logit): recalibration in the large (Steyerberg et al. 2004)."""
+
+    kind = "intercept"
+    names = ("intercept",)
+
+    def form(self) -> LinearForm:
+        return SHIFT
+
+    def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
+        self.coefficients_ = np.array([fit_shift(scores.logits(), outcome.astype(float), weights)])
+
+    def keeps_order(self) -> bool:
+        return True

@@ -1,0 +1,1 @@
+"""The types and numerical building blocks that every other layer shares."""

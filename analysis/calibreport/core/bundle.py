@@ -1,0 +1,8 @@
+"""The files that ship with the package: the manuscript, its templates and the example."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLE = PACKAGE / "_bundle" if (PACKAGE / "_bundle").is_dir() else PACKAGE.parents[1]
+"""A wheel carries the files inside the package; a checkout has them at its root."""
+CACHE_FOLDER = ".calibreport"

@@ -1,0 +1,48 @@
+"""The one exception that stands for a user's mistake."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class StudyError(ValueError):
+    """A mistake in the study file, the data or a command: where it is, what was found, and a way forward."""
+
+    def __init__(self, where: str, found: str, hint: str = "") -> None:
+        super().__init__(where, found, hint)
+        self.where, self.found, self.hint = where, found, hint
+        self.file: str | None = None
+
+    def __str__(self) -> str:
+        places = dict.fromkeys(place for place in (self.file, self.where) if place)
+        return f"{': '.join([*places, self.found.rstrip('.')])}. {self.hint}".rstrip()
+
+
+@contextmanager
+def blaming(file: Path | None) -> Iterator[None]:
+    """Name `file` in any StudyError that does not name one yet."""
+    try:
+        yield
+    except StudyError as error:
+        if file is not None and error.file is None:
+            error.file = str(file)
+        raise
+
+
+def listing(values: Iterable[object], most: int = 8) -> str:
+    """Quote a few values for a message.
+
+    >>> listing("abc", most=2)
+    "'a', 'b' and 1 more"
+    """
+    texts = [str(value) for value in values]
+    shown = ", ".join(repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
+
+
+def suggest(word: object, choices: Iterable[object]) -> str:
+    """Point to the nearest choice, or list the choices when none is near."""
+    names = {str(choice).casefold(): str(choice) for choice in choices}
+    nearest = difflib.get_close_matches(str(word).casefold(), names, n=1)
+    return f"Did you mean {names[nearest[0]]!r}?" if nearest else f"Choose from {listing(names.values(), most=20)}."

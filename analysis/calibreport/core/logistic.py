@@ -1,0 +1,138 @@
+"""Unpenalised logistic regression on one score: a single fit, or a block of bootstrap refits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+
+from calibreport.core.arrays import FloatArray, run_starts
+from calibreport.core.quadrature import Quadrature
+
+
+@dataclass(frozen=True)
+class LinearForm:
+    """The log odds as a function of a score x: design(x) @ coefficients, plus x itself if `offset`."""
+
+    design: Callable[[FloatArray], FloatArray]
+    offset: bool = False
+
+    def predict(self, x: FloatArray, coefficients: FloatArray) -> FloatArray:
+        """Log odds for one vector of coefficients, or a row of them for each row of a block."""
+        log_odds = coefficients @ self.design(x).T
+        return log_odds + x if self.offset else log_odds
+
+
+def _ones(x: FloatArray) -> FloatArray:
+    return np.ones((len(x), 1))
+
+
+def _score(x: FloatArray) -> FloatArray:
+    return x[:, None]
+
+
+def _ones_and_score(x: FloatArray) -> FloatArray:
+    return np.column_stack([np.ones(len(x)), x])
+
+
+SHIFT = LinearForm(_ones, offset=True)
+SCALE = LinearForm(_score)
+LINE = LinearForm(_ones_and_score)
+
+
+def overlap(x: FloatArray, y: FloatArray, weights: FloatArray) -> bool:
+    """Whether the scores of events and non-events overlap, which a finite slope needs."""
+    events, others = x[(y == 1) & (weights > 0)], x[(y == 0) & (weights > 0)]
+    return bool(len(events) and len(others) and events.min() < others.max() and others.min() < events.max())
+
+
+def fit_shift(x: FloatArray, y: FloatArray, weights: FloatArray) -> float:
+    """The intercept with x as offset, which makes expected events equal observed ones. NaN with one class."""
+    events, others = weights @ y, weights @ (1 - y)
+    if not (events > 0 and others > 0):
+        return np.nan
+    centre = np.log(events / others)
+    return brentq(lambda a: weights @ expit(x + a) - events, centre - x.max() - 1, centre - x.min() + 1, xtol=1e-13)
+
+
+def fit_logistic(design: FloatArray, y: FloatArray, weights: FloatArray) -> FloatArray:
+    """Maximum likelihood by Newton's method with step halving. The first column of `design` is the intercept's.
+
+    `y` may hold fractions. The caller rules out separation; coefficients are NaN if the search does not settle.
+    """
+    weights = weights / weights.sum()
+    centre = np.append(0, weights @ design[:, 1:])
+    spread = np.sqrt(weights @ (design - centre) ** 2)
+    spread[spread == 0] = 1
+    standard = (design - centre) / spread
+
+    def loss(coefficients: FloatArray) -> float:
+        log_odds = standard @ coefficients
+        return float(weights @ (np.logaddexp(0, log_odds) - y * log_odds))
+
+    current = np.zeros(design.shape[1])
+    current[0] = logit(weights @ y)
+    best = loss(current)
+    for _ in range(100):
+        risk = expit(standard @ current)
+        curvature = (standard.T * (weights * risk * (1 - risk))) @ standard
+        step = np.linalg.lstsq(curvature, standard.T @ (weights * (y - risk)), rcond=None)[0]
+        if np.abs(step).max() < 1e-8 * (1 + np.abs(current).max()):
+            solution = (current + step) / spread
+            solution[0] -= solution @ centre
+            return solution
+        while (trial := loss(current + step)) > best + 1e-14:
+            step /= 2
+        current, best = current + step, trial
+    return np.full(design.shape[1], np.nan)
+
+
+class LogisticRefits:
+    """Refits of a logistic form for blocks of weights, starting from the full-sample `solution`. `x` is sorted.
+
+    Newton's method runs on quadrature nodes, spaced so that the fitted log odds change by at most 2 within a panel.
+    A replicate that does not settle, or whose curve is too steep for that spacing, goes to `fit_one`.
+    """
+
+    def __init__(self, form: LinearForm, x: FloatArray, y: FloatArray, solution: FloatArray) -> None:
+        self._solution = solution
+        self._targets = form.design(x) * y[:, None]
+        travel = np.append(0, np.cumsum(np.abs(np.diff(form.predict(x, solution)))))
+        travel = np.maximum(travel, (x - x[0]) / max(float(x.std()), 1e-300))
+        self._quadrature = Quadrature(x, run_starts(np.floor(travel / 2)), 12, np.ones((len(x), 1)))
+        nodes = self._quadrature.nodes
+        self._design = form.design(nodes)
+        self._offset = nodes if form.offset else np.zeros(len(nodes))
+        self._products = np.einsum("gi,gj->gij", self._design, self._design).reshape(len(nodes), -1)
+        self._panel_span = np.zeros((0, len(solution)))
+        if len(nodes) < len(x):
+            self._panel_span = self._design[11::12] - self._design[::12]
+
+    def solve(self, weights: FloatArray, fit_one: Callable[[FloatArray], FloatArray]) -> FloatArray:
+        (masses,) = self._quadrature.masses(weights)
+        targets = weights @ self._targets
+        size = len(self._solution)
+        coefficients = np.tile(self._solution, (len(weights), 1))
+        settled = np.zeros(len(weights), dtype=bool)
+        active = np.arange(len(weights))
+        for _ in range(12):
+            # tanh is several times faster than expit, and as accurate in absolute terms.
+            risk = 0.5 + 0.5 * np.tanh(0.5 * (coefficients[active] @ self._design.T + self._offset))
+            expected = masses[active] * risk
+            curvature = ((expected - expected * risk) @ self._products).reshape(-1, size, size)
+            solvable = np.linalg.det(curvature) > 1e-12 * np.prod(np.einsum("bii->bi", curvature).clip(1e-8), axis=1)
+            gradient = targets[active] - expected @ self._design
+            active = active[solvable]
+            step = np.linalg.solve(curvature[solvable], gradient[solvable, :, None])[:, :, 0]
+            coefficients[active] += step
+            # Convergence is quadratic, so the error after a step of 1e-6 is about 1e-12.
+            done = (np.abs(step) < 1e-6 * (np.abs(coefficients[active]) + 1e-2)).all(axis=1)
+            settled[active[done]] = True
+            active = active[~done]
+            if not len(active):
+                break
+        settled &= np.abs(coefficients @ self._panel_span.T).max(axis=1, initial=0) < 5
+        for replicate in np.flatnonzero(~settled):
+            coefficients[replicate] = fit_one(weights[replicate])
+        return coefficients

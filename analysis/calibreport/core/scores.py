@@ -1,0 +1,112 @@
+"""A model's output, on a declared scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, log_softmax, logit, softmax
+
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray
+
+Scale = Literal["probability", "logit"]
+CLIP = 1e-12
+"""Probabilities are kept this far from 0 and 1, for logs and logits alone."""
+SUM_TOLERANCE = 0.02
+"""How far class probabilities may sum from 1 through rounding."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Probabilities or logits: a vector for the event of a two-class outcome, else one column a class."""
+
+    values: FloatArray
+    scale: Scale
+
+    @classmethod
+    def of(cls, values: ArrayLike, scale: str) -> "Scores":
+        """Check a caller's array, and fold one or two columns into the event's vector."""
+        if scale not in ("probability", "logit"):
+            raise ValueError(f"scale must be 'probability' or 'logit', not {scale!r}.")
+        array = np.asarray(values, dtype=float)
+        if array.ndim not in (1, 2) or not array.size:
+            raise ValueError(f"Predictions must be a vector, or one column a class; found the shape {array.shape}.")
+        if not np.isfinite(array).all():
+            raise ValueError("Predictions must be finite; found missing or infinite values.")
+        if array.ndim == 2 and array.shape[1] == 1:
+            array = array[:, 0]
+        if scale == "logit":
+            return cls(array[:, 1] - array[:, 0] if array.shape[1:] == (2,) else array, "logit")
+        if array.min() < 0 or array.max() > 1:
+            raise ValueError(
+                f"Probabilities must lie in [0, 1]; found {array.min():g} to {array.max():g}. "
+                "For logits, pass scale='logit'."
+            )
+        if array.ndim == 2 and np.abs(array.sum(axis=1) - 1).max() > SUM_TOLERANCE:
+            raise ValueError("The class probabilities of each row must sum to 1.")
+        return cls(array[:, 1] if array.shape[1:] == (2,) else array, "probability")
+
+    @classmethod
+    def stack(cls, parts: Sequence["Scores"]) -> "Scores":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(np.concatenate([part.values for part in parts]), parts[0].scale)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def binary(self) -> bool:
+        return self.values.ndim == 1
+
+    @property
+    def n_classes(self) -> int:
+        return 2 if self.binary else self.values.shape[1]
+
+    def take(self, rows: IntArray | BoolArray | slice) -> "Scores":
+        return Scores(self.values[rows], self.scale)
+
+    def logits(self) -> FloatArray:
+        """Log odds of the event, or class logits. Supplied logits are never clipped."""
+        if self.scale == "logit":
+            return self.values
+        clipped = np.clip(self.values, CLIP, 1 - CLIP)
+        return logit(clipped) if self.binary else np.log(clipped)
+
+    def risk(self) -> FloatArray:
+        """The probability of the event, for two classes."""
+        if self.scale == "probability":
+            return self.values
+        risk = expit(self.values)
+        # A tiny negative logit rounds up to one half, which would change its class.
+        risk[(risk == 0.5) & (self.values < 0)] = np.nextafter(0.5, 0)
+        return risk
+
+    def probabilities(self) -> FloatArray:
+        """One column a class, also for two classes."""
+        if self.binary:
+            risk = self.risk()
+            return np.column_stack([1 - risk, risk])
+        return self.values if self.scale == "probability" else softmax(self.values, axis=1)
+
+    def clipped(self) -> BoolArray:
+        """The rows whose logits rest on a clipped probability."""
+        if self.scale == "logit":
+            return np.zeros(len(self), dtype=bool)
+        extreme = (self.values < CLIP) | (self.values > 1 - CLIP)
+        return extreme if self.binary else np.asarray(extreme.any(axis=1))
+
+    def log_losses(self, outcome: IntArray) -> FloatArray:
+        """Minus the log of the probability that each row gave to its outcome."""
+        if self.binary:
+            return np.logaddexp(0, (1 - 2.0 * outcome) * self.logits())
+        return -log_softmax(self.logits(), axis=1)[np.arange(len(self)), outcome]
+
+    def squared_errors(self, outcome: IntArray) -> FloatArray:
+        """Each row's term of the Brier score: of the event alone for two classes, else summed over classes."""
+        if self.binary:
+            return (outcome - self.risk()) ** 2
+        probabilities = self.probabilities()
+        own = probabilities[np.arange(len(self)), outcome]
+        return np.einsum("ik,ik->i", probabilities, probabilities) - 2 * own + 1

@@ -1,0 +1,220 @@
+"""Reads a table's columns as numbers or as categories, and keeps a record of what that changed."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.text import MISSING_EVERYWHERE, fold, tidy
+from calibreport.data import numbers
+from calibreport.data.table import Table
+
+MISSING_AMONG_NUMBERS = MISSING_EVERYWHERE | {
+    *("-", "--", "---", "–", "—", "..", "/", "*", "missing", "unknown", "unk", "not available", "not recorded"),
+    *("nd", "n.d.", "k.a.", "#nv", "#num!", "#ref!", "#name?", "缺失", "未知"),
+}
+"""Among categories these may be real answers, and are kept. So is "none", which among numbers may mean zero."""
+
+
+def natural_order(text: str) -> tuple[Any, ...]:
+    """A sort key under which 2 comes before 10, and case and spaces do not matter."""
+    if (number := numbers.parse(text, ".")) is not None:
+        return (0, number)
+    return (1, [int(part) if part.isdecimal() else part for part in re.split(r"(\d{1,18})", fold(text))])
+
+
+@dataclass
+class Cells:
+    """A column's distinct texts, and each row's index among them (-1 where the cell is empty or declared missing)."""
+
+    codes: IntArray
+    texts: list[str]
+
+    @cached_property
+    def counts(self) -> IntArray:
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def first(self, text: str) -> int:
+        return int(np.argmax(self.codes == self.texts.index(text)))
+
+    def spread(self, values: list[Any], absent: Any) -> Any:
+        """One value a row, from one a text."""
+        return np.array([*values, absent])[self.codes]
+
+
+@dataclass
+class ColumnReader:
+    """Reads the table's `rows`."""
+
+    table: Table
+    rows: IntArray
+    read_as_missing: dict[str, dict[str, int]] = field(default_factory=dict)
+    respelled: dict[str, int] = field(default_factory=dict)
+    percentages: set[str] = field(default_factory=set)
+    decimal_comma: bool = False
+
+    def place(self, position: int) -> str:
+        return self.table.place(int(self.rows[position]))
+
+    def _column(self, name: str) -> pd.Series:
+        column = self.table.frame[name]
+        return column if len(self.rows) == len(column) else column.iloc[self.rows]
+
+    @cached_property
+    def _declared(self) -> dict[str | None, set[str]]:
+        missing = self.table.source.missing
+        if not isinstance(missing, dict):
+            return {None: {fold(code) for code in missing}}
+        return {self.table.find(name, "data.missing"): set(map(fold, codes)) for name, codes in missing.items()}
+
+    def _missing_codes(self, name: str) -> set[str]:
+        return self._declared.get(name) or self._declared.get(None, set())
+
+    def _note_missing(self, name: str, text: str, count: int) -> None:
+        if text and count:
+            self.read_as_missing.setdefault(name, {})[text] = int(count)
+
+    def _cells(self, name: str) -> Cells:
+        raw_codes, raw = pd.factorize(self._column(name))
+        declared = self._missing_codes(name)
+        declared_numbers = {numbers.parse(code, ".") for code in declared} - {None}
+        index: dict[str, int] = {}
+        moved = []
+        for value, count in zip(raw.tolist(), np.bincount(raw_codes + 1, minlength=len(raw) + 1)[1:], strict=True):
+            text = tidy(value)
+            as_numbers = {numbers.parse(text, mark) for mark in ".,"} if declared_numbers else set()
+            if not text or (declared and fold(text) in declared) or as_numbers & declared_numbers:
+                self._note_missing(name, text, count)
+                moved.append(-1)
+            else:
+                moved.append(index.setdefault(text, len(index)))
+        return Cells(np.array([*moved, -1])[raw_codes], list(index))
+
+    @cached_property
+    def _file_decimal(self) -> set[str]:
+        """The decimal marks for which the first rows of any text column give evidence."""
+        head = self.table.frame.head(500).select_dtypes(["object", "string"])
+        texts = {tidy(cell) for cell in head.to_numpy().ravel()[:100_000] if isinstance(cell, str)}
+        return set(numbers.decimal_evidence(texts)) - {"?"}
+
+    def _decimal(self, name: str, cells: Cells) -> str:
+        if self.table.source.decimal:
+            return self.table.source.decimal
+        evidence = numbers.decimal_evidence(cells.texts)
+        hint = 'Set `data.decimal` to "." or ",".'
+        if "." in evidence and "," in evidence:
+            point, comma = (f"{evidence[m]!r} ({self.place(cells.first(evidence[m]))})" for m in ".,")
+            raise self.table.error(name, f"it mixes decimal marks, as in {point} and {comma}", "Use one of them.")
+        marks = set(evidence) - {"?"}
+        if not marks and "?" in evidence:
+            marks, text = self._file_decimal, evidence["?"]
+            if "." in text and self.table.facts.get("delimiter") != ";" and "," not in marks:
+                return "."
+            if len(marks) != 1:
+                found = f"{text!r} ({self.place(cells.first(text))}) may hold a decimal mark or a thousands mark"
+                raise self.table.error(name, found, hint)
+        return next(iter(marks), ".")
+
+    def _plain_numbers(self, name: str) -> FloatArray | None:
+        """The quick way, for columns that need no interpreting."""
+        column = self._column(name)
+        if self._missing_codes(name) or pd.api.types.is_bool_dtype(column):
+            return None
+        if pd.api.types.is_numeric_dtype(column):
+            return column.to_numpy(dtype=float, na_value=np.nan)
+        if not isinstance(column.dtype, pd.StringDtype) or self.table.source.decimal == ",":
+            return None
+        filled = (column.notna() & (column != "")).to_numpy(dtype=bool)
+        texts = column[filled]
+        if not texts.str.fullmatch(numbers.PLAIN).all():
+            return None
+        if not (texts.str.contains(".", regex=False) & ~texts.str.fullmatch(numbers.THOUSANDS)).any():
+            return None
+        values = np.full(len(column), np.nan)
+        values[filled] = np.array(texts.tolist(), dtype=float)
+        return values
+
+    def numeric(self, name: str, or_categories: bool = False) -> FloatArray | None:
+        """The column as numbers, with NaN for missing. With `or_categories`, None for a column that is not numeric."""
+        values = self._plain_numbers(name)
+        if values is None:
+            values = self._parse_numbers(name, or_categories)
+        if values is not None and np.isinf(values).any():
+            found = f"{self.place(int(np.isinf(values).argmax()))} holds an infinite value"
+            raise self.table.error(name, found, "Correct it, or leave the cell empty.")
+        return values
+
+    def _parse_numbers(self, name: str, or_categories: bool) -> FloatArray | None:
+        cells = self._cells(name)
+        decimal = self._decimal(name, cells)
+        values = [
+            np.inf if fold(t).lstrip("+-") in ("inf", "infinity") else numbers.parse(t, decimal) for t in cells.texts
+        ]
+        missing = [text == "None" or fold(text) in MISSING_AMONG_NUMBERS for text in cells.texts]
+        parsed = np.array([value is not None for value in values], dtype=bool)
+        words = ~parsed & ~np.array(missing, dtype=bool)
+        n_numbers, n_words = cells.counts[parsed].sum(), cells.counts[words].sum()
+        if or_categories and not n_numbers and any(fold(text) not in MISSING_EVERYWHERE for text in cells.texts):
+            return None
+        if words.any():
+            measured = n_words <= 0.05 * n_numbers or (parsed.sum() > 10 and parsed.sum() >= words.sum())
+            if or_categories and not measured:
+                return None
+            text = cells.texts[int(words.argmax())]
+            hint = "Correct it, or list it under `data.missing` if it marks a missing value."
+            hint += " If the column holds categories, list it under `categorical`." if or_categories else ""
+            raise self.table.error(name, f"{text!r} ({self.place(cells.first(text))}) is not a number", hint)
+        percent = {numbers.is_percentage(t): t for t, value in zip(cells.texts, values, strict=True) if value}
+        if len(percent) == 2:
+            found = f"{percent[True]!r} has a percent sign but {percent[False]!r} has none"
+            raise self.table.error(name, f"{found} ({self.place(cells.first(percent[False]))})", "Use one form.")
+        if True in percent:
+            self.percentages.add(name)
+        self.decimal_comma |= decimal == ","
+        for text, count in zip(np.array(cells.texts)[~parsed], cells.counts[~parsed], strict=True):
+            self._note_missing(name, str(text), count)
+        return cells.spread([np.nan if value is None else value for value in values], np.nan)
+
+    def categories(self, name: str, missing: frozenset[str] = MISSING_EVERYWHERE) -> pd.Categorical:
+        """The column as categories in natural order. Spellings that differ in case, spaces or zeros are one."""
+        cells = self._cells(name)
+        labels = {tidy(code): tidy(label) for code, label in self.table.value_labels.get(name, {}).items()}
+        # Among codes such as EU and AS, NA is one more.
+        two_letter_codes = len(cells.texts) > 2 and all(re.fullmatch("[A-Z]{2}", text) for text in cells.texts)
+        spellings: dict[str, Counter[str]] = {}
+        keys: list[str | None] = []
+        for text, count in zip(cells.texts, cells.counts, strict=True):
+            if fold(text) in missing and not two_letter_codes:
+                self._note_missing(name, text, count)
+                keys.append(None)
+                continue
+            shown = labels.get(text) or re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
+            keys.append(fold(shown))
+            spellings.setdefault(fold(shown), Counter())[shown] += int(count)
+        if changed := sum(counts.total() - max(counts.values()) for counts in spellings.values()):
+            self.respelled[name] = changed
+        order = sorted(spellings, key=lambda key: (natural_order(key), key))
+        position = {key: index for index, key in enumerate(order)}
+        codes = cells.spread([-1 if key is None else position[key] for key in keys], -1)
+        return pd.Categorical.from_codes(codes, [spellings[key].most_common(1)[0][0] for key in order])
+
+    def identifiers(self, name: str) -> IntArray:
+        """A number for each distinct text, in order of appearance, and -1 for missing. Case matters here."""
+        cells = self._cells(name)
+        return cells.spread([-1 if fold(t) in MISSING_EVERYWHERE else i for i, t in enumerate(cells.texts)], -1)
+
+    def predictor(self, name: str, categorical: bool) -> FloatArray | pd.Categorical:
+        column = self._column(name)
+        labelled = self.table.value_labels.get(name)
+        if labelled and not categorical:
+            categorical = set(map(tidy, column.dropna().unique().tolist())) <= set(map(tidy, labelled))
+        if not categorical and not isinstance(column.dtype, pd.CategoricalDtype):
+            values = self.numeric(name, or_categories=True)
+            if values is not None:
+                return values
+        return self.categories(name)

@@ -1,0 +1,118 @@
+"""CSV and other delimited text."""
+
+import csv
+import io
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from calibreport.core.encoding import detect_encoding
+from calibreport.core.errors import StudyError
+from calibreport.data import limits
+from calibreport.data.table import Source, Table, find_header, make_table
+
+DELIMITERS = ("\t", ";", "|", ",", " ")
+"""In order of preference: a comma may be a decimal mark, and a space a part of a name."""
+_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_HEAD_LINES, _CHUNK_CELLS = 200, 2**20
+
+
+def _reader(lines: Iterator[str], delimiter: str) -> Any:
+    if delimiter == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _layout(head: list[str], source: Source, wanted: Sequence[str]) -> tuple[str, int]:
+    """The delimiter and the header's index: those that find most of the wanted names, then give the evenest rows."""
+    delimiters = (_NAMES.get(source.delimiter, source.delimiter),) if source.delimiter else DELIMITERS
+    if len(delimiters[0]) != 1 or delimiters[0] in '"\r\n':
+        raise StudyError("data.delimiter", f"found {source.delimiter!r}", "Give one character, `tab` or `space`.")
+    skip = (source.header or 1) - 1
+    options = []
+    for delimiter in delimiters:
+        rows = list(_reader(iter(head), delimiter))[skip:]
+        if header := find_header(rows[:1] if source.header else rows, wanted):
+            index, matches = header
+            width, count = Counter(len(row) for row in rows[index:] if row).most_common(1)[0]
+            even = count >= 0.9 * sum(map(bool, rows[index:]))
+            splits = len(rows[index]) > 1 and width > 1
+            options.append(((matches, splits and even, splits), delimiter, skip + index))
+    if not options:
+        raise StudyError("", "there are no rows of data", "The file needs a header and a line for each case.")
+    quality, delimiter, index = max(options, key=lambda option: option[0])
+    # In a file of one column, a comma can only be a decimal mark.
+    return delimiter if quality[2] or source.delimiter or "," in head[index] else "\t", index
+
+
+def _body(reader: Any, width: int, facts: dict[str, Any]) -> Iterator[tuple[int, list[str]]]:
+    """Lines of `width` cells, with their numbers. Lone cells below the last of them are notes."""
+    notes: list[int] = []
+    for row in reader:
+        if len(row) == width and not notes:
+            yield reader.line_num, row
+        elif not any(cell.strip() for cell in row):
+            facts["empty_rows"] += 1
+        elif len(row) == 1 and len(notes) < 10:
+            notes.append(reader.line_num)
+        elif len(row) > width and not notes and not any(cell.strip() for cell in row[width:]):
+            yield reader.line_num, row[:width]
+        else:
+            line, cells = (notes[0], 1) if notes else (reader.line_num, len(row))
+            hint = "Mend the line, quote cells that hold the delimiter, or set `data.delimiter` or `data.header`."
+            raise StudyError(f"line {line}", f"{cells} cell{'s' * (cells > 1)} where the header has {width}", hint)
+    facts["note_rows"] = len(notes)
+
+
+def _parse(text: io.TextIOWrapper, source: Source, wanted: Sequence[str], facts: dict[str, Any]) -> Table:
+    head = list(itertools.islice(text, _HEAD_LINES + (source.header or 0)))
+    if any("\0" in line for line in head):
+        raise StudyError("", "this is not a text file", "Save it as CSV, Excel, Parquet, SPSS, Stata or SAS.")
+    limits.check(max((line.count(d) for line in head[:5] for d in ",;\t"), default=0), limits.COLUMNS, "columns")
+    delimiter, index = _layout(head, source, wanted)
+    sample = [row for row in itertools.islice(_reader(iter(head), delimiter), index + 1, None) if row]
+    reader = _reader(itertools.chain(head, text), delimiter)
+    *titles, header = itertools.islice(reader, index + 1)
+    while header and not header[-1].strip() and all(len(row) < len(header) for row in sample[:1]) and sample:
+        header.pop()
+    if delimiter in " \t" and sample and all(len(row) == len(header) + 1 and row[-1] for row in sample):
+        header.insert(0, "")  # R's write.table gives the row names no heading.
+    facts |= {"delimiter": delimiter, "title_rows": sum(any(map(str.strip, row)) for row in titles), "empty_rows": 0}
+    body, chunks, places = _body(reader, len(header), facts), [], []
+    while chunk := list(itertools.islice(body, max(_CHUNK_CELLS // len(header), 1))):
+        places += [line for line, _ in chunk]
+        limits.check(len(places), limits.ROWS, "rows")
+        chunks.append(pd.DataFrame([row for _, row in chunk], dtype="string"))
+        _check_quotes(chunks[-1], places[-len(chunk) :], delimiter)
+    frame = pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=range(len(header)))
+    return make_table(frame, header, np.array(places, dtype=int), source, place_word="line", facts=facts)
+
+
+def _check_quotes(chunk: pd.DataFrame, places: list[int], delimiter: str) -> None:
+    """A quotation mark that is never closed swallows the lines after it into one cell."""
+    if len(places) > 1 and places[-1] - places[0] == len(places) - 1:
+        return
+    for _, column in chunk.items():
+        for position in np.flatnonzero(column.str.contains("\n", regex=False)):
+            lines = column.iloc[position].splitlines()
+            if len(lines) > 1 and all(line.count(delimiter) >= max(chunk.shape[1] - 1, 1) for line in lines[1:]):
+                found = "a quotation mark opens a cell that runs on over the rows below"
+                raise StudyError(f"line {places[position] - len(lines) + 1}", found, "Close it or remove it.")
+
+
+def read_delimited(content: bytes, source: Source, wanted: Sequence[str]) -> Table:
+    hint = "Name its encoding with `data.encoding`, or save the file as UTF-8."
+    encoding = source.encoding or detect_encoding(content, "", hint)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), encoding=encoding, newline=None)
+        return _parse(text, source, wanted, {"format": "text", "encoding": encoding})
+    except LookupError:
+        raise StudyError("data.encoding", f"{encoding!r} is not a known encoding", "Try utf-8 or cp1252.") from None
+    except UnicodeError:
+        raise StudyError("", f"the text is not valid {encoding}", hint) from None
+    except csv.Error as error:
+        raise StudyError("", f"the text cannot be split into cells ({error})", "Look for an unclosed quote.") from None

@@ -1,0 +1,18 @@
+"""Sizes past which input is refused at once. They lie well above real use."""
+
+from calibreport.core.errors import StudyError
+
+FILE_BYTES = 4 * 2**30
+"""Also after decompression."""
+ROWS = 20_000_000
+COLUMNS = 20_000
+LEVELS = 1_000
+"""Of one categorical predictor."""
+CLASSES = 10_000
+GROUPS = 100
+"""Levels of a subgroup column, or centres."""
+
+
+def check(count: int, limit: int, what: str, where: str = "data", hint: str = "Analyse a part of the data.") -> None:
+    if count > limit:
+        raise StudyError(where, f"more than the limit of {limit:,} {what}", hint)

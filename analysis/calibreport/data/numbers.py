@@ -1,0 +1,45 @@
+"""Numbers as people write them: decimal commas, thousands marks, percent signs."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+_SIGNS = str.maketrans({"−": "-", "–": "-", "％": "%", "’": "'"})  # noqa: RUF001
+_GROUPED = r"[1-9]\d{0,2}(?:(?P<mark>[%s' ])\d{3})(?:(?P=mark)\d{3})*"
+_FORMS = {
+    mark: re.compile(
+        rf"(?P<number>[+-]?(?:(?:\d+|{_GROUPED % other})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d{{1,3}})?)"
+        r" ?(?P<percent>%?)"
+    )
+    for mark, other in ((".", ","), (",", "."))
+}
+PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
+THOUSANDS = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"
+"""A plain number that, where decimals take a comma, would be a thousand times larger."""
+
+
+def parse(text: str, decimal: str) -> float | None:
+    """The number that tidy `text` spells with this decimal mark, or None. A percentage becomes a fraction.
+
+    >>> parse("1.234,5", ","), parse("12.3 %", "."), parse("1,5", ".")
+    (1234.5, 0.123, None)
+    """
+    match = _FORMS[decimal].fullmatch(text.translate(_SIGNS))
+    if match is None:
+        return None
+    digits = match["number"].replace(match["mark"] or " ", "").replace(",", ".")
+    return float(Decimal(digits).scaleb(-2)) if match["percent"] else float(digits)
+
+
+def is_percentage(text: str) -> bool:
+    return text.translate(_SIGNS).endswith("%")
+
+
+def decimal_evidence(texts: Iterable[str]) -> dict[str, str]:
+    """For each decimal mark, a text that is a number only with that mark. Under "?", one that differs between them."""
+    found: dict[str, str] = {}
+    for text in texts:
+        point, comma = parse(text, "."), parse(text, ",")
+        if point != comma:
+            found.setdefault("." if comma is None else "," if point is None else "?", text)
+    return found

@@ -1,0 +1,67 @@
+"""Which classes the outcome has, and which of two is the event."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from calibreport.core.dataset import Outcome
+from calibreport.core.errors import StudyError, listing, suggest
+from calibreport.core.text import fold
+from calibreport.data import limits
+
+_NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y")]
+
+
+def match_level(wanted: str, levels: Sequence[str], codes: dict[str, str]) -> int | None:
+    """The level that the study means: by its text, by its code in a labelled file, or as another word for yes."""
+    keys = [fold(level) for level in levels]
+    spellings = [fold(wanted), fold(codes.get(wanted, wanted))]
+    if tuple(sorted(keys)) in _NO_AND_YES:
+        spellings += next((side for side in zip(*_NO_AND_YES, strict=True) if fold(wanted) in side), ())
+    return next((keys.index(spelling) for spelling in spellings if spelling in keys), None)
+
+
+def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[str, str]) -> list[int]:
+    if event is None:
+        by_label = {fold(label): code for code, label in codes.items()}
+        for keys in ([fold(level) for level in levels], [by_label.get(fold(level), "") for level in levels]):
+            if tuple(sorted(keys)) in _NO_AND_YES:
+                return np.argsort(keys).tolist()
+        found = f"{column!r} holds {listing(levels)}, and it is not clear which is the event"
+        raise StudyError("outcome.event", found, f"Name it, as in `outcome: {{column: {column}, event: {levels[1]}}}`.")
+    index = match_level(event, levels, codes)
+    if index is None:
+        raise StudyError("outcome.event", f"{event!r} does not occur in {column!r}", suggest(event, levels))
+    return [1 - index, index]
+
+
+def make_outcome(
+    column: str, values: pd.Categorical, event: str | None, classes: Sequence[str] | None, codes: dict[str, str]
+) -> Outcome:
+    """`values` has no missing entry. `codes` maps a labelled file's codes to their labels."""
+    values = values.remove_unused_categories()
+    levels = list(values.categories)
+    if len(levels) < 2:
+        found = f"the outcome {column!r} has one class only ({listing(levels)})"
+        raise StudyError("outcome", found, "Both events and non-events are needed.")
+    limits.check(len(levels), limits.CLASSES, "classes", "outcome", "The outcome must be a class, not a measurement.")
+    sizes = np.bincount(values.codes)
+    if classes is None and len(levels) > 2 and (event is not None or np.median(sizes) <= 1):
+        counted = ", ".join(f"{levels[i]!r} ({sizes[i]:,})" for i in np.argsort(-sizes, kind="stable")[:6])
+        hint = "List codes for a missing outcome under `data.missing`, and correct any misspelling. "
+        hint += "For several classes, leave out `outcome.event`." if event else "The outcome must be a class."
+        raise StudyError("outcome", f"{column!r} has {len(levels):,} different values: {counted}", hint)
+    if classes is None:
+        order = _two_classes(column, levels, event, codes) if len(levels) == 2 else list(range(len(levels)))
+        return Outcome(np.argsort(order)[values.codes], tuple(levels[index] for index in order))
+    matches = [match_level(name, levels, codes) for name in classes]
+    if unlisted := [level for index, level in enumerate(levels) if index not in matches]:
+        hint = "List every class, spelled as in the data."
+        raise StudyError("outcome.classes", f"{column!r} also holds {listing(unlisted)}", hint)
+    names = [name if index is None else levels[index] for name, index in zip(classes, matches, strict=True)]
+    if len(set(names)) < len(names):
+        raise StudyError("outcome.classes", "a class is listed twice", "List each class once.")
+    if len(names) == 2 and event is not None:
+        names = [levels[index] for index in _two_classes(column, levels, event, codes)]
+    return Outcome(np.array([names.index(level) for level in levels])[values.codes], tuple(names))

@@ -1,0 +1,123 @@
+"""A file's cells, before any column has been given a meaning."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from calibreport.core.arrays import BoolArray, IntArray
+from calibreport.core.errors import StudyError, suggest
+from calibreport.core.text import fold, tidy
+from calibreport.data import limits
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file and the study's instructions for reading it. None means: work it out."""
+
+    path: Path | None = None
+    sheet: str | int | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    missing: Sequence[str] | dict[str, Sequence[str]] = ()
+
+
+@dataclass
+class Table:
+    frame: pd.DataFrame
+    places: IntArray
+    """Each row's line in the file, or its number in the sheet, for messages."""
+    source: Source = field(default_factory=Source)
+    place_word: str = "row"
+    facts: dict[str, Any] = field(default_factory=dict)
+    """How the file was read."""
+    labels: dict[str, str] = field(default_factory=dict)
+    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
+    unnamed: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.columns:
+            found.setdefault(fold(name), []).append(name)
+        return found
+
+    def has(self, name: str) -> bool:
+        return fold(name) in self._by_key
+
+    def find(self, name: str, key: str) -> str:
+        """The column that the study's `key` means by `name`, whatever its case and spaces."""
+        matches = self._by_key.get(fold(name), [])
+        if tidy(name) in matches or len(matches) == 1:
+            return tidy(name) if tidy(name) in matches else matches[0]
+        if matches:
+            raise StudyError(key, f"{name!r} could mean the column {matches[0]!r} or {matches[1]!r}", "Use its case.")
+        file = self.source.path.name if self.source.path else "the data"
+        raise StudyError(key, f"there is no column {name!r} in {file}", suggest(name, self.columns))
+
+    def place(self, position: int) -> str:
+        return f"{self.place_word} {self.places[position]}"
+
+    def error(self, column: str, found: str, hint: str) -> StudyError:
+        error = StudyError(f"column {column!r}", found, hint)
+        error.file = str(self.source.path) if self.source.path else None
+        return error
+
+
+def blank(column: pd.Series) -> BoolArray:
+    if isinstance(column.dtype, pd.StringDtype):
+        return (column.isna() | (column.str.strip() == "")).to_numpy(dtype=bool)
+    if column.dtype == object:
+        return (column.isna() | column.map(lambda cell: isinstance(cell, str) and not cell.strip())).to_numpy(bool)
+    return column.isna().to_numpy()
+
+
+def make_table(frame: pd.DataFrame, header: Iterable[object], places: IntArray, source: Source, **more: Any) -> Table:
+    """Name the columns, and drop the rows that are empty and the columns that are both empty and unnamed."""
+    limits.check(len(frame), limits.ROWS, "rows")
+    limits.check(frame.shape[1], limits.COLUMNS, "columns")
+    names = ["" if cell is None else tidy(cell) for cell in header]
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise StudyError("", f"more than one column is called {repeated[0]!r}", "Give each column its own name.")
+    empty_row, kept, unnamed = np.ones(len(frame), dtype=bool), {}, []
+    for position, name in enumerate(names):
+        column = frame.iloc[:, position]
+        if empty_row.any():
+            empty_row &= blank(column)
+        if name and not name.startswith("Unnamed: "):
+            kept[name] = column
+        elif not blank(column).all():
+            unnamed.append(f"(column {position + 1})")
+            kept[unnamed[-1]] = column
+    if empty_row.all():
+        raise StudyError("", "there are no rows of data", "The table needs a header and a row for each case.")
+    cells = pd.DataFrame({name: column.array for name, column in kept.items()}, copy=False)
+    if empty_row.any():
+        cells = cells[~empty_row].reset_index(drop=True)
+    table = Table(cells, places[~empty_row], source, unnamed=unnamed, **more)
+    table.facts["empty_rows"] = table.facts.get("empty_rows", 0) + int(empty_row.sum())
+    return table
+
+
+def find_header(rows: Sequence[Sequence[object]], wanted: Sequence[str]) -> tuple[int, int] | None:
+    """The header's index among the first `rows`, and how many `wanted` names it holds. Titles fill fewer cells."""
+    filled = [[fold(cell) for cell in row if cell is not None and tidy(cell)] for row in rows]
+    widths = sorted(len(cells) for cells in filled if cells)
+    if not widths:
+        return None
+    usual = widths[len(widths) // 2]
+    full = [index for index, cells in enumerate(filled) if len(cells) >= max(min(usual, 2), 0.6 * usual)]
+    keys = {fold(name) for name in wanted}
+    best = max(full, key=lambda index: (len(keys.intersection(filled[index])), -index))
+    return best, len(keys.intersection(filled[best]))

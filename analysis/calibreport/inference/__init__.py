@@ -1,0 +1,1 @@
+"""Resampling and intervals. Nothing here knows what is being measured."""

@@ -1,0 +1,66 @@
+"""Bootstrap and jackknife replicates, as blocks of counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from calibreport.core.arrays import Counts, IntArray
+
+STREAM = 8
+"""Replicates that share a random stream. Blocks begin on a stream, so their size cannot change a draw."""
+BLOCK_CELLS = 2**20
+"""The counts in one block: enough to keep matrix products efficient, few enough to stay in the processor's cache."""
+JACKKNIFE_GROUPS = 200
+
+
+class Span(NamedTuple):
+    """The replicates of one block."""
+
+    jackknife: bool
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """Unstratified draws of units, with replacement.
+
+    `tested` units are drawn among themselves, so that every replicate has as many as the sample. Units that only
+    calibrate (`untested`) are drawn apart from them. Every arm sees the same draws, which pairs the differences.
+    """
+
+    n_units: int
+    tested: IntArray
+    untested: IntArray
+    replicates: int
+    seed: int
+
+    def spans(self, width: int, cells: int = BLOCK_CELLS) -> list[Span]:
+        """Blocks for samples of `width` predictions: the bootstrap's, then the jackknife's."""
+        size = STREAM * int(np.clip(cells // (STREAM * width), 1, 32))
+        totals = ((False, self.replicates), (True, min(len(self.tested), JACKKNIFE_GROUPS)))
+        return [Span(kind, at, min(at + size, total)) for kind, total in totals for at in range(0, total, size)]
+
+    @cached_property
+    def _jackknife_group(self) -> IntArray:
+        group = np.full(self.n_units, -1)
+        group[self.tested] = np.random.default_rng(self.seed).permutation(len(self.tested)) % JACKKNIFE_GROUPS
+        return group
+
+    def counts(self, span: Span) -> Counts:
+        """A jackknife replicate leaves out one tested unit or, where there are many, one random group of them."""
+        if span.jackknife:
+            return (self._jackknife_group != np.arange(span.start, span.stop)[:, None]).view(np.uint8)
+        counts = np.zeros((span.stop - span.start, self.n_units), dtype=np.uint8)
+        for pool, units in enumerate((self.tested, self.untested)):
+            if not len(units):
+                continue
+            columns = slice(None) if len(units) == self.n_units else units
+            for row, replicate in enumerate(range(span.start, span.stop)):
+                if replicate % STREAM == 0:
+                    generator = np.random.default_rng([self.seed, pool, replicate // STREAM])
+                drawn = generator.integers(len(units), size=len(units))
+                counts[row, columns] = np.bincount(drawn, minlength=len(units))
+        return counts

@@ -1,0 +1,50 @@
+"""Point estimates on plain arrays."""
+
+import math
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calibreport.core.binning import Bins
+from calibreport.core.errors import suggest
+from calibreport.core.scores import Scores
+from calibreport.measures.binary import BINARY
+from calibreport.measures.sample import BinarySample
+
+
+def evaluate(
+    outcome: ArrayLike,
+    predictions: ArrayLike,
+    measures: Iterable[str] | None = None,
+    *,
+    scale: Literal["probability", "logit"] = "probability",
+    threshold: float = 0.5,
+    bins: int = 10,
+    bin_kind: Literal["quantile", "width"] = "quantile",
+) -> dict[str, float | None]:
+    """The named measures (by default all) of `predictions`, with None for a value that does not exist.
+
+    `outcome` holds 0 and 1, or for several classes the index of the true class's column.
+
+    >>> evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9], ["auc", "accuracy"])
+    {'auc': 0.75, 'accuracy': 0.5}
+    """
+    scores = Scores.of(predictions, scale)
+    codes = np.asarray(outcome)
+    if codes.shape != (len(scores),):
+        raise ValueError(f"Found {len(scores)} predictions, but outcomes of the shape {codes.shape}.")
+    if not np.isin(codes, np.arange(scores.n_classes)).all():
+        raise ValueError(f"Outcomes must be whole numbers from 0 to {scores.n_classes - 1}.")
+    if not 0 < threshold < 1:
+        raise ValueError(f"The threshold must lie between 0 and 1; found {threshold}.")
+    registry = BINARY
+    block = BinarySample(scores, codes.astype(int), np.arange(len(scores)), threshold, Bins(bins, bin_kind)).block()
+    values: dict[str, float | None] = {}
+    for name in registry if measures is None else [measures] if isinstance(measures, str) else measures:
+        if name not in registry:
+            raise ValueError(f"Unknown measure {name!r}. {suggest(name, registry)}")
+        value = float(registry[name].compute(block)[0])
+        values[name] = value if math.isfinite(value) else None
+    return values

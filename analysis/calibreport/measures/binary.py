@@ -1,0 +1,210 @@
+"""The measures for two classes. In the formulas, y is the outcome, p the risk and w the weight of a row."""
+
+import numpy as np
+
+from calibreport.core.arrays import FloatArray, ratio
+from calibreport.core.logistic import LINE, SHIFT
+from calibreport.measures.registry import BIASED, Registry
+from calibreport.measures.sample import BinaryBlock
+
+BINARY = Registry()
+measure = BINARY.declare
+ONE_CLASS = "only one class was observed"
+ANY = (-np.inf, np.inf)
+
+
+@measure("Log loss", "lower", ideal=0, bounds=(0, np.inf))
+def log_loss(block: BinaryBlock) -> FloatArray:
+    """Mean of -ln(probability given to the outcome). Probabilities are clipped at 1e-12; logits never are."""
+    return ratio(block.log_losses, block.total)
+
+
+@measure("Brier score", "lower", ideal=0)
+def brier(block: BinaryBlock) -> FloatArray:
+    """Mean of (y - p)^2 (Brier 1950, halved as is usual for two classes)."""
+    return ratio(block.squared_errors, block.total)
+
+
+@measure("Scaled Brier score", "higher", ideal=1, bounds=(-np.inf, 1), undefined=ONE_CLASS)
+def scaled_brier(block: BinaryBlock) -> FloatArray:
+    """1 - Brier / Brier of the event rate. Below 0, the event rate alone predicts better."""
+    return 1 - ratio(brier(block), uncertainty(block))
+
+
+@measure("AUC", "higher", ideal=1, undefined=ONE_CLASS)
+def auc(block: BinaryBlock) -> FloatArray:
+    """The chance that an event outscores a non-event. Ties count one half, and the value is never flipped."""
+    return block.ranks[0]
+
+
+@measure("Average precision", "higher", ideal=1, undefined=ONE_CLASS)
+def average_precision(block: BinaryBlock) -> FloatArray:
+    """Mean, over events, of the precision at the event's score; no interpolation, as in scikit-learn."""
+    return block.ranks[1]
+
+
+@measure("O:E ratio", "nearer", ideal=1, digits=2, bounds=(0, np.inf), undefined="no events were expected")
+def oe_ratio(block: BinaryBlock) -> FloatArray:
+    """Observed over expected events, sum(w y) / sum(w p). Above 1, risks are too low on average."""
+    return ratio(block.events, block.expected)
+
+
+@measure("Calibration intercept", "nearer", ideal=0, digits=2, bounds=ANY, undefined=ONE_CLASS)
+def calibration_intercept(block: BinaryBlock) -> FloatArray:
+    """The a of logit P(y) = a + logit(p) (Cox 1958). `rms::val.prob` prints the joint fit's a, which differs."""
+    return block.sample.regress(SHIFT, block.weights)[:, 0]
+
+
+@measure(
+    "Calibration slope",
+    "nearer",
+    ideal=1,
+    digits=2,
+    bounds=ANY,
+    undefined="the risks of events and non-events did not overlap (separation), or did not vary",
+)
+def calibration_slope(block: BinaryBlock) -> FloatArray:
+    """The b of logit P(y) = a + b logit(p), unpenalised (Cox 1958). Below 1, risks are too extreme."""
+    return block.sample.regress(LINE, block.weights)[:, 1]
+
+
+def group_deviations(block: BinaryBlock) -> FloatArray:
+    _, observed, expected = block.groups
+    return ratio(observed - expected, block.total[:, None])
+
+
+@measure("ECE", "lower", ideal=0, deviations=group_deviations)
+def ece(block: BinaryBlock) -> FloatArray:
+    """Sum over groups of |sum(w (y - p))| / sum(w) (Naeini et al. 2015). Replicates keep the sample's groups."""
+    return np.abs(group_deviations(block)).sum(axis=1)
+
+
+@measure("MCE", "lower", ideal=0, no_interval=BIASED)
+def mce(block: BinaryBlock) -> FloatArray:
+    """The largest gap between event rate and mean risk in any group of the ECE."""
+    size, observed, expected = block.groups
+    return np.fmax.reduce(np.abs(ratio(observed - expected, size)), axis=1)
+
+
+def curve_deviations(block: BinaryBlock) -> FloatArray:
+    curve, shares = block.smoothed
+    return np.nan_to_num(curve - block.sample.smoother.anchors) * shares
+
+
+@measure("ICI", "lower", ideal=0, deviations=curve_deviations)
+def ici(block: BinaryBlock) -> FloatArray:
+    """Mean of |lowess(p) - p| (Austin and Steyerberg 2019); Eavg in `rms::val.prob`."""
+    return np.array([gaps.mean() for gaps in block.gaps])
+
+
+@measure("E50", "lower", ideal=0, no_interval=BIASED)
+def e50(block: BinaryBlock) -> FloatArray:
+    """Median of |lowess(p) - p|."""
+    return np.array([np.median(gaps) for gaps in block.gaps])
+
+
+@measure("E90", "lower", ideal=0, no_interval=BIASED)
+def e90(block: BinaryBlock) -> FloatArray:
+    """90th centile of |lowess(p) - p|."""
+    return np.array([np.quantile(gaps, 0.9) for gaps in block.gaps])
+
+
+@measure("Emax", "lower", ideal=0, bounds=(0, np.inf), no_interval=BIASED)
+def emax(block: BinaryBlock) -> FloatArray:
+    """Maximum of |lowess(p) - p|. As in `rms::val.prob`, the curve is not confined to [0, 1]."""
+    return np.array([gaps.max() for gaps in block.gaps])
+
+
+@measure("Brier miscalibration", "lower", ideal=0, no_interval=BIASED)
+def miscalibration(block: BinaryBlock) -> FloatArray:
+    """Brier score minus that of the isotonic fit to the same rows (Dimitriadis et al. 2021)."""
+    return np.maximum(brier(block) - block.isotonic_brier, 0)
+
+
+@measure("Brier discrimination", "higher", no_interval=BIASED)
+def discrimination(block: BinaryBlock) -> FloatArray:
+    """Uncertainty minus the Brier score of the isotonic fit, whose overfit inflates it as it does miscalibration."""
+    return np.maximum(uncertainty(block) - block.isotonic_brier, 0)
+
+
+@measure("Brier uncertainty", "neither", bounds=(0, 0.25))
+def uncertainty(block: BinaryBlock) -> FloatArray:
+    """The Brier score of the event rate r, r (1 - r)."""
+    rate = ratio(block.events, block.total)
+    return rate * (1 - rate)
+
+
+def _rows(block: BinaryBlock) -> FloatArray:
+    return block.total
+
+
+def _events(block: BinaryBlock) -> FloatArray:
+    return block.events
+
+
+def _non_events(block: BinaryBlock) -> FloatArray:
+    return block.total - block.events
+
+
+def _positives(block: BinaryBlock) -> FloatArray:
+    return block.confusion.tp + block.confusion.fp
+
+
+def _negatives(block: BinaryBlock) -> FloatArray:
+    return block.confusion.tn + block.confusion.fn
+
+
+@measure("Accuracy", "higher", ideal=1, trials=_rows)
+def accuracy(block: BinaryBlock) -> FloatArray:
+    """(TP + TN) / n, where a row is positive when its risk is at or above the threshold."""
+    return ratio(block.confusion.tp + block.confusion.tn, block.total)
+
+
+@measure("Error rate", "lower", ideal=0, trials=_rows)
+def error_rate(block: BinaryBlock) -> FloatArray:
+    """(FP + FN) / n."""
+    return ratio(block.confusion.fp + block.confusion.fn, block.total)
+
+
+@measure("Sensitivity", "higher", ideal=1, trials=_events, undefined="there were no events")
+def sensitivity(block: BinaryBlock) -> FloatArray:
+    """TP / (TP + FN)."""
+    return ratio(block.confusion.tp, block.events)
+
+
+@measure("Specificity", "higher", ideal=1, trials=_non_events, undefined="there were no non-events")
+def specificity(block: BinaryBlock) -> FloatArray:
+    """TN / (TN + FP)."""
+    return ratio(block.confusion.tn, _non_events(block))
+
+
+@measure("PPV", "higher", ideal=1, trials=_positives, undefined="no risk reached the threshold")
+def ppv(block: BinaryBlock) -> FloatArray:
+    """TP / (TP + FP)."""
+    return ratio(block.confusion.tp, _positives(block))
+
+
+@measure("NPV", "higher", ideal=1, trials=_negatives, undefined="no risk was below the threshold")
+def npv(block: BinaryBlock) -> FloatArray:
+    """TN / (TN + FN)."""
+    return ratio(block.confusion.tn, _negatives(block))
+
+
+@measure("F1 score", "neither", ideal=1, undefined="there were no events and no risk reached the threshold")
+def f1(block: BinaryBlock) -> FloatArray:
+    """2 TP / (2 TP + FP + FN). It is improper and ignores true negatives, so it carries no conclusion."""
+    return ratio(2 * block.confusion.tp, block.events + _positives(block))
+
+
+@measure("MCC", "higher", ideal=1, bounds=(-1, 1), undefined="only one class was predicted or observed")
+def mcc(block: BinaryBlock) -> FloatArray:
+    """The correlation of predicted and observed class. With an empty margin scikit-learn gives 0; we give none."""
+    tp, fp, fn, tn = block.confusion
+    return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
+
+
+@measure("Net benefit", "higher", bounds=(-np.inf, 1))
+def net_benefit(block: BinaryBlock) -> FloatArray:
+    """TP / n - FP / n * t / (1 - t) at the threshold t (Vickers and Elkin 2006)."""
+    odds = block.sample.threshold / (1 - block.sample.threshold)
+    return ratio(block.confusion.tp - odds * block.confusion.fp, block.total)

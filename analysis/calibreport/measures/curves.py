@@ -1,0 +1,57 @@
+"""What the figures plot for two classes. Each has a fixed, small size and holds no row-level value."""
+
+import numpy as np
+
+from calibreport.core.arrays import FloatArray
+from calibreport.measures.sample import BinarySample
+
+Series = dict[str, FloatArray]
+
+
+def _grid(sample: BinarySample) -> FloatArray:
+    return np.linspace(sample.risk[0], sample.risk[-1], 101)
+
+
+def calibration_curve(sample: BinarySample, curve: FloatArray, band: FloatArray | None = None) -> Series:
+    """The smoothed curve, and its band if there is one, moved from the anchors to an even grid."""
+    lines = {"observed": curve} if band is None else {"observed": curve, "lower": band[0], "upper": band[1]}
+    grid = _grid(sample)
+    return {"risk": grid} | {name: np.interp(grid, sample.smoother.anchors, y).clip(0, 1) for name, y in lines.items()}
+
+
+def grouped_points(sample: BinarySample) -> Series:
+    size, observed, expected = sample.block().groups[:, 0]
+    return {"risk": expected / size, "observed": observed / size, "share": size / len(sample)}
+
+
+def risk_distribution(sample: BinarySample) -> Series:
+    """The shares of events and of non-events in 50 equal bins, which span the risks' own range when that is short."""
+    top = next(limit for limit in (0.05, 0.1, 0.2, 0.5, 1.0) if sample.risk[-1] <= limit)
+    edges = np.linspace(0, top, 51)
+    series: Series = {"from": edges[:-1], "to": edges[1:]}
+    for name, code in (("non_events", 0), ("events", 1)):
+        counts = np.histogram(sample.risk[sample.outcome == code], edges)[0]
+        series[name] = counts / max(counts.sum(), 1)
+    return series
+
+
+def roc_curve(sample: BinarySample) -> Series:
+    rates = np.linspace(0, 1, 401)
+    return {"false_positive_rate": np.append(0, rates), "sensitivity": np.append(0, sample.rankings.roc(rates))}
+
+
+def decision_curve(sample: BinarySample) -> Series:
+    thresholds = np.concatenate([np.arange(1, 100) / 1000, np.arange(10, 100) / 100])
+    below = np.searchsorted(sample.risk, thresholds, side="left")
+    events = np.append(0, np.cumsum(sample.occurred))
+    true = (events[-1] - events[below]) / len(sample)
+    false = 1 - below / len(sample) - true
+    rate, odds = events[-1] / len(sample), thresholds / (1 - thresholds)
+    return {"threshold": thresholds, "net_benefit": true - odds * false, "treat_all": rate - odds * (1 - rate)}
+
+
+def isotonic_curve(sample: BinarySample, occurred: FloatArray) -> Series:
+    """The isotonic (CORP) reliability curve of the outcomes `occurred` (Dimitriadis et al. 2021)."""
+    rates, _ = sample.isotonic(np.ones(len(sample)), occurred)
+    grid = _grid(sample)
+    return {"risk": grid, "observed": np.interp(grid, sample.risk[sample.tie_starts], rates)}

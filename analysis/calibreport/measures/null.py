@@ -1,0 +1,58 @@
+"""What perfect calibration would look like: classical tests, and outcomes simulated from the risks themselves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, ndtr
+
+from calibreport.core.arrays import FloatArray, IntArray, ratio
+from calibreport.measures.curves import isotonic_curve
+from calibreport.measures.sample import BinarySample
+
+SIMULATIONS = 400
+
+
+def calibration_tests(sample: BinarySample) -> dict[str, float]:
+    """Spiegelhalter's z (1986) and the Hosmer-Lemeshow statistic (1980), which assume independent rows.
+
+    The latter has as many degrees of freedom as groups, because the risks were not fitted to these rows.
+    """
+    risk = sample.risk
+    spread = np.sqrt((1 - 2 * risk) ** 2 @ (risk * (1 - risk)))
+    z = float(ratio((sample.occurred - risk) @ (1 - 2 * risk), spread))
+    size, observed, expected = sample.block().groups[:, 0]
+    statistic = float(ratio((observed - expected) ** 2, expected * (1 - expected / size)).sum())
+    return {
+        "spiegelhalter_z": z,
+        "spiegelhalter_p": 2 * ndtr(-abs(z)),
+        "hosmer_lemeshow": statistic,
+        "hosmer_lemeshow_df": len(size),
+        "hosmer_lemeshow_p": chdtrc(len(size), statistic),
+    }
+
+
+@dataclass(frozen=True)
+class PerfectCalibration:
+    expected: dict[str, float]
+    """The mean ECE and ICI over the simulations."""
+    isotonic_curves: FloatArray
+
+
+def simulate_perfect(sample: BinarySample, rows: IntArray, seed: int, isotonic: bool) -> PerfectCalibration:
+    """Draw each outcome from its own risk. Predictions of one row, named in `rows`, share a random number."""
+    generator = np.random.default_rng(seed)
+    rows = np.unique(rows, return_inverse=True)[1][sample.order]
+    expected = np.add.reduceat(sample.risk, sample.groups.starts)
+    anchors = sample.smoother.anchors
+    shares = sample.smoother.fit(np.ones((2, len(sample))))[1][0]
+    ece, ici, curves = [], [], []
+    size = int(np.clip(2**20 // len(sample), 4, SIMULATIONS))
+    for start in range(0, SIMULATIONS, size):
+        uniform = generator.random((min(size, SIMULATIONS - start), rows.max() + 1))
+        outcomes = (uniform.take(rows, axis=1) < sample.risk).astype(float)
+        observed = np.add.reduceat(outcomes, sample.groups.starts, axis=1)
+        ece.append(np.abs(observed - expected).sum(axis=1) / len(sample))
+        ici.append(np.abs(sample.smoother.fit_outcomes(outcomes) - anchors) @ shares)
+        if isotonic:
+            curves += [isotonic_curve(sample, occurred)["observed"] for occurred in outcomes]
+    return PerfectCalibration({"ece": np.concatenate(ece).mean(), "ici": np.concatenate(ici).mean()}, np.array(curves))

@@ -1,0 +1,87 @@
+"""The AUC and average precision, from one sort and running sums of the counts."""
+
+import numpy as np
+
+from calibreport.core.arrays import Counts, FloatArray, IntArray, mean_of_existing, ratio
+
+
+def _running(counts: Counts) -> Counts:
+    """Running sums along each replicate, after a leading zero."""
+    sums = np.zeros((len(counts), counts.shape[1] + 1), dtype=np.int32 if counts.dtype == np.uint8 else float)
+    sums[:, 1:] = counts
+    return np.cumsum(sums, axis=1, out=sums)
+
+
+class Ranking:
+    """Events and non-events, each from the highest score down, and how they interleave."""
+
+    def __init__(self, scores: FloatArray, outcome: IntArray, units: IntArray) -> None:
+        order = np.argsort(-scores, kind="stable")
+        events, others = order[outcome[order] == 1], order[outcome[order] == 0]
+        self._event_units, self._other_units = units[events], units[others]
+        self._others_above = np.searchsorted(-scores[others], -scores[events], side="left")
+        self._others_from = np.searchsorted(-scores[others], -scores[events], side="right")
+        self._events_from = np.searchsorted(-scores[events], -scores[events], side="right")
+        self._tied = not np.array_equal(self._others_above, self._others_from)
+
+    def measure(self, counts: Counts) -> FloatArray:
+        """The AUC and the average precision, shaped (2, replicates)."""
+        drawn = counts.take(self._event_units, axis=1)
+        events, others = _running(drawn), _running(counts.take(self._other_units, axis=1))
+        n_events, n_others = events[:, -1].astype(float), others[:, -1].astype(float)
+        weights = drawn.astype(float)
+        false = others.take(self._others_from, axis=1).astype(float)
+        discordant = np.einsum("bi,bi->b", weights, false)
+        if self._tied:
+            discordant = (discordant + np.einsum("bi,bi->b", weights, others.take(self._others_above, axis=1))) / 2
+        true = events.take(self._events_from, axis=1).astype(float)
+        false += true
+        true /= np.maximum(false, 1e-300, out=false)
+        precision = np.where(n_others > 0, ratio(np.einsum("bi,bi->b", weights, true), n_events), np.nan)
+        return np.stack([1 - ratio(discordant, n_events * n_others), precision])
+
+    def roc(self, false_positive_rates: FloatArray) -> FloatArray:
+        """Sensitivity at the given rates, with ties joined by straight lines. NaN with one class."""
+        n_events, n_others = len(self._event_units), len(self._other_units)
+        if not (n_events and n_others):
+            return np.full(len(false_positive_rates), np.nan)
+        reached, first = np.unique(self._events_from, return_index=True)
+        x = np.column_stack([self._others_above[first], self._others_from[first]]).ravel() / n_others
+        y = np.column_stack([np.append(0, reached[:-1]), reached]).ravel() / n_events
+        return np.interp(false_positive_rates, np.concatenate([[0], x, [1]]), np.concatenate([[0], y, [1]]))
+
+
+class FoldRankings:
+    """Rank measures that never compare scores from different fitted models or calibrators.
+
+    They are averaged within `folds`. Where all folds share one `uncalibrated` score (supplied predictions), the value
+    is that score's over the whole sample, plus the mean change within folds.
+    """
+
+    def __init__(
+        self,
+        scores: FloatArray,
+        outcome: IntArray,
+        units: IntArray,
+        folds: IntArray | None = None,
+        uncalibrated: FloatArray | None = None,
+    ) -> None:
+        members: list[IntArray | slice] = [slice(None)]
+        if folds is not None:
+            members = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+        self._within = [Ranking(scores[rows], outcome[rows], units[rows]) for rows in members]
+        self._whole = None
+        if uncalibrated is not None:
+            self._whole = Ranking(uncalibrated, outcome, units)
+            self._before = [Ranking(uncalibrated[rows], outcome[rows], units[rows]) for rows in members]
+
+    def measure(self, counts: Counts) -> FloatArray:
+        within = np.array([ranking.measure(counts) for ranking in self._within])
+        if self._whole is None:
+            return mean_of_existing(within)
+        change = mean_of_existing(within - [ranking.measure(counts) for ranking in self._before])
+        return np.clip(self._whole.measure(counts) + change, 0, 1)
+
+    def roc(self, false_positive_rates: FloatArray) -> FloatArray:
+        """The folds' curves averaged vertically, so that the area is the mean AUC."""
+        return mean_of_existing([ranking.roc(false_positive_rates) for ranking in self._within])

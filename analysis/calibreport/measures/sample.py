@@ -1,0 +1,145 @@
+"""Two-class predictions prepared for measuring, and the sums that a block of replicates shares between measures."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from calibreport.core.arrays import Counts, FloatArray, IntArray, ratio, run_starts
+from calibreport.core.binning import Bins
+from calibreport.core.logistic import LINE, SHIFT, LinearForm, LogisticRefits, fit_logistic, fit_shift, overlap
+from calibreport.core.scores import Scores
+from calibreport.measures.ranking import FoldRankings
+from calibreport.measures.smoother import Smoother
+
+
+class Confusion(NamedTuple):
+    tp: FloatArray
+    fp: FloatArray
+    fn: FloatArray
+    tn: FloatArray
+
+
+class Groups:
+    """Sums of sorted rows within the occupied groups of risk."""
+
+    def __init__(self, risk: FloatArray, occurred: FloatArray, bins: Bins) -> None:
+        self.starts = run_starts(bins.assign(risk))
+        self._columns = np.column_stack([np.ones(len(risk)), occurred, risk])
+
+    def sums(self, weights: FloatArray) -> FloatArray:
+        """Rows, observed events and expected events, shaped (3, replicates, groups)."""
+        edges = zip(self.starts, [*self.starts[1:], None], strict=True)
+        return np.array([weights[:, start:stop] @ self._columns[start:stop] for start, stop in edges]).T
+
+
+class BinarySample:
+    """Predictions of one event, sorted by risk. `units` gives each prediction's column in a block of counts."""
+
+    def __init__(
+        self,
+        scores: Scores,
+        outcome: IntArray,
+        units: IntArray,
+        threshold: float = 0.5,
+        bins: Bins = Bins(),  # noqa: B008 (frozen)
+        rankings: FoldRankings | None = None,
+    ) -> None:
+        self.order = np.argsort(scores.values, kind="stable")
+        self.scores, self.outcome, self.units = scores.take(self.order), outcome[self.order], units[self.order]
+        self.occurred, self.risk, self.logit = self.outcome.astype(float), self.scores.risk(), self.scores.logits()
+        self.threshold, self.bins = threshold, bins
+        self.rankings = rankings or FoldRankings(scores.values, outcome, units)
+        self._refits: dict[LinearForm, LogisticRefits | None] = {}
+
+    def __len__(self) -> int:
+        return len(self.risk)
+
+    def block(self, counts: Counts | None = None) -> "BinaryBlock":
+        """The sample under a block of counts; by default the sample itself, as a block of one row of ones."""
+        return BinaryBlock(self, np.ones((1, self.units.max() + 1), dtype=np.uint8) if counts is None else counts)
+
+    @cached_property
+    def columns(self) -> FloatArray:
+        """Each row's terms of the sums in `BinaryBlock`."""
+        positive = self.risk >= self.threshold
+        losses = self.scores.log_losses(self.outcome), self.scores.squared_errors(self.outcome)
+        hits = positive * self.occurred
+        return np.column_stack([np.ones(len(self)), self.occurred, self.risk, *losses, positive, hits])
+
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups(self.risk, self.occurred, self.bins)
+
+    @cached_property
+    def smoother(self) -> Smoother:
+        return Smoother(self.risk, self.occurred)
+
+    @cached_property
+    def tie_starts(self) -> IntArray:
+        return run_starts(self.scores.values)
+
+    def isotonic(self, weights: FloatArray, events: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Isotonic event rates for each distinct risk that has weight, and those weights."""
+        size, observed = np.add.reduceat(weights, self.tie_starts), np.add.reduceat(events, self.tie_starts)
+        drawn = size > 0
+        return isotonic_regression(observed[drawn] / size[drawn], weights=size[drawn]).x, size[drawn]
+
+    def regress(self, form: LinearForm, weights: FloatArray) -> FloatArray:
+        """Coefficients of the outcome's logistic regression on the logit, for each replicate."""
+
+        def fit_one(row: FloatArray) -> FloatArray:
+            if form == SHIFT:
+                return np.array([fit_shift(self.logit, self.occurred, row)])
+            if not overlap(self.logit, self.occurred, row):
+                return np.full(2, np.nan)
+            return fit_logistic(LINE.design(self.logit), self.occurred, row)
+
+        if len(weights) == 1:
+            return fit_one(weights[0])[None]
+        if form not in self._refits:
+            solution = fit_one(np.ones(len(self)))
+            exists = np.isfinite(solution).all()
+            self._refits[form] = LogisticRefits(form, self.logit, self.occurred, solution) if exists else None
+        if refits := self._refits[form]:
+            return refits.solve(weights, fit_one)
+        return np.array([fit_one(row) for row in weights])
+
+
+class BinaryBlock:
+    """A sample under a block of counts. Each attribute has one entry a replicate."""
+
+    def __init__(self, sample: BinarySample, counts: Counts) -> None:
+        self.sample, self.counts = sample, counts
+        self.weights = counts.take(sample.units, axis=1).astype(float)
+        sums = (self.weights @ sample.columns).T
+        self.total, self.events, self.expected, self.log_losses, self.squared_errors, positive, tp = sums
+        self.confusion = Confusion(tp, positive - tp, self.events - tp, self.total - self.events - positive + tp)
+
+    @cached_property
+    def ranks(self) -> FloatArray:
+        return self.sample.rankings.measure(self.counts)
+
+    @cached_property
+    def groups(self) -> FloatArray:
+        return self.sample.groups.sums(self.weights)
+
+    @cached_property
+    def smoothed(self) -> tuple[FloatArray, FloatArray]:
+        return self.sample.smoother.fit(self.weights)
+
+    @cached_property
+    def gaps(self) -> list[FloatArray]:
+        """For each replicate, the distance of every drawn row from the smoothed curve."""
+        risk, anchors = self.sample.risk, self.sample.smoother.anchors
+        return [
+            np.repeat(np.abs(np.interp(risk, anchors, curve) - risk), weights.astype(int))
+            for curve, weights in zip(self.smoothed[0], self.weights, strict=True)
+        ]
+
+    @cached_property
+    def isotonic_brier(self) -> FloatArray:
+        """The Brier score after isotonic recalibration on these same rows."""
+        fits = [self.sample.isotonic(weights, weights * self.sample.occurred) for weights in self.weights]
+        return ratio([size @ (rate * (1 - rate)) for rate, size in fits], self.total)

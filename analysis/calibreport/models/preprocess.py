@@ -1,0 +1,64 @@
+"""From a table of predictors to a numeric matrix. Everything here is learned from training rows alone."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from calibreport.core.arrays import FloatArray
+from calibreport.core.errors import listing
+from calibreport.core.text import MISSING_EVERYWHERE, fold
+
+_MISSING, _UNKNOWN = -1, -2
+
+
+class Columns(TransformerMixin, BaseEstimator):
+    """Picks the predictors by name and numbers their categories, so that new data may be spelled like the study's.
+
+    `levels` maps each predictor to its categories, or to None if it is numeric.
+    """
+
+    def __init__(self, levels: dict[str, list[str] | None]) -> None:
+        self.levels = levels
+
+    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
+        self.n_features_in_ = len(self.levels)
+        return self
+
+    def transform(self, X: pd.DataFrame) -> FloatArray:
+        if not isinstance(X, pd.DataFrame):
+            raise TypeError(f"Pass a DataFrame with the columns {listing(self.levels)}.")
+        names = {fold(name): name for name in X.columns}
+        if absent := [name for name in self.levels if name not in X.columns and fold(name) not in names]:
+            raise ValueError(f"The data lack the predictors {listing(absent)}.")
+        matrix = np.empty((len(X), len(self.levels)))
+        for position, (name, levels) in enumerate(self.levels.items()):
+            column = X[name if name in X.columns else names[fold(name)]]
+            if levels is None:
+                matrix[:, position] = pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
+                continue
+            known = dict.fromkeys(MISSING_EVERYWHERE, _MISSING) | {fold(text): i for i, text in enumerate(levels)}
+            codes, values = pd.factorize(column)
+            matrix[:, position] = np.array([*(known.get(fold(value), _UNKNOWN) for value in values), _MISSING])[codes]
+        return matrix
+
+
+def preprocessor(features: pd.DataFrame) -> Pipeline:
+    """Median imputation and standardisation for numbers; an indicator for each category, missing included.
+
+    A category that training rows lack sets none of its predictor's indicators.
+    """
+    levels = {
+        str(name): list(column.cat.categories) if isinstance(column.dtype, pd.CategoricalDtype) else None
+        for name, column in features.items()
+    }
+    numeric = np.array([categories is None for categories in levels.values()])
+    numbers = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler())
+    categories = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    encode = ColumnTransformer([("numbers", numbers, numeric), ("categories", categories, ~numeric)])
+    return Pipeline([("columns", Columns(levels)), ("encode", encode)])

@@ -1,0 +1,128 @@
+"""`calibreport.compute` and the object that it returns.
+
+A cached result must come back without importing scikit-learn, which takes longer than all the rest, so the modules
+that fit are imported where they are needed.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from calibreport.core.errors import StudyError, blaming
+from calibreport.core.files import publish, scratch_folder, whole_folder
+from calibreport.pipeline.cache import provenance_of, prune, result_key
+from calibreport.pipeline.predictions import Predictions
+from calibreport.results import Results, tables
+from calibreport.study.load import Located, StudyLike, load_study
+
+RESULT_FILES = (
+    "results.json",
+    "estimates.csv",
+    "differences.csv",
+    "parameters.csv",
+    "predictions.",
+    "calibrators.json",
+)
+
+
+class Analysis:
+    """A study's results. `estimates`, `differences`, `parameters` and `predictions` match the files of those names."""
+
+    def __init__(
+        self, results: Results, located: Located, frame: pd.DataFrame | None, predictions: Predictions | Path
+    ) -> None:
+        self._results = results.model_copy(update={"manuscript": located.study.manuscript()})
+        self._located, self._frame, self._predictions = located, frame, predictions
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        return tables.frame(self._results, "estimates")
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        return tables.frame(self._results, "differences")
+
+    @cached_property
+    def parameters(self) -> pd.DataFrame:
+        return tables.frame(self._results, "parameters")
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        stored = self._predictions
+        return (Predictions.read(stored, self._results) if isinstance(stored, Path) else stored).frame(
+            self._results.classes
+        )
+
+    @contextmanager
+    def _files(self) -> Iterator[dict[str, Path]]:
+        """The result files, by name, for as long as the block lasts."""
+        with scratch_folder() as folder:
+            (folder / "results.json").write_text(self._results.to_json(), encoding="utf-8")
+            for name in tables.COLUMNS:
+                tables.write_csv(tables.frame(self._results, name), folder / f"{name}.csv")
+            if isinstance(self._predictions, Path):
+                cached = list(self._predictions.glob("predictions.*"))
+            else:
+                self._predictions.write(folder, self._results.classes)
+                cached = []
+            yield {path.name: path for path in [*folder.iterdir(), *cached]}
+
+    def save(self, out: str | os.PathLike[str]) -> None:
+        """Write the result files to the folder `out`."""
+        with self._files() as files:
+            publish(files, Path(out), RESULT_FILES)
+
+
+def _cached(folder: Path) -> Results | None:
+    try:
+        results = Results.read(folder)
+    except StudyError:
+        return None
+    os.utime(folder)
+    return results if any(folder.glob("predictions.*")) else None
+
+
+def analyse(located: Located, frame: pd.DataFrame | None, jobs: int | None, cache: Path | None) -> Analysis:
+    with blaming(located.file):
+        provenance = provenance_of(located, frame)
+        folder = None if cache is None else cache / "results" / result_key(located, provenance)
+        if folder and (results := _cached(folder)):
+            return Analysis(results, located, frame, folder)
+
+        from calibreport.pipeline.run import run
+        from calibreport.pipeline.workers import Workers
+        from calibreport.study.plan import make_plan
+
+        with closing(Workers(jobs)) as workers:
+            results, predictions = run(make_plan(located, frame), provenance, workers)
+    if folder is None:
+        return Analysis(results, located, frame, predictions)
+    with whole_folder(folder) as new:
+        (new / "results.json").write_text(results.to_json(), encoding="utf-8")
+        predictions.write(new, results.classes)
+    prune(folder.parent)
+    return Analysis(results, located, frame, folder)
+
+
+def compute(
+    study: StudyLike,
+    data: pd.DataFrame | None = None,
+    *,
+    jobs: int | None = None,
+    cache: str | os.PathLike[str] | None = None,
+) -> Analysis:
+    """Run a study, given as the path of a study file or as a dict of its keys.
+
+    `data` takes the place of the study's `data` file. `jobs` is the number of cores to use (by default all), and
+    `cache` a folder that keeps results between calls. A mistake in the study or the data raises `StudyError`.
+    """
+    if data is not None and not isinstance(data, pd.DataFrame):
+        raise StudyError("data", f"found {type(data).__name__}", "Pass a pandas DataFrame.")
+    analysis = analyse(load_study(study), data, jobs, None if cache is None else Path(cache))
+    if cache is not None:
+        analysis.predictions  # noqa: B018 (read now: a later call may prune this entry from the cache)
+    return analysis

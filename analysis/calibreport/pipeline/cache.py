@@ -1,0 +1,68 @@
+"""What a result depends on: the data, the analysis settings, our code and the libraries."""
+
+import hashlib
+import json
+import platform
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from calibreport.core.bundle import PACKAGE
+from calibreport.core.files import fingerprint, sha256_of
+from calibreport.results import Provenance
+from calibreport.study.load import Located
+
+KEPT = 4
+"""Cached results of earlier settings, so that going back to them is quick."""
+_LIBRARIES = ("calibreport", "numpy", "pandas", "scipy", "scikit-learn")
+_ANALYSIS_CODE = (
+    "core",
+    "results",
+    "data",
+    "splits",
+    "models",
+    "calibrators",
+    "measures",
+    "inference",
+    "study",
+    "pipeline",
+)
+
+
+def _frame_sha256(frame: pd.DataFrame) -> str:
+    layout = repr([(str(name), str(kind)) for name, kind in frame.dtypes.items()])
+    return hashlib.sha256(
+        layout.encode() + pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()
+    ).hexdigest()
+
+
+def provenance_of(located: Located, frame: pd.DataFrame | None) -> Provenance:
+    study = located.study
+    return Provenance(
+        data_sha256=sha256_of(located.path(study.data, "data")) if frame is None else _frame_sha256(frame),
+        seed=study.seed,
+        versions={"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+    )
+
+
+def code_fingerprint() -> str:
+    return fingerprint(*(PACKAGE / name for name in _ANALYSIS_CODE))
+
+
+def result_key(located: Located, provenance: Provenance) -> str:
+    def by_content(value: object) -> str:
+        import joblib
+
+        return str(joblib.hash(value))
+
+    settings = json.dumps(located.study.analysis_settings(), default=by_content)
+    return fingerprint(settings, provenance.model_dump_json(), code_fingerprint())[:32]
+
+
+def prune(folder: Path, keep: int = KEPT) -> None:
+    """Remove all but the entries that were used last."""
+    entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
+    for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime, reverse=True)[keep:]:
+        shutil.rmtree(entry, ignore_errors=True)

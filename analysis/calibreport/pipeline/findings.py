@@ -1,0 +1,32 @@
+"""The records that a run gathers on its way to `Results`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from calibreport.measures.curves import Series
+from calibreport.pipeline.targets import WHOLE, Stratum
+from calibreport.results import Arm, Curve, Difference, Estimate, Parameter, Statistic, Step
+
+
+def keys_of(arm: Arm, partition: str, stratum: Stratum = WHOLE) -> dict[str, Any]:
+    return {**arm._asdict(), "partition": partition, **stratum._asdict()}
+
+
+@dataclass
+class Findings:
+    estimates: list[Estimate] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
+    parameters: list[Parameter] = field(default_factory=list)
+    statistics: list[Statistic] = field(default_factory=list)
+    curves: list[Curve] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+    def add_curve(self, keys: dict[str, Any], kind: str, series: Series) -> None:
+        """Curves are only drawn, so six decimals are plenty, and keep the file small."""
+        rounded = {name: np.round(np.asarray(values, dtype=float), 6).tolist() for name, values in series.items()}
+        self.curves.append(Curve(**keys, kind=kind, series=rounded))
+
+    def add_statistic(self, keys: dict[str, Any], kind: str, values: dict[str, Any], **fold: Any) -> None:
+        self.statistics.append(Statistic(**keys, kind=kind, values=values, **fold))

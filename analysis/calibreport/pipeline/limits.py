@@ -1,0 +1,115 @@
+"""Chooses each estimate's interval, or the reason why it has none."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from calibreport.core.arrays import FloatArray
+from calibreport.inference.intervals import Interval, bca, difference_of_limits, inverted, wilson
+from calibreport.measures.registry import Measure
+from calibreport.pipeline.targets import Size
+
+MOST_UNDEFINED = 0.25
+"""Past this share of replicates without a value, the rest no longer describe the sampling error."""
+NEAR_BOUNDARY = 20
+"""With fewer successes or failures than this, a proportion's bootstrap distribution is too coarse."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    interval: Interval | None = None
+    note: str = ""
+    undefined: int = 0
+
+    def fields(self) -> dict[str, Any]:
+        lower, upper, method = self.interval or (None, None, "")
+        return {
+            "lower": lower,
+            "upper": upper,
+            "interval": method,
+            "note": self.note,
+            "undefined_replicates": self.undefined,
+        }
+
+
+@dataclass(frozen=True)
+class Draws:
+    """One measure of one target: its estimate, and its value in each replicate."""
+
+    measure: Measure
+    estimate: float
+    size: Size
+    bootstrap: FloatArray = field(default_factory=lambda: np.empty(0))
+    jackknife: FloatArray = field(default_factory=lambda: np.empty(0))
+    trials: float = np.nan
+    """A proportion's denominator, in distinct rows."""
+
+
+def not_estimable(measure: Measure) -> Limits:
+    return Limits(note=f"Not estimable: {measure.undefined}.")
+
+
+def bootstrap_limits(estimate: float, bootstrap: FloatArray, jackknife: FloatArray, level: float) -> Limits:
+    kept = bootstrap[np.isfinite(bootstrap)]
+    undefined = len(bootstrap) - len(kept)
+    note = f"Did not exist in {undefined:,} of {len(bootstrap):,} bootstrap samples." if undefined else ""
+    if undefined > MOST_UNDEFINED * len(bootstrap):
+        return Limits(None, f"No interval: the value did not exist in too many bootstrap samples. {note}", undefined)
+    if np.ptp(kept) <= 1e-12 * max(abs(estimate), 1e-3):
+        return Limits(
+            None, "No interval: every bootstrap sample gave the same value (a degenerate interval).", undefined
+        )
+    return Limits(bca(estimate, kept, jackknife[np.isfinite(jackknife)], level), note, undefined)
+
+
+def _effective_trials(draws: Draws) -> float:
+    """Clustered rows count for less, by the design effect that the bootstrap shows, or at worst as one a cluster."""
+    size = draws.size
+    if size.units == size.n:
+        return draws.trials
+    fewest = min(max(draws.trials * size.units / size.n, 1), draws.trials)
+    kept = draws.bootstrap[np.isfinite(draws.bootstrap)]
+    if not len(kept) or kept.var() == 0:
+        return fewest
+    return float(np.clip(draws.estimate * (1 - draws.estimate) / kept.var(), fewest, draws.trials))
+
+
+def limits_of(draws: Draws, level: float) -> Limits:
+    measure, estimate = draws.measure, draws.estimate
+    if not np.isfinite(estimate):
+        return not_estimable(measure)
+    if measure.no_interval:
+        return Limits(note=measure.no_interval)
+    if measure.trials is not None:
+        trials = _effective_trials(draws)
+        if trials * min(estimate, 1 - estimate) < NEAR_BOUNDARY:
+            return Limits(wilson(estimate, trials, level))
+    return bootstrap_limits(estimate, draws.bootstrap, draws.jackknife, level)
+
+
+def norm_limits(estimate: float, deviations: FloatArray, replicates: FloatArray, level: float) -> Limits:
+    """The inverted interval. The ICI's deviations lie on a grid, so their sum is rescaled to the exact estimate."""
+    kept = replicates[np.isfinite(replicates).all(axis=1)]
+    lower, upper, method = inverted(deviations, kept, level)
+    total = float(np.abs(deviations).sum())
+    shrunk = lower * estimate / total if total > 0 else 0.0
+    interval = Interval(min(shrunk, estimate), max(min(upper - total + estimate, 1), estimate), method)
+    return Limits(interval, undefined=len(replicates) - len(kept))
+
+
+def difference_limits(
+    arm: tuple[Draws, Limits], reference: tuple[Draws, Limits], level: float, identical: bool
+) -> Limits:
+    """`identical` says that the method itself makes the two arms equal on this measure."""
+    (first, first_limits), (second, second_limits) = arm, reference
+    measure, estimate = first.measure, first.estimate - second.estimate
+    if not np.isfinite(estimate):
+        return not_estimable(measure)
+    if identical:
+        return Limits(Interval(0, 0, "exact"), "The same in both arms by construction.")
+    if measure.deviations is not None and first_limits.interval and second_limits.interval:
+        return Limits(difference_of_limits(first_limits.interval, second_limits.interval))
+    if measure.no_interval or not len(first.bootstrap):
+        return Limits(note=first_limits.note)
+    return bootstrap_limits(estimate, first.bootstrap - second.bootstrap, first.jackknife - second.jackknife, level)

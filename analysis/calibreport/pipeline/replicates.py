@@ -1,0 +1,68 @@
+"""Runs the bootstrap: every target of an arm is measured on the same blocks of counts."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from calibreport.core.arrays import Counts, FloatArray, derive_seed
+from calibreport.inference.draws import Resampling, Span
+from calibreport.measures.sample import BinaryBlock
+from calibreport.pipeline.targets import Target
+from calibreport.pipeline.workers import Workers, progress
+from calibreport.study.plan import Plan
+
+Values = dict[Any, FloatArray]
+Job = Callable[[Counts, bool], Values]
+"""From a block of counts, and whether it is the jackknife's, to arrays with one row a replicate."""
+CURVE = "curve"
+
+
+def resampling_of(plan: Plan) -> Resampling:
+    units = plan.dataset.units
+    tested = np.zeros(units.max() + 1, dtype=bool)
+    for split in plan.splits:
+        tested[units[split.assess]] = True
+    seed = derive_seed(plan.study.seed, "bootstrap")
+    return Resampling(
+        len(tested), np.flatnonzero(tested), np.flatnonzero(~tested), plan.study.bootstrap.replicates, seed
+    )
+
+
+@dataclass(frozen=True)
+class MeasureTargets:
+    """Keys are (stratum, measure). A biased measure gives its deviations, and `CURVE` the smoothed curve."""
+
+    targets: list[Target]
+
+    def __call__(self, counts: Counts, jackknife: bool) -> Values:
+        values: Values = {}
+        for target in self.targets:
+            block = target.sample.block(counts)
+            for measure in target.measures:
+                if measure.deviations is None and not measure.no_interval:
+                    values[target.stratum, measure.name] = measure.compute(block)
+                elif measure.deviations is not None and not jackknife:
+                    values[target.stratum, measure.name] = measure.deviations(block)
+            if isinstance(block, BinaryBlock) and not jackknife:
+                values[target.stratum, CURVE] = block.smoothed[0].astype(np.float32)
+        return values
+
+
+def _run_span(shared: tuple[Job, Resampling], span: Span) -> Values:
+    job, resampling = shared
+    return job(resampling.counts(span), span.jackknife)
+
+
+def replicate(
+    job: Job, resampling: Resampling, spans: list[Span], workers: Workers, label: str
+) -> tuple[Values, Values]:
+    """The job's values over all bootstrap replicates, and over all jackknife replicates."""
+    parts: tuple[dict[Hashable, list[FloatArray]], ...] = ({}, {})
+    results = progress(workers.blocks(_run_span, (job, resampling), spans), len(spans), label)
+    for span, values in zip(spans, results, strict=True):
+        for key, value in values.items():
+            parts[span.jackknife].setdefault(key, []).append(value)
+    bootstrap, jackknife = ({key: np.concatenate(part.pop(key)) for key in list(part)} for part in parts)
+    return bootstrap, jackknife

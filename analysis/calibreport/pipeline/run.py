@@ -1,0 +1,73 @@
+"""One run of a plan, from its splits to `Results`."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from calibreport.calibrators.catalogue import save
+from calibreport.core.arrays import FloatArray
+from calibreport.core.dataset import Dataset
+from calibreport.measures.binary import BINARY
+from calibreport.pipeline import steps
+from calibreport.pipeline.arms import FittedArm, Role, fit_arms
+from calibreport.pipeline.assessment import assess
+from calibreport.pipeline.by_fold import add_fold_results, add_training_results
+from calibreport.pipeline.findings import Findings
+from calibreport.pipeline.fits import Fit, Fitted, run_fit
+from calibreport.pipeline.parameters import add_parameters
+from calibreport.pipeline.predictions import Predictions
+from calibreport.pipeline.scoring import score_models
+from calibreport.pipeline.workers import Workers, one_thread, progress
+from calibreport.results import NONE, Provenance, Results, SavedCalibrator
+from calibreport.study.plan import Plan
+
+
+def run_fits(dataset: Dataset, workers: Workers, fits: Sequence[Fit], label: str) -> list[list[Fitted]]:
+    return list(progress(workers.fits(run_fit, dataset, fits), len(fits), label))
+
+
+def _predictions(plan: Plan, arms: list[FittedArm]) -> Iterator[tuple[dict[str, object], FloatArray]]:
+    dataset = plan.dataset
+    roles: dict[str, Role] = {"test": "assess", "train": "train"} if plan.models else {"test": "assess"}
+    for arm in arms:
+        for partition, role in roles.items():
+            for fold in arm.folds:
+                split = fold.scored.split
+                rows, scores = getattr(split, role), fold.calibrator.recalibrate(getattr(fold.scored, role))
+                keys = {**arm.arm._asdict(), "partition": partition, "repeat": split.repeat, "fold": split.fold}
+                keys |= {"row": dataset.source_rows[rows], "outcome": dataset.outcome.codes[rows]}
+                yield keys, scores.risk() if scores.binary else scores.probabilities()
+
+
+def _saved(plan: Plan, arms: list[FittedArm]) -> Iterator[SavedCalibrator]:
+    supplied = {step.facts["name"]: step.facts for step in plan.steps if step.kind == "supplied"}
+    for arm in arms:
+        if arm.final and arm.arm.calibrator != NONE:
+            origin = {key: supplied[arm.arm.model][key] for key in ("columns", "scale")} if supplied else {}
+            yield save(arm.final.calibrator, plan.dataset.outcome.classes, **arm.arm._asdict(), **origin)
+
+
+def run(plan: Plan, provenance: Provenance, workers: Workers) -> tuple[Results, Predictions]:
+    found = Findings(steps=[*plan.steps, steps.design_step(plan), *steps.method_steps(plan)])
+    with one_thread():
+        scored = score_models(plan, [*plan.splits, plan.final], partial(run_fits, plan.dataset, workers))
+        final = {name: folds.pop() for name, folds in scored.items()}
+        found.steps += [steps.model_step(plan, model, scored[model.name], final[model.name]) for model in plan.models]
+        arms = fit_arms(plan, scored, final)
+        assess(plan, arms, workers, found)
+        for arm in arms:
+            found.steps.append(steps.arm_step(plan, arm))
+            add_parameters(plan, arm, found)
+            add_fold_results(plan, arm, found)
+            if plan.models:
+                add_training_results(plan, arm, found)
+        predictions = Predictions.join(_predictions(plan, arms))
+    results = Results(
+        provenance=provenance,
+        models=list(scored),
+        calibrators=list(plan.calibrators)[1:],
+        classes=list(plan.dataset.outcome.classes),
+        measures=[measure.info for measure in BINARY.values()],
+        final_calibrators=list(_saved(plan, arms)),
+        **vars(found),
+    )
+    return results, predictions

@@ -1,0 +1,66 @@
+"""Runs independent pieces of work on this machine's cores. Each is a pure function, so workers change no result."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import joblib
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from calibreport.core.errors import StudyError
+
+PATIENCE = 1.5
+"""Seconds of fitting in this process before others are started, which takes about as long."""
+
+
+def progress(items: Any, total: int, label: str) -> Iterator[Any]:
+    """A bar on standard error, for work that lasts. Quarto's hooks have no terminal, so it does not ask for one."""
+    yield from tqdm(items, desc=label, total=total, delay=2, mininterval=0.5, leave=False, file=sys.stderr, ncols=80)
+
+
+class Workers:
+    """Each method calls `function(shared, task)` for every task, and yields the results in order."""
+
+    def __init__(self, jobs: int | None = None) -> None:
+        if jobs is not None and jobs < 1 and jobs != -1:
+            raise StudyError("jobs", f"found {jobs}", "Give 1 or more, or leave it out to use every core.")
+        self.jobs = joblib.cpu_count() if jobs in (None, -1) else jobs
+
+    def fits(self, function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
+        """In processes, because fitting holds Python's lock."""
+        deadline, done = time.monotonic() + PATIENCE, 0
+        # A big table makes even the first fit long.
+        small = len(shared) < 5000
+        while done < len(tasks) and (
+            self.jobs == 1 or done == len(tasks) - 1 or (small and time.monotonic() < deadline)
+        ):
+            yield function(shared, tasks[done])
+            done += 1
+        if done < len(tasks):
+            with joblib.parallel_config(backend="loky", inner_max_num_threads=1):
+                parallel = joblib.Parallel(self.jobs, return_as="generator")
+                yield from parallel(joblib.delayed(function)(shared, task) for task in tasks[done:])
+
+    def blocks(self, function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
+        """In threads, which share the predictions. The first task runs alone and builds what the rest reuse."""
+        yield function(shared, tasks[0])
+        if self.jobs == 1:
+            yield from (function(shared, task) for task in tasks[1:])
+            return
+        pool = ThreadPoolExecutor(min(self.jobs, os.cpu_count() or 1))
+        try:
+            yield from pool.map(lambda task: function(shared, task), tasks[1:])
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def close(self) -> None:
+        """Release what the workers hold. Local ones hold nothing."""
+
+
+def one_thread() -> Any:
+    """Numerical libraries sum in another order on more threads, and would compete with the workers for cores."""
+    return threadpool_limits(1)

@@ -1,0 +1,86 @@
+"""`results.json`: everything that the report reads."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from calibreport.core.errors import StudyError
+from calibreport.results.records import (
+    Curve,
+    Difference,
+    Estimate,
+    MeasureInfo,
+    Parameter,
+    Record,
+    SavedCalibrator,
+    Statistic,
+    Step,
+)
+
+FORMAT_VERSION = 1
+
+
+class Author(Record):
+    name: str
+    affiliation: str | None = None
+
+
+class Manuscript(Record):
+    """The study's prose. Changing it never changes a number."""
+
+    title: str | None = None
+    authors: list[Author] = []
+    outcome_label: str | None = None
+    labels: dict[str, str] = {}
+    unit: str = "participant"
+    units: str = "participants"
+    about: dict[str, str] = {}
+    primary_measure: str = "log_loss"
+    omit: list[str] = []
+
+
+class Provenance(Record):
+    data_sha256: str
+    external_sha256: str | None = None
+    seed: int
+    versions: dict[str, str]
+
+
+class Results(Record):
+    format_version: Literal[1] = 1
+    manuscript: Manuscript = Manuscript()
+    provenance: Provenance
+    models: list[str]
+    calibrators: list[str]
+    """In the study's order, without the uncalibrated arm."""
+    classes: list[str]
+    measures: list[MeasureInfo]
+    steps: list[Step]
+    estimates: list[Estimate]
+    differences: list[Difference]
+    parameters: list[Parameter]
+    statistics: list[Statistic]
+    curves: list[Curve]
+    final_calibrators: list[SavedCalibrator]
+
+    def to_json(self) -> str:
+        return self.model_dump_json(by_alias=True)
+
+    @classmethod
+    def read(cls, path: Path) -> "Results":
+        """Read `results.json`, given the file or its folder."""
+        file = path / "results.json" if path.is_dir() else path
+        try:
+            content = json.loads(file.read_bytes())
+            if (version := content["format_version"]) > FORMAT_VERSION:
+                raise StudyError(str(file), f"format version {version} is newer than this release", "Upgrade.")
+            return cls.model_validate(content)
+        except StudyError:
+            raise
+        except OSError as error:
+            hint = "Name the folder that `calibreport compute` or `render` wrote."
+            raise StudyError(str(file), f"cannot be read ({error.strerror})", hint) from None
+        except (ValidationError, ValueError, KeyError, TypeError):
+            raise StudyError(str(file), "not a whole results file", "Run `calibreport compute` again.") from None

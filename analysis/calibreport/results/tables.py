@@ -1,0 +1,49 @@
+"""The result tables, as DataFrames and as CSV files that are safe to open in a spreadsheet."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from calibreport.results.records import Record
+from calibreport.results.store import Results
+
+_ESTIMATE = "model calibrator partition subgroup class measure estimate lower upper interval n events note"
+COLUMNS = {
+    "estimates": _ESTIMATE.split(),
+    "differences": [*_ESTIMATE.split(), "reference_model", "reference_calibrator"],
+    "parameters": ["model", "calibrator", "repeat", "fold", "class", "parameter", "value", "lower", "upper", "note"],
+}
+_TYPES = {"estimate": float, "value": float, "lower": float, "upper": float, "events": "Int64", "repeat": "Int64"}
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def frame(results: Results, name: str) -> pd.DataFrame:
+    records: Sequence[Record] = getattr(results, name)
+    table = pd.DataFrame([record.model_dump(by_alias=True) for record in records], columns=COLUMNS[name])
+    return table.astype({column: kind for column, kind in _TYPES.items() if column in table})
+
+
+def as_text(cell: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    >>> as_text("=1+1"), as_text("-1.5")
+    ("'=1+1", '-1.5')
+    """
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write UTF-8 at full precision. Text beyond ASCII gets a byte-order mark, without which Excel garbles it."""
+    safe = table.copy(deep=False)
+    texts = [str(name) for name in table.columns]
+    for position, (_, column) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(column):
+            values = column.dropna().unique()
+            texts += map(str, values)
+            if any(as_text(value) != value for value in values):
+                safe.isetitem(position, column.astype(object).map(as_text))
+    safe.columns = [as_text(name) for name in table.columns]
+    safe.to_csv(path, index=False, lineterminator="\n", encoding="utf-8" if "".join(texts).isascii() else "utf-8-sig")

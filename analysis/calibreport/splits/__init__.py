@@ -1,0 +1,1 @@
+"""Validation designs. They differ only in the splits that they yield."""

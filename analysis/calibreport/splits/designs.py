@@ -1,0 +1,130 @@
+"""The designs. With supplied predictions there is no model to fit, so `train` is empty."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from calibreport.core.arrays import IntArray, derive_seed
+from calibreport.core.dataset import FINAL, NO_ROWS, Dataset, Split
+from calibreport.core.errors import StudyError
+from calibreport.splits.folds import assign_folds, hold_out
+
+
+@dataclass(frozen=True)
+class Design:
+    kind: ClassVar[str]
+    shares_rows: ClassVar[bool] = False
+    """Whether rows that fit one split's calibrator are test rows of another."""
+
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        raise NotImplementedError
+
+    def final(self, dataset: Dataset) -> Split:
+        """The rows behind the model and calibrator that are meant for future use."""
+        return _develop(dataset, dataset.rows, NO_ROWS, repeat=0, fold=FINAL)
+
+    def facts(self, dataset: Dataset) -> dict[str, Any]:
+        return asdict(self)
+
+
+def _develop(dataset: Dataset, rows: IntArray, assess: IntArray, repeat: int = 1, fold: int | str = 1) -> Split:
+    """A split whose `rows` serve both the model, if there is one, and the calibrator."""
+    train, calibrate = (NO_ROWS, rows) if dataset.supplied else (rows, NO_ROWS)
+    return Split(train, calibrate, assess, repeat, fold)
+
+
+def _rows_labelled(dataset: Dataset, label: str) -> IntArray:
+    return np.flatnonzero(np.asarray(dataset.parts == label))
+
+
+@dataclass(frozen=True)
+class WholeSample(Design):
+    """Supplied predictions with nothing to recalibrate need no split."""
+
+    kind = "whole_sample"
+
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        return [_develop(dataset, NO_ROWS, dataset.rows)]
+
+
+@dataclass(frozen=True)
+class Holdout(Design):
+    kind = "holdout"
+    test: float = 0.3
+
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        return [_develop(dataset, *hold_out(dataset, self.test, derive_seed(seed, "holdout")))]
+
+
+@dataclass(frozen=True)
+class CrossFit(Design):
+    """Each fold is assessed with what was learned from all the others."""
+
+    kind = "cross_fit"
+    shares_rows = True
+    folds: int = 5
+    repeats: int = 1
+
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        splits = []
+        for repeat in range(1, self.repeats + 1):
+            folds = assign_folds(dataset, dataset.rows, self.folds, derive_seed(seed, "folds", repeat), "design.folds")
+            splits += [self._split(dataset, folds, repeat, fold) for fold in range(self.folds)]
+        return splits
+
+    def _split(self, dataset: Dataset, folds: IntArray, repeat: int, fold: int) -> Split:
+        return _develop(dataset, np.flatnonzero(folds != fold), np.flatnonzero(folds == fold), repeat, fold + 1)
+
+
+@dataclass(frozen=True)
+class NestedCV(CrossFit):
+    """One fold assesses, the next calibrates and the rest train; or, with `cv`, all the rest do both."""
+
+    kind = "nested_cv"
+    calibration: Literal["fold", "cv"] = "fold"
+
+    def _split(self, dataset: Dataset, folds: IntArray, repeat: int, fold: int) -> Split:
+        if self.calibration == "cv":
+            return super()._split(dataset, folds, repeat, fold)
+        assess, calibrate = folds == fold, folds == (fold + 1) % self.folds
+        train = ~assess & ~calibrate
+        return Split(np.flatnonzero(train), np.flatnonzero(calibrate), np.flatnonzero(assess), repeat, fold + 1)
+
+
+@dataclass(frozen=True)
+class Column(Design):
+    """The data say which rows train, calibrate and test."""
+
+    kind = "column"
+    column: str
+
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        train, calibrate, test = (_rows_labelled(dataset, role) for role in ("train", "calibration", "test"))
+        if not len(test) or not (len(train) or dataset.supplied):
+            role = "train" if len(test) else "test"
+            found = f"no row of {self.column!r} is labelled {role!r}"
+            raise StudyError("design.column", found, f"Say which of its labels mean that with `design.{role}`.")
+        if not len(calibrate):
+            return [_develop(dataset, train, test)]
+        return [Split(NO_ROWS if dataset.supplied else train, calibrate, test, 1, 1)]
+
+
+def check_split(dataset: Dataset, split: Split, calibrates: bool) -> None:
+    """Refuse a split that tears a cluster apart, or that leaves a fit without the classes it needs."""
+    outcome = dataset.outcome
+    place = f" of fold {split.fold}" if split.fold != 1 else ""
+    if calibrates and not len(split.calibration_rows):
+        found = "no rows are left to fit the calibrators"
+        raise StudyError("design", found, "Label some rows `calibration`, or set `calibrators: []`.")
+    for role, rows in (("training", split.train), ("calibration", split.calibrate if calibrates else NO_ROWS)):
+        sizes = outcome.counts(rows)
+        needed = len(sizes) if role == "training" else 2
+        if len(rows) and np.count_nonzero(sizes) < needed:
+            found = f"the {role} rows{place} hold nobody with the outcome {outcome.classes[sizes.argmin()]!r}"
+            raise StudyError("design", found, "Use fewer folds or another design, or merge rare classes.")
+    if dataset.clustered and not np.array_equal(split.assess, dataset.rows):
+        sides = [np.unique(dataset.units[rows]) for rows in (split.train, split.calibrate, split.assess)]
+        if torn := int((np.bincount(np.concatenate(sides)) > 1).sum()):
+            found = f"the design puts the rows of {torn} cluster{'s' * (torn > 1)} on more than one side of a split"
+            raise StudyError("cluster", found, "Give all rows of a cluster the same label in the design's column.")

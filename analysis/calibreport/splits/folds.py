@@ -1,0 +1,71 @@
+"""Stratified folds and hold-out sets that keep every unit whole."""
+
+import warnings
+
+import numpy as np
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train_test_split
+
+from calibreport.core.arrays import IntArray
+from calibreport.core.dataset import Dataset
+from calibreport.core.errors import StudyError
+
+
+def _units_of(dataset: Dataset, rows: IntArray) -> tuple[IntArray, IntArray]:
+    """Each row's unit, numbered from 0, and each unit's highest class (with two classes: whether it has an event)."""
+    units = np.unique(dataset.units[rows], return_inverse=True)[1]
+    strata = np.zeros(units.max() + 1, dtype=np.intp)
+    np.maximum.at(strata, units, dataset.outcome.codes[rows])
+    return units, strata
+
+
+def _check_enough(dataset: Dataset, rows: IntArray, count: int, key: str) -> None:
+    """Each class needs a unit in every fold. With several classes and no model to fit, the largest class will do."""
+    outcome = dataset.outcome
+    pairs = np.unique(dataset.units[rows] * len(outcome.classes) + outcome.codes[rows])
+    sizes = np.bincount(pairs % len(outcome.classes), minlength=len(outcome.classes))
+    limiting = int(sizes.argmax() if dataset.supplied and not outcome.binary else sizes.argmin())
+    if (size := int(sizes[limiting])) < count:
+        unit = ("cluster" if dataset.clustered else "row") + "s" * (size != 1)
+        among = "" if len(rows) == len(dataset) else " among the training rows"
+        raise StudyError(
+            key,
+            f"{count} folds but only {size} {unit} with the outcome {outcome.classes[limiting]!r}{among}",
+            f"Use {size} folds or fewer." if size > 1 else "That is too few to split; more data are needed.",
+        )
+
+
+def assign_folds(dataset: Dataset, rows: IntArray, count: int, seed: int, key: str) -> IntArray:
+    """The fold of each of `rows`, which may hold copies. `key` is the study's key for `count`."""
+    _check_enough(dataset, rows, count, key)
+    units, strata = _units_of(dataset, rows)
+    codes = dataset.outcome.codes[rows]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="The least populated class")
+        if np.array_equal(strata[units], codes):
+            splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+            members, owners = [test for _, test in splitter.split(strata, strata)], units
+        else:
+            splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
+            members, owners = [test for _, test in splitter.split(codes, codes, units)], np.arange(len(rows))
+    folds = np.empty(owners.max() + 1, dtype=np.intp)
+    for fold, member in enumerate(members):
+        folds[member] = fold
+    return folds[owners]
+
+
+def inner_folds(dataset: Dataset, rows: IntArray, count: int, seed: int, key: str) -> list[tuple[IntArray, IntArray]]:
+    """Positions within `rows` that train and that are held out, for each fold."""
+    folds = assign_folds(dataset, rows, count, seed, key)
+    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(count)]
+
+
+def hold_out(dataset: Dataset, share: float, seed: int) -> tuple[IntArray, IntArray]:
+    """Training rows, and test rows that make up `share` of the units."""
+    units, strata = _units_of(dataset, dataset.rows)
+    try:
+        _, test = train_test_split(np.arange(len(strata)), test_size=share, stratify=strata, random_state=seed)
+    except ValueError:
+        found = f"a test share of {share:g} cannot leave each class on both sides"
+        raise StudyError("design.test", found, "Change the share, or merge or remove the rarest class.") from None
+    tested = np.isin(units, test)
+    return np.flatnonzero(~tested), np.flatnonzero(tested)

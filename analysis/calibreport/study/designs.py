@@ -1,0 +1,59 @@
+"""From a study's `design` to the object that yields its splits."""
+
+from collections.abc import Sequence
+
+from calibreport.core.errors import StudyError
+from calibreport.splits import designs
+from calibreport.study.schema import DesignKeys, Study
+
+_KEYS = {
+    "holdout": ["test"],
+    "nested_cv": ["folds"],
+    "cross_fit": ["folds"],
+    "column": ["column", "train", "calibration", "test"],
+}
+
+
+def design_keys(study: Study) -> DesignKeys:
+    keys = study.design or DesignKeys(kind="cross_fit" if study.predictions else "nested_cv")
+    allowed = _KEYS[keys.kind]
+    if foreign := sorted(keys.model_fields_set - {"kind", *allowed}):
+        raise StudyError(f"design.{foreign[0]}", f"{keys.kind} has no such key", f"It takes {', '.join(allowed)}.")
+    for required in ("column", "data"):
+        if required in allowed and getattr(keys, required) is None:
+            raise StudyError(f"design.{required}", f"{keys.kind} needs this key", "Add it to the design.")
+    if keys.kind == "cross_fit" and not study.predictions:
+        raise StudyError("design.kind", "cross_fit is for supplied predictions", "For `models`, use nested_cv.")
+    if keys.kind in ("nested_cv", "optimism") and study.predictions:
+        raise StudyError("design.kind", f"{keys.kind} needs models to fit", "For `predictions`, use cross_fit.")
+    return keys
+
+
+def part_labels(keys: DesignKeys) -> dict[str, Sequence[str]]:
+    """For the column design, the labels that mean each role."""
+    if keys.kind != "column":
+        return {}
+    given = {"train": keys.train, "calibration": keys.calibration, "test": keys.test}
+    return {
+        role: [role] if labels is None else labels if isinstance(labels, list) else [str(labels)]
+        for role, labels in given.items()
+    }
+
+
+def build_design(keys: DesignKeys, calibrates: bool) -> designs.Design:
+    match keys.kind:
+        case "holdout":
+            if isinstance(keys.test, list):
+                raise StudyError("design.test", f"found {', '.join(keys.test)}", "Give a share between 0 and 1.")
+            return designs.Holdout(keys.test or 0.3)
+        case "cross_fit":
+            return designs.CrossFit(keys.folds) if calibrates else designs.WholeSample()
+        case "nested_cv":
+            # With nothing to calibrate, no fold need be set aside.
+            calibration = "fold" if calibrates else "cv"
+            if calibration == "fold" and keys.folds < 3:
+                found = "2 folds leave none to fit the model, once one calibrates and one tests"
+                raise StudyError("design.folds", found, "Use 3 folds or more.")
+            return designs.NestedCV(keys.folds, 1, "fold" if calibration == "fold" else "cv")
+        case "column":
+            return designs.Column(keys.column or "")

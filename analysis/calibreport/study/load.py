@@ -1,0 +1,108 @@
+"""From a path or a dict to a checked `Study`."""
+
+import os
+import re
+import typing
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from calibreport.core.errors import StudyError, blaming, suggest
+from calibreport.study.schema import Data, Study
+from calibreport.study.yaml_file import read_yaml
+
+StudyLike = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Located:
+    """A study, and where its relative paths begin."""
+
+    study: Study
+    file: Path | None
+
+    @property
+    def folder(self) -> Path:
+        return self.file.parent if self.file else Path()
+
+    def path(self, data: Data, key: str) -> Path:
+        if not data.path:
+            raise StudyError(key, "this key is required", f"Name the file, as in `{key}: patients.csv`.")
+        path = self.folder / Path(data.path).expanduser()
+        if not path.exists() and "\\" in data.path:
+            path = self.folder / data.path.replace("\\", "/")
+        if not path.is_file():
+            nearby = [entry.name for entry in path.parent.iterdir() if entry.is_file()] if path.parent.is_dir() else []
+            hint = "Paths are relative to the study file."
+            raise StudyError(
+                key, f"there is no file {str(path)!r}", f"{hint} {suggest(path.name, nearby)}" if nearby else hint
+            )
+        return path
+
+
+def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in typing.get_args(annotation):
+        yield from _sections(argument)
+
+
+def _follow(location: tuple[int | str, ...]) -> tuple[str, list[str]]:
+    """The key that pydantic's location stands for, without its names for types, and the keys allowed beside it."""
+    key, allowed = "", []
+    section: type[BaseModel] | None = Study
+    for part in location:
+        if isinstance(part, int):
+            key += f"[{part + 1}]"
+        elif section is not None and (part in section.model_fields or part == location[-1]):
+            key, allowed = f"{key}.{part}", list(section.model_fields)
+            known = section.model_fields.get(part)
+            section = next(_sections(known.annotation), None) if known else None
+    return key.lstrip("."), allowed
+
+
+def _explain(failure: ValidationError) -> StudyError:
+    errors = failure.errors()
+    # A misspelt key also shows as a missing one; the misspelling is the cause.
+    error = next((error for error in errors if error["type"] == "extra_forbidden"), errors[0])
+    key, allowed = _follow(error["loc"])
+    value = error["input"]
+    if error["type"] == "extra_forbidden":
+        stray = " If it is part of a text, put the text in quotes." if value is None else ""
+        return StudyError(key, "unknown key", suggest(error["loc"][-1], allowed) + stray)
+    if error["type"] == "missing":
+        return StudyError(key, "this key is required", "Add it to the study.")
+    if error["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+        return StudyError(key, f"{value!r} is not known", suggest(value, choices))
+    if error["type"] == "value_error":
+        return StudyError(key, str(error["ctx"]["error"]))
+    expected = "It should hold keys and values" if error["type"] == "model_type" else error["msg"]
+    found = "found nothing" if value is None else f"found {repr(value)[:80]}"
+    return StudyError(key, found, f"{expected.replace('Input', 'It')}.")
+
+
+def _plain(value: Any) -> Any:
+    """Paths as text and tuples as lists, as a study file would give them."""
+    if isinstance(value, Mapping):
+        return {key: item if key in ("params", "tune") else _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def load_study(study: StudyLike) -> Located:
+    file = None if isinstance(study, Mapping) else Path(study)
+    with blaming(file):
+        keys = study if file is None else read_yaml(file)
+        if not isinstance(keys, Mapping):
+            raise StudyError("", "this is not a study file", "It needs at least the keys `data` and `outcome`.")
+        try:
+            checked = Study.model_validate(_plain(keys))
+        except ValidationError as failure:
+            raise _explain(failure) from None
+        checked.check()
+    return Located(checked, file)

@@ -1,0 +1,101 @@
+"""Turns a study into the data, splits, models and calibrators that it asks for. Every check comes before any fit."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from calibreport.calibrators.base import Calibrator, Identity
+from calibreport.calibrators.catalogue import KINDS
+from calibreport.core.binning import Bins
+from calibreport.core.dataset import Dataset, Split
+from calibreport.core.errors import StudyError
+from calibreport.data.assemble import Roles, assemble
+from calibreport.data.files import frame_table, read_table
+from calibreport.data.supplied import Supplied
+from calibreport.data.table import Source, Table
+from calibreport.models.model import Model
+from calibreport.results import NONE, Step
+from calibreport.splits.designs import Design, check_split
+from calibreport.study.designs import build_design, design_keys, part_labels
+from calibreport.study.estimators import build_model
+from calibreport.study.load import Located
+from calibreport.study.schema import CalibratorKeys, Data, Study
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    dataset: Dataset
+    steps: list[Step]
+    design: Design
+    splits: list[Split]
+    final: Split
+    models: list[Model]
+    calibrators: dict[str, Calibrator]
+    """By name, beginning with the uncalibrated arm."""
+
+    @property
+    def calibrates(self) -> bool:
+        return len(self.calibrators) > 1
+
+    @property
+    def bins(self) -> Bins:
+        return Bins(self.study.bins.count, self.study.bins.kind)
+
+
+def roles_of(study: Study) -> Roles:
+    design = design_keys(study)
+    return Roles(
+        outcome=study.outcome.column,
+        event=study.outcome.event,
+        classes=study.outcome.classes,
+        predictors=study.predictors,
+        exclude=study.exclude,
+        categorical=study.categorical,
+        supplied=[Supplied(entry.arm, entry.sources, entry.scale) for entry in study.predictions],
+        part_column=design.column,
+        part_labels=part_labels(design),
+    )
+
+
+def open_table(located: Located, keys: Data, key: str, frame: pd.DataFrame | None = None) -> Table:
+    options = keys.model_dump(exclude={"path"})
+    if frame is not None:
+        return frame_table(frame, Source(**options))
+    return read_table(Source(located.path(keys, key), **options), roles_of(located.study).wanted)
+
+
+def _calibrator(keys: CalibratorKeys, key: str, study: Study, dataset: Dataset) -> Calibrator:
+    calibrator = KINDS[keys.kind]()
+    binary = dataset.outcome.binary
+    if not (calibrator.two_classes if binary else calibrator.several_classes):
+        usable = [name for name, kind in KINDS.items() if (kind.two_classes if binary else kind.several_classes)]
+        found = f"{keys.kind} is not for {len(dataset.outcome.classes)} classes"
+        raise StudyError(key, found, f"Choose from {', '.join(name for name in usable if name != NONE)}.")
+    settings = keys.model_dump(exclude={"kind", "name"}, exclude_none=True)
+    if foreign := [name for name in settings if name not in calibrator.get_params()]:
+        raise StudyError(f"{key}.{foreign[0]}", f"{keys.kind} has no such key", "Remove it.")
+    if keys.objective == "ece":
+        settings |= {"bins": study.bins.count, "bin_kind": study.bins.kind}
+    return calibrator.set_params(**settings)
+
+
+def make_plan(located: Located, frame: pd.DataFrame | None = None) -> Plan:
+    study = located.study
+    models = [] if study.predictions else [build_model(m, f"models[{i + 1}]") for i, m in enumerate(study.models)]
+    dataset, steps = assemble(open_table(located, study.data, "data", frame), roles_of(study))
+    if not dataset.outcome.binary:
+        raise StudyError("outcome", f"it has {len(dataset.outcome.classes)} classes", "Give an outcome with two.")
+    asked = study.calibrators
+    if asked is None:
+        asked = [CalibratorKeys(kind="temperature")]
+        asked += [CalibratorKeys(kind="platt"), CalibratorKeys(kind="isotonic")] if dataset.outcome.binary else []
+    calibrators: dict[str, Calibrator] = {NONE: Identity()}
+    calibrators |= {
+        keys.arm: _calibrator(keys, f"calibrators[{i + 1}]", study, dataset) for i, keys in enumerate(asked)
+    }
+    design = build_design(design_keys(study), bool(asked))
+    splits = design.splits(dataset, study.seed)
+    for split in splits:
+        check_split(dataset, split, bool(asked))
+    return Plan(study, dataset, steps, design, splits, design.final(dataset), models, calibrators)

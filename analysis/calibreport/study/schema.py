@@ -1,0 +1,202 @@
+"""The keys of a study file. They are a public format: add to them, and never rename one."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from calibreport.core.errors import StudyError
+from calibreport.core.text import fold, tidy
+from calibreport.results import NONE, Author, Manuscript
+
+
+def _text(value: Any) -> Any:
+    """Column names and labels may be written as numbers."""
+    return tidy(value) if isinstance(value, int | float) else value
+
+
+def _list(value: Any) -> Any:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def short(key: str, full: Any) -> BeforeValidator:
+    """Let a lone value stand for `{key: value}`."""
+    return BeforeValidator(lambda v: v if isinstance(v, dict) else {key: v}, json_schema_input_type=str | full)
+
+
+Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=str | float | bool)]
+Name = Annotated[Text, Field(min_length=1, max_length=200)]
+Texts = Annotated[list[Text], BeforeValidator(_list, json_schema_input_type=Text | list[Text])]
+Count = Annotated[int, Field(strict=True)]
+Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
+ModelKind = Literal[
+    "svm_rbf", "svm_linear", "logistic", "random_forest", "gradient_boosting", "naive_bayes", "knn", "mlp"
+]
+CalibratorKind = Literal["temperature", "platt", "intercept", "isotonic"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Data(Section):
+    path: Text | None = None
+    """The file, relative to the study file."""
+    sheet: Count | str | None = None
+    """A workbook's sheet, by name or by position from 1."""
+    encoding: str | None = None
+    delimiter: str | None = None
+    """One character, `tab` or `space`."""
+    decimal: Literal[".", ","] | None = None
+    header: Annotated[Count, Field(ge=1, le=10_000)] | None = None
+    """The header's row, from 1."""
+    missing: dict[Text, Texts] | Texts = []
+    """Codes for a missing value: a list for all columns, or a list for each column."""
+
+
+class OutcomeKeys(Section):
+    column: Text
+    event: Text | None = None
+    """The class whose risk is predicted. It may be left out for 0/1, true/false and yes/no."""
+    label: Text | None = None
+    """What the report calls the outcome."""
+    classes: Texts | None = None
+    """The classes, in the order of the prediction columns."""
+
+
+class ModelKeys(Section):
+    kind: ModelKind
+    name: Name | None = None
+    params: dict[str, Any] = {}
+    """Fixed settings of the estimator. One named here is not tuned."""
+    tune: dict[str, Annotated[list[Any], BeforeValidator(_list), Field(min_length=1)]] | None = None
+    """The tuning grid, in place of the default one; {} for none."""
+    probability: Literal["margin", "platt"] = "margin"
+    """For an SVM: the logistic function of its margin, or internal Platt scaling."""
+
+    @property
+    def arm(self) -> str:
+        return self.name or self.kind
+
+
+class PredictionKeys(Section):
+    name: Name | None = None
+    column: Text | None = None
+    """The risk of the event."""
+    columns: Texts | None = None
+    """One column a class."""
+    scale: Literal["probability", "percent", "logit"] = "probability"
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.column is None) == (not self.columns):
+            raise ValueError("give either `column` or `columns`")
+        return self
+
+    @property
+    def sources(self) -> list[str]:
+        return self.columns or [self.column or ""]
+
+    @property
+    def arm(self) -> str:
+        return self.name or self.column or "model"
+
+
+class CalibratorKeys(Section):
+    kind: CalibratorKind
+    name: Name | None = None
+    objective: Literal["log_loss", "ece"] | None = None
+    """For temperature: what it minimises."""
+
+    @property
+    def arm(self) -> str:
+        return self.name or self.kind
+
+
+class DesignKeys(Section):
+    kind: Literal["holdout", "nested_cv", "cross_fit", "column"]
+    test: Share | Texts | None = None
+    """For holdout: the share of test rows (0.3). For column: the labels that mean test."""
+    folds: Annotated[Count, Field(ge=2, le=100)] = 5
+    column: Text | None = None
+    train: Texts | None = None
+    """For column: the labels that mean train."""
+    calibration: Texts | None = None
+    """For nested_cv: `fold` or `cv`. For column: the labels that mean calibration."""
+
+
+class Tuning(Section):
+    measure: Literal["log_loss", "auc"] = "log_loss"
+    folds: Annotated[Count, Field(ge=2, le=100)] = 3
+
+
+class BinKeys(Section):
+    count: Annotated[Count, Field(ge=2, le=1000)] = 10
+    kind: Literal["quantile", "width"] = "quantile"
+
+
+class Bootstrap(Section):
+    replicates: Annotated[Count, Field(ge=20, le=100_000)] = 2000
+    level: Annotated[float, Field(ge=0.5, lt=1, strict=True)] = 0.95
+
+
+def _entries(key: str, full: Any) -> Any:
+    entry = Annotated[full, short(key, full)]
+    return Annotated[list[entry], BeforeValidator(_list, json_schema_input_type=entry | list[entry])]  # type: ignore[valid-type]
+
+
+class AuthorKeys(Section):
+    name: Text
+    affiliation: Text | None = None
+
+
+class Study(Section):
+    """A calibreport study."""
+
+    title: Text | None = None
+    authors: _entries("name", AuthorKeys) = []  # type: ignore[valid-type]
+    data: Annotated[Data, short("path", Data)] = Data()
+    outcome: Annotated[OutcomeKeys, short("column", OutcomeKeys)]
+    predictors: Texts | None = None
+    """The predictors. By default, every column that has no other role."""
+    exclude: Texts = []
+    categorical: Texts = []
+    """Numeric columns that hold codes for categories."""
+    labels: dict[Text, Text] = {}
+    """What the report calls each column."""
+    models: _entries("kind", ModelKeys) = [ModelKeys(kind="svm_rbf"), ModelKeys(kind="logistic")]  # type: ignore[valid-type]
+    predictions: _entries("column", PredictionKeys) = []  # type: ignore[valid-type]
+    """Predictions made elsewhere, in place of `models`."""
+    calibrators: _entries("kind", CalibratorKeys) | None = None  # type: ignore[valid-type]
+    """By default temperature, platt and isotonic; for several classes, temperature. [] for none."""
+    design: Annotated[DesignKeys, short("kind", DesignKeys)] | None = None
+    """By default nested_cv for models and cross_fit for predictions."""
+    tuning: Tuning = Tuning()
+    threshold: Share = 0.5
+    """A row is positive when its risk is at or above this."""
+    bins: BinKeys = BinKeys()
+    """The groups of the expected calibration error."""
+    bootstrap: Bootstrap = Bootstrap()
+    seed: Annotated[Count, Field(ge=0)] = 666
+
+    def check(self) -> None:
+        """The rules that join several keys."""
+        if self.predictions and "models" in self.model_fields_set and self.models:
+            raise StudyError("predictions", "the study also has `models`", "Keep one of the two.")
+        if not self.predictions and not self.models:
+            raise StudyError("models", "the list is empty", "Name a model, or give `predictions`.")
+        if self.predictors is not None and self.exclude:
+            raise StudyError("exclude", "the study also has `predictors`", "Keep one of the two.")
+        for key in ("models", "predictions", "calibrators"):
+            seen = {NONE} if key == "calibrators" else set()
+            for entry in getattr(self, key) or []:
+                if fold(entry.arm) in seen:
+                    raise StudyError(key, f"the name {entry.arm!r} is taken", "Give each entry its own `name`.")
+                seen.add(fold(entry.arm))
+
+    def manuscript(self) -> Manuscript:
+        authors = [Author(**author.model_dump()) for author in self.authors]
+        return Manuscript(title=self.title, authors=authors, outcome_label=self.outcome.label, labels=self.labels)
+
+    def analysis_settings(self) -> dict[str, Any]:
+        """Everything that can change a number, but for the data's own bytes."""
+        return self.model_dump(exclude={"title": True, "authors": True, "labels": True, "outcome": {"label"}})

@@ -1,0 +1,20 @@
+title: Temperature scaling of a linear support vector machine for death by 1992 in smokers
+data: data/nhefs_mortality.csv
+outcome: {column: death, event: 1, label: death by 1992}
+exclude: [id]
+labels:
+  age: age (years)
+  marital: marital status
+  income_band: family income band
+  height_cm: height (cm)
+  weight_kg: weight (kg)
+  cholesterol: serum cholesterol (mg/dL)
+  alcohol: alcohol use
+  exercise: recreational exercise
+  bronchitis_emphysema: bronchitis or emphysema
+models: [svm_linear]
+calibrators: [temperature]
+design: {kind: holdout, test: 0.3}
+threshold: 0.5
+bootstrap: {replicates: 2000, level: 0.95}
+seed: 666
