@@ -1,0 +1,36 @@
+# Settings for `quarto render report.qmd`. Before each render, _calibreport.py runs the study and fills
+# .calibreport/build with the generated parts, figures and styles. Afterwards it moves everything to output/ at once,
+# so that a failure leaves the last report whole. (With `output-dir`, Quarto would also search all of .venv, twice.)
+project:
+  type: default
+  render: [report.qmd]
+  pre-render: _calibreport.py
+  post-render: _calibreport.py
+
+metadata-files: [.calibreport/build/metadata.yml]
+lang: en-GB
+number-sections: true
+number-depth: 2
+execute:
+  daemon: false # A kept kernel would show the previous study in cells of your own.
+
+crossref:
+  title-delim: "."
+  custom:
+    - {kind: float, key: stbl, reference-prefix: Table S, space-before-numbering: false, caption-location: top}
+    - {kind: float, key: sfig, reference-prefix: Figure S, space-before-numbering: false}
+
+format:
+  html:
+    embed-resources: true
+    html-math-method: mathml
+    format-links: false
+    toc: true
+    toc-depth: 2
+    toc-location: left
+  typst:
+    citeproc: true
+    papersize: a4
+    margin: {x: 20mm, y: 22mm}
+    fontsize: 10pt
+  docx: default

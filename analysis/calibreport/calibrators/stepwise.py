@@ -16,17 +16,16 @@ def pool_ties(x: FloatArray, occurred: FloatArray, weights: FloatArray) -> tuple
     return x[order[starts]], rows, events
 
 
-def bounded(rates: FloatArray, weights: FloatArray) -> FloatArray:
-    """Keep rates within [1/(2m), 1 - 1/(2m)] for m rows: a rate of 0 or 1 makes held-out log loss infinite."""
-    margin = 1 / (2 * max(weights.sum(), 2))
-    return rates.clip(margin, 1 - margin)
+def _margin(weights: FloatArray) -> float:
+    """Outputs stay 1/(2m) from 0 and 1, for m rows: a rate of exactly 0 or 1 makes held-out log loss infinite."""
+    return 1 / (2 * max(float(weights.sum()), 2))
 
 
 def _isotonic_steps(x: FloatArray, occurred: FloatArray, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
     distinct, rows, events = pool_ties(x, occurred, weights)
     fit = isotonic_regression(events / rows, weights=rows)
     ends = np.union1d(fit.blocks[:-1], fit.blocks[1:] - 1)
-    return distinct[ends], bounded(fit.x[ends], weights)
+    return distinct[ends], fit.x[ends]
 
 
 class Isotonic(Calibrator):
@@ -39,7 +38,8 @@ class Isotonic(Calibrator):
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
         knots, rates = _isotonic_steps(scores.values, outcome.astype(float), weights)
-        self.knots_, self.rates_ = [knots], [rates]
+        self.knots_, self.rates_, self.margin_ = [knots], [rates], _margin(weights)
 
     def recalibrate(self, scores: Scores) -> Scores:
-        return Scores(np.interp(scores.values, self.knots_[0], self.rates_[0]), "probability")
+        rates = np.interp(scores.values, self.knots_[0], self.rates_[0])
+        return Scores(rates.clip(self.margin_, 1 - self.margin_), "probability")

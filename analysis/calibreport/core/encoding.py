@@ -53,10 +53,10 @@ def detect_encoding(content: bytes, key: str, hint: str) -> str:
     first = re.search(rb"[\x80-\xff]", content)
     start = max(first.start() - 1, 0) if first else 0
     sample = content[start : start + _SAMPLE]
-    if _decodes(content, "gb18030"):
-        # Characters that GB2312 lacks, accented Latin letters among them, take four bytes with digits inside.
-        if _looks_chinese(sample) or re.search(rb"[\x81-\x84][0-9][\x81-\xfe][0-9]", sample):
-            return "gb18030"
+    # In GB18030, many accented Latin letters take four bytes with digits inside, which Western text never has.
+    four_bytes = re.search(rb"[\x81-\x84][0-9][\x81-\xfe][0-9]", sample)
+    if _decodes(content, "gb18030") and (four_bytes or _looks_chinese(sample)):
+        return "gb18030"
     if _looks_western(sample) and _decodes(content, "cp1252"):
         return "cp1252"
     raise StudyError(key, "the text is not UTF-8, UTF-16, GB18030 or Windows-1252", hint)

@@ -91,7 +91,7 @@ def fit_logistic(design: FloatArray, y: FloatArray, weights: FloatArray) -> Floa
 class LogisticRefits:
     """Refits of a logistic form for blocks of weights, starting from the full-sample `solution`. `x` is sorted.
 
-    Newton's method runs on quadrature nodes, spaced so that the fitted log odds change by at most 2 within a panel.
+    Newton's method runs on quadrature nodes, spaced so that the fitted log odds change by at most 1.5 within a panel.
     A replicate that does not settle, or whose curve is too steep for that spacing, goes to `fit_one`.
     """
 
@@ -100,7 +100,7 @@ class LogisticRefits:
         self._targets = form.design(x) * y[:, None]
         travel = np.append(0, np.cumsum(np.abs(np.diff(form.predict(x, solution)))))
         travel = np.maximum(travel, (x - x[0]) / max(float(x.std()), 1e-300))
-        self._quadrature = Quadrature(x, run_starts(np.floor(travel / 2)), 12, np.ones((len(x), 1)))
+        self._quadrature = Quadrature(x, run_starts(np.floor(travel / 1.5)), 12, np.ones((len(x), 1)))
         nodes = self._quadrature.nodes
         self._design = form.design(nodes)
         self._offset = nodes if form.offset else np.zeros(len(nodes))
@@ -132,7 +132,7 @@ class LogisticRefits:
             active = active[~done]
             if not len(active):
                 break
-        settled &= np.abs(coefficients @ self._panel_span.T).max(axis=1, initial=0) < 5
+        settled &= np.abs(coefficients @ self._panel_span.T).max(axis=1, initial=0) < 3
         for replicate in np.flatnonzero(~settled):
             coefficients[replicate] = fit_one(weights[replicate])
         return coefficients

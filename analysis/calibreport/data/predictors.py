@@ -23,7 +23,8 @@ def read_predictors(
     reader: ColumnReader, names: Sequence[str], categorical: Sequence[str]
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The predictors that vary, and the facts about them."""
-    columns, described, constant = {}, [], []
+    described: list[dict[str, Any]] = []
+    columns, constant = {}, []
     for name in names:
         values = reader.predictor(name, name in categorical)
         column = pd.Series(values)
@@ -40,8 +41,9 @@ def read_predictors(
         raise StudyError("predictors", "no column that varies is left to predict from", "Check `exclude`.")
     features = pd.DataFrame(columns)
     return features, {
+        "n": len(features),
         "columns": described,
         "constant": constant,
         "incomplete_rows": int(np.count_nonzero(features.isna().any(axis=1))),
-        "parameters": sum(1 if c["levels"] is None else c["levels"] - 1 + (c["missing"] != 0) for c in described),  # type: ignore[operator]
+        "parameters": sum(1 if c["levels"] is None else c["levels"] - 1 + (c["missing"] != 0) for c in described),
     }

@@ -24,7 +24,8 @@ RESULT_FILES = (
     "estimates.csv",
     "differences.csv",
     "parameters.csv",
-    "predictions.",
+    "predictions.csv",
+    "predictions.npz",
     "calibrators.json",
 )
 

@@ -51,9 +51,9 @@ class Predictions:
         if len(results.classes) > 2:
             with np.load(folder / "predictions.npz") as arrays:
                 return cls(pd.DataFrame({name: arrays[name] for name in KEYS}), arrays["probabilities"])
-        table = pd.read_csv(
-            folder / "predictions.csv", dtype=dict.fromkeys(_TEXTS, str), na_filter=False, float_precision="round_trip"
-        )
+        # Python's float reads every digit back; the parser of older pandas does not.
+        options = {"dtype": dict.fromkeys(_TEXTS, str), "converters": {"risk": float}, "na_filter": False}
+        table = pd.read_csv(folder / "predictions.csv", **options)
         names = {as_text(name): name for name in [*results.models, *results.calibrators, NONE]}
         table = table.assign(model=table["model"].map(names), calibrator=table["calibrator"].map(names))
         return cls(table[KEYS], table["risk"].to_numpy())

@@ -1,0 +1,1 @@
+"""From `Results` to the manuscript's generated parts, figures and tables, and through Quarto to a report."""

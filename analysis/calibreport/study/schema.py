@@ -141,7 +141,7 @@ class Bootstrap(Section):
 
 def _entries(key: str, full: Any) -> Any:
     entry = Annotated[full, short(key, full)]
-    return Annotated[list[entry], BeforeValidator(_list, json_schema_input_type=entry | list[entry])]  # type: ignore[valid-type]
+    return Annotated[list[entry], BeforeValidator(_list, json_schema_input_type=entry | list[entry])]
 
 
 class AuthorKeys(Section):

@@ -1,0 +1,95 @@
+"""Prepares everything that Quarto reads: parts, figures, filters, styles and metadata."""
+
+import json
+import re
+import shutil
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import yaml
+
+from calibreport.core.bundle import BUNDLE, CACHE_FOLDER, PACKAGE
+from calibreport.core.files import files_under, fingerprint, whole_folder
+from calibreport.report.figures import FigureRequest
+from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
+from calibreport.report.markdown import escape
+from calibreport.report.names import capital
+from calibreport.report.prose import Prose
+from calibreport.report.tables.layout import markup
+from calibreport.report.view import View
+from calibreport.results import Results
+from calibreport.results.tables import write_csv
+
+BUILD = f"{CACHE_FOLDER}/build"
+"""Relative to the Quarto project. `_quarto.yml` names files in it."""
+
+
+def parts_in(manuscript: str) -> list[str]:
+    """The generated parts that the author's text asks for, outside comments."""
+    text = re.sub(r"<!--.*?-->", "", manuscript, flags=re.DOTALL)
+    return re.findall(r"""^:::+ *\{(?=[^}]*\.generated\b)[^}]*\bpart=["']?([\w-]+)""", text, flags=re.MULTILINE)
+
+
+def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int | None) -> dict[str, Path]:
+    """Each figure's folder. A figure is drawn again only if the results, its labels, the fonts or our code changed."""
+    prose = {"manuscript": {"title", "authors", "about", "omit"}}
+    characters = unusual_characters(users_text(view.results))
+    fonts = covering_fonts(characters)[0] if characters else []
+    basis = fingerprint(view.results.model_dump_json(exclude=prose), PACKAGE / "report", version("matplotlib"), *fonts)
+    folders = {name: cache / fingerprint(basis, repr(request))[:24] for name, request in requests.items()}
+    if missing := {folders[name]: request for name, request in requests.items() if not folders[name].is_dir()}:
+        import joblib
+
+        from calibreport.report.figures.catalogue import export
+
+        print(f"Drawing {len(missing)} figure{'s' * (len(missing) > 1)}", file=sys.stderr)
+        workers = min(jobs or joblib.cpu_count(), 1 + len(missing) // 4)
+        joblib.Parallel(workers)(joblib.delayed(export)(view, request, folder) for folder, request in missing.items())
+    for folder in set(cache.glob("[!.]*")) - set(folders.values()):
+        shutil.rmtree(folder, ignore_errors=True)
+    return folders
+
+
+def _metadata(view: View) -> dict[str, object]:
+    subject = "recalibration" if view.calibrators else "validation"
+    models = "prediction models" if len(view.models) > 1 else "a prediction model"
+    title = view.manuscript.title or capital(f"{subject} of {models} for {view.outcome}")
+    settings = yaml.safe_load((BUNDLE / "templates" / "quarto" / "settings.yml").read_text(encoding="utf-8"))
+    return {**settings, "title": str(escape(title))}
+
+
+def build(
+    results: Results, manuscript: str, project: Path, home: Path, cache: Path, jobs: int | None = None
+) -> dict[str, Path]:
+    """Write the build folder of the Quarto `project`, and return the exported figures and tables by name.
+
+    `manuscript` is the author's text. Templates in `home` override the packaged ones of the same name.
+    """
+    view = View(results)
+    folders = [home / "templates", BUNDLE / "templates"]
+    prose = Prose(view, folders, f"{BUILD}/figures", known=set(re.findall(r"\{#(sec-[\w-]+)", manuscript)))
+    prose.write(parts_in(manuscript))
+    if warning := missing_font_warning([manuscript, *users_text(results)]):
+        print(f"Warning: {warning}", file=sys.stderr)
+    exports: dict[str, Path] = {}
+    figures = _draw(view, prose.figures, cache / "figures", jobs)
+    with whole_folder(project / BUILD) as folder:
+        for name in ("parts", "figures", "tables"):
+            (folder / name).mkdir()
+        for name in files_under(BUNDLE / "templates" / "quarto"):
+            source = next(path for templates in folders if (path := templates / "quarto" / name).is_file())
+            shutil.copyfile(source, folder / name)
+        for name, text in prose.parts.items():
+            (folder / "parts" / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
+        for name, drawn in figures.items():
+            for extension in ("svg", "png"):
+                shutil.copyfile(drawn / f"figure.{extension}", folder / "figures" / f"{name}.{extension}")
+            exports |= {f"figures/{name}.{extension}": drawn / f"figure.{extension}" for extension in ("pdf", "tiff")}
+        for name, table in prose.tables.items():
+            write_csv(table.frame(), folder / "tables" / f"{name}.csv")
+            for language, text in markup(table, folders).items():
+                (folder / "tables" / f"{name}.{language}").write_text(text, encoding="utf-8")
+            exports[f"tables/{name}.csv"] = project / BUILD / "tables" / f"{name}.csv"
+        (folder / "metadata.yml").write_text(json.dumps(_metadata(view), ensure_ascii=False), encoding="utf-8")
+    return exports

@@ -1,0 +1,106 @@
+"""Calibration plots."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from calibreport.report.figures import style
+from calibreport.report.view import View
+from calibreport.results import Arm
+
+Panel = tuple[str, Arm, dict[str, str]]
+"""A title, an arm, and the partition, subgroup or class to draw."""
+_IDEAL: dict[str, Any] = {"color": style.GREY, "linewidth": 0.7, "linestyle": (0, (3, 2))}
+_POINTS: dict[str, Any] = {
+    "marker": "o",
+    "markersize": 3,
+    "color": style.INK,
+    "linestyle": "",
+    "markerfacecolor": "white",
+    "markeredgewidth": 0.7,
+}
+_BAND: dict[str, Any] = {"facecolor": style.BLUE, "alpha": 0.2, "linewidth": 0}
+_STRIP = 0.11
+"""The height of each half of the risk distribution, as a share of the axis."""
+
+
+def _floats(values: list[float | None]) -> np.ndarray:
+    return np.array(values, dtype=float)
+
+
+def square(axes: Axes, top: float = 1, floor: float = 0.02) -> None:
+    """Axes from 0 to `top` with the line of perfect calibration, and room `floor` below them."""
+    ticks = [tick for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, top) if tick <= top * 1.001]
+    axes.plot([0, top], [0, top], **_IDEAL)
+    axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-floor * top, 1.02 * top), xticks=ticks, yticks=ticks)
+    axes.spines["left"].set_bounds(0, top)
+
+
+def label_edges(axes: list[Axes], columns: int, x: str, y: str) -> None:
+    for index, panel in enumerate(axes):
+        panel.set(xlabel=x if index >= len(axes) - columns else "", ylabel="" if index % columns else y)
+
+
+def _draw(axes: Axes, view: View, arm: Arm, where: dict[str, str], top: float) -> None:
+    square(axes, top, 2 * _STRIP + 0.05)
+    curve, groups, risks = (view.curve(arm, kind, **where) for kind in ("calibration", "groups", "risks"))
+    if "lower" in curve:
+        axes.fill_between(curve["risk"], _floats(curve["lower"]), _floats(curve["upper"]), **_BAND)
+    axes.plot(curve["risk"], _floats(curve["observed"]), color=style.BLUE)
+    axes.plot(groups["risk"], groups["observed"], **_POINTS)
+    base, edges = -(_STRIP + 0.03) * top, [*risks["from"], risks["to"][-1]]
+    scale = _STRIP * top / max(*risks["events"], *risks["non_events"])
+    axes.stairs(base + scale * _floats(risks["events"]), edges, baseline=base, fill=True, color=style.VERMILION)
+    axes.stairs(base - scale * _floats(risks["non_events"]), edges, baseline=base, fill=True, color=style.GREY)
+
+
+def calibration_panels(view: View, panels: list[Panel], columns: int) -> Figure:
+    figure, axes = style.panels(len(panels), columns, 1.08 if columns < 3 else 1.3)
+    reach = max(
+        max(view.curve(arm, "risks", **where)["to"][-1], *view.curve(arm, "groups", **where)["observed"])
+        for _, arm, where in panels
+    )
+    top = next(limit for limit in (0.05, 0.1, 0.2, 0.5, 1.0) if reach <= limit)
+    for panel, (title, arm, where) in zip(axes, panels, strict=True):
+        _draw(panel, view, arm, where, top)
+        style.title(panel, title, columns)
+    label_edges(axes, columns, "Predicted risk" if view.binary else "Predicted probability", "Observed proportion")
+    entries: list[tuple[Any, str]] = [(Line2D([], [], color=style.BLUE), "Smoothed curve")]
+    if "lower" in view.curve(panels[0][1], "calibration", **panels[0][2]):
+        entries.append((Patch(**_BAND), f"{view.level} confidence band"))
+    entries += [(Line2D([], [], **_POINTS), "Groups"), (Line2D([], [], **_IDEAL), "Perfect calibration")]
+    kinds = ("Events", "Non-events") if view.binary else ("This class", "Other classes")
+    style.legend(figure, [*entries, (Patch(color=style.VERMILION), kinds[0]), (Patch(color=style.GREY), kinds[1])], 3)
+    return figure
+
+
+def arm_title(view: View, arm: Arm, arms: list[Arm]) -> str:
+    calibrator = view.names.calibrator(arm.calibrator)
+    if len({one.model for one in arms}) == 1:
+        return calibrator
+    return f"{view.names.model(arm.model)}\n{calibrator}" if view.calibrators else view.names.model(arm.model)
+
+
+def calibration(view: View, arms: list[Arm], partition: str = "", columns: int = 0) -> Figure:
+    panels = [(arm_title(view, arm, arms), arm, {"partition": partition}) for arm in arms]
+    return calibration_panels(view, panels, min(columns, len(arms)) or style.columns_for(len(arms)))
+
+
+def isotonic(view: View, arms: list[Arm]) -> Figure:
+    columns = style.columns_for(len(arms))
+    figure, axes = style.panels(len(arms), columns, 1.05, 7)
+    for panel, arm in zip(axes, arms, strict=True):
+        curve = view.curve(arm, "isotonic")
+        square(panel)
+        panel.fill_between(curve["risk"], curve["lower"], curve["upper"], facecolor=style.PALE, linewidth=0)
+        panel.plot(curve["risk"], curve["observed"], color=style.BLUE)
+        style.title(panel, arm_title(view, arm, arms), columns)
+    label_edges(axes, columns, "Predicted risk", "Observed proportion")
+    band = (Patch(color=style.PALE), f"{view.level} consistency band")
+    style.legend(figure, [(Line2D([], [], color=style.BLUE), "Isotonic curve"), band])
+    return figure

@@ -1,0 +1,55 @@
+"""Draws a requested figure, and saves it in every format."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from calibreport.core.files import whole_folder
+from calibreport.report.figures import FigureRequest, calibration, classification, design, style
+from calibreport.report.fonts import figure_fonts
+from calibreport.report.view import View
+
+PRINT_DPI = 600
+FIGURES: dict[str, Callable[..., Figure]] = {
+    function.__name__: function
+    for function in (
+        calibration.calibration,
+        calibration.isotonic,
+        classification.roc,
+        classification.confusion,
+        classification.decision,
+        design.design,
+    )
+}
+
+
+@contextmanager
+def styled(view: View) -> Iterator[None]:
+    """Our style, whatever the user's own Matplotlib settings. Missing glyphs are reported once, elsewhere."""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Glyph .* missing")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update({**style.RC, "font.family": figure_fonts(view.results)})
+        yield
+
+
+def export(view: View, request: FigureRequest, target: Path) -> None:
+    """SVG for HTML and PDF, PNG for Word, and PDF and TIFF for the journal, into the new folder `target`."""
+    with styled(view), whole_folder(target) as folder:
+        figure = FIGURES[request.kind](view, **request.options)
+        canvas = FigureCanvasAgg(figure)
+        figure.set_dpi(PRINT_DPI)
+        canvas.draw()
+        figure.set_layout_engine("none")
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        image.save(folder / "figure.tiff", compression="tiff_lzw", dpi=(PRINT_DPI, PRINT_DPI))
+        image.reduce(2).save(folder / "figure.png", dpi=(PRINT_DPI / 2, PRINT_DPI / 2), compress_level=3)
+        figure.savefig(folder / "figure.svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
+        figure.savefig(folder / "figure.pdf", metadata={"CreationDate": None})

@@ -1,0 +1,80 @@
+"""One style for every figure: journal column widths, 8-point type, and Okabe and Ito's colour-blind-safe colours."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+SINGLE, ONE_AND_A_HALF, DOUBLE = 85, 130, 170
+"""Widths in millimetres."""
+INK, GREY, PALE = "#222222", "#767676", "#d9d9d9"
+BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7"
+COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK, GREY)
+DASHES: tuple[Any, ...] = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))
+"""Lines differ in dash as well as colour, for print in grey."""
+
+RC: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.titlepad": 4,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "figure.labelsize": 8,
+    "legend.fontsize": 7.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "calibreport",
+}
+
+
+def canvas(width: float, height: float) -> Figure:
+    """Sizes are in millimetres."""
+    return Figure(figsize=(width / 25.4, height / 25.4), layout="constrained")
+
+
+def panels(count: int, columns: int, shape: float = 1.0, extra: float = 10) -> tuple[Figure, list[Axes]]:
+    """A grid of panels, each `shape` times as high as wide, with `extra` millimetres for a legend."""
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    width = {1: SINGLE, 2: ONE_AND_A_HALF}.get(columns, DOUBLE)
+    figure = canvas(width, min(rows * shape * width / columns + extra, 205))
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def columns_for(count: int) -> int:
+    """At most four panels a row, with rows as full as can be."""
+    return math.ceil(count / math.ceil(count / 4))
+
+
+def fit(text: str, width: int, lines: int = 3) -> str:
+    wide = any(ord(character) > 0x2E7F for character in text)
+    return textwrap.fill(text, width // 2 if wide else width, max_lines=lines, placeholder="…")
+
+
+def title(axes: Axes, text: str, columns: int) -> None:
+    axes.set_title("\n".join(fit(line, {1: 44, 2: 34, 3: 28}.get(columns, 21), 2) for line in text.split("\n")))
+
+
+def legend(figure: Figure, entries: Sequence[tuple[Any, str]], columns: int = 4) -> None:
+    """Below the panels. Handles are passed, because Matplotlib otherwise hides names that begin with _."""
+    handles, labels = zip(*entries, strict=True)
+    labels = tuple(fit(label, 48, 2) for label in labels)
+    room = int(
+        figure.get_figwidth() * 25.4 / (12 + 1.3 * max(len(line) for text in labels for line in text.split("\n")))
+    )
+    figure.legend(handles, labels, loc="outside lower center", ncols=max(min(columns, room), 1), columnspacing=1.4)

@@ -1,0 +1,46 @@
+"""Keeps users' text from being read as Markdown, a shortcode or a citation."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from markupsafe import Markup
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def printable(text: str) -> str:
+    """One line, with no control characters."""
+    return re.sub(r"[ \t\r\n\u2028\u2029\x85]+", " ", _CONTROL.sub(" ", text))
+
+
+def escape(value: Any) -> Markup:
+    """`Markup` is Markdown that we wrote, and passes unchanged. Everything else becomes literal text.
+
+    Quarto looks for shortcodes and fenced divs even in escaped text, so an empty span breaks those up.
+    """
+    if isinstance(value, Markup):
+        return value
+
+    def literal(match: re.Match[str]) -> str:
+        doubled = match[0] == ":" and match.string[match.end() : match.end() + 1] == ":"
+        return f"[\\{match[0]}]{{}}" if match[0] in "{}" or doubled else f"\\{match[0]}"
+
+    return Markup(_PUNCTUATION.sub(literal, printable(str(value))))
+
+
+def series(items: Iterable[Any], word: str = "and", most: int | None = None) -> Markup:
+    """A list in a sentence, with semicolons if an item has a comma outside brackets.
+
+    >>> str(series(["a", "b", "c"])), str(series("abcde", most=2))
+    ('a, b and c', 'a, b and 3 others')
+    """
+    texts = [text for item in items if (text := str(escape(item)).strip())]
+    if most is not None and len(texts) > most + 1:
+        texts = [*texts[:most], f"{len(texts) - most:,} others"]
+    if len(texts) < 2:
+        return Markup("".join(texts))
+    if len(texts) > 2 and any(", " in re.sub(r"\([^)]*\)", "", text) for text in texts):
+        return Markup(f"{'; '.join(texts[:-1])}; {word} {texts[-1]}")
+    return Markup(f"{', '.join(texts[:-1])} {word} {texts[-1]}")

@@ -1,0 +1,83 @@
+"""What the report calls models, calibrators and columns. No identifier of ours reaches the page."""
+
+import re
+
+from calibreport.results import NONE, Arm, Results
+
+_MODELS = {
+    "svm_rbf": ("RBF SVM", "the RBF SVM"),
+    "svm_linear": ("Linear SVM", "the linear SVM"),
+    "logistic": ("Logistic regression", "the logistic regression model"),
+    "random_forest": ("Random forest", "the random forest"),
+    "gradient_boosting": ("Gradient boosting", "the gradient boosting model"),
+    "naive_bayes": ("Naive Bayes", "the naive Bayes model"),
+    "knn": ("Nearest neighbours", "the nearest-neighbour model"),
+    "mlp": ("Neural network", "the neural network"),
+}
+CALIBRATORS = {
+    "temperature": "temperature scaling",
+    "platt": "Platt scaling",
+    "intercept": "intercept adjustment",
+    "isotonic": "isotonic regression",
+}
+
+
+def capital(text: str) -> str:
+    """Begin with a capital, unless the first word has one of its own, as in pH.
+
+    >>> capital("age (years)"), capital("eGFR")
+    ('Age (years)', 'eGFR')
+    """
+    return text[:1].upper() + text[1:] if text.split(" ")[0].islower() or text[:2] == "a " else text
+
+
+def lower(label: str) -> str:
+    """A measure's label in the middle of a sentence."""
+    proper = label.startswith("Brier") or not re.match("[A-Z][a-z]+[ -]|[A-Z][a-z]{4,}$", label)
+    return label if proper else label[0].lower() + label[1:]
+
+
+def slug(text: str) -> str:
+    """A name as it is written in a file name or an inline result."""
+    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
+
+
+class Names:
+    def __init__(self, results: Results) -> None:
+        facts = {kind: [step.facts for step in results.steps if step.kind == kind] for kind in ("model", "calibrator")}
+        self._built_in = {m["name"]: _MODELS[m["method"]] for m in facts["model"] if m["name"] == m["method"]}
+        self._calibrators = {
+            c["name"]: CALIBRATORS[c["method"]] for c in facts["calibrator"] if c["name"] == c["method"]
+        }
+        file_labels = next(step.facts["labels"] for step in results.steps if step.kind == "data")
+        labels = [*file_labels.items(), *results.manuscript.labels.items()]
+        self._labels = {" ".join(name.split()).casefold(): label for name, label in labels}
+
+    def model(self, name: str) -> str:
+        """For headings and tables."""
+        return self._built_in[name][0] if name in self._built_in else "Model" if name == "model" else name
+
+    def the_model(self, name: str) -> str:
+        """For sentences."""
+        if name in self._built_in:
+            return self._built_in[name][1]
+        return f"the {name}" if re.search(r"\b(model|SVM|forest|network|score)$", name) else f"the {name} model"
+
+    def a_model(self, name: str) -> str:
+        """On first mention. A name that the study gave is already definite."""
+        return f"a{self.the_model(name)[3:]}" if name in self._built_in else self.the_model(name)
+
+    def method(self, name: str) -> str:
+        """A calibrator, for sentences."""
+        return self._calibrators.get(name, name)
+
+    def calibrator(self, name: str) -> str:
+        return (
+            "Uncalibrated" if name == NONE else capital(self._calibrators[name]) if name in self._calibrators else name
+        )
+
+    def arm(self, arm: Arm) -> str:
+        return f"{self.model(arm.model)}, {'uncalibrated' if arm.calibrator == NONE else self.method(arm.calibrator)}"
+
+    def column(self, name: str) -> str:
+        return self._labels.get(name.casefold()) or name.replace("_", " ").strip() or name

@@ -1,0 +1,106 @@
+"""How numbers are printed. Each is rounded once, here."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from calibreport.results import Difference, Estimate, MeasureInfo, Parameter
+
+ABSENT = "–"
+NBSP = "\u00a0"
+_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def fixed(value: float | None, digits: int) -> str:
+    """With a real minus sign, and none on zero.
+
+    >>> fixed(-0.004, 2), fixed(-0.25, 2)
+    ('0.00', '−0.25')
+    """
+    if value is None:
+        return ABSENT
+    if abs(value) >= 1e6:
+        mantissa, exponent = f"{value:.1e}".split("e")
+        return f"{mantissa}×10{str(int(exponent)).translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}".replace(
+            "-", "−"
+        )
+    text = f"{value:,.{digits}f}"
+    return text.replace("-", "−" if text.strip("-0.") else "")
+
+
+def count(value: float) -> str:
+    return f"{round(value):,}"
+
+
+def words(value: int) -> str:
+    return _WORDS[value] if 0 <= value <= 10 else count(value)
+
+
+def percent(share: float, digits: int = 1) -> str:
+    """A share that is not exactly 0 or 1 never prints as if it were.
+
+    >>> percent(0.1952), percent(0.0002)
+    ('19.5%', '<0.1%')
+    """
+    text, step = f"{100 * share:.{digits}f}", 10.0**-digits
+    if float(text) == 0 and share > 0:
+        return f"<{step:.{digits}f}%"
+    return f">{100 - step:.{digits}f}%" if float(text) == 100 and share < 1 else f"{text}%"
+
+
+def exact_percent(share: float) -> str:
+    """A setting, such as a confidence level or a threshold."""
+    return f"{100 * share:.10g}%"
+
+
+def p_value(p: float | None) -> str:
+    return ABSENT if p is None else "<0.001" if p < 0.001 else fixed(p, 3)
+
+
+def setting(value: Any) -> str:
+    """An estimator's setting, as it was given."""
+    if isinstance(value, list):
+        return f"({', '.join(map(setting, value))})" if len(value) != 1 else setting(value[0])
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {setting(item)}" for key, item in value.items())
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    if isinstance(value, float) and "e-" in f"{value:g}":
+        mantissa, exponent = f"{value:g}".split("e")
+        power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        return power if mantissa == "1" else f"{mantissa}×{power}"
+    return f"{value:,.10g}".replace("-", "−") if isinstance(value, int | float) else str(value)
+
+
+def span(values: Iterable[float], digits: int = 0) -> str:
+    """The range of some values, or the one value that they share."""
+    ordered = sorted(values)
+    low, high = fixed(ordered[0], digits), fixed(ordered[-1], digits)
+    return low if low == high else f"{low} to {high}"
+
+
+def digits_of(record: Estimate, info: MeasureInfo) -> int:
+    """The measure's own digits, or more where a limit would round onto the value that decides the conclusion."""
+    null = 0 if isinstance(record, Difference) else info.ideal if info.better == "nearer" else None
+    if null is None or record.lower is None or record.upper is None:
+        return info.digits
+    gaps = [abs(limit - null) for limit in (record.lower, record.upper) if abs(limit - null) > 1e-12]
+    excludes = record.lower > null or record.upper < null
+    gap = min(gaps, default=1) if excludes else max(gaps, default=1) / 3
+    extra = next((extra for extra in range(3) if gap >= 0.5 * 10.0 ** -(info.digits + extra)), 3)
+    on_null = isinstance(record, Difference) and min(gaps, default=1) < 0.5 * 10.0**-info.digits
+    return info.digits + max(extra, on_null)
+
+
+def interval(lower: float | None, upper: float | None, digits: int) -> str:
+    return "" if lower is None or upper is None else f"{fixed(lower, digits)} to {fixed(upper, digits)}"
+
+
+def with_interval(value: float | None, lower: float | None, upper: float | None, digits: int) -> str:
+    """For a table cell: the interval is never broken across lines."""
+    limits = interval(lower, upper, digits).replace(" ", NBSP)
+    return f"{fixed(value, digits)} ({limits})" if limits and value is not None else fixed(value, digits)
+
+
+def parameter_digits(parameter: Parameter) -> int:
+    small = parameter.parameter == "temperature" and parameter.value is not None and parameter.value < 0.1
+    return 4 if small else 2

@@ -1,0 +1,62 @@
+"""The author's Quarto project, and a copy of it in which a render can fail without harm."""
+
+import re
+import shutil
+from pathlib import Path
+
+from calibreport.core.bundle import BUNDLE
+from calibreport.core.errors import StudyError
+
+MANUSCRIPT, CONFIG, HOOK = "report.qmd", "_quarto.yml", "_calibreport.py"
+_FILE_NAME = re.compile(r"""[\w./-]+\.\w+|(?<=["'(<])[^"'()<>\n]+\.\w+(?=["')>])|(?<=: )[\w ./-]+\.\w+""")
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeError:
+        raise StudyError(str(path), "the text is not UTF-8", "Save it as UTF-8.") from None
+
+
+def mentioned_files(home: Path, starts: list[Path]) -> list[Path]:
+    """The files that the manuscript and its settings name, such as a bibliography, pictures and included text."""
+    found: list[Path] = []
+    pending = list(starts)
+    while pending:
+        for name in _FILE_NAME.findall(_read(pending.pop())):
+            path = home / name
+            outside = Path(name).is_absolute() or any(part.startswith(".calibreport") for part in Path(name).parts)
+            if not outside and len(name) < 250 and path not in (*found, *starts) and path.is_file():
+                found.append(path)
+                pending += [path] if path.suffix in (".qmd", ".md") else []
+    return found
+
+
+def manuscript_text(file: Path) -> str:
+    """The author's text, with any that it includes."""
+    text = _read(file)
+    included = re.findall(r"""\{\{< *include +["']?([^"'>]+?)["']? *>\}\}""", text)
+    return "\n".join([text, *(_read(file.parent / name) for name in included if (file.parent / name).is_file())])
+
+
+def stage(home: Path, scratch: Path) -> Path:
+    """Copy the project at `home` below `scratch`, with the packaged files for any that it lacks."""
+    own = [home / name for name, sign in ((MANUSCRIPT, ".generated"), (CONFIG, HOOK)) if _has(home / name, sign)]
+    # Some folders deep, so that a path such as ../library.bib stays inside the scratch folder.
+    project = scratch.joinpath(*["up"] * 4, "study")
+    project.mkdir(parents=True)
+    for name in (MANUSCRIPT, CONFIG):
+        shutil.copyfile(home / name if home / name in own else BUNDLE / name, project / name)
+    for path in mentioned_files(home, own):
+        target = (project / path.relative_to(home)).resolve()
+        if target.is_relative_to(scratch) and not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+    if own and (home / "_extensions").is_dir():
+        shutil.copytree(home / "_extensions", project / "_extensions", dirs_exist_ok=True)
+    (project / HOOK).write_text("# Everything is prepared already.\n", encoding="utf-8")
+    return project
+
+
+def _has(path: Path, sign: str) -> bool:
+    return path.is_file() and sign in _read(path)

@@ -1,0 +1,142 @@
+"""Fills the templates. They choose the figures and tables, so only what is printed gets drawn.
+
+In a template, a blank line ends a paragraph and all other white space is one space, so it may be indented freely.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from calibreport.core.errors import StudyError, suggest
+from calibreport.report import numbers, verdicts
+from calibreport.report.figures import FigureRequest
+from calibreport.report.markdown import escape, series
+from calibreport.report.names import CALIBRATORS, capital, slug
+from calibreport.report.tables import TABLES
+from calibreport.report.tables.layout import Table
+from calibreport.report.view import View
+from calibreport.results import NONE, Arm
+
+_BREAK, _SLOT = "\x01", "\x02"
+
+
+class _Loader(jinja2.FileSystemLoader):
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        source, name, fresh = super().get_source(environment, template)
+        return re.sub(r"\n[ \t]*\n", "\n{{ paragraph }}\n", source.replace("\r\n", "\n")), name, fresh
+
+
+def _paragraphs(text: str) -> str:
+    """Collapse white space, and close up the punctuation that followed a tag."""
+    blocks = (re.sub(r"[ \t\r\n]+", " ", block).strip() for block in text.split(_BREAK))
+    return "\n\n".join(re.sub(r"(?<!\\\()(?<=\() | (?=[,;:.](?: |$)|\))", "", block) for block in blocks if block)
+
+
+def _finalize(value: Any) -> Markup:
+    if value is None:
+        raise jinja2.UndefinedError("a value that does not exist was about to be printed")
+    return Markup(value.strip(" \n")) if isinstance(value, Markup) else escape(value)
+
+
+def _sentence_case(value: Any) -> Markup:
+    return Markup(capital(str(escape(value)).strip()))
+
+
+def _noun(number: int, singular: str, plural: str = "") -> str:
+    return singular if number == 1 else plural or f"{singular}s"
+
+
+def _counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{numbers.count(number)} {_noun(number, singular, plural)}"
+
+
+@dataclass
+class Prose:
+    """The parts as Markdown, and the figures and tables that they hold."""
+
+    view: View
+    folders: list[Path]
+    figure_folder: str
+    known: set[str] = field(default_factory=set)
+    """The labels that the manuscript defines. A reference to any other is left out."""
+    parts: dict[str, str] = field(default_factory=dict)
+    figures: dict[str, FigureRequest] = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
+    _blocks: list[str] = field(default_factory=list)
+    _labels: set[str] = field(default_factory=set)
+
+    def _float(self, label: str, markdown: str) -> Markup:
+        self._labels.add(label)
+        self._blocks.append(markdown)
+        return Markup(f"{_BREAK}{_SLOT}{len(self._blocks) - 1}{_SLOT}{_BREAK}")
+
+    def _figure(self, label: str, kind: str, alt: str, caller: Callable[[], str], **options: Any) -> Markup:
+        name = label.removeprefix("fig-").replace("sfig-", "supplement-")
+        self.figures[name] = FigureRequest(kind, options)
+        description = re.sub(r'[\\"{}<>&]', " ", " ".join(str(alt).split()))
+        image = f'![]({self.figure_folder}/{name}){{fig-alt="{description}" .generated-figure}}'
+        return self._float(label, f"::: {{#{label}}}\n{image}\n\n{_paragraphs(caller())}\n:::")
+
+    def _table(self, label: str, kind: str, caller: Callable[[], str], **options: Any) -> Markup:
+        """The block's first paragraph is the caption, and the rest are notes."""
+        name = label.removeprefix("tbl-").replace("stbl-", "supplement-")
+        self.tables[name] = table = TABLES[kind](self.view, **options)
+        caption, _, notes = _paragraphs(caller()).partition("\n\n")
+        notes = " ".join([*notes.split("\n\n"), *map(escape, table.notes)]).strip()
+        notes = f'::: {{.table-notes custom-style="Table Notes"}}\n{notes}\n:::\n\n' if notes else ""
+        return self._float(label, f"::: {{#{label}}}\n::: {{table={name}}}\n…\n:::\n\n{notes}{caption}\n:::")
+
+    def _page_break(self) -> Markup:
+        word = '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'
+        return self._float("page-break", f"```{{=typst}}\n#pagebreak(weak: true)\n```\n\n```{{=openxml}}\n{word}\n```")
+
+    def _see(self, *labels: str) -> Markup:
+        present = [f"@{label}" for label in labels if label in self.known]
+        return Markup(f"({', '.join(present)})" if present else "")
+
+    def _environment(self) -> jinja2.Environment:
+        environment = jinja2.Environment(
+            loader=_Loader(self.folders),
+            undefined=jinja2.StrictUndefined,
+            autoescape=True,
+            finalize=_finalize,
+            comment_start_string="{##",
+            comment_end_string="##}",
+            extensions=["jinja2.ext.do"],
+        )
+        formats = ("fixed", "count", "words", "percent", "exact_percent", "setting", "span")
+        environment.filters |= {name: getattr(numbers, name) for name in formats}
+        environment.filters |= {"series": series, "capital": _sentence_case, "noun": _noun, "counted": _counted}
+        environment.filters |= {"slug": slug, "text": escape}
+        view = self.view
+        environment.globals |= {"r": view, "names": view.names, "Arm": Arm, "NONE": NONE, "methods": CALIBRATORS}
+        environment.globals |= {"figure": self._figure, "table": self._table, "see": self._see, "verdicts": verdicts}
+        environment.globals |= {"paragraph": Markup(_BREAK), "shown": lambda label: label in self.known}
+        environment.globals |= {"parameter_digits": numbers.parameter_digits, "page_break": self._page_break}
+        return environment
+
+    def write(self, parts: Iterable[str]) -> None:
+        """Twice: the first pass finds out which labels exist."""
+        environment = self._environment()
+        available = [name[6:-6] for name in environment.list_templates() if re.fullmatch(r"parts/.*\.md\.j2", name)]
+        wanted = list(dict.fromkeys(parts))
+        if unknown := [part for part in [*wanted, *self.view.manuscript.omit] if part not in available]:
+            where = "report.qmd" if unknown[0] in wanted else "report.omit"
+            raise StudyError(where, f"there is no generated part {unknown[0]!r}", suggest(unknown[0], available))
+        for _ in range(2):
+            for part in wanted:
+                self.parts[part] = "" if part in self.view.manuscript.omit else self._fill(environment, part)
+            self.known |= self._labels | {f"part-{part}" for part, text in self.parts.items() if text}
+            self.known |= set(re.findall(r"\{#(sec-[\w-]+)", "".join(self.parts.values())))
+
+    def _fill(self, environment: jinja2.Environment, part: str) -> str:
+        try:
+            text = _paragraphs(environment.get_template(f"parts/{part}.md.j2").render())
+        except jinja2.TemplateError as error:
+            raise StudyError(f"templates/parts/{part}.md.j2", f"the template failed: {error}") from error
+        return re.sub(f"{_SLOT}(\\d+){_SLOT}", lambda match: self._blocks[int(match[1])], text)

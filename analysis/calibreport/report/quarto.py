@@ -1,0 +1,113 @@
+"""Finds, installs and runs Quarto."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+
+from calibreport.core.errors import StudyError
+
+OLDEST = (1, 9)
+WINDOWS = os.name == "nt"
+_WANTED = ">=" + ".".join(map(str, OLDEST))
+_BY_HAND = f"Install Quarto {_WANTED[2:]} or newer from https://quarto.org/docs/get-started/."
+
+
+def _scripts() -> Path:
+    return Path(sysconfig.get_path("scripts"))
+
+
+def _new_enough(program: str) -> bool:
+    try:
+        answer = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=120, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return False
+    found = re.match(r"(\d+)\.(\d+)", answer.stdout.strip())
+    return found is not None and (int(found[1]), int(found[2])) >= OLDEST
+
+
+def find_quarto() -> str | None:
+    """The one in this Python environment, activated or not, or else the one on PATH."""
+    candidates = dict.fromkeys([shutil.which("quarto", path=_scripts()), shutil.which("quarto")])
+    return next((program for program in candidates if program and _new_enough(program)), None)
+
+
+def _write_launcher(prefix: Path) -> None:
+    """Conda's build runs only with the variables that its activation sets. The launcher sets them for Quarto alone."""
+    if WINDOWS:
+        lines = [
+            "@echo off",
+            "setlocal",
+            f'set "CONDA_PREFIX={prefix}"',
+            r'set "PATH=%CONDA_PREFIX%;%CONDA_PREFIX%\Library\bin;%CONDA_PREFIX%\bin;%PATH%"',
+            r'for %%s in ("%CONDA_PREFIX%\etc\conda\activate.d\*.bat") do call "%%s"',
+            f'if not defined QUARTO_PYTHON set "QUARTO_PYTHON={sys.executable}"',
+            f'call "{next(prefix.glob("**/bin/quarto.[ce][mx][de]"))}" %*',
+        ]
+        (_scripts() / "quarto.cmd").write_text("\n".join(lines) + "\n", encoding="oem")
+        return
+    paths = {"DENO": "bin/deno", "PANDOC": "bin/pandoc", "TYPST": "bin/typst", "ESBUILD": "bin/esbuild"}
+    paths |= {"DART_SASS": "bin/sass", "SHARE_PATH": "share/quarto"}
+    if plugin := next(prefix.glob("lib/*deno_dom*"), None):
+        paths["DENO_DOM"] = f"lib/{plugin.name}"
+    lines = ["#!/bin/sh", *(f"export QUARTO_{name}={shlex.quote(str(prefix / path))}" for name, path in paths.items())]
+    lines.append(f'[ -n "$QUARTO_PYTHON" ] || export QUARTO_PYTHON={shlex.quote(sys.executable)}')
+    lines.append(f'exec {shlex.quote(str(prefix / "bin" / "quarto"))} "$@"')
+    launcher = _scripts() / "quarto"
+    launcher.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    launcher.chmod(0o755)
+
+
+def install_quarto() -> str:
+    """Use the Quarto that is there, else conda-forge's, else Posit's Python package. Returns the program."""
+    if program := find_quarto():
+        return program
+    if not os.access(_scripts(), os.W_OK):
+        raise StudyError("", f"cannot install into {_scripts()}", f"Use a virtual environment, or: {_BY_HAND}")
+    prefix = Path(sys.prefix) / "calibreport-quarto"
+    managers = filter(None, map(shutil.which, ("micromamba", "mamba", "conda")))
+    foreign = shutil.which("quarto", path=_scripts()) and not prefix.is_dir()
+    if (manager := next(managers, None)) and not foreign:
+        shutil.rmtree(prefix, ignore_errors=True)
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        command = [manager, "create", "--yes", "--quiet", "--prefix", str(prefix), *channel, f"quarto{_WANTED}"]
+        if subprocess.run(command, stdout=sys.stderr, check=False).returncode == 0:
+            _write_launcher(prefix)
+    if not find_quarto():
+        subprocess.run([sys.executable, "-m", "pip", "install", f"quarto-cli{_WANTED}"], stdout=sys.stderr, check=False)
+    if program := find_quarto():
+        return program
+    raise StudyError("", "Quarto could not be installed", _BY_HAND)
+
+
+@cache
+def require_quarto() -> str:
+    if program := find_quarto():
+        return program
+    raise StudyError("", f"Quarto {_WANTED[2:]} or newer was not found", "Run `calibreport install-quarto`.")
+
+
+def run_quarto(program: str, project: Path, arguments: list[str]) -> None:
+    """Render quietly. Quarto exits with 0 on a reference that it cannot resolve; here that is a failure."""
+    answer = subprocess.run(
+        [program, "render", *arguments],
+        cwd=project,
+        env={"QUARTO_PYTHON": sys.executable, **os.environ, "NO_COLOR": "1"},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    log = re.sub(r"\x1b\[[0-9;]*m", "", answer.stdout + answer.stderr)
+    if answer.returncode:
+        start = re.search(r"(?im)^.*\berror\b", log)
+        detail = log[start.start() if start else -1500 :].split("Stack trace")[0].strip()[:1500]
+        raise StudyError("report.qmd", f"Quarto could not render it:\n{detail}", "\nThe last report is unchanged.")
+    if unresolved := re.findall(r"Unable to resolve crossref (\S+)|citation (\S+) not found", log):
+        names = ", ".join(dict.fromkeys("".join(match) for match in unresolved))
+        raise StudyError("report.qmd", f"it refers to {names}, which nothing defines", "Correct or remove that.")

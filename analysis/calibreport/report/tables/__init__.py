@@ -1,0 +1,19 @@
+"""The report's tables. A template asks for one by the name of its function."""
+
+from collections.abc import Callable
+
+from calibreport.report.tables import fits, performance
+from calibreport.report.tables.layout import Table
+
+TABLES: dict[str, Callable[..., Table]] = {
+    function.__name__: function
+    for function in (
+        performance.before_and_after,
+        performance.every_measure,
+        performance.calibration_checks,
+        fits.parameters,
+        fits.folds,
+        fits.tuned_values,
+        fits.provenance,
+    )
+}

@@ -1,0 +1,93 @@
+"""Tables of what was fitted, fold by fold."""
+
+from typing import Any
+
+from calibreport.report.names import capital
+from calibreport.report.numbers import count, fixed, parameter_digits, setting, span, with_interval
+from calibreport.report.tables.layout import Table
+from calibreport.report.view import View
+from calibreport.results import Parameter
+
+_SYMBOLS = {"temperature": "T", "intercept": "a", "slope": "b"}
+
+
+def _parameter(table: Table, parameter: Parameter) -> str:
+    cell = with_interval(parameter.value, parameter.lower, parameter.upper, parameter_digits(parameter))
+    return cell + (table.mark(parameter.note) if parameter.note else "")
+
+
+def parameters(view: View, models: list[str]) -> Table:
+    several = len(view.design["splits"]) > 1
+    ci = f" ({view.level} CI)" if any(p.lower is not None for p in view.results.parameters) else ""
+    evaluated = "Range over folds" if several else f"Evaluated calibrator{ci}"
+    table = Table(["Calibrator", "Parameter", evaluated, f"Final calibrator{ci}"], text_columns=2)
+    for model in models:
+        if len(view.models) > 1:
+            table.add_heading(view.names.model(model))
+        for arm in view.arms([model], view.calibrators):
+            for index, final in enumerate(p for p in view.parameters(arm, final=True) if not p.class_):
+                fits = [p for p in view.parameters(arm, final=False) if p.parameter == final.parameter]
+                cell = (
+                    _parameter(table, fits[0])
+                    if not several
+                    else span((p.value or 0 for p in fits), parameter_digits(final))
+                )
+                if several:
+                    cell += "".join(table.mark(note) for note in dict.fromkeys(p.note for p in fits if p.note))
+                name = f"{capital(final.parameter.replace('_', ' '))}, {_SYMBOLS[final.parameter]}"
+                table.add("" if index else view.names.calibrator(arm.calibrator), name, cell, _parameter(table, final))
+    return table
+
+
+def _fold_name(view: View, split: dict[str, Any]) -> str:
+    if centres := view.design.get("centres"):
+        return str(centres[split["fold"] - 1])
+    return f"{split['repeat']}.{split['fold']}" if view.design.get("repeats", 1) > 1 else str(split["fold"])
+
+
+def folds(view: View) -> Table:
+    """Each fold's test results, uncalibrated and under the first calibrator."""
+    measures = ["log_loss", "brier"]
+    stages = ["before", "after"] if view.calibrators else [""]
+    ranking = "auc" if view.binary else "accuracy"
+    header = ["Fold", capital(view.units), *(["Events"] if view.binary else []), view.measures[ranking].label]
+    table = Table(header + [f"{view.measures[name].label} {stage}".strip() for name in measures for stage in stages])
+    values = {(s.arm, s.repeat, s.fold): s.values for s in view.results.statistics if s.kind == "fold"}
+    for model in view.models:
+        if len(view.models) > 1:
+            table.add_heading(view.names.model(model))
+        for split in view.design["splits"]:
+            arms = [values[arm, split["repeat"], split["fold"]] for arm in view.arms([model], view.first_calibrators)]
+            sizes = [count(size) for size in split["assess"].values() if size is not None]
+            cells = [fixed(arm[name], 3) for name in measures for arm in arms]
+            table.add(_fold_name(view, split), *sizes, fixed(arms[0][ranking], 3), *cells)
+    return table
+
+
+def tuned_values(view: View, labels: dict[str, str]) -> Table:
+    table = Table(
+        ["Model", "Setting", "Candidates", "Chosen for evaluation", "Chosen for the final model"], text_columns=5
+    )
+    for model in view.steps("model"):
+        for index, (name, candidates) in enumerate(model["grid"].items()):
+            chosen = [setting(settings[name]) for settings in model["chosen"]]
+            if len(chosen) > 10:
+                chosen = [f"{value} ({chosen.count(value)} fits)" for value in dict.fromkeys(chosen)]
+            cells = [
+                capital(labels[name].removeprefix("the ")) if name in labels else name,
+                ", ".join(map(setting, candidates)),
+                ", ".join(chosen),
+            ]
+            table.add("" if index else view.names.model(model["name"]), *cells, setting(model["final"][name]))
+    return table
+
+
+def provenance(view: View) -> Table:
+    facts = view.results.provenance
+    table = Table(["Item", "Value"], text_columns=2)
+    table.add("SHA-256 of the data", facts.data_sha256)
+    if facts.external_sha256:
+        table.add("SHA-256 of the external data", facts.external_sha256)
+    table.add("Random seed", str(facts.seed))
+    table.add("Software", "; ".join(f"{name} {version}" for name, version in facts.versions.items()))
+    return table

@@ -1,0 +1,123 @@
+"""A table as rows of plain text, and its passage to HTML, Typst, Word and CSV.
+
+Each format gets its own markup, from `templates/tables`. That keeps cells literal, and gives journal rules, repeated
+headers and column widths, which Pandoc's tables do not carry to all three.
+"""
+
+import html
+import unicodedata
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from calibreport.report.markdown import printable
+from calibreport.report.numbers import NBSP
+from calibreport.report.view import View
+from calibreport.results import Estimate
+
+_LINE = 125
+"""About how many characters of table text fit across the page."""
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: list[str]
+    heading: bool = False
+    """One cell that spans the table, and names the rows below it."""
+    indent: bool = False
+
+
+@dataclass
+class Table:
+    header: list[str]
+    rows: list[Row] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    text_columns: int = 1
+    """How many columns, from the left, hold words and not numbers."""
+    _marks: dict[str, str] = field(default_factory=dict)
+
+    def add(self, *cells: str, indent: bool | None = None) -> None:
+        under_heading = any(row.heading for row in self.rows)
+        self.rows.append(Row([printable(cell) for cell in cells], indent=under_heading if indent is None else indent))
+
+    def add_heading(self, text: str) -> None:
+        self.rows.append(Row([printable(text)], heading=True))
+
+    def mark(self, note: str) -> str:
+        """A raised letter that points to `note` below the table."""
+        if note not in self._marks:
+            letters = "ᵃᵇᶜᵈᵉᶠᵍʰ"
+            self._marks[note] = letters[len(self._marks) % len(letters)] * (1 + len(self._marks) // len(letters))
+            self.notes.append(f"{self._marks[note]}{NBSP}{note}")
+        return self._marks[note]
+
+    def result(self, view: View, record: Estimate) -> str:
+        """An estimate and its interval, with a note where either is missing or rests on fewer replicates."""
+        note = record.note if record.interval != "exact" else ""
+        if record.undefined_replicates and record.interval:
+            note = "The interval rests on the bootstrap samples in which the measure existed."
+        elif record.undefined_replicates and record.estimate is not None:
+            note = record.note.split(". ")[0].rstrip(".") + "."
+        return view.cell(record) + (self.mark(note) if note else "")
+
+    def widths(self) -> list[float]:
+        """Shares of the page: each column gets its longest word, then what is left goes by need."""
+        body = [row.cells for row in self.rows if not row.heading]
+        least, wanted = [], []
+        for index, title in enumerate(self.header):
+            cells = [row[index] for row in body]
+            least.append(min(max(_length(word) for text in [title, *cells] for word in text.split(" ")), 30) + 3)
+            wanted.append(max(least[-1], _length(title) // 2 + 5, *(_length(cell) + 4 for cell in cells)))
+        share = min(max(_LINE - sum(least), 0) / max(sum(wanted) - sum(least), 1), 1)
+        spare = max(_LINE - sum(wanted), 0) / len(wanted)
+        sizes = [low + share * (high - low) + spare for low, high in zip(least, wanted, strict=True)]
+        return [size / sum(sizes) for size in sizes]
+
+    def flush_left(self) -> list[bool]:
+        """Words, and columns with intervals, whose estimates then line up. Plain numbers go to the right."""
+        body = [row.cells for row in self.rows if not row.heading]
+        columns = range(len(self.header))
+        return [index < self.text_columns or any(" (" in row[index] for row in body) for index in columns]
+
+    def keeps(self) -> list[bool]:
+        """Which rows stay on the page of the next: no heading is stranded, and no page holds only a row or two."""
+        last = len(self.rows) - 1
+        return [i < last and (row.heading or last < 12 or i < 3 or i >= last - 3) for i, row in enumerate(self.rows)]
+
+    def frame(self) -> pd.DataFrame:
+        """For CSV, with headings and notes as rows of their own."""
+        rows = [row.cells for row in self.rows] + [[note] for note in self.notes]
+        cells = [[cell.replace(NBSP, " ") for cell in row] + [""] * (len(self.header) - len(row)) for row in rows]
+        return pd.DataFrame(cells, columns=self.header, dtype=object)
+
+
+def _length(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _xml(text: str) -> str:
+    """Braces and backticks become entities too, so that no cell can open a shortcode or close its block."""
+    return html.escape(printable(text)).translate({ord(sign): f"&#{ord(sign)};" for sign in "{}`"})
+
+
+def _typst(text: str) -> str:
+    return '"' + printable(text).translate({ord(sign): f"\\u{{{ord(sign):x}}}" for sign in '\\"{}`<>'}) + '"'
+
+
+@cache
+def _templates(folders: tuple[Path, ...]) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folders), undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"xml": _xml, "typst": _typst}
+    return environment
+
+
+def markup(table: Table, folders: list[Path]) -> dict[str, str]:
+    """The table in each of Pandoc's raw formats."""
+    environment = _templates(tuple(folders))
+    layout = {"table": table, "widths": table.widths(), "left": table.flush_left(), "keeps": table.keeps()}
+    return {name: environment.get_template(f"tables/{name}.j2").render(layout) for name in ("html", "typst", "openxml")}

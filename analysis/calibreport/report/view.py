@@ -1,0 +1,139 @@
+"""The results, indexed for the templates, tables and figures."""
+
+from collections import defaultdict
+from typing import Any
+
+from calibreport.report import numbers, verdicts
+from calibreport.report.names import Names, lower
+from calibreport.results import NONE, Arm, Difference, Estimate, Parameter, Results
+
+FEATURED = 2
+"""The models that the main text shows in full, so that it stays short."""
+FEW_EVENTS = 100
+Key = tuple[Any, ...]
+
+
+def _key(record: Any, name: str) -> Key:
+    return (record.arm, name, record.partition, record.subgroup, record.class_)
+
+
+class View:
+    def __init__(self, results: Results) -> None:
+        self.results, self.manuscript, self.names = results, results.manuscript, Names(results)
+        self.models, self.calibrators, self.classes = results.models, results.calibrators, results.classes
+        self.measures = {measure.name: measure for measure in results.measures}
+        self._estimates = {_key(e, e.measure): e for e in results.estimates}
+        self._differences = {(*_key(d, d.measure), d.reference): d for d in results.differences}
+        self._curves = {_key(c, c.kind): c.series for c in results.curves}
+        self._statistics = {_key(s, s.kind): s.values for s in results.statistics if s.fold is None}
+        self._steps: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for step in results.steps:
+            self._steps[step.kind].append(step.facts)
+        self.data, self.design, self.bootstrap = self.step("data"), self.step("design"), self.step("bootstrap")
+        self.binary, self.fitted = len(self.classes) == 2, bool(self.steps("model"))
+        self.nested = any(model["grid"] for model in self.steps("model")) or bool(self.calibrators)
+        self.partition = "test"
+        self.featured = self.models[:FEATURED]
+        self.first_calibrators = [NONE, *self.calibrators[:1]]
+        self.all_calibrators = [NONE, *self.calibrators]
+        self.primary = Arm(self.models[0], self.first_calibrators[-1])
+        self.primary_measure = self.manuscript.primary_measure
+        self.tested = self.estimate(self.primary, "log_loss")
+        self.level = numbers.exact_percent(self.bootstrap["level"])
+        self.threshold = self.step("measures")["threshold"]
+        self.outcome = self.manuscript.outcome_label or self.names.column(self.data["outcome"])
+        self.unit, self.units = self.manuscript.unit, self.manuscript.units
+
+    def steps(self, kind: str, **facts: Any) -> list[dict[str, Any]]:
+        return [step for step in self._steps.get(kind, []) if all(step[name] == value for name, value in facts.items())]
+
+    def step(self, kind: str, **facts: Any) -> dict[str, Any]:
+        return self.steps(kind, **facts)[0]
+
+    def has(self, arm: Arm, measure: str, partition: str = "", subgroup: str = "", class_: str = "") -> bool:
+        return (arm, measure, partition or self.partition, subgroup, class_) in self._estimates
+
+    def estimate(self, arm: Arm, measure: str, partition: str = "", subgroup: str = "", class_: str = "") -> Estimate:
+        return self._estimates[arm, measure, partition or self.partition, subgroup, class_]
+
+    def difference(self, arm: Arm, measure: str, reference: Arm | None = None, subgroup: str = "") -> Difference:
+        """By default, from the same model uncalibrated."""
+        return self._differences[arm, measure, self.partition, subgroup, "", reference or Arm(arm.model, NONE)]
+
+    def curve(self, arm: Arm, kind: str, partition: str = "", subgroup: str = "", class_: str = "") -> dict[str, Any]:
+        return self._curves.get((arm, kind, partition or self.partition, subgroup, class_), {})
+
+    def statistic(self, arm: Arm, kind: str, partition: str = "", subgroup: str = "") -> dict[str, Any]:
+        return self._statistics.get((arm, kind, partition or self.partition, subgroup, ""), {})
+
+    def parameters(self, arm: Arm, final: bool) -> list[Parameter]:
+        return [p for p in self.results.parameters if p.arm == arm and (p.fold == "final") == final]
+
+    def arms(self, models: list[str] | None = None, calibrators: list[str] | None = None) -> list[Arm]:
+        chosen = self.all_calibrators if calibrators is None else calibrators
+        return [Arm(model, calibrator) for model in models or self.models for calibrator in chosen]
+
+    def verdict(self, difference: Difference) -> verdicts.Verdict:
+        return verdicts.verdict(difference, self.measures[difference.measure])
+
+    def side(self, estimate: Estimate) -> verdicts.Side:
+        """Where the interval of a measure that aims at a value lies."""
+        return verdicts.side(estimate, self.measures[estimate.measure].ideal or 0)
+
+    def compatible(self, arm: Arm) -> bool:
+        """Whether the intervals of both the O:E ratio and the slope hold 1."""
+        return all(self.side(self.estimate(arm, name)) == "compatible" for name in ("oe_ratio", "calibration_slope"))
+
+    def by_verdict(self, differences: list[Difference]) -> dict[str, list[Difference]]:
+        grouped: dict[str, list[Difference]] = defaultdict(list)
+        for difference in differences:
+            grouped[self.verdict(difference)].append(difference)
+        return grouped
+
+    def other_differences(self, arm: Arm) -> list[Difference]:
+        """The measures of fit and calibration that are read beside the primary one."""
+        names = [name for name in ("log_loss", "brier", "ece", "ici") if name != self.primary_measure]
+        return [self.difference(arm, name) for name in names]
+
+    def main_measures(self) -> list[str]:
+        names = ["log_loss", "brier", "auc", "oe_ratio", "calibration_intercept", "calibration_slope", "ece", "ici"]
+        return list(dict.fromkeys([self.primary_measure, *names]))
+
+    def uses(self, interval: str) -> bool:
+        return any(record.interval == interval for record in [*self.results.estimates, *self.results.differences])
+
+    def pinned(self, arm: Arm) -> bool:
+        """Whether the design makes this arm's pooled O:E, intercept and slope look right whatever the truth."""
+        fits_mean = arm.calibrator != NONE and self.step("calibrator", name=arm.calibrator)["fits_mean"]
+        return bool(fits_mean and self.design["shares_rows"])
+
+    def few_events(self, estimate: Estimate) -> bool:
+        return estimate.events is not None and min(estimate.events, estimate.n - estimate.events) < FEW_EVENTS
+
+    def label(self, measure: str) -> str:
+        """A measure's name in a sentence."""
+        return lower(self.measures[measure].label)
+
+    def digits(self, record: Estimate) -> int:
+        return numbers.digits_of(record, self.measures[record.measure])
+
+    def value(self, record: Estimate) -> str:
+        return "not estimable" if record.estimate is None else numbers.fixed(record.estimate, self.digits(record))
+
+    def limits(self, record: Estimate) -> str:
+        """Such as "95% CI 0.37 to 0.43", or nothing."""
+        limits = numbers.interval(record.lower, record.upper, self.digits(record))
+        return f"{self.level}{numbers.NBSP}CI {limits}" if limits and record.interval != "exact" else ""
+
+    def quote(self, record: Estimate) -> str:
+        """For running text: "0.40 (95% CI 0.37 to 0.43)"."""
+        return f"{self.value(record)} ({limits})" if (limits := self.limits(record)) else self.value(record)
+
+    def aside(self, record: Estimate) -> str:
+        """For use inside brackets: "0.40, 95% CI 0.37 to 0.43"."""
+        return f"{self.value(record)}, {limits}" if (limits := self.limits(record)) else self.value(record)
+
+    def cell(self, record: Estimate) -> str:
+        if record.interval == "exact":
+            return "0 (exact)"
+        return numbers.with_interval(record.estimate, record.lower, record.upper, self.digits(record))

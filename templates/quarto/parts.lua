@@ -1,0 +1,27 @@
+-- Replaces each `::: {.generated part="..."}` with the Markdown that was written for it.
+local folder = pandoc.path.directory(PANDOC_SCRIPT_FILE)
+local image_extension = quarto.doc.is_format("docx") and "png" or "svg"
+
+function Div(div)
+  if not div.classes:includes("generated") then
+    return nil
+  end
+  local name = div.attributes.part or ""
+  local file = io.open(pandoc.path.join({ folder, "parts", name .. ".md" }), "rb")
+  if not file then
+    error("The generated part '" .. name .. "' was not prepared.")
+  end
+  local text = file:read("a")
+  file:close()
+  local blocks = pandoc.read(text, "markdown", { default_image_extension = image_extension }).blocks
+  if not quarto.doc.is_format("html") then
+    -- On paper, tabs are plain headings.
+    blocks = blocks:walk({
+      Div = function(inner)
+        return inner.classes:includes("panel-tabset") and inner.content or nil
+      end,
+    })
+  end
+  -- Whatever the author wrote inside the div follows the generated text.
+  return blocks .. div.content
+end

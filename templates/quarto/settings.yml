@@ -1,0 +1,15 @@
+# Quarto settings that name generated files. They cannot stand in _quarto.yml, which is read before those exist.
+bibliography: [.calibreport/build/references.bib]
+csl: .calibreport/build/numbered.csl
+link-citations: true
+filters:
+  - {at: pre-ast, path: .calibreport/build/parts.lua}
+  - {at: post-render, path: .calibreport/build/finish.lua}
+format:
+  html:
+    css: .calibreport/build/report.css
+    include-after-body: .calibreport/build/enlarge.html
+  typst:
+    include-before-body: .calibreport/build/style.typ
+  docx:
+    reference-doc: .calibreport/build/reference.docx

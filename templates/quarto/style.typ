@@ -1,0 +1,52 @@
+#set par(spacing: 0.95em, leading: 0.58em)
+#set text(hyphenate: true)
+#show heading: set block(above: 1.35em, below: 0.7em, sticky: true)
+#show heading.where(level: 1): set text(size: 12pt)
+#show heading.where(level: 2): set text(size: 10.5pt)
+#show heading.where(level: 3): set text(size: 10pt, style: "italic")
+#show heading.where(level: 4): set text(size: 10pt, weight: "regular", style: "italic")
+#show <references>: it => { place.flush(); it }
+#show <refs>: set text(size: 8.5pt)
+#show <refs>: set block(spacing: 0.65em)
+
+#let byline(body) = align(center, block(below: 1.6em, width: 88%, { set par(justify: false); body }))
+#let table-notes(body) = block(above: 0.6em, width: 100%, align(left, text(size: 7.5pt, body)))
+
+// Supplementary floats are "Table S1", not "Table S 1".
+#let supplementary(kind) = kind in ("quarto-float-stbl", "quarto-float-sfig")
+#let float-name(kind, supplement, number) = if supplementary(kind) [#supplement#number] else [#supplement~#number]
+#show ref: it => {
+  let target = it.element
+  if target == none or target.func() != figure or not supplementary(target.kind) { return it }
+  link(target.location(), box(float-name(target.kind, target.supplement, target.counter.at(target.location()).first())))
+}
+#show figure.caption: it => block(width: 100%, sticky: it.position == top, align(left, text(size: 8.5pt)[
+  *#float-name(it.kind, it.supplement, context it.counter.display(it.numbering)).* #it.body
+]))
+
+// Main figures and tables float, so that text fills each page. A table too long for one page breaks instead.
+#show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
+#show figure.where(kind: "quarto-float-stbl"): set block(breakable: true)
+#show figure: it => if it.kind in ("quarto-float-tbl", "quarto-float-fig") {
+  context if measure(block(width: 170mm, it)).height < 235mm {
+    place(auto, float: true, clearance: 1.4em, block(width: 100%, align(center, it)))
+  } else { it }
+} else { block(above: 1.2em, below: 1.4em, width: 100%, align(center, it)) }
+
+#let results-table(widths: (), aligns: (), header: (), ..cells) = block({
+  set text(size: 8pt, hyphenate: false, number-width: "tabular")
+  set par(justify: false, leading: 0.45em)
+  table(
+    columns: widths,
+    inset: (x: 3.5pt, y: 2.6pt),
+    align: (x, y) => aligns.at(x) + (if y == 0 { bottom } else { top }),
+    stroke: none,
+    table.header(
+      table.hline(stroke: 0.8pt),
+      ..header.map(title => table.cell(inset: (y: 3.5pt), strong(title))),
+      table.hline(stroke: 0.4pt),
+    ),
+    ..cells,
+    table.hline(stroke: 0.8pt),
+  )
+})

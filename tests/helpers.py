@@ -1,0 +1,82 @@
+"""Data and shortcuts that the tests share."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import calibreport
+from calibreport.core.bundle import BUNDLE
+from calibreport.report.build import parts_in
+from calibreport.report.prose import Prose
+from calibreport.report.view import View
+
+ROOT = Path(__file__).resolve().parents[1]
+CASES = ROOT / "tests" / "cases"
+REFERENCE = ROOT.parent / "shared" / "reference"
+R_VALUES = json.loads((ROOT / "tests" / "fixtures" / "r_values.json").read_text())
+needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="other people's data are not part of the project")
+QUICK = {"bootstrap": {"replicates": 96}}
+
+
+def risks(n=400, seed=0, slope=1.0, shift=0.0):
+    """Outcomes `y`, and a `risk` whose logit is the true one times `slope`, plus `shift`."""
+    generator = np.random.default_rng(seed)
+    logit = generator.normal(-0.8, 1.4, n)
+    return pd.DataFrame({"y": (generator.random(n) < expit(logit)).astype(int), "risk": expit(slope * logit + shift)})
+
+
+def features(n=240, seed=0, signal=1.0):
+    generator = np.random.default_rng(seed)
+    table = pd.DataFrame(generator.normal(size=(n, 3)).round(3), columns=["a", "b", "c"])
+    table["group"] = generator.choice(["north", "south", "east"], n)
+    logit = signal * (1.3 * table.a - table.b + (table.group == "east")) - 0.6
+    table.loc[generator.random(n) < 0.1, "c"] = np.nan
+    return table.assign(y=(generator.random(n) < expit(logit)).astype(int))
+
+
+def supplied(table, **keys):
+    study = {"outcome": "y", "predictions": [{"name": "M", "column": "risk"}], **QUICK, **keys}
+    return calibreport.compute(study, table, jobs=1)
+
+
+def fitted(table, **keys):
+    study = {"outcome": "y", "models": [{"kind": "logistic", "tune": {}}], "calibrators": ["temperature"], **QUICK}
+    return calibreport.compute(study | keys, table, jobs=1)
+
+
+def pick(table, calibrator="none", partition="test", subgroup="", **columns):
+    """The rows of a result table for one arm, by measure."""
+    wanted = {"calibrator": calibrator, "partition": partition, "subgroup": subgroup, "class": "", **columns}
+    return table[(table[list(wanted)] == pd.Series(wanted)).all(axis=1)].set_index("measure")
+
+
+def written(results):
+    prose = Prose(View(getattr(results, "_results", results)), [BUNDLE / "templates"], "figures")
+    prose.write(parts_in((BUNDLE / "report.qmd").read_text(encoding="utf-8")))
+    return prose
+
+
+def prose(results):
+    """The generated parts as a reader sees their words."""
+    parts = written(results).parts.items()
+    return {name: re.sub(r"\\(\W)", r"\1", text).replace("\u00a0", " ") for name, text in parts}
+
+
+def command(*arguments, cwd=None):
+    line = [sys.executable, "-m", "calibreport", *map(str, arguments)]
+    return subprocess.run(line, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
+
+
+def write_study(folder, table, **keys):
+    table.to_csv(folder / "data.csv", index=False)
+    study = {"data": "data.csv", "outcome": "y", "predictions": [{"name": "M", "column": "risk"}], **QUICK, **keys}
+    study = {key: value for key, value in study.items() if value is not None}
+    (folder / "study.yml").write_text(json.dumps(study, ensure_ascii=False), encoding="utf-8")
+    return folder / "study.yml"

@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy.special import expit, logit
+from sklearn.base import clone
+from sklearn.isotonic import IsotonicRegression
+
+from calibreport.calibrators import Intercept, Isotonic, Platt, Temperature
+from calibreport.calibrators.catalogue import KINDS, load, save
+from calibreport.core.scores import Scores
+from calibreport.measures import evaluate
+from calibreport.results import SavedCalibrator
+from helpers import pick, prose, risks, supplied
+
+DATA = risks(500, slope=2.2, shift=2)
+Y, P = DATA.y.to_numpy(), DATA.risk.to_numpy()
+TWO_CLASS = [kind() for name, kind in KINDS.items() if kind.two_classes and name != "none"]
+every_calibrator = pytest.mark.parametrize("calibrator", TWO_CLASS, ids=lambda calibrator: calibrator.kind)
+
+
+def glm(design, **options):
+    return sm.GLM(Y, design, sm.families.Binomial(), **options).fit(tol=1e-13).params
+
+
+def test_logistic_calibrators_against_statsmodels():
+    assert Temperature().fit(P, Y).temperature_ == pytest.approx(1 / glm(logit(P))[0], rel=1e-10)
+    assert Platt().fit(P, Y).coefficients_ == pytest.approx(glm(sm.add_constant(logit(P))), rel=1e-10)
+    assert Intercept().fit(P, Y).coefficients_ == pytest.approx(glm(np.ones(len(Y)), offset=logit(P)), rel=1e-10)
+
+
+def test_isotonic_against_scikit_learn():
+    new = np.linspace(0, 1, 333)
+    expected = IsotonicRegression(out_of_bounds="clip").fit(P.round(2), Y).predict(new).clip(1 / 1000, 1 - 1 / 1000)
+    assert Isotonic().fit(P.round(2), Y).predict_proba(new)[:, 1] == pytest.approx(expected, rel=1e-10)
+
+
+@pytest.mark.parametrize("bin_kind", ["quantile", "width"])
+def test_the_ece_objective_beats_a_grid(bin_kind):
+    def ece(temperature):
+        return evaluate(Y, expit(logit(P) / temperature), ["ece"], bin_kind=bin_kind)["ece"]
+
+    found = Temperature(objective="ece", bin_kind=bin_kind).fit(P, Y).temperature_
+    assert ece(found) <= min(map(ece, np.geomspace(0.5, 20, 60))) + 1e-12
+    assert ece(found) <= ece(Temperature().fit(P, Y).temperature_)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "temperature", "caveat"), [([0, 0, 1, 1], 1e-3, "separation"), ([1, 1, 0, 0], 1e3, "reversed")]
+)
+def test_temperature_without_an_optimum_takes_the_bound(outcome, temperature, caveat):
+    fit = Temperature().fit([0.1, 0.3, 0.6, 0.9], outcome)
+    assert (fit.temperature_, fit.caveat_) == (temperature, caveat)
+
+
+@every_calibrator
+def test_weights_act_like_repeated_rows(calibrator):
+    counts = np.resize([0, 3, 1, 7], len(Y))
+    expected = clone(calibrator).fit(np.repeat(P, counts), np.repeat(Y, counts)).predict_proba(P)
+    np.testing.assert_allclose(clone(calibrator).fit(P, Y, counts).predict_proba(P), expected, atol=1e-9)
+
+
+@every_calibrator
+def test_it_mends_overconfident_and_shifted_risks_on_new_rows(calibrator):
+    new = risks(3000, seed=5, slope=2.2, shift=2)
+    probabilities = clone(calibrator).fit(P, Y).predict_proba(new.risk)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert (
+        evaluate(new.y, probabilities, ["log_loss"])["log_loss"]
+        < evaluate(new.y, new.risk, ["log_loss"])["log_loss"] - 0.03
+    )
+
+
+@every_calibrator
+def test_row_order_and_labels_do_not_matter(calibrator):
+    labels = np.array(["alive", "dead"])
+    shuffled = clone(calibrator).fit(np.column_stack([1 - P, P])[::-1], labels[Y][::-1])
+    plain = clone(calibrator).fit(P, Y)
+    np.testing.assert_allclose(shuffled.predict_proba(P), plain.predict_proba(P), atol=1e-9)
+    assert (shuffled.predict(P) == labels[plain.predict(P)]).all()
+
+
+@every_calibrator
+@pytest.mark.parametrize(
+    "p",
+    [[0.3] * 6, [0, 0, 0, 1, 1, 1], [0.1, 0.2, 0.3, 0.7, 0.8, 0.9], [0.9, 0.8, 0.7, 0.3, 0.2, 0.1], [0, 1, 0, 1, 0, 1]],
+)
+def test_degenerate_scores_still_give_probabilities(calibrator, p):
+    probabilities = clone(calibrator).fit(p, [0, 0, 0, 1, 1, 1]).predict_proba([0, 0.25, 0.5, 1])
+    assert ((probabilities >= 0) & (probabilities <= 1)).all()
+
+
+@every_calibrator
+def test_json_keeps_every_digit(calibrator):
+    fit = clone(calibrator).fit(P, Y)
+    saved = SavedCalibrator.model_validate_json(save(fit, ["0", "1"], model="m", calibrator="c").model_dump_json())
+    np.testing.assert_array_equal(load(saved).predict_proba(P), fit.predict_proba(P))
+
+
+@every_calibrator
+def test_one_class_is_refused(calibrator):
+    with pytest.raises(ValueError, match="y holds 1"):
+        clone(calibrator).fit([0.2, 0.4], [1, 1])
+
+
+@every_calibrator
+def test_a_block_of_refits_equals_single_fits(calibrator):
+    scores = Scores(P, "probability")
+    counts = np.random.default_rng(1).multinomial(len(Y), np.ones(len(Y)) / len(Y), 6).astype(np.uint8)
+    refitter = clone(calibrator).learn(scores, Y).refitter(scores, Y, np.arange(len(Y)))
+    singles = [clone(calibrator).learn(scores, Y, row.astype(float)).recalibrate(scores) for row in counts]
+    expected = [[one.log_losses(Y) for one in singles], [one.squared_errors(Y) for one in singles]]
+    np.testing.assert_allclose(refitter.losses(refitter.fit(counts), scores, Y), expected, atol=1e-7)
+
+
+def test_temperature_leaves_ranking_and_classification_exactly_unchanged():
+    data = risks(300, slope=3)
+    data.loc[:5, "risk"] = [0.5, np.nextafter(0.5, 0), 0, 1e-14, 1e-13, 1]
+    results = supplied(data, calibrators=["temperature"])
+    same = ["auc", "average_precision", "accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "mcc"]
+    columns = ["estimate", "lower", "upper"]
+    assert pick(results.estimates).loc[same, columns].equals(pick(results.estimates, "temperature").loc[same, columns])
+    assert (pick(results.differences, "temperature").loc[same, columns] == 0).all(axis=None)
+    text = prose(results)
+    assert "left the AUC exactly unchanged, because a strictly increasing" in text["discrimination"]
+    assert "cannot change its sign" in text["classification"]
+    assert "cannot change its sign" not in prose(supplied(data, threshold=0.2))["classification"]

@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from calibreport.core.dataset import Outcome
+from calibreport.pipeline.run import run
+from calibreport.pipeline.workers import Workers
+from calibreport.results import Provenance
+from calibreport.study.load import load_study
+from calibreport.study.plan import make_plan
+from helpers import QUICK, features, fitted, pick, risks, supplied
+
+MODELS = {"models": [{"kind": "logistic", "tune": {"C": [0.01, 1]}}], "exclude": ["risk", "three", "two"]}
+SUPPLIED = {"predictions": ["risk"]}
+DESIGNS = {
+    "holdout": (MODELS, {"kind": "holdout"}),
+    "nested_cv": (MODELS, {"kind": "nested_cv", "folds": 3}),
+    "column": (MODELS, {"kind": "column", "column": "three"}),
+    "column without calibration rows": (MODELS, {"kind": "column", "column": "two", "train": 2019, "test": 2020}),
+    "cross_fit": (SUPPLIED, {"kind": "cross_fit", "folds": 3}),
+    "holdout, supplied": (SUPPLIED, {"kind": "holdout"}),
+    "column, supplied": (SUPPLIED, {"kind": "column", "column": "three"}),
+}
+
+
+def table(n=240, **options):
+    data = features(n, **options).assign(three=np.resize(["train", "calibration", "test"], n))
+    return data.assign(two=np.resize([2019, 2019, 2020], n), risk=1 / (1 + np.exp(-2 * data.a)))
+
+
+def plan_for(name, folder, **keys):
+    source, design = DESIGNS[name]
+    return make_plan(load_study({"outcome": "y", "design": design, **source, **QUICK, **keys}), table())
+
+
+def predictions_of(plan):
+    return run(plan, Provenance(data_sha256="", seed=0, versions={}), Workers(1))[1].frame(["0", "1"])
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_test_outcomes_change_no_prediction_of_their_split(name, tmp_path):
+    plan = plan_for(name, tmp_path)
+    before = predictions_of(plan)
+    for split in plan.splits[:: max(len(plan.splits) - 1, 1)]:
+        codes = plan.dataset.outcome.codes.copy()
+        codes[split.assess] = 1 - codes[split.assess]
+        after = predictions_of(replace(plan, dataset=replace(plan.dataset, outcome=Outcome(codes, ("0", "1")))))
+        own = (before.fold == split.fold) & (before.repeat == split.repeat)
+        assert before.risk[own].equals(after.risk[own])
+        assert not before.outcome[own].equals(after.outcome[own])
+        # The other splits did learn from these rows, which shows that the test can fail.
+        assert own.all() or not before.risk[~own].equals(after.risk[~own])
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_roles_are_disjoint(name, tmp_path):
+    for split in plan_for(name, tmp_path).splits:
+        rows = np.concatenate([split.train, split.calibrate, split.assess])
+        assert len(set(rows)) == len(rows)
+
+
+def test_nested_cv_is_three_one_one_and_stratified():
+    plan = make_plan(load_study({"outcome": "y"}), features(250))
+    assert [(len(s.train), len(s.calibrate), len(s.assess)) for s in plan.splits] == [(150, 50, 50)] * 5
+    assert sorted(np.concatenate([split.assess for split in plan.splits])) == list(range(250))
+    assert np.ptp([plan.dataset.outcome.events(split.assess) for split in plan.splits]) <= 1
+
+
+def within_folds(predictions, calibrator):
+    rows = predictions.query("calibrator == @calibrator and partition == 'test'")
+    return np.mean([roc_auc_score(fold.outcome, fold.risk) for _, fold in rows.groupby("fold")])
+
+
+def test_fitted_models_average_the_auc_within_folds():
+    results = fitted(features())
+    assert pick(results.estimates).estimate.auc == pytest.approx(within_folds(results.predictions, "none"))
+    assert pick(results.estimates, "temperature").estimate.auc == pick(results.estimates).estimate.auc
+
+
+def test_supplied_predictions_add_the_change_within_folds_to_the_whole_auc():
+    data = risks()
+    results = supplied(data, calibrators=["isotonic"])
+    change = within_folds(results.predictions, "isotonic") - within_folds(results.predictions, "none")
+    assert pick(results.estimates, "isotonic").estimate.auc == pytest.approx(roc_auc_score(data.y, data.risk) + change)
+
+
+def test_training_results_are_means_over_folds_with_no_interval():
+    results = fitted(features())
+    rows = results.predictions.query("calibrator == 'temperature' and partition == 'train'")
+    training = pick(results.estimates, "temperature", "train")
+    assert training.estimate.brier == pytest.approx(((rows.risk - rows.outcome) ** 2).groupby(rows.fold).mean().mean())
+    assert training.lower.isna().all()

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+from calibreport.inference.draws import Resampling
+from calibreport.inference.intervals import bca, inverted, wilson
+from helpers import R_VALUES, pick, risks, supplied
+
+
+def all_counts(resampling, cells):
+    spans = resampling.spans(resampling.n_units, cells)
+    return [np.concatenate([resampling.counts(s) for s in spans if s.jackknife == kind]) for kind in (False, True)]
+
+
+def test_draws_do_not_depend_on_the_block_size():
+    resampling = Resampling(50, np.arange(30), np.arange(30, 50), 100, seed=4)
+    (small, jackknife), (large, _) = all_counts(resampling, 1), all_counts(resampling, 10**6)
+    np.testing.assert_array_equal(small, large)
+    assert (small[:, :30].sum(axis=1) == 30).all()
+    assert (small[:, 30:].sum(axis=1) == 20).all()
+    assert (jackknife == 0).sum(axis=0).tolist() == [1] * 30 + [0] * 20
+
+
+def test_bca_against_scipy_and_r():
+    values = np.array(R_VALUES["bca"]["values"])
+    reference = stats.bootstrap((values,), np.mean, n_resamples=99999, rng=np.random.default_rng(1))
+    jackknife = (values.sum() - values) / (len(values) - 1)
+    found = bca(values.mean(), reference.bootstrap_distribution, jackknife, 0.95, expand=False)
+    # SciPy has the same draws but another quantile rule; R has its own draws.
+    assert found[:2] == pytest.approx(tuple(reference.confidence_interval), rel=2e-3)
+    assert found[:2] == pytest.approx(R_VALUES["bca"]["limits"], rel=2e-2)
+
+
+@pytest.mark.parametrize("successes", [0, 3, 25])
+def test_wilson_against_statsmodels(successes):
+    assert wilson(successes / 25, 25, 0.9)[:2] == pytest.approx(proportion_confint(successes, 25, 0.1, "wilson"))
+
+
+def test_the_inverted_interval_is_normal_theory_for_one_clear_deviation():
+    errors = stats.norm.ppf((np.arange(9999) + 0.5) / 9999)[:, None]
+    assert inverted(np.array([-8.0]), errors - 8, 0.95)[:2] == pytest.approx((8 - 1.96, 8 + 1.96), abs=5e-3)
+    assert inverted(np.array([1.0]), errors + 1, 0.95).lower == 0
+
+
+def test_biased_measures_never_get_a_bootstrap_interval():
+    results = supplied(risks(), calibrators=["platt"])
+    for table in (pick(results.estimates, "platt"), pick(results.differences, "platt")):
+        assert table.interval[["ece", "ici"]].str.startswith("inverted").all()
+        alone = table.loc[["mce", "e50", "e90", "emax", "miscalibration", "discrimination"]]
+        assert alone.lower.isna().all()
+        assert alone.note.str.contains("noise inflates").all()
+
+
+def test_differences_are_paired():
+    results = supplied(risks(600, shift=0.1), calibrators=["intercept"], design="holdout")
+    arm, paired = pick(results.estimates, "intercept").loc["brier"], pick(results.differences, "intercept").loc["brier"]
+    assert paired.estimate == arm.estimate - pick(results.estimates).estimate.brier
+    assert paired.upper - paired.lower < (arm.upper - arm.lower) / 3

@@ -1,0 +1,100 @@
+"""The words follow the result. Differences are set by hand, so that no solver's noise can move them."""
+
+import pytest
+
+from calibreport.report import numbers
+from calibreport.report.view import View
+from helpers import features, fitted, prose, risks, supplied, written
+
+BETTER, WORSE, UNCLEAR = (-0.03, -0.05, -0.01), (0.03, 0.01, 0.05), (-0.01, -0.03, 0.01)
+
+
+@pytest.fixture(scope="module")
+def results():
+    return supplied(risks(slope=2), calibrators=["platt"], design="holdout")._results
+
+
+def having(results, **differences):
+    def changed(record):
+        values = differences.get(record.measure)
+        return (
+            record.model_copy(update=dict(zip(("estimate", "lower", "upper"), values, strict=True)))
+            if values
+            else record
+        )
+
+    return results.model_copy(update={"differences": list(map(changed, results.differences))})
+
+
+def test_improved(results):
+    text = prose(having(results, log_loss=BETTER, brier=BETTER, ece=BETTER, ici=UNCLEAR))
+    assert "Platt scaling improved the log loss of the M model" in text["performance"]
+    assert "(difference −0.030, 95% CI −0.050 to −0.010). The Brier score and ECE also improved." in text["performance"]
+    assert "The change in the ICI was inconclusive." in text["performance"]
+    assert "Platt scaling improved the predictions" in text["abstract"]
+
+
+def test_worsened(results):
+    text = prose(having(results, log_loss=WORSE, brier=WORSE, ece=UNCLEAR, ici=UNCLEAR))
+    assert "Platt scaling worsened the log loss" in text["performance"]
+    assert "Platt scaling worsened the predictions" in text["abstract"]
+    assert "improved" not in text["performance"] + text["abstract"]
+
+
+def test_inconclusive(results):
+    text = prose(having(results, log_loss=UNCLEAR, brier=UNCLEAR, ece=UNCLEAR, ici=UNCLEAR))
+    assert "the effect of Platt scaling on the log loss of the M model was inconclusive" in text["performance"]
+    assert "did not establish" in text["abstract"]
+    assert not any(word in text["performance"] + text["abstract"] for word in ("improved", "worsened", "no difference"))
+
+
+def test_measures_that_disagree(results):
+    text = prose(having(results, log_loss=WORSE, brier=BETTER, ece=BETTER, ici=UNCLEAR))
+    assert "The measures disagreed. The Brier score and ECE improved." in text["performance"]
+    assert "but the measures disagreed: the Brier score and ECE moved the other way" in text["abstract"]
+
+
+@pytest.mark.parametrize(
+    ("measure", "values", "word"),
+    [
+        ("auc", WORSE, "improved"),
+        ("auc", BETTER, "worsened"),
+        ("brier", (-0.01, -0.02, 0.0), "inconclusive"),
+        ("calibration_slope", WORSE, "rose"),
+        ("oe_ratio", BETTER, "fell"),
+        ("f1", WORSE, "rose"),
+        ("brier", (-0.01, None, None), "undetermined"),
+    ],
+)
+def test_verdicts(results, measure, values, word):
+    view = View(having(results, **{measure: values}))
+    assert view.verdict(view.difference(view.primary, measure).model_copy(update={"interval": "bca"})) == word
+
+
+def test_a_limit_that_decides_is_not_rounded_onto_zero(results):
+    assert "95% CI −0.0040 to −0.0002" in prose(having(results, log_loss=(-0.002, -0.004, -0.0002)))["abstract"]
+    assert numbers.fixed(-1e-9, 3) == "0.000"
+
+
+def test_no_conclusion_from_what_cross_fitting_pins():
+    text = prose(supplied(risks(shift=1), calibrators=["platt"]))
+    assert "close to 1 by construction" in text["measures"]
+    assert "no evidence of good calibration" in text["performance"]
+
+
+def test_methods_tell_only_of_what_ran():
+    plain = " ".join(prose(supplied(risks(), calibrators=[])).values())
+    assert not any(word in plain for word in ("ecalibrat", "primary comparison", "cross-", "Training", "tuned"))
+    text = prose(fitted(features().dropna(), design="holdout"))
+    assert "No hyperparameter was tuned" in text["models"]
+    assert "median" not in text["predictors"]
+    assert "Platt" not in text["recalibration"]
+
+
+def test_the_main_text_stays_short_with_many_arms():
+    def length(count):
+        models = [{"kind": "logistic", "name": f"L{i}", "params": {"C": i + 1}} for i in range(count)]
+        parts = written(fitted(features(), models=models, design="holdout")).parts
+        return sum(len(text) for name, text in parts.items() if name not in ("supplement", "checklist"))
+
+    assert length(7) < 1.15 * length(2)
