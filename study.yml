@@ -17,4 +17,5 @@ calibrators: [temperature, platt, isotonic]
 design: {kind: nested_cv, folds: 5}
 threshold: 0.5
 bootstrap: {replicates: 2000, level: 0.95}
+subgroups: [sex]
 seed: 666

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+import calibreport
 from calibreport.core.dataset import Outcome
 from calibreport.pipeline.run import run
 from calibreport.pipeline.workers import Workers
@@ -19,6 +20,11 @@ DESIGNS = {
     "nested_cv": (MODELS, {"kind": "nested_cv", "folds": 3}),
     "column": (MODELS, {"kind": "column", "column": "three"}),
     "column without calibration rows": (MODELS, {"kind": "column", "column": "two", "train": 2019, "test": 2020}),
+    "repeated, out of fold": (MODELS, {"kind": "nested_cv", "folds": 2, "repeats": 2, "calibration": "cv"}),
+    "external": (MODELS, {"kind": "external", "data": "external.csv"}),
+    "by_group": (MODELS, {"kind": "by_group", "column": "group"}),
+    "external, supplied": (SUPPLIED, {"kind": "external", "data": "external.csv"}),
+    "by_group, supplied": (SUPPLIED, {"kind": "by_group", "column": "group"}),
     "cross_fit": (SUPPLIED, {"kind": "cross_fit", "folds": 3}),
     "holdout, supplied": (SUPPLIED, {"kind": "holdout"}),
     "column, supplied": (SUPPLIED, {"kind": "column", "column": "three"}),
@@ -30,9 +36,15 @@ def table(n=240, **options):
     return data.assign(two=np.resize([2019, 2019, 2020], n), risk=1 / (1 + np.exp(-2 * data.a)))
 
 
-def plan_for(name, folder, **keys):
+def study_for(name, folder):
     source, design = DESIGNS[name]
-    return make_plan(load_study({"outcome": "y", "design": design, **source, **QUICK, **keys}), table())
+    design = design | {"data": folder / design["data"]} if "data" in design else design
+    return {"outcome": "y", "design": design, **source, **QUICK}
+
+
+def plan_for(name, folder):
+    table(90, seed=1).to_csv(folder / "external.csv", index=False)
+    return make_plan(load_study(study_for(name, folder)), table())
 
 
 def predictions_of(plan):
@@ -92,3 +104,22 @@ def test_training_results_are_means_over_folds_with_no_interval():
     training = pick(results.estimates, "temperature", "train")
     assert training.estimate.brier == pytest.approx(((rows.risk - rows.outcome) ** 2).groupby(rows.fold).mean().mean())
     assert training.lower.isna().all()
+
+
+FOREST = [{"kind": "random_forest", "params": {"n_estimators": 15}, "tune": {}}]
+
+
+@pytest.mark.parametrize("name", [name for name, (source, _) in DESIGNS.items() if source is MODELS])
+def test_a_forest_scores_at_chance_on_noise_even_with_copied_rows(name, tmp_path):
+    """Each row appears three times, so a split that tore a cluster apart would give an AUC near 1."""
+
+    def noise(seed):
+        rows = table(450, signal=0, seed=seed).assign(patient=lambda rows: rows.index + 1000 * seed)
+        return rows.loc[rows.index.repeat(3)]
+
+    noise(1).to_csv(tmp_path / "external.csv", index=False)
+    keys = study_for(name, tmp_path) | {"models": FOREST, "cluster": "patient", "calibrators": ["platt"]}
+    results = calibreport.compute(keys, noise(0), jobs=1)
+    assert pick(results.estimates).estimate.auc == pytest.approx(0.5, abs=0.1)
+    # Out-of-fold scores that had seen their own copies would teach the calibrator a steep slope.
+    assert results.parameters.query("parameter == 'slope'").value.abs().max() < 0.7

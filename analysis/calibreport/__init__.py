@@ -4,14 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from calibreport.cli.manuscript import render
+    from calibreport.cli.manuscript import plot, render
     from calibreport.core.errors import StudyError
     from calibreport.pipeline.analysis import Analysis, compute
 
-__all__ = ["Analysis", "StudyError", "compute", "render"]
+__all__ = ["Analysis", "StudyError", "compute", "plot", "render"]
 _HOMES = {
     "Analysis": "pipeline.analysis",
     "compute": "pipeline.analysis",
+    "plot": "cli.manuscript",
     "render": "cli.manuscript",
     "StudyError": "core.errors",
 }

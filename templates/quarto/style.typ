@@ -29,7 +29,7 @@
 #show figure.where(kind: "quarto-float-stbl"): set block(breakable: true)
 #show figure: it => if it.kind in ("quarto-float-tbl", "quarto-float-fig") {
   context if measure(block(width: 170mm, it)).height < 235mm {
-    place(auto, float: true, clearance: 1.4em, block(width: 100%, align(center, it)))
+    place(if here().page() == 1 { bottom } else { top }, float: true, clearance: 1.4em, block(width: 100%, align(center, it)))
   } else { it }
 } else { block(above: 1.2em, below: 1.4em, width: 100%, align(center, it)) }
 

@@ -1,11 +1,13 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import io
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,10 +20,44 @@ _out = click.option("--out", type=_PATH, metavar="DIR", help="Where to write. De
 _jobs = click.option("--jobs", type=int, metavar="N", help="Cores to use. Default: all.")
 
 
+def _reading(command: Callable[..., None]) -> Callable[..., None]:
+    """The keys of `data` that settle an ambiguous file, for the commands that have no study file."""
+    command = click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")(command)
+    command = click.option("--encoding", metavar="NAME", help="The text's encoding.")(command)
+    return click.option("--sheet", metavar="NAME", help="The workbook's sheet.")(command)
+
+
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="calibreport")
 def commands() -> None:
     """From a data table to a journal-style report on the calibration of prediction models."""
+
+
+@commands.command()
+@click.argument("folder", metavar="DIR", type=_PATH)
+@click.option("--data", type=_PATH, metavar="FILE", help="Your table. Without it, the folder gets the example.")
+@click.option("--outcome", metavar="COLUMN", help="The column to predict.")
+@click.option("--event", metavar="VALUE", help="The outcome's value that counts as the event.")
+@_reading
+def init(folder: Path, data: Path | None, outcome: str | None, event: str | None, **reading: Any) -> None:
+    """Make a study folder that is ready to render."""
+    from calibreport.cli.folder import init_folder
+    from calibreport.data.table import Source
+
+    for notice in init_folder(folder, Source(data, **reading), outcome, event):
+        click.echo(f"Note: {notice}")
+    click.echo(f"Wrote {folder / 'study.yml'}. Read it, then run: calibreport render {folder / 'study.yml'}")
+
+
+@commands.command()
+@_study
+def check(study: Path) -> None:
+    """Show how the data are read and what would run."""
+    from calibreport.study.load import load_study
+    from calibreport.study.review import review
+
+    for line in review(load_study(study)):
+        click.echo(line)
 
 
 @commands.command()
@@ -63,6 +99,39 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None) -> None:
         click.echo(f"Wrote {path}")
 
 
+@commands.command()
+@click.argument("results", metavar="RESULTS_DIR", type=_PATH)
+@click.argument("file", type=_PATH)
+@click.option("--model", metavar="NAME", help="Default: the first.")
+@click.option("--calibrator", metavar="NAME", help="Default: the first.")
+@click.option("--out", type=_PATH, metavar="FILE", help="A new CSV file. Default: standard output.")
+@_reading
+def apply(
+    results: Path, file: Path, model: str | None, calibrator: str | None, out: Path | None, **reading: Any
+) -> None:
+    """Recalibrate new predictions with a saved calibrator."""
+    from calibreport.data.table import Source
+    from calibreport.pipeline.apply import choose, recalibrate_file
+    from calibreport.results.store import read_calibrators
+    from calibreport.results.tables import write_csv
+
+    if out is not None and out.exists():
+        raise StudyError(str(out), "this file exists already", "Name a new file, or remove it first.")
+    saved = choose(read_calibrators(results), model, calibrator)
+    table, missing = recalibrate_file(saved, Source(file, **reading))
+    write_csv(table, out or sys.stdout.buffer)
+    lacking = f" {missing:,} had no prediction, and stay empty." if missing else ""
+    click.echo(f"Applied {saved.calibrator} for {saved.model} to {len(table):,} rows.{lacking}", err=True)
+
+
+@commands.command()
+def schema() -> None:
+    """Print the study file's JSON Schema, for editors."""
+    from calibreport.cli.folder import schema_text
+
+    click.echo(schema_text(), nl=False)
+
+
 @commands.command("install-quarto")
 def install() -> None:
     """Install Quarto into this Python environment, unless a recent one is there."""
@@ -90,13 +159,16 @@ def _plain_errors() -> Iterator[None]:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A Windows pipe cannot take every column name.
     with _plain_errors():
         commands(prog_name="calibreport")
 
 
 def quarto_hook() -> None:
     """What `_calibreport.py` calls, before and after Quarto renders."""
-    from calibreport.cli.manuscript import after_quarto, before_quarto
+    from calibreport.cli.hooks import after_quarto, before_quarto
 
     with _plain_errors():
         if "QUARTO_PROJECT_OUTPUT_FILES" in os.environ:

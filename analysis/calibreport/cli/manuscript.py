@@ -1,19 +1,16 @@
-"""Joins the analysis to the report: `calibreport.render`, and the two hooks of a plain `quarto render`."""
+"""Joins the analysis to the report: `calibreport.render` and `calibreport.plot`."""
 
 import os
-import re
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from calibreport.core.bundle import CACHE_FOLDER
 from calibreport.core.errors import StudyError, suggest
-from calibreport.core.files import check_free, claim, files_under, publish, scratch_folder
-from calibreport.report.project import MANUSCRIPT, manuscript_text, stage
-
-FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
-_PENDING = Path(CACHE_FOLDER, "pending")
-"""Where a plain `quarto render` keeps the result files until the report that goes with them exists."""
+from calibreport.core.files import check_free, scratch_folder
+from calibreport.pipeline.analysis import Analysis
+from calibreport.report.build import build
+from calibreport.report.project import FORMATS, MANUSCRIPT, manuscript_text, publish_report, stage
+from calibreport.report.quarto import require_quarto, run_quarto
 
 
 def formats_of(to: str | Iterable[str]) -> list[str]:
@@ -23,22 +20,23 @@ def formats_of(to: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(formats))
 
 
-def render(results: object, out: str | os.PathLike[str], *, to: str | Iterable[str] = tuple(FORMATS)) -> list[Path]:
+def render(results: Analysis, out: str | os.PathLike[str], *, to: str | Iterable[str] = tuple(FORMATS)) -> list[Path]:
     """Write the report and the result files of `compute`'s `results` to the folder `out`. Returns the reports' paths.
 
     `to` chooses among html, pdf and docx. A `report.qmd` or `templates/` beside the study file is used in place of
     the packaged one. If anything fails, `out` stays as it was.
     """
-    return write_report(results, Path(out), formats_of(to), None, None)
+    return write_report(_checked(results), Path(out), formats_of(to), None, None)
 
 
-def write_report(analysis: object, out: Path, formats: list[str], cache: Path | None, jobs: int | None) -> list[Path]:
-    from calibreport.pipeline.analysis import Analysis
-    from calibreport.report.build import build
-    from calibreport.report.quarto import require_quarto, run_quarto
+def _checked(results: object) -> Analysis:
+    if not isinstance(results, Analysis):
+        raise TypeError(f"Pass what `calibreport.compute` returned, not {type(results).__name__}.")
+    return results
 
-    if not isinstance(analysis, Analysis):
-        raise TypeError(f"Pass what `calibreport.compute` returned, not {type(analysis).__name__}.")
+
+def write_report(analysis: Analysis, out: Path, formats: list[str], cache: Path | None, jobs: int | None) -> list[Path]:
+
     program, reports = require_quarto(), [f"report.{name}" for name in formats]
     check_free(out, reports)
     with scratch_folder() as scratch, analysis._files() as files:
@@ -53,61 +51,18 @@ def write_report(analysis: object, out: Path, formats: list[str], cache: Path | 
             if not (project / "rendered" / f"report.{name}").is_file():
                 run_quarto(program, project, [*arguments, "--to", FORMATS[name]])
         files |= {name: project / "rendered" / name for name in reports}
-        _publish(files, out)
+        publish_report(files, out)
     return [out / name for name in reports]
 
 
-def _destination() -> tuple[Path, bool]:
-    """The output folder, and whether Quarto puts the reports there itself because it was given `--output-dir`."""
-    named = Path(os.environ.get("QUARTO_PROJECT_OUTPUT_DIR", "."))
-    return (Path("output"), False) if named.resolve() == Path.cwd().resolve() else (named, True)
+def plot(
+    results: Analysis, kind: str = "calibration", *, model: str | None = None, calibrator: str | None = None
+) -> Any:
+    """One of the report's figures for `compute`'s `results`, as a Matplotlib figure.
 
+    `kind` is calibration, confusion, roc, decision, isotonic, subgroups or design. The first two and isotonic show one
+    `model` (by default the first), uncalibrated and under `calibrator` (by default each).
+    """
+    from calibreport.report.figures.notebook import draw
 
-def before_quarto() -> None:
-    from calibreport.pipeline.analysis import analyse
-    from calibreport.report.build import build
-    from calibreport.study.load import load_study
-
-    (out, direct), project = _destination(), Path.cwd()
-    inputs = [Path(name) for name in os.environ.get("QUARTO_PROJECT_INPUT_FILES", MANUSCRIPT).splitlines() if name]
-    reports = [f"{file.stem}.{extension}" for file in inputs for extension in FORMATS]
-    located = load_study(os.environ.get("CALIBREPORT_STUDY") or "study.yml")
-    check_free(out, reports)
-    # Quarto writes each report beside its source, over whatever is there. After a failed render, that is its own.
-    if not _PENDING.is_dir() and (beside := [name for name in reports if Path(name).is_file()]):
-        hint = "Move or rename it, or use `calibreport render`."
-        raise StudyError(beside[0], "Quarto would overwrite this file while it works", hint)
-    cache = located.folder / CACHE_FOLDER
-    analysis = analyse(located, None, None, cache)
-    text = "\n".join(manuscript_text(file) for file in inputs)
-    with analysis._files() as files:
-        files |= build(analysis._results, text, project, project, cache)
-        check_free(out, files)
-        shutil.rmtree(_PENDING, ignore_errors=True)
-        for name, source in files.items():
-            (_PENDING / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, _PENDING / name)
-    if direct:
-        claim(out, reports)
-
-
-def after_quarto() -> list[Path]:
-    out, direct = _destination()
-    reports = [Path(name) for name in os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()]
-    try:
-        for page in (report for report in reports if report.suffix == ".html"):
-            if broken := re.findall(r"\?(@[\w-]+)</", page.read_text(encoding="utf-8")):
-                raise StudyError(MANUSCRIPT, f"it refers to {broken[0]}, which nothing defines", "Correct that.")
-        _publish({name: _PENDING / name for name in files_under(_PENDING)} | {r.name: r for r in reports}, out)
-    finally:
-        for report in [] if direct else reports:
-            report.unlink(missing_ok=True)
-        shutil.rmtree(_PENDING, ignore_errors=True)
-    return [out / report.name for report in reports]
-
-
-def _publish(files: dict[str, Path], out: Path) -> None:
-    """Formats that were not asked for stay only if the results are the same; otherwise they would be stale."""
-    previous = out / "results.json"
-    same = previous.is_file() and previous.read_bytes() == files["results.json"].read_bytes()
-    publish(files, out, ("figures/", "tables/") if same else ("",))
+    return draw(_checked(results)._results, kind, model, calibrator)

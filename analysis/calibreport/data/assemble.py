@@ -15,7 +15,7 @@ from calibreport.core.text import tidy
 from calibreport.data import limits
 from calibreport.data.columns import MISSING_AMONG_NUMBERS, ColumnReader, natural_order
 from calibreport.data.outcome import make_outcome, match_level
-from calibreport.data.predictors import read_predictors
+from calibreport.data.predictors import read_like, read_predictors
 from calibreport.data.supplied import Supplied, as_scores, check_scale, read_supplied
 from calibreport.data.table import Table
 from calibreport.results import Step
@@ -55,6 +55,22 @@ def _outcome_values(reader: ColumnReader, column: str, roles: Roles) -> pd.Categ
     if roles.classes is None and (numeric or (len(others) == 2 and roles.event is not None)):
         return reader.categories(column, MISSING_AMONG_NUMBERS)
     return values
+
+
+def _rows_with_outcome(table: Table, roles: Roles) -> tuple[ColumnReader, str, pd.Categorical]:
+    column = table.find(roles.outcome, "outcome")
+    reader = ColumnReader(table, np.arange(len(table.frame)))
+    values = _outcome_values(reader, column, roles)
+    reader.rows = np.flatnonzero(values.notna())
+    if not len(reader.rows):
+        raise table.error(column, "no row has an outcome", "Name the column that holds the outcome.")
+    return reader, column, values
+
+
+def read_outcome(table: Table, roles: Roles) -> tuple[ColumnReader, str, Outcome]:
+    """A reader of the rows that have an outcome, the outcome's column, and the outcome."""
+    reader, column, values = _rows_with_outcome(table, roles)
+    return reader, column, make_outcome(column, values[reader.rows], roles.event, roles.classes, _codes(table, column))
 
 
 def _complete(reader: ColumnReader, column: str, codes: IntArray, role: str) -> None:
@@ -138,15 +154,13 @@ def predictor_names(table: Table, roles: Roles) -> list[str]:
     return [name for name in table.columns if name not in taken]
 
 
-def assemble(table: Table, roles: Roles) -> tuple[Dataset, list[Step]]:
-    """Rows with no outcome, or without one of the supplied predictions, are left out and counted."""
-    column = table.find(roles.outcome, "outcome")
-    names = predictor_names(table, roles)
-    reader = ColumnReader(table, np.arange(len(table.frame)))
-    values = _outcome_values(reader, column, roles)
-    reader.rows = known = np.flatnonzero(values.notna())
-    if not len(known):
-        raise table.error(column, "no row has an outcome", "Name the column that holds the outcome.")
+def assemble(table: Table, roles: Roles, like: Dataset | None = None) -> tuple[Dataset, list[Step]]:
+    """Rows with no outcome, or without one of the supplied predictions, are left out and counted.
+
+    An external file is read `like` the development data: with their classes, predictors and types.
+    """
+    reader, column, values = _rows_with_outcome(table, roles)
+    known, names = reader.rows, [] if like else predictor_names(table, roles)
     matrices = [read_supplied(reader, supplied) for supplied in roles.supplied]
     predicted = np.ones(len(known), dtype=bool)
     for matrix in matrices:
@@ -155,7 +169,8 @@ def assemble(table: Table, roles: Roles) -> tuple[Dataset, list[Step]]:
         raise StudyError("predictions", "no row has an outcome and all the predictions", "Check their columns.")
     reader.rows = known[predicted]
     codes = _codes(table, column)
-    outcome = make_outcome(column, values[reader.rows], roles.event, roles.classes, codes)
+    event, classes = (None, like.outcome.classes) if like else (roles.event, roles.classes)
+    outcome = make_outcome(column, values[reader.rows], event, classes, codes)
     steps, features, scores = [], pd.DataFrame(index=range(len(reader.rows))), {}
     for supplied, matrix in zip(roles.supplied, matrices, strict=True):
         scores[supplied.name] = _scores(
@@ -164,7 +179,9 @@ def assemble(table: Table, roles: Roles) -> tuple[Dataset, list[Step]]:
         columns = [table.find(name, "predictions") for name in supplied.columns]
         columns = columns[::-1] if event_first(table, supplied, outcome, roles) else columns
         steps.append(Step.of("supplied", name=supplied.name, columns=columns, scale=supplied.scale))
-    if not roles.supplied:
+    if like and not roles.supplied:
+        features = read_like(reader, like.features)
+    elif not roles.supplied:
         categorical = [table.find(name, "categorical") for name in roles.categorical]
         features, facts = read_predictors(reader, names, categorical)
         steps.append(Step.of("predictors", unnamed=table.unnamed if roles.predictors is None else [], **facts))
@@ -191,7 +208,7 @@ def assemble(table: Table, roles: Roles) -> tuple[Dataset, list[Step]]:
         "cluster": cluster,
         "n_units": int(dataset.units.max()) + 1,
         "labels": table.labels,
-        "read_as_missing": reader.read_as_missing,
+        "read_as_missing": table.facts.get("declared_missing", {}) | reader.read_as_missing,
         "respelled": reader.respelled,
         "percentages": sorted(reader.percentages),
         "decimal_comma": reader.decimal_comma,

@@ -1,23 +1,77 @@
-"""Opens a file, or takes a DataFrame, as a `Table`."""
+"""Opens a file, or takes a DataFrame, as a `Table`. Each format's library is imported only if it is needed."""
 
 import dataclasses
+import gzip
+import zlib
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from calibreport.core.errors import blaming
+from calibreport.core.errors import StudyError, blaming
 from calibreport.data import limits
 from calibreport.data.delimited import read_delimited
 from calibreport.data.table import Source, Table, make_table
 
+_LABELLED = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
+_ZIP, _OLD_EXCEL, _GZIP, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1"
+
+
+def _gunzip(path: Path) -> bytes:
+    """Measure first, a piece at a time, so that a file past the limit never fills the memory."""
+    try:
+        with gzip.open(path) as file:
+            size = 0
+            while piece := file.read(2**24):
+                size += len(piece)
+                limits.check(size, limits.FILE_BYTES, "bytes when unpacked", where="")
+                limits.check(
+                    0 if b"\n" in piece or b"\r" in piece else len(piece), 2**23, "bytes in one line", where=""
+                )
+            file.seek(0)
+            return file.read()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise StudyError("", f"the compressed file is damaged ({error})", "Copy or compress it again.") from None
+
+
+def _read_parquet(source: Source) -> Table:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(source.path) as file:
+            limits.check(file.metadata.num_rows, limits.ROWS, "rows", where="")
+            limits.check(file.metadata.num_columns, limits.COLUMNS, "columns", where="")
+            limits.check(file.metadata.num_rows * file.metadata.num_columns, limits.CELLS, "cells", where="")
+            nested = [field.name for field in file.schema_arrow if pyarrow.types.is_nested(field.type)]
+            frame = file.read().to_pandas()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise StudyError("", f"not a readable Parquet file ({error})", "Save it again.") from None
+    frame = frame.astype(dict.fromkeys(nested, str))
+    frame = frame.reset_index() if frame.index.name is not None and frame.index.name not in frame else frame
+    return make_table(frame, frame.columns, np.arange(len(frame)) + 1, source, facts={"format": "Parquet"})
+
 
 def read_table(source: Source, wanted: Sequence[str]) -> Table:
-    """`wanted` names columns that the study needs, which helps to find the header."""
-    assert source.path is not None
-    with blaming(source.path):
-        limits.check(source.path.stat().st_size, limits.FILE_BYTES, "bytes", where="")
-        return read_delimited(source.path.read_bytes(), source, wanted)
+    """`wanted` names columns that the study needs, which helps to find the sheet and the header."""
+    path = source.path
+    assert path is not None
+    with blaming(path):
+        limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", where="")
+        with path.open("rb") as file:
+            start = file.read(4)
+        if path.suffix.lower() in _LABELLED:
+            from calibreport.data.labelled import read_labelled
+
+            return read_labelled(source)
+        if start in (_ZIP, _OLD_EXCEL):
+            from calibreport.data.workbooks import read_workbook
+
+            return read_workbook(source, wanted)
+        if start == _PARQUET:
+            return _read_parquet(source)
+        return read_delimited(_gunzip(path) if start.startswith(_GZIP) else path.read_bytes(), source, wanted)
 
 
 def frame_table(frame: pd.DataFrame, source: Source) -> Table:

@@ -6,6 +6,7 @@ FILE_BYTES = 4 * 2**30
 """Also after decompression."""
 ROWS = 20_000_000
 COLUMNS = 20_000
+CELLS = 500_000_000
 LEVELS = 1_000
 """Of one categorical predictor."""
 CLASSES = 10_000

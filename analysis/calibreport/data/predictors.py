@@ -9,13 +9,16 @@ import pandas as pd
 from calibreport.core.errors import StudyError
 from calibreport.data import limits
 from calibreport.data.columns import ColumnReader
+from calibreport.data.profile import is_date
 
 
 def _check_usable(reader: ColumnReader, name: str, values: pd.Categorical, declared: bool) -> None:
     hint = "List it under `exclude`, or turn it into a number or a few categories."
     limits.check(len(values.categories), limits.LEVELS, "categories", f"column {name!r}", hint)
+    if not declared and is_date(reader.table.frame[name]):
+        raise reader.table.error(name, "it holds dates", hint)
     if not declared and len(values.categories) > max(20, 0.5 * values.notna().sum()):
-        found = f"it has {len(values.categories):,} different texts, like an identifier, a date or free text"
+        found = f"it has {len(values.categories):,} different texts, like an identifier or free text"
         raise reader.table.error(name, found, hint)
 
 
@@ -47,3 +50,13 @@ def read_predictors(
         "incomplete_rows": int(np.count_nonzero(features.isna().any(axis=1))),
         "parameters": sum(1 if c["levels"] is None else c["levels"] - 1 + (c["missing"] != 0) for c in described),
     }
+
+
+def read_like(reader: ColumnReader, features: pd.DataFrame) -> pd.DataFrame:
+    """The same predictors from another table, each of the same type."""
+    columns = {}
+    for name, model in features.items():
+        column = reader.table.find(str(name), "predictors")
+        categorical = isinstance(model.dtype, pd.CategoricalDtype)
+        columns[name] = reader.categories(column) if categorical else reader.numeric(column)
+    return pd.DataFrame(columns)

@@ -12,7 +12,9 @@ STREAM = 8
 """Replicates that share a random stream. Blocks begin on a stream, so their size cannot change a draw."""
 BLOCK_CELLS = 2**20
 """The counts in one block: enough to keep matrix products efficient, few enough to stay in the processor's cache."""
-JACKKNIFE_GROUPS = 200
+KEPT_CELLS = 2**26
+"""Up to this many counts are kept for the next arm. More are drawn again."""
+JACKKNIFE_GROUPS = 100
 
 
 class Span(NamedTuple):
@@ -49,18 +51,36 @@ class Resampling:
         group[self.tested] = np.random.default_rng(self.seed).permutation(len(self.tested)) % JACKKNIFE_GROUPS
         return group
 
+    @cached_property
+    def _kept(self) -> dict[Span, Counts]:
+        return {}
+
     def counts(self, span: Span) -> Counts:
         """A jackknife replicate leaves out one tested unit or, where there are many, one random group of them."""
         if span.jackknife:
             return (self._jackknife_group != np.arange(span.start, span.stop)[:, None]).view(np.uint8)
+        if span in self._kept:
+            return self._kept[span]
         counts = np.zeros((span.stop - span.start, self.n_units), dtype=np.uint8)
         for pool, units in enumerate((self.tested, self.untested)):
-            if not len(units):
-                continue
-            columns = slice(None) if len(units) == self.n_units else units
-            for row, replicate in enumerate(range(span.start, span.stop)):
-                if replicate % STREAM == 0:
-                    generator = np.random.default_rng([self.seed, pool, replicate // STREAM])
-                drawn = generator.integers(len(units), size=len(units))
-                counts[row, columns] = np.bincount(drawn, minlength=len(units))
+            if len(units) == self.n_units:
+                self._draw(pool, span, counts)
+            elif len(units):
+                counts[:, units] = self._draw(pool, span, np.empty((len(counts), len(units)), dtype=np.uint8))
+        if self.replicates * self.n_units <= KEPT_CELLS:
+            self._kept[span] = counts
+        return counts
+
+    def _draw(self, pool: int, span: Span, counts: Counts) -> Counts:
+        size = counts.shape[1]
+        together = STREAM if size < 4000 else 1
+        offsets = size * np.arange(together)[:, None]
+        for row in range(0, len(counts), together):
+            if row % STREAM == 0:
+                generator = np.random.default_rng([self.seed, pool, (span.start + row) // STREAM])
+            drawn = generator.integers(size, size=(together, size))
+            if together > 1:
+                drawn += offsets
+            tally = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(together, size)
+            counts[row : row + together] = tally[: len(counts) - row]
         return counts

@@ -21,20 +21,16 @@ def tails(level: float) -> FloatArray:
 
 def _quantiles(replicates: FloatArray, probabilities: FloatArray) -> list[float]:
     """The (B + 1) p-th ordered replicate, which does not narrow the interval when replicates are few."""
-    return np.quantile(replicates, probabilities, method="weibull").tolist()
+    size = len(replicates)
+    return np.interp((size + 1) * probabilities - 1, np.arange(size), np.sort(replicates)).tolist()
 
 
-def percentile(replicates: FloatArray, level: float) -> Interval:
-    lower, upper = _quantiles(replicates, tails(level))
-    return Interval(lower, upper, "percentile")
-
-
-def bca(estimate: float, replicates: FloatArray, jackknife: FloatArray, level: float, expand: bool = True) -> Interval:
+def bca(estimate: float, replicates: FloatArray, jackknife: FloatArray, level: float, units: int | None) -> Interval:
     """The bias-corrected and accelerated interval (Efron 1987).
 
-    With `expand`, normal quantiles give way to Student's (as Hesterberg 2015 does for the percentile interval). The
-    degrees of freedom are Satterthwaite's for a sum of squared jackknife values: few when a handful of events or
-    clusters carry the variance, and otherwise so many that nothing changes.
+    Given the number of `units` behind the (grouped) jackknife, normal quantiles give way to Student's, as Hesterberg
+    (2015) does for the percentile interval. The degrees of freedom are Satterthwaite's for a sum of squared jackknife
+    values: few when a handful of events or clusters carry the variance, and otherwise so many that nothing changes.
     """
     influence = jackknife.mean() - jackknife if len(jackknife) else jackknife
     scale = np.sqrt(influence @ influence)
@@ -42,10 +38,10 @@ def bca(estimate: float, replicates: FloatArray, jackknife: FloatArray, level: f
     if scale > 1e-13:
         influence = influence / scale
         acceleration = float((influence**3).sum() / 6)
-        if expand:
-            groups = len(influence)
-            freedom = min(groups - 1, 2 / max((influence**4).sum() - 1 / groups, 1e-9))
-            z = stdtrit(freedom, tails(level)) * np.sqrt(groups / (groups - 1))
+        if units:
+            excess_kurtosis = max(((influence * influence) ** 2).sum() - 3 / len(influence), 0)
+            freedom = 2 / (excess_kurtosis + 2 / (units - 1))
+            z = stdtrit(freedom, tails(level)) * np.sqrt(units / (units - 1))
     tied = np.abs(replicates - estimate) <= 1e-12 * abs(estimate)
     below = (np.sum((replicates < estimate) & ~tied) + tied.sum() / 2 + 0.5) / (len(replicates) + 1)
     bias = ndtri(below)
@@ -63,22 +59,53 @@ def wilson(proportion: float, trials: float, level: float) -> Interval:
     return Interval(min((centre - half) / shrink, proportion), max((centre + half) / shrink, proportion), "wilson")
 
 
+def adjusted_wald(difference: float, variance: float, step: float, level: float) -> Interval:
+    """For a paired difference in a classification measure: the normal interval, as if two more rows were discordant.
+
+    `step` is the most that one row can move the measure. For a proportion of m rows it is 1/m, and this is the
+    interval of Bonett and Price (2012), with the bootstrap `variance` in place of the count of discordant pairs.
+    """
+    half = ndtri((1 + level) / 2) * np.sqrt(variance + 2 * step**2)
+    lower, upper = np.array([difference - half, difference + half]) / (1 + 2 * step)
+    return Interval(min(lower, difference), max(upper, difference), "adjusted_wald")
+
+
+def widened(estimate: float, interval: Interval, fixed: FloatArray, refitted: FloatArray) -> Interval:
+    """Stretch an interval that held the calibrators `fixed` by the variance that refitting them adds.
+
+    Only half of the addition counts: the fitted calibrators' own errors have put the other half in `fixed` already.
+    """
+    both = np.isfinite(fixed) & np.isfinite(refitted)
+    if both.sum() < 2 or not fixed[both].var() > 0:
+        return interval
+    factor = np.sqrt(max((1 + refitted[both].var() / fixed[both].var()) / 2, 1))
+    lower, upper = (estimate + factor * (limit - estimate) for limit in interval[:2])
+    return Interval(lower, upper, f"{interval.method}_refit")
+
+
+def unpaired(first: tuple[float, Interval], second: tuple[float, Interval]) -> Interval:
+    """For the difference of two estimates, from their own intervals, as if they were independent."""
+    (a, (a_low, a_high, _)), (b, (b_low, b_high, _)) = first, second
+    return Interval(a - b - np.hypot(a - a_low, b_high - b), a - b + np.hypot(a_high - a, b - b_low), "unpaired")
+
+
 def inverted(deviations: FloatArray, replicates: FloatArray, level: float) -> Interval:
     """An interval for the sum of |deviations|, which noise inflates, by inverting a bootstrap test.
 
     The lower limit shrinks the deviations until, with the bootstrap's errors added, they would only just give the
     observed sum; it is 0 if noise alone would. The upper limit treats the sum as linear in the deviations.
+    That fails when they are tiny and change sign often, so it is never put below what noise alone can reach.
     """
     errors = replicates - deviations
     observed = float(np.abs(deviations).sum())
-    low, high = tails(level)
 
     def excess(shrink: float) -> float:
-        return float(np.quantile(np.abs(shrink * deviations + errors).sum(axis=1), high)) - observed
+        return _quantiles(np.abs(shrink * deviations + errors).sum(axis=1), tails(level))[1] - observed
 
-    shrink = 0.0 if excess(0) >= 0 else 1.0 if excess(1) <= 0 else brentq(excess, 0, 1, xtol=1e-9)
-    upper = observed - float(np.quantile(errors @ np.where(deviations < 0, -1, 1), low))
-    return Interval(shrink * observed, max(upper, observed), "inverted")
+    shrink = 0.0 if excess(0) >= 0 else 1.0 if excess(1) <= 0 else brentq(excess, 0, 1, xtol=1e-7)
+    upper = observed - _quantiles(errors @ np.where(deviations < 0, -1.0, 1.0), tails(level))[0]
+    noise = _quantiles(np.abs(errors).sum(axis=1), np.array([level]))[0]
+    return Interval(shrink * observed, max(upper, observed, noise), "inverted")
 
 
 def difference_of_limits(first: Interval, second: Interval) -> Interval:

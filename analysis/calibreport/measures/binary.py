@@ -1,5 +1,7 @@
 """The measures for two classes. In the formulas, y is the outcome, p the risk and w the weight of a row."""
 
+from functools import partial
+
 import numpy as np
 
 from calibreport.core.arrays import FloatArray, ratio
@@ -9,6 +11,7 @@ from calibreport.measures.sample import BinaryBlock
 
 BINARY = Registry()
 measure = BINARY.declare
+at_threshold = partial(measure, classifies=True)
 ONE_CLASS = "only one class was observed"
 ANY = (-np.inf, np.inf)
 
@@ -154,56 +157,56 @@ def _negatives(block: BinaryBlock) -> FloatArray:
     return block.confusion.tn + block.confusion.fn
 
 
-@measure("Accuracy", "higher", ideal=1, trials=_rows)
+@at_threshold("Accuracy", "higher", ideal=1, trials=_rows)
 def accuracy(block: BinaryBlock) -> FloatArray:
     """(TP + TN) / n, where a row is positive when its risk is at or above the threshold."""
     return ratio(block.confusion.tp + block.confusion.tn, block.total)
 
 
-@measure("Error rate", "lower", ideal=0, trials=_rows)
+@at_threshold("Error rate", "lower", ideal=0, trials=_rows)
 def error_rate(block: BinaryBlock) -> FloatArray:
     """(FP + FN) / n."""
     return ratio(block.confusion.fp + block.confusion.fn, block.total)
 
 
-@measure("Sensitivity", "higher", ideal=1, trials=_events, undefined="there were no events")
+@at_threshold("Sensitivity", "higher", ideal=1, trials=_events, undefined="there were no events")
 def sensitivity(block: BinaryBlock) -> FloatArray:
     """TP / (TP + FN)."""
     return ratio(block.confusion.tp, block.events)
 
 
-@measure("Specificity", "higher", ideal=1, trials=_non_events, undefined="there were no non-events")
+@at_threshold("Specificity", "higher", ideal=1, trials=_non_events, undefined="there were no non-events")
 def specificity(block: BinaryBlock) -> FloatArray:
     """TN / (TN + FP)."""
     return ratio(block.confusion.tn, _non_events(block))
 
 
-@measure("PPV", "higher", ideal=1, trials=_positives, undefined="no risk reached the threshold")
+@at_threshold("PPV", "higher", ideal=1, trials=_positives, undefined="no risk reached the threshold")
 def ppv(block: BinaryBlock) -> FloatArray:
     """TP / (TP + FP)."""
     return ratio(block.confusion.tp, _positives(block))
 
 
-@measure("NPV", "higher", ideal=1, trials=_negatives, undefined="no risk was below the threshold")
+@at_threshold("NPV", "higher", ideal=1, trials=_negatives, undefined="no risk was below the threshold")
 def npv(block: BinaryBlock) -> FloatArray:
     """TN / (TN + FN)."""
     return ratio(block.confusion.tn, _negatives(block))
 
 
-@measure("F1 score", "neither", ideal=1, undefined="there were no events and no risk reached the threshold")
+@at_threshold("F1 score", "neither", ideal=1, undefined="there were no events and no risk reached the threshold")
 def f1(block: BinaryBlock) -> FloatArray:
     """2 TP / (2 TP + FP + FN). It is improper and ignores true negatives, so it carries no conclusion."""
     return ratio(2 * block.confusion.tp, block.events + _positives(block))
 
 
-@measure("MCC", "higher", ideal=1, bounds=(-1, 1), undefined="only one class was predicted or observed")
+@at_threshold("MCC", "higher", ideal=1, bounds=(-1, 1), undefined="only one class was predicted or observed")
 def mcc(block: BinaryBlock) -> FloatArray:
     """The correlation of predicted and observed class. With an empty margin scikit-learn gives 0; we give none."""
     tp, fp, fn, tn = block.confusion
     return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
 
-@measure("Net benefit", "higher", bounds=(-np.inf, 1))
+@at_threshold("Net benefit", "higher", bounds=(-np.inf, 1))
 def net_benefit(block: BinaryBlock) -> FloatArray:
     """TP / n - FP / n * t / (1 - t) at the threshold t (Vickers and Elkin 2006)."""
     odds = block.sample.threshold / (1 - block.sample.threshold)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from calibreport.core.arrays import FloatArray
 from calibreport.results import MeasureInfo
 
@@ -24,6 +26,8 @@ class Measure:
     """For a calibration error: the signed vector whose absolute sum it is. Such a measure gets an inverted interval."""
     trials: OfBlock | None = None
     """For a proportion: its denominator."""
+    classifies: bool = False
+    """Whether it depends on the predictions only through the class that they give."""
     no_interval: str = ""
     """Why the estimate stands alone, if it does."""
 
@@ -34,6 +38,11 @@ class Measure:
     @property
     def biased(self) -> bool:
         return self.deviations is not None or self.no_interval == BIASED
+
+    def largest_step(self, block: Any) -> float:
+        """How far a measure that `classifies` can move when one row is classified differently."""
+        value = self.compute(block)[0]
+        return float(np.nanmax([0, *(abs(self.compute(other)[0] - value) for other in block.one_row_changed())]))
 
     def __str__(self) -> str:
         return self.name

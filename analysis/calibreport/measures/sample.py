@@ -1,5 +1,7 @@
 """Two-class predictions prepared for measuring, and the sums that a block of replicates shares between measures."""
 
+import copy
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,6 +53,7 @@ class BinarySample:
         self.occurred, self.risk, self.logit = self.outcome.astype(float), self.scores.risk(), self.scores.logits()
         self.threshold, self.bins = threshold, bins
         self.rankings = rankings or FoldRankings(scores.values, outcome, units)
+        self._solutions: dict[LinearForm, FloatArray] = {}
         self._refits: dict[LinearForm, LogisticRefits | None] = {}
 
     def __len__(self) -> int:
@@ -96,10 +99,14 @@ class BinarySample:
                 return np.full(2, np.nan)
             return fit_logistic(LINE.design(self.logit), self.occurred, row)
 
-        if len(weights) == 1:
+        if len(weights) == 1 and (weights != 1).any():
             return fit_one(weights[0])[None]
+        if form not in self._solutions:
+            self._solutions[form] = fit_one(np.ones(len(self)))
+        solution = self._solutions[form]
+        if len(weights) == 1:
+            return solution[None]
         if form not in self._refits:
-            solution = fit_one(np.ones(len(self)))
             exists = np.isfinite(solution).all()
             self._refits[form] = LogisticRefits(form, self.logit, self.occurred, solution) if exists else None
         if refits := self._refits[form]:
@@ -116,6 +123,15 @@ class BinaryBlock:
         sums = (self.weights @ sample.columns).T
         self.total, self.events, self.expected, self.log_losses, self.squared_errors, positive, tp = sums
         self.confusion = Confusion(tp, positive - tp, self.events - tp, self.total - self.events - positive + tp)
+
+    def one_row_changed(self) -> Iterator["BinaryBlock"]:
+        """This block with one row moved across the threshold, in each way that is possible."""
+        for move in np.array([[1, 0, -1, 0], [-1, 0, 1, 0], [0, 1, 0, -1], [0, -1, 0, 1]]):
+            cells = np.array(self.confusion) + move[:, None]
+            if cells.min() >= 0:
+                changed = copy.copy(self)
+                changed.confusion = Confusion(*cells)
+                yield changed
 
     @cached_property
     def ranks(self) -> FloatArray:

@@ -12,7 +12,7 @@ from calibreport.core.arrays import FloatArray, ratio
 from calibreport.core.quadrature import Quadrature
 
 SPAN = 2 / 3
-_TILE = 2048
+_TILE = 256
 
 
 def _anchors(x: FloatArray) -> FloatArray:
@@ -42,16 +42,21 @@ class Smoother:
 
     def _kernels(self, x: FloatArray) -> FloatArray:
         """Side by side for each anchor: the tricube weight times 1, d and d squared, then the interpolation weight."""
-        distance = x[:, None] - self.anchors
-        scaled = np.abs(distance) / np.maximum(self._bandwidths, 1e-300)
-        inside = np.minimum(scaled, 1)
-        tricube = 1 - inside * inside * inside
-        weight = tricube * tricube * tricube
-        weight[scaled <= 0.001] = 1
-        weight[scaled > 0.999] = 0
-        position = np.interp(x, self.anchors, np.arange(len(self.anchors)))
-        share = np.maximum(1 - np.abs(position[:, None] - np.arange(len(self.anchors))), 0)
-        return np.hstack([weight, weight * distance, weight * distance * distance, share])
+        kernels = np.zeros((4, len(self.anchors), len(x)))
+        weight, first, second, share = kernels
+        distance = x - self.anchors[:, None]
+        scaled = np.abs(distance) / np.maximum(self._bandwidths, 1e-300)[:, None]
+        scaled[scaled > 0.999] = 1
+        scaled[scaled <= 0.001] = 0
+        tricube = 1 - scaled * scaled * scaled
+        np.multiply(tricube * tricube, tricube, out=weight)
+        np.multiply(weight, distance, out=first)
+        np.multiply(first, distance, out=second)
+        position, rows = np.interp(x, self.anchors, np.arange(len(self.anchors))), np.arange(len(x))
+        below = position.astype(int)
+        share[np.minimum(below + 1, len(self.anchors) - 1), rows] = position - below
+        share[below, rows] = 1 - (position - below)
+        return kernels.reshape(-1, len(x)).T
 
     def _solve(self, all_rows: FloatArray, events: FloatArray) -> tuple[FloatArray, FloatArray]:
         total, first, second, shares = np.split(all_rows, 4, axis=1)
@@ -76,16 +81,36 @@ class Smoother:
 
     def fit(self, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
         """For each replicate, the curve at the anchors and the share of rows that each anchor stands for."""
-        width = 2 * len(self.anchors)
         if len(weights) > 1:
             quadrature, kernels = self._quadrature
             all_rows, events = quadrature.masses(weights)
-            return self._solve(all_rows @ kernels, events @ kernels[:, :width])
+            return self._solve(all_rows @ kernels, events @ kernels[:, : 2 * len(self.anchors)])
+        return self._unweighted if (weights == 1).all() else self._fit_rows(weights)
+
+    @cached_property
+    def _unweighted(self) -> tuple[FloatArray, FloatArray]:
+        return self._fit_rows(np.ones((1, len(self._x))))
+
+    def _fit_rows(self, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """One replicate, summed exactly over the rows."""
+        width = 2 * len(self.anchors)
         both = np.vstack([weights, weights * self._y])
         sums = np.zeros((2, 2 * width))
         for start in range(0, len(self._x), _TILE):
             sums += both[:, start : start + _TILE] @ self._kernels(self._x[start : start + _TILE])
         return self._solve(sums[:1], sums[1:, :width])
+
+    def effective_rows(self) -> FloatArray:
+        """At each anchor, the number of rows whose plain mean would be as precise as the curve."""
+        quadrature, kernels = self._quadrature
+        (masses,) = quadrature.masses(np.ones((1, len(self._x))))[0]
+        weight, first, second, _ = np.split(kernels, 4, axis=1)
+        total = masses @ weight
+        centre = masses @ first / total
+        variance = masses @ second / total - centre**2
+        tilt = centre / np.where(variance > (0.001 * (self._x[-1] - self._x[0])) ** 2, variance, np.inf)
+        influence = (weight - tilt * (first - centre * weight)) / total
+        return 1 / np.clip(masses @ influence**2, 1 / len(self._x), 1)
 
     def fit_outcomes(self, outcomes: FloatArray) -> FloatArray:
         """The curve at the anchors for each row of other `outcomes`, with every weight one."""

@@ -1,7 +1,7 @@
 """A model as the study asks for it: an estimator, its fixed settings and its tuning grid."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from calibreport.core.scores import Scores
 Settings = dict[str, Any]
 Folds = list[tuple[IntArray, IntArray]]
 PLATT_FOLDS = 5
+_WEIGHTING = ("class_weight", "scale_pos_weight", "is_unbalance")
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,26 @@ class Model:
                 estimator.set_params(**{name: seed})
             elif value is None and name == "n_jobs" and not type(estimator).__module__.startswith("sklearn."):
                 estimator.set_params(n_jobs=1)
+        if type(estimator).__module__.startswith("lightgbm") and not {"verbose", "verbosity"} & set(self.params):
+            estimator.set_params(verbose=-1)
         if self.internal_platt:
             return CalibratedClassifierCV(estimator, method="sigmoid", cv=folds(PLATT_FOLDS), ensemble=False)
         return estimator
+
+    def class_weights(self, classes: Sequence[str]) -> str | dict[str, float] | None:
+        """ "balanced", "tuned", each class's weight, or None, however the estimator spells it."""
+        if any(name.rpartition("__")[2] in _WEIGHTING for name in self.grid):
+            return "tuned"
+        for name, value in self.prototype.get_params().items():
+            if name.rpartition("__")[2] not in _WEIGHTING or not value:
+                continue
+            if isinstance(value, dict):
+                return {label: float(value.get(code, 1)) for code, label in enumerate(classes)}
+            if isinstance(value, str | bool):
+                return "balanced"
+            if value != 1:
+                return {classes[0]: 1.0, classes[1]: float(value)}
+        return None
 
     @property
     def gives_logits(self) -> bool:

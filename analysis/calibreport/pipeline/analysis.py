@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -17,6 +18,7 @@ from calibreport.core.files import publish, scratch_folder, whole_folder
 from calibreport.pipeline.cache import provenance_of, prune, result_key
 from calibreport.pipeline.predictions import Predictions
 from calibreport.results import Results, tables
+from calibreport.results.store import calibrators_json
 from calibreport.study.load import Located, StudyLike, load_study
 
 RESULT_FILES = (
@@ -58,11 +60,31 @@ class Analysis:
             self._results.classes
         )
 
+    def final(self, model: str | None = None, calibrator: str | None = None) -> Any:
+        """The calibrated scikit-learn estimator for future use; by default of the first model and calibrator.
+
+        For a fitted model it predicts from a DataFrame of predictors. For supplied predictions it is the calibrator
+        alone, and takes probabilities (also where the study gave percentages) or logits.
+        """
+        from calibreport.pipeline.final import final_estimator
+        from calibreport.study.plan import make_plan
+
+        if provenance_of(self._located, self._frame) != self._results.provenance:
+            raise StudyError("data", "the data have changed since these results were computed", "Compute them again.")
+        return final_estimator(make_plan(self._located, self._frame), self._results, model, calibrator)
+
+    def __repr__(self) -> str:
+        return tables.summary(self._results).to_string()
+
+    def _repr_html_(self) -> str:
+        return str(tables.summary(self._results).to_html())
+
     @contextmanager
     def _files(self) -> Iterator[dict[str, Path]]:
         """The result files, by name, for as long as the block lasts."""
         with scratch_folder() as folder:
             (folder / "results.json").write_text(self._results.to_json(), encoding="utf-8")
+            (folder / "calibrators.json").write_text(calibrators_json(self._results), encoding="utf-8")
             for name in tables.COLUMNS:
                 tables.write_csv(tables.frame(self._results, name), folder / f"{name}.csv")
             if isinstance(self._predictions, Path):
@@ -123,6 +145,7 @@ def compute(
     """
     if data is not None and not isinstance(data, pd.DataFrame):
         raise StudyError("data", f"found {type(data).__name__}", "Pass a pandas DataFrame.")
+    data = None if data is None else data.copy()  # `final` reads it later.
     analysis = analyse(load_study(study), data, jobs, None if cache is None else Path(cache))
     if cache is not None:
         analysis.predictions  # noqa: B018 (read now: a later call may prune this entry from the cache)

@@ -1,98 +1,111 @@
-"""Performance on test rows: estimates, intervals and paired differences."""
+"""Performance on test rows: each arm's estimates and intervals."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from calibreport.inference.draws import Resampling
 from calibreport.pipeline import diagnostics
 from calibreport.pipeline.arms import FittedArm
+from calibreport.pipeline.comparisons import Assessed, add_results
 from calibreport.pipeline.findings import Findings, keys_of
-from calibreport.pipeline.limits import Draws, Limits, difference_limits, limits_of, norm_limits
-from calibreport.pipeline.replicates import CURVE, MeasureTargets, Values, replicate, resampling_of
-from calibreport.pipeline.targets import WHOLE, Stratum, Target, targets_of
+from calibreport.pipeline.limits import Draws, Limits, limits_of, norm_limits
+from calibreport.pipeline.parameters import add_parameters
+from calibreport.pipeline.refitting import PARAMETERS, RefitAndMeasure, RefitFolds, RefitParameters, refitter_of
+from calibreport.pipeline.replicates import CURVE, Job, MeasureTargets, Values, replicate, resampling_of
+from calibreport.pipeline.targets import WHOLE, Target, targets_of
 from calibreport.pipeline.workers import Workers
-from calibreport.results import NONE, Arm, Difference, Estimate, Step
+from calibreport.results import NONE, Step
 from calibreport.study.plan import Plan
 
-Assessed = dict[tuple[Stratum, str], tuple[Draws, Limits]]
-_RANK_MEASURES = {"auc", "average_precision"}
-_CLASSIFICATION = {"accuracy", "error_rate", "sensitivity", "specificity", "ppv", "npv", "f1", "mcc", "net_benefit"}
+
+def refits_calibrators(plan: Plan) -> bool:
+    asked = plan.study.bootstrap.refit
+    return plan.calibrates and (plan.design.mutual if asked == "auto" else asked == "calibrator")
 
 
-def _summarise(target: Target, bootstrap: Values, jackknife: Values, level: float) -> Iterator[tuple[Draws, Limits]]:
-    block, size = target.sample.block(), target.size
-    for measure in target.measures:
-        key, estimate = (target.stratum, measure.name), float(measure.compute(block)[0])
-        if key not in bootstrap:
-            draws = Draws(measure, estimate, size)
-        elif measure.deviations is not None:
-            limits = norm_limits(estimate, measure.deviations(block)[0], bootstrap[key], level)
-            yield Draws(measure, estimate, size), limits
-            continue
-        else:
-            trials = measure.trials(block)[0] * size.n / size.predictions if measure.trials else np.nan
-            draws = Draws(measure, estimate, size, bootstrap[key], jackknife[key], trials)
-        yield draws, limits_of(draws, level)
-
-
-def _assess_arm(plan: Plan, arm: FittedArm, resampling: Resampling, workers: Workers, found: Findings) -> Assessed:
-    pooled, level = arm.pool("assess"), plan.study.bootstrap.level
-    targets = list(targets_of(plan, arm, pooled))
-    spans = resampling.spans(len(pooled.rows))
-    bootstrap, jackknife = replicate(
-        MeasureTargets(targets), resampling, spans, workers, f"Bootstrap, {', '.join(arm.arm)}"
-    )
-    assessed: Assessed = {}
-    for target in targets:
-        keys = keys_of(arm.arm, "test", target.stratum)
-        for draws, limits in _summarise(target, bootstrap, jackknife, level):
-            assessed[target.stratum, draws.measure.name] = draws, limits
-        diagnostics.add_calibration_plot(found, keys, target.sample, bootstrap[target.stratum, CURVE], level)
-        if target.stratum == WHOLE:
-            diagnostics.add_plots(found, keys, target, target.size.predictions / target.size.n)
-            diagnostics.add_calibration_checks(found, keys, plan, arm, pooled, target)
-    return assessed
-
-
-def _unchanged(plan: Plan, arm: FittedArm, reference: Arm) -> set[str]:
-    """The measures on which the two arms agree whatever the data."""
-    same = {"uncertainty"}
-    if reference == Arm(arm.arm.model, NONE):
-        same |= _RANK_MEASURES if arm.keeps_order else set()
-        if plan.calibrators[arm.arm.calibrator].kind == "temperature" and plan.study.threshold == 0.5:
-            same |= _CLASSIFICATION
-    return same
-
-
-def comparisons(arms: list[FittedArm]) -> Iterator[tuple[FittedArm, Arm]]:
-    """Each calibrator against none."""
-    for arm in arms:
-        if arm.arm.calibrator != NONE:
-            yield arm, Arm(arm.arm.model, NONE)
-
-
-def _row(arm: Arm, stratum: Stratum, draws: Draws, limits: Limits) -> dict[str, object]:
-    sizes = {"n": draws.size.n, "events": draws.size.events}
-    return {**keys_of(arm, "test", stratum), "measure": draws.measure.name, **sizes, **limits.fields()}
-
-
-def assess(plan: Plan, arms: list[FittedArm], workers: Workers, found: Findings) -> None:
+@dataclass
+class _Assessment:
     """Arms are taken one at a time, so that memory holds one arm's sorted predictions. The draws are the same."""
-    resampling, level = resampling_of(plan), plan.study.bootstrap.level
-    assessed = {arm.arm: _assess_arm(plan, arm, resampling, workers, found) for arm in arms}
-    for arm_name, results in assessed.items():
-        for (stratum, _), (draws, limits) in results.items():
-            found.estimates.append(
-                Estimate.model_validate(_row(arm_name, stratum, draws, limits) | {"estimate": draws.estimate})
-            )
-    for arm, reference in comparisons(arms):
-        unchanged = _unchanged(plan, arm, reference)
-        for (stratum, name), own in assessed[arm.arm].items():
-            other = assessed[reference][stratum, name]
-            row = _row(arm.arm, stratum, own[0], difference_limits(own, other, level, name in unchanged))
-            row |= {"reference_model": reference.model, "reference_calibrator": reference.calibrator}
-            found.differences.append(Difference.model_validate(row | {"estimate": own[0].estimate - other[0].estimate}))
-    found.steps.append(
-        Step.of("bootstrap", replicates=resampling.replicates, level=level, clustered=plan.dataset.clustered)
-    )
+
+    plan: Plan
+    resampling: Resampling
+    workers: Workers
+    found: Findings
+    extras: bool
+
+    def _replicate(self, job: Job, width: int, label: str, jackknife: bool = False) -> tuple[Values, Values]:
+        spans = [span for span in self.resampling.spans(width) if jackknife or not span.jackknife]
+        return replicate(job, self.resampling, spans, self.workers, label)
+
+    def _refit(self, arm: FittedArm) -> Values:
+        """The replicates of the parameters and, under cross-validation, the errors of the proper scores."""
+        plan, label = self.plan, f"Refitting {arm.arm.calibrator}"
+        values: Values = {}
+        if refits_calibrators(plan) and plan.design.shares_rows and (job := RefitFolds.of(plan, arm)):
+            values, _ = self._replicate(job, len(plan.dataset), label)
+        folds = dict(enumerate([*arm.folds, *([arm.final] if arm.final else [])]))
+        wanted = {
+            i: fold for i, fold in folds.items() if (PARAMETERS, i) not in values and fold.calibrator.parameters()
+        }
+        refitters = {index: refitter for index, fold in wanted.items() if (refitter := refitter_of(plan, fold))}
+        if refitters:
+            values |= self._replicate(RefitParameters(refitters), len(plan.dataset), label)[0]
+        add_parameters(plan, arm, self.found, [values.pop((PARAMETERS, index), None) for index in folds])
+        return values
+
+    def _summarise(
+        self, target: Target, bootstrap: Values, jackknife: Values, errors: Values
+    ) -> Iterator[tuple[Draws, Limits]]:
+        block, size, level = target.sample.block(), target.size, self.plan.study.bootstrap.level
+        for measure in target.measures:
+            key, estimate = (target.stratum, measure.name), float(measure.compute(block)[0])
+            if key not in bootstrap:
+                draws = Draws(measure, estimate, size)
+            elif measure.deviations is not None:
+                limits = norm_limits(estimate, measure.deviations(block)[0], bootstrap[key], level)
+                yield Draws(measure, estimate, size), limits
+                continue
+            else:
+                trials = measure.trials(block)[0] / size.repeats if measure.trials else np.nan
+                step = measure.largest_step(block) * size.repeats if measure.classifies else np.nan
+                draws = Draws(measure, estimate, size, bootstrap[key], jackknife[key], trials, step, errors.get(key))
+            yield draws, limits_of(draws, level)
+
+    def of_arm(self, arm: FittedArm) -> Assessed:
+        plan, found, calibrated = self.plan, self.found, arm.arm.calibrator != NONE
+        errors = self._refit(arm) if calibrated else {}
+        pooled = arm.pool("assess")
+        targets = list(targets_of(plan, arm, pooled))
+        job = MeasureTargets([target for target in targets if target.intervals])
+        bootstrap, jackknife = self._replicate(job, len(pooled.rows), f"Bootstrap, {', '.join(arm.arm)}", True)
+        refitted = bool(errors)
+        apart = calibrated and refits_calibrators(plan) and not plan.design.shares_rows
+        if apart and (refitter := refitter_of(plan, arm.folds[0])):
+            job_apart = RefitAndMeasure(plan, arm, refitter, list(jackknife))
+            bootstrap |= self._replicate(job_apart, len(plan.dataset), f"Refitting {arm.arm.calibrator}")[0]
+            refitted = True
+        if calibrated:
+            found.steps.append(Step.of("refit", **arm.arm._asdict(), refitted=refitted))
+        assessed: Assessed = {}
+        for target in targets:
+            for draws, limits in self._summarise(target, bootstrap, jackknife, errors):
+                assessed[target.stratum, draws.measure.name] = draws, limits
+            keys = keys_of(arm.arm, "test", target.stratum)
+            if target.intervals:
+                curves = bootstrap.get((target.stratum, CURVE))
+                diagnostics.add_calibration_plot(found, keys, target, curves, plan.study.bootstrap.level)
+            if target.stratum == WHOLE and self.extras:
+                diagnostics.add_plots(found, keys, target, target.size.repeats)
+                diagnostics.add_calibration_checks(found, keys, plan, arm, pooled, target)
+        return assessed
+
+
+def assess(plan: Plan, arms: list[FittedArm], workers: Workers, found: Findings, extras: bool = True) -> None:
+    """Without `extras`, only what has an interval is computed, which is all that the coverage simulation needs."""
+    assessment = _Assessment(plan, resampling_of(plan), workers, found, extras)
+    add_results(plan, arms, {arm.arm: assessment.of_arm(arm) for arm in arms}, found)
+    settings = plan.study.bootstrap
+    facts = {"replicates": settings.replicates, "level": settings.level, "refit": refits_calibrators(plan)}
+    found.steps.append(Step.of("bootstrap", **facts, units=len(assessment.resampling.tested)))

@@ -44,5 +44,5 @@ def add_training_results(plan: Plan, arm: FittedArm, found: Findings) -> None:
         size = {"n": n, "events": events if plan.dataset.outcome.binary else None}
         found.estimates.append(Estimate(**keys, **size, measure=measure.name, estimate=estimate, note=note))
     pooled = target_of(plan, arm, arm.pool("train"), slice(None))
-    diagnostics.add_calibration_plot(found, keys, pooled.sample)
+    diagnostics.add_calibration_plot(found, keys, pooled)
     diagnostics.add_plots(found, keys, pooled, len(arm.folds))

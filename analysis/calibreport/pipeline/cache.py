@@ -12,6 +12,7 @@ import pandas as pd
 from calibreport.core.bundle import PACKAGE
 from calibreport.core.files import fingerprint, sha256_of
 from calibreport.results import Provenance
+from calibreport.study.imports import origin_of
 from calibreport.study.load import Located
 
 KEPT = 4
@@ -38,12 +39,21 @@ def _frame_sha256(frame: pd.DataFrame) -> str:
     ).hexdigest()
 
 
+def _origins(located: Located) -> list[tuple[dict[str, str], str]]:
+    return [origin_of(keys.estimator, located.folder) for keys in located.study.models if keys.estimator is not None]
+
+
 def provenance_of(located: Located, frame: pd.DataFrame | None) -> Provenance:
     study = located.study
+    external = study.design.data if study.design else None
+    versions = {"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    for own, _ in _origins(located):
+        versions |= own
     return Provenance(
         data_sha256=sha256_of(located.path(study.data, "data")) if frame is None else _frame_sha256(frame),
+        external_sha256=sha256_of(located.path(external, "design.data")) if external else None,
         seed=study.seed,
-        versions={"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        versions=versions,
     )
 
 
@@ -53,12 +63,13 @@ def code_fingerprint() -> str:
 
 def result_key(located: Located, provenance: Provenance) -> str:
     def by_content(value: object) -> str:
-        import joblib
+        from joblib.externals import cloudpickle
 
-        return str(joblib.hash(value))
+        return hashlib.sha256(cloudpickle.dumps(value)).hexdigest()
 
     settings = json.dumps(located.study.analysis_settings(), default=by_content)
-    return fingerprint(settings, provenance.model_dump_json(), code_fingerprint())[:32]
+    own_code = [digest for _, digest in _origins(located)]
+    return fingerprint(settings, provenance.model_dump_json(), code_fingerprint(), *own_code)[:32]
 
 
 def prune(folder: Path, keep: int = KEPT) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from calibreport.core.arrays import FloatArray, derive_seed
-from calibreport.inference.intervals import tails
+from calibreport.inference.intervals import tails, wilson
 from calibreport.measures import curves
 from calibreport.measures.null import calibration_tests, simulate_perfect
-from calibreport.measures.sample import BinarySample
 from calibreport.pipeline.arms import FittedArm, Pooled
 from calibreport.pipeline.findings import Findings
+from calibreport.pipeline.limits import NEAR_BOUNDARY
 from calibreport.pipeline.targets import Target, target_of
 from calibreport.results import NONE
 from calibreport.study.plan import Plan
@@ -23,11 +23,23 @@ def _band(replicates: FloatArray, level: float) -> FloatArray:
     return np.take_along_axis(ordered, np.rint(np.outer(tails(level), last)).astype(int), axis=0)
 
 
+def _curve_band(target: Target, curve: FloatArray, replicates: FloatArray, level: float) -> FloatArray:
+    """Where few events (or non-events) are near, resampling cannot vary, so the band also spans Wilson's interval."""
+    band, rates = _band(replicates, level), curve.clip(0, 1)
+    rows = np.maximum(target.sample.smoother.effective_rows() / target.size.repeats, 1)
+    for anchor in np.flatnonzero(rows * np.minimum(rates, 1 - rates) < NEAR_BOUNDARY):
+        lower, upper, _ = wilson(rates[anchor], rows[anchor], level)
+        band[:, anchor] = np.fmin(band[0, anchor], lower), np.fmax(band[1, anchor], upper)
+    return band
+
+
 def add_calibration_plot(
-    found: Findings, keys: dict[str, Any], sample: BinarySample, replicates: FloatArray | None = None, level: float = 0
+    found: Findings, keys: dict[str, Any], target: Target, replicates: FloatArray | None = None, level: float = 0
 ) -> None:
-    band = None if replicates is None else _band(replicates, level)
-    found.add_curve(keys, "calibration", curves.calibration_curve(sample, sample.block().smoothed[0][0], band))
+    sample = target.sample
+    curve = sample.block().smoothed[0][0]
+    band = None if replicates is None else _curve_band(target, curve, replicates, level)
+    found.add_curve(keys, "calibration", curves.calibration_curve(sample, curve, band))
     found.add_curve(keys, "groups", curves.grouped_points(sample))
     found.add_curve(keys, "risks", curves.risk_distribution(sample))
 

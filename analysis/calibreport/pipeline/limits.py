@@ -1,19 +1,31 @@
 """Chooses each estimate's interval, or the reason why it has none."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from calibreport.core.arrays import FloatArray
-from calibreport.inference.intervals import Interval, bca, difference_of_limits, inverted, wilson
+from calibreport.inference.intervals import (
+    Interval,
+    adjusted_wald,
+    bca,
+    difference_of_limits,
+    inverted,
+    unpaired,
+    widened,
+    wilson,
+)
 from calibreport.measures.registry import Measure
 from calibreport.pipeline.targets import Size
 
+SAME = "The same in both arms by construction."
 MOST_UNDEFINED = 0.25
 """Past this share of replicates without a value, the rest no longer describe the sampling error."""
 NEAR_BOUNDARY = 20
 """With fewer successes or failures than this, a proportion's bootstrap distribution is too coarse."""
+FEW_DISCORDANT = 40
+"""Likewise for a paired difference in a classification measure, and the rows that the two arms classify differently."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +56,28 @@ class Draws:
     jackknife: FloatArray = field(default_factory=lambda: np.empty(0))
     trials: float = np.nan
     """A proportion's denominator, in distinct rows."""
+    step: float = np.nan
+    """The most that reclassifying one row moves a classification measure."""
+    refitted: FloatArray | None = None
+    """The estimate's error in replicates that refit the calibrators, where they did."""
+
+    @property
+    def errors(self) -> FloatArray:
+        return self.bootstrap - self.estimate if self.refitted is None else self.refitted
+
+    def minus(self, other: "Draws") -> "Draws":
+        refitted = None if self.refitted is None and other.refitted is None else self.errors - other.errors
+        paired = self.bootstrap - other.bootstrap, self.jackknife - other.jackknife
+        step = max(self.step, other.step)
+        return Draws(self.measure, self.estimate - other.estimate, self.size, *paired, step=step, refitted=refitted)
 
 
 def not_estimable(measure: Measure) -> Limits:
     return Limits(note=f"Not estimable: {measure.undefined}.")
 
 
-def bootstrap_limits(estimate: float, bootstrap: FloatArray, jackknife: FloatArray, level: float) -> Limits:
+def bootstrap_limits(draws: Draws, level: float) -> Limits:
+    estimate, bootstrap, jackknife = draws.estimate, draws.bootstrap, draws.jackknife
     kept = bootstrap[np.isfinite(bootstrap)]
     undefined = len(bootstrap) - len(kept)
     note = f"Did not exist in {undefined:,} of {len(bootstrap):,} bootstrap samples." if undefined else ""
@@ -60,7 +87,10 @@ def bootstrap_limits(estimate: float, bootstrap: FloatArray, jackknife: FloatArr
         return Limits(
             None, "No interval: every bootstrap sample gave the same value (a degenerate interval).", undefined
         )
-    return Limits(bca(estimate, kept, jackknife[np.isfinite(jackknife)], level), note, undefined)
+    interval = bca(estimate, kept, jackknife[np.isfinite(jackknife)], level, max(draws.size.units, 2))
+    if draws.refitted is not None:
+        interval = widened(estimate, interval, bootstrap, draws.refitted)
+    return Limits(interval, note, undefined)
 
 
 def _effective_trials(draws: Draws) -> float:
@@ -81,11 +111,17 @@ def limits_of(draws: Draws, level: float) -> Limits:
         return not_estimable(measure)
     if measure.no_interval:
         return Limits(note=measure.no_interval)
+    if not len(draws.bootstrap):
+        return Limits(note="No interval: with this many classes, this measure is given as an estimate alone.")
     if measure.trials is not None:
         trials = _effective_trials(draws)
         if trials * min(estimate, 1 - estimate) < NEAR_BOUNDARY:
             return Limits(wilson(estimate, trials, level))
-    return bootstrap_limits(estimate, draws.bootstrap, draws.jackknife, level)
+    limits = bootstrap_limits(draws, level)
+    if limits.interval is None:
+        return limits
+    lower, upper = np.clip(limits.interval[:2], *measure.bounds)
+    return replace(limits, interval=Interval(lower, upper, limits.interval.method))
 
 
 def norm_limits(estimate: float, deviations: FloatArray, replicates: FloatArray, level: float) -> Limits:
@@ -99,17 +135,29 @@ def norm_limits(estimate: float, deviations: FloatArray, replicates: FloatArray,
 
 
 def difference_limits(
-    arm: tuple[Draws, Limits], reference: tuple[Draws, Limits], level: float, identical: bool
+    arm: tuple[Draws, Limits], reference: tuple[Draws, Limits], level: float, identical: bool, mutual: bool
 ) -> Limits:
-    """`identical` says that the method itself makes the two arms equal on this measure."""
+    """`identical` says that the method itself makes the two arms equal on this measure.
+
+    `mutual` says that the folds calibrated each other. The slope's paired error is then mostly a covariance between
+    folds, which resampling does not see, so its difference is treated as unpaired.
+    """
     (first, first_limits), (second, second_limits) = arm, reference
-    measure, estimate = first.measure, first.estimate - second.estimate
-    if not np.isfinite(estimate):
+    measure, paired = first.measure, first.minus(second)
+    if not np.isfinite(paired.estimate):
         return not_estimable(measure)
     if identical:
-        return Limits(Interval(0, 0, "exact"), "The same in both arms by construction.")
-    if measure.deviations is not None and first_limits.interval and second_limits.interval:
-        return Limits(difference_of_limits(first_limits.interval, second_limits.interval))
-    if measure.no_interval or not len(first.bootstrap):
+        return Limits(Interval(0, 0, "exact"), SAME)
+    if first_limits.interval and second_limits.interval:
+        if measure.deviations is not None:
+            return Limits(difference_of_limits(first_limits.interval, second_limits.interval))
+        if mutual and measure.name == "calibration_slope":
+            return Limits(unpaired((first.estimate, first_limits.interval), (second.estimate, second_limits.interval)))
+    if not len(paired.bootstrap):
         return Limits(note=first_limits.note)
-    return bootstrap_limits(estimate, first.bootstrap - second.bootstrap, first.jackknife - second.jackknife, level)
+    limits = bootstrap_limits(paired, level)
+    if measure.classifies and limits.undefined <= MOST_UNDEFINED * len(paired.bootstrap):
+        variance = float(np.nanvar(paired.bootstrap))
+        if variance < FEW_DISCORDANT * paired.step**2:
+            return Limits(adjusted_wald(paired.estimate, variance, paired.step, level), undefined=limits.undefined)
+    return limits

@@ -1,8 +1,13 @@
-"""The calibrators' fitted parameters."""
+"""The calibrators' fitted parameters, with bias-corrected intervals from resampling their calibration rows."""
 
+import numpy as np
+
+from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import FINAL
+from calibreport.inference.intervals import bca
 from calibreport.pipeline.arms import FittedArm
 from calibreport.pipeline.findings import Findings
+from calibreport.pipeline.limits import MOST_UNDEFINED
 from calibreport.results import Parameter
 from calibreport.study.plan import Plan
 
@@ -16,10 +21,20 @@ _NOTES = {
 }
 
 
-def add_parameters(plan: Plan, arm: FittedArm, found: Findings) -> None:
-    for fold in [*arm.folds, *([arm.final] if arm.final else [])]:
-        split = fold.scored.split
-        for learned in fold.calibrator.parameters():
+def _limits(replicates: FloatArray | None, index: int, value: float, level: float) -> tuple[float | None, float | None]:
+    if replicates is None:
+        return None, None
+    kept = replicates[np.isfinite(replicates[:, index]), index]
+    enough = len(kept) >= (1 - MOST_UNDEFINED) * len(replicates)
+    return bca(value, kept, np.empty(0), level, None)[:2] if enough else (None, None)
+
+
+def add_parameters(plan: Plan, arm: FittedArm, found: Findings, replicates: list[FloatArray | None]) -> None:
+    """`replicates` holds the refitted values of each fold's calibrator, and then the final one's."""
+    for fold, refits in zip([*arm.folds, *([arm.final] if arm.final else [])], replicates, strict=True):
+        split, caveat = fold.scored.split, fold.calibrator.caveat_
+        for index, learned in enumerate(fold.calibrator.parameters()):
+            lower, upper = _limits(None if caveat else refits, index, learned.value, plan.study.bootstrap.level)
             found.parameters.append(
                 Parameter(
                     **arm.arm._asdict(),
@@ -28,6 +43,8 @@ def add_parameters(plan: Plan, arm: FittedArm, found: Findings) -> None:
                     class_="" if learned.class_index is None else plan.dataset.outcome.classes[learned.class_index],
                     parameter=learned.name,
                     value=learned.value,
-                    note=_NOTES[fold.calibrator.caveat_],
+                    lower=lower,
+                    upper=upper,
+                    note=_NOTES[caveat],
                 )
             )

@@ -1,7 +1,10 @@
 """One run of a plan, from its splits to `Results`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from calibreport.calibrators.catalogue import save
 from calibreport.core.arrays import FloatArray
@@ -13,11 +16,12 @@ from calibreport.pipeline.assessment import assess
 from calibreport.pipeline.by_fold import add_fold_results, add_training_results
 from calibreport.pipeline.findings import Findings
 from calibreport.pipeline.fits import Fit, Fitted, run_fit
-from calibreport.pipeline.parameters import add_parameters
+from calibreport.pipeline.optimism import correct_for_optimism
 from calibreport.pipeline.predictions import Predictions
 from calibreport.pipeline.scoring import score_models
 from calibreport.pipeline.workers import Workers, one_thread, progress
 from calibreport.results import NONE, Provenance, Results, SavedCalibrator
+from calibreport.splits.designs import Optimism
 from calibreport.study.plan import Plan
 
 
@@ -28,6 +32,8 @@ def run_fits(dataset: Dataset, workers: Workers, fits: Sequence[Fit], label: str
 def _predictions(plan: Plan, arms: list[FittedArm]) -> Iterator[tuple[dict[str, object], FloatArray]]:
     dataset = plan.dataset
     roles: dict[str, Role] = {"test": "assess", "train": "train"} if plan.models else {"test": "assess"}
+    if isinstance(plan.design, Optimism):
+        del roles["test"]
     for arm in arms:
         for partition, role in roles.items():
             for fold in arm.folds:
@@ -47,16 +53,25 @@ def _saved(plan: Plan, arms: list[FittedArm]) -> Iterator[SavedCalibrator]:
 
 
 def run(plan: Plan, provenance: Provenance, workers: Workers) -> tuple[Results, Predictions]:
-    found = Findings(steps=[*plan.steps, steps.design_step(plan), *steps.method_steps(plan)])
+    found = Findings(
+        steps=[*plan.steps, steps.design_step(plan), *steps.subgroup_steps(plan), *steps.method_steps(plan)]
+    )
     with one_thread():
-        scored = score_models(plan, [*plan.splits, plan.final], partial(run_fits, plan.dataset, workers))
-        final = {name: folds.pop() for name, folds in scored.items()}
+        fit = partial(run_fits, plan.dataset, workers)
+        # Where the one split already develops on the final rows, its fit is the final one.
+        own_final = not np.array_equal(plan.splits[0].calibration_rows, plan.final.calibration_rows)
+        scored = score_models(plan, [*plan.splits, plan.final] if own_final else plan.splits, fit)
+        final = {
+            name: folds.pop() if own_final else replace(folds[0], split=plan.final) for name, folds in scored.items()
+        }
         found.steps += [steps.model_step(plan, model, scored[model.name], final[model.name]) for model in plan.models]
         arms = fit_arms(plan, scored, final)
-        assess(plan, arms, workers, found)
+        if isinstance(plan.design, Optimism):
+            correct_for_optimism(plan, arms, fit, workers, found)
+        else:
+            assess(plan, arms, workers, found)
         for arm in arms:
             found.steps.append(steps.arm_step(plan, arm))
-            add_parameters(plan, arm, found)
             add_fold_results(plan, arm, found)
             if plan.models:
                 add_training_results(plan, arm, found)

@@ -11,6 +11,7 @@ from calibreport.models.model import Model
 from calibreport.pipeline.arms import FittedArm
 from calibreport.pipeline.scoring import Scored
 from calibreport.results import NONE, Step
+from calibreport.splits.designs import ByGroup
 from calibreport.study.plan import Plan
 
 FLAT = 0.1
@@ -46,11 +47,23 @@ def design_step(plan: Plan) -> Step:
         "design",
         name=plan.design.kind,
         shares_rows=plan.design.shares_rows,
+        mutual=plan.design.mutual,
         splits=[_sizes(plan, split) for split in plan.splits],
         final=_sizes(plan, plan.final),
         unused=int(np.count_nonzero(~used)),
         **plan.design.facts(dataset),
     )
+
+
+def subgroup_steps(plan: Plan) -> list[Step]:
+    tested = np.unique(np.concatenate([split.assess for split in plan.splits]))
+    steps = []
+    for column, values in plan.dataset.subgroups.items():
+        sizes = np.bincount(values.codes[tested] + 1, minlength=len(values.categories) + 1)
+        levels = [level for level, size in zip(values.categories, sizes[1:], strict=True) if size]
+        centres = isinstance(plan.design, ByGroup) and plan.design.column == column
+        steps.append(Step.of("subgroup", column=column, levels=levels, missing=int(sizes[0]), centres=centres))
+    return steps
 
 
 def model_step(plan: Plan, model: Model, folds: list[Scored], final: Scored) -> Step:
@@ -64,7 +77,7 @@ def model_step(plan: Plan, model: Model, folds: list[Scored], final: Scored) -> 
         grid=plain(model.grid),
         gives_logits=model.gives_logits,
         internal_platt=model.internal_platt,
-        class_weight=plain(model.prototype.get_params().get("class_weight")),
+        class_weight=model.class_weights(plan.dataset.outcome.classes),
         chosen=[plain(one.settings) for one in folds],
         final=plain(final.settings),
         fits=len(folds),

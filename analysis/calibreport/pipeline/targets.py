@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from calibreport.core.arrays import BoolArray
+from calibreport.core.arrays import BoolArray, IntArray
 from calibreport.measures.binary import BINARY
 from calibreport.measures.ranking import FoldRankings
 from calibreport.measures.registry import Measure
 from calibreport.measures.sample import BinarySample
 from calibreport.pipeline.arms import FittedArm, Pooled
+from calibreport.splits.designs import ByGroup
 from calibreport.study.plan import Plan
 
 
@@ -29,7 +30,8 @@ class Size:
     """Distinct rows."""
     events: int | None
     units: int
-    predictions: int
+    repeats: float
+    """Predictions a row."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,25 @@ class Target:
         return {measure.name: float(measure.compute(block)[0]) for measure in self.measures}
 
 
+def _level(column: str, level: str) -> Stratum:
+    return Stratum(f"{column}={level}")
+
+
+def strata_of(plan: Plan, rows: IntArray) -> dict[Stratum, BoolArray]:
+    """Which of `rows` belong to the whole sample and to each subgroup."""
+    strata = {WHOLE: np.ones(len(rows), dtype=bool)}
+    for column, values in plan.dataset.subgroups.items():
+        strata |= {_level(column, level): values.codes[rows] == code for code, level in enumerate(values.categories)}
+    return strata
+
+
+def centre_strata(plan: Plan) -> list[Stratum]:
+    if not isinstance(plan.design, ByGroup):
+        return []
+    column = plan.design.column
+    return [_level(column, level) for level in plan.dataset.subgroups[column].categories]
+
+
 def _rankings(plan: Plan, arm: FittedArm, pooled: Pooled) -> FoldRankings:
     dataset = plan.dataset
     outcome, units = dataset.outcome.codes[pooled.rows], dataset.units[pooled.rows]
@@ -61,7 +82,7 @@ def _size(plan: Plan, pooled: Pooled) -> Size:
     dataset = plan.dataset
     rows = np.flatnonzero(np.bincount(pooled.rows))
     units = int(np.count_nonzero(np.bincount(dataset.units[rows])))
-    return Size(len(rows), dataset.outcome.events(rows), units, len(pooled.rows))
+    return Size(len(rows), dataset.outcome.events(rows), units, len(pooled.rows) / len(rows))
 
 
 def target_of(plan: Plan, arm: FittedArm, pooled: Pooled, members: BoolArray | slice, subgroup: str = "") -> Target:
@@ -72,5 +93,7 @@ def target_of(plan: Plan, arm: FittedArm, pooled: Pooled, members: BoolArray | s
 
 
 def targets_of(plan: Plan, arm: FittedArm, pooled: Pooled) -> Iterator[Target]:
-    """The whole sample first."""
-    yield target_of(plan, arm, pooled, slice(None))
+    """The whole sample first, then each subgroup that has test rows."""
+    for stratum, members in strata_of(plan, pooled.rows).items():
+        if members.any():
+            yield target_of(plan, arm, pooled, slice(None) if stratum == WHOLE else members, stratum.subgroup)

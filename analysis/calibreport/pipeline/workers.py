@@ -18,7 +18,10 @@ PATIENCE = 1.5
 
 
 def progress(items: Any, total: int, label: str) -> Iterator[Any]:
-    """A bar on standard error, for work that lasts. Quarto's hooks have no terminal, so it does not ask for one."""
+    """A bar on standard error, for work that lasts and has a label. It needs no terminal: Quarto gives none."""
+    if not label:
+        yield from items
+        return
     yield from tqdm(items, desc=label, total=total, delay=2, mininterval=0.5, leave=False, file=sys.stderr, ncols=80)
 
 

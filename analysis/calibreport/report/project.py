@@ -6,8 +6,11 @@ from pathlib import Path
 
 from calibreport.core.bundle import BUNDLE
 from calibreport.core.errors import StudyError
+from calibreport.core.files import publish
 
 MANUSCRIPT, CONFIG, HOOK = "report.qmd", "_quarto.yml", "_calibreport.py"
+FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
+"""Quarto's name for each file extension."""
 _FILE_NAME = re.compile(r"""[\w./-]+\.\w+|(?<=["'(<])[^"'()<>\n]+\.\w+(?=["')>])|(?<=: )[\w ./-]+\.\w+""")
 
 
@@ -60,3 +63,10 @@ def stage(home: Path, scratch: Path) -> Path:
 
 def _has(path: Path, sign: str) -> bool:
     return path.is_file() and sign in _read(path)
+
+
+def publish_report(files: dict[str, Path], out: Path) -> None:
+    """Formats that were not asked for stay only if the results are the same; otherwise they would be stale."""
+    previous = out / "results.json"
+    same = previous.is_file() and previous.read_bytes() == files["results.json"].read_bytes()
+    publish(files, out, ("figures/", "tables/") if same else ("",))

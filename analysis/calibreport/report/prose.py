@@ -3,6 +3,7 @@
 In a template, a blank line ends a paragraph and all other white space is one space, so it may be indented freely.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from calibreport.core.errors import StudyError, suggest
 from calibreport.report import numbers, verdicts
 from calibreport.report.figures import FigureRequest
 from calibreport.report.markdown import escape, series
-from calibreport.report.names import CALIBRATORS, capital, slug
+from calibreport.report.names import CALIBRATORS, capital
 from calibreport.report.tables import TABLES
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
@@ -45,6 +46,12 @@ def _finalize(value: Any) -> Markup:
 
 def _sentence_case(value: Any) -> Markup:
     return Markup(capital(str(escape(value)).strip()))
+
+
+def _tex(value: float, signed: bool = False) -> Markup:
+    """A coefficient inside an equation, to four significant digits, so that it can be used as printed."""
+    digits = min(max(3 - math.floor(math.log10(abs(value) or 1)), 0), 6)
+    return Markup(f"{value:{'+' if signed else ''}z.{digits}f}")
 
 
 def _noun(number: int, singular: str, plural: str = "") -> str:
@@ -112,7 +119,7 @@ class Prose:
         formats = ("fixed", "count", "words", "percent", "exact_percent", "setting", "span")
         environment.filters |= {name: getattr(numbers, name) for name in formats}
         environment.filters |= {"series": series, "capital": _sentence_case, "noun": _noun, "counted": _counted}
-        environment.filters |= {"slug": slug, "text": escape}
+        environment.filters |= {"tex": _tex}
         view = self.view
         environment.globals |= {"r": view, "names": view.names, "Arm": Arm, "NONE": NONE, "methods": CALIBRATORS}
         environment.globals |= {"figure": self._figure, "table": self._table, "see": self._see, "verdicts": verdicts}

@@ -10,6 +10,7 @@ from calibreport.results import NONE, Arm, Difference, Estimate, Parameter, Resu
 FEATURED = 2
 """The models that the main text shows in full, so that it stays short."""
 FEW_EVENTS = 100
+SUMMARY = "random_effects"
 Key = tuple[Any, ...]
 
 
@@ -32,7 +33,11 @@ class View:
         self.data, self.design, self.bootstrap = self.step("data"), self.step("design"), self.step("bootstrap")
         self.binary, self.fitted = len(self.classes) == 2, bool(self.steps("model"))
         self.nested = any(model["grid"] for model in self.steps("model")) or bool(self.calibrators)
-        self.partition = "test"
+        self.corrected = self.design["name"] == "optimism"
+        self.partition = "corrected" if self.corrected else "test"
+        self.plotted = "train" if self.corrected else "test"
+        """The partition of the curves and counts. An optimism correction has only apparent ones."""
+        self.external = next(iter(self.steps("external_data")), None)
         self.featured = self.models[:FEATURED]
         self.first_calibrators = [NONE, *self.calibrators[:1]]
         self.all_calibrators = [NONE, *self.calibrators]
@@ -56,15 +61,19 @@ class View:
     def estimate(self, arm: Arm, measure: str, partition: str = "", subgroup: str = "", class_: str = "") -> Estimate:
         return self._estimates[arm, measure, partition or self.partition, subgroup, class_]
 
-    def difference(self, arm: Arm, measure: str, reference: Arm | None = None, subgroup: str = "") -> Difference:
+    def difference(
+        self, arm: Arm, measure: str, reference: Arm | None = None, subgroup: str = "", partition: str = ""
+    ) -> Difference:
         """By default, from the same model uncalibrated."""
-        return self._differences[arm, measure, self.partition, subgroup, "", reference or Arm(arm.model, NONE)]
+        return self._differences[
+            arm, measure, partition or self.partition, subgroup, "", reference or Arm(arm.model, NONE)
+        ]
 
     def curve(self, arm: Arm, kind: str, partition: str = "", subgroup: str = "", class_: str = "") -> dict[str, Any]:
-        return self._curves.get((arm, kind, partition or self.partition, subgroup, class_), {})
+        return self._curves.get((arm, kind, partition or self.plotted, subgroup, class_), {})
 
     def statistic(self, arm: Arm, kind: str, partition: str = "", subgroup: str = "") -> dict[str, Any]:
-        return self._statistics.get((arm, kind, partition or self.partition, subgroup, ""), {})
+        return self._statistics.get((arm, kind, partition or self.plotted, subgroup, ""), {})
 
     def parameters(self, arm: Arm, final: bool) -> list[Parameter]:
         return [p for p in self.results.parameters if p.arm == arm and (p.fold == "final") == final]
@@ -95,8 +104,15 @@ class View:
         names = [name for name in ("log_loss", "brier", "ece", "ici") if name != self.primary_measure]
         return [self.difference(arm, name) for name in names]
 
+    def model_differences(self, measure: str) -> list[Difference]:
+        """Each later model against the first, under the first calibrator."""
+        return [
+            self.difference(Arm(model, self.primary.calibrator), measure, self.primary) for model in self.models[1:]
+        ]
+
     def main_measures(self) -> list[str]:
         names = ["log_loss", "brier", "auc", "oe_ratio", "calibration_intercept", "calibration_slope", "ece", "ici"]
+        names = names[:-2] if self.corrected else names
         return list(dict.fromkeys([self.primary_measure, *names]))
 
     def uses(self, interval: str) -> bool:
@@ -107,8 +123,16 @@ class View:
         fits_mean = arm.calibrator != NONE and self.step("calibrator", name=arm.calibrator)["fits_mean"]
         return bool(fits_mean and self.design["shares_rows"])
 
-    def few_events(self, estimate: Estimate) -> bool:
-        return estimate.events is not None and min(estimate.events, estimate.n - estimate.events) < FEW_EVENTS
+    def few_events(self, estimate: Estimate, limit: int = FEW_EVENTS) -> bool:
+        return estimate.events is not None and min(estimate.events, estimate.n - estimate.events) < limit
+
+    def levels(self, centres: bool | None = None) -> list[tuple[str, str, str]]:
+        """Each subgroup's column, level and key: of the centres, of the other subgroups, or of both."""
+        steps = self.steps("subgroup") if centres is None else self.steps("subgroup", centres=centres)
+        return [(step["column"], level, f"{step['column']}={level}") for step in steps for level in step["levels"]]
+
+    def level_measures(self) -> list[str]:
+        return ["auc", "oe_ratio", "calibration_slope"]
 
     def label(self, measure: str) -> str:
         """A measure's name in a sentence."""

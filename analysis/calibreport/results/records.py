@@ -116,11 +116,10 @@ class Statistic(OfSample):
 class SavedCalibrator(OfArm):
     """A final calibrator, whole, as numbers."""
 
-    format_version: Literal[1] = 1
     kind: str
     settings: dict[str, Any]
     state: dict[str, Any]
     classes: list[str]
     columns: list[str] = []
     """For supplied predictions, the columns that it reads, on `scale`."""
-    scale: str = ""
+    scale: Literal["probability", "percent", "logit"] | None = None

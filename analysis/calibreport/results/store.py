@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
@@ -71,16 +71,41 @@ class Results(Record):
     @classmethod
     def read(cls, path: Path) -> "Results":
         """Read `results.json`, given the file or its folder."""
-        file = path / "results.json" if path.is_dir() else path
-        try:
-            content = json.loads(file.read_bytes())
-            if (version := content["format_version"]) > FORMAT_VERSION:
-                raise StudyError(str(file), f"format version {version} is newer than this release", "Upgrade.")
-            return cls.model_validate(content)
-        except StudyError:
-            raise
-        except OSError as error:
-            hint = "Name the folder that `calibreport compute` or `render` wrote."
-            raise StudyError(str(file), f"cannot be read ({error.strerror})", hint) from None
-        except (ValidationError, ValueError, KeyError, TypeError):
-            raise StudyError(str(file), "not a whole results file", "Run `calibreport compute` again.") from None
+        return _read(cls, path / "results.json" if path.is_dir() else path)
+
+
+class Calibrators(Record):
+    """`calibrators.json`: the final calibrators alone, to be passed on without the results."""
+
+    format_version: Literal[1] = 1
+    calibrators: list[SavedCalibrator]
+
+
+def calibrators_json(results: Results) -> str:
+    return Calibrators(calibrators=results.final_calibrators).model_dump_json(indent=1)
+
+
+def read_calibrators(path: Path) -> list[SavedCalibrator]:
+    """From a results folder, its `calibrators.json` or its `results.json`."""
+    file = path / "calibrators.json" if (path / "calibrators.json").is_file() else path
+    if file.is_dir() or file.name == "results.json":
+        return Results.read(file).final_calibrators
+    return _read(Calibrators, file).calibrators
+
+
+_R = TypeVar("_R", bound=Record)
+
+
+def _read(kind: type[_R], file: Path) -> _R:
+    try:
+        content = json.loads(file.read_bytes())
+        if (version := content["format_version"]) > FORMAT_VERSION:
+            raise StudyError(str(file), f"format version {version} is newer than this release", "Upgrade calibreport.")
+        return kind.model_validate(content)
+    except StudyError:
+        raise
+    except OSError as error:
+        hint = "Name the folder that `calibreport compute` or `render` wrote."
+        raise StudyError(str(file), f"cannot be read ({error.strerror})", hint) from None
+    except (ValidationError, ValueError, KeyError, TypeError):
+        raise StudyError(str(file), "the file is damaged, or not ours", "Run `calibreport compute` again.") from None

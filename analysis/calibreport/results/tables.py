@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -35,7 +36,7 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def write_csv(table: pd.DataFrame, path: Path | BinaryIO) -> None:
     """Write UTF-8 at full precision. Text beyond ASCII gets a byte-order mark, without which Excel garbles it."""
     safe = table.copy(deep=False)
     texts = [str(name) for name in table.columns]
@@ -47,3 +48,18 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
                 safe.isetitem(position, column.astype(object).map(as_text))
     safe.columns = [as_text(name) for name in table.columns]
     safe.to_csv(path, index=False, lineterminator="\n", encoding="utf-8" if "".join(texts).isascii() else "utf-8-sig")
+
+
+def summary(results: Results) -> pd.DataFrame:
+    """The main measures of every arm, as text, for a terminal or a notebook."""
+    main = (
+        ("log_loss", "brier", "auc", "oe_ratio", "calibration_slope", "ece")
+        if len(results.classes) == 2
+        else ("log_loss", "brier", "accuracy", "top_label_ece")
+    )
+    rows: dict[tuple[str, str], dict[str, str]] = {}
+    for e in results.estimates:
+        if e.partition in ("test", "corrected") and not e.subgroup and not e.class_ and e.measure in main:
+            limits = "" if e.lower is None else f" ({e.lower:.3f} to {e.upper:.3f})"
+            rows.setdefault(e.arm, {})[e.measure] = "" if e.estimate is None else f"{e.estimate:.3f}{limits}"
+    return pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(rows, names=["model", "calibrator"]))

@@ -17,6 +17,11 @@ class Design:
     shares_rows: ClassVar[bool] = False
     """Whether rows that fit one split's calibrator are test rows of another."""
 
+    @property
+    def mutual(self) -> bool:
+        """Whether any two folds each help to calibrate the other, which makes their errors covary."""
+        return self.shares_rows
+
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:
         raise NotImplementedError
 
@@ -84,6 +89,10 @@ class NestedCV(CrossFit):
     kind = "nested_cv"
     calibration: Literal["fold", "cv"] = "fold"
 
+    @property
+    def mutual(self) -> bool:
+        return self.calibration == "cv" or self.repeats > 1
+
     def _split(self, dataset: Dataset, folds: IntArray, repeat: int, fold: int) -> Split:
         if self.calibration == "cv":
             return super()._split(dataset, folds, repeat, fold)
@@ -108,6 +117,57 @@ class Column(Design):
         if not len(calibrate):
             return [_develop(dataset, train, test)]
         return [Split(NO_ROWS if dataset.supplied else train, calibrate, test, 1, 1)]
+
+
+@dataclass(frozen=True)
+class External(Design):
+    """A second file, used only for testing: not even the final model sees it."""
+
+    kind = "external"
+
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        return [_develop(dataset, _rows_labelled(dataset, "train"), _rows_labelled(dataset, "test"))]
+
+    def final(self, dataset: Dataset) -> Split:
+        return _develop(dataset, _rows_labelled(dataset, "train"), NO_ROWS, repeat=0, fold=FINAL)
+
+
+@dataclass(frozen=True)
+class ByGroup(Design):
+    """Each centre is assessed with what was learned from all the others. Centres are subgroups of the dataset too."""
+
+    kind = "by_group"
+    shares_rows = True
+    column: str
+
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        centres = dataset.subgroups[self.column]
+        if len(centres.categories) < 2:
+            raise StudyError("design.column", f"{self.column!r} has one value only", "Name the column of centres.")
+        inside = [centres.codes == code for code in range(len(centres.categories))]
+        return [_develop(dataset, np.flatnonzero(~own), np.flatnonzero(own), 1, i + 1) for i, own in enumerate(inside)]
+
+    def facts(self, dataset: Dataset) -> dict[str, Any]:
+        return {"column": self.column, "centres": list(dataset.subgroups[self.column].categories)}
+
+
+@dataclass(frozen=True)
+class Optimism(Design):
+    """The one split trains and assesses on every row. `resamples` repeat it on bootstrap samples of the units."""
+
+    kind = "optimism"
+    replicates: int = 200
+
+    def splits(self, dataset: Dataset, seed: int) -> list[Split]:
+        return [_develop(dataset, dataset.rows, dataset.rows)]
+
+    def resamples(self, dataset: Dataset, seed: int) -> list[Split]:
+        n_units, splits = int(dataset.units.max()) + 1, []
+        for repeat in range(1, self.replicates + 1):
+            drawn = np.random.default_rng(derive_seed(seed, "optimism", repeat)).integers(n_units, size=n_units)
+            rows = np.repeat(dataset.rows, np.bincount(drawn, minlength=n_units)[dataset.units])
+            splits.append(_develop(dataset, rows, dataset.rows, repeat, "bootstrap"))
+        return splits
 
 
 def check_split(dataset: Dataset, split: Split, calibrates: bool) -> None:

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from calibreport.core.errors import StudyError
+from calibreport.core.errors import StudyError, listing
 from calibreport.splits import designs
 from calibreport.study.schema import DesignKeys, Study
 
 _KEYS = {
     "holdout": ["test"],
-    "nested_cv": ["folds"],
-    "cross_fit": ["folds"],
+    "nested_cv": ["folds", "repeats", "calibration"],
+    "cross_fit": ["folds", "repeats"],
+    "external": ["data"],
+    "by_group": ["column"],
+    "optimism": ["replicates"],
     "column": ["column", "train", "calibration", "test"],
 }
 
@@ -40,20 +43,28 @@ def part_labels(keys: DesignKeys) -> dict[str, Sequence[str]]:
     }
 
 
-def build_design(keys: DesignKeys, calibrates: bool) -> designs.Design:
+def build_design(keys: DesignKeys, calibrates: bool, column: str) -> designs.Design:
     match keys.kind:
         case "holdout":
             if isinstance(keys.test, list):
                 raise StudyError("design.test", f"found {', '.join(keys.test)}", "Give a share between 0 and 1.")
             return designs.Holdout(keys.test or 0.3)
         case "cross_fit":
-            return designs.CrossFit(keys.folds) if calibrates else designs.WholeSample()
+            return designs.CrossFit(keys.folds, keys.repeats) if calibrates else designs.WholeSample()
         case "nested_cv":
+            if keys.calibration not in (None, ["fold"], ["cv"]):
+                raise StudyError("design.calibration", f"found {listing(keys.calibration or [''])}", "Give fold or cv.")
             # With nothing to calibrate, no fold need be set aside.
-            calibration = "fold" if calibrates else "cv"
+            calibration = "fold" if calibrates and keys.calibration != ["cv"] else "cv"
             if calibration == "fold" and keys.folds < 3:
                 found = "2 folds leave none to fit the model, once one calibrates and one tests"
                 raise StudyError("design.folds", found, "Use 3 folds or more.")
-            return designs.NestedCV(keys.folds, 1, "fold" if calibration == "fold" else "cv")
+            return designs.NestedCV(keys.folds, keys.repeats, "fold" if calibration == "fold" else "cv")
         case "column":
-            return designs.Column(keys.column or "")
+            return designs.Column(column)
+        case "by_group":
+            return designs.ByGroup(column)
+        case "external":
+            return designs.External()
+        case "optimism":
+            return designs.Optimism(keys.replicates)

@@ -1,24 +1,33 @@
 """From a study's `models` to estimators whose settings have been checked."""
 
+import inspect
+import math
 import pkgutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from sklearn.base import clone
 
 from calibreport.core.errors import StudyError, suggest
-from calibreport.models.catalogue import KINDS
+from calibreport.core.text import tidy
+from calibreport.data.outcome import match_level
+from calibreport.models.catalogue import KINDS, Kind
 from calibreport.models.model import Model
+from calibreport.study.imports import make_estimator
 from calibreport.study.schema import ModelKeys
 
 MAX_CANDIDATES = 10_000
 
 
 def _check_settings(prototype: Any, settings: dict[str, list[Any]], key: str) -> None:
-    known = prototype.get_params()
+    known, signature = prototype.get_params(), inspect.signature(type(prototype)).parameters
     for name, values in settings.items():
         if name == "probability" and type(prototype).__name__ == "SVC":
             raise StudyError(f"{key}.{name}", "this belongs beside `kind`", "Write `probability: platt` there.")
-        if name not in known:
+        # LightGBM and XGBoost take settings that they do not list.
+        if name not in known and not any(p.kind == p.VAR_KEYWORD for p in signature.values()):
             raise StudyError(f"{key}.{name}", f"{type(prototype).__name__} has no such setting", suggest(name, known))
         for value in values:
             trial = clone(prototype).set_params(**{name: value})
@@ -29,9 +38,21 @@ def _check_settings(prototype: Any, settings: dict[str, list[Any]], key: str) ->
                 raise StudyError(f"{key}.{name}", str(error)) from None
 
 
-def build_model(keys: ModelKeys, key: str) -> Model:
-    kind = KINDS[keys.kind]
-    prototype = pkgutil.resolve_name(kind.estimator)()
+def _own_model(keys: ModelKeys, folder: Path, key: str) -> tuple[Any, Kind]:
+    """Its settings are those that differ from its class's defaults. It has no default grid."""
+    prototype = make_estimator(keys.estimator, keys.params, folder, f"{key}.estimator")
+    signature = inspect.signature(type(prototype)).parameters
+    own = prototype.get_params(deep=False).items()
+    params = {k: v for k, v in own if v is not None and (k not in signature or repr(v) != repr(signature[k].default))}
+    return prototype, Kind("", {}, params, margin=not hasattr(prototype, "predict_proba"))
+
+
+def build_model(keys: ModelKeys, folder: Path, key: str) -> Model:
+    if keys.kind is None:
+        prototype, kind = _own_model(keys, folder, key)
+    else:
+        kind = KINDS[keys.kind]
+        prototype = pkgutil.resolve_name(kind.estimator)()
     if keys.probability == "platt" and keys.kind not in ("svm_rbf", "svm_linear"):
         raise StudyError(f"{key}.probability", "only an SVM takes this key", "Use the `platt` calibrator.")
     default = {name: values for name, values in kind.grid.items() if name not in keys.params}
@@ -40,13 +61,28 @@ def build_model(keys: ModelKeys, key: str) -> Model:
         raise StudyError(f"{key}.tune.{both[0]}", "this setting is also fixed in `params`", "Keep one of the two.")
     _check_settings(prototype, {name: [value] for name, value in keys.params.items()}, f"{key}.params")
     _check_settings(prototype, grid, f"{key}.tune")
-    size = 1
-    for values in grid.values():
-        size *= len(values)
-    if size > MAX_CANDIDATES:
+    if (size := math.prod(map(len, grid.values()))) > MAX_CANDIDATES:
         raise StudyError(f"{key}.tune", f"{size:,} combinations", f"Use at most {MAX_CANDIDATES:,}.")
     params = kind.params | keys.params | {name: values[0] for name, values in grid.items() if len(values) == 1}
     grid = {name: values for name, values in grid.items() if len(values) > 1}
     params = {name: value for name, value in params.items() if name not in grid}
     prototype.set_params(**params)
-    return Model(keys.arm, keys.kind, prototype, params, grid, kind.margin, keys.probability == "platt")
+    return Model(keys.arm, keys.kind or "own", prototype, params, grid, kind.margin, keys.probability == "platt")
+
+
+def with_class_codes(model: Model, classes: Sequence[str]) -> Model:
+    """Class weights are written with the outcome's labels, but the estimator sees the classes' numbers."""
+
+    def recoded(weights: Any) -> Any:
+        if not isinstance(weights, dict):
+            return weights
+        codes = {label: match_level(tidy(label), classes, {}) for label in weights}
+        if unknown := [label for label, code in codes.items() if code is None]:
+            raise StudyError("class_weight", f"{unknown[0]!r} is not a class", suggest(unknown[0], classes))
+        return dict.fromkeys(range(len(classes)), 1) | {codes[label]: weight for label, weight in weights.items()}
+
+    settings = model.prototype.get_params()
+    weighted = [name for name in settings if name.rpartition("__")[2] == "class_weight"]
+    prototype = clone(model.prototype).set_params(**{name: recoded(settings[name]) for name in weighted})
+    grid = {name: list(map(recoded, values)) if name in weighted else values for name, values in model.grid.items()}
+    return replace(model, prototype=prototype, grid=grid)

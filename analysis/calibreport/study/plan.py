@@ -10,6 +10,7 @@ from calibreport.core.binning import Bins
 from calibreport.core.dataset import Dataset, Split
 from calibreport.core.errors import StudyError
 from calibreport.data.assemble import Roles, assemble
+from calibreport.data.external import join_external
 from calibreport.data.files import frame_table, read_table
 from calibreport.data.supplied import Supplied
 from calibreport.data.table import Source, Table
@@ -17,7 +18,7 @@ from calibreport.models.model import Model
 from calibreport.results import NONE, Step
 from calibreport.splits.designs import Design, check_split
 from calibreport.study.designs import build_design, design_keys, part_labels
-from calibreport.study.estimators import build_model
+from calibreport.study.estimators import build_model, with_class_codes
 from calibreport.study.load import Located
 from calibreport.study.schema import CalibratorKeys, Data, Study
 
@@ -53,6 +54,8 @@ def roles_of(study: Study) -> Roles:
         exclude=study.exclude,
         categorical=study.categorical,
         supplied=[Supplied(entry.arm, entry.sources, entry.scale) for entry in study.predictions],
+        cluster=study.cluster,
+        subgroups=[*study.subgroups, *([design.column] if design.kind == "by_group" and design.column else [])],
         part_column=design.column,
         part_labels=part_labels(design),
     )
@@ -80,12 +83,22 @@ def _calibrator(keys: CalibratorKeys, key: str, study: Study, dataset: Dataset) 
     return calibrator.set_params(**settings)
 
 
-def make_plan(located: Located, frame: pd.DataFrame | None = None) -> Plan:
+def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table | None = None) -> Plan:
+    """`frame` takes the place of the data file, and `table` is that file if it has been read already."""
     study = located.study
-    models = [] if study.predictions else [build_model(m, f"models[{i + 1}]") for i, m in enumerate(study.models)]
-    dataset, steps = assemble(open_table(located, study.data, "data", frame), roles_of(study))
+    models = (
+        []
+        if study.predictions
+        else [build_model(m, located.folder, f"models[{i + 1}]") for i, m in enumerate(study.models)]
+    )
+    keys, table = design_keys(study), table or open_table(located, study.data, "data", frame)
+    dataset, steps = assemble(table, roles_of(study))
+    if keys.data is not None:
+        dataset, step = join_external(dataset, table, open_table(located, keys.data, "design.data"), roles_of(study))
+        steps.append(step)
     if not dataset.outcome.binary:
         raise StudyError("outcome", f"it has {len(dataset.outcome.classes)} classes", "Give an outcome with two.")
+    models = [with_class_codes(model, dataset.outcome.classes) for model in models]
     asked = study.calibrators
     if asked is None:
         asked = [CalibratorKeys(kind="temperature")]
@@ -94,7 +107,7 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None) -> Plan:
     calibrators |= {
         keys.arm: _calibrator(keys, f"calibrators[{i + 1}]", study, dataset) for i, keys in enumerate(asked)
     }
-    design = build_design(design_keys(study), bool(asked))
+    design = build_design(keys, bool(asked), table.find(keys.column, "design.column") if keys.column else "")
     splits = design.splits(dataset, study.seed)
     for split in splits:
         check_split(dataset, split, bool(asked))

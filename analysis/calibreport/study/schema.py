@@ -1,8 +1,9 @@
 """The keys of a study file. They are a public format: add to them, and never rename one."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from calibreport.core.errors import StudyError
 from calibreport.core.text import fold, tidy
@@ -64,7 +65,9 @@ class OutcomeKeys(Section):
 
 
 class ModelKeys(Section):
-    kind: ModelKind
+    kind: ModelKind | None = None
+    estimator: Annotated[Any, WithJsonSchema({"type": "string"})] = None
+    """In place of `kind`: the import path of a scikit-learn-compatible classifier. Importing it runs its code."""
     name: Name | None = None
     params: dict[str, Any] = {}
     """Fixed settings of the estimator. One named here is not tuned."""
@@ -73,9 +76,24 @@ class ModelKeys(Section):
     probability: Literal["margin", "platt"] = "margin"
     """For an SVM: the logistic function of its margin, or internal Platt scaling."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _own_estimator_as_kind(cls, keys: Any) -> Any:
+        kind = keys.get("kind") if isinstance(keys, dict) else None
+        own = hasattr(kind, "fit") or (isinstance(kind, str) and re.search("[.:]", kind))
+        return {**keys, "kind": None, "estimator": kind} if own and "estimator" not in keys else keys
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.kind is None) == (self.estimator is None):
+            raise ValueError("give either `kind` or `estimator`")
+        return self
+
     @property
     def arm(self) -> str:
-        return self.name or self.kind
+        own = self.estimator
+        path = own if isinstance(own, str) else getattr(own, "__name__", type(own).__name__)
+        return self.name or self.kind or re.split("[.:]", path)[-1]
 
 
 class PredictionKeys(Section):
@@ -113,11 +131,17 @@ class CalibratorKeys(Section):
 
 
 class DesignKeys(Section):
-    kind: Literal["holdout", "nested_cv", "cross_fit", "column"]
+    kind: Literal["holdout", "nested_cv", "cross_fit", "column", "external", "by_group", "optimism"]
     test: Share | Texts | None = None
     """For holdout: the share of test rows (0.3). For column: the labels that mean test."""
     folds: Annotated[Count, Field(ge=2, le=100)] = 5
+    repeats: Annotated[Count, Field(ge=1, le=100)] = 1
+    replicates: Annotated[Count, Field(ge=2, le=10_000)] = 200
+    """For optimism: how often the whole pipeline is repeated."""
+    data: Annotated[Data, short("path", Data)] | None = None
+    """For external: the file of test data."""
     column: Text | None = None
+    """For column: each row's role. For by_group: its centre."""
     train: Texts | None = None
     """For column: the labels that mean train."""
     calibration: Texts | None = None
@@ -137,6 +161,8 @@ class BinKeys(Section):
 class Bootstrap(Section):
     replicates: Annotated[Count, Field(ge=20, le=100_000)] = 2000
     level: Annotated[float, Field(ge=0.5, lt=1, strict=True)] = 0.95
+    refit: Literal["auto", "calibrator", "none"] = "auto"
+    """Whether each replicate refits the calibrator. `auto` does so where calibration rows are also test rows."""
 
 
 def _entries(key: str, full: Any) -> Any:
@@ -176,6 +202,9 @@ class Study(Section):
     bins: BinKeys = BinKeys()
     """The groups of the expected calibration error."""
     bootstrap: Bootstrap = Bootstrap()
+    cluster: Text | None = None
+    """A column whose rows stay together in every split and resample."""
+    subgroups: Texts = []
     seed: Annotated[Count, Field(ge=0)] = 666
 
     def check(self) -> None:

@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from calibreport.report.figures import style
+from calibreport.report.names import capital
 from calibreport.report.view import View
 from calibreport.results import Arm
 
@@ -103,4 +104,33 @@ def isotonic(view: View, arms: list[Arm]) -> Figure:
     label_edges(axes, columns, "Predicted risk", "Observed proportion")
     band = (Patch(color=style.PALE), f"{view.level} consistency band")
     style.legend(figure, [(Line2D([], [], color=style.BLUE), "Isotonic curve"), band])
+    return figure
+
+
+def subgroup_calibration(view: View, levels: list[tuple[str, str, str]]) -> Figure:
+    """The first model. Each level has one panel before recalibration and one after, side by side."""
+    arms, panels = view.arms([view.primary.model], view.first_calibrators), []
+    for column, level, key in levels:
+        name = (
+            f"{capital(view.names.column(column))}: {level}" if len({one[0] for one in levels}) > 1 else capital(level)
+        )
+        name = f"{capital(view.names.column(column))} {level}" if name.isdecimal() else name
+        stages = [f"\n{view.names.calibrator(arm.calibrator)}" if view.calibrators else "" for arm in arms]
+        panels += [(name + stage, arm, {"subgroup": key}) for arm, stage in zip(arms, stages, strict=True)]
+    return calibration_panels(view, panels, min(len(panels), 4))
+
+
+def instability(view: View, arms: list[Arm]) -> Figure:
+    columns = style.columns_for(len(arms))
+    figure, axes = style.panels(len(arms), columns, 1.1, 7)
+    bands = (("lower", "upper", 0.2, "Central 95%"), ("first_quartile", "third_quartile", 0.5, "Central 50%"))
+    for panel, arm in zip(axes, arms, strict=True):
+        curve = view.curve(arm, "instability", view.partition)
+        square(panel)
+        for low, high, alpha, _ in bands:
+            panel.fill_between(curve["risk"], curve[low], curve[high], **{**_BAND, "alpha": alpha})
+        style.title(panel, arm_title(view, arm, arms), columns)
+    noun = "risk" if view.binary else "probability"
+    label_edges(axes, columns, f"Original {noun}", f"{capital(noun)} in bootstrap models")
+    style.legend(figure, [(Patch(**{**_BAND, "alpha": alpha}), label) for _, _, alpha, label in bands])
     return figure

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from calibreport.core.files import whole_folder
-from calibreport.report.figures import FigureRequest, calibration, classification, design, style
+from calibreport.report.figures import FigureRequest, calibration, classification, design, forest, style
 from calibreport.report.fonts import figure_fonts
 from calibreport.report.view import View
 
@@ -25,6 +25,9 @@ FIGURES: dict[str, Callable[..., Figure]] = {
         classification.roc,
         classification.confusion,
         classification.decision,
+        calibration.subgroup_calibration,
+        calibration.instability,
+        forest.subgroup_forest,
         design.design,
     )
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from calibreport.report.tables import fits, performance
+from calibreport.report.tables import fits, performance, strata
 from calibreport.report.tables.layout import Table
 
 TABLES: dict[str, Callable[..., Table]] = {
@@ -11,6 +11,9 @@ TABLES: dict[str, Callable[..., Table]] = {
         performance.before_and_after,
         performance.every_measure,
         performance.calibration_checks,
+        performance.model_comparison,
+        strata.subgroups,
+        strata.centre_summary,
         fits.parameters,
         fits.folds,
         fits.tuned_values,

@@ -57,6 +57,8 @@ class Table:
     def result(self, view: View, record: Estimate) -> str:
         """An estimate and its interval, with a note where either is missing or rests on fewer replicates."""
         note = record.note if record.interval != "exact" else ""
+        if view.corrected and record.estimate is not None:
+            return view.cell(record)
         if record.undefined_replicates and record.interval:
             note = "The interval rests on the bootstrap samples in which the measure existed."
         elif record.undefined_replicates and record.estimate is not None:
@@ -77,10 +79,9 @@ class Table:
         return [size / sum(sizes) for size in sizes]
 
     def flush_left(self) -> list[bool]:
-        """Words, and columns with intervals, whose estimates then line up. Plain numbers go to the right."""
-        body = [row.cells for row in self.rows if not row.heading]
-        columns = range(len(self.header))
-        return [index < self.text_columns or any(" (" in row[index] for row in body) for index in columns]
+        """Words, and tables with intervals, whose estimates then line up. Tables of plain numbers go to the right."""
+        intervals = any(f"{NBSP}to{NBSP}" in cell or "%)" in cell for row in self.rows for cell in row.cells)
+        return [intervals or index < self.text_columns for index in range(len(self.header))]
 
     def keeps(self) -> list[bool]:
         """Which rows stay on the page of the next: no heading is stranded, and no page holds only a row or two."""

@@ -12,6 +12,8 @@ def before_and_after(view: View, measures: list[str]) -> Table:
     header = ["Measure", f"Estimate {ci}"]
     if view.calibrators:
         header[1:] = [f"{view.names.calibrator(name)} {ci}" for name in view.first_calibrators] + [f"Difference {ci}"]
+    if view.corrected:
+        header.insert(1, "Apparent, uncalibrated" if view.calibrators else "Apparent")
     table = Table(header)
     for model in view.featured:
         if len(view.models) > 1:
@@ -21,6 +23,7 @@ def before_and_after(view: View, measures: list[str]) -> Table:
             records = [view.estimate(arm, measure) for arm in arms] + [
                 view.difference(arm, measure) for arm in arms[1:]
             ]
+            records = [view.estimate(arms[0], measure, "train"), *records] if view.corrected else records
             table.add(view.measures[measure].label, *(table.result(view, record) for record in records))
             if measure in view.statistic(arms[0], "if_calibrated"):
                 expected = [fixed(view.statistic(arm, "if_calibrated")[measure], 3) for arm in arms]
@@ -30,15 +33,29 @@ def before_and_after(view: View, measures: list[str]) -> Table:
 
 def every_measure(view: View, arm: Arm) -> Table:
     ci = f" ({view.level} CI)" if view.tested.interval else ""
-    header = ["Measure", f"Test{ci}"]
+    header = ["Measure", "Corrected" if view.corrected else f"Test{ci}"]
     header += [f"Difference from uncalibrated{ci}"] if arm.calibrator != NONE else []
-    table = Table([*header, "Training"] if view.fitted else header)
+    table = Table([*header, "Apparent" if view.corrected else "Training"] if view.fitted else header)
     for name, measure in view.measures.items():
         if view.has(arm, name):
             records = [view.estimate(arm, name)]
             records += [view.difference(arm, name)] if arm.calibrator != NONE else []
             records += [view.estimate(arm, name, "train")] if view.fitted else []
             table.add(measure.label, *(table.result(view, record) for record in records))
+    return table
+
+
+def model_comparison(view: View, measures: list[str]) -> Table:
+    """Every model under the first calibrator, and its paired difference from the first model."""
+    ci = f" ({view.level} CI)" if view.tested.interval else ""
+    table = Table(["Model", *(title for name in measures for title in (view.measures[name].label, f"Difference{ci}"))])
+    for arm in view.arms(calibrators=[view.primary.calibrator]):
+        cells = []
+        for name in measures:
+            first = arm == view.primary
+            cells.append(fixed(view.estimate(arm, name).estimate, view.measures[name].digits))
+            cells.append("Reference" if first else table.result(view, view.difference(arm, name, view.primary)))
+        table.add(view.names.model(arm.model), *cells)
     return table
 
 

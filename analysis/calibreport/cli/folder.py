@@ -1,0 +1,57 @@
+"""`calibreport init`: a study folder that is ready to render."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from calibreport.core.bundle import BUNDLE, CACHE_FOLDER
+from calibreport.core.errors import StudyError, blaming, listing
+from calibreport.core.files import files_under
+from calibreport.data.files import read_table
+from calibreport.data.table import Source
+from calibreport.report.project import CONFIG, HOOK, MANUSCRIPT
+from calibreport.study.draft import SCHEMA_FILE, draft_study
+from calibreport.study.schema import Study
+
+_IGNORED = ["/output/", f"{CACHE_FOLDER}/", ".quarto/", "/_environment.local"]
+
+
+def schema_text() -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Study.model_json_schema()}
+    return json.dumps(schema, indent=1) + "\n"
+
+
+def _path_from(folder: Path, data: Path) -> str:
+    try:
+        return Path(os.path.relpath(data.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # On another drive.
+        return data.resolve().as_posix()
+
+
+def init_folder(folder: Path, source: Source, outcome: str | None, event: str | None) -> list[str]:
+    """Returns what the user should look at. The data stay where they are, and no existing file is changed."""
+    if (source.path is None) != (outcome is None):
+        raise StudyError("", "--data and --outcome go together", "Give both, or neither for the example.")
+    files = {name: (BUNDLE / name).read_bytes() for name in (MANUSCRIPT, CONFIG, HOOK)}
+    notices: list[str] = []
+    if source.path is None or outcome is None:
+        example = ["study.yml", "study-holdout.yml", *(f"data/{name}" for name in files_under(BUNDLE / "data"))]
+        files |= {name: (BUNDLE / name).read_bytes() for name in example}
+    else:
+        with blaming(source.path):
+            draft = draft_study(read_table(source, [outcome]), _path_from(folder, source.path), outcome, event)
+        files["study.yml"], notices = draft.text.encode(), draft.notices
+    if taken := [name for name in files if (folder / name).exists()]:
+        raise StudyError(str(folder), f"it already holds {listing(taken)}", "Name a new or empty folder.")
+    optional = {
+        SCHEMA_FILE: schema_text(),
+        ".gitignore": "\n".join(_IGNORED) + "\n",
+        # With this, `quarto render` finds calibreport even when its environment is not activated.
+        "_environment.local": f"QUARTO_PYTHON={json.dumps(Path(sys.executable).as_posix(), ensure_ascii=False)}\n",
+    }
+    files |= {name: text.encode() for name, text in optional.items() if not (folder / name).exists()}
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return notices

@@ -1,0 +1,61 @@
+"""Adds the rows of an external test file, read so that they mean what the development data's do."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+
+from calibreport.core.dataset import Dataset, Outcome
+from calibreport.core.errors import StudyError, blaming
+from calibreport.core.scores import Scores
+from calibreport.core.text import fold
+from calibreport.data.assemble import Roles, assemble
+from calibreport.data.columns import ColumnReader
+from calibreport.data.table import Table
+from calibreport.results import Step
+
+
+def _join_categories(first: pd.Categorical, second: pd.Categorical) -> pd.Categorical:
+    """The first file's spelling of each category stands."""
+    levels = {fold(level): level for level in first.categories}
+    levels |= {fold(level): level for level in second.categories if fold(level) not in levels}
+    moved = np.array([*(list(levels).index(fold(level)) for level in second.categories), -1])
+    return pd.Categorical.from_codes(np.concatenate([first.codes, moved[second.codes]]), list(levels.values()))
+
+
+def _check_apart(dataset: Dataset, table: Table, external: Dataset, other: Table, cluster: str) -> None:
+    def names(data: Dataset, source: Table) -> set[str]:
+        return set(ColumnReader(source, data.source_rows).categories(source.find(cluster, "cluster")).categories)
+
+    if shared := sorted(names(dataset, table) & names(external, other)):
+        found = f"{len(shared):,} of its values, such as {shared[0]!r}, occur in both files"
+        raise StudyError("cluster", found, "Remove those units from one file, or rename them if they are not the same.")
+
+
+def join_external(dataset: Dataset, table: Table, other: Table, roles: Roles) -> tuple[Dataset, Step]:
+    """External rows keep their own file's numbering, so `partition` tells which file a prediction's row is in."""
+    with blaming(other.source.path):
+        external, (read, *_) = assemble(other, dataclasses.replace(roles, exclude=()), like=dataset)
+    if roles.cluster:
+        _check_apart(dataset, table, external, other, roles.cluster)
+    columns, unseen = {}, {}
+    for name, own in dataset.features.items():
+        added = external.features[name]
+        if isinstance(own.dtype, pd.CategoricalDtype):
+            columns[name] = _join_categories(own.array, added.array)
+            if count := int((columns[name].codes >= len(own.cat.categories)).sum()):
+                unseen[name] = count
+        else:
+            columns[name] = np.concatenate([own, added])
+    subgroups = zip(dataset.subgroups.items(), external.subgroups.values(), strict=True)
+    joined = Dataset(
+        Outcome(np.concatenate([dataset.outcome.codes, external.outcome.codes]), dataset.outcome.classes),
+        np.concatenate([dataset.source_rows, external.source_rows]),
+        np.concatenate([dataset.units, external.units + dataset.units.max() + 1]),
+        pd.DataFrame(columns, index=range(len(dataset) + len(external))),
+        {name: Scores.stack([scores, external.supplied[name]]) for name, scores in dataset.supplied.items()},
+        {name: _join_categories(own, added) for (name, own), added in subgroups},
+        pd.Categorical(np.repeat(["train", "test"], [len(dataset), len(external)])),
+    )
+    incomplete = int(external.features.isna().any(axis=1).sum())
+    return joined, Step.of("external_data", **read.facts, unseen=unseen, incomplete_rows=incomplete)

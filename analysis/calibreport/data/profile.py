@@ -1,0 +1,132 @@
+"""Looks over each column for what would spoil an analysis: identifiers, dates, text, missing codes and leaks."""
+
+import datetime
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.errors import StudyError
+from calibreport.core.text import tidy
+from calibreport.data.columns import ColumnReader
+
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|nr|no|mrn|ssn|uuid|seqn|index|row|key|identifier)$|^id[\W_]|^(patient|subject|record|case|pat|study)"
+    r"[\W_]?(id|no|nr|num|number)?$)|[a-z]I[Dd]$|编号|序号"
+)
+_DATE = re.compile(
+    r"(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ]?[A-Za-z]{3,9}[- ]?\d{2,4}"
+    r"|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T]\d.*)?"
+)
+_CODES = (-9999, -999, -99, -88, -9, -8, -1, 9, 77, 88, 98, 99, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999)
+LEAK = 0.98
+"""How well one predictor must tell the outcome, as an AUC or a share of rows, to be suspect."""
+
+
+@dataclass
+class Profile:
+    name: str
+    reading: str = ""
+    """How the column is read, in a few words."""
+    unusable: str = ""
+    """Why it is no predictor, if it is not."""
+    doubts: list[str] = field(default_factory=list)
+    codes: list[str] = field(default_factory=list)
+    """Numbers that may stand for a missing value."""
+
+
+def is_date(column: pd.Series) -> bool:
+    sample = column.dropna().head(200).tolist()
+    dates = [
+        isinstance(cell, datetime.date | datetime.time) or bool(_DATE.fullmatch(tidy(cell)))
+        for cell in sample
+        if tidy(cell)
+    ]
+    return bool(dates) and np.mean(dates).item() >= 0.8
+
+
+def _is_serial(name: str, values: FloatArray) -> bool:
+    if len(values) < 10 or (values % 1).any():
+        return False
+    distinct = len(np.unique(values))
+    counting = distinct == len(values) and (np.ptp(values) < 1.05 * len(values) or (np.diff(values) > 0).all())
+    return bool(counting or (_ID_NAME.search(name) and distinct > max(0.1 * len(values), 9)))
+
+
+def _missing_codes(values: FloatArray) -> list[str]:
+    """A usual code that lies well outside the range of the other values, or a spike of zeros far below them."""
+    found = []
+    rest = values[~np.isin(values, [code for code in _CODES if code < 0 or code > 100])]
+    for code in (*_CODES, 0):
+        others = rest[rest != code]
+        if not (values == code).any() or len(others) < 5:
+            continue
+        low, high = others.min(), others.max()
+        negative = code < 0 <= low and (code != -1 or len(np.unique(others)) > 3)
+        outside = code - high > max(0.5 * (high - low), 2) or (code < 0 and low - code > high - low)
+        zeros = code == 0 and len(np.unique(others)) > 20 and low > 1.5 * others.std()
+        if negative or outside or zeros:
+            found.append(tidy(float(code)))
+    return found
+
+
+def _leak(values: FloatArray | pd.Categorical, outcome: IntArray) -> str:
+    codes, levels = pd.factorize(values, use_na_sentinel=False)
+    sizes = np.bincount(outcome)
+    absent = np.asarray(pd.isna(values))
+    for groups, words in ((absent.astype(int), "whether it is missing"), (codes, "it")):
+        if groups.max() < min(len(outcome) / 5, 50 + len(sizes)) and len(sizes) < 200:
+            table = pd.crosstab(groups, outcome).to_numpy()
+            # The mean recall of the best guess in each group, so that a rare outcome raises no false alarm.
+            if (table / table.sum(axis=0)).max(axis=1).sum() / table.shape[1] >= LEAK:
+                return f"{words} all but gives the outcome away"
+    if not isinstance(values, pd.Categorical) and len(sizes) == 2 and len(levels) > 2:
+        ranks, events = pd.Series(values[~absent]).rank().to_numpy(), outcome[~absent] == 1
+        if min(events.sum(), (~events).sum()) >= 5:
+            area = (ranks[events].mean() - (events.sum() + 1) / 2) / (~events).sum()
+            if max(area, 1 - area) >= LEAK:
+                return f"it all but gives the outcome away (AUC {max(area, 1 - area):.3f} on its own)"
+    return ""
+
+
+def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
+    levels = list(values.categories)
+    shown = ", ".join(level if len(level) < 25 else level[:22] + "..." for level in levels[:6])
+    profile.reading = f"{len(levels):,} categories ({shown}{', ...' if len(levels) > 6 else ''})"
+    if len(levels) > 10 and np.mean([len(level.split()) for level in levels]) > 4:
+        profile.unusable = "looks like free text"
+    elif len(levels) > max(20, 0.5 * values.notna().sum()):
+        spaced = np.mean([" " in level for level in levels]) > 0.5
+        profile.unusable = "looks like free text" if spaced else "looks like an identifier"
+    elif len(levels) > 20 and _ID_NAME.search(profile.name):
+        profile.unusable = "looks like an identifier"
+
+
+def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categorical: bool = False) -> Profile:
+    profile = Profile(name)
+    if is_date(reader.table.frame[name]) and not categorical:
+        return Profile(name, "dates", "looks like a date")
+    try:
+        values = reader.predictor(name, categorical)
+    except StudyError as error:
+        return Profile(name, "unreadable", doubts=[f"{error.found}. {error.hint}".rstrip(".")])
+    present = pd.Series(values).dropna()
+    if isinstance(values, pd.Categorical):
+        _profile_categories(profile, values)
+    elif len(present):
+        profile.reading = f"numbers from {present.min():.6g} to {present.max():.6g}"
+        profile.unusable = "looks like an identifier" if _is_serial(name, present.to_numpy()) else ""
+        profile.codes = [] if profile.unusable else _missing_codes(present.to_numpy())
+    if len(present) < len(values):
+        profile.reading = f"{profile.reading or 'empty'}; {len(values) - len(present):,} missing"
+    if pd.Series(values).nunique(dropna=not isinstance(values, pd.Categorical)) < 2:
+        profile.unusable = "is constant"
+    if not profile.unusable and (leak := _leak(values, outcome)):
+        profile.unusable = f"may be a leak: {leak}"
+    if profile.codes:
+        profile.doubts.append(
+            f"{' and '.join(profile.codes)} may be a code for missing; if so, list it under `data.missing`"
+        )
+    return profile

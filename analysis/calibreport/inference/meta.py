@@ -1,0 +1,48 @@
+"""A random-effects summary of estimates from several centres."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import stdtrit
+
+from calibreport.core.arrays import FloatArray
+
+
+class Summary(NamedTuple):
+    estimate: float
+    lower: float
+    upper: float
+    tau: float
+    """The standard deviation of the centres' true values."""
+    prediction_lower: float
+    prediction_upper: float
+    """Where a new centre's true value may lie. It needs three centres."""
+
+
+def _reml(effects: FloatArray, variances: FloatArray) -> float:
+    def deviance(tau: float) -> float:
+        weights = 1 / (variances + tau**2)
+        residuals = effects - weights @ effects / weights.sum()
+        return float(-np.log(weights).sum() + np.log(weights.sum()) + weights @ residuals**2)
+
+    # The likelihood can have a second peak at zero, so search a grid before refining.
+    grid = np.linspace(0, 2 * np.ptp(effects) + 1e-12, 201)
+    best = int(np.argmin([deviance(tau) for tau in grid]))
+    bounds = grid[max(best - 1, 0)], grid[min(best + 1, 200)]
+    tau = float(minimize_scalar(deviance, bounds=bounds, method="bounded", options={"xatol": 1e-12}).x)
+    return tau if deviance(tau) < deviance(0) else 0.0
+
+
+def random_effects(effects: FloatArray, errors: FloatArray, level: float) -> Summary:
+    """REML, with the Hartung-Knapp interval, which is never let become narrower than the usual t interval.
+
+    The prediction interval has k - 2 degrees of freedom.
+    """
+    count, tau = len(effects), _reml(effects, errors**2)
+    weights = 1 / (errors**2 + tau**2)
+    mean = float(weights @ effects / weights.sum())
+    variance = max(weights @ (effects - mean) ** 2 / (count - 1), 1) / weights.sum()
+    half = stdtrit(count - 1, (1 + level) / 2) * np.sqrt(variance)
+    reach = stdtrit(count - 2, (1 + level) / 2) * np.sqrt(variance + tau**2) if count > 2 else np.nan
+    return Summary(mean, mean - half, mean + half, tau, mean - reach, mean + reach)

@@ -1,0 +1,46 @@
+"""The final model and its calibrator, as one scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from calibreport.core.arrays import FloatArray
+from calibreport.models.model import scores_of
+
+
+class CalibratedModel(ClassifierMixin, BaseEstimator):
+    """Predicts from a DataFrame that has the study's predictors. With two classes, the second is the event.
+
+    It comes fitted, and like scikit-learn's FrozenEstimator it is not changed by `fit` or `clone`.
+    """
+
+    def __init__(self, pipeline: Any, calibrator: Any, classes: NDArray[Any], threshold: float = 0.5) -> None:
+        self.pipeline, self.calibrator, self.classes, self.threshold = pipeline, calibrator, classes, threshold
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self.classes
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def fit(self, X: object, y: object = None) -> Self:
+        return self
+
+    def predict_proba(self, X: pd.DataFrame) -> FloatArray:
+        scores = scores_of(self.pipeline[-1], self.pipeline[:-1].transform(X), self.calibrator.scale == "logit")
+        return np.asarray(self.calibrator.recalibrate(scores).probabilities())
+
+    def predict(self, X: pd.DataFrame) -> NDArray[Any]:
+        """With two classes, the event where its risk is at or above the study's threshold."""
+        probabilities = self.predict_proba(X)
+        two = len(self.classes) == 2
+        return self.classes[
+            (probabilities[:, 1] >= self.threshold).astype(int) if two else probabilities.argmax(axis=1)
+        ]

@@ -1,0 +1,86 @@
+"""Forest plots."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from calibreport.report.figures import style
+from calibreport.report.names import capital
+from calibreport.report.view import SUMMARY, View
+from calibreport.results import Estimate
+
+_LOOKS: list[dict[str, Any]] = [
+    {"color": style.BLUE, "marker": "s"},
+    {"color": style.VERMILION, "marker": "o", "markerfacecolor": "white"},
+]
+
+
+def _reach(records: Sequence[Estimate], null: float | None) -> tuple[float, float]:
+    """Every estimate is in view, but one very wide interval does not squash the rest."""
+    points = [r.estimate for r in records if r.estimate is not None] + ([] if null is None else [null])
+    limits = [limit for r in records for limit in (r.lower, r.upper) if limit is not None]
+    if not points:
+        return 0, 1
+    widths = [r.upper - r.lower for r in records if r.lower is not None and r.upper is not None]
+    room = 2 * float(np.median(widths)) if widths else 0
+    low, high = max(min(points + limits), min(points) - room), min(max(points + limits), max(points) + room)
+    margin = 0.06 * (high - low) or 0.01
+    return low - margin, high + margin
+
+
+def forest(
+    panels: dict[str, tuple[float | None, list[list[Estimate | None]]]], rows: list[str], series: list[str]
+) -> Figure:
+    """Each panel has a title, a reference value, and for each of `series` one estimate a row."""
+    figure = style.canvas(style.DOUBLE, min(20 + (2.2 + 2 * len(series)) * len(rows), 205))
+    axes: list[Axes] = list(np.atleast_1d(figure.subplots(1, len(panels), sharey=True)))
+    looks = _LOOKS[: len(series)][::-1]
+    for panel, (title, (null, columns)) in zip(axes, panels.items(), strict=True):
+        left, right = _reach([record for column in columns for record in column if record], null)
+        if null is not None:
+            panel.axvline(null, color=style.GREY, linewidth=0.7, linestyle=(0, (3, 2)))
+        for index, (column, look) in enumerate(zip(columns, looks, strict=True)):
+            for row, record in enumerate(column):
+                if record is None or record.estimate is None:
+                    continue
+                y = row + 0.34 * (index - (len(series) - 1) / 2)
+                if record.lower is not None and record.upper is not None:
+                    panel.plot([record.lower, record.upper], [y, y], color=look["color"], linewidth=1)
+                    for beyond, x, arrow in ((record.lower < left, left, "<"), (record.upper > right, right, ">")):
+                        if beyond:
+                            panel.plot(x, y, marker=arrow, markersize=3, color=look["color"], clip_on=False)
+                panel.plot(record.estimate, y, markersize=3.5, markeredgewidth=0.9, **look)
+        panel.set(xlim=(left, right), xlabel=title)
+        panel.locator_params(axis="x", nbins=4)
+        panel.tick_params(axis="y", length=0, labelsize=7.5)
+        panel.spines["left"].set_visible(False)
+    axes[0].set_yticks(range(len(rows)), [style.fit(row, 42, 1) for row in rows])
+    axes[0].set_ylim(len(rows) - 0.4, -0.6)
+    if len(series) > 1:
+        style.legend(
+            figure, [(Line2D([], [], markersize=3.5, **look), name) for look, name in zip(looks, series, strict=True)]
+        )
+    return figure
+
+
+def subgroup_forest(view: View, levels: list[tuple[str, str, str]], summary: bool = False) -> Figure:
+    arms = view.arms([view.primary.model], view.first_calibrators)
+    rows = [f"{capital(view.names.column(column))}: {level}" for column, level, _ in levels]
+    rows.append("Random-effects summary" if summary else f"All {view.units}")
+    overall = SUMMARY if summary else view.partition
+    panels = {}
+    for name in view.level_measures():
+        columns: list[list[Estimate | None]] = [
+            [
+                *(view.estimate(arm, name, subgroup=key) for _, _, key in levels),
+                view.estimate(arm, name, overall) if view.has(arm, name, overall) else None,
+            ]
+            for arm in arms
+        ]
+        measure = view.measures[name]
+        panels[measure.label] = (measure.ideal if measure.better == "nearer" else None, columns)
+    return forest(panels, rows, [view.names.calibrator(arm.calibrator) for arm in arms])

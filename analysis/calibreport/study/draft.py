@@ -1,0 +1,154 @@
+"""`calibreport init`: a commented study file, written from the data."""
+
+import json
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibreport.core.dataset import Outcome
+from calibreport.core.errors import StudyError, listing
+from calibreport.core.text import fold
+from calibreport.data.assemble import Roles, read_outcome
+from calibreport.data.columns import ColumnReader
+from calibreport.data.profile import Profile, profile_column
+from calibreport.data.table import Table
+
+SCHEMA_FILE = "study.schema.json"
+_RISK_NAME = re.compile(r"risk|prob|pred|^p$|^p_|phat|score|概率", re.IGNORECASE)
+_EVENT_WORDS = {
+    "dead",
+    "died",
+    "death",
+    "deceased",
+    "positive",
+    "case",
+    "event",
+    "present",
+    "malignant",
+    "ja",
+    "oui",
+    "sí",
+    "是",
+    "死亡",
+    "阳性",
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    notices: list[str]
+
+
+def _quoted(value: str) -> str:
+    plain = re.fullmatch(r"[^\W\d][\w./-]*", value) and value.lower() not in (
+        "true",
+        "false",
+        "null",
+        "yes",
+        "no",
+        "on",
+        "off",
+    )
+    return value if plain else json.dumps(value, ensure_ascii=False)
+
+
+def _outcome(table: Table, column: str, event: str | None) -> tuple[ColumnReader, str, Outcome, str]:
+    """Where the labels do not show which class is the event, the draft names one and says so."""
+    try:
+        return *read_outcome(table, Roles(column, event)), ""
+    except StudyError as error:
+        if error.where != "outcome.event" or event is not None:
+            raise
+    name = table.find(column, "--outcome")
+    counts = ColumnReader(table, np.arange(len(table.frame))).categories(name).value_counts()
+    telling = [level for level in counts.index if fold(level) in {*_EVENT_WORDS, fold(name)}]
+    chosen = str(telling[0] if len(telling) == 1 else counts.idxmin())
+    notice = f"{name!r} holds {listing(counts.index)}. {chosen!r} was taken as the event: check `outcome.event`."
+    return *read_outcome(table, Roles(column, chosen)), notice
+
+
+def _supplied(reader: ColumnReader, profiles: list[Profile], outcome: Outcome) -> list[str]:
+    """Lines for `predictions`, if the usable columns are a model's output and nothing else."""
+    usable = [p.name for p in profiles if not p.unusable or "leak" in p.unusable]
+    if not usable or not all(p.reading.startswith("numbers") for p in profiles if p.name in usable):
+        return []
+    if len(usable) == len(outcome.classes) and all(re.match(r"logit|prob", name, re.IGNORECASE) for name in usable):
+        scale = "logit" if usable[0].lower().startswith("logit") else "probability"
+        return ["predictions:", f"  - {{name: model, columns: [{', '.join(map(_quoted, usable))}], scale: {scale}}}"]
+    if outcome.binary and all(_RISK_NAME.search(name) for name in usable):
+        values = np.array([reader.numeric(name) for name in usable])
+        if np.nanmin(values) >= 0 and np.nanmax(values) <= 1:
+            return ["predictions:", *(f"  - {{column: {_quoted(name)}, scale: probability}}" for name in usable)]
+    return []
+
+
+def _features(profiles: list[Profile], table: Table) -> list[str]:
+    left_out = [profile for profile in profiles if profile.unusable and profile.name not in table.unnamed]
+    lines = ["# Every other column is a predictor. Keep only what is known at the moment of prediction."]
+    lines += ["exclude:" if left_out else "exclude: []", *(f"  - {_quoted(p.name)}  # {p.unusable}" for p in left_out)]
+    lines += ["categorical: []  # numeric columns that hold codes for categories", "# How the predictors were read:"]
+    lines += [f"#   {p.name}: {p.reading}" for p in profiles if not p.unusable][:200]
+    return [
+        *lines,
+        "",
+        "# svm_rbf, svm_linear, logistic, random_forest, gradient_boosting, naive_bayes, knn, mlp",
+        "models: [svm_rbf, logistic]" if len(table.frame) <= 10_000 else "models: [logistic, gradient_boosting]",
+        "# If a column holds a model's predictions, use this in place of `models` and `design`:",
+        "# predictions: [{name: My model, column: risk, scale: probability}]",
+    ]
+
+
+def draft_study(table: Table, data_path: str, column: str, event: str | None) -> Draft:
+    reader, name, outcome, notice = _outcome(table, column, event)
+    profiles = [profile_column(reader, other, outcome.codes) for other in table.columns if other != name]
+    supplied = _supplied(reader, profiles, outcome)
+    notices = [notice] if notice else []
+    if supplied:
+        notices.append(
+            "The other columns look like a model's predictions, and were set up as such: check `predictions`."
+        )
+    else:
+        notices += [f"{p.name!r} {p.unusable}, and was excluded." for p in profiles if p.unusable]
+        notices += [f"{p.name!r}: {doubt}." for p in profiles for doubt in p.doubts if not p.unusable]
+    codes = ", ".join(f"{_quoted(p.name)}: [{', '.join(p.codes)}]" for p in profiles if p.codes and not p.unusable)
+    rarest = int(np.bincount(outcome.codes).min())
+    folds = 5 if rarest >= 5 or (supplied and not outcome.binary) else max(rarest, 3)
+    lines = [
+        f"# yaml-language-server: $schema={SCHEMA_FILE}",
+        "# Check this study with `calibreport check study.yml`, and run it with `calibreport render study.yml`.",
+        "# title: The title of the paper",
+        "# authors: [{name: Your name, affiliation: Your institute}]",
+        "",
+        "data:",
+        f"  path: {_quoted(data_path)}",
+        *([f"  sheet: {_quoted(table.facts['sheet'])}"] if "sheet" in table.facts else []),
+        *([f"  {key}: {_quoted(value)}" for key in ("encoding", "decimal") if (value := getattr(table.source, key))]),
+        *(
+            [f"  # These may be codes for a missing value. If they are, remove the #.\n  # missing: {{{codes}}}"]
+            if codes
+            else []
+        ),
+        "",
+        "outcome:",
+        f"  column: {_quoted(name)}",
+        *(
+            [f"  event: {_quoted(outcome.classes[1])}  # the other class is {outcome.classes[0]}"]
+            if outcome.binary
+            else []
+        ),
+        "  # label: what the report calls the outcome",
+        "",
+        *(supplied or _features(profiles, table)),
+        "",
+        "# The first model and the first calibrator make the primary comparison. Choose them before you see results.",
+        f"calibrators: [{'temperature, platt, isotonic' if outcome.binary else 'temperature'}]",
+        f"design: {{kind: {'cross_fit' if supplied else 'nested_cv'}, folds: {folds}}}",
+        *(["threshold: 0.5  # the risk at which you would act"] if outcome.binary else []),
+        "# cluster: patient_id  # if several rows belong to one person or site",
+        "# subgroups: [sex]",
+        "bootstrap: {replicates: 2000, level: 0.95}",
+        "seed: 666",
+    ]
+    return Draft("\n".join(lines) + "\n", notices)

@@ -1,0 +1,93 @@
+"""`calibreport check`: how the data are read and what would run, without fitting."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from calibreport.core.errors import blaming, listing
+from calibreport.data.assemble import predictor_names, read_outcome
+from calibreport.data.profile import Profile, profile_column
+from calibreport.data.table import Table
+from calibreport.study.load import Located
+from calibreport.study.plan import Plan, make_plan, open_table, roles_of
+
+_MOST_COLUMNS = 300
+
+
+def _file(table: Table) -> str:
+    facts: dict[str, Any] = table.facts
+    details = [
+        facts["format"],
+        *(f"{key} {facts[key]!r}" for key in ("sheet", "encoding", "delimiter") if key in facts),
+    ]
+    skipped = {"title_rows": "above the header", "empty_rows": "empty", "note_rows": "of notes"}
+    details += [f"rows skipped, {words}: {facts[key]:,}" for key, words in skipped.items() if facts.get(key)]
+    return f"{len(table.frame):,} rows and {len(table.columns):,} columns ({'; '.join(details)})"
+
+
+def warnings_of(profile: Profile) -> Iterator[str]:
+    if profile.unusable:
+        advice = "it is left out" if profile.unusable == "is constant" else "if so, list it under `exclude`"
+        yield f"{profile.name!r} {profile.unusable}; {advice}."
+    yield from (f"{profile.name!r}: {doubt}." for doubt in profile.doubts)
+
+
+def _columns(located: Located, table: Table) -> Iterator[str]:
+    roles = roles_of(located.study)
+    reader, column, outcome = read_outcome(table, roles)
+    predictors = set(predictor_names(table, roles))
+    categorical = {table.find(name, "categorical") for name in roles.categorical}
+    named = {"subgroup": roles.subgroups, "cluster": [roles.cluster], "design": [roles.part_column]}
+    named["prediction"] = [name for supplied in roles.supplied for name in supplied.columns]
+    role_of = {table.find(name, role): role for role, names in named.items() for name in names if name}
+    sizes = [f"{name} ({size:,})" for name, size in zip(outcome.classes, np.bincount(outcome.codes), strict=False)]
+    event = f"; the event is {outcome.classes[1]!r}" if outcome.binary else ""
+    yield f"Outcome: {column!r} holds {', '.join(sizes[:12])}{', ...' if len(sizes) > 12 else ''}{event}."
+    if missing := len(table.frame) - len(reader.rows):
+        yield f"  Rows with no outcome, which are left out: {missing:,}."
+    yield "\nColumns:"
+    warnings: list[str] = []
+    shown = [name for name in table.columns if name != column]
+    width = min(max(map(len, shown), default=0), 30)
+    for index, name in enumerate(shown):
+        if index >= _MOST_COLUMNS and name not in predictors:
+            continue
+        profile = profile_column(reader, name, outcome.codes, name in categorical)
+        role = "predictor" if name in predictors else role_of.get(name, "not used")
+        markers = (
+            f"; read as missing: {listing(reader.read_as_missing[name])}" if name in reader.read_as_missing else ""
+        )
+        remark = f"; {profile.unusable}" if profile.unusable and role == "not used" else ""
+        if index < _MOST_COLUMNS:
+            yield f"  {name:<{width}}  {role:<10}  {profile.reading}{markers}{remark}"
+        warnings += warnings_of(profile) if name in predictors else []
+    if len(shown) > _MOST_COLUMNS:
+        yield f"  ... and {len(shown) - _MOST_COLUMNS:,} more"
+    if warnings:
+        yield "\nLook at these:"
+        yield from (f"  {warning}" for warning in warnings)
+
+
+def _work(plan: Plan) -> Iterator[str]:
+    study, first = plan.study, plan.splits[0]
+    yield "\nWhat will run:"
+    for model in plan.models:
+        yield f"  Model {model.name}" + "".join(f", tuning {name} over {values}" for name, values in model.grid.items())
+    for entry in study.predictions:
+        yield f"  Supplied predictions {entry.arm}, on the {entry.scale} scale"
+    yield f"  Calibrators: {', '.join(list(plan.calibrators)[1:]) or 'none'}"
+    roles = {"train": first.train, "calibrate": first.calibrate, "test": first.assess}
+    sizes = ", ".join(f"{len(rows):,} to {role}" for role, rows in roles.items() if len(rows))
+    rounds = f"{len(plan.splits)} splits; rows in the first" if len(plan.splits) > 1 else "rows"
+    yield f"  Design: {plan.design.kind}, {rounds}: {sizes}"
+    yield f"  Bootstrap: {study.bootstrap.replicates:,} replicates; threshold {study.threshold}; seed {study.seed}"
+
+
+def review(located: Located) -> Iterator[str]:
+    """Lines of text. The columns come first, so that they are shown even if the study then proves to be wrong."""
+    with blaming(located.file):
+        table = open_table(located, located.study.data, "data")
+        yield f"Data: {_file(table)}"
+        yield from _columns(located, table)
+        yield from _work(make_plan(located, table=table))

@@ -1,0 +1,112 @@
+"""Simulated studies, and the true value of everything that their intervals aim at.
+
+The true log odds are normal, with a standard deviation of 1.5 (an AUC of about 0.82). Truth is computed on a fine grid
+of scores with their exact event probabilities, for the very models and calibrators that the study fitted.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit, ndtri
+
+from calibreport.core.logistic import LINE, fit_logistic
+from calibreport.core.scores import Scores
+from calibreport.measures.binary import BINARY
+from calibreport.measures.ranking import FoldRankings
+from calibreport.measures.sample import BinarySample
+
+SPREAD = 1.5
+RISKS = {"calibrated": (1, 0), "nearly calibrated": (1.1, 0), "overconfident": (2, 0), "shifted": (1, 0.7)}
+"""The model's logit is the true one times the first number, plus the second."""
+NOISE = 1.0
+"""The standard deviation of what the second of two models adds to the true log odds."""
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
+_WEIGHTS = _WEIGHTS / _WEIGHTS.sum()
+
+
+@cache
+def centre_for(rate):
+    return brentq(lambda centre: expit(centre + SPREAD * _NODES) @ _WEIGHTS - rate, -9, 9)
+
+
+@dataclass(frozen=True)
+class Score:
+    """A normal score, and its covariance with the true log odds."""
+
+    mean: float
+    sd: float
+    covariance: float
+
+    def grid(self, rate, size, offset=0.5):
+        """Equally likely scores, with the probability of the event at each."""
+        z = ndtri((np.arange(size) + offset) / size)
+        explained = self.covariance / self.sd
+        rest = np.sqrt(max(SPREAD**2 - explained**2, 0))
+        log_odds = centre_for(rate) + explained * z
+        truth = expit(log_odds[:, None] + rest * _NODES) @ _WEIGHTS if rest > 1e-6 else expit(log_odds)
+        return self.mean + self.sd * z, truth
+
+
+def supplied_scores(rate, risks):
+    slope, shift = RISKS[risks]
+    centre = centre_for(rate)
+    first = Score(slope * centre + shift, slope * SPREAD, slope * SPREAD**2)
+    return {"first": first, "second": Score(centre, np.hypot(SPREAD, NOISE), SPREAD**2)}
+
+
+def draw_supplied(generator, n, rate, risks, cluster_size=1):
+    """Rows of a cluster share most of their risk, and half the time the random number that decides the outcome."""
+    cluster = np.arange(n) // cluster_size
+    z = 0.8 * generator.normal(size=n)[cluster] + 0.6 * generator.normal(size=n)
+    chance = np.where(generator.random(n) < 0.5, generator.random(n)[cluster], generator.random(n))
+    log_odds, (slope, shift) = centre_for(rate) + SPREAD * z, RISKS[risks]
+    scores = {"first": slope * log_odds + shift, "second": log_odds + NOISE * generator.normal(size=n)}
+    return pd.DataFrame({"y": (chance < expit(log_odds)).astype(int), **scores, "cluster": cluster})
+
+
+def draw_features(generator, n, rate, count):
+    """Independent predictors, of which the first three matter equally."""
+    x = generator.normal(size=(n, count))
+    y = generator.random(n) < expit(centre_for(rate) + SPREAD * x[:, :3].sum(axis=1) / np.sqrt(3))
+    return pd.DataFrame(x).add_prefix("x").assign(y=y.astype(int))
+
+
+def fitted_score(features, scored):
+    """A logistic model's logit is linear in the predictors, so its training scores give back its coefficients."""
+    design = np.column_stack([np.ones(len(scored.split.train)), features.to_numpy()[scored.split.train]])
+    mean, *slopes = np.linalg.lstsq(design, scored.train.values, rcond=None)[0]
+    return Score(mean, np.linalg.norm(slopes), SPREAD * sum(slopes[:3]) / np.sqrt(3))
+
+
+def true_performance(arm, scores, rate, threshold, size):
+    """The measures and the smoothed curve of an arm's fold models, mixed in equal shares, on unlimited new rows."""
+    count = len(arm.folds)
+    grids = [score.grid(rate, size // count) for score in scores]
+    calibrated = Scores.stack(
+        [fold.calibrator.recalibrate(Scores(x, "logit")) for fold, (x, _) in zip(arm.folds, grids, strict=True)]
+    )
+    truth = np.concatenate([probability for _, probability in grids])
+    # Each grid point is an event and a non-event, weighted by their probabilities.
+    both = Scores(np.tile(calibrated.values, 2), calibrated.scale)
+    outcome, units = np.repeat([1, 0], len(truth)), np.arange(2 * len(truth))
+    rankings = FoldRankings(both.values, outcome, units, np.tile(np.repeat(np.arange(count), size // count), 2))
+    sample = BinarySample(both, outcome, units, threshold, rankings=rankings)
+    # Two equal replicates take the quick path for blocks.
+    block = sample.block(np.tile(np.concatenate([truth, 1 - truth]), (2, 1)))
+    values = {
+        name: np.abs(measure.deviations(block)[0]).sum() if measure.deviations else measure.compute(block)[0]
+        for name, measure in BINARY.items()
+        if not measure.no_interval
+    }
+    return values, (sample.smoother.anchors, block.smoothed[0][0]), np.quantile(sample.risk, [0.1, 0.5, 0.9])
+
+
+@cache
+def true_parameters(score, rate):
+    x, truth = score.grid(rate, 20000)
+    intercept, slope = fit_logistic(LINE.design(x), truth, np.ones(len(x)))
+    temperature = brentq(lambda t: x @ (expit(x / t) - truth), 0.05, 50)
+    return {"intercept": intercept, "slope": slope, "temperature": temperature}

@@ -1,0 +1,73 @@
+"""Installed outside the checkout, from a wheel and from a git URL."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+import rendered
+from calibreport.report.quarto import require_quarto
+from helpers import ROOT, risks
+
+SHIPPED = [
+    "pyproject.toml",
+    "README.md",
+    "report.qmd",
+    "_quarto.yml",
+    "_calibreport.py",
+    "study.yml",
+    "study-holdout.yml",
+]
+
+
+def call(*line, **options):
+    answer = subprocess.run(list(map(str, line)), capture_output=True, encoding="utf-8", check=False, **options)
+    assert answer.returncode == 0, answer.stderr
+    return answer.stdout
+
+
+def copy_of_the_project(folder):
+    for name in ("analysis", "templates", "data"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in SHIPPED:
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_spreadsheet_becomes_a_report(source, tmp_path):
+    project, home = copy_of_the_project(tmp_path / "project"), tmp_path / "venv"
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    if source == "wheel":
+        call(*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, project)
+        (package,) = tmp_path.glob("*.whl")
+    else:
+        git = ["git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Copy"]):
+            call(*git, *step)
+        package = f"git+{project.as_uri()}"
+    # The new environment borrows this one's libraries, but not its editable calibreport.
+    venv.create(home)
+    paths = sysconfig.get_paths("venv", vars={"base": str(home), "platbase": str(home)})
+    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    python = shutil.which("python", path=paths["scripts"])
+    call(python, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--ignore-installed", package)
+    shutil.rmtree(project, ignore_errors=True)
+    assert str(home) in call(python, "-c", "from calibreport.core.bundle import BUNDLE; print(BUNDLE)", cwd=tmp_path)
+
+    risks(120).rename(columns={"y": "died"}).to_excel(tmp_path / "their.xlsx", index=False)
+    program = shutil.which("calibreport", path=paths["scripts"])
+    call(program, "init", "study", "--data", "their.xlsx", "--outcome", "died", cwd=tmp_path)
+    environment = {**os.environ, "PATH": os.pathsep.join([str(Path(require_quarto()).parent), os.environ["PATH"]])}
+    environment["QUARTO_PYTHON"] = python
+    call(program, "render", "study/study.yml", "--to", "docx", cwd=tmp_path, env=environment)
+    call(require_quarto(), "render", "report.qmd", "--to", "html", cwd=tmp_path / "study", env=environment)
+    out = tmp_path / "study" / "output"
+    for text in (rendered.html_text(out / "report.html"), rendered.docx_text(out / "report.docx")):
+        assert "We analysed 120 participants" in text

@@ -1,0 +1,77 @@
+"""A user's own classifier, the final estimator, and use in a notebook."""
+
+import pickle
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+
+import calibreport
+from calibreport import StudyError
+from calibreport.pipeline import workers
+from helpers import features, fitted, pick, prose, risks, supplied, write_study
+
+
+def test_lightgbm_by_import_path_with_class_weights():
+    params = {"n_estimators": 30, "class_weight": "balanced"}
+    model = {"estimator": "lightgbm.LGBMClassifier", "params": params, "tune": {"num_leaves": [3, 7]}}
+    results = fitted(features(400, signal=2), models=[model], design="holdout")
+    assert pick(results.estimates, model="LGBMClassifier").estimate.auc > 0.8
+    assert "weighted in inverse proportion to their frequency" in prose(results)["models"]
+    assert "lightgbm" in results._results.provenance.versions
+
+
+def test_an_object_equals_the_built_in_kind_and_is_left_unfitted():
+    data = features().replace({"y": {0: "well", 1: "ill"}})
+    settings = {"class_weight": {"ill": 4}, "max_iter": 2000, "tol": 1e-6}
+    own = LogisticRegression(**settings)
+    models = [own, {"kind": "logistic", "params": settings, "tune": {}}, RidgeClassifier()]
+    results = fitted(data, outcome={"column": "y", "event": "ill"}, models=models, design="holdout")
+    oe = pick(results.estimates).set_index("model", append=True).estimate.oe_ratio
+    assert oe["LogisticRegression"] == pytest.approx(oe["logistic"])
+    assert oe["logistic"] < 0.8
+    assert not hasattr(own, "coef_")
+    assert "(1 for “well” and 4 for “ill”)" in prose(results)["models"]
+
+
+def test_a_module_beside_the_study_reaches_the_workers(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "PATIENCE", 0)
+    (tmp_path / "my_own.py").write_text("from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n")
+    study = write_study(tmp_path, features(), predictions=None, models=["my_own.Mine"], design="holdout")
+    assert pick(calibreport.compute(study, jobs=2).estimates, model="Mine").estimate.auc > 0.7
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [
+        ("nowhere.Model", "cannot be imported"),
+        ("math.sqrt", "not a scikit-learn"),
+        ("sklearn.svm.SVR", "gives no scores"),
+    ],
+)
+def test_what_is_no_classifier_is_refused(path, message):
+    with pytest.raises(StudyError, match=message):
+        fitted(features(), models=[{"estimator": path}])
+
+
+def test_the_final_estimator_is_the_refitted_model_under_the_printed_equation():
+    data = features()
+    results = fitted(data, models=[{"kind": "svm_rbf", "tune": {"C": [0.01, 1]}}])
+    temperature = results.parameters.query("fold == 'final'").value.item()
+    final, plain = pickle.loads(pickle.dumps(results.final("svm_rbf", "temperature"))), results.final(calibrator="none")
+    new = features(20, seed=3).assign(group=lambda rows: rows.group.str.upper()).iloc[:, ::-1]
+    np.testing.assert_allclose(
+        final.predict_proba(new)[:, 1], expit(logit(plain.predict_proba(new)[:, 1]) / temperature)
+    )
+    assert final.pipeline[-1].shape_fit_[0] == len(data)
+    assert final.score(data, data.y) > 0.7
+    assert f"(z / {temperature:.4f})$" in prose(results)["parameters"]
+
+
+def test_a_notebook_gets_a_table_and_figures():
+    results = supplied(risks(), predictions=[{"name": "<b>", "column": "risk"}])
+    assert "<table" in results._repr_html_()
+    assert "<b>" not in results._repr_html_()
+    for kind in ("calibration", "roc", "decision", "confusion"):
+        assert calibreport.plot(results, kind)._repr_png_().startswith(b"\x89PNG")
