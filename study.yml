@@ -1,6 +1,11 @@
 title: Calibration of a support vector machine and logistic regression for death by 1992 in smokers
 data: data/nhefs_mortality.csv
 outcome: {column: death, event: 1, label: death by 1992}
+about:
+  source: >-
+    Smokers in the NHANES I Epidemiologic Follow-up Study of the US National Center for Health Statistics, in the
+    extract prepared by Hernán and Robins. Predictors were recorded in 1971.
+  eligibility: Everyone was alive in 1982, so risks are conditional on survival until then.
 exclude: [id]
 labels:
   age: age (years)

@@ -14,7 +14,7 @@ from scipy.special import expit
 import calibreport
 from calibreport.core.bundle import BUNDLE
 from calibreport.report.build import parts_in
-from calibreport.report.prose import Prose
+from calibreport.report.prose import Prose, headings_in
 from calibreport.report.view import View
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -58,8 +58,11 @@ def pick(table, calibrator="none", partition="test", subgroup="", **columns):
 
 
 def written(results):
-    prose = Prose(View(getattr(results, "_results", results)), [BUNDLE / "templates"], "figures")
-    prose.write(parts_in((BUNDLE / "report.qmd").read_text(encoding="utf-8")))
+    manuscript = (BUNDLE / "report.qmd").read_text(encoding="utf-8")
+    prose = Prose(
+        View(getattr(results, "_results", results)), [BUNDLE / "templates"], "figures", headings_in(manuscript)
+    )
+    prose.write(parts_in(manuscript))
     return prose
 
 

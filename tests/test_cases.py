@@ -40,7 +40,9 @@ def test_case(name):
     results = compute(case)
     found = pick(results.estimates).estimate[["auc", "brier", "log_loss", "calibration_slope", "calibration_intercept"]]
     final = results.parameters.query("parameter == 'temperature' and fold == 'final' and note == ''").value
-    assert found.dropna().to_dict() | {"temperature": t for t in final} == pytest.approx(case["values"], abs=1e-6)
+    assert found.dropna().to_dict() | dict(zip(["temperature"], final, strict=False)) == pytest.approx(
+        case["values"], abs=1e-6
+    )
     text = " ".join(prose(results).values())
     assert [words for words in SAID.get(name, []) if words not in text] == []
 

@@ -45,8 +45,9 @@ def test_in_spreadsheets(study):
     assert [cell for cell in cells if cell.startswith(("=", "+", "@", "- "))] == []
 
 
-def test_a_missing_font_is_named():
-    assert "fonts-noto-cjk" in missing_font_warning(["\U00030edd"])
+def test_a_missing_font_is_named(monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    assert "fonts-noto-cjk" in missing_font_warning(["未知字"])
     assert missing_font_warning(["Größe, Ωμέγα ≤ 5"]) is None
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from calibreport.calibrators.refits import Refitter
+from calibreport.calibrators.refits import MOST_CLASSES, Refitter
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.scores import Scale, Scores
 
@@ -33,6 +33,7 @@ class Calibrator(ClassifierMixin, BaseEstimator):
     kind: ClassVar[str]
     two_classes: ClassVar[bool] = True
     several_classes: ClassVar[bool] = False
+    most_classes: ClassVar[float] = np.inf
     fits_mean: ClassVar[bool] = True
     """Whether it makes expected events match observed ones on its own rows, as anything with an intercept does."""
     caveat_: Caveat
@@ -40,9 +41,13 @@ class Calibrator(ClassifierMixin, BaseEstimator):
     def __init__(self, *, scale: Scale = "probability") -> None:
         self.scale = scale
 
+    @classmethod
+    def handles(cls, n_classes: int) -> bool:
+        return cls.two_classes if n_classes == 2 else cls.several_classes and n_classes <= cls.most_classes
+
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         scores = Scores.of(X, self.scale)
-        if not (self.two_classes if scores.binary else self.several_classes):
+        if not self.handles(scores.n_classes):
             raise ValueError(f"{type(self).__name__} does not handle {scores.n_classes} classes.")
         labels = np.asarray(y)
         weights = np.ones(len(scores)) if sample_weight is None else np.asarray(sample_weight, dtype=float)
@@ -101,7 +106,7 @@ class Calibrator(ClassifierMixin, BaseEstimator):
 
     def refitter(self, scores: Scores, outcome: IntArray, units: IntArray) -> Refitter | None:
         """What refits this calibrator in bootstrap replicates of the rows that it learned from."""
-        return Refitter(self, scores, outcome, units)
+        return Refitter(self, scores, outcome, units) if scores.n_classes <= MOST_CLASSES else None
 
     def state(self) -> dict[str, Any]:
         """Everything learned, as JSON values."""

@@ -1,12 +1,13 @@
 """Calibrators that are a logistic regression on the model's logit."""
 
+import copy
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import logit
 
-from calibreport.calibrators.base import Calibrator, Learned
+from calibreport.calibrators.base import Calibrator, Caveat, Learned
 from calibreport.calibrators.refits import Refitter
 from calibreport.core.arrays import Counts, FloatArray, IntArray
 from calibreport.core.logistic import LINE, SHIFT, LinearForm, LogisticRefits, fit_logistic, fit_shift, overlap
@@ -33,6 +34,10 @@ class Linear(Calibrator):
         """The parameters called `names`, for rows of coefficients."""
         return coefficients
 
+    def relearn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> FloatArray:
+        """The coefficients of the same form under other weights."""
+        return copy.copy(self).learn(scores, outcome, weights).coefficients()
+
     def recalibrate(self, scores: Scores) -> Scores:
         return Scores(self.form().predict(scores.logits(), self.coefficients()), "logit")
 
@@ -55,8 +60,9 @@ class LinearRefitter(Refitter):
         return LogisticRefits(fitted.form(), self.scores.logits(), self.outcome.astype(float), fitted.coefficients())
 
     def _coefficients(self, weights: FloatArray) -> FloatArray:
-        fit = self.fit_one(weights)
-        return np.full(len(self.fitted.coefficients()), np.nan) if fit is None else fit.coefficients()
+        if not self.has_two_classes(weights):
+            return np.full(len(self.fitted.coefficients()), np.nan)
+        return self.fitted.relearn(self.scores, self.outcome, weights)
 
     def fit(self, counts: Counts) -> FloatArray:
         weights = self.weights(counts)
@@ -78,10 +84,20 @@ class LinearRefitter(Refitter):
         return np.stack([np.maximum(against, 0) + np.log1p(small), error * error])
 
 
-def smoothed_targets(outcome: IntArray, weights: FloatArray) -> FloatArray:
-    """Platt's (1999) targets, (N+ + 1) / (N+ + 2) and 1 / (N- + 2), which always have a finite optimum."""
-    events = weights @ outcome
-    return np.where(outcome == 1, (events + 1) / (events + 2), 1 / (weights.sum() - events + 2))
+def fit_or_smooth(
+    x: FloatArray, design: FloatArray, outcome: IntArray, weights: FloatArray
+) -> tuple[FloatArray, Caveat]:
+    """Maximum likelihood or, under separation, the fit to Platt's (1999) targets, which always has a finite optimum.
+
+    Those are (N+ + 1) / (N+ + 2) for events and 1 / (N- + 2) for non-events.
+    """
+    y, events = outcome.astype(float), weights @ outcome
+    if np.ptp(x[weights > 0]) == 0:
+        return np.append(logit(events / weights.sum()), np.zeros(design.shape[1] - 1)), "constant"
+    if overlap(x, y, weights) and np.isfinite(coefficients := fit_logistic(design, y, weights)).all():
+        return coefficients, ""
+    targets = np.where(outcome == 1, (events + 1) / (events + 2), 1 / (weights.sum() - events + 2))
+    return fit_logistic(design, targets, weights), "separation"
 
 
 class Platt(Linear):
@@ -97,16 +113,8 @@ class Platt(Linear):
         return LINE
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
-        x, y = scores.logits(), outcome.astype(float)
-        if x.min() == x.max():
-            self.coefficients_, self.caveat_ = np.array([logit(np.average(y, weights=weights)), 0]), "constant"
-            return
-        if overlap(x, y, weights):
-            self.coefficients_ = fit_logistic(LINE.design(x), y, weights)
-            if np.isfinite(self.coefficients_).all():
-                return
-        self.coefficients_ = fit_logistic(LINE.design(x), smoothed_targets(outcome, weights), weights)
-        self.caveat_ = "separation"
+        x = scores.logits()
+        self.coefficients_, self.caveat_ = fit_or_smooth(x, LINE.design(x), outcome, weights)
 
     def keeps_order(self) -> bool:
         return bool(self.coefficients_[1] > 0)

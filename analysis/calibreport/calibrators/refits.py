@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from calibreport.calibrators.base import Calibrator
 
 
+MOST_CLASSES = 20
+"""With more, a calibrator that has parameters for each class is too slow to refit, and stays fixed."""
+
+
 class Refitter:
     """Refits one replicate at a time, which suits any calibrator. Subclasses do a whole block at once.
 
@@ -26,11 +30,14 @@ class Refitter:
     def weights(self, counts: Counts) -> FloatArray:
         return counts.take(self.units, axis=1).astype(float)
 
-    def fit_one(self, weights: FloatArray) -> Any:
+    def has_two_classes(self, weights: FloatArray) -> bool:
         drawn = self.outcome[weights > 0]
-        if not len(drawn) or drawn.min() == drawn.max():
-            return None
-        return copy.copy(self.fitted).learn(self.scores, self.outcome, weights)
+        return bool(len(drawn) and drawn.min() < drawn.max())
+
+    def fit_one(self, weights: FloatArray) -> Any:
+        return (
+            copy.copy(self.fitted).learn(self.scores, self.outcome, weights) if self.has_two_classes(weights) else None
+        )
 
     def fit(self, counts: Counts) -> Any:
         return [self.fit_one(weights) for weights in self.weights(counts)]

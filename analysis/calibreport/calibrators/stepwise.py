@@ -4,8 +4,9 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from calibreport.calibrators.base import Calibrator
-from calibreport.core.arrays import FloatArray, IntArray, run_starts
-from calibreport.core.scores import Scores
+from calibreport.core.arrays import FloatArray, IntArray, copies, run_starts
+from calibreport.core.binning import Bins
+from calibreport.core.scores import Scale, Scores
 
 
 def pool_ties(x: FloatArray, occurred: FloatArray, weights: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -32,14 +33,39 @@ class Isotonic(Calibrator):
     """The non-decreasing least-squares fit of outcome on score (Zadrozny and Elkan 2002).
 
     Steps are joined by straight lines on the scale of the scores, as in scikit-learn, and the ends run on level.
+    Several classes are each fitted against the rest, on their probabilities, and then scaled to sum to 1.
     """
 
     kind = "isotonic"
+    several_classes = True
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
-        knots, rates = _isotonic_steps(scores.values, outcome.astype(float), weights)
-        self.knots_, self.rates_, self.margin_ = [knots], [rates], _margin(weights)
+        columns = [(1, scores.values)] if scores.binary else enumerate(scores.probabilities().T)
+        steps = [_isotonic_steps(x, (outcome == k).astype(float), weights) for k, x in columns]
+        self.knots_, self.rates_ = [knots for knots, _ in steps], [rates for _, rates in steps]
+        self.margin_ = _margin(weights)
 
     def recalibrate(self, scores: Scores) -> Scores:
-        rates = np.interp(scores.values, self.knots_[0], self.rates_[0])
-        return Scores(rates.clip(self.margin_, 1 - self.margin_), "probability")
+        columns = [scores.values] if scores.binary else scores.probabilities().T
+        rates = np.column_stack(list(map(np.interp, columns, self.knots_, self.rates_)))
+        rates = rates.clip(self.margin_, 1 - self.margin_)
+        return Scores(rates[:, 0] if scores.binary else rates / rates.sum(axis=1, keepdims=True), "probability")
+
+
+class Histogram(Calibrator):
+    """The event rate in each of `bins` groups of equal size (Zadrozny and Elkan 2001). Ties are never split."""
+
+    kind = "histogram"
+
+    def __init__(self, *, scale: Scale = "probability", bins: int = 10) -> None:
+        self.scale, self.bins = scale, bins
+
+    def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
+        cuts = Bins(self.bins).cuts(copies(scores.values, weights))
+        occupied, groups = np.unique(np.searchsorted(cuts, scores.values), return_inverse=True)
+        self.cuts_ = cuts[occupied[:-1]]
+        rates = np.bincount(groups, weights * outcome) / np.bincount(groups, weights)
+        self.rates_ = rates.clip(_margin(weights), 1 - _margin(weights))
+
+    def recalibrate(self, scores: Scores) -> Scores:
+        return Scores(np.take(self.rates_, np.searchsorted(self.cuts_, scores.values)), "probability")

@@ -1,19 +1,18 @@
 """Temperature scaling (Guo et al. 2017)."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
-from scipy.sparse import csr_array
 from scipy.special import expit
 
 from calibreport.calibrators.base import Caveat
 from calibreport.calibrators.linear import Linear, LinearRefitter
 from calibreport.calibrators.refits import Refitter
-from calibreport.core.arrays import Counts, FloatArray, IntArray
-from calibreport.core.binning import Bins
+from calibreport.calibrators.temperature_refits import EceRefitter, TemperatureRefitter
+from calibreport.core.arrays import FloatArray, IntArray, copies
+from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.logistic import SCALE, LinearForm
 from calibreport.core.scores import Scale, Scores
 
@@ -21,24 +20,32 @@ COLDEST, HOTTEST = 1e-3, 1e3
 """The bounds of the search."""
 
 
-def _loss_gradient(logits: FloatArray, outcome: IntArray, weights: FloatArray) -> Callable[[float], float]:
-    """The derivative of the log loss in 1 / T, as a function of T. The loss is convex in 1 / T."""
-    against = logits * (1 - 2.0 * outcome)
-    return lambda temperature: float(weights @ (against * expit(against / temperature)))
-
-
 def _degenerate(logits: FloatArray, outcome: IntArray) -> tuple[float, Caveat] | None:
     """The answer where the temperature changes nothing, or where every row is already on the right side."""
-    against = logits * (1 - 2.0 * outcome)
-    if not against.any():
-        return 1.0, "constant"
-    return (COLDEST, "separation") if against.max() <= 0 else None
+    if logits.ndim == 1:
+        constant, right = not logits.any(), (logits * (2 * outcome - 1) >= 0).all()
+    else:
+        top = logits.max(axis=1)
+        constant, right = (logits.min(axis=1) == top).all(), (logits[np.arange(len(top)), outcome] == top).all()
+    return (1.0, "constant") if constant else (COLDEST, "separation") if right else None
+
+
+def _softmax_means(logits: FloatArray, temperature: float) -> tuple[FloatArray, FloatArray]:
+    """Each row's highest probability and its expected logit, in tiles that fit the cache."""
+    confidence, expected, size = np.empty(len(logits)), np.empty(len(logits)), max(2**16 // logits.shape[1], 1)
+    for start in range(0, len(logits), size):
+        tile, rows = logits[start : start + size], slice(start, start + size)
+        odds = np.exp((tile - tile.max(axis=1, keepdims=True)) / temperature)
+        confidence[rows] = 1 / odds.sum(axis=1)
+        expected[rows] = np.einsum("ik,ik->i", odds, tile) * confidence[rows]
+    return confidence, expected
 
 
 class Temperature(Linear):
     """softmax(logits / T), or for two classes sigmoid(logit / T), with T > 0 chosen to minimise `objective`.
 
-    The ECE objective uses `bins` groups of the kind `bin_kind`. Where no T between 0.001 and 1000 is optimal,
+    The ECE has `bins` groups of the kind `bin_kind`; for several classes it is the top-label ECE.
+    Where no T between 0.001 and 1000 is optimal,
     `temperature_` is that bound and `caveat_` says why. scikit-learn expands one logit x to (-x, x), which doubles T.
 
     >>> risks, outcomes = [0.9, 0.9, 0.9, 0.9, 0.1, 0.1, 0.1, 0.1], [1, 1, 1, 0, 0, 0, 0, 1]
@@ -48,7 +55,9 @@ class Temperature(Linear):
 
     kind = "temperature"
     names = ("temperature",)
+    several_classes = True
     fits_mean = False
+    bounds = (COLDEST, HOTTEST)
 
     def __init__(
         self,
@@ -67,8 +76,20 @@ class Temperature(Linear):
         search = self._least_ece if self.objective == "ece" else self._least_loss
         self.temperature_, self.caveat_ = _degenerate(logits, outcome) or search(logits, outcome, weights)
 
+    @staticmethod
+    def row_gradients(logits: FloatArray, outcome: IntArray) -> Callable[[float], FloatArray]:
+        """The derivative of each row's log loss in 1 / T, as a function of T. The loss is convex in 1 / T."""
+        if logits.ndim == 2:
+            return lambda temperature: _softmax_means(logits, temperature)[1] - logits[np.arange(len(logits)), outcome]
+        against = logits * (1 - 2.0 * outcome)
+        return lambda temperature: against * expit(against / temperature)
+
     def _least_loss(self, logits: FloatArray, outcome: IntArray, weights: FloatArray) -> tuple[float, Caveat]:
-        gradient = _loss_gradient(logits, outcome, weights)
+        by_row = self.row_gradients(logits, outcome)
+
+        def gradient(temperature: float) -> float:
+            return float(weights @ by_row(temperature))
+
         if gradient(HOTTEST) >= 0:
             return HOTTEST, "reversed" if gradient(np.inf) >= 0 else "bound"
         if gradient(COLDEST) <= 0:
@@ -79,12 +100,12 @@ class Temperature(Linear):
         self, logits: FloatArray, outcome: IntArray, weights: FloatArray
     ) -> Callable[[float], tuple[IntArray, FloatArray]]:
         """For a temperature, each row's group in the ECE and its outcome minus its probability."""
+        if logits.ndim == 2:
+            correct = logits.argmax(axis=1) == outcome
+            return lambda t: (CONFIDENCE_BINS.assign(top := _softmax_means(logits, t)[0]), correct - top)
         bins = Bins(self.bins, self.bin_kind)
         # Quantile groups are the same at every temperature; cut on the logits, where risks cannot round to ties.
-        fixed = None
-        if bins.kind == "quantile":
-            copies = np.repeat(logits, weights.astype(int)) if (weights % 1 == 0).all() else logits
-            fixed = np.searchsorted(bins.cuts(copies), logits)
+        fixed = np.searchsorted(bins.cuts(copies(logits, weights)), logits) if bins.kind == "quantile" else None
 
         def at(temperature: float) -> tuple[IntArray, FloatArray]:
             risk = expit(logits / temperature)
@@ -127,26 +148,5 @@ class Temperature(Linear):
         return True
 
     def refitter(self, scores: Scores, outcome: IntArray, units: IntArray) -> Refitter | None:
-        return (EceRefitter if self.objective == "ece" else LinearRefitter)(self, scores, outcome, units)
-
-
-class EceRefitter(LinearRefitter):
-    """Minimises each replicate's ECE on a grid that is finest at the sample's temperature, with the groups fixed."""
-
-    fitted: Temperature
-
-    @cached_property
-    def _grid(self) -> tuple[FloatArray, csr_array]:
-        steps = 0.05 * np.sinh(np.linspace(-5, 5, 101))
-        temperatures = np.clip(self.fitted.temperature_ * np.exp(steps), COLDEST, HOTTEST)
-        n = len(self.outcome)
-        residuals = self.fitted.grouped_residuals(self.scores.logits(), self.outcome, np.ones(n))
-        groups, values = map(np.array, zip(*map(residuals, temperatures), strict=True))
-        size = groups.max() + 1
-        cells = ((groups + size * np.arange(len(steps))[:, None]).ravel(), np.tile(np.arange(n), len(steps)))
-        return temperatures, csr_array((values.ravel(), cells), shape=(size * len(steps), n))
-
-    def fit(self, counts: Counts) -> FloatArray:
-        temperatures, residuals = self._grid
-        errors = np.abs(residuals @ self.weights(counts).T).reshape(len(temperatures), -1, len(counts)).sum(axis=1)
-        return 1 / temperatures[errors.argmin(axis=0), None]
+        by_loss = LinearRefitter if scores.binary else TemperatureRefitter
+        return (EceRefitter if self.objective == "ece" else by_loss)(self, scores, outcome, units)

@@ -125,6 +125,21 @@ def apply(
 
 
 @commands.command()
+@click.argument("results", metavar="RESULTS_DIR", type=_PATH)
+@_study
+@_jobs
+def verify(results: Path, study: Path, jobs: int | None) -> None:
+    """Recompute a study and compare it with saved results. Exits with 1 if they differ."""
+    from calibreport.pipeline.verify import verify as compare
+    from calibreport.study.load import load_study
+
+    verdict = compare(results, load_study(study), jobs)
+    click.echo("\n".join(verdict.lines))
+    if not verdict.matches:
+        sys.exit(1)
+
+
+@commands.command()
 def schema() -> None:
     """Print the study file's JSON Schema, for editors."""
     from calibreport.cli.folder import schema_text

@@ -25,3 +25,7 @@ class Bins:
 
     def assign(self, risk: FloatArray) -> IntArray:
         return np.searchsorted(self.cuts(risk), risk, side="left")
+
+
+CONFIDENCE_BINS = Bins(15, "width")
+"""Of the top-label and classwise ECE, as in the deep-learning literature."""

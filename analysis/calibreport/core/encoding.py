@@ -30,9 +30,10 @@ def _looks_chinese(sample: bytes) -> bool:
     text = sample.decode("gb18030", errors="ignore")
     runs = set(re.findall(r"([A-Za-z]?)([^\x00-\x7f]+)([A-Za-z]?)", text))
     total = sum(len(run) for _, run, _ in runs)
-    common = sum(len(run.encode("gb2312", errors="ignore")) // 2 for _, run, _ in runs)
+    # The first byte of a mark or of an everyday character, in GB2312, is at most D7.
+    common = sum(byte <= 0xD7 for _, run, _ in runs for byte in run.encode("gb2312", errors="ignore")[::2])
     in_words = all(len(run) == 1 and (before + after).islower() for before, run, after in runs)
-    return common >= 0.8 * total and not in_words
+    return common >= 0.7 * total and not in_words
 
 
 def _looks_western(sample: bytes) -> bool:

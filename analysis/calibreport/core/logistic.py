@@ -17,6 +17,8 @@ class LinearForm:
 
     design: Callable[[FloatArray], FloatArray]
     offset: bool = False
+    breaks: tuple[float, ...] = ()
+    """Where a design that is not linear in x bends, so that no interpolation spans them."""
 
     def predict(self, x: FloatArray, coefficients: FloatArray) -> FloatArray:
         """Log odds for one vector of coefficients, or a row of them for each row of a block."""
@@ -100,7 +102,9 @@ class LogisticRefits:
         self._targets = form.design(x) * y[:, None]
         travel = np.append(0, np.cumsum(np.abs(np.diff(form.predict(x, solution)))))
         travel = np.maximum(travel, (x - x[0]) / max(float(x.std()), 1e-300))
-        self._quadrature = Quadrature(x, run_starts(np.floor(travel / 1.5)), 12, np.ones((len(x), 1)))
+        self._quadrature = Quadrature(
+            x, run_starts(np.floor(travel / 1.5) + np.searchsorted(form.breaks, x)), 12, np.ones((len(x), 1))
+        )
         nodes = self._quadrature.nodes
         self._design = form.design(nodes)
         self._offset = nodes if form.offset else np.zeros(len(nodes))

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_softmax, logit, softmax
+from scipy.special import expit, log_softmax, logit, logsumexp, softmax
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 
@@ -90,6 +90,26 @@ class Scores:
             return np.column_stack([1 - risk, risk])
         return self.values if self.scale == "probability" else softmax(self.values, axis=1)
 
+    def one_against_rest(self) -> list["Scores"]:
+        """Each of several classes as an event: its probability or, from logits, its log odds."""
+        if self.scale == "probability":
+            return [Scores(column, "probability") for column in np.ascontiguousarray(self.values.T)]
+        log_odds = np.empty(self.values.shape[::-1])
+        for rows in self._tiles():
+            log_p = log_softmax(self.values[rows], axis=1)
+            top = np.arange(len(log_p)), log_p.argmax(axis=1)
+            # The top class's probability may round to 1, so its odds come from the sum of the others.
+            highest, log_p[top] = log_p[top], -np.inf
+            odds = log_p - np.log1p(-np.exp(log_p))
+            odds[top] = highest - logsumexp(log_p, axis=1)
+            log_odds[:, rows] = odds.T
+        return [Scores(column, "logit") for column in log_odds]
+
+    def _tiles(self) -> list[slice]:
+        """Runs of rows that fit the cache, so that work on many classes needs no large temporary arrays."""
+        size = max(2**16 // self.n_classes, 1)
+        return [slice(start, start + size) for start in range(0, len(self), size)]
+
     def clipped(self) -> BoolArray:
         """The rows whose logits rest on a clipped probability."""
         if self.scale == "logit":
@@ -101,7 +121,8 @@ class Scores:
         """Minus the log of the probability that each row gave to its outcome."""
         if self.binary:
             return np.logaddexp(0, (1 - 2.0 * outcome) * self.logits())
-        return -log_softmax(self.logits(), axis=1)[np.arange(len(self)), outcome]
+        tiles = ((log_softmax(self.take(rows).logits(), axis=1), outcome[rows]) for rows in self._tiles())
+        return np.concatenate([-log_p[np.arange(len(log_p)), own] for log_p, own in tiles])
 
     def squared_errors(self, outcome: IntArray) -> FloatArray:
         """Each row's term of the Brier score: of the event alone for two classes, else summed over classes."""

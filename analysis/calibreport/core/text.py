@@ -1,8 +1,10 @@
 """One spelling for cells that people type in several ways."""
 
+import re
 import unicodedata
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 MISSING_EVERYWHERE = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", ".", "?", "\\n", "nat", "#null!", "#div/0!", "#value!"}
 )
@@ -21,5 +23,23 @@ def tidy(cell: object) -> str:
 
 
 def fold(cell: object) -> str:
-    """The key under which spellings of one name or label meet."""
-    return tidy(cell).casefold()
+    """The key under which spellings of one name or label meet: case, full-width forms and a last full stop aside."""
+    return re.sub(r"(?<=[^\W\d]{2})\.$", "", tidy(cell).translate(FULL_WIDTH).casefold())
+
+
+def singular_and_plural(noun: str) -> tuple[str, str]:
+    """From either form of a regular English noun.
+
+    >>> singular_and_plural("images"), singular_and_plural("biopsy")
+    (('image', 'images'), ('biopsy', 'biopsies'))
+    """
+    for pair in (("person", "people"), ("child", "children"), ("woman", "women"), ("man", "men"), ("mouse", "mice")):
+        if noun in pair:
+            return pair
+    if re.search("[^siu]s$", noun):
+        return re.sub("(?<=[^aeiou])ies$", "y", noun) if noun.endswith("ies") else re.sub(
+            "(?<=ss|ch|sh|.x)es$|s$", "", noun
+        ), noun
+    if re.search("[^aeiou]y$", noun):
+        return noun, f"{noun[:-1]}ies"
+    return noun, noun + ("es" if re.search("(s|x|ch|sh)$", noun) else "s" if noun.isascii() else "")

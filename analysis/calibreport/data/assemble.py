@@ -1,7 +1,7 @@
 """Gives a table's columns their roles in a study."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from calibreport.data import limits
 from calibreport.data.columns import MISSING_AMONG_NUMBERS, ColumnReader, natural_order
 from calibreport.data.outcome import make_outcome, match_level
 from calibreport.data.predictors import read_like, read_predictors
-from calibreport.data.supplied import Supplied, as_scores, check_scale, read_supplied
+from calibreport.data.supplied import Supplied, as_scores, check_scale, expand, read_supplied
 from calibreport.data.table import Table
 from calibreport.results import Step
 
@@ -117,6 +117,18 @@ def _parts(reader: ColumnReader, column: str, labels: dict[str, Sequence[str]]) 
     return pd.Categorical(np.array([roles[index] for index in range(len(levels))])[values.codes])
 
 
+def _column_classes(roles: Roles, values: pd.Categorical) -> list[str] | None:
+    """The classes of the prediction columns, where the study lists none and the labels are their indices."""
+    width, levels = max((len(supplied.columns) for supplied in roles.supplied), default=0), list(values.categories)
+    indices = [str(index) for index in range(width)]
+    if width > 2 and roles.event is None and set(levels) <= set(indices):
+        return indices
+    if width == len(levels) > 1 and any(natural_order(level)[0] for level in levels) and levels != sorted(levels):
+        found = f"the labels sort as {listing(levels, 4)} or as {listing(sorted(levels), 4)}"
+        raise StudyError("outcome.classes", found, "List the classes in the order of the prediction columns.")
+    return None
+
+
 def _scores(reader: ColumnReader, supplied: Supplied, matrix: FloatArray, outcome: Outcome, roles: Roles) -> Scores:
     n_classes, width = len(outcome.classes), matrix.shape[1]
     if width != n_classes and (width, n_classes) != (1, 2):
@@ -159,6 +171,7 @@ def assemble(table: Table, roles: Roles, like: Dataset | None = None) -> tuple[D
 
     An external file is read `like` the development data: with their classes, predictors and types.
     """
+    roles = replace(roles, supplied=[expand(table, supplied) for supplied in roles.supplied])
     reader, column, values = _rows_with_outcome(table, roles)
     known, names = reader.rows, [] if like else predictor_names(table, roles)
     matrices = [read_supplied(reader, supplied) for supplied in roles.supplied]
@@ -169,7 +182,9 @@ def assemble(table: Table, roles: Roles, like: Dataset | None = None) -> tuple[D
         raise StudyError("predictions", "no row has an outcome and all the predictions", "Check their columns.")
     reader.rows = known[predicted]
     codes = _codes(table, column)
-    event, classes = (None, like.outcome.classes) if like else (roles.event, roles.classes)
+    event, classes = (
+        (None, like.outcome.classes) if like else (roles.event, roles.classes or _column_classes(roles, values))
+    )
     outcome = make_outcome(column, values[reader.rows], event, classes, codes)
     steps, features, scores = [], pd.DataFrame(index=range(len(reader.rows))), {}
     for supplied, matrix in zip(roles.supplied, matrices, strict=True):

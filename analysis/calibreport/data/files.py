@@ -11,6 +11,7 @@ import pandas as pd
 
 from calibreport.core.errors import StudyError, blaming
 from calibreport.data import limits
+from calibreport.data.archives import read_arrays
 from calibreport.data.delimited import read_delimited
 from calibreport.data.table import Source, Table, make_table
 
@@ -65,6 +66,8 @@ def read_table(source: Source, wanted: Sequence[str]) -> Table:
             from calibreport.data.labelled import read_labelled
 
             return read_labelled(source)
+        if path.suffix.lower() == ".npz":
+            return read_arrays(source, wanted)
         if start in (_ZIP, _OLD_EXCEL):
             from calibreport.data.workbooks import read_workbook
 

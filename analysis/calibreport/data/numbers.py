@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-_SIGNS = str.maketrans({"−": "-", "–": "-", "％": "%", "’": "'"})  # noqa: RUF001
+from calibreport.core.text import FULL_WIDTH
+
+_SIGNS = FULL_WIDTH | str.maketrans("−–’", "--'")
 _GROUPED = r"[1-9]\d{0,2}(?:(?P<mark>[%s' ])\d{3})(?:(?P=mark)\d{3})*"
 _FORMS = {
     mark: re.compile(

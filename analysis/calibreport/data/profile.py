@@ -95,6 +95,8 @@ def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
     levels = list(values.categories)
     shown = ", ".join(level if len(level) < 25 else level[:22] + "..." for level in levels[:6])
     profile.reading = f"{len(levels):,} categories ({shown}{', ...' if len(levels) > 6 else ''})"
+    if len(levels) > 5 and len({re.sub(r"^[-\d.,]+ ?", "#", level) for level in levels}) == 1:
+        profile.doubts.append("its cells look like numbers with a unit, but are read as categories; remove the unit")
     if len(levels) > 10 and np.mean([len(level.split()) for level in levels]) > 4:
         profile.unusable = "looks like free text"
     elif len(levels) > max(20, 0.5 * values.notna().sum()):

@@ -1,14 +1,17 @@
 """Predictions that were made elsewhere: read on their declared scale, and never rescaled on a guess."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.scores import SUM_TOLERANCE, Scores
+from calibreport.core.text import fold
 from calibreport.data.columns import ColumnReader
+from calibreport.data.table import Table
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,15 @@ class Supplied:
     name: str
     columns: Sequence[str]
     scale: Literal["probability", "percent", "logit"] = "probability"
+
+
+def expand(table: Table, supplied: Supplied) -> Supplied:
+    """A lone name that is no column, such as `logits` or `logit_*`, stands for the columns that add a number to it."""
+    if len(supplied.columns) > 1 or table.has(supplied.columns[0]):
+        return supplied
+    pattern = re.compile(re.escape(fold(supplied.columns[0]).removesuffix("*")) + r"_?(\d+)")
+    numbered = sorted((int(match[1]), name) for name in table.columns if (match := pattern.fullmatch(fold(name))))
+    return replace(supplied, columns=[name for _, name in numbered]) if len(numbered) > 1 else supplied
 
 
 def _check_range(reader: ColumnReader, column: str, values: FloatArray, top: float) -> None:
@@ -31,7 +43,7 @@ def _check_range(reader: ColumnReader, column: str, values: FloatArray, top: flo
 def read_supplied(reader: ColumnReader, supplied: Supplied) -> FloatArray:
     """Probabilities or logits, one column for each of `supplied.columns`, with NaN for missing."""
     columns = [reader.table.find(name, "predictions") for name in supplied.columns]
-    matrix = np.empty((len(reader.rows), len(columns)))
+    by_column = np.empty((len(columns), len(reader.rows)))
     for position, column in enumerate(columns):
         values = reader.numeric(column)
         if values is None or np.isnan(values).all():
@@ -43,7 +55,8 @@ def read_supplied(reader: ColumnReader, supplied: Supplied) -> FloatArray:
             top = 100 if supplied.scale == "percent" and not percent_signs else 1
             _check_range(reader, column, values, top)
             values = values / top
-        matrix[:, position] = values
+        by_column[position] = values
+    matrix = np.ascontiguousarray(by_column.T)
     if supplied.scale != "logit" and len(columns) > 1:
         sums = matrix.sum(axis=1)
         if (off := np.abs(sums - 1) > SUM_TOLERANCE).any():

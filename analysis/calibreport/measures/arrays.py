@@ -11,6 +11,7 @@ from calibreport.core.binning import Bins
 from calibreport.core.errors import suggest
 from calibreport.core.scores import Scores
 from calibreport.measures.binary import BINARY
+from calibreport.measures.multiclass import MULTICLASS, MulticlassSample
 from calibreport.measures.sample import BinarySample
 
 
@@ -39,8 +40,13 @@ def evaluate(
         raise ValueError(f"Outcomes must be whole numbers from 0 to {scores.n_classes - 1}.")
     if not 0 < threshold < 1:
         raise ValueError(f"The threshold must lie between 0 and 1; found {threshold}.")
-    registry = BINARY
-    block = BinarySample(scores, codes.astype(int), np.arange(len(scores)), threshold, Bins(bins, bin_kind)).block()
+    rows, codes = np.arange(len(scores)), codes.astype(int)
+    sample = (
+        BinarySample(scores, codes, rows, threshold, Bins(bins, bin_kind))
+        if scores.binary
+        else MulticlassSample(scores, codes, rows)
+    )
+    registry, block = BINARY if scores.binary else MULTICLASS, sample.block()
     values: dict[str, float | None] = {}
     for name in registry if measures is None else [measures] if isinstance(measures, str) else measures:
         if name not in registry:

@@ -6,6 +6,8 @@ import numpy as np
 
 from calibreport.core.arrays import FloatArray, ratio
 from calibreport.core.logistic import LINE, SHIFT
+from calibreport.measures.groups import deviations
+from calibreport.measures.multiclass import MULTICLASS
 from calibreport.measures.registry import BIASED, Registry
 from calibreport.measures.sample import BinaryBlock
 
@@ -72,14 +74,16 @@ def calibration_slope(block: BinaryBlock) -> FloatArray:
 
 
 def group_deviations(block: BinaryBlock) -> FloatArray:
-    _, observed, expected = block.groups
-    return ratio(observed - expected, block.total[:, None])
+    return deviations(block.groups)
 
 
 @measure("ECE", "lower", ideal=0, deviations=group_deviations)
 def ece(block: BinaryBlock) -> FloatArray:
     """Sum over groups of |sum(w (y - p))| / sum(w) (Naeini et al. 2015). Replicates keep the sample's groups."""
     return np.abs(group_deviations(block)).sum(axis=1)
+
+
+BINARY["top_label_ece"] = MULTICLASS["top_label_ece"]
 
 
 @measure("MCE", "lower", ideal=0, no_interval=BIASED)

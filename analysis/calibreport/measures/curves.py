@@ -1,11 +1,14 @@
 """What the figures plot for two classes. Each has a fixed, small size and holds no row-level value."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from calibreport.core.arrays import FloatArray
 from calibreport.measures.sample import BinarySample
 
-Series = dict[str, FloatArray]
+Series = dict[str, NDArray[Any]]
 
 
 def _grid(sample: BinarySample) -> FloatArray:

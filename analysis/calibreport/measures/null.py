@@ -1,5 +1,6 @@
 """What perfect calibration would look like: classical tests, and outcomes simulated from the risks themselves."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,18 +39,22 @@ class PerfectCalibration:
     isotonic_curves: FloatArray
 
 
-def simulate_perfect(sample: BinarySample, rows: IntArray, seed: int, isotonic: bool) -> PerfectCalibration:
-    """Draw each outcome from its own risk. Predictions of one row, named in `rows`, share a random number."""
+def simulated_outcomes(risk: FloatArray, rows: IntArray, seed: int) -> Iterator[FloatArray]:
+    """Blocks of outcomes, each drawn from its own risk. Predictions of one row, named in `rows`, share a draw."""
     generator = np.random.default_rng(seed)
-    rows = np.unique(rows, return_inverse=True)[1][sample.order]
+    distinct, rows = np.unique(rows, return_inverse=True)
+    size = int(np.clip(2**19 // len(risk), 4, SIMULATIONS))
+    for start in range(0, SIMULATIONS, size):
+        uniform = generator.random((min(size, SIMULATIONS - start), len(distinct)))
+        yield ((uniform if len(distinct) == len(risk) else uniform.take(rows, axis=1)) < risk).astype(float)
+
+
+def simulate_perfect(sample: BinarySample, rows: IntArray, seed: int, isotonic: bool) -> PerfectCalibration:
     expected = np.add.reduceat(sample.risk, sample.groups.starts)
     anchors = sample.smoother.anchors
     shares = sample.smoother.fit(np.ones((2, len(sample))))[1][0]
     ece, ici, curves = [], [], []
-    size = int(np.clip(2**20 // len(sample), 4, SIMULATIONS))
-    for start in range(0, SIMULATIONS, size):
-        uniform = generator.random((min(size, SIMULATIONS - start), rows.max() + 1))
-        outcomes = (uniform.take(rows, axis=1) < sample.risk).astype(float)
+    for outcomes in simulated_outcomes(sample.risk, rows[sample.order], seed):
         observed = np.add.reduceat(outcomes, sample.groups.starts, axis=1)
         ece.append(np.abs(observed - expected).sum(axis=1) / len(sample))
         ici.append(np.abs(sample.smoother.fit_outcomes(outcomes) - anchors) @ shares)

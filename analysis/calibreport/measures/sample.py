@@ -9,9 +9,10 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray, ratio, run_starts
-from calibreport.core.binning import Bins
+from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.logistic import LINE, SHIFT, LinearForm, LogisticRefits, fit_logistic, fit_shift, overlap
 from calibreport.core.scores import Scores
+from calibreport.measures.groups import Groups
 from calibreport.measures.ranking import FoldRankings
 from calibreport.measures.smoother import Smoother
 
@@ -21,19 +22,6 @@ class Confusion(NamedTuple):
     fp: FloatArray
     fn: FloatArray
     tn: FloatArray
-
-
-class Groups:
-    """Sums of sorted rows within the occupied groups of risk."""
-
-    def __init__(self, risk: FloatArray, occurred: FloatArray, bins: Bins) -> None:
-        self.starts = run_starts(bins.assign(risk))
-        self._columns = np.column_stack([np.ones(len(risk)), occurred, risk])
-
-    def sums(self, weights: FloatArray) -> FloatArray:
-        """Rows, observed events and expected events, shaped (3, replicates, groups)."""
-        edges = zip(self.starts, [*self.starts[1:], None], strict=True)
-        return np.array([weights[:, start:stop] @ self._columns[start:stop] for start, stop in edges]).T
 
 
 class BinarySample:
@@ -74,6 +62,11 @@ class BinarySample:
     @cached_property
     def groups(self) -> Groups:
         return Groups(self.risk, self.occurred, self.bins)
+
+    @cached_property
+    def top_label(self) -> Groups:
+        correct = (self.risk >= 0.5) == self.outcome
+        return Groups(np.maximum(self.risk, 1 - self.risk), correct.astype(float), CONFIDENCE_BINS)
 
     @cached_property
     def smoother(self) -> Smoother:

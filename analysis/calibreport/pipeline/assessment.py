@@ -1,7 +1,8 @@
 """Performance on test rows: each arm's estimates and intervals."""
 
+import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from calibreport.pipeline.limits import Draws, Limits, limits_of, norm_limits
 from calibreport.pipeline.parameters import add_parameters
 from calibreport.pipeline.refitting import PARAMETERS, RefitAndMeasure, RefitFolds, RefitParameters, refitter_of
 from calibreport.pipeline.replicates import CURVE, Job, MeasureTargets, Values, replicate, resampling_of
-from calibreport.pipeline.targets import WHOLE, Target, targets_of
+from calibreport.pipeline.targets import WHOLE, Target, class_targets, many_classes, targets_of
 from calibreport.pipeline.workers import Workers
 from calibreport.results import NONE, Step
 from calibreport.study.plan import Plan
@@ -35,16 +36,26 @@ class _Assessment:
     found: Findings
     extras: bool
 
-    def _replicate(self, job: Job, width: int, label: str, jackknife: bool = False) -> tuple[Values, Values]:
-        spans = [span for span in self.resampling.spans(width) if jackknife or not span.jackknife]
-        return replicate(job, self.resampling, spans, self.workers, label)
+    def _replicate(
+        self, job: Job, width: int, label: str, jackknife: bool = False, most: int | None = None
+    ) -> tuple[Values, Values]:
+        resampling = self.resampling if most is None else replace(self.resampling, replicates=most)
+        spans = [span for span in resampling.spans(width) if jackknife or not span.jackknife]
+        return replicate(job, resampling, spans, self.workers, label)
+
+    def _refits(self, arm: FittedArm) -> int:
+        """A calibrator with no parameters to report is refitted only for a variance, which needs fewer replicates."""
+        total = self.resampling.replicates
+        return total if arm.folds[0].calibrator.parameters() or not self.plan.design.shares_rows else min(total, 320)
 
     def _refit(self, arm: FittedArm) -> Values:
         """The replicates of the parameters and, under cross-validation, the errors of the proper scores."""
         plan, label = self.plan, f"Refitting {arm.arm.calibrator}"
         values: Values = {}
         if refits_calibrators(plan) and plan.design.shares_rows and (job := RefitFolds.of(plan, arm)):
-            values, _ = self._replicate(job, len(plan.dataset), label)
+            values, _ = self._replicate(job, len(plan.dataset), label, most=self._refits(arm))
+            if lacking := self.resampling.replicates - self._refits(arm):
+                values = {key: np.append(v, np.full(lacking, np.nan)) for key, v in values.items() if v.ndim == 1}
         folds = dict(enumerate([*arm.folds, *([arm.final] if arm.final else [])]))
         wanted = {
             i: fold for i, fold in folds.items() if (PARAMETERS, i) not in values and fold.calibrator.parameters()
@@ -78,22 +89,25 @@ class _Assessment:
         errors = self._refit(arm) if calibrated else {}
         pooled = arm.pool("assess")
         targets = list(targets_of(plan, arm, pooled))
-        job = MeasureTargets([target for target in targets if target.intervals])
+        classes = class_targets(plan, pooled, targets[0]) if self.extras else iter(())
+        if not many_classes(plan):
+            targets += classes
+        job = MeasureTargets(targets)
         bootstrap, jackknife = self._replicate(job, len(pooled.rows), f"Bootstrap, {', '.join(arm.arm)}", True)
         refitted = bool(errors)
         apart = calibrated and refits_calibrators(plan) and not plan.design.shares_rows
         if apart and (refitter := refitter_of(plan, arm.folds[0])):
-            job_apart = RefitAndMeasure(plan, arm, refitter, list(jackknife))
+            job_apart = RefitAndMeasure(plan, arm, refitter, [key for key in jackknife if not key[0].class_])
             bootstrap |= self._replicate(job_apart, len(plan.dataset), f"Refitting {arm.arm.calibrator}")[0]
             refitted = True
         if calibrated:
-            found.steps.append(Step.of("refit", **arm.arm._asdict(), refitted=refitted))
+            found.steps.append(Step.of("refit", **arm.arm._asdict(), refitted=refitted, replicates=self._refits(arm)))
         assessed: Assessed = {}
-        for target in targets:
+        for target in itertools.chain(targets, classes):
             for draws, limits in self._summarise(target, bootstrap, jackknife, errors):
                 assessed[target.stratum, draws.measure.name] = draws, limits
             keys = keys_of(arm.arm, "test", target.stratum)
-            if target.intervals:
+            if target.replicated:
                 curves = bootstrap.get((target.stratum, CURVE))
                 diagnostics.add_calibration_plot(found, keys, target, curves, plan.study.bootstrap.level)
             if target.stratum == WHOLE and self.extras:

@@ -63,7 +63,7 @@ def code_fingerprint() -> str:
 
 def result_key(located: Located, provenance: Provenance) -> str:
     def by_content(value: object) -> str:
-        from joblib.externals import cloudpickle
+        import cloudpickle
 
         return hashlib.sha256(cloudpickle.dumps(value)).hexdigest()
 

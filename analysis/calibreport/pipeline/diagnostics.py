@@ -7,7 +7,9 @@ import numpy as np
 from calibreport.core.arrays import FloatArray, derive_seed
 from calibreport.inference.intervals import tails, wilson
 from calibreport.measures import curves
+from calibreport.measures.multiclass import MulticlassSample
 from calibreport.measures.null import calibration_tests, simulate_perfect
+from calibreport.pipeline import class_diagnostics
 from calibreport.pipeline.arms import FittedArm, Pooled
 from calibreport.pipeline.findings import Findings
 from calibreport.pipeline.limits import NEAR_BOUNDARY
@@ -37,6 +39,9 @@ def add_calibration_plot(
     found: Findings, keys: dict[str, Any], target: Target, replicates: FloatArray | None = None, level: float = 0
 ) -> None:
     sample = target.sample
+    if isinstance(sample, MulticlassSample):
+        class_diagnostics.add_reliability(found, keys, sample)
+        return
     curve = sample.block().smoothed[0][0]
     band = None if replicates is None else _curve_band(target, curve, replicates, level)
     found.add_curve(keys, "calibration", curves.calibration_curve(sample, curve, band))
@@ -47,6 +52,9 @@ def add_calibration_plot(
 def add_plots(found: Findings, keys: dict[str, Any], target: Target, copies: float) -> None:
     """The whole sample's other figures. Counts are divided by `copies`, the number of repeats or of folds."""
     sample = target.sample
+    if isinstance(sample, MulticlassSample):
+        class_diagnostics.add_confusion(found, keys, sample, copies)
+        return
     confusion = sample.block().confusion._asdict()
     found.add_statistic(keys, "confusion", {cell: count[0] / copies for cell, count in confusion.items()})
     found.add_curve(keys, "decision", curves.decision_curve(sample))
@@ -59,6 +67,11 @@ def add_calibration_checks(
 ) -> None:
     """What perfect calibration would give, and the classical tests, which need independent rows."""
     sample = target.sample
+    if isinstance(sample, MulticlassSample):
+        class_diagnostics.add_if_calibrated(found, keys, sample, pooled.rows, plan.study.seed)
+        if arm.folds[0].calibrator.kind == "temperature":
+            class_diagnostics.add_loss_by_temperature(found, keys, arm, sample.outcome)
+        return
     perfect = simulate_perfect(sample, pooled.rows, derive_seed(plan.study.seed, "perfect"), isotonic=True)
     found.add_statistic(keys, "if_calibrated", perfect.expected)
     lower, upper = _band(perfect.isotonic_curves, plan.study.bootstrap.level)

@@ -105,7 +105,7 @@ def _add_arm(
             estimates[key] = Estimate(
                 **keys, measure=measure.name, n=target.size.n, events=target.size.events, **fields
             )
-        if target.stratum != WHOLE and target.intervals:
+        if target.stratum != WHOLE:
             diagnostics.add_calibration_plot(found, keys_of(arm.arm, "train", target.stratum), target)
         elif target.stratum == WHOLE and arm.arm.calibrator == NONE:
             fit = apparent["auc" if plan.dataset.outcome.binary else "accuracy"]

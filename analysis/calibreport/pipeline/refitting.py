@@ -69,7 +69,7 @@ class RefitFolds:
             fits = fold.refitter.fit(counts)
             values[PARAMETERS, index] = fold.refitter.parameters(fits)
             losses = fold.refitter.losses(fits, fold.scores, fold.outcome)
-            weights, events = counts.take(fold.units, axis=1).astype(float), fold.members * fold.outcome[:, None]
+            weights, events = counts.take(fold.units, axis=1).astype(float), fold.members * (fold.outcome == 1)[:, None]
             sums[0, :2] += weights @ fold.members, weights @ events
             sums[1, :2] += np.array([fold.members.sum(axis=0), events.sum(axis=0)])[:, None]
             sums[0, 2:] += (losses * weights) @ fold.members

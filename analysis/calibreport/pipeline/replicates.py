@@ -40,7 +40,7 @@ class MeasureTargets:
         values: Values = {}
         for target in self.targets:
             block = target.sample.block(counts)
-            for measure in target.measures:
+            for measure in target.replicated:
                 if measure.deviations is None and not measure.no_interval:
                     values[target.stratum, measure.name] = measure.compute(block)
                 elif measure.deviations is not None and not jackknife:

@@ -10,10 +10,12 @@ from calibreport.calibrators.catalogue import save
 from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import Dataset
 from calibreport.measures.binary import BINARY
+from calibreport.measures.multiclass import MULTICLASS
 from calibreport.pipeline import steps
 from calibreport.pipeline.arms import FittedArm, Role, fit_arms
 from calibreport.pipeline.assessment import assess
 from calibreport.pipeline.by_fold import add_fold_results, add_training_results
+from calibreport.pipeline.characteristics import characteristics_step
 from calibreport.pipeline.findings import Findings
 from calibreport.pipeline.fits import Fit, Fitted, run_fit
 from calibreport.pipeline.optimism import correct_for_optimism
@@ -54,7 +56,13 @@ def _saved(plan: Plan, arms: list[FittedArm]) -> Iterator[SavedCalibrator]:
 
 def run(plan: Plan, provenance: Provenance, workers: Workers) -> tuple[Results, Predictions]:
     found = Findings(
-        steps=[*plan.steps, steps.design_step(plan), *steps.subgroup_steps(plan), *steps.method_steps(plan)]
+        steps=[
+            *plan.steps,
+            steps.design_step(plan),
+            *steps.subgroup_steps(plan),
+            *steps.method_steps(plan),
+            characteristics_step(plan),
+        ]
     )
     with one_thread():
         fit = partial(run_fits, plan.dataset, workers)
@@ -81,7 +89,8 @@ def run(plan: Plan, provenance: Provenance, workers: Workers) -> tuple[Results, 
         models=list(scored),
         calibrators=list(plan.calibrators)[1:],
         classes=list(plan.dataset.outcome.classes),
-        measures=[measure.info for measure in BINARY.values()],
+        measures=[measure.info for measure in (BINARY if plan.dataset.outcome.binary else MULTICLASS).values()],
+        class_measures=[] if plan.dataset.outcome.binary else [measure.info for measure in BINARY.values()],
         final_calibrators=list(_saved(plan, arms)),
         **vars(found),
     )

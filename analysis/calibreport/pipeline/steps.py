@@ -43,8 +43,13 @@ def design_step(plan: Plan) -> Step:
     for split in plan.splits:
         used[split.train] = used[split.assess] = True
         used[split.calibrate] |= plan.calibrates
+    parameters = next((step.facts["parameters"] for step in plan.steps if step.kind == "predictors"), None)
+    training = [dataset.outcome.counts(split.train) for split in plan.splits] if parameters else []
     return Step.of(
         "design",
+        events_per_parameter=[
+            float(sizes[1] if len(sizes) == 2 else sizes.min()) / (parameters or 1) for sizes in training
+        ],
         name=plan.design.kind,
         shares_rows=plan.design.shares_rows,
         mutual=plan.design.mutual,

@@ -1,13 +1,14 @@
 """What is measured: an arm's predictions for the whole sample, a subgroup or one class."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from calibreport.core.arrays import BoolArray, IntArray
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.measures.binary import BINARY
+from calibreport.measures.multiclass import MANY_CLASSES, MULTICLASS, MulticlassSample
 from calibreport.measures.ranking import FoldRankings
 from calibreport.measures.registry import Measure
 from calibreport.measures.sample import BinarySample
@@ -40,9 +41,8 @@ class Target:
     sample: Any
     measures: list[Measure]
     size: Size
-    members: BoolArray | slice
-    """Which of the arm's pooled predictions it holds."""
-    intervals: bool = True
+    replicated: list[Measure]
+    """The measures that get intervals. With none, the target has no calibration plot either."""
 
     def estimates(self) -> dict[str, float]:
         block = self.sample.block()
@@ -68,14 +68,15 @@ def centre_strata(plan: Plan) -> list[Stratum]:
     return [_level(column, level) for level in plan.dataset.subgroups[column].categories]
 
 
-def _rankings(plan: Plan, arm: FittedArm, pooled: Pooled) -> FoldRankings:
+def _rankings(
+    plan: Plan, arm: FittedArm, part: Pooled, event: int, ranks: FloatArray, raw: FloatArray | None
+) -> FoldRankings:
+    """`raw` is the event's uncalibrated score where all folds share it, as supplied predictions do."""
     dataset = plan.dataset
-    outcome, units = dataset.outcome.codes[pooled.rows], dataset.units[pooled.rows]
-    assert pooled.ranks is not None
-    if len(arm.folds) == 1 or (dataset.supplied and arm.keeps_order):
-        return FoldRankings(pooled.ranks, outcome, units)
-    shared = dataset.supplied[arm.arm.model].values[pooled.rows] if dataset.supplied else None
-    return FoldRankings(pooled.ranks, outcome, units, pooled.folds, shared)
+    outcome, units = (dataset.outcome.codes[part.rows] == event).astype(int), dataset.units[part.rows]
+    if len(arm.folds) == 1 or (raw is not None and np.array_equal(raw, ranks)):
+        return FoldRankings(ranks, outcome, units)
+    return FoldRankings(ranks, outcome, units, part.folds, raw)
 
 
 def _size(plan: Plan, pooled: Pooled) -> Size:
@@ -88,8 +89,38 @@ def _size(plan: Plan, pooled: Pooled) -> Size:
 def target_of(plan: Plan, arm: FittedArm, pooled: Pooled, members: BoolArray | slice, subgroup: str = "") -> Target:
     dataset, part = plan.dataset, pooled.take(members)
     outcome, units = dataset.outcome.codes[part.rows], dataset.units[part.rows]
-    sample = BinarySample(part.scores, outcome, units, plan.study.threshold, plan.bins, _rankings(plan, arm, part))
-    return Target(Stratum(subgroup), sample, list(BINARY.values()), _size(plan, part), members)
+    raw = dataset.supplied[arm.arm.model].take(part.rows) if dataset.supplied and len(arm.folds) > 1 else None
+    if part.ranks is not None:
+        rankings = _rankings(plan, arm, part, 1, part.ranks, None if raw is None else raw.values)
+        sample = BinarySample(part.scores, outcome, units, plan.study.threshold, plan.bins, rankings)
+        return Target(Stratum(subgroup), sample, list(BINARY.values()), _size(plan, part), list(BINARY.values()))
+    several = MulticlassSample(part.scores, outcome, units)
+    if len(arm.folds) > 1:
+        before = [None] * part.scores.n_classes if raw is None else [s.values for s in raw.one_against_rest()]
+        several.rankings = [_rankings(plan, arm, part, k, s.values, before[k]) for k, s in enumerate(several.by_class)]
+    measures = list(MULTICLASS.values())
+    by_row = [measure for measure in measures if measure.name not in ("auc", "classwise_ece")]
+    return Target(Stratum(subgroup), several, measures, _size(plan, part), by_row if many_classes(plan) else measures)
+
+
+def many_classes(plan: Plan) -> bool:
+    return len(plan.dataset.outcome.classes) > MANY_CLASSES
+
+
+def class_targets(plan: Plan, pooled: Pooled, whole: Target) -> Iterator[Target]:
+    """Each of several classes against the rest. They are made one at a time, because there may be a thousand."""
+    if plan.dataset.outcome.binary:
+        return
+    dataset, many = plan.dataset, many_classes(plan)
+    names = ("auc", "oe_ratio", "ece") if many else [name for name in BINARY if name != "top_label_ece"]
+    measures, units = [BINARY[name] for name in names], dataset.units[pooled.rows]
+    sizes = dataset.outcome.counts(np.unique(pooled.rows))
+    for k, (name, scores) in enumerate(zip(dataset.outcome.classes, whole.sample.by_class, strict=True)):
+        outcome = (whole.sample.outcome == k).astype(int)
+        sample = BinarySample(scores, outcome, units, plan.study.threshold, plan.bins, whole.sample.rankings[k])
+        yield Target(
+            Stratum(class_=name), sample, measures, replace(whole.size, events=int(sizes[k])), [] if many else measures
+        )
 
 
 def targets_of(plan: Plan, arm: FittedArm, pooled: Pooled) -> Iterator[Target]:

@@ -13,9 +13,10 @@ from calibreport.core.bundle import BUNDLE, CACHE_FOLDER, PACKAGE
 from calibreport.core.files import files_under, fingerprint, whole_folder
 from calibreport.report.figures import FigureRequest
 from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
+from calibreport.report.inline import quoted_results
 from calibreport.report.markdown import escape
 from calibreport.report.names import capital
-from calibreport.report.prose import Prose
+from calibreport.report.prose import Prose, headings_in
 from calibreport.report.tables.layout import markup
 from calibreport.report.view import View
 from calibreport.results import Results
@@ -51,12 +52,12 @@ def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int
     return folders
 
 
-def _metadata(view: View) -> dict[str, object]:
+def _metadata(view: View, manuscript: str) -> dict[str, object]:
     subject = "recalibration" if view.calibrators else "validation"
     models = "prediction models" if len(view.models) > 1 else "a prediction model"
     title = view.manuscript.title or capital(f"{subject} of {models} for {view.outcome}")
     settings = yaml.safe_load((BUNDLE / "templates" / "quarto" / "settings.yml").read_text(encoding="utf-8"))
-    return {**settings, "title": str(escape(title))}
+    return {**settings, **quoted_results(view, manuscript), "title": str(escape(title))}
 
 
 def build(
@@ -68,7 +69,7 @@ def build(
     """
     view = View(results)
     folders = [home / "templates", BUNDLE / "templates"]
-    prose = Prose(view, folders, f"{BUILD}/figures", known=set(re.findall(r"\{#(sec-[\w-]+)", manuscript)))
+    prose = Prose(view, folders, f"{BUILD}/figures", headings_in(manuscript))
     prose.write(parts_in(manuscript))
     if warning := missing_font_warning([manuscript, *users_text(results)]):
         print(f"Warning: {warning}", file=sys.stderr)
@@ -91,5 +92,7 @@ def build(
             for language, text in markup(table, folders).items():
                 (folder / "tables" / f"{name}.{language}").write_text(text, encoding="utf-8")
             exports[f"tables/{name}.csv"] = project / BUILD / "tables" / f"{name}.csv"
-        (folder / "metadata.yml").write_text(json.dumps(_metadata(view), ensure_ascii=False), encoding="utf-8")
+        (folder / "metadata.yml").write_text(
+            json.dumps(_metadata(view, manuscript), ensure_ascii=False), encoding="utf-8"
+        )
     return exports

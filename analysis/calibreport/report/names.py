@@ -2,6 +2,7 @@
 
 import re
 
+from calibreport.core.text import fold
 from calibreport.results import NONE, Arm, Results
 
 _MODELS = {
@@ -19,6 +20,12 @@ CALIBRATORS = {
     "platt": "Platt scaling",
     "intercept": "intercept adjustment",
     "isotonic": "isotonic regression",
+    "beta": "beta calibration",
+    "spline": "spline calibration",
+    "histogram": "histogram binning",
+    "venn_abers": "Venn–Abers prediction",
+    "vector": "vector scaling",
+    "dirichlet": "Dirichlet calibration",
 }
 
 
@@ -28,7 +35,7 @@ def capital(text: str) -> str:
     >>> capital("age (years)"), capital("eGFR")
     ('Age (years)', 'eGFR')
     """
-    return text[:1].upper() + text[1:] if text.split(" ")[0].islower() or text[:2] == "a " else text
+    return text[:1].upper() + text[1:] if re.split("[ -]", text)[0].islower() else text
 
 
 def lower(label: str) -> str:
@@ -51,7 +58,7 @@ class Names:
         }
         file_labels = next(step.facts["labels"] for step in results.steps if step.kind == "data")
         labels = [*file_labels.items(), *results.manuscript.labels.items()]
-        self._labels = {" ".join(name.split()).casefold(): label for name, label in labels}
+        self._labels = {fold(name): label for name, label in labels}
 
     def model(self, name: str) -> str:
         """For headings and tables."""
@@ -79,5 +86,8 @@ class Names:
     def arm(self, arm: Arm) -> str:
         return f"{self.model(arm.model)}, {'uncalibrated' if arm.calibrator == NONE else self.method(arm.calibrator)}"
 
+    def class_(self, name: str) -> str:
+        return f"Class {name}" if name.isdecimal() else capital(name)
+
     def column(self, name: str) -> str:
-        return self._labels.get(name.casefold()) or name.replace("_", " ").strip() or name
+        return self._labels.get(fold(name)) or name.replace("_", " ").strip() or name

@@ -38,6 +38,16 @@ def _paragraphs(text: str) -> str:
     return "\n\n".join(re.sub(r"(?<!\\\()(?<=\() | (?=[,;:.](?: |$)|\))", "", block) for block in blocks if block)
 
 
+def headings_in(markdown: str) -> dict[str, str]:
+    found = re.findall(r"^#+ +(.+?) *\{#(sec-[\w-]+)", markdown, flags=re.MULTILINE)
+    return {label: re.sub(r"\\(.)", r"\1", title) for title, label in found}
+
+
+def _sentence(text: str) -> str:
+    """An author's text, with the full stop that it may lack."""
+    return text.strip() if text.strip().endswith((".", "?", "!", "。")) else f"{text.strip()}."
+
+
 def _finalize(value: Any) -> Markup:
     if value is None:
         raise jinja2.UndefinedError("a value that does not exist was about to be printed")
@@ -69,6 +79,8 @@ class Prose:
     view: View
     folders: list[Path]
     figure_folder: str
+    headings: dict[str, str] = field(default_factory=dict)
+    """The title of each labelled section."""
     known: set[str] = field(default_factory=set)
     """The labels that the manuscript defines. A reference to any other is left out."""
     parts: dict[str, str] = field(default_factory=dict)
@@ -119,12 +131,16 @@ class Prose:
         formats = ("fixed", "count", "words", "percent", "exact_percent", "setting", "span")
         environment.filters |= {name: getattr(numbers, name) for name in formats}
         environment.filters |= {"series": series, "capital": _sentence_case, "noun": _noun, "counted": _counted}
-        environment.filters |= {"tex": _tex}
+        environment.filters |= {"tex": _tex, "sentence": _sentence}
         view = self.view
         environment.globals |= {"r": view, "names": view.names, "Arm": Arm, "NONE": NONE, "methods": CALIBRATORS}
         environment.globals |= {"figure": self._figure, "table": self._table, "see": self._see, "verdicts": verdicts}
         environment.globals |= {"paragraph": Markup(_BREAK), "shown": lambda label: label in self.known}
-        environment.globals |= {"parameter_digits": numbers.parameter_digits, "page_break": self._page_break}
+        environment.globals |= {
+            "parameter_digits": numbers.parameter_digits,
+            "page_break": self._page_break,
+            "headings": self.headings,
+        }
         return environment
 
     def write(self, parts: Iterable[str]) -> None:
@@ -139,7 +155,8 @@ class Prose:
             for part in wanted:
                 self.parts[part] = "" if part in self.view.manuscript.omit else self._fill(environment, part)
             self.known |= self._labels | {f"part-{part}" for part, text in self.parts.items() if text}
-            self.known |= set(re.findall(r"\{#(sec-[\w-]+)", "".join(self.parts.values())))
+            self.headings |= headings_in("\n".join(self.parts.values()))
+            self.known |= set(self.headings)
 
     def _fill(self, environment: jinja2.Environment, part: str) -> str:
         try:

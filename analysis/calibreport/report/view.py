@@ -5,7 +5,7 @@ from typing import Any
 
 from calibreport.report import numbers, verdicts
 from calibreport.report.names import Names, lower
-from calibreport.results import NONE, Arm, Difference, Estimate, Parameter, Results
+from calibreport.results import NONE, Arm, Difference, Estimate, MeasureInfo, Parameter, Results
 
 FEATURED = 2
 """The models that the main text shows in full, so that it stays short."""
@@ -23,6 +23,7 @@ class View:
         self.results, self.manuscript, self.names = results, results.manuscript, Names(results)
         self.models, self.calibrators, self.classes = results.models, results.calibrators, results.classes
         self.measures = {measure.name: measure for measure in results.measures}
+        self.class_measures = {measure.name: measure for measure in results.class_measures}
         self._estimates = {_key(e, e.measure): e for e in results.estimates}
         self._differences = {(*_key(d, d.measure), d.reference): d for d in results.differences}
         self._curves = {_key(c, c.kind): c.series for c in results.curves}
@@ -32,6 +33,7 @@ class View:
             self._steps[step.kind].append(step.facts)
         self.data, self.design, self.bootstrap = self.step("data"), self.step("design"), self.step("bootstrap")
         self.binary, self.fitted = len(self.classes) == 2, bool(self.steps("model"))
+        self.many_classes = len(self.classes) > 20
         self.nested = any(model["grid"] for model in self.steps("model")) or bool(self.calibrators)
         self.corrected = self.design["name"] == "optimism"
         self.partition = "corrected" if self.corrected else "test"
@@ -82,12 +84,20 @@ class View:
         chosen = self.all_calibrators if calibrators is None else calibrators
         return [Arm(model, calibrator) for model in models or self.models for calibrator in chosen]
 
+    def info(self, record: Estimate) -> MeasureInfo:
+        return (self.class_measures if record.class_ else self.measures)[record.measure]
+
+    def class_range(self, arm: Arm, measure: str) -> list[Estimate]:
+        """The classes' estimates that exist, from the lowest up."""
+        records = [self.estimate(arm, measure, class_=name) for name in self.classes]
+        return sorted((r for r in records if r.estimate is not None), key=lambda record: record.estimate or 0)
+
     def verdict(self, difference: Difference) -> verdicts.Verdict:
-        return verdicts.verdict(difference, self.measures[difference.measure])
+        return verdicts.verdict(difference, self.info(difference))
 
     def side(self, estimate: Estimate) -> verdicts.Side:
         """Where the interval of a measure that aims at a value lies."""
-        return verdicts.side(estimate, self.measures[estimate.measure].ideal or 0)
+        return verdicts.side(estimate, self.info(estimate).ideal or 0)
 
     def compatible(self, arm: Arm) -> bool:
         """Whether the intervals of both the O:E ratio and the slope hold 1."""
@@ -101,7 +111,8 @@ class View:
 
     def other_differences(self, arm: Arm) -> list[Difference]:
         """The measures of fit and calibration that are read beside the primary one."""
-        names = [name for name in ("log_loss", "brier", "ece", "ici") if name != self.primary_measure]
+        errors = ("ece", "ici") if self.binary else ("top_label_ece", "classwise_ece")
+        names = [name for name in ("log_loss", "brier", *errors) if name != self.primary_measure]
         return [self.difference(arm, name) for name in names]
 
     def model_differences(self, measure: str) -> list[Difference]:
@@ -112,6 +123,7 @@ class View:
 
     def main_measures(self) -> list[str]:
         names = ["log_loss", "brier", "auc", "oe_ratio", "calibration_intercept", "calibration_slope", "ece", "ici"]
+        names = names if self.binary else ["log_loss", "brier", "accuracy", "auc", "top_label_ece", "classwise_ece"]
         names = names[:-2] if self.corrected else names
         return list(dict.fromkeys([self.primary_measure, *names]))
 
@@ -132,14 +144,21 @@ class View:
         return [(step["column"], level, f"{step['column']}={level}") for step in steps for level in step["levels"]]
 
     def level_measures(self) -> list[str]:
-        return ["auc", "oe_ratio", "calibration_slope"]
+        if self.binary:
+            return ["auc", "oe_ratio", "calibration_slope"]
+        return ["accuracy", "brier"] if self.corrected else ["accuracy", "brier", "top_label_ece"]
+
+    def compared_measures(self) -> list[str]:
+        """Those on which all calibrators are compared."""
+        error = [] if self.corrected else ["ece" if self.binary else "top_label_ece"]
+        return list(dict.fromkeys([self.primary_measure, "log_loss", "brier", *error]))[:3]
 
     def label(self, measure: str) -> str:
         """A measure's name in a sentence."""
         return lower(self.measures[measure].label)
 
     def digits(self, record: Estimate) -> int:
-        return numbers.digits_of(record, self.measures[record.measure])
+        return numbers.digits_of(record, self.info(record))
 
     def value(self, record: Estimate) -> str:
         return "not estimable" if record.estimate is None else numbers.fixed(record.estimate, self.digits(record))
@@ -148,6 +167,9 @@ class View:
         """Such as "95% CI 0.37 to 0.43", or nothing."""
         limits = numbers.interval(record.lower, record.upper, self.digits(record))
         return f"{self.level}{numbers.NBSP}CI {limits}" if limits and record.interval != "exact" else ""
+
+    def width(self, record: Estimate) -> str:
+        return numbers.fixed((record.upper or 0) - (record.lower or 0), self.info(record).digits)
 
     def quote(self, record: Estimate) -> str:
         """For running text: "0.40 (95% CI 0.37 to 0.43)"."""

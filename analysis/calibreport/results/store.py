@@ -57,6 +57,8 @@ class Results(Record):
     """In the study's order, without the uncalibrated arm."""
     classes: list[str]
     measures: list[MeasureInfo]
+    class_measures: list[MeasureInfo] = []
+    """Those of one class against the rest."""
     steps: list[Step]
     estimates: list[Estimate]
     differences: list[Difference]

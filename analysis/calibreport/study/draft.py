@@ -76,7 +76,10 @@ def _supplied(reader: ColumnReader, profiles: list[Profile], outcome: Outcome) -
         return []
     if len(usable) == len(outcome.classes) and all(re.match(r"logit|prob", name, re.IGNORECASE) for name in usable):
         scale = "logit" if usable[0].lower().startswith("logit") else "probability"
-        return ["predictions:", f"  - {{name: model, columns: [{', '.join(map(_quoted, usable))}], scale: {scale}}}"]
+        stem = usable[0].rstrip("0123456789")
+        numbered = usable == [f"{stem}{index}" for index in range(len(usable))]
+        columns = json.dumps(f"{stem}*") if numbered else f"[{', '.join(map(_quoted, usable))}]"
+        return ["predictions:", f"  - {{name: model, columns: {columns}, scale: {scale}}}"]
     if outcome.binary and all(_RISK_NAME.search(name) for name in usable):
         values = np.array([reader.numeric(name) for name in usable])
         if np.nanmin(values) >= 0 and np.nanmax(values) <= 1:

@@ -47,7 +47,7 @@ def origin_of(estimator: Any, folder: Path) -> tuple[dict[str, str], str]:
 
 def make_estimator(estimator: Any, params: dict[str, Any], folder: Path, key: str) -> Any:
     """An unfitted copy with `params` set. Importing runs the module's code."""
-    from joblib.externals import cloudpickle
+    import cloudpickle
     from sklearn.base import clone
 
     if isinstance(estimator, str):

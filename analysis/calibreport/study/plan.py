@@ -20,7 +20,7 @@ from calibreport.splits.designs import Design, check_split
 from calibreport.study.designs import build_design, design_keys, part_labels
 from calibreport.study.estimators import build_model, with_class_codes
 from calibreport.study.load import Located
-from calibreport.study.schema import CalibratorKeys, Data, Study
+from calibreport.study.schema import PRIMARY_MEASURES, CalibratorKeys, Data, Study
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,8 @@ def open_table(located: Located, keys: Data, key: str, frame: pd.DataFrame | Non
 
 def _calibrator(keys: CalibratorKeys, key: str, study: Study, dataset: Dataset) -> Calibrator:
     calibrator = KINDS[keys.kind]()
-    binary = dataset.outcome.binary
-    if not (calibrator.two_classes if binary else calibrator.several_classes):
-        usable = [name for name, kind in KINDS.items() if (kind.two_classes if binary else kind.several_classes)]
+    if not calibrator.handles(len(dataset.outcome.classes)):
+        usable = [name for name, kind in KINDS.items() if kind.handles(len(dataset.outcome.classes))]
         found = f"{keys.kind} is not for {len(dataset.outcome.classes)} classes"
         raise StudyError(key, found, f"Choose from {', '.join(name for name in usable if name != NONE)}.")
     settings = keys.model_dump(exclude={"kind", "name"}, exclude_none=True)
@@ -96,9 +95,11 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
     if keys.data is not None:
         dataset, step = join_external(dataset, table, open_table(located, keys.data, "design.data"), roles_of(study))
         steps.append(step)
-    if not dataset.outcome.binary:
-        raise StudyError("outcome", f"it has {len(dataset.outcome.classes)} classes", "Give an outcome with two.")
     models = [with_class_codes(model, dataset.outcome.classes) for model in models]
+    offered = PRIMARY_MEASURES[dataset.outcome.binary]
+    if study.report.primary_measure not in offered:
+        found = f"{study.report.primary_measure} is not for {len(dataset.outcome.classes)} classes"
+        raise StudyError("report.primary_measure", found, f"Choose from {', '.join(offered)}.")
     asked = study.calibrators
     if asked is None:
         asked = [CalibratorKeys(kind="temperature")]

@@ -8,6 +8,7 @@ import numpy as np
 from calibreport.core.errors import blaming, listing
 from calibreport.data.assemble import predictor_names, read_outcome
 from calibreport.data.profile import Profile, profile_column
+from calibreport.data.supplied import expand
 from calibreport.data.table import Table
 from calibreport.study.load import Located
 from calibreport.study.plan import Plan, make_plan, open_table, roles_of
@@ -39,7 +40,7 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
     predictors = set(predictor_names(table, roles))
     categorical = {table.find(name, "categorical") for name in roles.categorical}
     named = {"subgroup": roles.subgroups, "cluster": [roles.cluster], "design": [roles.part_column]}
-    named["prediction"] = [name for supplied in roles.supplied for name in supplied.columns]
+    named["prediction"] = [name for supplied in roles.supplied for name in expand(table, supplied).columns]
     role_of = {table.find(name, role): role for role, names in named.items() for name in names if name}
     sizes = [f"{name} ({size:,})" for name, size in zip(outcome.classes, np.bincount(outcome.codes), strict=False)]
     event = f"; the event is {outcome.classes[1]!r}" if outcome.binary else ""

@@ -1,12 +1,12 @@
 """The keys of a study file. They are a public format: add to them, and never rename one."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from calibreport.core.errors import StudyError
-from calibreport.core.text import fold, tidy
+from calibreport.core.text import fold, singular_and_plural, tidy
 from calibreport.results import NONE, Author, Manuscript
 
 
@@ -32,7 +32,26 @@ Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
 ModelKind = Literal[
     "svm_rbf", "svm_linear", "logistic", "random_forest", "gradient_boosting", "naive_bayes", "knn", "mlp"
 ]
-CalibratorKind = Literal["temperature", "platt", "intercept", "isotonic"]
+CalibratorKind = Literal[
+    "temperature", "platt", "intercept", "isotonic", "beta", "spline", "histogram", "venn_abers", "vector", "dirichlet"
+]
+PrimaryMeasure = Literal[
+    "log_loss",
+    "brier",
+    "scaled_brier",
+    "auc",
+    "ece",
+    "ici",
+    "top_label_ece",
+    "classwise_ece",
+    "accuracy",
+    "net_benefit",
+]
+PRIMARY_MEASURES = {
+    True: [name for name in get_args(PrimaryMeasure) if name != "classwise_ece"],
+    False: ["log_loss", "brier", "auc", "top_label_ece", "classwise_ece", "accuracy"],
+}
+"""By whether the outcome has two classes."""
 
 
 class Section(BaseModel):
@@ -124,6 +143,12 @@ class CalibratorKeys(Section):
     name: Name | None = None
     objective: Literal["log_loss", "ece"] | None = None
     """For temperature: what it minimises."""
+    bins: Annotated[Count, Field(ge=2, le=1000)] | None = None
+    """For histogram: the number of groups (10)."""
+    knots: Annotated[Count, Field(ge=3, le=7)] | None = None
+    """For spline: the number of knots (4)."""
+    penalty: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """For dirichlet: the penalty on the off-diagonal weights (100)."""
 
     @property
     def arm(self) -> str:
@@ -170,6 +195,28 @@ def _entries(key: str, full: Any) -> Any:
     return Annotated[list[entry], BeforeValidator(_list, json_schema_input_type=entry | list[entry])]
 
 
+class About(Section):
+    """Facts that only the author knows. Each is one or more whole sentences, and is printed as written."""
+
+    source: Text | None = None
+    setting: Text | None = None
+    eligibility: Text | None = None
+    outcome_definition: Text | None = None
+    ethics: Text | None = None
+    funding: Text | None = None
+    conflicts: Text | None = None
+    registration: Text | None = None
+    data_sharing: Text | None = None
+    code: Text | None = None
+
+
+class ReportKeys(Section):
+    primary_measure: PrimaryMeasure = "log_loss"
+    """The measure of the primary comparison. Choose it before you see results."""
+    omit: Texts = []
+    """Generated parts to leave out."""
+
+
 class AuthorKeys(Section):
     name: Text
     affiliation: Text | None = None
@@ -205,6 +252,10 @@ class Study(Section):
     cluster: Text | None = None
     """A column whose rows stay together in every split and resample."""
     subgroups: Texts = []
+    unit: Annotated[Texts, Field(min_length=1, max_length=2)] = ["participant"]
+    """What a row is, such as `image`; or its singular and plural, such as [woman, women]."""
+    about: About = About()
+    report: ReportKeys = ReportKeys()
     seed: Annotated[Count, Field(ge=0)] = 666
 
     def check(self) -> None:
@@ -223,9 +274,19 @@ class Study(Section):
                 seen.add(fold(entry.arm))
 
     def manuscript(self) -> Manuscript:
-        authors = [Author(**author.model_dump()) for author in self.authors]
-        return Manuscript(title=self.title, authors=authors, outcome_label=self.outcome.label, labels=self.labels)
+        unit, units = self.unit if len(self.unit) == 2 else singular_and_plural(self.unit[0])
+        return Manuscript(
+            title=self.title,
+            authors=[Author(**author.model_dump()) for author in self.authors],
+            outcome_label=self.outcome.label,
+            labels=self.labels,
+            unit=unit,
+            units=units,
+            about={key: text for key, text in self.about.model_dump().items() if text and text.strip()},
+            **self.report.model_dump(),
+        )
 
     def analysis_settings(self) -> dict[str, Any]:
         """Everything that can change a number, but for the data's own bytes."""
-        return self.model_dump(exclude={"title": True, "authors": True, "labels": True, "outcome": {"label"}})
+        prose: dict[str, Any] = dict.fromkeys(("title", "authors", "labels", "unit", "about", "report"), True)
+        return self.model_dump(exclude=prose | {"outcome": {"label"}})

@@ -12,7 +12,17 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from calibreport.core.files import whole_folder
-from calibreport.report.figures import FigureRequest, calibration, classification, design, forest, style
+from calibreport.report.figures import (
+    FigureRequest,
+    calibration,
+    classes,
+    classification,
+    design,
+    flow,
+    forest,
+    style,
+    subgroups,
+)
 from calibreport.report.fonts import figure_fonts
 from calibreport.report.view import View
 
@@ -25,7 +35,14 @@ FIGURES: dict[str, Callable[..., Figure]] = {
         classification.roc,
         classification.confusion,
         classification.decision,
-        calibration.subgroup_calibration,
+        subgroups.subgroup_calibration,
+        classes.reliability,
+        classes.loss_by_temperature,
+        classes.class_calibration,
+        classes.class_summary,
+        classes.class_confusion,
+        flow.flow,
+        forest.calibrator_forest,
         calibration.instability,
         forest.subgroup_forest,
         design.design,

@@ -55,7 +55,7 @@ def forest(
                             panel.plot(x, y, marker=arrow, markersize=3, color=look["color"], clip_on=False)
                 panel.plot(record.estimate, y, markersize=3.5, markeredgewidth=0.9, **look)
         panel.set(xlim=(left, right), xlabel=title)
-        panel.locator_params(axis="x", nbins=4)
+        panel.locator_params(axis="x", nbins=3)
         panel.tick_params(axis="y", length=0, labelsize=7.5)
         panel.spines["left"].set_visible(False)
     axes[0].set_yticks(range(len(rows)), [style.fit(row, 42, 1) for row in rows])
@@ -84,3 +84,18 @@ def subgroup_forest(view: View, levels: list[tuple[str, str, str]], summary: boo
         measure = view.measures[name]
         panels[measure.label] = (measure.ideal if measure.better == "nearer" else None, columns)
     return forest(panels, rows, [view.names.calibrator(arm.calibrator) for arm in arms])
+
+
+def calibrator_forest(view: View) -> Figure:
+    """Each calibrator's paired difference from the uncalibrated model."""
+    panels: dict[str, tuple[float | None, list[list[Estimate | None]]]] = {}
+    for name in view.compared_measures():
+        columns: list[list[Estimate | None]] = [
+            [view.difference(arm, name) for arm in view.arms([model], view.calibrators)] for model in view.featured
+        ]
+        panels[f"Difference in {view.label(name)}"] = (0, columns)
+    return forest(
+        panels,
+        [view.names.calibrator(name) for name in view.calibrators],
+        [view.names.model(name) for name in view.featured],
+    )

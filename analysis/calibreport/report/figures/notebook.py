@@ -24,8 +24,8 @@ def draw(results: Results, kind: str, model: str | None, calibrator: str | None)
             raise StudyError(key, f"there is no {key} {name!r}", suggest(name, names))
     arms = view.arms([model or view.models[0]], None if calibrator is None else list(dict.fromkeys([NONE, calibrator])))
     offered: dict[str, tuple[str, dict[str, object]]] = {
-        "calibration": ("calibration", {"arms": arms}),
-        "confusion": ("confusion", {"arms": arms}),
+        "calibration": ("calibration" if view.binary else "reliability", {"arms": arms}),
+        "confusion": ("confusion", {"arms": arms}) if view.binary else ("class_confusion", {"arms": arms[-1:]}),
         "design": ("design", {}),
     }
     offered |= {"roc": ("roc", {}), "decision": ("decision", {})} if view.binary else {}

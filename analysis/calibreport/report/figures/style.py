@@ -67,7 +67,7 @@ def fit(text: str, width: int, lines: int = 3) -> str:
 
 
 def title(axes: Axes, text: str, columns: int) -> None:
-    axes.set_title("\n".join(fit(line, {1: 44, 2: 34, 3: 28}.get(columns, 21), 2) for line in text.split("\n")))
+    axes.set_title("\n".join(fit(line, {1: 44, 2: 34, 3: 28, 4: 23}.get(columns, 16), 2) for line in text.split("\n")))
 
 
 def legend(figure: Figure, entries: Sequence[tuple[Any, str]], columns: int = 4) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from calibreport.report.tables import fits, performance, strata
+from calibreport.report.tables import fits, participants, performance, strata
 from calibreport.report.tables.layout import Table
 
 TABLES: dict[str, Callable[..., Table]] = {
@@ -14,6 +14,11 @@ TABLES: dict[str, Callable[..., Table]] = {
         performance.model_comparison,
         strata.subgroups,
         strata.centre_summary,
+        performance.calibrator_comparison,
+        participants.characteristics,
+        participants.classes,
+        participants.class_parameters,
+        fits.listing,
         fits.parameters,
         fits.folds,
         fits.tuned_values,

@@ -8,7 +8,7 @@ from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import Parameter
 
-_SYMBOLS = {"temperature": "T", "intercept": "a", "slope": "b"}
+_NAMES = {"temperature": "Temperature, T", "intercept": "Intercept, a", "slope": "Slope, b"}
 
 
 def _parameter(table: Table, parameter: Parameter) -> str:
@@ -34,7 +34,7 @@ def parameters(view: View, models: list[str]) -> Table:
                 )
                 if several:
                     cell += "".join(table.mark(note) for note in dict.fromkeys(p.note for p in fits if p.note))
-                name = f"{capital(final.parameter.replace('_', ' '))}, {_SYMBOLS[final.parameter]}"
+                name = _NAMES.get(final.parameter, final.parameter)
                 table.add("" if index else view.names.calibrator(arm.calibrator), name, cell, _parameter(table, final))
     return table
 
@@ -90,4 +90,15 @@ def provenance(view: View) -> Table:
         table.add("SHA-256 of the external data", facts.external_sha256)
     table.add("Random seed", str(facts.seed))
     table.add("Software", "; ".join(f"{name} {version}" for name, version in facts.versions.items()))
+    return table
+
+
+def listing(view: View, header: list[str], rows: list[list[str]]) -> Table:
+    """Words that a template supplies. A row of one cell is a heading."""
+    table = Table(header, text_columns=len(header))
+    for row in rows:
+        if len(row) == 1:
+            table.add_heading(row[0])
+        else:
+            table.add(*row, indent=False)
     return table

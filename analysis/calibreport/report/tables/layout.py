@@ -28,6 +28,8 @@ class Row:
     heading: bool = False
     """One cell that spans the table, and names the rows below it."""
     indent: bool = False
+    leads: bool = False
+    """Whether the next rows belong to it."""
 
 
 @dataclass
@@ -39,12 +41,14 @@ class Table:
     """How many columns, from the left, hold words and not numbers."""
     _marks: dict[str, str] = field(default_factory=dict)
 
-    def add(self, *cells: str, indent: bool | None = None) -> None:
+    def add(self, *cells: str, indent: bool | None = None, leads: bool = False) -> None:
         under_heading = any(row.heading for row in self.rows)
-        self.rows.append(Row([printable(cell) for cell in cells], indent=under_heading if indent is None else indent))
+        self.rows.append(
+            Row([printable(cell) for cell in cells], indent=under_heading if indent is None else indent, leads=leads)
+        )
 
     def add_heading(self, text: str) -> None:
-        self.rows.append(Row([printable(text)], heading=True))
+        self.rows.append(Row([printable(text)], heading=True, leads=True))
 
     def mark(self, note: str) -> str:
         """A raised letter that points to `note` below the table."""
@@ -86,7 +90,7 @@ class Table:
     def keeps(self) -> list[bool]:
         """Which rows stay on the page of the next: no heading is stranded, and no page holds only a row or two."""
         last = len(self.rows) - 1
-        return [i < last and (row.heading or last < 12 or i < 3 or i >= last - 3) for i, row in enumerate(self.rows)]
+        return [i < last and (row.leads or last < 12 or i < 3 or i >= last - 3) for i, row in enumerate(self.rows)]
 
     def frame(self) -> pd.DataFrame:
         """For CSV, with headings and notes as rows of their own."""

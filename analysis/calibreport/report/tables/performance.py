@@ -59,6 +59,20 @@ def model_comparison(view: View, measures: list[str]) -> Table:
     return table
 
 
+def calibrator_comparison(view: View) -> Table:
+    ci, measures = f" ({view.level} CI)" if view.tested.interval else "", view.compared_measures()
+    table = Table(["Calibrator", *(f"Difference in {view.label(name)}{ci}" for name in measures)])
+    for model in view.featured:
+        if len(view.models) > 1:
+            table.add_heading(view.names.model(model))
+        for arm in view.arms([model], view.calibrators):
+            table.add(
+                view.names.calibrator(arm.calibrator),
+                *(table.result(view, view.difference(arm, name)) for name in measures),
+            )
+    return table
+
+
 def calibration_checks(view: View) -> Table:
     tested = bool(view.statistic(view.primary, "tests"))
     header = ["Calibrator", "ECE", "ECE if calibrated", "ICI", "ICI if calibrated"]

@@ -1,0 +1,87 @@
+"""Logistic calibrators whose curve can bend on the logit scale."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import log_expit
+
+from calibreport.calibrators.linear import Linear, fit_or_smooth
+from calibreport.core.arrays import FloatArray, IntArray, copies
+from calibreport.core.logistic import LinearForm
+from calibreport.core.scores import Scale, Scores
+
+_OUTER_KNOTS = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
+"""The quantile of the first knot (Harrell 2015). The rest are evenly spaced up to its mirror image."""
+
+
+def _beta_design(x: FloatArray) -> FloatArray:
+    return np.column_stack([np.ones(len(x)), log_expit(x), -log_expit(-x)])
+
+
+class Beta(Linear):
+    """sigmoid(c + a ln p - b ln(1 - p)), with a, b >= 0 (Kull et al. 2017)."""
+
+    kind = "beta"
+    names = ("c", "a", "b")
+
+    def form(self) -> LinearForm:
+        return LinearForm(_beta_design, breaks=tuple(range(-30, 31, 2)))
+
+    def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
+        """The likelihood is concave, so the optimum is the best admissible fit on any face of the constraints."""
+        x, best = scores.logits(), np.inf
+        design = _beta_design(x)
+        for columns in ([0, 1, 2], [0, 1], [0, 2], [0]):
+            coefficients = np.zeros(3)
+            coefficients[columns], caveat = fit_or_smooth(x, design[:, columns], outcome, weights)
+            loss = float(weights @ Scores(design @ coefficients, "logit").log_losses(outcome))
+            if coefficients[1:].min() >= 0 and loss < best:
+                self.coefficients_, self.caveat_, best = coefficients, caveat, loss
+                if len(columns) == 3:
+                    break
+
+    def admits(self, coefficients: FloatArray) -> Any:
+        return coefficients[:, 1:].min(axis=1) >= 0
+
+    def keeps_order(self) -> bool:
+        return bool(max(self.coefficients_[1:]) > 0)
+
+
+def _spline_design(knots: FloatArray, x: FloatArray) -> FloatArray:
+    """Harrell's basis: cubic between the knots, and straight beyond them."""
+    if len(knots) < 3:
+        return np.column_stack([np.ones(len(x)), x])
+    inside = np.minimum(x, knots[-1])[:, None]
+    rises = np.maximum(inside - knots[:-1], 0)
+    # Continued along the tangent, because far cubes would cancel to noise.
+    cubes = rises**3 + 3 * rises**2 * (x[:, None] - inside)
+    bends = cubes[:, :-1] - cubes[:, -1:] * (knots[-1] - knots[:-2]) / (knots[-1] - knots[-2])
+    return np.column_stack([np.ones(len(x)), x, bends / (knots[-1] - knots[0]) ** 2])
+
+
+class Spline(Linear):
+    """Logistic regression on a restricted cubic spline of the logit, with 3 to 7 `knots` at quantiles (Harrell 2015).
+
+    It need not be increasing. Tied knots are merged, and with fewer than three the fit is a straight line.
+    """
+
+    kind = "spline"
+
+    def __init__(self, *, scale: Scale = "probability", knots: int = 4) -> None:
+        self.scale, self.knots = scale, knots
+
+    def form(self) -> LinearForm:
+        return LinearForm(partial(_spline_design, np.asarray(self.knots_)), breaks=tuple(self.knots_))
+
+    def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
+        if self.knots not in _OUTER_KNOTS:
+            raise ValueError(f"knots must be from 3 to 7, not {self.knots}.")
+        x, outer = scores.logits(), _OUTER_KNOTS[self.knots]
+        self.knots_ = np.unique(np.quantile(copies(x, weights), np.linspace(outer, 1 - outer, self.knots)))
+        self.coefficients_, self.caveat_ = fit_or_smooth(x, self.form().design(x), outcome, weights)
+
+    def relearn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> FloatArray:
+        """Replicates keep the sample's knots."""
+        x = scores.logits()
+        return fit_or_smooth(x, self.form().design(x), outcome, weights)[0]

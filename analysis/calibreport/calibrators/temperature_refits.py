@@ -1,0 +1,86 @@
+"""Refits of a temperature that Newton's method on one logit does not cover: several classes, or the ECE objective."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
+from scipy.sparse import csr_array
+
+from calibreport.calibrators.refits import Refitter
+from calibreport.core.arrays import Counts, FloatArray, IntArray
+from calibreport.core.scores import Scores
+
+if TYPE_CHECKING:
+    from calibreport.calibrators.temperature import Temperature
+
+_REACH, _NODES = 0.7, chebpts1(12)
+"""A row's loss is smooth in ln T: 12 nodes give it to 1e-8 within a factor of two of the sample's temperature."""
+_FINE = np.linspace(-1, 1, 2001)
+
+
+def _lagrange(positions: FloatArray) -> FloatArray:
+    return chebvander(positions, len(_NODES) - 1) @ np.linalg.inv(chebvander(_NODES, len(_NODES) - 1))
+
+
+class TemperatureRefitter(Refitter):
+    """A fit is a temperature. The work on the classes is done once, at a few temperatures, and then interpolated."""
+
+    fitted: "Temperature"
+
+    def _at(self, positions: FloatArray | float) -> FloatArray:
+        return self.fitted.temperature_ * np.exp(_REACH * positions)
+
+    @cached_property
+    def _gradients(self) -> FloatArray:
+        gradient = self.fitted.row_gradients(self.scores.logits(), self.outcome)
+        return np.column_stack([gradient(temperature) for temperature in self._at(_NODES)])
+
+    def fit(self, counts: Counts) -> FloatArray:
+        weights = self.weights(counts)
+        temperatures = np.empty(len(counts))
+        for replicate, curve in enumerate(weights @ self._gradients @ _lagrange(_FINE).T):
+            if curve[0] > 1e-9 and curve[-1] < 0 and not self.fitted.caveat_:
+                temperatures[replicate] = self._at(np.interp(0, -curve, _FINE))
+            else:
+                temperatures[replicate] = getattr(self.fit_one(weights[replicate]), "temperature_", np.nan)
+        return temperatures
+
+    def parameters(self, fits: FloatArray) -> FloatArray:
+        return fits[:, None]
+
+    def recalibrate(self, fit: float, scores: Scores) -> Scores | None:
+        return Scores(scores.logits() / fit, "logit") if np.isfinite(fit) else None
+
+    @cached_property
+    def _node_losses(self) -> dict[int, tuple[Scores, FloatArray]]:
+        return {}
+
+    def losses(self, fits: FloatArray, scores: Scores, outcome: IntArray) -> FloatArray:
+        if self._node_losses.get(id(scores), (None,))[0] is not scores:
+            self._node_losses[id(scores)] = scores, super().losses(self._at(_NODES), scores, outcome)
+        positions = np.log(fits / self.fitted.temperature_) / _REACH
+        near = np.abs(positions) <= 1
+        losses = _lagrange(np.where(near, positions, 0)) @ self._node_losses[id(scores)][1]
+        losses[:, ~near] = super().losses(fits[~near], scores, outcome)
+        return losses
+
+
+class EceRefitter(TemperatureRefitter):
+    """Minimises each replicate's ECE on a grid that is finest at the sample's temperature."""
+
+    @cached_property
+    def _grid(self) -> tuple[FloatArray, csr_array]:
+        steps = 0.05 * np.sinh(np.linspace(-5, 5, 101))
+        temperatures = np.clip(self.fitted.temperature_ * np.exp(steps), *self.fitted.bounds)
+        n = len(self.outcome)
+        residuals = self.fitted.grouped_residuals(self.scores.logits(), self.outcome, np.ones(n))
+        groups, values = map(np.array, zip(*map(residuals, temperatures), strict=True))
+        size = groups.max() + 1
+        cells = ((groups + size * np.arange(len(steps))[:, None]).ravel(), np.tile(np.arange(n), len(steps)))
+        return temperatures, csr_array((values.ravel(), cells), shape=(size * len(steps), n))
+
+    def fit(self, counts: Counts) -> FloatArray:
+        temperatures, residuals = self._grid
+        errors = np.abs(residuals @ self.weights(counts).T).reshape(len(temperatures), -1, len(counts)).sum(axis=1)
+        return temperatures[errors.argmin(axis=0)]

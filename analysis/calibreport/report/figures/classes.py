@@ -1,0 +1,131 @@
+"""Figures for several classes."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import NullLocator
+
+from calibreport.report.figures import style
+from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels, label_edges, square
+from calibreport.report.numbers import count
+from calibreport.report.view import View
+from calibreport.results import Arm
+
+_STRIP = 0.24
+
+
+def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
+    figure, axes = style.panels(len(panels), columns, 1.08 if columns < 3 else 1.3, 6)
+    curves = [view.curve(arm, "reliability", **where) for _, arm, where in panels]
+    scale = _STRIP / max(max(curve["share"]) for curve in curves)
+    for panel, (title, _, _), curve in zip(axes, panels, curves, strict=True):
+        square(panel, 1, _STRIP + 0.05)
+        share = np.array(curve["share"])
+        panel.bar(curve["from"], scale * share, 0.06, -_STRIP - 0.05, align="edge", color=style.GREY)
+        panel.plot(curve["confidence"], curve["accuracy"], color=style.BLUE, linewidth=0.9)
+        # A bin with almost no rows is noise, and is drawn hollow.
+        fills = np.where(share < 0.005, "white", style.BLUE)
+        panel.scatter(
+            curve["confidence"], curve["accuracy"], 11, fills, edgecolors=style.BLUE, linewidths=0.8, zorder=3
+        )
+        style.title(panel, title, columns)
+    label_edges(axes, columns, "Confidence", "Accuracy")
+    bins = Line2D([], [], color=style.BLUE, marker="o", markersize=3.3, linewidth=0.9)
+    style.legend(figure, [(bins, "Bins of confidence"), (Patch(color=style.GREY), f"Distribution of {view.units}")])
+    return figure
+
+
+def reliability(view: View, arms: list[Arm], partition: str = "", columns: int = 0) -> Figure:
+    panels = [(arm_title(view, arm, arms), arm, {"partition": partition}) for arm in arms]
+    return reliability_panels(view, panels, min(columns, len(arms)) or style.columns_for(len(arms)))
+
+
+def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
+    figure, axes = style.panels(len(arms), 2, 0.65, 7)
+    for panel, arm in zip(axes, arms, strict=True):
+        curve = view.curve(arm, "temperature")
+        panel.plot(curve["temperature"], curve["log_loss"], color=style.BLUE)
+        entries = [(panel.axvline(1, color=style.GREY, linewidth=0.8, linestyle=(0, (3, 2))), "Uncalibrated")]
+        lines = [
+            panel.axvline(p.value or 1, color=style.VERMILION, linewidth=0.7) for p in view.parameters(arm, final=False)
+        ]
+        low, high = curve["temperature"][0], curve["temperature"][-1]
+        steps = (1, 1.5, 2, 3, 5, 7) if high < 12 * low else (1, 3) if high < 200 * low else (1,)
+        ticks = [step * 10.0**power for power in range(-4, 4) for step in steps if low <= step * 10.0**power <= high]
+        panel.set_xscale("log")
+        panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        panel.xaxis.set_minor_locator(NullLocator())
+        if len(view.models) > 1:
+            style.title(panel, view.names.model(arm.model), len(arms))
+    label_edges(axes, len(arms), "Temperature", "Log loss")
+    style.legend(figure, [*entries, (lines[0], "Fitted temperature" + "s" * (len(lines) > 1))])
+    return figure
+
+
+def class_calibration(view: View, arm: Arm) -> Figure:
+    panels = [(view.names.class_(name), arm, {"class_": name}) for name in view.classes]
+    return calibration_panels(
+        view, panels, len(panels) if len(panels) <= 4 else 5 if len(panels) > 8 else style.columns_for(len(panels))
+    )
+
+
+def class_summary(view: View) -> Figure:
+    """The distribution over classes of each per-class measure, in place of a panel a class."""
+    figure, axes = style.panels(3, 3, 0.8, 7)
+    arms = view.arms([view.primary.model], view.first_calibrators)
+    for panel, name in zip(axes, ("auc", "oe_ratio", "ece"), strict=True):
+        entries = []
+        for index, arm in enumerate(arms):
+            values = [value for k in view.classes if (value := view.estimate(arm, name, class_=k).estimate) is not None]
+            look = len(arms) - 1 - index
+            line = panel.ecdf(values, color=style.COLOURS[look], linestyle=style.DASHES[look])
+            entries.append((line, view.names.calibrator(arm.calibrator)))
+        panel.set(xlabel=view.class_measures[name].label, ylim=(0, 1.02))
+        panel.locator_params(axis="x", nbins=4)
+    axes[0].set_ylabel("Cumulative share of classes")
+    style.legend(figure, entries)
+    return figure
+
+
+def _matrix(axes: Axes, view: View, cells: dict[str, list[float]], side: float) -> None:
+    size = round(len(cells["count"]) ** 0.5)
+    counts = np.reshape(cells["count"], (size, size))
+    names = [style.fit(view.classes[int(k)], 16, 1) if k >= 0 else "All others" for k in cells["predicted"][:size]]
+    # The square root lets rare confusions show beside a heavy diagonal.
+    shade = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9))
+    axes.pcolormesh(np.arange(size + 1) - 0.5, np.arange(size + 1) - 0.5, shade, cmap="Blues", vmin=0, vmax=1.15)
+    points = float(np.clip(4.6 * side / size / len(count(counts.max())), 5, 7.5))
+    for row, column in zip(*np.nonzero(counts.round()), strict=True):
+        colour = "white" if shade[row, column] > 0.65 else style.INK
+        axes.text(column, row, count(counts[row, column]), ha="center", va="center", fontsize=points, color=colour)
+    slanted = max(map(len, names)) * 1.5 > side / size
+    axes.set_xticks(
+        range(size), names, rotation=45 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"
+    )
+    axes.set_yticks(range(size), names)
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
+    size = round(len(view.curve(arms[0], "confusion", partition)["count"]) ** 0.5)
+    columns = 1 if size > 6 else min(len(arms), 2)
+    width = (
+        style.SINGLE
+        if size <= 6 and columns == 1
+        else style.DOUBLE
+        if size > 12 or columns == 2
+        else style.ONE_AND_A_HALF
+    )
+    rows = -(-len(arms) // columns)
+    figure = style.canvas(width, min(0.72 * rows * width / columns, 205))
+    axes = [figure.add_subplot(rows, columns, index + 1) for index in range(len(arms))]
+    for panel, arm in zip(axes, arms, strict=True):
+        _matrix(panel, view, view.curve(arm, "confusion", partition), width / columns - 22)
+        if len(arms) > 1:
+            style.title(panel, arm_title(view, arm, arms), columns)
+    label_edges(axes, columns, "Predicted class", "True class")
+    return figure

@@ -1,0 +1,67 @@
+"""Results that the author quotes with `{{< meta result.… >}}`. Only those that the manuscript uses are written."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from calibreport.core.errors import StudyError, suggest
+from calibreport.report import numbers
+from calibreport.report.markdown import escape
+from calibreport.report.names import slug
+from calibreport.report.view import View
+from calibreport.results import NONE, Difference, Estimate
+
+_USE = re.compile(r"(?<!\{)\{\{< *meta +((?:result|difference|parameter|count)\.[^\s>]+) *>\}\}")
+
+
+def _fields(value: str, lower: str, upper: str, level: str) -> dict[str, str]:
+    if lower == numbers.ABSENT:
+        return {"estimate": value, "text": value}
+    limits = f"{lower} to {upper}"
+    return {"estimate": value, "lower": lower, "upper": upper, "ci": limits, "text": f"{value} ({level} CI {limits})"}
+
+
+def _path(view: View, record: Estimate) -> list[str]:
+    path = ["difference" if isinstance(record, Difference) else "result", record.model, record.calibrator]
+    if isinstance(record, Difference) and record.reference != (record.model, NONE):
+        path.append(f"vs {record.reference_model}")
+    path += [record.partition] if record.partition != view.partition else []
+    return [*path, *filter(None, [record.subgroup, record.class_ and f"class {record.class_}"]), record.measure]
+
+
+def quotable(view: View) -> Iterator[tuple[str, str]]:
+    for record in [*view.results.estimates, *view.results.differences]:
+        limits = (numbers.fixed(limit, view.digits(record)) for limit in (record.lower, record.upper))
+        fields = _fields(view.value(record), next(limits), next(limits), view.level)
+        fields |= {"n": numbers.count(record.n)} | (
+            {} if record.events is None else {"events": numbers.count(record.events)}
+        )
+        fields |= {"verdict": view.verdict(record)} if isinstance(record, Difference) else {}
+        path = ".".join(map(slug, _path(view, record)))
+        yield from ((f"{path}.{name}", text) for name, text in fields.items())
+    for p in view.results.parameters:
+        value, lower, upper = (numbers.fixed(x, numbers.parameter_digits(p)) for x in (p.value, p.lower, p.upper))
+        fold = [] if p.fold == "final" else [f"repeat {p.repeat} fold {p.fold}" if p.repeat != 1 else f"fold {p.fold}"]
+        path = ".".join(
+            map(slug, ["parameter", *p.arm, *fold, *([f"class {p.class_}"] if p.class_ else []), p.parameter])
+        )
+        yield from ((f"{path}.{name}", text) for name, text in _fields(value, lower, upper, view.level).items())
+    counts = {"records": view.data["rows_read"], "analysed": view.data["n"], "tested": view.tested.n}
+    counts |= {"events": view.data["class_counts"][1]} if view.binary else {}
+    yield from ((f"count.{name}", numbers.count(number)) for name, number in counts.items())
+
+
+def quoted_results(view: View, manuscript: str) -> dict[str, Any]:
+    """Nested metadata for the keys that `manuscript` names."""
+    used = _USE.findall(re.sub(r"<!--.*?-->", "", manuscript, flags=re.DOTALL))
+    known = dict(quotable(view)) if used else {}
+    nested: dict[str, Any] = {}
+    for key in used:
+        if key not in known:
+            raise StudyError("report.qmd", f"there is no result {key!r} to quote", suggest(key, known))
+        *path, last = key.split(".")
+        place = nested
+        for name in path:
+            place = place.setdefault(name, {})
+        place[last] = str(escape(known[key]))
+    return nested

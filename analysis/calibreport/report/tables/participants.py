@@ -1,0 +1,77 @@
+"""Table 1, and the results of each class."""
+
+from typing import Any
+
+from calibreport.report.names import capital
+from calibreport.report.numbers import ABSENT, count, fixed, percent, with_interval
+from calibreport.report.tables.layout import Table
+from calibreport.report.view import View
+from calibreport.results import Arm
+
+
+def _share(number: int, known: int) -> str:
+    return f"{count(number)} ({percent(number / known)})" if known else ABSENT
+
+
+def _quartiles(values: list[float] | None, digits: int) -> str:
+    return with_interval(values[1], values[0], values[2], digits) if values else ABSENT
+
+
+def _group_name(view: View, group: dict[str, Any]) -> str:
+    if group["kind"] == "class":
+        name = ("No event", "Event")[group["class"]] if view.binary else view.names.class_(view.classes[group["class"]])
+    else:
+        name = {"all": "All", "development": "Development", "test": "External" if view.external else "Test"}[
+            group["kind"]
+        ]
+    return f"{name} (n\u00a0=\u00a0{count(group['n'])})"
+
+
+def characteristics(view: View, start: int, stop: int) -> Table:
+    facts = view.step("characteristics")
+    groups = facts["groups"]
+    table = Table(["Characteristic", *(_group_name(view, group) for group in groups), "Missing"])
+    for variable in facts["variables"][start:stop]:
+        kind, missing = variable["kind"], count(variable["missing"])
+        name = capital(view.names.column(variable["name"]))
+        if kind in ("numeric", "risk"):
+            name = f"Predicted risk, {view.names.model(variable['name'])}" if kind == "risk" else name
+            table.add(name, *(_quartiles(values, variable["digits"]) for values in variable["quartiles"]), missing)
+            continue
+        name = "Event" if kind == "outcome" else name
+        rows = [
+            (level, [_share(number, known) for number, known in zip(numbers, variable["known"], strict=True)])
+            for level, numbers in zip(variable["levels"], variable["counts"], strict=True)
+        ]
+        if len(rows) == 2:
+            level, cells = rows[1]
+            table.add(
+                name if level.casefold() in ("yes", "true") or kind == "outcome" else f"{name}: {level}",
+                *cells,
+                missing,
+            )
+            continue
+        table.add(name, *[""] * len(groups), missing, leads=True)
+        for level, cells in rows:
+            table.add("All other categories" if level is None else capital(level), *cells, "", indent=True)
+    return table
+
+
+def classes(view: View, arm: Arm) -> Table:
+    measures = ["auc", "oe_ratio", "calibration_slope", "ece"]
+    table = Table(["Class", "n", *(f"{view.class_measures[name].label} ({view.level} CI)" for name in measures)])
+    for name in view.classes:
+        records = [view.estimate(arm, measure, class_=name) for measure in measures]
+        table.add(name, count(records[0].events or 0), *(table.result(view, record) for record in records))
+    return table
+
+
+def class_parameters(view: View, arms: list[Arm]) -> Table:
+    ci = f" ({view.level} CI)" if any(p.lower is not None for arm in arms for p in view.parameters(arm, True)) else ""
+    table = Table(["Class", f"Bias{ci}", f"Weight on the class’s own input{ci}"])
+    for arm in arms:
+        table.add_heading(view.names.arm(arm))
+        for name in view.classes:
+            own = [p for p in view.parameters(arm, final=True) if p.class_ == name]
+            table.add(name, *(with_interval(p.value, p.lower, p.upper, 2) if ci else fixed(p.value, 2) for p in own))
+    return table
