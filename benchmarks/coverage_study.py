@@ -1,7 +1,6 @@
 """One simulated study, analysed by the product's own code, and whether each of its intervals held the truth."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -10,13 +9,12 @@ from calibreport.core.arrays import derive_seed
 from calibreport.pipeline.arms import fit_arms
 from calibreport.pipeline.assessment import assess
 from calibreport.pipeline.findings import Findings
-from calibreport.pipeline.run import run_fits
+from calibreport.pipeline.fit_store import FitRunner
 from calibreport.pipeline.scoring import score_models
 from calibreport.pipeline.workers import Workers
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
 
-REPLICATES = 320
 _FIXED_TRUTH = {}
 
 
@@ -30,13 +28,18 @@ class Cell:
     refit: str = "auto"
 
     @property
+    def replicates(self):
+        """Far fewer than a real study's 2,000, which costs a little coverage and saves hours."""
+        return 320 if self.n < 5000 and self.design != "centres" else 160
+
+    @property
     def threshold(self):
         return {0.05: 0.1, 0.25: 0.3}[self.rate]
 
 
 def _study(cell, generator):
     study = {"outcome": "y", "calibrators": cell.calibrators, "threshold": cell.threshold}
-    study |= {"bootstrap": {"replicates": REPLICATES, "refit": cell.refit}, "seed": int(generator.integers(2**31))}
+    study |= {"bootstrap": {"replicates": cell.replicates, "refit": cell.refit}, "seed": int(generator.integers(2**31))}
     if cell.design == "nested_cv":
         model = {"kind": "logistic", "params": {"C": 100}}
         predictors = 20 if cell.risks == "overconfident" else 3
@@ -54,7 +57,7 @@ def _study(cell, generator):
 
 def analyse(study, table):
     plan, found, workers = make_plan(load_study(study), table), Findings(), Workers(1)
-    scored = score_models(plan, plan.splits, partial(run_fits, plan.dataset, workers))
+    scored = score_models(plan, plan.splits, FitRunner(plan.dataset, workers))
     arms = fit_arms(plan, scored, {})
     assess(plan, arms, workers, found, extras=False)
     return plan, arms, found
@@ -91,10 +94,42 @@ def outcomes_of(found, truth):
             yield outcome(d.calibrator, "difference", d.measure, true, d.lower, d.upper)
 
 
-def simulate(cell, index):
-    study, table = _study(
-        cell, np.random.default_rng(derive_seed(0, cell.design, cell.n, cell.rate, cell.risks, index))
+def _several_classes(cell, generator):
+    """Four classes and temperature scaling."""
+    table = populations.draw_classes(generator, 2 * cell.n, cell.risks).assign(
+        part=np.repeat(["calibration", "test"], cell.n)
     )
+    study = {
+        "outcome": "y",
+        "predictions": [{"columns": "z*", "scale": "logit"}],
+        "bootstrap": {"replicates": cell.replicates},
+    }
+    _, arms, found = analyse(study | {"design": {"kind": "column", "column": "part"}}, table)
+    temperatures = {arm.arm: getattr(arm.folds[0].calibrator, "temperature_", 1) for arm in arms}
+    slope = populations.RISKS[cell.risks][0]
+    truth = {arm: populations.true_class_performance(slope / temperature) for arm, temperature in temperatures.items()}
+    (p,) = found.parameters
+    return [*outcomes_of(found, truth), outcome(p.calibrator, "parameter", p.parameter, slope, p.lower, p.upper)]
+
+
+def _centres(cell, generator):
+    """Six centres whose risks are shifted by normal amounts. The target is the mean intercept over all such centres."""
+    table = populations.draw_supplied(generator, cell.n, cell.rate, cell.risks).assign(centre=np.arange(cell.n) % 6)
+    table["first"] += generator.normal(0, 0.4, 6)[table.centre]
+    study = {"outcome": "y", "predictions": [{"column": "first", "scale": "logit"}], "calibrators": []}
+    study |= {"design": {"kind": "by_group", "column": "centre"}, "bootstrap": {"replicates": cell.replicates}}
+    truth = {"calibration_intercept": 0, "calibration_slope": 1}
+    summaries = [
+        e for e in analyse(study, table)[2].estimates if e.partition == "random_effects" and e.measure in truth
+    ]
+    return [outcome("none", "estimate", e.measure, truth[e.measure], e.lower, e.upper) for e in summaries]
+
+
+def simulate(cell, index):
+    generator = np.random.default_rng(derive_seed(0, cell.design, cell.n, cell.rate, cell.risks, index))
+    if cell.design in ("classes", "centres"):
+        return (_several_classes if cell.design == "classes" else _centres)(cell, generator)
+    study, table = _study(cell, generator)
     plan, arms, found = analyse(study, table)
     truth = {arm.arm: _truth(cell, plan, arm) for arm in arms}
     rows = list(outcomes_of(found, {arm: values for arm, (values, _, _) in truth.items()}))

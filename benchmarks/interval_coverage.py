@@ -1,12 +1,13 @@
 """Measures the coverage and width of the intervals that calibreport prints.
 
-    python benchmarks/interval_coverage.py [--studies 1000] [--only DESIGN ...] [--jobs N]
+    python benchmarks/interval_coverage.py [--studies 1000] [--only PATTERN] [--jobs N]
 
 It writes docs/coverage.csv (every cell and measure) and rebuilds the tables in docs/coverage.md.
 """
 
 import argparse
 import itertools
+import re
 from pathlib import Path
 
 import joblib
@@ -25,11 +26,12 @@ CELLS = [
     Cell("two models", 200, 0.25, "overconfident"),
     Cell("two models", 1000, 0.05, "calibrated"),
     Cell("two models", 1000, 0.25, "shifted"),
+    *(Cell("classes", n, 0.25, risks) for n in (200, 1000) for risks in ("calibrated", "overconfident")),
+    Cell("centres", 900, 0.25, "calibrated"),
     Cell("clusters", 1000, 0.25, "overconfident"),
     Cell("cross_fit", 1000, 0.25, "calibrated", ("temperature", "platt")),
     Cell("cross_fit", 1000, 0.25, "nearly calibrated", ("temperature",)),
     Cell("cross_fit", 1000, 0.25, "nearly calibrated", ("temperature",), refit="none"),
-    Cell("cross_fit", 1000, 0.05, "nearly calibrated", ("temperature",)),
     Cell("cross_fit", 200, 0.25, "overconfident", ("temperature",)),
     Cell("cross_fit", 500, 0.25, "overconfident", ("isotonic",)),
     Cell("nested_cv", 1000, 0.25, "calibrated", ("temperature",)),
@@ -60,19 +62,18 @@ def summarise(cell, outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=1000)
-    parser.add_argument("--only", nargs="*", help="designs to run again; the others' figures are kept")
+    parser.add_argument("--only", default="", help="a pattern such as 'test set 200': other cells keep their figures")
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     file = DOCS / "coverage.csv"
-    cells = [cell for cell in CELLS if options.only is None or cell.design in options.only]
-    tables = (
-        [pd.read_csv(file).query("design not in @options.only")] if options.only is not None and file.exists() else []
-    )
+    cells = [cell for cell in CELLS if re.search(options.only, f"{cell.design} {cell.n} {cell.rate} {cell.risks}")]
+    results = pd.read_csv(file) if options.only and file.exists() else pd.DataFrame(columns=KEYS)
     with joblib.Parallel(options.jobs) as parallel:
         for cell in sorted(cells, key=lambda cell: cell.n):
             parts = parallel(joblib.delayed(run_studies)(cell, range(at, options.studies, 20)) for at in range(20))
-            tables.append(summarise(cell, pd.concat(parts)))
-            pd.concat(tables).to_csv(file, index=False, float_format="%.4g")
+            tables = [table for table in (results, summarise(cell, pd.concat(parts))) if len(table)]
+            results = pd.concat(tables).drop_duplicates(KEYS, keep="last").sort_values(KEYS[:5], kind="stable")
+            results.to_csv(file, index=False, float_format="%.4g")
             print(cell, flush=True)
     write_tables(pd.read_csv(file), DOCS / "coverage.md")
 

@@ -10,7 +10,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtri, softmax
+from scipy.stats import qmc
 
 from calibreport.core.logistic import LINE, fit_logistic
 from calibreport.core.scores import Scores
@@ -110,3 +111,40 @@ def true_parameters(score, rate):
     intercept, slope = fit_logistic(LINE.design(x), truth, np.ones(len(x)))
     temperature = brentq(lambda t: x @ (expit(x / t) - truth), 0.05, 50)
     return {"intercept": intercept, "slope": slope, "temperature": temperature}
+
+
+def draw_classes(generator, n, risks):
+    true = generator.normal(0, SPREAD, (n, 4))
+    y = (true + generator.gumbel(size=true.shape)).argmax(axis=1)
+    return pd.DataFrame(RISKS[risks][0] * true).add_prefix("z").assign(y=y)
+
+
+@cache
+def _class_performance(step):
+    """On quasi-random rows with their exact class probabilities, for logits 1.05^step times the truth."""
+    true = SPREAD * ndtri(qmc.Sobol(4, rng=0).random_base2(16))
+    truth, p = softmax(true, axis=1), softmax(1.05**step * true, axis=1)
+    rows, top = np.arange(len(p)), p.argmax(axis=1)
+
+    def ece(stated, actual):
+        return np.abs(np.bincount(np.ceil(15 * stated).astype(int), actual - stated)).sum() / len(stated)
+
+    # The classes are exchangeable, so the first stands for all.
+    events = truth[np.argsort(p[:, 0]), 0]
+    below = np.cumsum(1 - events) - (1 - events) / 2
+    return {
+        "log_loss": -(truth * np.log(p)).sum(axis=1).mean(),
+        "brier": (p**2 - 2 * p * truth).sum(axis=1).mean() + 1,
+        "accuracy": truth[rows, top].mean(),
+        "auc": events @ below / events.sum() / (1 - events).sum(),
+        "top_label_ece": ece(p[rows, top], truth[rows, top]),
+        "classwise_ece": ece(p[:, 0], truth[:, 0]),
+    }
+
+
+def true_class_performance(factor):
+    """Interpolated by a parabola, on one side of perfect calibration, where the calibration errors have a corner."""
+    position = np.log(factor) / np.log(1.05)
+    steps = int(position) + np.arange(3) * (1 if position >= 0 else -1)
+    values = pd.DataFrame([_class_performance(int(step)) for step in steps])
+    return dict(zip(values, np.polyfit(steps - position, values, 2)[-1], strict=True))

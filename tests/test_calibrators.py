@@ -1,11 +1,16 @@
+import warnings
+
 import numpy as np
+import pandas as pd
+import patsy
 import pytest
 import statsmodels.api as sm
+from betacal import BetaCalibration
 from scipy.special import expit, logit
 from sklearn.base import clone
 from sklearn.isotonic import IsotonicRegression
 
-from calibreport.calibrators import Intercept, Isotonic, Platt, Temperature
+from calibreport.calibrators import Beta, Histogram, Intercept, Isotonic, Platt, Spline, Temperature, VennAbers
 from calibreport.calibrators.catalogue import KINDS, load, save
 from calibreport.core.scores import Scores
 from calibreport.measures import evaluate
@@ -32,6 +37,52 @@ def test_isotonic_against_scikit_learn():
     new = np.linspace(0, 1, 333)
     expected = IsotonicRegression(out_of_bounds="clip").fit(P.round(2), Y).predict(new).clip(1 / 1000, 1 - 1 / 1000)
     assert Isotonic().fit(P.round(2), Y).predict_proba(new)[:, 1] == pytest.approx(expected, rel=1e-10)
+
+
+def test_beta_against_betacal():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        expected = BetaCalibration(parameters="abm").fit(P[:, None], Y).predict(P[:, None])
+    fit = Beta().fit(P, Y)
+    # betacal stops at scikit-learn's default tolerance.
+    np.testing.assert_allclose(fit.predict_proba(P)[:, 1], expected, atol=2e-3)
+    assert fit.coefficients_ == pytest.approx(glm(np.column_stack([P * 0 + 1, np.log(P), -np.log1p(-P)])), rel=1e-8)
+    assert Beta().fit(P, np.abs(logit(P) - 1) < 1).coefficients_[1:].min() == 0
+
+
+def test_spline_against_patsys_natural_spline():
+    knots = np.quantile(logit(P), [0.05, 0.35, 0.65, 0.95])
+    basis = patsy.dmatrix("cr(x, knots=k[1:-1], lower_bound=k[0], upper_bound=k[-1]) - 1", {"x": logit(P), "k": knots})
+    np.testing.assert_allclose(Spline().fit(P, Y).predict_proba(P)[:, 1], expit(basis @ glm(basis)), rtol=1e-8)
+
+
+def test_histogram_against_pandas():
+    expected = DATA.y.groupby(pd.qcut(DATA.risk, 7), observed=True).transform("mean").clip(1 / 1000, 1 - 1 / 1000)
+    np.testing.assert_allclose(Histogram(bins=7).fit(P, Y).predict_proba(P)[:, 1], expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_venn_abers_against_its_definition(seed):
+    generator = np.random.default_rng(seed)
+    p = generator.random(30).round(1 + seed % 2)
+    y, new = np.append([0, 1], generator.random(28) < p[2:]), np.arange(21) / 20
+    lower, upper = (
+        np.array([IsotonicRegression().fit_transform(np.append(p, x), np.append(y, label))[-1] for x in new])
+        for label in (0, 1)
+    )
+    np.testing.assert_allclose(VennAbers().fit(p, y).predict_proba(new)[:, 1], upper / (1 - lower + upper), rtol=1e-10)
+
+
+def test_venn_abers_against_the_venn_abers_package():
+    new = risks(200, seed=2).risk.to_numpy()
+    with warnings.catch_warnings(), np.errstate():
+        warnings.simplefilter("ignore")
+        import venn_abers  # Importing it changes NumPy's error handling.
+
+        reference = venn_abers.VennAbers()
+        reference.fit(np.column_stack([1 - P, P]), Y)
+        expected, _ = reference.predict_proba(np.column_stack([1 - new, new]))
+    np.testing.assert_allclose(VennAbers().fit(P, Y).predict_proba(new), expected, rtol=1e-10)
 
 
 @pytest.mark.parametrize("bin_kind", ["quantile", "width"])
@@ -106,8 +157,12 @@ def test_one_class_is_refused(calibrator):
 def test_a_block_of_refits_equals_single_fits(calibrator):
     scores = Scores(P, "probability")
     counts = np.random.default_rng(1).multinomial(len(Y), np.ones(len(Y)) / len(Y), 6).astype(np.uint8)
-    refitter = clone(calibrator).learn(scores, Y).refitter(scores, Y, np.arange(len(Y)))
-    singles = [clone(calibrator).learn(scores, Y, row.astype(float)).recalibrate(scores) for row in counts]
+    fit = clone(calibrator).learn(scores, Y)
+    refitter = fit.refitter(scores, Y, np.arange(len(Y)))
+    if calibrator.kind == "spline":  # Its replicates keep the sample's knots.
+        singles = [Scores(fit.form().predict(logit(P), fit.relearn(scores, Y, row)), "logit") for row in counts * 1.0]
+    else:
+        singles = [clone(calibrator).learn(scores, Y, row).recalibrate(scores) for row in counts * 1.0]
     expected = [[one.log_losses(Y) for one in singles], [one.squared_errors(Y) for one in singles]]
     np.testing.assert_allclose(refitter.losses(refitter.fit(counts), scores, Y), expected, atol=1e-7)
 

@@ -147,7 +147,7 @@ def test_curves_agree_with_their_measures():
 def test_values_expected_under_perfect_calibration():
     p, generator = risks(300).risk.to_numpy(), np.random.default_rng(9)
     direct = pd.DataFrame([evaluate(generator.random(300) < p, p, ["ece", "ici"]) for _ in range(400)]).mean()
-    found = simulate_perfect(sample_of(np.arange(300) % 2, p), np.arange(300), 1, isotonic=False).expected
+    found = simulate_perfect(sample_of(np.arange(300) % 2, p), np.arange(300), 1).expected
     # Two simulations of 400, each with a standard error of about 2%.
     assert found == pytest.approx(direct.to_dict(), rel=0.08)
 

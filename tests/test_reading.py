@@ -203,3 +203,22 @@ def test_broken_study_files(text, message, tmp_path):
     (tmp_path / "study.yml").write_text(text)
     with pytest.raises(StudyError, match=message):
         load_study(tmp_path / "study.yml")
+
+
+def test_genotypes_and_two_letter_answers(tmp_path):
+    assert column(tmp_path, ["AA", "Aa", "aa"]).nunique() == 3
+    assert column(tmp_path, ["SI", "NO", "NA"]).isna().sum() == 16
+
+
+def test_an_unknown_outcome_is_missing_and_listing_classes_does_not_flip_the_event(tmp_path):
+    text = CLEAN.assign(y=CLEAN.y.map({0: "no", 1: "yes"}).mask(CLEAN.index < 2, "unknown")).to_csv(index=False)
+    assert read(tmp_path / "data.csv", text).steps[0].facts["no_outcome"] == 2
+    assert_clean(read(tmp_path / "data.csv", TEXT, outcome={"column": "y", "classes": [1, 0]}))
+
+
+def test_codes_that_a_label_calls_missing_are_no_measurements(tmp_path):
+    pyreadstat.write_dta(CLEAN.fillna(-9), tmp_path / "data.dta", variable_value_labels={"c": {-9: "Missing"}})
+    assert_clean(read(tmp_path / "data.dta"))
+    pyreadstat.write_dta(CLEAN.fillna(-9), tmp_path / "data.dta", variable_value_labels={"c": {-9: "Refused"}})
+    with pytest.raises(StudyError, match="-9 is labelled 'Refused'"):
+        read(tmp_path / "data.dta")

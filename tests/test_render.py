@@ -1,13 +1,17 @@
 """A real render of the example, as `quarto render report.qmd` does it."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 
+import docx
 import pandas as pd
 import pytest
+from PIL import Image
+from pypdf import PdfReader
 
 import rendered
 from calibreport.report.quarto import require_quarto
@@ -42,7 +46,8 @@ def example(tmp_path_factory):
 
 
 def test_all_three_formats_are_finished_and_agree_with_the_results(example):
-    estimates = pd.read_csv(example / "output" / "estimates.csv", converters={"subgroup": str, "class": str})
+    estimates = pd.read_csv(example / "output" / "estimates.csv", dtype={"subgroup": "string", "class": "string"})
+    estimates = estimates.fillna({"subgroup": "", "class": ""})
     brier = pick(estimates, "temperature", model="svm_rbf").loc["brier"]
     assert 0.11 < brier.estimate < 0.13
     for text in rendered.texts(example / "output").values():
@@ -80,3 +85,67 @@ def test_the_hold_out_example_renders_from_any_folder(example, tmp_path):
     assert rendered.flaws(text) == []
     assert "We set aside a random 30% of the participants" in text
     assert "Classification by the linear SVM in the training data" in text
+
+
+def test_the_main_text_fits_ten_pages(example):
+    pages = rendered.pdf_pages(example / "output" / "report.pdf")
+    assert 4 <= next(index for index, page in enumerate(pages) if page.startswith("Supplement")) <= 10
+
+
+def test_every_figure_and_table_is_exported_and_word_tables_are_real(example):
+    out = example / "output"
+    document = docx.Document(out / "report.docx")
+    assert len(document.tables) == len(list((out / "tables").glob("*.csv")))
+    assert all(len(table.columns) > 1 and not table.cell(0, 0).tables for table in document.tables)
+    assert len(document.inline_shapes) == len(list((out / "figures").glob("*.tiff"))) > 10
+    for path in (out / "figures").glob("*.tiff"):
+        with Image.open(path) as image:
+            assert image.info["dpi"] == (600, 600)
+            assert round(image.width / 600 * 25.4) in (85, 130, 170)
+        assert len(PdfReader(path.with_suffix(".pdf")).pages[0].images) == 0
+
+
+PROBE = """<iframe src="report.html" style="width: 375px; height: 700px; border: 0"></iframe><pre></pre><script>
+onload = async () => {
+  const page = frames[0].document, pause = () => new Promise((done) => setTimeout(done, 400));
+  const all = (selector) => [...page.querySelectorAll(selector)];
+  const seen = (selector) => page.querySelector(selector).checkVisibility();
+  const found = {overflow: page.documentElement.scrollWidth - 375, contents: seen("details.contents")};
+  found.brokenLinks = all("a[href^='#']").map((a) => a.hash.slice(1)).filter((id) => id && !page.getElementById(id));
+  found.badImages = all("main img").filter((image) => !image.naturalWidth || image.alt.length < 15).length;
+  found.hiddenAtFirst = !seen("#stbl-measures-2-3");
+  for (const name of ["Logistic regression", "Platt scaling"]) {
+    all("[role=tab]").filter((tab) => tab.textContent === name && tab.checkVisibility())[0].click();
+    await pause();
+  }
+  found.shownByTabs = seen("#stbl-measures-2-3");
+  page.querySelector("#fig-roc img").click();
+  found.enlarged = page.querySelector("dialog[open] img").width > 375;
+  document.querySelector("pre").textContent = JSON.stringify(found);
+};
+</script>"""
+BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+@pytest.mark.skipif(not BROWSER and not os.environ.get("CI"), reason="needs Chromium")
+def test_the_html_alone_on_a_phone(example, tmp_path):
+    shutil.copy(example / "output" / "report.html", tmp_path)
+    (tmp_path / "probe.html").write_text(PROBE)
+    flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-sync"]
+    flags += ["disable-component-update", "allow-file-access-from-files", "virtual-time-budget=20000", "dump-dom"]
+    flags += [
+        f"user-data-dir={tmp_path / 'profile'}",
+        *(["no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
+    ]
+    line = [BROWSER, *(f"--{flag}" for flag in flags), (tmp_path / "probe.html").as_uri()]
+    page = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
+    found = json.loads(re.search(r"<pre>(.*?)</pre>", page)[1])
+    assert found.pop("overflow") <= 0
+    assert found == {
+        "contents": True,
+        "brokenLinks": [],
+        "badImages": 0,
+        "hiddenAtFirst": True,
+        "shownByTabs": True,
+        "enlarged": True,
+    }

@@ -203,3 +203,23 @@ def test_optimism_repeats_the_tuning_and_warns_of_a_model_that_memorises():
     assert "fitted the training data almost perfectly" in text["limitations"]
     assert "fig-instability" in text["stability"]
     assert set(results.predictions.partition) == {"train"}
+
+
+def test_unlike_centres_count_by_size_and_their_miscalibration_is_told():
+    data = features(306).assign(centre=np.repeat(["A", "B", "C"], [200, 100, 6]))
+    results = fitted(data, design={"kind": "by_group", "column": "centre"})
+    each = [pick(results.estimates, subgroup=f"centre={name}").estimate.auc for name in "ABC"]
+    assert pick(results.estimates).estimate.auc == pytest.approx(np.average(each, weights=[200, 100, 6]))
+    data = pd.concat([risks(800, shift=-1.5).assign(centre="A"), risks(200, shift=1.5).assign(centre="B")])
+    text = prose(supplied(data, design={"kind": "by_group", "column": "centre"}, calibrators="platt"))
+    assert "Afterwards, risks were too low on average" in text["performance"]
+    assert "by construction" not in text["measures"]
+
+
+def test_percent_signs_in_one_file_only_are_refused(tmp_path):
+    features(seed=1).to_csv(tmp_path / "e.csv", index=False)
+    with pytest.raises(StudyError, match="percent signs in only one"):
+        fitted(
+            features().assign(a=lambda rows: rows.a.map("{}%".format)),
+            design={"kind": "external", "data": tmp_path / "e.csv"},
+        )

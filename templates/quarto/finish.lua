@@ -3,9 +3,11 @@ local folder = pandoc.path.directory(PANDOC_SCRIPT_FILE)
 local language = quarto.doc.is_format("typst") and "typst" or quarto.doc.is_format("docx") and "openxml" or "html"
 
 -- Tables come in last: Quarto's own filters would take many seconds to search their markup.
-local function insert_table(div)
-  if div.attributes.table then
-    local file = assert(io.open(pandoc.path.join({ folder, "tables", div.attributes.table .. "." .. language }), "rb"))
+local function insert_table(paragraph)
+  local mark = #paragraph.content == 1 and paragraph.content[1]
+  local name = mark and mark.t == "Span" and mark.attributes.table
+  if name then
+    local file = assert(io.open(pandoc.path.join({ folder, "tables", name .. "." .. language }), "rb"))
     local text = file:read("a")
     file:close()
     return pandoc.RawBlock(language, text)
@@ -35,14 +37,8 @@ local for_typst = {
   end,
 }
 
-local function caption_first(blocks)
-  return blocks:walk({
-    RawInline = function(raw)
-      if raw.format == "openxml" and raw.text:find("ImageCaption") then
-        return pandoc.RawInline("openxml", '<w:pPr><w:pStyle w:val="TableCaption"/><w:keepNext/></w:pPr>')
-      end
-    end,
-  })
+local function styled(inlines, style)
+  return pandoc.Div(pandoc.Para(inlines), { ["custom-style"] = style })
 end
 
 local for_word = {
@@ -52,32 +48,27 @@ local for_word = {
     if #wrapper.colspecs ~= 1 or #rows ~= 1 or #wrapper.head.rows > 0 then
       return nil
     end
-    local content, pictures = rows[1].cells[1].contents, false
+    local content, caption_style = rows[1].cells[1].contents, "Table Caption"
     content:walk({
       Image = function()
-        pictures = true
+        caption_style = "Image Caption"
       end,
     })
-    if not pictures then
-      return caption_first(content)
+    local function restyle(paragraph)
+      local first = paragraph.content[1]
+      if first and first.t == "RawInline" and first.text:find("ImageCaption") then
+        paragraph.content:remove(1)
+        return styled(paragraph.content, caption_style)
+      elseif first and first.t == "Image" and #paragraph.content == 1 then
+        return styled(paragraph.content, "Captioned Figure")
+      end
     end
-    return content:walk({
-      Para = function(paragraph)
-        if #paragraph.content == 1 and paragraph.content[1].t == "Image" then
-          return pandoc.Div(paragraph, { ["custom-style"] = "Captioned Figure" })
-        end
-      end,
-      Plain = function(plain)
-        if #plain.content == 1 and plain.content[1].t == "Image" then
-          return pandoc.Div(pandoc.Para(plain.content), { ["custom-style"] = "Captioned Figure" })
-        end
-      end,
-    })
+    return content:walk({ Para = restyle, Plain = restyle })
   end,
 }
 
 function Pandoc(document)
-  document.blocks = document.blocks:walk({ Div = insert_table })
+  document.blocks = document.blocks:walk({ Para = insert_table, Plain = insert_table })
   local filter = ({ typst = for_typst, openxml = for_word })[language]
   if filter then
     document.blocks = document.blocks:walk(filter)

@@ -2,6 +2,17 @@
 local folder = pandoc.path.directory(PANDOC_SCRIPT_FILE)
 local image_extension = quarto.doc.is_format("docx") and "png" or "svg"
 
+-- An author's own `bibliography` replaces the project's, so ours is added back.
+function Meta(meta)
+  local ours = ".calibreport/build/references.bib"
+  local files = pandoc.utils.type(meta.bibliography) == "List" and meta.bibliography or pandoc.List({ meta.bibliography })
+  if not files:map(pandoc.utils.stringify):includes(ours) then
+    files:insert(pandoc.MetaString(ours))
+  end
+  meta.bibliography = files
+  return meta
+end
+
 function Div(div)
   if not div.classes:includes("generated") then
     return nil

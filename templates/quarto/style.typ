@@ -28,9 +28,12 @@
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.where(kind: "quarto-float-stbl"): set block(breakable: true)
 #show figure: it => if it.kind in ("quarto-float-tbl", "quarto-float-fig") {
-  context if measure(block(width: 170mm, it)).height < 235mm {
-    place(if here().page() == 1 { bottom } else { top }, float: true, clearance: 1.4em, block(width: 100%, align(center, it)))
-  } else { it }
+  context {
+    let height = measure(block(width: 170mm, it)).height
+    // Never between the title and the abstract.
+    let side = if here().page() == 1 and here().position().y + height < page.height - 30mm { bottom } else { top }
+    if height < 245mm { place(side, float: true, clearance: 1.4em, block(width: 100%, align(center, it))) } else { it }
+  }
 } else { block(above: 1.2em, below: 1.4em, width: 100%, align(center, it)) }
 
 #let results-table(widths: (), aligns: (), header: (), ..cells) = block({

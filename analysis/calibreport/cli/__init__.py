@@ -18,6 +18,9 @@ _PATH = click.Path(path_type=Path)
 _study = click.argument("study", type=_PATH)
 _out = click.option("--out", type=_PATH, metavar="DIR", help="Where to write. Default: output/ beside the study file.")
 _jobs = click.option("--jobs", type=int, metavar="N", help="Cores to use. Default: all.")
+_scheduler = click.option(
+    "--scheduler", envvar="CALIBREPORT_SCHEDULER", metavar="ADDRESS", help="A Dask scheduler to run on."
+)
 
 
 def _reading(command: Callable[..., None]) -> Callable[..., None]:
@@ -64,7 +67,8 @@ def check(study: Path) -> None:
 @_study
 @_out
 @_jobs
-def compute(study: Path, out: Path | None, jobs: int | None) -> None:
+@_scheduler
+def compute(study: Path, out: Path | None, jobs: int | None, scheduler: str | None) -> None:
     """Write the result files alone. Needs no Quarto."""
     from calibreport.core.files import check_free
     from calibreport.pipeline.analysis import RESULT_FILES, analyse
@@ -72,7 +76,7 @@ def compute(study: Path, out: Path | None, jobs: int | None) -> None:
 
     located, out = load_study(study), out or study.parent / "output"
     check_free(out, RESULT_FILES)
-    analyse(located, None, jobs, located.folder / CACHE_FOLDER).save(out)
+    analyse(located, None, jobs, located.folder / CACHE_FOLDER, scheduler).save(out)
     click.echo(f"Wrote the result files to {out}")
     if any(out.glob("report.*")):
         click.echo("The report there was not updated; `calibreport render` does that.")
@@ -83,7 +87,8 @@ def compute(study: Path, out: Path | None, jobs: int | None) -> None:
 @_out
 @click.option("--to", default="html,pdf,docx", show_default=True, metavar="FORMATS", help="The formats to write.")
 @_jobs
-def render(study: Path, out: Path | None, to: str, jobs: int | None) -> None:
+@_scheduler
+def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: str | None) -> None:
     """Write the report and the result files."""
     from calibreport.cli.manuscript import formats_of, write_report
     from calibreport.core.files import check_free
@@ -95,7 +100,7 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None) -> None:
     check_free(out, [*RESULT_FILES, *(f"report.{name}" for name in formats)])
     require_quarto()
     cache = located.folder / CACHE_FOLDER
-    for path in write_report(analyse(located, None, jobs, cache), out, formats, cache, jobs):
+    for path in write_report(analyse(located, None, jobs, cache, scheduler), out, formats, cache, jobs):
         click.echo(f"Wrote {path}")
 
 

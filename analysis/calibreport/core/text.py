@@ -27,6 +27,11 @@ def fold(cell: object) -> str:
     return re.sub(r"(?<=[^\W\d]{2})\.$", "", tidy(cell).translate(FULL_WIDTH).casefold())
 
 
+def fold_category(cell: object) -> str:
+    """As `fold`, but genotypes such as AA, Aa and aa keep their case."""
+    return tidy(cell) if re.fullmatch(r"([a-z])\1", fold(cell)) else fold(cell)
+
+
 def singular_and_plural(noun: str) -> tuple[str, str]:
     """From either form of a regular English noun.
 

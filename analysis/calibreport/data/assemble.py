@@ -1,5 +1,6 @@
 """Gives a table's columns their roles in a study."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,10 +12,10 @@ from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.dataset import Dataset, Outcome
 from calibreport.core.errors import StudyError, listing
 from calibreport.core.scores import Scores
-from calibreport.core.text import tidy
+from calibreport.core.text import fold, tidy
 from calibreport.data import limits
 from calibreport.data.columns import MISSING_AMONG_NUMBERS, ColumnReader, natural_order
-from calibreport.data.outcome import make_outcome, match_level
+from calibreport.data.outcome import is_no_and_yes, make_outcome, match_level
 from calibreport.data.predictors import read_like, read_predictors
 from calibreport.data.supplied import Supplied, as_scores, check_scale, expand, read_supplied
 from calibreport.data.table import Table
@@ -52,7 +53,7 @@ def _outcome_values(reader: ColumnReader, column: str, roles: Roles) -> pd.Categ
     values = reader.categories(column)
     others = [level for level in values.categories if level.casefold() not in MISSING_AMONG_NUMBERS]
     numeric = len(others) >= 2 and all(natural_order(level)[0] == 0 for level in others)
-    if roles.classes is None and (numeric or (len(others) == 2 and roles.event is not None)):
+    if roles.classes is None and (numeric or is_no_and_yes(others) or (len(others) == 2 and roles.event is not None)):
         return reader.categories(column, MISSING_AMONG_NUMBERS)
     return values
 
@@ -117,16 +118,31 @@ def _parts(reader: ColumnReader, column: str, labels: dict[str, Sequence[str]]) 
     return pd.Categorical(np.array([roles[index] for index in range(len(levels))])[values.codes])
 
 
-def _column_classes(roles: Roles, values: pd.Categorical) -> list[str] | None:
+def _column_classes(roles: Roles, values: pd.Categorical, codes: dict[str, str]) -> list[str]:
     """The classes of the prediction columns, where the study lists none and the labels are their indices."""
     width, levels = max((len(supplied.columns) for supplied in roles.supplied), default=0), list(values.categories)
     indices = [str(index) for index in range(width)]
     if width > 2 and roles.event is None and set(levels) <= set(indices):
         return indices
-    if width == len(levels) > 1 and any(natural_order(level)[0] for level in levels) and levels != sorted(levels):
+    if (
+        width == len(levels) > 1
+        and not codes
+        and any(natural_order(level)[0] for level in levels)
+        and levels != sorted(levels)
+    ):
         found = f"the labels sort as {listing(levels, 4)} or as {listing(sorted(levels), 4)}"
         raise StudyError("outcome.classes", found, "List the classes in the order of the prediction columns.")
-    return None
+    return []
+
+
+def _check_names(columns: Sequence[str], outcome: Outcome) -> None:
+    """Columns that are named after the classes must be in the classes' order."""
+    endings = [re.compile(rf"(^|[\W_]){re.escape(fold(name))}$") for name in outcome.classes]
+    named = [[k for k, ending in enumerate(endings) if ending.search(fold(column))] for column in columns]
+    order = [matches[0] for matches in named if len(matches) == 1]
+    if len(set(order)) == len(outcome.classes) and order != sorted(order):
+        found = f"the columns {listing(columns, 4)} would be taken for the classes {listing(outcome.classes, 4)}"
+        raise StudyError("outcome.classes", found, "List the classes in the order of the prediction columns.")
 
 
 def _scores(reader: ColumnReader, supplied: Supplied, matrix: FloatArray, outcome: Outcome, roles: Roles) -> Scores:
@@ -183,9 +199,12 @@ def assemble(table: Table, roles: Roles, like: Dataset | None = None) -> tuple[D
     reader.rows = known[predicted]
     codes = _codes(table, column)
     event, classes = (
-        (None, like.outcome.classes) if like else (roles.event, roles.classes or _column_classes(roles, values))
+        roles.event,
+        like.outcome.classes if like else roles.classes or _column_classes(roles, values, codes),
     )
-    outcome = make_outcome(column, values[reader.rows], event, classes, codes)
+    if like and like.outcome.binary:
+        event = classes[1]
+    outcome = make_outcome(column, values[reader.rows], event, classes or None, codes)
     steps, features, scores = [], pd.DataFrame(index=range(len(reader.rows))), {}
     for supplied, matrix in zip(roles.supplied, matrices, strict=True):
         scores[supplied.name] = _scores(
@@ -193,6 +212,8 @@ def assemble(table: Table, roles: Roles, like: Dataset | None = None) -> tuple[D
         )
         columns = [table.find(name, "predictions") for name in supplied.columns]
         columns = columns[::-1] if event_first(table, supplied, outcome, roles) else columns
+        if 1 < len(columns) <= 100:
+            _check_names(columns, outcome)
         steps.append(Step.of("supplied", name=supplied.name, columns=columns, scale=supplied.scale))
     if like and not roles.supplied:
         features = read_like(reader, like.features)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
-from calibreport.core.text import MISSING_EVERYWHERE, fold, tidy
+from calibreport.core.text import MISSING_EVERYWHERE, fold, fold_category, tidy
 from calibreport.data import numbers
 from calibreport.data.table import Table
 
@@ -19,6 +19,9 @@ MISSING_AMONG_NUMBERS = MISSING_EVERYWHERE | {
     *("nd", "n.d.", "k.a.", "#nv", "#num!", "#ref!", "#name?", "缺失", "未知"),
 }
 """Among categories these may be real answers, and are kept. So is "none", which among numbers may mean zero."""
+
+
+_MISSING_LABELS = {"missing", "not recorded", "not available", "no answer", "n/a", "缺失"}
 
 
 def natural_order(text: str) -> tuple[Any, ...]:
@@ -73,7 +76,10 @@ class ColumnReader:
         return {self.table.find(name, "data.missing"): set(map(fold, codes)) for name, codes in missing.items()}
 
     def _missing_codes(self, name: str) -> set[str]:
-        return self._declared.get(name) or self._declared.get(None, set())
+        """Those that the study lists, and those that the file labels as missing."""
+        labels = self.table.value_labels.get(name, {}).items()
+        labelled = {fold(code) for code, label in labels if fold(label) in _MISSING_LABELS}
+        return labelled | (self._declared.get(name) or self._declared.get(None, set()))
 
     def _note_missing(self, name: str, text: str, count: int) -> None:
         if text and count:
@@ -185,7 +191,10 @@ class ColumnReader:
         cells = self._cells(name)
         labels = {tidy(code): tidy(label) for code, label in self.table.value_labels.get(name, {}).items()}
         # Among codes such as EU and AS, NA is one more.
-        two_letter_codes = len(cells.texts) > 2 and all(re.fullmatch("[A-Z]{2}", text) for text in cells.texts)
+        yes_and_no = len(cells.texts) == 3 and "NO" in cells.texts
+        two_letter_codes = (
+            len(cells.texts) > 2 and not yes_and_no and all(re.fullmatch("[A-Z]{2}", text) for text in cells.texts)
+        )
         spellings: dict[str, Counter[str]] = {}
         keys: list[str | None] = []
         for text, count in zip(cells.texts, cells.counts, strict=True):
@@ -194,8 +203,8 @@ class ColumnReader:
                 keys.append(None)
                 continue
             shown = labels.get(text) or re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
-            keys.append(fold(shown))
-            spellings.setdefault(fold(shown), Counter())[shown] += int(count)
+            keys.append(fold_category(shown))
+            spellings.setdefault(fold_category(shown), Counter())[shown] += int(count)
         if changed := sum(counts.total() - max(counts.values()) for counts in spellings.values()):
             self.respelled[name] = changed
         order = sorted(spellings, key=lambda key: (natural_order(key), key))
@@ -216,5 +225,12 @@ class ColumnReader:
         if not categorical and not isinstance(column.dtype, pd.CategoricalDtype):
             values = self.numeric(name, or_categories=True)
             if values is not None:
+                self._check_labelled_codes(name, values)
                 return values
         return self.categories(name)
+
+    def _check_labelled_codes(self, name: str, values: FloatArray) -> None:
+        for code, label in self.table.value_labels.get(name, {}).items():
+            if re.search(r"unknown|refused|n.t know|not applicable", fold(label)) and (values == code).any():
+                found = f"its value {tidy(code)} is labelled {label!r}, but would be read as a measurement"
+                raise self.table.error(name, found, "List it under `data.missing`, or the column under `categorical`.")

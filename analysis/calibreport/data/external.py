@@ -8,7 +8,7 @@ import pandas as pd
 from calibreport.core.dataset import Dataset, Outcome
 from calibreport.core.errors import StudyError, blaming
 from calibreport.core.scores import Scores
-from calibreport.core.text import fold
+from calibreport.core.text import fold_category
 from calibreport.data.assemble import Roles, assemble
 from calibreport.data.columns import ColumnReader
 from calibreport.data.table import Table
@@ -17,9 +17,9 @@ from calibreport.results import Step
 
 def _join_categories(first: pd.Categorical, second: pd.Categorical) -> pd.Categorical:
     """The first file's spelling of each category stands."""
-    levels = {fold(level): level for level in first.categories}
-    levels |= {fold(level): level for level in second.categories if fold(level) not in levels}
-    moved = np.array([*(list(levels).index(fold(level)) for level in second.categories), -1])
+    levels = {fold_category(level): level for level in first.categories}
+    levels |= {fold_category(level): level for level in second.categories if fold_category(level) not in levels}
+    moved = np.array([*(list(levels).index(fold_category(level)) for level in second.categories), -1])
     return pd.Categorical.from_codes(np.concatenate([first.codes, moved[second.codes]]), list(levels.values()))
 
 
@@ -32,10 +32,15 @@ def _check_apart(dataset: Dataset, table: Table, external: Dataset, other: Table
         raise StudyError("cluster", found, "Remove those units from one file, or rename them if they are not the same.")
 
 
-def join_external(dataset: Dataset, table: Table, other: Table, roles: Roles) -> tuple[Dataset, Step]:
+def join_external(
+    dataset: Dataset, table: Table, other: Table, roles: Roles, percentages: list[str]
+) -> tuple[Dataset, Step]:
     """External rows keep their own file's numbering, so `partition` tells which file a prediction's row is in."""
     with blaming(other.source.path):
         external, (read, *_) = assemble(other, dataclasses.replace(roles, exclude=()), like=dataset)
+    for name in dataset.features:
+        if (name in percentages) != (other.find(name, "predictors") in read.facts["percentages"]):
+            raise other.error(name, "it has percent signs in only one of the two files", "Write it alike in both.")
     if roles.cluster:
         _check_apart(dataset, table, external, other, roles.cluster)
     columns, unseen = {}, {}

@@ -9,6 +9,7 @@ from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing, suggest
 from calibreport.core.text import fold
 from calibreport.data import limits
+from calibreport.data.columns import natural_order
 
 _NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y")]
 
@@ -17,7 +18,7 @@ def match_level(wanted: str, levels: Sequence[str], codes: dict[str, str]) -> in
     """The level that the study means: by its text, by its code in a labelled file, or as another word for yes."""
     keys = [fold(level) for level in levels]
     spellings = [fold(wanted), fold(codes.get(wanted, wanted))]
-    if tuple(sorted(keys)) in _NO_AND_YES:
+    if is_no_and_yes(keys):
         spellings += next((side for side in zip(*_NO_AND_YES, strict=True) if fold(wanted) in side), ())
     return next((keys.index(spelling) for spelling in spellings if spelling in keys), None)
 
@@ -26,7 +27,7 @@ def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[
     if event is None:
         by_label = {fold(label): code for code, label in codes.items()}
         for keys in ([fold(level) for level in levels], [by_label.get(fold(level), "") for level in levels]):
-            if tuple(sorted(keys)) in _NO_AND_YES:
+            if is_no_and_yes(keys):
                 return np.argsort(keys).tolist()
         found = f"{column!r} holds {listing(levels)}, and it is not clear which is the event"
         raise StudyError("outcome.event", found, f"Name it, as in `outcome: {{column: {column}, event: {levels[1]}}}`.")
@@ -34,6 +35,16 @@ def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[
     if index is None:
         raise StudyError("outcome.event", f"{event!r} does not occur in {column!r}", suggest(event, levels))
     return [1 - index, index]
+
+
+def is_no_and_yes(levels: Sequence[str]) -> bool:
+    return tuple(sorted(map(fold, levels))) in _NO_AND_YES
+
+
+def _in_code_order(levels: list[str], codes: dict[str, str]) -> list[int]:
+    """A labelled file's classes keep the order of their codes, which is that of any prediction columns."""
+    stored = {label: code for code, label in codes.items()}
+    return sorted(range(len(levels)), key=lambda index: natural_order(stored.get(levels[index], levels[index])))
 
 
 def make_outcome(
@@ -53,7 +64,7 @@ def make_outcome(
         hint += "For several classes, leave out `outcome.event`." if event else "The outcome must be a class."
         raise StudyError("outcome", f"{column!r} has {len(levels):,} different values: {counted}", hint)
     if classes is None:
-        order = _two_classes(column, levels, event, codes) if len(levels) == 2 else list(range(len(levels)))
+        order = _two_classes(column, levels, event, codes) if len(levels) == 2 else _in_code_order(levels, codes)
         return Outcome(np.argsort(order)[values.codes], tuple(levels[index] for index in order))
     matches = [match_level(name, levels, codes) for name in classes]
     if unlisted := [level for index, level in enumerate(levels) if index not in matches]:
@@ -62,6 +73,6 @@ def make_outcome(
     names = [name if index is None else levels[index] for name, index in zip(classes, matches, strict=True)]
     if len(set(names)) < len(names):
         raise StudyError("outcome.classes", "a class is listed twice", "List each class once.")
-    if len(names) == 2 and event is not None:
+    if len(names) == 2 and (event is not None or is_no_and_yes(levels)):
         names = [levels[index] for index in _two_classes(column, levels, event, codes)]
     return Outcome(np.array([names.index(level) for level in levels])[values.codes], tuple(names))

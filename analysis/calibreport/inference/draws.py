@@ -10,7 +10,7 @@ from calibreport.core.arrays import Counts, IntArray
 
 STREAM = 8
 """Replicates that share a random stream. Blocks begin on a stream, so their size cannot change a draw."""
-BLOCK_CELLS = 2**20
+BLOCK_CELLS = 2**19
 """The counts in one block: enough to keep matrix products efficient, few enough to stay in the processor's cache."""
 KEPT_CELLS = 2**26
 """Up to this many counts are kept for the next arm. More are drawn again."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import isotonic_regression
 
 from calibreport.core.arrays import FloatArray
 from calibreport.measures.sample import BinarySample
@@ -53,8 +54,17 @@ def decision_curve(sample: BinarySample) -> Series:
     return {"threshold": thresholds, "net_benefit": true - odds * false, "treat_all": rate - odds * (1 - rate)}
 
 
-def isotonic_curve(sample: BinarySample, occurred: FloatArray) -> Series:
-    """The isotonic (CORP) reliability curve of the outcomes `occurred` (Dimitriadis et al. 2021)."""
-    rates, _ = sample.isotonic(np.ones(len(sample)), occurred)
-    grid = _grid(sample)
-    return {"risk": grid, "observed": np.interp(grid, sample.risk[sample.tie_starts], rates)}
+def isotonic_curves(sample: BinarySample, outcomes: FloatArray) -> FloatArray:
+    """The isotonic (CORP) reliability curve on the grid, for each row of `outcomes` (Dimitriadis et al. 2021)."""
+    starts, sizes = sample.tie_starts, None
+    if len(starts) < len(sample):
+        sizes = np.diff(starts, append=len(sample)).astype(float)
+        outcomes = np.add.reduceat(outcomes, starts, axis=1) / sizes
+    position = np.interp(_grid(sample), sample.risk[starts], np.arange(len(starts)))
+    neighbours = np.array([np.floor(position), np.ceil(position)], dtype=int)
+    rates = np.array([isotonic_regression(row, weights=sizes).x[neighbours] for row in outcomes])
+    return rates[:, 0] + position % 1 * (rates[:, 1] - rates[:, 0])
+
+
+def isotonic_curve(sample: BinarySample) -> Series:
+    return {"risk": _grid(sample), "observed": isotonic_curves(sample, sample.occurred[None])[0]}

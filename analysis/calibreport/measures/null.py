@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtr
 
 from calibreport.core.arrays import FloatArray, IntArray, ratio
-from calibreport.measures.curves import isotonic_curve
+from calibreport.measures.curves import isotonic_curves
 from calibreport.measures.sample import BinarySample
 
 SIMULATIONS = 400
@@ -49,15 +49,23 @@ def simulated_outcomes(risk: FloatArray, rows: IntArray, seed: int) -> Iterator[
         yield ((uniform if len(distinct) == len(risk) else uniform.take(rows, axis=1)) < risk).astype(float)
 
 
-def simulate_perfect(sample: BinarySample, rows: IntArray, seed: int, isotonic: bool) -> PerfectCalibration:
-    expected = np.add.reduceat(sample.risk, sample.groups.starts)
-    anchors = sample.smoother.anchors
-    shares = sample.smoother.fit(np.ones((2, len(sample))))[1][0]
+def group_errors(outcomes: FloatArray, risk: FloatArray, starts: IntArray) -> FloatArray:
+    """The ECE of each row of `outcomes`, for groups of sorted risks that begin at `starts`."""
+    return np.abs(np.add.reduceat(outcomes, starts, axis=1) - np.add.reduceat(risk, starts)).sum(axis=1) / len(risk)
+
+
+def ece_by_chance(sample: BinarySample, level: float, seed: int) -> float:
+    """The ECE that perfectly calibrated risks exceed only as often as a lower limit may be wrong."""
+    outcomes = simulated_outcomes(sample.risk, sample.units, seed)
+    errors = np.concatenate([group_errors(block, sample.risk, sample.groups.starts) for block in outcomes])
+    return float(np.quantile(errors, (1 + level) / 2))
+
+
+def simulate_perfect(sample: BinarySample, rows: IntArray, seed: int) -> PerfectCalibration:
+    anchors, shares = sample.smoother.anchors, sample.block().smoothed[1][0]
     ece, ici, curves = [], [], []
     for outcomes in simulated_outcomes(sample.risk, rows[sample.order], seed):
-        observed = np.add.reduceat(outcomes, sample.groups.starts, axis=1)
-        ece.append(np.abs(observed - expected).sum(axis=1) / len(sample))
+        ece.append(group_errors(outcomes, sample.risk, sample.groups.starts))
         ici.append(np.abs(sample.smoother.fit_outcomes(outcomes) - anchors) @ shares)
-        if isotonic:
-            curves += [isotonic_curve(sample, occurred)["observed"] for occurred in outcomes]
-    return PerfectCalibration({"ece": np.concatenate(ece).mean(), "ici": np.concatenate(ici).mean()}, np.array(curves))
+        curves.append(isotonic_curves(sample, outcomes))
+    return PerfectCalibration({"ece": np.concatenate(ece).mean(), "ici": np.concatenate(ici).mean()}, np.vstack(curves))

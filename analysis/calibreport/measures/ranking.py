@@ -1,8 +1,9 @@
 """The AUC and average precision, from one sort and running sums of the counts."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from calibreport.core.arrays import Counts, FloatArray, IntArray, mean_of_existing, ratio
+from calibreport.core.arrays import Counts, FloatArray, IntArray, ratio
 
 
 def _running(counts: Counts) -> Counts:
@@ -55,7 +56,8 @@ class FoldRankings:
     """Rank measures that never compare scores from different fitted models or calibrators.
 
     They are averaged within `folds`. Where all folds share one `uncalibrated` score (supplied predictions), the value
-    is that score's over the whole sample, plus the mean change within folds.
+    is that score's over the whole sample, plus the mean change within folds. Folds count equally or, where they
+    are centres, `by_size`.
     """
 
     def __init__(
@@ -65,23 +67,30 @@ class FoldRankings:
         units: IntArray,
         folds: IntArray | None = None,
         uncalibrated: FloatArray | None = None,
+        by_size: bool = False,
     ) -> None:
         members: list[IntArray | slice] = [slice(None)]
         if folds is not None:
             members = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         self._within = [Ranking(scores[rows], outcome[rows], units[rows]) for rows in members]
+        self._weights = np.array([len(scores[rows]) if by_size else 1.0 for rows in members])
         self._whole = None
         if uncalibrated is not None:
             self._whole = Ranking(uncalibrated, outcome, units)
             self._before = [Ranking(uncalibrated[rows], outcome[rows], units[rows]) for rows in members]
 
+    def _mean(self, values: ArrayLike) -> FloatArray:
+        """Over the folds in which a value exists."""
+        by_fold = np.moveaxis(np.asarray(values), 0, -1)
+        return ratio(np.nan_to_num(by_fold) @ self._weights, np.isfinite(by_fold) @ self._weights)
+
     def measure(self, counts: Counts) -> FloatArray:
         within = np.array([ranking.measure(counts) for ranking in self._within])
         if self._whole is None:
-            return mean_of_existing(within)
-        change = mean_of_existing(within - [ranking.measure(counts) for ranking in self._before])
+            return self._mean(within)
+        change = self._mean(within - [ranking.measure(counts) for ranking in self._before])
         return np.clip(self._whole.measure(counts) + change, 0, 1)
 
     def roc(self, false_positive_rates: FloatArray) -> FloatArray:
         """The folds' curves averaged vertically, so that the area is the mean AUC."""
-        return mean_of_existing([ranking.roc(false_positive_rates) for ranking in self._within])
+        return self._mean([ranking.roc(false_positive_rates) for ranking in self._within])

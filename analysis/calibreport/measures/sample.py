@@ -88,7 +88,7 @@ class BinarySample:
         def fit_one(row: FloatArray) -> FloatArray:
             if form == SHIFT:
                 return np.array([fit_shift(self.logit, self.occurred, row)])
-            if not overlap(self.logit, self.occurred, row):
+            if self.logit[-1] - self.logit[0] < 1e-9 or not overlap(self.logit, self.occurred, row):
                 return np.full(2, np.nan)
             return fit_logistic(LINE.design(self.logit), self.occurred, row)
 

@@ -112,8 +112,14 @@ class Smoother:
         influence = (weight - tilt * (first - centre * weight)) / total
         return 1 / np.clip(masses @ influence**2, 1 / len(self._x), 1)
 
+    @cached_property
+    def _unweighted_sums(self) -> FloatArray:
+        quadrature, kernels = self._quadrature
+        return quadrature.masses(np.ones((1, len(self._x))))[0] @ kernels
+
     def fit_outcomes(self, outcomes: FloatArray) -> FloatArray:
         """The curve at the anchors for each row of other `outcomes`, with every weight one."""
         quadrature, kernels = self._quadrature
-        all_rows = quadrature.masses(np.ones((1, len(self._x))))[0] @ kernels
-        return self._solve(all_rows, quadrature.masses(outcomes)[0] @ kernels[:, : 2 * len(self.anchors)])[0]
+        return self._solve(self._unweighted_sums, quadrature.masses(outcomes)[0] @ kernels[:, : 2 * len(self.anchors)])[
+            0
+        ]

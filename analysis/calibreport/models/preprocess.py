@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import listing
-from calibreport.core.text import MISSING_EVERYWHERE, fold
+from calibreport.core.text import MISSING_EVERYWHERE, fold, fold_category
 
 _MISSING, _UNKNOWN = -1, -2
 
@@ -42,9 +42,13 @@ class Columns(TransformerMixin, BaseEstimator):
             if levels is None:
                 matrix[:, position] = pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
                 continue
-            known = dict.fromkeys(MISSING_EVERYWHERE, _MISSING) | {fold(text): i for i, text in enumerate(levels)}
+            known = dict.fromkeys(MISSING_EVERYWHERE, _MISSING) | {
+                fold_category(text): i for i, text in enumerate(levels)
+            }
             codes, values = pd.factorize(column)
-            matrix[:, position] = np.array([*(known.get(fold(value), _UNKNOWN) for value in values), _MISSING])[codes]
+            matrix[:, position] = np.array(
+                [*(known.get(fold_category(value), _UNKNOWN) for value in values), _MISSING]
+            )[codes]
         return matrix
 
 

@@ -15,7 +15,7 @@ import pandas as pd
 
 from calibreport.core.errors import StudyError, blaming
 from calibreport.core.files import publish, scratch_folder, whole_folder
-from calibreport.pipeline.cache import provenance_of, prune, result_key
+from calibreport.pipeline.cache import code_key, provenance_of, prune, result_key
 from calibreport.pipeline.predictions import Predictions
 from calibreport.results import Results, tables
 from calibreport.results.store import calibrators_json
@@ -109,19 +109,23 @@ def _cached(folder: Path) -> Results | None:
     return results if any(folder.glob("predictions.*")) else None
 
 
-def analyse(located: Located, frame: pd.DataFrame | None, jobs: int | None, cache: Path | None) -> Analysis:
+def analyse(
+    located: Located, frame: pd.DataFrame | None, jobs: int | None, cache: Path | None, scheduler: str | None = None
+) -> Analysis:
     with blaming(located.file):
         provenance = provenance_of(located, frame)
         folder = None if cache is None else cache / "results" / result_key(located, provenance)
         if folder and (results := _cached(folder)):
             return Analysis(results, located, frame, folder)
 
+        from calibreport.pipeline.cluster import Cluster
         from calibreport.pipeline.run import run
         from calibreport.pipeline.workers import Workers
         from calibreport.study.plan import make_plan
 
-        with closing(Workers(jobs)) as workers:
-            results, predictions = run(make_plan(located, frame), provenance, workers)
+        plan, code = make_plan(located, frame), "" if cache is None else code_key(located, provenance)
+        with closing(Cluster(scheduler) if scheduler else Workers(jobs)) as workers:
+            results, predictions = run(plan, provenance, workers, cache, code)
     if folder is None:
         return Analysis(results, located, frame, predictions)
     with whole_folder(folder) as new:
@@ -136,17 +140,19 @@ def compute(
     data: pd.DataFrame | None = None,
     *,
     jobs: int | None = None,
+    scheduler: str | None = None,
     cache: str | os.PathLike[str] | None = None,
 ) -> Analysis:
     """Run a study, given as the path of a study file or as a dict of its keys.
 
-    `data` takes the place of the study's `data` file. `jobs` is the number of cores to use (by default all), and
-    `cache` a folder that keeps results between calls. A mistake in the study or the data raises `StudyError`.
+    `data` takes the place of the study's `data` file. `jobs` is the number of cores to use (by default all),
+    `scheduler` the address of a Dask cluster to use in their place, and `cache` a folder that keeps fits and results
+    between calls. A mistake in the study or the data raises `StudyError`.
     """
     if data is not None and not isinstance(data, pd.DataFrame):
         raise StudyError("data", f"found {type(data).__name__}", "Pass a pandas DataFrame.")
     data = None if data is None else data.copy()  # `final` reads it later.
-    analysis = analyse(load_study(study), data, jobs, None if cache is None else Path(cache))
+    analysis = analyse(load_study(study), data, jobs, None if cache is None else Path(cache), scheduler)
     if cache is not None:
         analysis.predictions  # noqa: B018 (read now: a later call may prune this entry from the cache)
     return analysis

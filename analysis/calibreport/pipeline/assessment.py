@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibreport.inference.draws import Resampling
+from calibreport.measures.null import ece_by_chance
 from calibreport.pipeline import diagnostics
 from calibreport.pipeline.arms import FittedArm
 from calibreport.pipeline.comparisons import Assessed, add_results
 from calibreport.pipeline.findings import Findings, keys_of
-from calibreport.pipeline.limits import Draws, Limits, limits_of, norm_limits
+from calibreport.pipeline.limits import FEW_FOR_ECE, Draws, Limits, from_zero_if, limits_of, norm_limits
 from calibreport.pipeline.parameters import add_parameters
 from calibreport.pipeline.refitting import PARAMETERS, RefitAndMeasure, RefitFolds, RefitParameters, refitter_of
 from calibreport.pipeline.replicates import CURVE, Job, MeasureTargets, Values, replicate, resampling_of
@@ -76,6 +77,8 @@ class _Assessment:
                 draws = Draws(measure, estimate, size)
             elif measure.deviations is not None:
                 limits = norm_limits(estimate, measure.deviations(block)[0], bootstrap[key], level)
+                if measure.name == "ece" and size.rarer < FEW_FOR_ECE:
+                    limits = from_zero_if(estimate <= ece_by_chance(target.sample, level, self.plan.study.seed), limits)
                 yield Draws(measure, estimate, size), limits
                 continue
             else:

@@ -61,15 +61,23 @@ def code_fingerprint() -> str:
     return fingerprint(*(PACKAGE / name for name in _ANALYSIS_CODE))
 
 
+def content_digest(value: object) -> str:
+    """Of a Python object, such as an estimator. Nothing that is pickled here is ever stored or loaded."""
+    import cloudpickle
+
+    return hashlib.sha256(cloudpickle.dumps(value)).hexdigest()
+
+
+def code_key(located: Located, provenance: Provenance) -> str:
+    """Our code, the libraries' versions, and the source of the user's own estimators."""
+    return fingerprint(
+        code_fingerprint(), json.dumps(provenance.versions), *(digest for _, digest in _origins(located))
+    )
+
+
 def result_key(located: Located, provenance: Provenance) -> str:
-    def by_content(value: object) -> str:
-        import cloudpickle
-
-        return hashlib.sha256(cloudpickle.dumps(value)).hexdigest()
-
-    settings = json.dumps(located.study.analysis_settings(), default=by_content)
-    own_code = [digest for _, digest in _origins(located)]
-    return fingerprint(settings, provenance.model_dump_json(), code_fingerprint(), *own_code)[:32]
+    settings = json.dumps(located.study.analysis_settings(), default=content_digest)
+    return fingerprint(settings, provenance.model_dump_json(), code_key(located, provenance))[:32]
 
 
 def prune(folder: Path, keep: int = KEPT) -> None:

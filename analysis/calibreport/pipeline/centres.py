@@ -42,6 +42,10 @@ def summarise(centres: Sequence[Draws], level: float, paired: bool) -> tuple[dic
     summary = random_effects(np.array(effects), np.array(errors), level)
     with np.errstate(over="ignore"):
         estimate, lower, upper, _, first, last = back(np.array(summary)).tolist()
-    note = f"From the {len(effects)} of {len(centres)} centres with an estimate." if len(effects) < len(centres) else ""
+    note = (
+        f"From the {len(effects)} of {len(centres)} centres in which it had a finite standard error."
+        if len(effects) < len(centres)
+        else ""
+    )
     row = {"estimate": estimate, "lower": lower, "upper": upper, "interval": "hartung_knapp", "note": note}
     return row, {"tau": summary.tau, "prediction_lower": first, "prediction_upper": last, "centres": len(effects)}

@@ -8,7 +8,7 @@ from calibreport.core.arrays import derive_seed
 from calibreport.core.binning import CONFIDENCE_BINS
 from calibreport.core.scores import Scores
 from calibreport.measures.multiclass import MANY_CLASSES, MulticlassSample
-from calibreport.measures.null import simulated_outcomes
+from calibreport.measures.null import group_errors, simulated_outcomes
 from calibreport.pipeline.arms import FittedArm
 from calibreport.pipeline.findings import Findings
 
@@ -40,7 +40,7 @@ def add_confusion(found: Findings, keys: dict[str, Any], sample: MulticlassSampl
 def add_if_calibrated(found: Findings, keys: dict[str, Any], sample: MulticlassSample, rows: Any, seed: int) -> None:
     starts, confidence = sample.top_label.starts, sample.confidence
     errors = [
-        np.abs(np.add.reduceat(correct - confidence, starts, axis=1)).sum(axis=1) / len(confidence)
+        group_errors(correct, confidence, starts)
         for correct in simulated_outcomes(confidence, rows[sample.order], derive_seed(seed, "perfect"))
     ]
     found.add_statistic(keys, "if_calibrated", {"top_label_ece": np.concatenate(errors).mean()})

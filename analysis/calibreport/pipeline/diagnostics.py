@@ -72,10 +72,10 @@ def add_calibration_checks(
         if arm.folds[0].calibrator.kind == "temperature":
             class_diagnostics.add_loss_by_temperature(found, keys, arm, sample.outcome)
         return
-    perfect = simulate_perfect(sample, pooled.rows, derive_seed(plan.study.seed, "perfect"), isotonic=True)
+    perfect = simulate_perfect(sample, pooled.rows, derive_seed(plan.study.seed, "perfect"))
     found.add_statistic(keys, "if_calibrated", perfect.expected)
     lower, upper = _band(perfect.isotonic_curves, plan.study.bootstrap.level)
-    found.add_curve(keys, "isotonic", curves.isotonic_curve(sample, sample.occurred) | {"lower": lower, "upper": upper})
+    found.add_curve(keys, "isotonic", curves.isotonic_curve(sample) | {"lower": lower, "upper": upper})
     if not plan.dataset.clustered:
         first = np.array([fold.scored.split.repeat == 1 for fold in arm.folds])
         once = sample if first.all() else target_of(plan, arm, pooled, first[pooled.folds]).sample

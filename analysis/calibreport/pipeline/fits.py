@@ -1,5 +1,6 @@
 """The unit of fitting: one preprocessing of some rows, and the models fitted on it."""
 
+import threading
 import warnings
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,9 @@ from calibreport.models.model import Model, Settings, scores_of
 from calibreport.models.preprocess import preprocessor
 from calibreport.pipeline.workers import one_thread
 from calibreport.splits.folds import inner_folds
+
+_ONE_AT_A_TIME = threading.Lock()
+"""For a Dask worker's threads: warnings, and the random state of the SVM solvers, belong to the whole process."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def _fit(dataset: Dataset, fit: Fit, settings: Settings, matrix: Any) -> tuple[A
 
 def run_fit(dataset: Dataset, fit: Fit) -> list[Fitted]:
     results = []
-    with one_thread(), warnings.catch_warnings():
+    with _ONE_AT_A_TIME, one_thread(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         prepare = preprocessor(dataset.features)
         training = prepare.fit_transform(dataset.features.iloc[fit.train])

@@ -24,8 +24,11 @@ MOST_UNDEFINED = 0.25
 """Past this share of replicates without a value, the rest no longer describe the sampling error."""
 NEAR_BOUNDARY = 20
 """With fewer successes or failures than this, a proportion's bootstrap distribution is too coarse."""
+FEW_FOR_ECE = 30
+"""With fewer events than this, groups that have none understate the ECE's noise. Its lower limit is then 0 unless a
+simulation of perfect calibration also rules that out."""
 FEW_DISCORDANT = 40
-"""Likewise for a paired difference in a classification measure, and the rows that the two arms classify differently."""
+"""The bootstrap is also too coarse for a paired difference in a classification measure that rests on fewer rows."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +137,10 @@ def norm_limits(estimate: float, deviations: FloatArray, replicates: FloatArray,
     return Limits(interval, undefined=len(replicates) - len(kept))
 
 
+def from_zero_if(compatible: bool, limits: Limits) -> Limits:
+    return replace(limits, interval=limits.interval._replace(lower=0)) if compatible and limits.interval else limits
+
+
 def difference_limits(
     arm: tuple[Draws, Limits], reference: tuple[Draws, Limits], level: float, identical: bool, mutual: bool
 ) -> Limits:
@@ -156,6 +163,12 @@ def difference_limits(
     if not len(paired.bootstrap):
         return Limits(note=first_limits.note)
     limits = bootstrap_limits(paired, level)
+    if paired.refitted is not None and limits.interval and first_limits.interval and second_limits.interval:
+        # In a tiny sample, refits can stretch it past anything that the two arms' own intervals allow.
+        lower, upper = np.clip(
+            limits.interval[:2], *difference_of_limits(first_limits.interval, second_limits.interval)[:2]
+        )
+        return replace(limits, interval=Interval(lower, upper, limits.interval.method))
     if measure.classifies and limits.undefined <= MOST_UNDEFINED * len(paired.bootstrap):
         variance = float(np.nanvar(paired.bootstrap))
         if variance < FEW_DISCORDANT * paired.step**2:

@@ -59,6 +59,8 @@ def replicate(
     job: Job, resampling: Resampling, spans: list[Span], workers: Workers, label: str
 ) -> tuple[Values, Values]:
     """The job's values over all bootstrap replicates, and over all jackknife replicates."""
+    # Freeing one large array makes glibc keep smaller ones for reuse, and not fault their pages in for every block.
+    np.empty(31 * 2**20, dtype=np.uint8)
     parts: tuple[dict[Hashable, list[FloatArray]], ...] = ({}, {})
     results = progress(workers.blocks(_run_span, (job, resampling), spans), len(spans), label)
     for span, values in zip(spans, results, strict=True):

@@ -1,14 +1,14 @@
 """One run of a plan, from its splits to `Results`."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from calibreport.calibrators.catalogue import save
 from calibreport.core.arrays import FloatArray
-from calibreport.core.dataset import Dataset
 from calibreport.measures.binary import BINARY
 from calibreport.measures.multiclass import MULTICLASS
 from calibreport.pipeline import steps
@@ -17,18 +17,15 @@ from calibreport.pipeline.assessment import assess
 from calibreport.pipeline.by_fold import add_fold_results, add_training_results
 from calibreport.pipeline.characteristics import characteristics_step
 from calibreport.pipeline.findings import Findings
-from calibreport.pipeline.fits import Fit, Fitted, run_fit
+from calibreport.pipeline.fit_store import FitRunner
 from calibreport.pipeline.optimism import correct_for_optimism
 from calibreport.pipeline.predictions import Predictions
 from calibreport.pipeline.scoring import score_models
-from calibreport.pipeline.workers import Workers, one_thread, progress
+from calibreport.pipeline.workers import Workers, one_thread
 from calibreport.results import NONE, Provenance, Results, SavedCalibrator
 from calibreport.splits.designs import Optimism
+from calibreport.study.effort import slow_fits
 from calibreport.study.plan import Plan
-
-
-def run_fits(dataset: Dataset, workers: Workers, fits: Sequence[Fit], label: str) -> list[list[Fitted]]:
-    return list(progress(workers.fits(run_fit, dataset, fits), len(fits), label))
 
 
 def _predictions(plan: Plan, arms: list[FittedArm]) -> Iterator[tuple[dict[str, object], FloatArray]]:
@@ -54,7 +51,11 @@ def _saved(plan: Plan, arms: list[FittedArm]) -> Iterator[SavedCalibrator]:
             yield save(arm.final.calibrator, plan.dataset.outcome.classes, **arm.arm._asdict(), **origin)
 
 
-def run(plan: Plan, provenance: Provenance, workers: Workers) -> tuple[Results, Predictions]:
+def run(
+    plan: Plan, provenance: Provenance, workers: Workers, cache: Path | None = None, code: str = ""
+) -> tuple[Results, Predictions]:
+    for warning in slow_fits(plan):
+        print(f"Warning: {warning}", file=sys.stderr)
     found = Findings(
         steps=[
             *plan.steps,
@@ -65,7 +66,7 @@ def run(plan: Plan, provenance: Provenance, workers: Workers) -> tuple[Results, 
         ]
     )
     with one_thread():
-        fit = partial(run_fits, plan.dataset, workers)
+        fit = FitRunner(plan.dataset, workers, cache, code)
         # Where the one split already develops on the final rows, its fit is the final one.
         own_final = not np.array_equal(plan.splits[0].calibration_rows, plan.final.calibration_rows)
         scored = score_models(plan, [*plan.splits, plan.final] if own_final else plan.splits, fit)

@@ -47,9 +47,7 @@ def design_step(plan: Plan) -> Step:
     training = [dataset.outcome.counts(split.train) for split in plan.splits] if parameters else []
     return Step.of(
         "design",
-        events_per_parameter=[
-            float(sizes[1] if len(sizes) == 2 else sizes.min()) / (parameters or 1) for sizes in training
-        ],
+        events_per_parameter=[float(sizes.min()) / (parameters or 1) for sizes in training],
         name=plan.design.kind,
         shares_rows=plan.design.shares_rows,
         mutual=plan.design.mutual,

@@ -34,6 +34,11 @@ class Size:
     repeats: float
     """Predictions a row."""
 
+    @property
+    def rarer(self) -> int:
+        """Events or non-events, whichever are fewer."""
+        return self.n if self.events is None else min(self.events, self.n - self.events)
+
 
 @dataclass(frozen=True)
 class Target:
@@ -76,7 +81,7 @@ def _rankings(
     outcome, units = (dataset.outcome.codes[part.rows] == event).astype(int), dataset.units[part.rows]
     if len(arm.folds) == 1 or (raw is not None and np.array_equal(raw, ranks)):
         return FoldRankings(ranks, outcome, units)
-    return FoldRankings(ranks, outcome, units, part.folds, raw)
+    return FoldRankings(ranks, outcome, units, part.folds, raw, by_size=isinstance(plan.design, ByGroup))
 
 
 def _size(plan: Plan, pooled: Pooled) -> Size:

@@ -47,7 +47,8 @@ def _name(item: Any, index: int) -> str:
         for key in (*_NAMING, "name", "column")
         if one.get(key) not in (None, "")
     ]
-    return " ".join(words + [f"repeat {record['repeat']}"] * ((record.get("repeat") or 1) > 1)) or str(index)
+    words += [f"repeat {record['repeat']}"] if (record.get("repeat") or 1) > 1 else []
+    return " ".join(words) or str(index)
 
 
 def _by_name(items: list[Any]) -> dict[Any, Any]:
@@ -100,7 +101,8 @@ def _table_differences(saved: Path, now: Path) -> Iterator[str]:
         )
         if len(places := np.argwhere(~same)):
             first = tuple(places[0])
-            yield f"column {name}: {len(places):,} differ, first in row {first[0] + 1}: saved {old[first]}, now {values[first]}"
+            example = f"first in row {first[0] + 1}: saved {old[first]}, now {values[first]}"
+            yield f"column {name}: {len(places):,} differ, {example}"
 
 
 def _section(title: str, found: list[str]) -> list[str]:
@@ -109,7 +111,7 @@ def _section(title: str, found: list[str]) -> list[str]:
 
 
 def verify(folder: Path, located: Located, jobs: int | None) -> Verdict:
-    """Everything is computed again; no cache is read. Prose and library versions do not count as differences."""
+    """Everything is computed again, with no cache. Prose and library versions do not count as differences."""
     saved, analysis = Results.read(folder), analyse(located, None, jobs, None)
     folder, now = folder if folder.is_dir() else folder.parent, analysis._results
     digests = [

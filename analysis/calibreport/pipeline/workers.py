@@ -5,10 +5,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any
 
 import joblib
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from calibreport.core.errors import StudyError
@@ -66,4 +67,10 @@ class Workers:
 
 def one_thread() -> Any:
     """Numerical libraries sum in another order on more threads, and would compete with the workers for cores."""
-    return threadpool_limits(1)
+    return _libraries(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes longer than a small fit, so it is repeated only when the number of `modules` has changed."""
+    return ThreadpoolController()

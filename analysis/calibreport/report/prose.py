@@ -108,7 +108,7 @@ class Prose:
         caption, _, notes = _paragraphs(caller()).partition("\n\n")
         notes = " ".join([*notes.split("\n\n"), *map(escape, table.notes)]).strip()
         notes = f'::: {{.table-notes custom-style="Table Notes"}}\n{notes}\n:::\n\n' if notes else ""
-        return self._float(label, f"::: {{#{label}}}\n::: {{table={name}}}\n…\n:::\n\n{notes}{caption}\n:::")
+        return self._float(label, f"::: {{#{label}}}\n[…]{{table={name}}}\n\n{notes}{caption}\n:::")
 
     def _page_break(self) -> Markup:
         word = '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'

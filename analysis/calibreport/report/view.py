@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from calibreport.core.errors import StudyError
 from calibreport.report import numbers, verdicts
 from calibreport.report.names import Names, lower
 from calibreport.results import NONE, Arm, Difference, Estimate, MeasureInfo, Parameter, Results
@@ -45,6 +46,10 @@ class View:
         self.all_calibrators = [NONE, *self.calibrators]
         self.primary = Arm(self.models[0], self.first_calibrators[-1])
         self.primary_measure = self.manuscript.primary_measure
+        if not self.has(self.primary, self.primary_measure):
+            raise StudyError(
+                "report.primary_measure", f"these results have no {self.primary_measure}", "Choose another."
+            )
         self.tested = self.estimate(self.primary, "log_loss")
         self.level = numbers.exact_percent(self.bootstrap["level"])
         self.threshold = self.step("measures")["threshold"]
@@ -133,7 +138,9 @@ class View:
     def pinned(self, arm: Arm) -> bool:
         """Whether the design makes this arm's pooled O:E, intercept and slope look right whatever the truth."""
         fits_mean = arm.calibrator != NONE and self.step("calibrator", name=arm.calibrator)["fits_mean"]
-        return bool(fits_mean and self.design["shares_rows"])
+        # Very unlike centres can pull it away from 1 all the same, and that is a finding.
+        astray = self.binary and self.side(self.estimate(arm, "oe_ratio")) in ("above", "below")
+        return bool(fits_mean and self.design["shares_rows"] and not astray)
 
     def few_events(self, estimate: Estimate, limit: int = FEW_EVENTS) -> bool:
         return estimate.events is not None and min(estimate.events, estimate.n - estimate.events) < limit

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from calibreport.calibrators.base import Calibrator, Identity
@@ -93,12 +94,19 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
     keys, table = design_keys(study), table or open_table(located, study.data, "data", frame)
     dataset, steps = assemble(table, roles_of(study))
     if keys.data is not None:
-        dataset, step = join_external(dataset, table, open_table(located, keys.data, "design.data"), roles_of(study))
+        dataset, step = join_external(
+            dataset,
+            table,
+            open_table(located, keys.data, "design.data"),
+            roles_of(study),
+            steps[0].facts["percentages"],
+        )
         steps.append(step)
     models = [with_class_codes(model, dataset.outcome.classes) for model in models]
     offered = PRIMARY_MEASURES[dataset.outcome.binary]
+    offered = [name for name in offered if keys.kind != "optimism" or not name.endswith(("ece", "ici"))]
     if study.report.primary_measure not in offered:
-        found = f"{study.report.primary_measure} is not for {len(dataset.outcome.classes)} classes"
+        found = f"{study.report.primary_measure} is not for {len(dataset.outcome.classes)} classes under {keys.kind}"
         raise StudyError("report.primary_measure", found, f"Choose from {', '.join(offered)}.")
     asked = study.calibrators
     if asked is None:
@@ -110,6 +118,8 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
     }
     design = build_design(keys, bool(asked), table.find(keys.column, "design.column") if keys.column else "")
     splits = design.splits(dataset, study.seed)
+    if len(splits) == 1 and np.count_nonzero(dataset.outcome.counts(splits[0].assess)) < 2:
+        raise StudyError("design", "the test rows hold one class only", "Test on more rows, or use cross-validation.")
     for split in splits:
         check_split(dataset, split, bool(asked))
     return Plan(study, dataset, steps, design, splits, design.final(dataset), models, calibrators)

@@ -10,6 +10,7 @@ from calibreport.data.assemble import predictor_names, read_outcome
 from calibreport.data.profile import Profile, profile_column
 from calibreport.data.supplied import expand
 from calibreport.data.table import Table
+from calibreport.study.effort import slow_fits
 from calibreport.study.load import Located
 from calibreport.study.plan import Plan, make_plan, open_table, roles_of
 
@@ -83,6 +84,7 @@ def _work(plan: Plan) -> Iterator[str]:
     rounds = f"{len(plan.splits)} splits; rows in the first" if len(plan.splits) > 1 else "rows"
     yield f"  Design: {plan.design.kind}, {rounds}: {sizes}"
     yield f"  Bootstrap: {study.bootstrap.replicates:,} replicates; threshold {study.threshold}; seed {study.seed}"
+    yield from (f"  Warning: {warning}" for warning in slow_fits(plan))
 
 
 def review(located: Located) -> Iterator[str]:

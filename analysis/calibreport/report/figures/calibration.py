@@ -70,6 +70,8 @@ def calibration_panels(view: View, panels: list[Panel], columns: int) -> Figure:
     for panel, (title, arm, where) in zip(axes, panels, strict=True):
         _draw(panel, view, arm, where, top)
         style.title(panel, title, columns)
+        if columns > 4:
+            panel.set(xticks=[0, top / 2, top], yticks=[0, top / 2, top])
     label_edges(axes, columns, "Predicted risk" if view.binary else "Predicted probability", "Observed proportion")
     entries: list[tuple[Any, str]] = [(Line2D([], [], color=style.BLUE), "Smoothed curve")]
     if "lower" in view.curve(panels[0][1], "calibration", **panels[0][2]):

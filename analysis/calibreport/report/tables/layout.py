@@ -41,6 +41,9 @@ class Table:
     """How many columns, from the left, hold words and not numbers."""
     _marks: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.header = [title.strip().replace("% CI)", f"%{NBSP}CI)") for title in self.header]
+
     def add(self, *cells: str, indent: bool | None = None, leads: bool = False) -> None:
         under_heading = any(row.heading for row in self.rows)
         self.rows.append(

@@ -1,0 +1,120 @@
+"""Times calibreport. Run it on an idle machine; it prints the rows of docs/performance.md.
+
+    python benchmarks/speed.py [rivals] [rows] [classes] [render] [--gusto FILE]
+
+With no names it runs all four. Memory is measured with `resource`, which Windows lacks.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+import calibreport
+import populations
+from calibreport.report.quarto import require_quarto
+from rivals import RIVALS, timed
+
+REPLICATES, RIVAL_REPLICATES = 2000, 100
+VALIDATION = {"outcome": "y", "predictions": ["risk"], "calibrators": []}
+
+
+def predictions(n):
+    table = populations.draw_supplied(np.random.default_rng(0), n, 0.25, "overconfident")
+    return table[["y"]].assign(risk=expit(table["first"]))
+
+
+def rivals():
+    table = predictions(10_000)
+    ours = calibreport.compute(VALIDATION, table, jobs=1).estimates.set_index("measure").estimate
+    seconds = min(timed(lambda: calibreport.compute(VALIDATION, table, jobs=1)) for _ in range(3))
+    print(f"| calibreport | {seconds:.2f} | 1 | |")
+    for name, rival in RIVALS.items():
+        with threadpool_limits(1):
+            answer = rival(table.y.to_numpy(), table.risk.to_numpy(), RIVAL_REPLICATES)
+        if answer is None:
+            print(f"| {name} | not installed | | |")
+            continue
+        gap, total = (
+            max(abs(ours[key] - value) for key, value in answer[0].items()),
+            answer[1] * REPLICATES / RIVAL_REPLICATES,
+        )
+        print(f"| {name} | {total:.0f} | {total / seconds:.0f} | {gap:.0e} |")
+        assert gap < 1e-5, f"{name} disagrees"
+
+
+def _measured(study, rows, jobs):
+    table = predictions(rows) if rows else None
+    calibreport.compute(VALIDATION, predictions(100), jobs=1)
+    results = []
+    seconds = timed(lambda: results.append(calibreport.compute(study, table, jobs=jobs)))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return f"{seconds:.1f} s | {peak / 1e9:.2f} GB | {len(results[0]._results.to_json()) / 1e3:,.0f} kB"
+
+
+def in_a_fresh_process(study, rows=0, jobs=1):
+    """Time, peak memory and the size of results.json."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_measured, (study, rows, jobs))
+
+
+def rows():
+    for n in (10_000, 100_000, 1_000_000):
+        print(f"| {n:,} predictions | {in_a_fresh_process(VALIDATION, n)} |", flush=True)
+
+
+def _write_logits(path):
+    generator = np.random.default_rng(0)
+    labels, logits = generator.integers(1000, size=50_000), generator.standard_normal((50_000, 1000), np.float32)
+    logits[np.arange(50_000), labels] += 4
+    np.savez(path, logits=6 * logits, labels=labels, part=np.resize(["calibration", "test"], 50_000))
+
+
+def classes():
+    with tempfile.TemporaryDirectory() as folder:
+        _write_logits(Path(folder, "net.npz"))
+        study = {"data": Path(folder, "net.npz"), "outcome": "labels", "design": {"kind": "column", "column": "part"}}
+        study["predictions"] = [{"column": "logits", "scale": "logit"}]
+        print(f"| 50,000 rows × 1,000 classes | {in_a_fresh_process(study)} |")
+
+
+def render():
+    def seconds(*line, cwd=None):
+        return timed(lambda: subprocess.run(line, cwd=cwd, check=True, capture_output=True))
+
+    command, quarto = [sys.executable, "-m", "calibreport"], [require_quarto(), "render", "report.qmd"]
+    print(f"| `calibreport --help` | {min(seconds(*command, '--help') for _ in range(3)):.2f} s |")
+    with tempfile.TemporaryDirectory() as folder:
+        seconds(*command, "init", folder)
+        print(f"| The example, cold | {seconds(*quarto, cwd=folder):.1f} s |")
+        print(f"| The example, cached | {seconds(*quarto, cwd=folder):.1f} s |")
+        shutil.rmtree(Path(folder, "output"))
+        Path(folder, "_calibreport.py").write_text("")
+        print(f"| Quarto alone on the same prepared document | {seconds(*quarto, cwd=folder):.1f} s |")
+
+
+def gusto(file):
+    """Without the columns that only code a site, or that repeat the treatment."""
+    study = {"data": file, "outcome": "day30", "exclude": ["regl", "grpl", "grps", "tpa"], "threshold": 0.1}
+    seconds = timed(lambda: calibreport.compute(study | {"models": ["logistic", "gradient_boosting"]}))
+    print(f"| GUSTO-I, logistic regression and gradient boosting, nested cross-validation | {seconds:.0f} s |")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (rivals, rows, classes, render)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--gusto", metavar="FILE", help="GUSTO-I as CSV, from the R package predtools")
+    options = parser.parse_args()
+    for name in options.parts or ([] if options.gusto else parts):
+        parts[name]()
+    if options.gusto:
+        gusto(options.gusto)

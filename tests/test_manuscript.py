@@ -1,0 +1,173 @@
+"""What makes the report ready to submit: traced numbers, Table 1, the checklist, the author's own text, and verify."""
+
+import json
+import re
+
+import docx
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import calibreport
+import rendered
+from calibreport import StudyError
+from calibreport.cli import commands
+from calibreport.report.inline import quoted_results
+from calibreport.report.view import View
+from helpers import ROOT, command, features, fitted, pick, prose, risks, supplied, write_study, written
+
+NUMBER = r"−?\d[\d,]*(?:\.\d+)?"
+RESULT_PARTS = ["abstract", "participants", "performance", "comparisons", "parameters", "discrimination"]
+RESULT_PARTS += ["classification", "decisions", "subgroups"]
+
+
+def rounds_to(value, text):
+    digits = len(text.partition(".")[2])
+    return value is not None and abs(value - float(text.replace("−", "-").replace(",", ""))) <= 0.5001 * 10**-digits
+
+
+@pytest.fixture(scope="module")
+def study():
+    models = [{"kind": "logistic", "tune": {}}, {"kind": "naive_bayes", "tune": {}}]
+    return fitted(
+        features(500),
+        models=models,
+        calibrators=["temperature", "isotonic"],
+        subgroups="group",
+        threshold=0.3,
+        design="holdout",
+    )
+
+
+def untraced(text, saved):
+    """An estimate with an interval must match one record whole; any other number, a value of the test results."""
+    records = [r for r in saved["estimates"] + saved["differences"] if r["partition"] == "test"]
+    triples = [(r.get("estimate", r.get("value")), r["lower"], r["upper"]) for r in records + saved["parameters"]]
+    quoted = re.compile(rf"({NUMBER})(?: \(|, )95% CI ({NUMBER}) to ({NUMBER})")
+    lost = [match for match in quoted.findall(text) if not any(all(map(rounds_to, one, match)) for one in triples)]
+    main = ("log_loss", "auc", "oe_ratio", "calibration_slope", "ece", "ici", "net_benefit")
+    values = [r["estimate"] for r in saved["estimates"] if r["partition"] == "test" and r["measure"] in main]
+    values += [p["value"] for p in saved["parameters"]] + [r[key] for r in records for key in ("n", "events")]
+    values += [v for s in saved["statistics"] if s["kind"] == "if_calibrated" for v in s["values"].values()]
+    facts = {step["kind"]: step["facts"] for step in saved["steps"]}
+    n, events = facts["data"]["n"], facts["data"]["class_counts"][1]
+    values += [n, events, 100 * events / n, 100 * facts["measures"]["threshold"], len(facts["predictors"]["columns"])]
+    # 1 is the ideal slope and O:E ratio, and 100 the fewest events that are called enough.
+    alone = set(re.findall(rf"(?<![\w.]){NUMBER}", quoted.sub("", text).replace("95%", ""))) - {"1", "100"}
+    return lost + [text for text in alone if not any(rounds_to(value, text.rstrip(",")) for value in values)], len(
+        quoted.findall(text)
+    )
+
+
+def test_the_abstract_and_results_trace_to_results_json(study, tmp_path):
+    study.save(tmp_path)
+    saved = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
+    text = re.sub(
+        r"::: \{#.*?\n:::(?!\n\n[^:#@]*\n:::)|@[\w-]+|\{#.*?\}",
+        "",
+        " ".join(prose(study)[part] for part in RESULT_PARTS),
+        flags=re.DOTALL,
+    )
+    lost, checked = untraced(text, saved)
+    assert lost == []
+    assert checked > 15
+    assert untraced(text.replace("95% CI 0.", "95% CI 0.0", 1), saved)[0] != []
+
+
+def test_table_one_against_pandas(study):
+    data, table = features(500), written(study).tables["characteristics"].frame().set_index("Characteristic")
+    assert [title.split(" (")[0] for title in table] == ["No event", "Event", "Development", "Test", "Missing"]
+    low, median, high = data.c[data.y == 1].quantile([0.25, 0.5, 0.75])
+    assert table.loc["C"].iloc[1] == f"{median:.2f} ({low:.2f} to {high:.2f})".replace("-", "−")
+    assert table.loc["C", "Missing"] == str(data.c.isna().sum())
+    east = data.group[study.predictions.query("partition == 'test'").row.unique()] == "east"
+    assert table.loc["East"].iloc[3] == f"{east.sum()} ({east.mean():.1%})"
+
+
+def test_the_sample_size_paragraph(study):
+    events, auc = (
+        pick(study.estimates, partition="train", model="logistic").events.auc,
+        pick(study.estimates, model="logistic").loc["auc"],
+    )
+    text = prose(study)["sample-size"]
+    assert f"with {events} events, or {events / 5:.1f} events for each of the five predictor parameters" in text
+    assert f"a width of {auc.upper - auc.lower:.3f}" in text
+
+
+def test_the_checklist_claims_only_what_is_there():
+    def statuses(**keys):
+        results = supplied(risks(), calibrators=[], **keys)
+        table = written(results).tables["supplement-checklist"].frame()
+        return table[table.Topic != ""].set_index("Item").Status, prose(results)
+
+    bare, text = statuses()
+    assert len(bare) == 52
+    assert set(bare[["6a", "12c", "12f", "14", "17", "23b", "24", "25"]]) == {"Author"}
+    assert bare["12e"] == "Supplied"
+    assert text["declarations"] == ""
+    given, text = statuses(
+        about={"setting": "Two clinics", "ethics": "Approved by the board."}, report={"omit": "limitations"}
+    )
+    assert (given["6a"], given["17"], given["26"]) == ("As stated by the author", "As stated by the author", "Author")
+    assert "Two clinics." in text["data"]
+    assert "Approved by the board." in text["declarations"]
+
+
+def test_the_primary_measure_can_be_chosen():
+    text = prose(supplied(risks(slope=3), report={"primary_measure": "brier"}))
+    assert "The primary comparison was the Brier score" in text["abstract"]
+    assert "In the primary comparison, temperature scaling improved the Brier score" in text["performance"]
+
+
+def test_a_misspelt_inline_result_is_an_error(study):
+    with pytest.raises(StudyError, match=r"Did you mean 'result\.logistic\.none\.auc\.text'"):
+        quoted_results(View(study._results), "{{< meta result.logistic.none.auk.text >}}")
+
+
+def test_the_authors_text_bibliography_styles_and_templates(tmp_path):
+    path = write_study(tmp_path, risks(), calibrators=["platt"], report={"omit": ["supplement", "decisions"]})
+    (tmp_path / "mine.bib").write_text("@book{own, author={Ownname, A.}, title={Own book}, year={2020}}")
+    style = (ROOT / "templates" / "quarto" / "numbered.csl").read_text(encoding="utf-8")
+    (tmp_path / "journal.csl").write_text(
+        style.replace('prefix="[" suffix="]"', 'prefix="⟨" suffix="⟩"'), encoding="utf-8"
+    )
+    template = docx.Document(ROOT / "templates" / "quarto" / "reference.docx")
+    template.styles["Normal"].font.name = "Journal Serif"
+    template.save(tmp_path / "journal.docx")
+    (tmp_path / "templates" / "parts").mkdir(parents=True)
+    (tmp_path / "templates" / "parts" / "software.md.j2").write_text("Our own words on {{ r.data.n }} rows.")
+    text = (ROOT / "report.qmd").read_text(encoding="utf-8").split("---", 2)[2]
+    own = "It was {{< meta difference.m.platt.brier.text >}} [@own], as @tbl-performance shows.\n\n# Limitations"
+    front = "---\nbibliography: mine.bib\ncsl: journal.csl\nformat: {docx: {reference-doc: journal.docx}}\n---"
+    manuscript = front + text.replace("# Limitations", own)
+    (tmp_path / "report.qmd").write_text(manuscript, encoding="utf-8")
+    answer = command("render", path, "--to", "docx")
+    assert answer.returncode == 0, answer.stderr
+    found, out = " ".join(rendered.docx_text(tmp_path / "output" / "report.docx").split()), tmp_path / "output"
+    view = View(calibreport.compute(path)._results)
+    quote = " ".join(view.quote(view.difference(view.primary, "brier")).split())
+    assert re.search(rf"It was {re.escape(quote)} ⟨\d+⟩, as Table 2 shows", found)
+    assert all(words in found for words in ("Ownname A", "Brier GW", "Our own words on 400 rows."))
+    assert "Decision curves" not in found
+    assert rendered.flaws(found) == []
+    assert docx.Document(out / "report.docx").styles["Normal"].font.name == "Journal Serif"
+    assert (tmp_path / "report.qmd").read_text(encoding="utf-8") == manuscript
+
+
+def test_verify_says_what_differs(tmp_path):
+    def verify(**keys):
+        answer = CliRunner().invoke(
+            commands, ["verify", str(tmp_path / "out"), str(write_study(tmp_path, data, calibrators="platt", **keys))]
+        )
+        return answer.exit_code, answer.stdout
+
+    data = risks(200)
+    calibreport.compute(write_study(tmp_path, data, calibrators="platt")).save(tmp_path / "out")
+    assert verify(title="Only prose")[0] == 0
+    status, said = verify(threshold=0.2)
+    assert (status, "Data: matches" in said, "M none test accuracy][estimate]: saved" in said) == (1, True, True)
+    file = tmp_path / "out" / "predictions.csv"
+    file.write_text(file.read_text().replace(",0.", ",0.0", 1))
+    assert "predictions.csv: DIFFERS\n  column risk: 1 differ, first in row 1" in verify()[1]
+    data.loc[0, "risk"] = np.sqrt(data.risk[0])
+    assert "Data: DIFFERS" in verify()[1]

@@ -1,0 +1,109 @@
+"""Resuming, warnings of long fits, start-up, and a real Dask cluster on loopback. Timings are in benchmarks/."""
+
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+from distributed import Client
+
+import calibreport
+from calibreport.pipeline import cluster, fit_store
+from calibreport.study.effort import slow_fits
+from calibreport.study.load import load_study
+from calibreport.study.plan import make_plan
+from helpers import QUICK, command, features, risks, write_study
+
+STUDY = {"outcome": "y", "models": [{"kind": "logistic", "tune": {"C": [0.1, 1]}}], "calibrators": "platt", **QUICK}
+
+
+def test_an_interrupted_run_resumes_and_nothing_is_fitted_twice(tmp_path, monkeypatch):
+    fits, real, stop = [], fit_store.run_fit, [7]
+
+    def counted(dataset, fit):
+        if len(fits) in stop:
+            raise KeyboardInterrupt(stop.pop())
+        fits.append((fit.train.tobytes(), repr(fit.candidates)))
+        return real(dataset, fit)
+
+    expected = calibreport.compute(STUDY, features(), jobs=1)
+    monkeypatch.setattr(fit_store, "run_fit", counted)
+    with pytest.raises(KeyboardInterrupt):
+        calibreport.compute(STUDY, features(), jobs=1, cache=tmp_path)
+    assert calibreport.compute(STUDY, features(), jobs=1, cache=tmp_path).estimates.equals(expected.estimates)
+    calibreport.compute(STUDY | {"threshold": 0.2, "calibrators": "isotonic"}, features(), jobs=1, cache=tmp_path)
+    # Three inner folds for each of five splits and for the final model, and five refits.
+    assert len(fits) == len(set(fits)) == 3 * 6 + 5
+    calibreport.compute(STUDY, features(seed=1), jobs=1, cache=tmp_path)
+    assert len(fits) == 2 * 23
+
+
+def test_a_kernel_svm_on_many_rows_is_warned_of():
+    (warning,) = slow_fits(make_plan(load_study({"outcome": "y"}), features(100_000)))
+    assert "'svm_rbf'" in warning
+    assert "svm_linear" in warning
+    assert list(slow_fits(make_plan(load_study({"outcome": "y"}), features(5000)))) == []
+
+
+def test_help_and_a_cached_result_import_nothing_heavy(tmp_path):
+    def imported(*arguments):
+        line = [sys.executable, "-X", "importtime", "-m", "calibreport", *map(str, arguments)]
+        return subprocess.run(line, capture_output=True, encoding="utf-8", check=True).stderr
+
+    assert "numpy" not in imported("--help")
+    study = write_study(tmp_path, risks(), calibrators=[])
+    assert "sklearn" in imported("compute", study)
+    assert "sklearn" not in imported("compute", study)
+
+
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+@pytest.fixture
+def dask(tmp_path):
+    address, quiet = free_address(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path}
+    start, local = [sys.executable, "-m", "dask"], ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    worker = [*start, "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *local]
+    processes = [subprocess.Popen([*start, "scheduler", "--host", address, *local], **quiet)]
+    processes += [subprocess.Popen(worker, **quiet) for _ in range(2)]
+    try:
+        with Client(address, timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(dask, monkeypatch):
+    address, workers = dask
+    study = STUDY | {"design": {"kind": "nested_cv", "folds": 3, "calibration": "cv"}, "bootstrap": {"replicates": 600}}
+    local = calibreport.compute(study, features(), jobs=1)._results.to_json()
+    sent, dumps = [], cluster.cloudpickle.dumps
+    monkeypatch.setattr(cluster.cloudpickle, "dumps", lambda x, **k: sent.append(type(x).__name__) or dumps(x, **k))
+    assert calibreport.compute(study, features(), scheduler=address)._results.to_json() == local
+    assert sent.count("Dataset") == 1
+
+    def killing(items, total, label):
+        for index, item in enumerate(items):
+            if index == 1 and workers[0].poll() is None:
+                workers[0].kill()
+                time.sleep(0.2)
+            yield item
+
+    monkeypatch.setattr(fit_store, "progress", killing)
+    assert calibreport.compute(study, features(), scheduler=address)._results.to_json() == local
+    assert workers[0].poll() is not None
+
+
+def test_an_unreachable_scheduler(tmp_path):
+    address = free_address()
+    answer = command("compute", write_study(tmp_path, risks()), "--scheduler", address)
+    assert answer.returncode == 2
+    assert f"cannot reach a Dask scheduler at {address}" in answer.stderr
+    assert "Traceback" not in answer.stderr
