@@ -34,7 +34,5 @@ def texts(folder):
 
 def flaws(text):
     """What no finished report holds. "None" is also a word of the prose, and a category in Table 1."""
-    return re.findall(
-        r"\?@\S*|@s?(?:tbl|fig|sec)-\S*|\[@\w+|\b(?:nan|NaN|None(?! was| excluded| \d)|inf|Undefined)\b|:::|\{[{%]|−0\.0+\b(?!\d)",
-        text,
-    )
+    markup = r"\?@\S*|@s?(?:tbl|fig|sec)-\S*|\[@\w+|:::|\{[{%]|…"
+    return re.findall(markup + r"|\b(?:nan|NaN|None(?! was| excluded| \d)|inf|Undefined)\b|−0\.0+\b", text)

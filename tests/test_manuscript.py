@@ -108,7 +108,7 @@ def test_the_checklist_claims_only_what_is_there():
     given, text = statuses(
         about={"setting": "Two clinics", "ethics": "Approved by the board."}, report={"omit": "limitations"}
     )
-    assert (given["6a"], given["17"], given["26"]) == ("As stated by the author", "As stated by the author", "Author")
+    assert (given["6a"], given["17"], given["26"]) == ("As stated", "As stated", "Author")
     assert "Two clinics." in text["data"]
     assert "Approved by the board." in text["declarations"]
 

@@ -79,16 +79,15 @@ def span(values: Iterable[float], digits: int = 0) -> str:
 
 
 def digits_of(record: Estimate, info: MeasureInfo) -> int:
-    """The measure's own digits, or more where a limit would round onto the value that decides the conclusion."""
+    """The measure's own digits, or more where a limit would round onto the other, or onto the value that decides."""
     null = 0 if isinstance(record, Difference) else info.ideal if info.better == "nearer" else None
     if null is None or record.lower is None or record.upper is None:
         return info.digits
     gaps = [abs(limit - null) for limit in (record.lower, record.upper) if abs(limit - null) > 1e-12]
     excludes = record.lower > null or record.upper < null
-    gap = min(gaps, default=1) if excludes else max(gaps, default=1) / 3
-    extra = next((extra for extra in range(3) if gap >= 0.5 * 10.0 ** -(info.digits + extra)), 3)
-    on_null = isinstance(record, Difference) and min(gaps, default=1) < 0.5 * 10.0**-info.digits
-    return info.digits + max(extra, on_null)
+    gap = min(gaps, default=1) if excludes or isinstance(record, Difference) else 1
+    gap = min(gap, (record.upper - record.lower) / 4 or 1)
+    return info.digits + next((extra for extra in range(2) if gap >= 0.5 * 10.0 ** -(info.digits + extra)), 2)
 
 
 def interval(lower: float | None, upper: float | None, digits: int) -> str:

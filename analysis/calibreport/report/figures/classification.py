@@ -76,5 +76,5 @@ def decision(view: View) -> Figure:
         if len(view.models) > 1:
             style.title(panel, view.names.model(model), len(axes))
     label_edges(axes, len(axes), "Risk threshold", "Net benefit")
-    style.legend(figure, entries, 4 if len(axes) > 1 else 2)
+    style.legend(figure, entries, 2)
     return figure

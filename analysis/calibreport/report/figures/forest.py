@@ -37,7 +37,7 @@ def forest(
 ) -> Figure:
     """Each panel has a title, a reference value, and for each of `series` one estimate a row."""
     figure = style.canvas(style.DOUBLE, min(20 + (2.2 + 2 * len(series)) * len(rows), 205))
-    axes: list[Axes] = list(np.atleast_1d(figure.subplots(1, len(panels), sharey=True)))
+    axes: list[Axes] = list(np.atleast_1d(figure.subplots(1, len(panels), sharey=True, gridspec_kw={"wspace": 0.08})))
     looks = _LOOKS[: len(series)][::-1]
     for panel, (title, (null, columns)) in zip(axes, panels.items(), strict=True):
         left, right = _reach([record for column in columns for record in column if record], null)
@@ -55,7 +55,7 @@ def forest(
                             panel.plot(x, y, marker=arrow, markersize=3, color=look["color"], clip_on=False)
                 panel.plot(record.estimate, y, markersize=3.5, markeredgewidth=0.9, **look)
         panel.set(xlim=(left, right), xlabel=title)
-        panel.locator_params(axis="x", nbins=3)
+        panel.locator_params(axis="x", nbins=4)
         panel.tick_params(axis="y", length=0, labelsize=7.5)
         panel.spines["left"].set_visible(False)
     axes[0].set_yticks(range(len(rows)), [style.fit(row, 42, 1) for row in rows])
