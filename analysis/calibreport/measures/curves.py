@@ -29,13 +29,13 @@ def grouped_points(sample: BinarySample) -> Series:
 
 
 def risk_distribution(sample: BinarySample) -> Series:
-    """The shares of events and of non-events in 50 equal bins, which span the risks' own range when that is short."""
-    top = next(limit for limit in (0.05, 0.1, 0.2, 0.5, 1.0) if sample.risk[-1] <= limit)
+    """The shares of events and of non-events in 50 equal bins. Where 99% of risks are low, the bins span only those."""
+    top = next(limit for limit in (0.05, 0.1, 0.2, 0.5, 1.0) if sample.risk[int(0.99 * len(sample))] <= limit)
     edges = np.linspace(0, top, 51)
     series: Series = {"from": edges[:-1], "to": edges[1:]}
     for name, code in (("non_events", 0), ("events", 1)):
         counts = np.histogram(sample.risk[sample.outcome == code], edges)[0]
-        series[name] = counts / max(counts.sum(), 1)
+        series[name] = counts / max(np.count_nonzero(sample.outcome == code), 1)
     return series
 
 

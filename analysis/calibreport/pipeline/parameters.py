@@ -13,7 +13,7 @@ from calibreport.study.plan import Plan
 
 _NOTES = {
     "": "",
-    "separation": "Not estimable because of separation: no finite value is optimal, so the value is the one used.",
+    "separation": "Not estimable because of separation: the value is the substitute that was used.",
     "reversed": "No finite positive temperature is optimal, so the value is the bound of the search.",
     "bound": "The optimum lies beyond the search, so the value is its bound.",
     "constant": "The scores did not vary, so the data do not determine this value.",

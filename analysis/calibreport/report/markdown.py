@@ -6,6 +6,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from calibreport.report.numbers import words
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
@@ -34,11 +36,11 @@ def series(items: Iterable[Any], word: str = "and", most: int | None = None) -> 
     """A list in a sentence, with semicolons if an item has a comma outside brackets.
 
     >>> str(series(["a", "b", "c"])), str(series("abcde", most=2))
-    ('a, b and c', 'a, b and 3 others')
+    ('a, b and c', 'a, b and three others')
     """
     texts = [text for item in items if (text := str(escape(item)).strip())]
     if most is not None and len(texts) > most + 1:
-        texts = [*texts[:most], f"{len(texts) - most:,} others"]
+        texts = [*texts[:most], f"{words(len(texts) - most)} others"]
     if len(texts) < 2:
         return Markup("".join(texts))
     if len(texts) > 2 and any(", " in re.sub(r"\([^)]*\)", "", text) for text in texts):

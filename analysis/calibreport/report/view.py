@@ -132,6 +132,10 @@ class View:
         names = names[:-2] if self.corrected else names
         return list(dict.fromkeys([self.primary_measure, *names]))
 
+    def cut_off(self, arms: list[Arm]) -> bool:
+        """Whether some risks lie beyond a calibration plot's own range."""
+        return any(self.curve(arm, "calibration")["risk"][-1] > self.curve(arm, "risks")["to"][-1] for arm in arms)
+
     def uses(self, interval: str) -> bool:
         return any(record.interval == interval for record in [*self.results.estimates, *self.results.differences])
 

@@ -16,26 +16,34 @@ def _parameter(table: Table, parameter: Parameter) -> str:
     return cell + (table.mark(parameter.note) if parameter.note else "")
 
 
+def _evaluated(table: Table, fits: list[Parameter]) -> str:
+    if len(fits) == 1:
+        return _parameter(table, fits[0])
+    marks = (
+        table.mark(f"In some folds: {note[0].lower()}{note[1:]}")
+        for note in dict.fromkeys(p.note for p in fits)
+        if note
+    )
+    return span((p.value or 0 for p in fits), max(map(parameter_digits, fits))) + "".join(marks)
+
+
 def parameters(view: View, models: list[str]) -> Table:
-    several = len(view.design["splits"]) > 1
+    """Under the external and optimism designs, the final calibrator is the evaluated one."""
     ci = f" ({view.level} CI)" if any(p.lower is not None for p in view.results.parameters) else ""
-    evaluated = "Range over folds" if several else f"Evaluated calibrator{ci}"
-    table = Table(["Calibrator", "Parameter", evaluated, f"Final calibrator{ci}"], text_columns=2)
+    apart = not view.external and not view.corrected
+    evaluated = "Range over folds" if len(view.design["splits"]) > 1 else f"Evaluated calibrator{ci}"
+    table = Table(["Calibrator", "Parameter", *[evaluated] * apart, f"Final calibrator{ci}"], text_columns=2)
     for model in models:
         if len(view.models) > 1:
             table.add_heading(view.names.model(model))
         for arm in view.arms([model], view.calibrators):
             for index, final in enumerate(p for p in view.parameters(arm, final=True) if not p.class_):
                 fits = [p for p in view.parameters(arm, final=False) if p.parameter == final.parameter]
-                cell = (
-                    _parameter(table, fits[0])
-                    if not several
-                    else span((p.value or 0 for p in fits), parameter_digits(final))
+                names = (
+                    "" if index else view.names.calibrator(arm.calibrator),
+                    _NAMES.get(final.parameter, final.parameter),
                 )
-                if several:
-                    cell += "".join(table.mark(note) for note in dict.fromkeys(p.note for p in fits if p.note))
-                name = _NAMES.get(final.parameter, final.parameter)
-                table.add("" if index else view.names.calibrator(arm.calibrator), name, cell, _parameter(table, final))
+                table.add(*names, *([_evaluated(table, fits)] if apart else []), _parameter(table, final))
     return table
 
 

@@ -45,6 +45,9 @@ def characteristics(view: View, start: int, stop: int) -> Table:
         ]
         if len(rows) == 2:
             level, cells = rows[1]
+            cells = [
+                ABSENT if kind == "outcome" and g["kind"] == "class" else c for g, c in zip(groups, cells, strict=True)
+            ]
             table.add(
                 name if level.casefold() in ("yes", "true") or kind == "outcome" else f"{name}: {level}",
                 *cells,
