@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 import calibreport
+from calibreport.calibrators.catalogue import load
 from calibreport.pipeline import cache, run, workers
-from helpers import QUICK, command, features, risks, supplied, write_study
+from calibreport.results.store import Results, read_calibrators
+from helpers import QUICK, ROOT, command, features, prose, risks, supplied, write_study
 
 ESTIMATES = "model calibrator partition subgroup class measure estimate lower upper interval n events note"
 
@@ -75,4 +77,16 @@ def test_workers_change_no_number_but_the_seed_does(monkeypatch):
 def test_a_newer_results_file_is_refused(tmp_path):
     (tmp_path / "results.json").write_text('{"format_version": 99}')
     with pytest.raises(calibreport.StudyError, match="newer than this release"):
-        calibreport.results.Results.read(tmp_path)
+        Results.read(tmp_path)
+
+
+def test_files_of_format_1_open_whole():
+    """The files are frozen. A change of format needs a migration, never a new copy of them."""
+    folder = ROOT / "tests" / "fixtures" / "format-1"
+    results = Results.read(folder)
+    assert json.loads(results.to_json()) == json.loads((folder / "results.json").read_bytes())
+    assert "“Died” was counted as an event" in prose(results)["data"]
+    temperature, isotonic = map(load, read_calibrators(folder))
+    again = calibreport.compute(folder / "study.yml")
+    assert temperature.temperature_ == pytest.approx(1.2055061317)
+    assert isotonic.predict_proba([0.3]) == pytest.approx(again.final("Score", "isotonic").predict_proba([0.3]))

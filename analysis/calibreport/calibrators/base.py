@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from calibreport.calibrators.refits import MOST_CLASSES, Refitter
+from calibreport.calibrators.refits import Refitter
 from calibreport.core.arrays import FloatArray, IntArray
-from calibreport.core.scores import Scale, Scores
+from calibreport.core.scores import MANY_CLASSES, Scale, Scores
 
 Caveat = Literal["", "separation", "reversed", "constant", "bound", "unconverged"]
 """Why a fit is not the usual optimum. The report has a sentence for each."""
@@ -106,7 +106,7 @@ class Calibrator(ClassifierMixin, BaseEstimator):
 
     def refitter(self, scores: Scores, outcome: IntArray, units: IntArray) -> Refitter | None:
         """What refits this calibrator in bootstrap replicates of the rows that it learned from."""
-        return Refitter(self, scores, outcome, units) if scores.n_classes <= MOST_CLASSES else None
+        return Refitter(self, scores, outcome, units) if scores.n_classes <= MANY_CLASSES else None
 
     def state(self) -> dict[str, Any]:
         """Everything learned, as JSON values."""

@@ -12,10 +12,6 @@ if TYPE_CHECKING:
     from calibreport.calibrators.base import Calibrator
 
 
-MOST_CLASSES = 20
-"""With more, a calibrator that has parameters for each class is too slow to refit, and stays fixed."""
-
-
 class Refitter:
     """Refits one replicate at a time, which suits any calibrator. Subclasses do a whole block at once.
 

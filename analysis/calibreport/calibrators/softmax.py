@@ -7,9 +7,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from calibreport.calibrators.base import Calibrator, Learned
-from calibreport.calibrators.refits import MOST_CLASSES, Refitter
+from calibreport.calibrators.refits import Refitter
 from calibreport.core.arrays import Counts, FloatArray, IntArray
-from calibreport.core.scores import Scale, Scores
+from calibreport.core.scores import MANY_CLASSES, Scale, Scores
 
 WEAK_PENALTY = 0.005
 """On the summed log loss, towards the identity: a normal prior with a standard deviation of 10. It keeps every fit
@@ -74,7 +74,7 @@ class Softmax(Calibrator):
         return [Learned(name, float(row[i]), k) for k, row in rows for i, name in enumerate(("bias", "weight"))]
 
     def refitter(self, scores: Scores, outcome: IntArray, units: IntArray) -> Refitter | None:
-        return OneStepRefitter(self, scores, outcome, units) if scores.n_classes <= MOST_CLASSES else None
+        return OneStepRefitter(self, scores, outcome, units) if scores.n_classes <= MANY_CLASSES else None
 
 
 class OneStepRefitter(Refitter):

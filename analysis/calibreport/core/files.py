@@ -87,7 +87,8 @@ def claim(out: Path, names: Iterable[str]) -> None:
     names = list(names)
     check_free(out, names)
     out.mkdir(parents=True, exist_ok=True)
-    (out / MANIFEST).write_text("".join(f"{name}\n" for name in sorted(_owned(out) | set(names))), encoding="utf-8")
+    ours = {name for name in _owned(out) if (out / name).exists()} | set(names)
+    (out / MANIFEST).write_text("".join(f"{name}\n" for name in sorted(ours)), encoding="utf-8")
 
 
 @contextmanager

@@ -13,6 +13,8 @@ from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 Scale = Literal["probability", "logit"]
 CLIP = 1e-12
 """Probabilities are kept this far from 0 and 1, for logs and logits alone."""
+MANY_CLASSES = 20
+"""Above this, whatever goes class by class is not bootstrapped, and is summarised in the report."""
 SUM_TOLERANCE = 0.02
 """How far class probabilities may sum from 1 through rounding."""
 

@@ -189,7 +189,7 @@ class ColumnReader:
     def categories(self, name: str, missing: frozenset[str] = MISSING_EVERYWHERE) -> pd.Categorical:
         """The column as categories in natural order. Spellings that differ in case, spaces or zeros are one."""
         cells = self._cells(name)
-        labels = {tidy(code): tidy(label) for code, label in self.table.value_labels.get(name, {}).items()}
+        labels = self.table.code_labels(name)
         # Among codes such as EU and AS, NA is one more.
         yes_and_no = len(cells.texts) == 3 and "NO" in cells.texts
         two_letter_codes = (

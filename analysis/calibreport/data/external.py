@@ -9,8 +9,9 @@ from calibreport.core.dataset import Dataset, Outcome
 from calibreport.core.errors import StudyError, blaming
 from calibreport.core.scores import Scores
 from calibreport.core.text import fold_category
-from calibreport.data.assemble import Roles, assemble
+from calibreport.data.assemble import assemble
 from calibreport.data.columns import ColumnReader
+from calibreport.data.roles import Roles
 from calibreport.data.table import Table
 from calibreport.results import Step
 

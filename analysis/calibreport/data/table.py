@@ -66,6 +66,10 @@ class Table:
         file = self.source.path.name if self.source.path else "the data"
         raise StudyError(key, f"there is no column {name!r} in {file}", suggest(name, self.columns))
 
+    def code_labels(self, column: str) -> dict[str, str]:
+        """A labelled file's label for each of a column's codes."""
+        return {tidy(code): tidy(label) for code, label in self.value_labels.get(column, {}).items()}
+
     def place(self, position: int) -> str:
         return f"{self.place_word} {self.places[position]}"
 

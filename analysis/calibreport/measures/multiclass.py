@@ -13,8 +13,6 @@ from calibreport.measures.groups import Groups, deviations
 from calibreport.measures.ranking import FoldRankings
 from calibreport.measures.registry import Registry
 
-MANY_CLASSES = 20
-"""Above this, whatever goes class by class is an estimate alone."""
 MULTICLASS = Registry()
 measure = MULTICLASS.declare
 

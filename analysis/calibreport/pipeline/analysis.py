@@ -55,10 +55,12 @@ class Analysis:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        stored = self._predictions
-        return (Predictions.read(stored, self._results) if isinstance(stored, Path) else stored).frame(
-            self._results.classes
-        )
+        return self._loaded_predictions().frame(self._results.classes)
+
+    def _loaded_predictions(self) -> Predictions:
+        if isinstance(self._predictions, Path):
+            self._predictions = Predictions.read(self._predictions, self._results)
+        return self._predictions
 
     def final(self, model: str | None = None, calibrator: str | None = None) -> Any:
         """The calibrated scikit-learn estimator for future use; by default of the first model and calibrator.
@@ -153,6 +155,5 @@ def compute(
         raise StudyError("data", f"found {type(data).__name__}", "Pass a pandas DataFrame.")
     data = None if data is None else data.copy()  # `final` reads it later.
     analysis = analyse(load_study(study), data, jobs, None if cache is None else Path(cache), scheduler)
-    if cache is not None:
-        analysis.predictions  # noqa: B018 (read now: a later call may prune this entry from the cache)
+    analysis._loaded_predictions()  # Now, because a later call may prune this entry from the cache.
     return analysis

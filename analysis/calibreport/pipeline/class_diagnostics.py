@@ -6,8 +6,8 @@ import numpy as np
 
 from calibreport.core.arrays import derive_seed
 from calibreport.core.binning import CONFIDENCE_BINS
-from calibreport.core.scores import Scores
-from calibreport.measures.multiclass import MANY_CLASSES, MulticlassSample
+from calibreport.core.scores import MANY_CLASSES, Scores
+from calibreport.measures.multiclass import MulticlassSample
 from calibreport.measures.null import group_errors, simulated_outcomes
 from calibreport.pipeline.arms import FittedArm
 from calibreport.pipeline.findings import Findings

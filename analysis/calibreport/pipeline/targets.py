@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
+from calibreport.core.scores import MANY_CLASSES
 from calibreport.measures.binary import BINARY
-from calibreport.measures.multiclass import MANY_CLASSES, MULTICLASS, MulticlassSample
+from calibreport.measures.multiclass import MULTICLASS, MulticlassSample
 from calibreport.measures.ranking import FoldRankings
 from calibreport.measures.registry import Measure
 from calibreport.measures.sample import BinarySample

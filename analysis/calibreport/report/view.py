@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from calibreport.core.errors import StudyError
+from calibreport.core.scores import MANY_CLASSES
 from calibreport.report import numbers, verdicts
 from calibreport.report.names import Names, lower
 from calibreport.results import NONE, Arm, Difference, Estimate, MeasureInfo, Parameter, Results
@@ -34,7 +35,7 @@ class View:
             self._steps[step.kind].append(step.facts)
         self.data, self.design, self.bootstrap = self.step("data"), self.step("design"), self.step("bootstrap")
         self.binary, self.fitted = len(self.classes) == 2, bool(self.steps("model"))
-        self.many_classes = len(self.classes) > 20
+        self.many_classes = len(self.classes) > MANY_CLASSES
         self.nested = any(model["grid"] for model in self.steps("model")) or bool(self.calibrators)
         self.corrected = self.design["name"] == "optimism"
         self.partition = "corrected" if self.corrected else "test"

@@ -9,9 +9,10 @@ import numpy as np
 from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing
 from calibreport.core.text import fold
-from calibreport.data.assemble import Roles, read_outcome
+from calibreport.data.assemble import read_outcome
 from calibreport.data.columns import ColumnReader
 from calibreport.data.profile import Profile, profile_column
+from calibreport.data.roles import Roles
 from calibreport.data.table import Table
 
 SCHEMA_FILE = "study.schema.json"

@@ -10,9 +10,10 @@ from calibreport.calibrators.catalogue import KINDS
 from calibreport.core.binning import Bins
 from calibreport.core.dataset import Dataset, Split
 from calibreport.core.errors import StudyError
-from calibreport.data.assemble import Roles, assemble
+from calibreport.data.assemble import assemble
 from calibreport.data.external import join_external
 from calibreport.data.files import frame_table, read_table
+from calibreport.data.roles import Roles
 from calibreport.data.supplied import Supplied
 from calibreport.data.table import Source, Table
 from calibreport.models.model import Model

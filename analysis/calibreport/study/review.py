@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from calibreport.core.errors import blaming, listing
-from calibreport.data.assemble import predictor_names, read_outcome
+from calibreport.data.assemble import read_outcome
 from calibreport.data.profile import Profile, profile_column
+from calibreport.data.roles import predictor_names
 from calibreport.data.supplied import expand
 from calibreport.data.table import Table
 from calibreport.study.effort import slow_fits
