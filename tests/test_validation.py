@@ -212,7 +212,7 @@ def test_unlike_centres_count_by_size_and_their_miscalibration_is_told():
     assert pick(results.estimates).estimate.auc == pytest.approx(np.average(each, weights=[200, 100, 6]))
     data = pd.concat([risks(800, shift=-1.5).assign(centre="A"), risks(200, shift=1.5).assign(centre="B")])
     text = prose(supplied(data, design={"kind": "by_group", "column": "centre"}, calibrators="platt"))
-    assert "Afterwards, risks were too low on average" in text["performance"]
+    assert "Afterwards, risks were still too low on average" in text["performance"]
     assert "by construction" not in text["measures"]
 
 
