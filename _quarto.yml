@@ -28,6 +28,7 @@ format:
     toc: true
     toc-depth: 2
     toc-location: left
+    grid: {sidebar-width: 200px, body-width: 900px, margin-width: 20px}
   typst:
     citeproc: true
     papersize: a4

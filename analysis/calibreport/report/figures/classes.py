@@ -117,7 +117,7 @@ def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
         style.SINGLE
         if size <= 6 and columns == 1
         else style.DOUBLE
-        if size > 12 or columns == 2
+        if size > 14 or columns == 2
         else style.ONE_AND_A_HALF
     )
     rows = -(-len(arms) // columns)
