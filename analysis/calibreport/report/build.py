@@ -32,6 +32,13 @@ def parts_in(manuscript: str) -> list[str]:
     return re.findall(r"""^:::+ *\{(?=[^}]*\.generated\b)[^}]*\bpart=["']?([\w-]+)""", text, flags=re.MULTILINE)
 
 
+def _export(view: View, request: FigureRequest, folder: Path) -> None:
+    """Only the process that draws imports Matplotlib."""
+    from calibreport.report.figures.catalogue import export
+
+    export(view, request, folder)
+
+
 def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int | None) -> dict[str, Path]:
     """Each figure's folder. A figure is drawn again only if the results, its labels, the fonts or our code changed."""
     prose = {"manuscript": {"title", "authors", "about", "omit"}}
@@ -42,11 +49,13 @@ def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int
     if missing := {folders[name]: request for name, request in requests.items() if not folders[name].is_dir()}:
         import joblib
 
-        from calibreport.report.figures.catalogue import export
-
         print(f"Drawing {len(missing)} figure{'s' * (len(missing) > 1)}", file=sys.stderr)
         workers = min(jobs or joblib.cpu_count(), 1 + len(missing) // 4)
-        joblib.Parallel(workers)(joblib.delayed(export)(view, request, folder) for folder, request in missing.items())
+        # These are the settings of the fits, so that their processes, which have started already, are used again.
+        with joblib.parallel_config(backend="loky", inner_max_num_threads=1):
+            joblib.Parallel(workers)(
+                joblib.delayed(_export)(view, request, folder) for folder, request in missing.items()
+            )
     for folder in set(cache.glob("[!.]*")) - set(folders.values()):
         shutil.rmtree(folder, ignore_errors=True)
     return folders

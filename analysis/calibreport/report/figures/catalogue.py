@@ -67,7 +67,7 @@ def export(view: View, request: FigureRequest, target: Path) -> None:
         canvas = FigureCanvasAgg(figure)
         figure.set_dpi(PRINT_DPI)
         canvas.draw()
-        figure.set_layout_engine("none")
+        figure.set_layout_engine(None)  # With any engine, even "none", each savefig draws the figure twice.
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         image.save(folder / "figure.tiff", compression="tiff_lzw", dpi=(PRINT_DPI, PRINT_DPI))
         image.reduce(2).save(folder / "figure.png", dpi=(PRINT_DPI / 2, PRINT_DPI / 2), compress_level=3)
