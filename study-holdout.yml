@@ -12,6 +12,9 @@ labels:
   alcohol: alcohol use
   exercise: recreational exercise
   bronchitis_emphysema: bronchitis or emphysema
+levels:
+  education: [8th grade or less, high school dropout, high school, college dropout, college or more]
+  alcohol: {none: none, under 12 a year: under 12 a year, 1-4 a month: 1–4 a month, 2-3 a week: 2–3 a week, almost daily: almost daily}
 models: [svm_linear]
 calibrators: [temperature]
 design: {kind: holdout, test: 0.3}

@@ -27,7 +27,7 @@ STYLES = {
     "Image Caption": (9.5, False, 4, 12, LEFT),
     "Captioned Figure": (11, False, 8, 0, CENTRE),
     "Table Notes": (8, False, 4, 12, LEFT),
-    "Bibliography": (9.5, False, 0, 3, LEFT),
+    "Bibliography": (9, False, 0, 2, LEFT),
 }
 
 
@@ -43,6 +43,8 @@ def main() -> None:
         font.name, font.size, font.bold, font.color.rgb = "Times New Roman", Pt(size), bold, RGBColor(0, 0, 0)
         font.italic = name in ("Heading 3", "Heading 4")
         paragraph.space_before, paragraph.space_after, paragraph.alignment = Pt(before), Pt(after), alignment
+    references = styles["bibliography"].paragraph_format
+    references.left_indent, references.first_line_indent = Mm(6), Mm(-6)
     styles["hyperlink"].font.color.rgb = RGBColor(0, 0, 0)
     page = document.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)

@@ -70,4 +70,4 @@ def test_a_spreadsheet_becomes_a_report(source, tmp_path):
     call(require_quarto(), "render", "report.qmd", "--to", "html", cwd=tmp_path / "study", env=environment)
     out = tmp_path / "study" / "output"
     for text in (rendered.html_text(out / "report.html"), rendered.docx_text(out / "report.docx")):
-        assert "We analysed 120 participants" in text
+        assert "In a study of 120 participants" in text

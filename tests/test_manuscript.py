@@ -5,6 +5,7 @@ import re
 
 import docx
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -52,6 +53,7 @@ def untraced(text, saved):
     facts = {step["kind"]: step["facts"] for step in saved["steps"]}
     n, events = facts["data"]["n"], facts["data"]["class_counts"][1]
     values += [n, events, 100 * events / n, 100 * facts["measures"]["threshold"], len(facts["predictors"]["columns"])]
+    values += [100 * r["events"] / r["n"] for r in records if not r["subgroup"]]
     # 1 is the ideal slope and O:E ratio, and 100 the fewest events that are called enough.
     alone = set(re.findall(rf"(?<![\w.]){NUMBER}", quoted.sub("", text).replace("95%", ""))) - {"1", "100"}
     return lost + [text for text in alone if not any(rounds_to(value, text.rstrip(",")) for value in values)], len(
@@ -82,6 +84,53 @@ def test_table_one_against_pandas(study):
     assert table.loc["C", "Missing"] == str(data.c.isna().sum())
     east = data.group[study.predictions.query("partition == 'test'").row.unique()] == "east"
     assert table.loc["East"].iloc[3] == f"{east.sum()} ({east.mean():.1%})"
+
+
+def test_levels_name_and_order_categories_and_change_no_number():
+    data = features().assign(sex=np.resize([1, 2, 2], 240), y=lambda rows: np.where(rows.b > 0.8, 2, rows.y))
+    levels = {
+        "Group": ["south", "north", "west", "east"],
+        "sex": {2: "female", 1: "male"},
+        "y": {0: "mild", 2: "fatal"},
+    }
+    plain, named = (fitted(data, design="holdout", subgroups="sex", **keys) for keys in ({}, {"levels": levels}))
+    pd.testing.assert_frame_equal(plain.estimates, named.estimates)
+    table = written(named).tables["characteristics"].frame().set_index("Characteristic")
+    assert list(table.index[-5:]) == ["Group", "South", "North", "East", "Sex: male"]
+    assert [title.split(" (")[0] for title in table][:3] == ["Mild", "Class 1", "Fatal"]
+    male = data.sex[data.y == 2] == 1
+    assert table.loc["Sex: male"].iloc[2] == f"{male.sum()} ({male.mean():.1%})"
+    assert written(named).tables["supplement-subgroups-1"].rows[0].cells[0].startswith("Sex: female")
+    assert "three classes: mild, 1 and fatal" in prose(named)["data"]
+
+
+@pytest.mark.parametrize(
+    ("levels", "message"),
+    [
+        ({"gruop": ["east"]}, "Did you mean 'group'"),
+        ({"group": ["eats"]}, "Did you mean 'east'"),
+        ({"a": [1]}, "codes"),
+    ],
+)
+def test_a_mistake_in_levels_is_an_error(levels, message):
+    with pytest.raises(StudyError, match=message):
+        written(fitted(features(), design="holdout", levels=levels))
+
+
+def test_characteristics_give_supplied_predictions_a_table_one(tmp_path):
+    def described(seed, sites):
+        return risks(200, seed).assign(age=np.arange(200.0) + seed, site=np.resize(sites, 200), note="")
+
+    described(100, ["B", "C"]).to_csv(tmp_path / "later.csv", index=False)
+    data, design = described(0, ["A", "B"]), {"kind": "external", "data": tmp_path / "later.csv"}
+    results = supplied(data, calibrators=[], design=design, characteristics=["site", "age"])
+    table = written(results).tables["characteristics"].frame().set_index("Characteristic")
+    assert list(table.index) == ["Site", "A", "B", "C", "Age", "Predicted risk, M", "Event"]
+    assert list(table.loc["C"].iloc[2:4]) == ["0 (0.0%)", "100 (50.0%)"]
+    assert list(table.loc["Age"].iloc[2:4]) == ["100 (50 to 149)", "200 (150 to 249)"]
+    assert "Predicted risks of the participants" in prose(supplied(data, calibrators=[]))["participants"]
+    with pytest.raises(StudyError, match="no values to describe"):
+        supplied(data, characteristics="note")
 
 
 def test_the_sample_size_paragraph(study):

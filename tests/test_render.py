@@ -92,6 +92,15 @@ def test_the_main_text_fits_ten_pages(example):
     assert 4 <= next(index for index, page in enumerate(pages) if page.startswith("Supplement")) <= 10
 
 
+def test_the_pdf_numbers_its_pages_tables_and_figures_in_order(example):
+    """They go wrong, with no error, if Typst's layout does not settle."""
+    pages = rendered.pdf_pages(example / "output" / "report.pdf")
+    assert [page.split()[-1] for page in pages] == [str(number + 1) for number in range(len(pages))]
+    for name in ("Table ", "Table S", "Figure ", "Figure S"):
+        captions = re.findall(rf"(?m)^{name}(\d+)\. [A-Z]", "\n".join(pages).replace("\xa0", " "))
+        assert list(map(int, captions)) == list(range(1, len(captions) + 1)) != []
+
+
 def test_every_figure_and_table_is_exported_and_word_tables_are_real(example):
     out = example / "output"
     document = docx.Document(out / "report.docx")

@@ -84,7 +84,8 @@ def test_files_of_format_1_open_whole():
     """The files are frozen. A change of format needs a migration, never a new copy of them."""
     folder = ROOT / "tests" / "fixtures" / "format-1"
     results = Results.read(folder)
-    assert json.loads(results.to_json()) == json.loads((folder / "results.json").read_bytes())
+    kept = results.model_dump_json(by_alias=True, exclude_unset=True)  # A later field has a default.
+    assert json.loads(kept) == json.loads((folder / "results.json").read_bytes())
     assert "“Died” was counted as an event" in prose(results)["data"]
     temperature, isotonic = map(load, read_calibrators(folder))
     again = calibreport.compute(folder / "study.yml")

@@ -58,7 +58,7 @@ def test_subgroups_are_measured_on_their_own_rows():
     assert found.lower.auc < found.estimate.auc < found.upper.auc
     text = prose(results)
     assert "omits 150 participants with no value" in text["statistics"]
-    assert "fewer than 100 events or non-events in one subgroup (female)" in text["subgroups"]
+    assert "fewer than 100 events in one subgroup (female)" in text["subgroups"]
 
 
 def test_a_subgroup_without_events_gives_reasons():

@@ -1,5 +1,7 @@
 """The words follow the result. Differences are set by hand, so that no solver's noise can move them."""
 
+import re
+
 import pytest
 
 from calibreport.report import numbers
@@ -74,6 +76,53 @@ def test_verdicts(results, measure, values, word):
 def test_a_limit_that_decides_is_not_rounded_onto_zero(results):
     assert "95% CI −0.0040 to −0.0002" in prose(having(results, log_loss=(-0.002, -0.004, -0.0002)))["abstract"]
     assert numbers.fixed(-1e-9, 3) == "0.000"
+
+
+def test_a_slight_change_is_called_so_and_its_values_differ(results):
+    text = prose(having(results, log_loss=(-0.0004, -0.0007, -0.0001)))["abstract"]
+    assert re.search(r"from 0\.\d{4} to 0\.\d{4} \(difference −0\.0004", text)
+    assert "although by less than 1%" in text
+    assert "less than 1%" not in prose(having(results, log_loss=BETTER))["abstract"]
+
+
+def test_a_rare_outcome_gets_another_digit():
+    rare = risks(4000).assign(risk=lambda rows: rows.risk / 30, y=lambda rows: rows.y * (rows.index % 30 == 0))
+    digits = View(supplied(rare, calibrators=[])._results).precision
+    assert (digits["brier"], digits["ici"], digits["e90"], digits["auc"]) == (4, 4, 4, 3)
+
+
+def test_the_conclusions_name_miscalibration_that_remains():
+    text = prose(supplied(risks(1000, shift=-1.5), calibrators=["temperature"]))["abstract"]
+    assert re.search(r"risks were too low on average", text.partition("Conclusions")[2])
+
+
+def test_wide_intervals_are_no_sign_of_good_calibration():
+    small, large = (prose(supplied(risks(n, seed=2), calibrators=[])) for n in (50, 3000))
+    assert "too wide to show good calibration" in small["performance"]
+    assert "did not establish" in small["abstract"]
+    assert "compatible with the ideal value of 1." in large["performance"]
+
+
+def test_a_slope_that_is_off_is_called_out_where_the_design_pins_the_mean():
+    text = prose(supplied(risks(1000, slope=3), calibrators=["intercept"]))["performance"]
+    assert "Afterwards, risks were still too extreme" in text
+    assert "no evidence of good calibration" in text
+
+
+def test_further_models_are_summed_up_by_their_verdicts():
+    effects = {"A": BETTER, "B": UNCLEAR, "C": BETTER, "D": BETTER, "E": WORSE}
+    entries = [{"name": name, "column": "risk"} for name in effects]
+    results = supplied(risks(), predictions=entries, calibrators=["platt"], design="holdout")._results
+    changed = {name: having(results, log_loss=values).differences for name, values in effects.items()}
+    differences = [changed[record.model][index] for index, record in enumerate(results.differences)]
+    text = prose(results.model_copy(update={"differences": differences}))
+    tally = "the log loss improved for two; it worsened for one; the change was inconclusive for one."
+    assert f"of the other four models, {tally}" in text["abstract"]
+    assert "improved for the C model and the D model; it worsened for the E model (" in text["performance"]
+
+
+def test_brackets_never_follow_brackets(results):
+    assert re.findall(r"\d\) \(@", " ".join(prose(results).values())) == []
 
 
 def test_no_conclusion_from_what_cross_fitting_pins():

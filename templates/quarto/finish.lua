@@ -18,6 +18,10 @@ local function typst_string(text)
   return '"' .. text:gsub('[\\"]', "\\%0") .. '"'
 end
 
+local function wrapped(opening, blocks, closing)
+  return pandoc.Blocks(pandoc.RawBlock("typst", opening)) .. blocks .. pandoc.Blocks(pandoc.RawBlock("typst", closing))
+end
+
 local for_typst = {
   -- Typst reads `--`, `...` and a leading `-`, `+`, `=`, `/` or `1.` as markup, even from escaped text.
   Str = function(word)
@@ -27,13 +31,21 @@ local for_typst = {
     end
   end,
   Div = function(div)
-    for _, class in ipairs({ "table-notes", "byline" }) do
-      if div.classes:includes(class) then
-        return pandoc.Blocks(pandoc.RawBlock("typst", "#" .. class .. "["))
-          .. div.content
-          .. pandoc.Blocks(pandoc.RawBlock("typst", "]"))
+    return div.classes:includes("byline") and wrapped("#byline[", div.content, "]") or nil
+  end,
+  -- A table takes the notes that follow it as an argument.
+  Blocks = function(blocks)
+    local joined = pandoc.Blocks({})
+    while #blocks > 0 do
+      local block = blocks:remove(1)
+      if block.t == "RawBlock" and block.text:find("^results%-table") then
+        local noted = blocks[1] and blocks[1].t == "Div" and blocks[1].classes:includes("table-notes")
+        joined:extend(wrapped("#" .. block.text .. "(notes: [", noted and blocks:remove(1).content or pandoc.Blocks({}), "])"))
+      else
+        joined:insert(block)
       end
     end
+    return joined
   end,
 }
 
@@ -41,7 +53,21 @@ local function styled(inlines, style)
   return pandoc.Div(pandoc.Para(inlines), { ["custom-style"] = style })
 end
 
+-- "Table 1." ends at the caption's first full stop.
+local function bold_label(caption)
+  local label = pandoc.Inlines({})
+  while #caption > 0 and not pandoc.utils.stringify(label):find("%.") do
+    label:insert(caption:remove(1))
+  end
+  return pandoc.Inlines(pandoc.Strong(label)) .. caption
+end
+
 local for_word = {
+  -- Quarto parts those wrappers with a blank paragraph, which nothing needs once they are gone.
+  Para = function(paragraph)
+    local only = #paragraph.content == 1 and paragraph.content[1]
+    return only and (only.t == "Space" or only.t == "Str" and only.text:find("^[%s\194\160]*$")) and {} or nil
+  end,
   -- Quarto wraps each table and figure in a table of one cell, which journals reject and pages cannot break.
   Table = function(wrapper)
     local rows = #wrapper.bodies == 1 and wrapper.bodies[1].body or {}
@@ -58,7 +84,7 @@ local for_word = {
       local first = paragraph.content[1]
       if first and first.t == "RawInline" and first.text:find("ImageCaption") then
         paragraph.content:remove(1)
-        return styled(paragraph.content, caption_style)
+        return styled(bold_label(paragraph.content), caption_style)
       elseif first and first.t == "Image" and #paragraph.content == 1 then
         return styled(paragraph.content, "Captioned Figure")
       end

@@ -26,10 +26,14 @@ function Div(div)
   file:close()
   local blocks = pandoc.read(text, "markdown", { default_image_extension = image_extension }).blocks
   if not quarto.doc.is_format("html") then
-    -- On paper, tabs are plain headings.
+    -- On paper, a model's tab is a plain heading. A calibrator's would only repeat the caption below it.
     blocks = blocks:walk({
       Div = function(inner)
-        return inner.classes:includes("panel-tabset") and inner.content or nil
+        if inner.classes:includes("panel-tabset") then
+          return inner.content:filter(function(block)
+            return block.t ~= "Header" or block.level < 4
+          end)
+        end
       end,
     })
   end

@@ -5,12 +5,13 @@
 #show heading.where(level: 2): set text(size: 10.5pt)
 #show heading.where(level: 3): set text(size: 10pt, style: "italic")
 #show heading.where(level: 4): set text(size: 10pt, weight: "regular", style: "italic")
+#show math.equation.where(block: false): box
 #show <references>: it => { place.flush(); it }
 #show <refs>: set text(size: 8.5pt)
 #show <refs>: set block(spacing: 0.65em)
+#show <refs>: set par(hanging-indent: 1.6em)
 
 #let byline(body) = align(center, block(below: 1.6em, width: 88%, { set par(justify: false); body }))
-#let table-notes(body) = block(above: 0.6em, width: 100%, align(left, text(size: 7.5pt, body)))
 
 // Supplementary floats are "Table S1", not "Table S 1".
 #let supplementary(kind) = kind in ("quarto-float-stbl", "quarto-float-sfig")
@@ -25,20 +26,24 @@
 ]))
 
 // Main figures and tables float, so that text fills each page. A table too long for one page breaks instead.
+// Let no break or size depend on `here()`: Typst gives up after five passes, and then prints wrong numbers.
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.where(kind: "quarto-float-stbl"): set block(breakable: true)
 #show figure: it => if it.kind in ("quarto-float-tbl", "quarto-float-fig") {
   context {
     let height = measure(block(width: 170mm, it)).height
-    // Never between the title and the abstract.
-    let side = if here().page() == 1 and here().position().y + height < page.height - 30mm { bottom } else { top }
+    let side = if here().page() == 1 { auto } else { top } // Never between the title and the abstract.
     if height < 245mm { place(side, float: true, clearance: 1.4em, block(width: 100%, align(center, it))) } else { it }
   }
 } else { block(above: 1.2em, below: 1.4em, width: 100%, align(center, it)) }
 
-#let results-table(widths: (), aligns: (), header: (), ..cells) = block({
+// The notes are the last row, so that they never begin a page.
+#let results-table(widths: (), aligns: (), header: (), notes: none, ..cells) = block(context {
   set text(size: 8pt, hyphenate: false, number-width: "tabular")
   set par(justify: false, leading: 0.45em)
+  let first-page = here().page()
+  let continued = place(top + left, dy: -1.7em, box(width: 40mm, context if here().page() > first-page { emph[Table continued] }))
+  let title(index, lines) = table.cell(inset: (y: 3.5pt), { if index == 0 { continued }; strong(lines.join(linebreak())) })
   table(
     columns: widths,
     inset: (x: 3.5pt, y: 2.6pt),
@@ -46,10 +51,14 @@
     stroke: none,
     table.header(
       table.hline(stroke: 0.8pt),
-      ..header.map(title => table.cell(inset: (y: 3.5pt), strong(title))),
+      ..header.enumerate().map(pair => title(..pair)),
       table.hline(stroke: 0.4pt),
     ),
     ..cells,
     table.hline(stroke: 0.8pt),
+    table.cell(colspan: widths.len() - 1, align: left, inset: (x: 0pt, top: 5pt, bottom: 0pt), {
+      set par(justify: true, leading: 0.58em)
+      text(size: 7.5pt, number-width: "proportional", notes)
+    }),
   )
 })

@@ -43,6 +43,8 @@ class Dataset:
     subgroups: dict[str, pd.Categorical] = field(default_factory=dict)
     parts: pd.Categorical | None = None
     """The labels that a design reads: its column, or the file that a row came from."""
+    characteristics: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Columns that the study asks to describe, typed as `features` are."""
 
     def __len__(self) -> int:
         return len(self.units)

@@ -14,7 +14,7 @@ from calibreport.data import limits
 from calibreport.data.class_columns import check_names, class_scores, column_classes, event_first
 from calibreport.data.columns import MISSING_AMONG_NUMBERS, ColumnReader, natural_order
 from calibreport.data.outcome import is_no_and_yes, make_outcome, match_level
-from calibreport.data.predictors import read_like, read_predictors
+from calibreport.data.predictors import read_characteristics, read_like, read_predictors
 from calibreport.data.roles import Roles, predictor_names
 from calibreport.data.supplied import expand, read_supplied
 from calibreport.data.table import Table
@@ -128,10 +128,10 @@ def assemble(table: Table, roles: Roles, like: Dataset | None = None) -> tuple[D
         if 1 < len(columns) <= 100:
             check_names(columns, outcome)
         steps.append(Step.of("supplied", name=supplied.name, columns=columns, scale=supplied.scale))
+    categorical = [] if like else [table.find(name, "categorical") for name in roles.categorical]
     if like and not roles.supplied:
-        features = read_like(reader, like.features)
+        features = read_like(reader, like.features, "predictors")
     elif not roles.supplied:
-        categorical = [table.find(name, "categorical") for name in roles.categorical]
         features, facts = read_predictors(reader, names, categorical)
         steps.append(Step.of("predictors", unnamed=table.unnamed if roles.predictors is None else [], **facts))
     cluster = table.find(roles.cluster, "cluster") if roles.cluster else None
@@ -145,6 +145,9 @@ def assemble(table: Table, roles: Roles, like: Dataset | None = None) -> tuple[D
         scores,
         {name: _groups(reader, name, "subgroups") for name in subgroups},
         _parts(reader, part, roles.part_labels) if part else None,
+        read_like(reader, like.characteristics, "characteristics")
+        if like
+        else read_characteristics(reader, roles.characteristics, categorical),
     )
     described: dict[str, Any] = {
         "file": table.facts,

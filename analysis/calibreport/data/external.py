@@ -24,6 +24,16 @@ def _join_categories(first: pd.Categorical, second: pd.Categorical) -> pd.Catego
     return pd.Categorical.from_codes(np.concatenate([first.codes, moved[second.codes]]), list(levels.values()))
 
 
+def _join_columns(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        name: _join_categories(own.array, second[name].array)
+        if isinstance(own.dtype, pd.CategoricalDtype)
+        else np.concatenate([own, second[name]])
+        for name, own in first.items()
+    }
+    return pd.DataFrame(columns, index=range(len(first) + len(second)))
+
+
 def _check_apart(dataset: Dataset, table: Table, external: Dataset, other: Table, cluster: str) -> None:
     def names(data: Dataset, source: Table) -> set[str]:
         return set(ColumnReader(source, data.source_rows).categories(source.find(cluster, "cluster")).categories)
@@ -39,29 +49,27 @@ def join_external(
     """External rows keep their own file's numbering, so `partition` tells which file a prediction's row is in."""
     with blaming(other.source.path):
         external, (read, *_) = assemble(other, dataclasses.replace(roles, exclude=()), like=dataset)
-    for name in dataset.features:
+    for name in [*dataset.features, *dataset.characteristics]:
         if (name in percentages) != (other.find(name, "predictors") in read.facts["percentages"]):
             raise other.error(name, "it has percent signs in only one of the two files", "Write it alike in both.")
     if roles.cluster:
         _check_apart(dataset, table, external, other, roles.cluster)
-    columns, unseen = {}, {}
-    for name, own in dataset.features.items():
-        added = external.features[name]
-        if isinstance(own.dtype, pd.CategoricalDtype):
-            columns[name] = _join_categories(own.array, added.array)
-            if count := int((columns[name].codes >= len(own.cat.categories)).sum()):
-                unseen[name] = count
-        else:
-            columns[name] = np.concatenate([own, added])
+    features = _join_columns(dataset.features, external.features)
+    unseen = {
+        name: count
+        for name, own in dataset.features.select_dtypes("category").items()
+        if (count := int((features[name].cat.codes >= len(own.cat.categories)).sum()))
+    }
     subgroups = zip(dataset.subgroups.items(), external.subgroups.values(), strict=True)
     joined = Dataset(
         Outcome(np.concatenate([dataset.outcome.codes, external.outcome.codes]), dataset.outcome.classes),
         np.concatenate([dataset.source_rows, external.source_rows]),
         np.concatenate([dataset.units, external.units + dataset.units.max() + 1]),
-        pd.DataFrame(columns, index=range(len(dataset) + len(external))),
+        features,
         {name: Scores.stack([scores, external.supplied[name]]) for name, scores in dataset.supplied.items()},
         {name: _join_categories(own, added) for (name, own), added in subgroups},
         pd.Categorical(np.repeat(["train", "test"], [len(dataset), len(external)])),
+        _join_columns(dataset.characteristics, external.characteristics),
     )
     incomplete = int(external.features.isna().any(axis=1).sum())
     return joined, Step.of("external_data", **read.facts, unseen=unseen, incomplete_rows=incomplete)

@@ -1,4 +1,4 @@
-"""Which columns are predictors, and how each is read."""
+"""Reads predictors, and the columns that are only described, as numbers or categories."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,8 +12,8 @@ from calibreport.data.columns import ColumnReader
 from calibreport.data.profile import is_date
 
 
-def _check_usable(reader: ColumnReader, name: str, values: pd.Categorical, declared: bool) -> None:
-    hint = "List it under `exclude`, or turn it into a number or a few categories."
+def _check_usable(reader: ColumnReader, name: str, values: pd.Categorical, declared: bool, remedy: str) -> None:
+    hint = f"{remedy}, or turn it into a number or a few categories."
     limits.check(len(values.categories), limits.LEVELS, "categories", f"column {name!r}", hint)
     if not declared and is_date(reader.table.frame[name]):
         raise reader.table.error(name, "it holds dates", hint)
@@ -36,7 +36,7 @@ def read_predictors(
             continue
         levels = None
         if isinstance(values, pd.Categorical):
-            _check_usable(reader, name, values, name in categorical)
+            _check_usable(reader, name, values, name in categorical, "List it under `exclude`")
             levels = len(values.categories)
         columns[name] = column
         described.append({"name": name, "levels": levels, "missing": int(column.isna().sum())})
@@ -52,11 +52,22 @@ def read_predictors(
     }
 
 
-def read_like(reader: ColumnReader, features: pd.DataFrame) -> pd.DataFrame:
-    """The same predictors from another table, each of the same type."""
+def read_characteristics(reader: ColumnReader, names: Sequence[str], categorical: Sequence[str]) -> pd.DataFrame:
+    columns, remedy = {}, "Remove it from `characteristics`"
+    for name in (reader.table.find(name, "characteristics") for name in names):
+        columns[name] = values = reader.predictor(name, name in categorical)
+        if pd.isna(values).all():
+            raise reader.table.error(name, "it has no values to describe", f"{remedy}.")
+        if isinstance(values, pd.Categorical):
+            _check_usable(reader, name, values, name in categorical, remedy)
+    return pd.DataFrame(columns)
+
+
+def read_like(reader: ColumnReader, features: pd.DataFrame, key: str) -> pd.DataFrame:
+    """The same columns from another table, each of the same type."""
     columns = {}
     for name, model in features.items():
-        column = reader.table.find(str(name), "predictors")
+        column = reader.table.find(str(name), key)
         categorical = isinstance(model.dtype, pd.CategoricalDtype)
         columns[name] = reader.categories(column) if categorical else reader.numeric(column)
     return pd.DataFrame(columns)

@@ -18,6 +18,7 @@ class Roles:
     predictors: Sequence[str] | None = None
     exclude: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    characteristics: Sequence[str] = ()
     supplied: Sequence[Supplied] = ()
     cluster: str | None = None
     subgroups: Sequence[str] = ()

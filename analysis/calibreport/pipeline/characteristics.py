@@ -64,6 +64,8 @@ def characteristics_step(plan: Plan) -> Step:
         **dict(dataset.features.items()),
     }
     order = [*dataset.features, *(name for name in dataset.subgroups if name not in dataset.features)]
+    if plan.study.characteristics is not None:
+        columns, order = dict(dataset.characteristics.items()), list(dataset.characteristics)
     variables = [{"name": name, **_describe(columns[name], groups)} for name in order[:MOST_VARIABLES]]
     if dataset.outcome.binary:
         variables += [

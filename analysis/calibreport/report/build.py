@@ -15,7 +15,7 @@ from calibreport.report.figures import FigureRequest
 from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
 from calibreport.report.inline import quoted_results
 from calibreport.report.markdown import escape
-from calibreport.report.names import capital
+from calibreport.report.numbers import words
 from calibreport.report.prose import Prose, headings_in
 from calibreport.report.tables.layout import markup
 from calibreport.report.view import View
@@ -61,10 +61,15 @@ def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int
     return folders
 
 
+def _default_title(view: View) -> str:
+    subject = "a prediction model" if view.models == ["model"] else view.names.a_model(view.models[0])
+    subject = subject if len(view.models) == 1 else f"{words(len(view.models))} prediction models"
+    purpose = f" for {view.outcome}" if view.outcome_named else ""
+    return f"{'Recalibration' if view.calibrators else 'Validation'} of {subject}{purpose}"
+
+
 def _metadata(view: View, manuscript: str) -> dict[str, object]:
-    subject = "recalibration" if view.calibrators else "validation"
-    models = "prediction models" if len(view.models) > 1 else "a prediction model"
-    title = view.manuscript.title or capital(f"{subject} of {models} for {view.outcome}")
+    title = view.manuscript.title or _default_title(view)
     settings = yaml.safe_load((BUNDLE / "templates" / "quarto" / "settings.yml").read_text(encoding="utf-8"))
     return {**settings, **quoted_results(view, manuscript), "title": str(escape(title))}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from calibreport.core.errors import StudyError, suggest
-from calibreport.report import numbers
+from calibreport.report import digits, numbers
 from calibreport.report.markdown import escape
 from calibreport.report.names import slug
 from calibreport.report.view import View
@@ -40,7 +40,7 @@ def quotable(view: View) -> Iterator[tuple[str, str]]:
         path = ".".join(map(slug, _path(view, record)))
         yield from ((f"{path}.{name}", text) for name, text in fields.items())
     for p in view.results.parameters:
-        value, lower, upper = (numbers.fixed(x, numbers.parameter_digits(p)) for x in (p.value, p.lower, p.upper))
+        value, lower, upper = (numbers.fixed(x, digits.of_parameter(p)) for x in (p.value, p.lower, p.upper))
         fold = [] if p.fold == "final" else [f"repeat {p.repeat} fold {p.fold}" if p.repeat != 1 else f"fold {p.fold}"]
         path = ".".join(
             map(slug, ["parameter", *p.arm, *fold, *([f"class {p.class_}"] if p.class_ else []), p.parameter])

@@ -3,6 +3,7 @@
 import re
 
 from calibreport.core.text import fold
+from calibreport.report.levels import named_levels
 from calibreport.results import NONE, Arm, Results
 
 _MODELS = {
@@ -59,6 +60,8 @@ class Names:
         file_labels = next(step.facts["labels"] for step in results.steps if step.kind == "data")
         labels = [*file_labels.items(), *results.manuscript.labels.items()]
         self._labels = {fold(name): label for name, label in labels}
+        self._outcome = next(step.facts["outcome"] for step in results.steps if step.kind == "data")
+        self._levels = named_levels(results)
 
     def model(self, name: str) -> str:
         """For headings and tables."""
@@ -86,8 +89,28 @@ class Names:
     def arm(self, arm: Arm) -> str:
         return f"{self.model(arm.model)}, {'uncalibrated' if arm.calibrator == NONE else self.method(arm.calibrator)}"
 
+    def level(self, column: str, value: str) -> str:
+        return self._levels.get(column, {}).get(value, value)
+
+    def place(self, column: str, value: str | None) -> int:
+        """A key that sorts a column's values as the study listed them, and the rest after those."""
+        order = [*self._levels.get(column, {}), value]
+        return order.index(value)
+
+    def outcome_value(self, name: str) -> str:
+        return self.level(self._outcome, name)
+
+    def the_class(self, name: str) -> str:
+        """For sentences. A bare number would be taken for a count."""
+        text = self.outcome_value(name)
+        return f"class {text}" if text.isdecimal() else text
+
     def class_(self, name: str) -> str:
-        return f"Class {name}" if name.isdecimal() else capital(name)
+        return capital(self.the_class(name))
+
+    def stratum(self, column: str, value: str) -> str:
+        """For headings and tables, such as "Sex: female"."""
+        return f"{capital(self.column(column))}: {self.level(column, value)}"
 
     def column(self, name: str) -> str:
         return self._labels.get(fold(name)) or name.replace("_", " ").strip() or name

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from calibreport.results import Difference, Estimate, MeasureInfo, Parameter
-
 ABSENT = "–"
 NBSP = "\u00a0"
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -78,18 +76,6 @@ def span(values: Iterable[float], digits: int = 0) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def digits_of(record: Estimate, info: MeasureInfo) -> int:
-    """The measure's own digits, or more where a limit would round onto the other, or onto the value that decides."""
-    null = 0 if isinstance(record, Difference) else info.ideal if info.better == "nearer" else None
-    if null is None or record.lower is None or record.upper is None:
-        return info.digits
-    gaps = [abs(limit - null) for limit in (record.lower, record.upper) if abs(limit - null) > 1e-12]
-    excludes = record.lower > null or record.upper < null
-    gap = min(gaps, default=1) if excludes or isinstance(record, Difference) else 1
-    gap = min(gap, (record.upper - record.lower) / 4 or 1)
-    return info.digits + next((extra for extra in range(2) if gap >= 0.5 * 10.0 ** -(info.digits + extra)), 2)
-
-
 def interval(lower: float | None, upper: float | None, digits: int) -> str:
     return "" if lower is None or upper is None else f"{fixed(lower, digits)} to {fixed(upper, digits)}"
 
@@ -98,8 +84,3 @@ def with_interval(value: float | None, lower: float | None, upper: float | None,
     """For a table cell: the interval is never broken across lines."""
     limits = interval(lower, upper, digits).replace(" ", NBSP)
     return f"{fixed(value, digits)} ({limits})" if limits and value is not None else fixed(value, digits)
-
-
-def parameter_digits(parameter: Parameter) -> int:
-    small = parameter.parameter == "temperature" and parameter.value is not None and parameter.value < 0.1
-    return 4 if small else 2

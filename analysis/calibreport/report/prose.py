@@ -14,7 +14,7 @@ import jinja2
 from markupsafe import Markup
 
 from calibreport.core.errors import StudyError, suggest
-from calibreport.report import numbers, verdicts
+from calibreport.report import digits, numbers, verdicts
 from calibreport.report.figures import FigureRequest
 from calibreport.report.markdown import escape, series
 from calibreport.report.names import CALIBRATORS, capital
@@ -33,8 +33,9 @@ class _Loader(jinja2.FileSystemLoader):
 
 
 def _paragraphs(text: str) -> str:
-    """Collapse white space, and close up the punctuation that followed a tag."""
-    blocks = (re.sub(r"[ \t\r\n]+", " ", block).strip() for block in text.split(_BREAK))
+    """Collapse white space, close up the punctuation that followed a tag, and join "(… 0.9) (Table 1)" into one."""
+    text = re.sub(r"(?<=\d)\\?\) \((?=@s?(?:tbl|fig)-)", "; ", re.sub(r"[ \t\r\n]+", " ", text))
+    blocks = (block.strip() for block in text.split(_BREAK))
     return "\n\n".join(re.sub(r"(?<!\\\()(?<=\() | (?=[,;:.](?: |$)|\))", "", block) for block in blocks if block)
 
 
@@ -60,8 +61,8 @@ def _sentence_case(value: Any) -> Markup:
 
 def _tex(value: float, signed: bool = False) -> Markup:
     """A coefficient inside an equation, to four significant digits, so that it can be used as printed."""
-    digits = min(max(3 - math.floor(math.log10(abs(value) or 1)), 0), 6)
-    return Markup(f"{value:{'+' if signed else ''}z.{digits}f}")
+    decimals = min(max(3 - math.floor(math.log10(abs(value) or 1)), 0), 6)
+    return Markup(f"{value:{'+' if signed else ''}z.{decimals}f}")
 
 
 def _noun(number: int, singular: str, plural: str = "") -> str:
@@ -111,12 +112,14 @@ class Prose:
         return self._float(label, f"::: {{#{label}}}\n[…]{{table={name}}}\n\n{notes}{caption}\n:::")
 
     def _page_break(self) -> Markup:
-        word = '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'
+        """In Word, a paragraph of no height that opens a page. A break character can leave a blank page."""
+        spacing = '<w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/>'
+        word = f"<w:p><w:pPr><w:keepNext/><w:pageBreakBefore/>{spacing}</w:pPr></w:p>"
         return self._float("page-break", f"```{{=typst}}\n#pagebreak(weak: true)\n```\n\n```{{=openxml}}\n{word}\n```")
 
     def _see(self, *labels: str) -> Markup:
         present = [f"@{label}" for label in labels if label in self.known]
-        return Markup(f"({', '.join(present)})" if present else "")
+        return Markup(f"({' and '.join(present)})" if present else "")
 
     def _environment(self) -> jinja2.Environment:
         environment = jinja2.Environment(
@@ -137,7 +140,7 @@ class Prose:
         environment.globals |= {"figure": self._figure, "table": self._table, "see": self._see, "verdicts": verdicts}
         environment.globals |= {"paragraph": Markup(_BREAK), "shown": lambda label: label in self.known}
         environment.globals |= {
-            "parameter_digits": numbers.parameter_digits,
+            "parameter_digits": digits.of_parameter,
             "page_break": self._page_break,
             "headings": self.headings,
         }

@@ -108,6 +108,9 @@ def run_quarto(program: str, project: Path, arguments: list[str]) -> None:
         start = re.search(r"(?im)^.*\berror\b", log)
         detail = log[start.start() if start else -1500 :].split("Stack trace")[0].strip()[:1500]
         raise StudyError("report.qmd", f"Quarto could not render it:\n{detail}", "\nThe last report is unchanged.")
+    if "did not converge" in log:
+        found = "the PDF's layout did not settle, so its page, table and figure numbers may be wrong"
+        raise StudyError("report.qmd", found, "Simplify any Typst code of your own, or render `--to html,docx`.")
     if unresolved := re.findall(r"Unable to resolve crossref (\S+)|citation (\S+) not found", log):
         names = ", ".join(dict.fromkeys("".join(match) for match in unresolved))
         raise StudyError("report.qmd", f"it refers to {names}, which nothing defines", "Correct or remove that.")

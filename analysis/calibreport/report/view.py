@@ -1,48 +1,42 @@
-"""The results, indexed for the templates, tables and figures."""
+"""What the report says of the results: which arms it features, how each is read, and how its numbers are printed."""
 
+import re
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterable
+from functools import cached_property, partial
 
 from calibreport.core.errors import StudyError
 from calibreport.core.scores import MANY_CLASSES
-from calibreport.report import numbers, verdicts
+from calibreport.report import digits, numbers, verdicts
+from calibreport.report.index import Index
 from calibreport.report.names import Names, lower
-from calibreport.results import NONE, Arm, Difference, Estimate, MeasureInfo, Parameter, Results
+from calibreport.results import NONE, Arm, Difference, Estimate, Results
 
 FEATURED = 2
 """The models that the main text shows in full, so that it stays short."""
 FEW_EVENTS = 100
 SUMMARY = "random_effects"
-Key = tuple[Any, ...]
+SLIGHT = 0.01
+"""A change in a loss by less than this share of it is called small."""
+WIDE = 1.5
+"""An interval of the O:E ratio or slope that reaches beyond this factor from 1 cannot show good calibration."""
+_UNNAMED = re.compile(r"(?i)(y|label|class|target|outcome|event|response|status|obs|truth)(s|es)? ?(true|\d*)")
+"""Names of an outcome's column that say nothing of the outcome."""
+Level = tuple[str, str, str]
+"""A subgroup's column, value and key."""
 
 
-def _key(record: Any, name: str) -> Key:
-    return (record.arm, name, record.partition, record.subgroup, record.class_)
-
-
-class View:
+class View(Index):
     def __init__(self, results: Results) -> None:
-        self.results, self.manuscript, self.names = results, results.manuscript, Names(results)
+        super().__init__(results)
+        self.manuscript, self.names = results.manuscript, Names(results)
         self.models, self.calibrators, self.classes = results.models, results.calibrators, results.classes
-        self.measures = {measure.name: measure for measure in results.measures}
-        self.class_measures = {measure.name: measure for measure in results.class_measures}
-        self._estimates = {_key(e, e.measure): e for e in results.estimates}
-        self._differences = {(*_key(d, d.measure), d.reference): d for d in results.differences}
-        self._curves = {_key(c, c.kind): c.series for c in results.curves}
-        self._statistics = {_key(s, s.kind): s.values for s in results.statistics if s.fold is None}
-        self._steps: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        for step in results.steps:
-            self._steps[step.kind].append(step.facts)
         self.data, self.design, self.bootstrap = self.step("data"), self.step("design"), self.step("bootstrap")
         self.binary, self.fitted = len(self.classes) == 2, bool(self.steps("model"))
         self.many_classes = len(self.classes) > MANY_CLASSES
         self.nested = any(model["grid"] for model in self.steps("model")) or bool(self.calibrators)
-        self.corrected = self.design["name"] == "optimism"
-        self.partition = "corrected" if self.corrected else "test"
-        self.plotted = "train" if self.corrected else "test"
-        """The partition of the curves and counts. An optimism correction has only apparent ones."""
         self.external = next(iter(self.steps("external_data")), None)
-        self.featured = self.models[:FEATURED]
+        self.featured, self.further = self.models[:FEATURED], self.models[FEATURED:]
         self.first_calibrators = [NONE, *self.calibrators[:1]]
         self.all_calibrators = [NONE, *self.calibrators]
         self.primary = Arm(self.models[0], self.first_calibrators[-1])
@@ -53,50 +47,29 @@ class View:
             )
         self.tested = self.estimate(self.primary, "log_loss")
         self.level = numbers.exact_percent(self.bootstrap["level"])
+        self.ci = f" ({self.level} CI)" if self.tested.interval else ""
+        """What follows the title of a column of estimates."""
         self.threshold = self.step("measures")["threshold"]
         self.outcome = self.manuscript.outcome_label or self.names.column(self.data["outcome"])
+        self.outcome_named = not _UNNAMED.fullmatch(self.outcome)
         self.unit, self.units = self.manuscript.unit, self.manuscript.units
-
-    def steps(self, kind: str, **facts: Any) -> list[dict[str, Any]]:
-        return [step for step in self._steps.get(kind, []) if all(step[name] == value for name, value in facts.items())]
-
-    def step(self, kind: str, **facts: Any) -> dict[str, Any]:
-        return self.steps(kind, **facts)[0]
-
-    def has(self, arm: Arm, measure: str, partition: str = "", subgroup: str = "", class_: str = "") -> bool:
-        return (arm, measure, partition or self.partition, subgroup, class_) in self._estimates
-
-    def estimate(self, arm: Arm, measure: str, partition: str = "", subgroup: str = "", class_: str = "") -> Estimate:
-        return self._estimates[arm, measure, partition or self.partition, subgroup, class_]
-
-    def difference(
-        self, arm: Arm, measure: str, reference: Arm | None = None, subgroup: str = "", partition: str = ""
-    ) -> Difference:
-        """By default, from the same model uncalibrated."""
-        return self._differences[
-            arm, measure, partition or self.partition, subgroup, "", reference or Arm(arm.model, NONE)
-        ]
-
-    def curve(self, arm: Arm, kind: str, partition: str = "", subgroup: str = "", class_: str = "") -> dict[str, Any]:
-        return self._curves.get((arm, kind, partition or self.plotted, subgroup, class_), {})
-
-    def statistic(self, arm: Arm, kind: str, partition: str = "", subgroup: str = "") -> dict[str, Any]:
-        return self._statistics.get((arm, kind, partition or self.plotted, subgroup, ""), {})
-
-    def parameters(self, arm: Arm, final: bool) -> list[Parameter]:
-        return [p for p in self.results.parameters if p.arm == arm and (p.fold == "final") == final]
+        first = self.design["splits"][0]
+        self.out_of_fold = bool(self.fitted and self.calibrators and not first["calibrate"]["n"])
+        """Whether the calibrators learned from inner folds of the training rows."""
 
     def arms(self, models: list[str] | None = None, calibrators: list[str] | None = None) -> list[Arm]:
         chosen = self.all_calibrators if calibrators is None else calibrators
         return [Arm(model, calibrator) for model in models or self.models for calibrator in chosen]
 
-    def info(self, record: Estimate) -> MeasureInfo:
-        return (self.class_measures if record.class_ else self.measures)[record.measure]
-
     def class_range(self, arm: Arm, measure: str) -> list[Estimate]:
         """The classes' estimates that exist, from the lowest up."""
         records = [self.estimate(arm, measure, class_=name) for name in self.classes]
         return sorted((r for r in records if r.estimate is not None), key=lambda record: record.estimate or 0)
+
+    def level_range(self, arm: Arm, measure: str, levels: list[Level]) -> list[tuple[Estimate, Level]]:
+        """The same for subgroups."""
+        pairs = [(self.estimate(arm, measure, subgroup=level[2]), level) for level in levels]
+        return sorted((pair for pair in pairs if pair[0].estimate is not None), key=lambda pair: pair[0].estimate or 0)
 
     def verdict(self, difference: Difference) -> verdicts.Verdict:
         return verdicts.verdict(difference, self.info(difference))
@@ -108,6 +81,19 @@ class View:
     def compatible(self, arm: Arm) -> bool:
         """Whether the intervals of both the O:E ratio and the slope hold 1."""
         return all(self.side(self.estimate(arm, name)) == "compatible" for name in ("oe_ratio", "calibration_slope"))
+
+    def imprecise(self, arm: Arm) -> bool:
+        """Whether the interval of the O:E ratio or the slope also holds values far from 1."""
+        records = (self.estimate(arm, name) for name in ("oe_ratio", "calibration_slope"))
+        return any((record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE for record in records)
+
+    def slight(self, difference: Difference) -> bool:
+        before = self.estimate(difference.reference, difference.measure).estimate or 0
+        return difference.measure in ("log_loss", "brier") and abs(difference.estimate or 0) < SLIGHT * before
+
+    def same_classes(self, arm: Arm) -> bool:
+        """Whether the arm's calibrator cannot change a classification."""
+        return arm.calibrator != NONE and self.verdict(self.difference(arm, "accuracy")) == "unchanged"
 
     def by_verdict(self, differences: list[Difference]) -> dict[str, list[Difference]]:
         grouped: dict[str, list[Difference]] = defaultdict(list)
@@ -138,7 +124,14 @@ class View:
         return any(self.curve(arm, "calibration")["risk"][-1] > self.curve(arm, "risks")["to"][-1] for arm in arms)
 
     def uses(self, interval: str) -> bool:
-        return any(record.interval == interval for record in [*self.results.estimates, *self.results.differences])
+        """Whether an interval that the report prints is of this kind. The result files hold many more."""
+        return any(
+            record.interval == interval and not record.class_ and not record.subgroup
+            for record in [*self.results.estimates, *self.results.differences]
+        ) or any(
+            record.interval == interval and record.subgroup and record.measure in self.level_measures()
+            for record in self.results.estimates
+        )
 
     def pinned(self, arm: Arm) -> bool:
         """Whether the design makes this arm's pooled O:E, intercept and slope look right whatever the truth."""
@@ -150,10 +143,14 @@ class View:
     def few_events(self, estimate: Estimate, limit: int = FEW_EVENTS) -> bool:
         return estimate.events is not None and min(estimate.events, estimate.n - estimate.events) < limit
 
-    def levels(self, centres: bool | None = None) -> list[tuple[str, str, str]]:
-        """Each subgroup's column, level and key: of the centres, of the other subgroups, or of both."""
+    def levels(self, centres: bool | None = None) -> list[Level]:
+        """Those of the centres, of the other subgroups, or of both."""
         steps = self.steps("subgroup") if centres is None else self.steps("subgroup", centres=centres)
-        return [(step["column"], level, f"{step['column']}={level}") for step in steps for level in step["levels"]]
+        return [
+            (step["column"], level, f"{step['column']}={level}")
+            for step in steps
+            for level in sorted(step["levels"], key=partial(self.names.place, step["column"]))
+        ]
 
     def level_measures(self) -> list[str]:
         if self.binary:
@@ -169,8 +166,28 @@ class View:
         """A measure's name in a sentence."""
         return lower(self.measures[measure].label)
 
+    @cached_property
+    def precision(self) -> dict[str, int]:
+        """The digits of each measure throughout the report."""
+        found = {name: measure.digits for name, measure in self.measures.items()}
+        primary = self.difference(self.primary, self.primary_measure) if self.calibrators else None
+        real = primary.estimate if primary and self.verdict(primary) in ("improved", "worsened") else None
+        for name in {*self.main_measures(), "net_benefit"} & set(found):
+            estimates = (self.estimate(arm, name) for arm in self.arms(self.featured, self.first_calibrators))
+            change = real if name == self.primary_measure else None
+            found[name] = digits.of_measure(estimates, change, self.measures[name])
+        return {name: found[digits.FOLLOWS.get(name, name)] for name in found}
+
     def digits(self, record: Estimate) -> int:
-        return numbers.digits_of(record, self.info(record))
+        return max(digits.of_record(record, self.info(record)), 0 if record.class_ else self.precision[record.measure])
+
+    def column_digits(self, records: Iterable[Estimate]) -> int:
+        """What a table's column of one measure shares. One limit very near zero does not lengthen all the rest."""
+        return max(min(self.digits(record), self.info(record).digits + 1) for record in records)
+
+    def number(self, value: float | None, measure: str) -> str:
+        """A value on the scale of `measure` that is no estimate, such as one fold's."""
+        return numbers.fixed(value, self.precision[measure])
 
     def value(self, record: Estimate) -> str:
         return "not estimable" if record.estimate is None else numbers.fixed(record.estimate, self.digits(record))
@@ -181,7 +198,7 @@ class View:
         return f"{self.level}{numbers.NBSP}CI {limits}" if limits and record.interval != "exact" else ""
 
     def width(self, record: Estimate) -> str:
-        return numbers.fixed((record.upper or 0) - (record.lower or 0), self.info(record).digits)
+        return self.number((record.upper or 0) - (record.lower or 0), record.measure)
 
     def quote(self, record: Estimate) -> str:
         """For running text: "0.40 (95% CI 0.37 to 0.43)"."""
@@ -190,8 +207,3 @@ class View:
     def aside(self, record: Estimate) -> str:
         """For use inside brackets: "0.40, 95% CI 0.37 to 0.43"."""
         return f"{self.value(record)}, {limits}" if (limits := self.limits(record)) else self.value(record)
-
-    def cell(self, record: Estimate) -> str:
-        if record.interval == "exact":
-            return "0 (exact)"
-        return numbers.with_interval(record.estimate, record.lower, record.upper, self.digits(record))

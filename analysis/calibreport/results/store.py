@@ -34,6 +34,8 @@ class Manuscript(Record):
     authors: list[Author] = []
     outcome_label: str | None = None
     labels: dict[str, str] = {}
+    levels: dict[str, dict[str, str]] = {}
+    """For a column, the names of its values, in the order to print."""
     unit: str = "participant"
     units: str = "participants"
     about: dict[str, str] = {}

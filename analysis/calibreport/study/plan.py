@@ -55,6 +55,7 @@ def roles_of(study: Study) -> Roles:
         predictors=study.predictors,
         exclude=study.exclude,
         categorical=study.categorical,
+        characteristics=study.characteristics or (),
         supplied=[Supplied(entry.arm, entry.sources, entry.scale) for entry in study.predictions],
         cluster=study.cluster,
         subgroups=[*study.subgroups, *([design.column] if design.kind == "by_group" and design.column else [])],

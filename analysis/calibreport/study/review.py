@@ -1,6 +1,6 @@
 """`calibreport check`: how the data are read and what would run, without fitting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,8 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
     reader, column, outcome = read_outcome(table, roles)
     predictors = set(predictor_names(table, roles))
     categorical = {table.find(name, "categorical") for name in roles.categorical}
-    named = {"subgroup": roles.subgroups, "cluster": [roles.cluster], "design": [roles.part_column]}
+    named: dict[str, Sequence[str | None]] = {"described": roles.characteristics, "subgroup": roles.subgroups}
+    named |= {"cluster": [roles.cluster], "design": [roles.part_column]}
     named["prediction"] = [name for supplied in roles.supplied for name in expand(table, supplied).columns]
     role_of = {table.find(name, role): role for role, names in named.items() for name in names if name}
     sizes = [f"{name} ({size:,})" for name, size in zip(outcome.classes, np.bincount(outcome.codes), strict=False)]

@@ -236,6 +236,10 @@ class Study(Section):
     """Numeric columns that hold codes for categories."""
     labels: dict[Text, Text] = {}
     """What the report calls each column."""
+    levels: dict[Text, dict[Text, Text] | Texts] = {}
+    """For a column, its categories in the order to print, as a list or as {value: what the report calls it}."""
+    characteristics: Texts | None = None
+    """The columns that Table 1 describes. By default, the predictors and subgroups."""
     models: _entries("kind", ModelKeys) = [ModelKeys(kind="svm_rbf"), ModelKeys(kind="logistic")]  # type: ignore[valid-type]
     predictions: _entries("column", PredictionKeys) = []  # type: ignore[valid-type]
     """Predictions made elsewhere, in place of `models`."""
@@ -280,6 +284,10 @@ class Study(Section):
             authors=[Author(**author.model_dump()) for author in self.authors],
             outcome_label=self.outcome.label,
             labels=self.labels,
+            levels={
+                column: named if isinstance(named, dict) else {value: value for value in named}
+                for column, named in self.levels.items()
+            },
             unit=unit,
             units=units,
             about={key: text for key, text in self.about.model_dump().items() if text and text.strip()},
@@ -288,5 +296,5 @@ class Study(Section):
 
     def analysis_settings(self) -> dict[str, Any]:
         """Everything that can change a number, but for the data's own bytes."""
-        prose: dict[str, Any] = dict.fromkeys(("title", "authors", "labels", "unit", "about", "report"), True)
+        prose: dict[str, Any] = dict.fromkeys(("title", "authors", "labels", "levels", "unit", "about", "report"), True)
         return self.model_dump(exclude=prose | {"outcome": {"label"}})

@@ -60,8 +60,13 @@ def _draw(axes: Axes, view: View, arm: Arm, where: dict[str, str], top: float) -
     axes.stairs(base - scale * _floats(risks["non_events"]), edges, baseline=base, fill=True, color=style.GREY)
 
 
+def shape_of(columns: int) -> float:
+    """A panel's height over its width, at which the plot above the distribution is about square."""
+    return 1.08 if columns < 3 else 1.12 if columns == 3 else 1.3
+
+
 def calibration_panels(view: View, panels: list[Panel], columns: int) -> Figure:
-    figure, axes = style.panels(len(panels), columns, 1.08 if columns < 3 else 1.3)
+    figure, axes = style.panels(len(panels), columns, shape_of(columns))
     reach = max(
         max(view.curve(arm, "risks", **where)["to"][-1], *view.curve(arm, "groups", **where)["observed"])
         for _, arm, where in panels
@@ -86,7 +91,8 @@ def arm_title(view: View, arm: Arm, arms: list[Arm]) -> str:
     calibrator = view.names.calibrator(arm.calibrator)
     if len({one.model for one in arms}) == 1:
         return calibrator
-    return f"{view.names.model(arm.model)}\n{calibrator}" if view.calibrators else view.names.model(arm.model)
+    model = view.names.model(arm.model)
+    return f"{model}\n{calibrator}" if len({one.calibrator for one in arms}) > 1 else model
 
 
 def calibration(view: View, arms: list[Arm], partition: str = "", columns: int = 0) -> Figure:
@@ -96,7 +102,7 @@ def calibration(view: View, arms: list[Arm], partition: str = "", columns: int =
 
 def isotonic(view: View, arms: list[Arm]) -> Figure:
     columns = style.columns_for(len(arms))
-    figure, axes = style.panels(len(arms), columns, 1.05, 7)
+    figure, axes = style.panels(len(arms), columns, 0.95 if columns < 4 else 1.05, 7)
     for panel, arm in zip(axes, arms, strict=True):
         curve = view.curve(arm, "isotonic")
         square(panel)

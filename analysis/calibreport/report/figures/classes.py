@@ -8,7 +8,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
 from calibreport.report.figures import style
-from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels, label_edges, square
+from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels, label_edges, shape_of, square
+from calibreport.report.names import capital
 from calibreport.report.numbers import count
 from calibreport.report.view import View
 from calibreport.results import Arm
@@ -17,7 +18,7 @@ _STRIP = 0.24
 
 
 def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
-    figure, axes = style.panels(len(panels), columns, 1.08 if columns < 3 else 1.3, 6)
+    figure, axes = style.panels(len(panels), columns, shape_of(columns), 6)
     curves = [view.curve(arm, "reliability", **where) for _, arm, where in panels]
     scale = _STRIP / max(max(curve["share"]) for curve in curves)
     for panel, (title, _, _), curve in zip(axes, panels, curves, strict=True):
@@ -92,7 +93,10 @@ def class_summary(view: View) -> Figure:
 def _matrix(axes: Axes, view: View, cells: dict[str, list[float]], side: float) -> None:
     size = round(len(cells["count"]) ** 0.5)
     counts = np.reshape(cells["count"], (size, size))
-    names = [style.fit(view.classes[int(k)], 16, 1) if k >= 0 else "All others" for k in cells["predicted"][:size]]
+    shown = (
+        view.names.outcome_value(view.classes[int(k)]) if k >= 0 else "all others" for k in cells["predicted"][:size]
+    )
+    names = [style.fit(capital(name), 16, 1) for name in shown]
     # The square root lets rare confusions show beside a heavy diagonal.
     shade = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9))
     axes.pcolormesh(np.arange(size + 1) - 0.5, np.arange(size + 1) - 0.5, shade, cmap="Blues", vmin=0, vmax=1.15)
@@ -121,7 +125,7 @@ def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
         else style.ONE_AND_A_HALF
     )
     rows = -(-len(arms) // columns)
-    figure = style.canvas(width, min(0.72 * rows * width / columns, 205))
+    figure = style.canvas(width, min(0.64 * rows * width / columns, 205))
     axes = [figure.add_subplot(rows, columns, index + 1) for index in range(len(arms))]
     for panel, arm in zip(axes, arms, strict=True):
         _matrix(panel, view, view.curve(arm, "confusion", partition), width / columns - 22)

@@ -1,6 +1,6 @@
 """The diagram of which rows did what."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -14,42 +14,66 @@ _FILL = {"train": "#c6e2f5", "calibrate": "#f7d58a", "assess": style.BLUE, "": "
 _MOST_FOLDS = 10
 
 
-def _blocks(view: View, split: dict[str, Any], splits: list[dict[str, Any]]) -> list[tuple[str, int]]:
-    """The roles along one bar, with their sizes. Under cross-validation, each fold keeps its place."""
+class _Block(NamedTuple):
+    role: str
+    size: float
+    numbered: bool = True
+
+
+def _blocks(view: View, split: dict[str, Any], splits: list[dict[str, Any]]) -> list[_Block]:
+    """The roles along one bar. Under cross-validation, each fold keeps its place."""
     sizes = {role: split[role]["n"] for role in ("train", "calibrate", "assess")}
     if len(splits) == 1:
-        return [(role, size) for role, size in sizes.items() if size and (role != "calibrate" or view.calibrators)]
+        return [_Block(role, n) for role, n in sizes.items() if n and (role != "calibrate" or view.calibrators)]
     rest = "train" if view.fitted else "calibrate" if view.calibrators else ""
     roles = {split["fold"]: "assess"}
     if view.fitted and sizes["calibrate"]:
         roles[split["fold"] % len(splits) + 1] = "calibrate"
-    return [(roles.get(other["fold"], rest), other["assess"]["n"]) for other in splits]
+    return [_Block(roles.get(other["fold"], rest), other["assess"]["n"]) for other in splits]
+
+
+def _bars(view: View) -> list[tuple[str, list[_Block]]]:
+    """Each round's name and blocks. A single split shows the inner rounds that its calibrators learned from."""
+    splits = [split for split in view.design["splits"] if split["repeat"] == 1]
+    if len(splits) > 1:
+        centres = [capital(view.names.level(view.design["column"], name)) for name in view.design.get("centres", [])]
+        names = centres or [f"Round {split['fold']}" for split in splits]
+        return [(name, _blocks(view, split, splits)) for name, split in zip(names, splits[:_MOST_FOLDS], strict=False)]
+    whole = _blocks(view, splits[0], splits)
+    if not view.out_of_fold:
+        return [("", whole)]
+    folds = view.step("tuning")["folds"]
+    inner = [
+        (
+            f"Inner round {k + 1}",
+            [_Block("calibrate" if j == k else "train", whole[0].size / folds, False) for j in range(folds)],
+        )
+        for k in range(min(folds, _MOST_FOLDS))
+    ]
+    return [*inner, ("Evaluation", whole)]
 
 
 def design(view: View) -> Figure:
-    splits = [split for split in view.design["splits"] if split["repeat"] == 1]
-    shown = splits[:_MOST_FOLDS]
-    figure = style.canvas(style.ONE_AND_A_HALF, 17 + 4.6 * len(shown))
+    bars = _bars(view)
+    figure = style.canvas(style.ONE_AND_A_HALF, 12 + 4.6 * len(bars))
     axes = figure.add_subplot()
-    used = {}
-    for row, split in enumerate(shown):
-        blocks = _blocks(view, split, splits)
-        left, total = 0, sum(size for _, size in blocks)
-        for role, size in blocks:
+    total = sum(block.size for block in bars[-1][1])
+    for row, (_, blocks) in enumerate(bars):
+        left = 0.0
+        for role, size, numbered in blocks:
             axes.barh(row, size, 0.85, left, color=_FILL[role], edgecolor="white", linewidth=0.8)
-            if size > 0.012 * total * (len(count(size)) + 1):
+            if numbered and size > 0.012 * total * (len(count(size)) + 1):
                 colour = "white" if role == "assess" else style.INK
                 axes.text(
                     left + size / 2, row, count(size), ha="center", va="center_baseline", fontsize=7, color=colour
                 )
-            left, used[role] = left + size, True
-    centres = view.design.get("centres")
-    names = [style.fit(centres[s["fold"] - 1], 22, 1) if centres else f"Round {s['fold']}" for s in shown]
-    axes.set_yticks(range(len(shown)), names if len(splits) > 1 else [""])
-    axes.set(xticks=[], xlim=(0, total), ylim=(len(shown) - 0.5, -0.5), xlabel=capital(view.units))
+            left += size
+    axes.set_yticks(range(len(bars)), [style.fit(name, 22, 1) for name, _ in bars])
+    axes.set(xticks=[], xlim=(0, total), ylim=(len(bars) - 0.5, -0.5))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    both = view.calibrators and not splits[0]["calibrate"]["n"]
+    used = {block.role for _, blocks in bars for block in blocks}
+    both = view.out_of_fold and "calibrate" not in used
     labels = {"train": "Training and calibration" if both else "Training", "calibrate": "Calibration", "assess": "Test"}
     style.legend(figure, [(Patch(color=_FILL[role]), label) for role, label in labels.items() if role in used])
     return figure

@@ -55,7 +55,7 @@ def flow(view: View) -> Figure:
     second = _source(axes, view, view.external, 0.7, "external data") if view.external else first
     places = {1: [0.7 if view.external else 0.5], 2: [0.22, 0.7 if view.external else 0.78], 3: [0.17, 0.5, 0.83]}
     for role, x in zip(roles, places.get(len(roles), []), strict=True):
-        both = role == "train" and view.calibrators and "calibrate" not in roles
+        both = role == "train" and view.out_of_fold
         name = ("Training and calibration" if both else _ROLES[role]) + (", each round" if len(splits) > 1 else "")
         size = _size(view, [s[role]["n"] for s in splits], [s[role]["events"] for s in splits])
         _box(axes, x, 0.1, f"{name}\n{size}", second if role == "assess" else first)

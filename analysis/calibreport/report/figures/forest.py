@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from calibreport.report.figures import style
-from calibreport.report.names import capital
-from calibreport.report.view import SUMMARY, View
+from calibreport.report.view import SUMMARY, Level, View
 from calibreport.results import Estimate
 
+Panels = dict[str, tuple[float | None, list[list[Estimate | None]]]]
+"""Each has a title, a reference value, and for each series one estimate a row."""
 _LOOKS: list[dict[str, Any]] = [
     {"color": style.BLUE, "marker": "s"},
     {"color": style.VERMILION, "marker": "o", "markerfacecolor": "white"},
@@ -32,13 +33,9 @@ def _reach(records: Sequence[Estimate], null: float | None) -> tuple[float, floa
     return low - margin, high + margin
 
 
-def forest(
-    panels: dict[str, tuple[float | None, list[list[Estimate | None]]]], rows: list[str], series: list[str]
-) -> Figure:
-    """Each panel has a title, a reference value, and for each of `series` one estimate a row."""
+def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[str, Any]]) -> Figure:
     figure = style.canvas(style.DOUBLE, min(20 + (2.2 + 2 * len(series)) * len(rows), 205))
     axes: list[Axes] = list(np.atleast_1d(figure.subplots(1, len(panels), sharey=True, gridspec_kw={"wspace": 0.08})))
-    looks = _LOOKS[: len(series)][::-1]
     for panel, (title, (null, columns)) in zip(axes, panels.items(), strict=True):
         left, right = _reach([record for column in columns for record in column if record], null)
         if null is not None:
@@ -56,7 +53,7 @@ def forest(
                 panel.plot(record.estimate, y, markersize=3.5, markeredgewidth=0.9, **look)
         panel.set(xlim=(left, right), xlabel=title)
         panel.locator_params(axis="x", nbins=4)
-        panel.tick_params(axis="y", length=0, labelsize=7.5)
+        panel.tick_params(axis="y", length=0, labelsize=7.5, pad=6)
         panel.spines["left"].set_visible(False)
     axes[0].set_yticks(range(len(rows)), [style.fit(row, 42, 1) for row in rows])
     axes[0].set_ylim(len(rows) - 0.4, -0.6)
@@ -67,12 +64,12 @@ def forest(
     return figure
 
 
-def subgroup_forest(view: View, levels: list[tuple[str, str, str]], summary: bool = False) -> Figure:
+def subgroup_forest(view: View, levels: list[Level], summary: bool = False) -> Figure:
     arms = view.arms([view.primary.model], view.first_calibrators)
-    rows = [f"{capital(view.names.column(column))}: {level}" for column, level, _ in levels]
+    rows = [view.names.stratum(column, level) for column, level, _ in levels]
     rows.append("Random-effects summary" if summary else f"All {view.units}")
     overall = SUMMARY if summary else view.partition
-    panels = {}
+    panels: Panels = {}
     for name in view.level_measures():
         columns: list[list[Estimate | None]] = [
             [
@@ -83,12 +80,12 @@ def subgroup_forest(view: View, levels: list[tuple[str, str, str]], summary: boo
         ]
         measure = view.measures[name]
         panels[measure.label] = (measure.ideal if measure.better == "nearer" else None, columns)
-    return forest(panels, rows, [view.names.calibrator(arm.calibrator) for arm in arms])
+    return forest(panels, rows, [view.names.calibrator(arm.calibrator) for arm in arms], _LOOKS[: len(arms)][::-1])
 
 
 def calibrator_forest(view: View) -> Figure:
     """Each calibrator's paired difference from the uncalibrated model."""
-    panels: dict[str, tuple[float | None, list[list[Estimate | None]]]] = {}
+    panels: Panels = {}
     for name in view.compared_measures():
         columns: list[list[Estimate | None]] = [
             [view.difference(arm, name) for arm in view.arms([model], view.calibrators)] for model in view.featured
@@ -98,4 +95,5 @@ def calibrator_forest(view: View) -> Figure:
         panels,
         [view.names.calibrator(name) for name in view.calibrators],
         [view.names.model(name) for name in view.featured],
+        _LOOKS[: len(view.featured)],
     )

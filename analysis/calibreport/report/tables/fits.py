@@ -2,17 +2,20 @@
 
 from typing import Any
 
+from calibreport.report import digits
 from calibreport.report.names import capital
-from calibreport.report.numbers import count, fixed, parameter_digits, setting, span, with_interval
+from calibreport.report.numbers import count, setting, span, with_interval
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import Parameter
 
 _NAMES = {"temperature": "Temperature, T", "intercept": "Intercept, a", "slope": "Slope, b"}
+_LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy"}
+_EDGE = "At an end of the range that was searched."
 
 
 def _parameter(table: Table, parameter: Parameter) -> str:
-    cell = with_interval(parameter.value, parameter.lower, parameter.upper, parameter_digits(parameter))
+    cell = with_interval(parameter.value, parameter.lower, parameter.upper, digits.of_parameter(parameter))
     return cell + (table.mark(parameter.note) if parameter.note else "")
 
 
@@ -24,7 +27,7 @@ def _evaluated(table: Table, fits: list[Parameter]) -> str:
         for note in dict.fromkeys(p.note for p in fits)
         if note
     )
-    return span((p.value or 0 for p in fits), max(map(parameter_digits, fits))) + "".join(marks)
+    return span((p.value or 0 for p in fits), max(map(digits.of_parameter, fits))) + "".join(marks)
 
 
 def parameters(view: View, models: list[str]) -> Table:
@@ -49,7 +52,7 @@ def parameters(view: View, models: list[str]) -> Table:
 
 def _fold_name(view: View, split: dict[str, Any]) -> str:
     if centres := view.design.get("centres"):
-        return str(centres[split["fold"] - 1])
+        return capital(view.names.level(view.design["column"], centres[split["fold"] - 1]))
     return f"{split['repeat']}.{split['fold']}" if view.design.get("repeats", 1) > 1 else str(split["fold"])
 
 
@@ -58,7 +61,12 @@ def folds(view: View) -> Table:
     measures = ["log_loss", "brier"]
     stages = ["before", "after"] if view.calibrators else [""]
     ranking = "auc" if view.binary else "accuracy"
-    header = ["Fold", capital(view.units), *(["Events"] if view.binary else []), view.measures[ranking].label]
+    header = [
+        "Centre" if view.design.get("centres") else "Fold",
+        capital(view.units),
+        *(["Events"] if view.binary else []),
+        view.measures[ranking].label,
+    ]
     table = Table(header + [f"{view.measures[name].label} {stage}".strip() for name in measures for stage in stages])
     values = {(s.arm, s.repeat, s.fold): s.values for s in view.results.statistics if s.kind == "fold"}
     for model in view.models:
@@ -67,9 +75,15 @@ def folds(view: View) -> Table:
         for split in view.design["splits"]:
             arms = [values[arm, split["repeat"], split["fold"]] for arm in view.arms([model], view.first_calibrators)]
             sizes = [count(size) for size in split["assess"].values() if size is not None]
-            cells = [fixed(arm[name], 3) for name in measures for arm in arms]
-            table.add(_fold_name(view, split), *sizes, fixed(arms[0][ranking], 3), *cells)
+            cells = [view.number(arm[name], name) for name in measures for arm in arms]
+            table.add(_fold_name(view, split), *sizes, view.number(arms[0][ranking], ranking), *cells)
     return table
+
+
+def _at_edge(value: Any, candidates: list[Any]) -> bool:
+    """Of two candidates, one must be at an edge, so that says nothing."""
+    numeric = all(isinstance(candidate, int | float) for candidate in candidates)
+    return numeric and len(candidates) > 2 and value in (min(candidates), max(candidates))
 
 
 def tuned_values(view: View, labels: dict[str, str]) -> Table:
@@ -86,7 +100,9 @@ def tuned_values(view: View, labels: dict[str, str]) -> Table:
                 ", ".join(map(setting, candidates)),
                 ", ".join(chosen),
             ]
-            table.add("" if index else view.names.model(model["name"]), *cells, setting(model["final"][name]))
+            final = model["final"][name]
+            mark = table.mark(_EDGE) if _at_edge(final, candidates) else ""
+            table.add("" if index else view.names.model(model["name"]), *cells, setting(final) + mark)
     return table
 
 
@@ -97,7 +113,9 @@ def provenance(view: View) -> Table:
     if facts.external_sha256:
         table.add("SHA-256 of the external data", facts.external_sha256)
     table.add("Random seed", str(facts.seed))
-    table.add("Software", "; ".join(f"{name} {version}" for name, version in facts.versions.items()))
+    table.add(
+        "Software", "; ".join(f"{_LIBRARIES.get(name, name)} {version}" for name, version in facts.versions.items())
+    )
     return table
 
 

@@ -5,7 +5,9 @@ headers and column widths, which Pandoc's tables do not carry to all three.
 """
 
 import html
+import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -14,12 +16,15 @@ import jinja2
 import pandas as pd
 
 from calibreport.report.markdown import printable
-from calibreport.report.numbers import NBSP
+from calibreport.report.numbers import NBSP, with_interval
 from calibreport.report.view import View
 from calibreport.results import Estimate
 
 _LINE = 125
 """About how many characters of table text fit across the page."""
+_ENDING = r" (?=(?:\(n\s=\s[\d,]+\)|\([\d.]+%\sCI\)|before|after)$)"
+"""Where a column's title is best broken."""
+_EXACT = "An exact difference is zero by construction."
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Row:
     """One cell that spans the table, and names the rows below it."""
     indent: bool = False
     leads: bool = False
-    """Whether the next rows belong to it."""
+    """Whether the next row belongs with it."""
 
 
 @dataclass
@@ -43,6 +48,15 @@ class Table:
 
     def __post_init__(self) -> None:
         self.header = [title.strip().replace("% CI)", f"%{NBSP}CI)") for title in self.header]
+
+    def titles(self) -> list[list[str]]:
+        """The lines of each column's title. If any must wrap, all break at the same place, to match."""
+        parts = [re.split(_ENDING, title) for title in self.header]
+        crowded = any(
+            len(lines) > 1 and 1.1 * _length(title) + 2 > _LINE * width
+            for lines, title, width in zip(parts, self.header, self.widths(), strict=True)
+        )
+        return parts if crowded else [[title] for title in self.header]
 
     def add(self, *cells: str, indent: bool | None = None, leads: bool = False) -> None:
         under_heading = any(row.heading for row in self.rows)
@@ -61,16 +75,23 @@ class Table:
             self.notes.append(f"{self._marks[note]}{NBSP}{note}")
         return self._marks[note]
 
-    def result(self, view: View, record: Estimate) -> str:
+    def result(self, view: View, record: Estimate, digits: int = 0) -> str:
         """An estimate and its interval, with a note where either is missing or rests on fewer replicates."""
-        note = record.note if record.interval != "exact" else ""
-        if view.corrected and record.estimate is not None:
-            return view.cell(record)
+        if record.interval == "exact":
+            self.notes[:0] = [] if _EXACT in self.notes else [_EXACT]
+            return "0 (exact)"
+        note = "" if view.corrected and record.estimate is not None else record.note
         if record.undefined_replicates and record.interval:
             note = "The interval rests on the bootstrap samples in which the measure existed."
-        elif record.undefined_replicates and record.estimate is not None:
-            note = record.note.split(". ")[0].rstrip(".") + "."
-        return view.cell(record) + (self.mark(note) if note else "")
+        elif record.undefined_replicates and note and record.estimate is not None:
+            note = note.split(". ")[0].rstrip(".") + "."
+        cell = with_interval(record.estimate, record.lower, record.upper, max(digits, view.digits(record)))
+        return cell + (self.mark(note) if note else "")
+
+    def column(self, view: View, records: Sequence[Estimate]) -> list[str]:
+        """Results of one measure, to the same digits."""
+        digits = view.column_digits(records)
+        return [self.result(view, record, digits) for record in records]
 
     def widths(self) -> list[float]:
         """Shares of the page: each column gets its longest word, then what is left goes by need."""
@@ -112,6 +133,7 @@ def _xml(text: str) -> str:
 
 
 def _typst(text: str) -> str:
+    text = re.sub(r"(\(\w+/)(?=\w+\))", "\\1\u2060", text)  # A unit such as (mg/dL) stays on one line.
     return '"' + printable(text).translate({ord(sign): f"\\u{{{ord(sign):x}}}" for sign in '\\"{}`<>'}) + '"'
 
 
@@ -127,5 +149,6 @@ def _templates(folders: tuple[Path, ...]) -> jinja2.Environment:
 def markup(table: Table, folders: list[Path]) -> dict[str, str]:
     """The table in each of Pandoc's raw formats."""
     environment = _templates(tuple(folders))
-    layout = {"table": table, "widths": table.widths(), "left": table.flush_left(), "keeps": table.keeps()}
+    layout = {"table": table, "titles": table.titles(), "widths": table.widths()}
+    layout |= {"left": table.flush_left(), "keeps": table.keeps()}
     return {name: environment.get_template(f"tables/{name}.j2").render(layout) for name in ("html", "typst", "openxml")}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from calibreport.report.names import capital
-from calibreport.report.numbers import ABSENT, count, fixed, percent, with_interval
+from calibreport.report.numbers import ABSENT, count, percent, with_interval
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import Arm
@@ -27,6 +27,18 @@ def _group_name(view: View, group: dict[str, Any]) -> str:
     return f"{name} (n\u00a0=\u00a0{count(group['n'])})"
 
 
+def _categories(view: View, variable: dict[str, Any]) -> list[tuple[str, list[str]]]:
+    """Each category's name and cells, in the study's order."""
+    column, rows = variable["name"], zip(variable["levels"], variable["counts"], strict=True)
+    return [
+        (
+            "all other categories" if level is None else view.names.level(column, level),
+            [_share(number, known) for number, known in zip(numbers, variable["known"], strict=True)],
+        )
+        for level, numbers in sorted(rows, key=lambda row: view.names.place(column, row[0]))
+    ]
+
+
 def characteristics(view: View, start: int, stop: int) -> Table:
     facts = view.step("characteristics")
     groups = facts["groups"]
@@ -39,10 +51,7 @@ def characteristics(view: View, start: int, stop: int) -> Table:
             table.add(name, *(_quartiles(values, variable["digits"]) for values in variable["quartiles"]), missing)
             continue
         name = "Event" if kind == "outcome" else name
-        rows = [
-            (level, [_share(number, known) for number, known in zip(numbers, variable["known"], strict=True)])
-            for level, numbers in zip(variable["levels"], variable["counts"], strict=True)
-        ]
+        rows = _categories(view, variable)
         if len(rows) == 2:
             level, cells = rows[1]
             cells = [
@@ -55,26 +64,30 @@ def characteristics(view: View, start: int, stop: int) -> Table:
             )
             continue
         table.add(name, *[""] * len(groups), missing, leads=True)
-        for level, cells in rows:
-            table.add("All other categories" if level is None else capital(level), *cells, "", indent=True)
+        for index, (level, cells) in enumerate(rows, 1):
+            table.add(capital(level), *cells, "", indent=True, leads=index < len(rows))
     return table
+
+
+def _class_name(view: View, name: str) -> str:
+    return capital(view.names.outcome_value(name))
 
 
 def classes(view: View, arm: Arm) -> Table:
     measures = ["auc", "oe_ratio", "calibration_slope", "ece"]
-    table = Table(["Class", "n", *(f"{view.class_measures[name].label} ({view.level} CI)" for name in measures)])
-    for name in view.classes:
-        records = [view.estimate(arm, measure, class_=name) for measure in measures]
-        table.add(name, count(records[0].events or 0), *(table.result(view, record) for record in records))
+    table = Table(["Class", "n", *(view.class_measures[name].label + view.ci for name in measures)])
+    columns = [table.column(view, [view.estimate(arm, name, class_=k) for k in view.classes]) for name in measures]
+    for name, *cells in zip(view.classes, *columns, strict=True):
+        table.add(_class_name(view, name), count(view.estimate(arm, "auc", class_=name).events or 0), *cells)
     return table
 
 
 def class_parameters(view: View, arms: list[Arm]) -> Table:
-    ci = f" ({view.level} CI)" if any(p.lower is not None for arm in arms for p in view.parameters(arm, True)) else ""
+    ci = view.ci if any(p.lower is not None for arm in arms for p in view.parameters(arm, final=True)) else ""
     table = Table(["Class", f"Bias{ci}", f"Weight on the class’s own input{ci}"])
     for arm in arms:
-        table.add_heading(view.names.arm(arm))
+        table.add_heading(view.names.calibrator(arm.calibrator))
         for name in view.classes:
             own = [p for p in view.parameters(arm, final=True) if p.class_ == name]
-            table.add(name, *(with_interval(p.value, p.lower, p.upper, 2) if ci else fixed(p.value, 2) for p in own))
+            table.add(_class_name(view, name), *(with_interval(p.value, p.lower, p.upper, 2) for p in own))
     return table

@@ -5,71 +5,77 @@ from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm
 
+_TOPICS = {
+    "Overall": ("log_loss", "brier", "scaled_brier", "miscalibration", "discrimination", "uncertainty"),
+    "Discrimination": ("auc", "average_precision"),
+    "Calibration": (
+        *("oe_ratio", "calibration_intercept", "calibration_slope"),
+        *("ece", "top_label_ece", "mce", "ici", "e50", "e90", "emax"),
+    ),
+}
+"""Headings for the long list of two-class measures. The rest are of classification."""
+
 
 def before_and_after(view: View, measures: list[str]) -> Table:
     """The featured models, uncalibrated and under the first calibrator."""
-    ci = f"({view.level} CI)" if view.tested.interval else ""
-    header = ["Measure", f"Estimate {ci}"]
-    if view.calibrators:
-        header[1:] = [f"{view.names.calibrator(name)} {ci}" for name in view.first_calibrators] + [f"Difference {ci}"]
+    titles = [*map(view.names.calibrator, view.first_calibrators), "Difference"] if view.calibrators else ["Estimate"]
+    header = [title + view.ci for title in titles]
     if view.corrected:
-        header.insert(1, "Apparent, uncalibrated" if view.calibrators else "Apparent")
-    table = Table(header)
+        header = ["Apparent, uncalibrated", *header] if view.calibrators else ["Apparent", "Corrected"]
+    table = Table(["Measure", *header])
     for model in view.featured:
         if len(view.models) > 1:
             table.add_heading(view.names.model(model))
         arms = view.arms([model], view.first_calibrators)
         for measure in measures:
-            records = [view.estimate(arm, measure) for arm in arms] + [
-                view.difference(arm, measure) for arm in arms[1:]
-            ]
-            records = [view.estimate(arms[0], measure, "train"), *records] if view.corrected else records
+            records = [view.estimate(arms[0], measure, "train")] if view.corrected else []
+            records += [view.estimate(arm, measure) for arm in arms]
+            records += [view.difference(arm, measure) for arm in arms[1:]]
             table.add(view.measures[measure].label, *(table.result(view, record) for record in records))
             if measure in view.statistic(arms[0], "if_calibrated"):
-                expected = [fixed(view.statistic(arm, "if_calibrated")[measure], 3) for arm in arms]
+                expected = [view.number(view.statistic(arm, "if_calibrated")[measure], measure) for arm in arms]
                 table.add(f"{view.measures[measure].label} if calibrated", *expected, *[""] * (len(arms) - 1))
     return table
 
 
 def every_measure(view: View, arm: Arm) -> Table:
-    ci = f" ({view.level} CI)" if view.tested.interval else ""
-    header = ["Measure", "Corrected" if view.corrected else f"Test{ci}"]
-    header += [f"Difference from uncalibrated{ci}"] if arm.calibrator != NONE else []
-    table = Table([*header, "Apparent" if view.corrected else "Training"] if view.fitted else header)
-    for name, measure in view.measures.items():
-        if view.has(arm, name):
+    header = ["Measure", "Corrected" if view.corrected else f"Test data{view.ci}"]
+    header += [f"Difference{view.ci}"] if arm.calibrator != NONE else []
+    table = Table([*header, "Apparent" if view.corrected else "Training data"] if view.fitted else header)
+    topics = _TOPICS if view.binary else {}
+    rest = tuple(name for name in view.measures if not any(name in names for names in topics.values()))
+    for topic, names in {**topics, "Classification": rest}.items():
+        if topics:
+            table.add_heading(topic)
+        for name in (name for name in names if view.has(arm, name)):
             records = [view.estimate(arm, name)]
             records += [view.difference(arm, name)] if arm.calibrator != NONE else []
             records += [view.estimate(arm, name, "train")] if view.fitted else []
-            table.add(measure.label, *(table.result(view, record) for record in records))
+            table.add(view.measures[name].label, *(table.result(view, record) for record in records))
     return table
 
 
 def model_comparison(view: View, measures: list[str]) -> Table:
     """Every model under the first calibrator, and its paired difference from the first model."""
-    ci = f" ({view.level} CI)" if view.tested.interval else ""
-    table = Table(["Model", *(title for name in measures for title in (view.measures[name].label, f"Difference{ci}"))])
-    for arm in view.arms(calibrators=[view.primary.calibrator]):
-        cells = []
-        for name in measures:
-            first = arm == view.primary
-            cells.append(fixed(view.estimate(arm, name).estimate, view.measures[name].digits))
-            cells.append("Reference" if first else table.result(view, view.difference(arm, name, view.primary)))
+    titles = (title + view.ci for name in measures for title in (view.measures[name].label, "Difference"))
+    table, arms = Table(["Model", *titles]), view.arms(calibrators=[view.primary.calibrator])
+    columns = []
+    for name in measures:
+        columns.append(table.column(view, [view.estimate(arm, name) for arm in arms]))
+        columns.append(["Reference", *table.column(view, view.model_differences(name))])
+    for arm, *cells in zip(arms, *columns, strict=True):
         table.add(view.names.model(arm.model), *cells)
     return table
 
 
-def calibrator_comparison(view: View) -> Table:
-    ci, measures = f" ({view.level} CI)" if view.tested.interval else "", view.compared_measures()
-    table = Table(["Calibrator", *(f"Difference in {view.label(name)}{ci}" for name in measures)])
-    for model in view.featured:
-        if len(view.models) > 1:
-            table.add_heading(view.names.model(model))
-        for arm in view.arms([model], view.calibrators):
-            table.add(
-                view.names.calibrator(arm.calibrator),
-                *(table.result(view, view.difference(arm, name)) for name in measures),
-            )
+def calibrator_comparison(view: View, models: list[str]) -> Table:
+    measures, arms = view.compared_measures(), view.arms(models, view.calibrators)
+    table = Table(["Calibrator", *(f"Difference in {view.label(name)}{view.ci}" for name in measures)])
+    columns = [table.column(view, [view.difference(arm, name) for arm in arms]) for name in measures]
+    for arm, *cells in zip(arms, *columns, strict=True):
+        if len(view.models) > 1 and arm.calibrator == view.calibrators[0]:
+            table.add_heading(view.names.model(arm.model))
+        table.add(view.names.calibrator(arm.calibrator), *cells)
     return table
 
 
@@ -83,7 +89,9 @@ def calibration_checks(view: View) -> Table:
         for arm in view.arms([model]):
             expected, tests = view.statistic(arm, "if_calibrated"), view.statistic(arm, "tests")
             cells = [
-                fixed(x, 3) for name in ("ece", "ici") for x in (view.estimate(arm, name).estimate, expected[name])
+                view.number(x, name)
+                for name in ("ece", "ici")
+                for x in (view.estimate(arm, name).estimate, expected[name])
             ]
             if tested:
                 cells += [fixed(tests["spiegelhalter_z"], 2), p_value(tests["spiegelhalter_p"])]

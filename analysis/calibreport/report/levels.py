@@ -1,0 +1,40 @@
+"""Matches the study's `levels` to the categories that the results hold."""
+
+from collections import defaultdict
+
+from calibreport.core.errors import StudyError, suggest
+from calibreport.core.text import fold, fold_category
+from calibreport.results import Results
+
+
+def _printed_levels(results: Results) -> dict[str, list[str | None]]:
+    """The values of each column that the report names. None stands for those that Table 1 merged."""
+    printed: dict[str, list[str | None]] = defaultdict(list)
+    for step in results.steps:
+        if step.kind == "data":
+            printed[step.facts["outcome"]] += results.classes
+        elif step.kind == "subgroup":
+            printed[step.facts["column"]] += step.facts["levels"]
+        elif step.kind == "characteristics":
+            for variable in step.facts["variables"]:
+                if variable["kind"] == "categorical":
+                    printed[variable["name"]] += variable["levels"]
+    return printed
+
+
+def named_levels(results: Results) -> dict[str, dict[str, str]]:
+    """For each column, the names of its values in the study's order, keyed as the data spell them."""
+    printed, named = _printed_levels(results), {}
+    columns = {fold(name): name for name in printed}
+    for key, names in results.manuscript.levels.items():
+        if (column := columns.get(fold(key))) is None:
+            hint = f"{suggest(key, printed)} A column of numeric codes must be listed under `categorical`."
+            raise StudyError("levels", f"the report prints no categories of {key!r}", hint)
+        values = {fold_category(value): value for value in printed[column] if value is not None}
+        # A listed value may be absent from a sample. It is taken for a misspelling only if another is left unnamed.
+        named[column] = {values[fold_category(v)]: name for v, name in names.items() if fold_category(v) in values}
+        unnamed = [value for value in values.values() if value not in named[column]]
+        if unnamed and None not in printed[column]:
+            for value in (value for value in names if fold_category(value) not in values):
+                raise StudyError(f"levels.{key}", f"{value!r} does not occur", suggest(value, unnamed))
+    return named
