@@ -45,6 +45,9 @@ def main() -> None:
         paragraph.space_before, paragraph.space_after, paragraph.alignment = Pt(before), Pt(after), alignment
     references = styles["bibliography"].paragraph_format
     references.left_indent, references.first_line_indent = Mm(6), Mm(-6)
+    # LibreOffice pads a picture by 3 mm, which would push one of full width into the right margin.
+    figures = styles["captioned figure"].paragraph_format
+    figures.left_indent = figures.right_indent = Mm(-4)
     styles["hyperlink"].font.color.rgb = RGBColor(0, 0, 0)
     page = document.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)

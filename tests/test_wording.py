@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from calibreport.report import numbers
@@ -147,3 +148,22 @@ def test_the_main_text_stays_short_with_many_arms():
         return sum(len(text) for name, text in parts.items() if name not in ("supplement", "checklist"))
 
     assert length(7) < 1.15 * length(2)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_text_cites_every_figure_and_table(classes):
+    data = features().assign(y=lambda rows: np.where(rows.b > 0.8, classes - 1, rows.y))
+    models = [{"kind": "logistic", "tune": {}}, {"kind": "naive_bayes", "tune": {}}, {"kind": "knn", "tune": {}}]
+    text = "\n".join(prose(fitted(data, models=models, design="holdout", subgroups="group")).values())
+    labels, cited = set(re.findall(r"\{#(s?(?:fig|tbl)-[\w-]+)", text)), set(re.findall(r"@([\w-]+)", text))
+    assert len(labels) > 20
+    assert "@stbl-measures-1-1 to @stbl-measures-3-2 give" in text
+    assert {label for label in labels - cited if not label.startswith("stbl-measures")} == set()
+
+
+def test_the_largest_change_in_the_auc_is_the_one_quoted():
+    results = supplied(risks(slope=2), calibrators=["spline", "histogram", "isotonic"], design="holdout")
+    changes = results.differences.query("measure == 'auc' and partition == 'test'").set_index("calibrator").estimate
+    assert changes.abs().idxmax() == "isotonic"
+    quoted = rf"largest difference was {numbers.fixed(changes['isotonic'], 3)} \(.*\) after isotonic regression"
+    assert re.search(quoted, prose(results)["discrimination"])

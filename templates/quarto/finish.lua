@@ -99,7 +99,11 @@ function Pandoc(document)
   if filter then
     document.blocks = document.blocks:walk(filter)
     if filter == for_typst and document.meta.title then
-      document.meta.title = pandoc.Inlines(document.meta.title):walk({ Str = for_typst.Str })
+      local title = pandoc.Inlines(document.meta.title)
+      if #title > 2 and title[#title - 1].t == "Space" then
+        title[#title - 1] = pandoc.Str("\u{a0}") -- No last line of one word.
+      end
+      document.meta.title = title:walk({ Str = for_typst.Str })
     end
   end
   return document

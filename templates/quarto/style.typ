@@ -32,7 +32,9 @@
 #show figure: it => if it.kind in ("quarto-float-tbl", "quarto-float-fig") {
   context {
     let height = measure(block(width: 170mm, it)).height
-    let side = if here().page() == 1 { auto } else { top } // Never between the title and the abstract.
+    // Never between the title and the abstract. A float at the foot of a page counts as on the next, so ask its heading.
+    let above = query(selector(heading).before(here()))
+    let side = if above.len() == 0 or above.last().location().page() == 1 { auto } else { top }
     if height < 245mm { place(side, float: true, clearance: 1.4em, block(width: 100%, align(center, it))) } else { it }
   }
 } else { block(above: 1.2em, below: 1.4em, width: 100%, align(center, it)) }

@@ -119,7 +119,7 @@ class Prose:
 
     def _see(self, *labels: str) -> Markup:
         present = [f"@{label}" for label in labels if label in self.known]
-        return Markup(f"({' and '.join(present)})" if present else "")
+        return Markup(f"({series(map(Markup, present))})" if present else "")
 
     def _environment(self) -> jinja2.Environment:
         environment = jinja2.Environment(

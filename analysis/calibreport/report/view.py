@@ -119,9 +119,14 @@ class View(Index):
         names = names[:-2] if self.corrected else names
         return list(dict.fromkeys([self.primary_measure, *names]))
 
-    def cut_off(self, arms: list[Arm]) -> bool:
+    def cut_off(self, arms: list[Arm], partition: str, levels: list[Level]) -> bool:
         """Whether some risks lie beyond a calibration plot's own range."""
-        return any(self.curve(arm, "calibration")["risk"][-1] > self.curve(arm, "risks")["to"][-1] for arm in arms)
+        return any(
+            self.curve(arm, "calibration", partition, key)["risk"][-1]
+            > self.curve(arm, "risks", partition, key)["to"][-1]
+            for arm in arms
+            for key in [level[2] for level in levels] or [""]
+        )
 
     def uses(self, interval: str) -> bool:
         """Whether an interval that the report prints is of this kind. The result files hold many more."""

@@ -4,12 +4,12 @@ from typing import Any
 
 from calibreport.report import digits
 from calibreport.report.names import capital
-from calibreport.report.numbers import count, setting, span, with_interval
+from calibreport.report.numbers import NBSP, count, setting, span, with_interval
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import Parameter
 
-_NAMES = {"temperature": "Temperature, T", "intercept": "Intercept, a", "slope": "Slope, b"}
+_NAMES = {"temperature": f"Temperature,{NBSP}T", "intercept": f"Intercept,{NBSP}a", "slope": f"Slope,{NBSP}b"}
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy"}
 _EDGE = "At an end of the range that was searched."
 
@@ -92,7 +92,10 @@ def tuned_values(view: View, labels: dict[str, str]) -> Table:
     )
     for model in view.steps("model"):
         for index, (name, candidates) in enumerate(model["grid"].items()):
-            chosen = [setting(settings[name]) for settings in model["chosen"]]
+            *chosen, final = (
+                setting(settings[name]) + (table.mark(_EDGE) if _at_edge(settings[name], candidates) else "")
+                for settings in [*model["chosen"], model["final"]]
+            )
             if len(chosen) > 10:
                 chosen = [f"{value} ({chosen.count(value)} fits)" for value in dict.fromkeys(chosen)]
             cells = [
@@ -100,9 +103,7 @@ def tuned_values(view: View, labels: dict[str, str]) -> Table:
                 ", ".join(map(setting, candidates)),
                 ", ".join(chosen),
             ]
-            final = model["final"][name]
-            mark = table.mark(_EDGE) if _at_edge(final, candidates) else ""
-            table.add("" if index else view.names.model(model["name"]), *cells, setting(final) + mark)
+            table.add("" if index else view.names.model(model["name"]), *cells, final)
     return table
 
 

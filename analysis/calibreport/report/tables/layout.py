@@ -85,6 +85,8 @@ class Table:
             note = "The interval rests on the bootstrap samples in which the measure existed."
         elif record.undefined_replicates and note and record.estimate is not None:
             note = note.split(". ")[0].rstrip(".") + "."
+        elif record.interval == "unpaired" and not note:
+            note = "The interval treats the two estimates as unpaired, which is conservative."
         cell = with_interval(record.estimate, record.lower, record.upper, max(digits, view.digits(record)))
         return cell + (self.mark(note) if note else "")
 
