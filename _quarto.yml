@@ -17,8 +17,8 @@ execute:
 crossref:
   title-delim: "."
   custom:
-    - {kind: float, key: stbl, reference-prefix: Table S, space-before-numbering: false, caption-location: top}
-    - {kind: float, key: sfig, reference-prefix: Figure S, space-before-numbering: false}
+    - {kind: float, key: stbl, reference-prefix: "Table\u00a0S", space-before-numbering: false, caption-location: top}
+    - {kind: float, key: sfig, reference-prefix: "Figure\u00a0S", space-before-numbering: false}
 
 format:
   html:

@@ -63,6 +63,10 @@ local function bold_label(caption)
 end
 
 local for_word = {
+  -- LibreOffice spaces out the letters of \mathrm, and Typst adds a space after \text.
+  Math = function(formula)
+    return pandoc.Math(formula.mathtype, (formula.text:gsub("\\mathrm{softmax}", "\\text{softmax}")))
+  end,
   -- Quarto parts those wrappers with a blank paragraph, which nothing needs once they are gone.
   Para = function(paragraph)
     local only = #paragraph.content == 1 and paragraph.content[1]

@@ -41,7 +41,7 @@ def _matrix(axes: Axes, cells: dict[str, float], digits: int) -> None:
     for (row, column), share in np.ndenumerate(shares):
         text = f"{fixed(counts.item(row, column), digits)}\n({percent(share)})"
         axes.text(
-            column, row, text, ha="center", va="center", fontsize=7.5, color="white" if share > 0.65 else style.INK
+            column, row, text, ha="center", va="center", fontsize=7.5, color="white" if share > 0.75 else style.INK
         )
     axes.set_xticks([0, 1], ["Positive", "Negative"])
     axes.set_yticks([0, 1], ["Event", "No event"], rotation=90, va="center")

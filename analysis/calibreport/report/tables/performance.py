@@ -1,6 +1,6 @@
 """Tables of measures."""
 
-from calibreport.report.numbers import fixed, p_value
+from calibreport.report.numbers import NBSP, fixed, p_value
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm
@@ -82,7 +82,7 @@ def calibrator_comparison(view: View, models: list[str]) -> Table:
 def calibration_checks(view: View) -> Table:
     tested = bool(view.statistic(view.primary, "tests"))
     header = ["Calibrator", "ECE", "ECE if calibrated", "ICI", "ICI if calibrated"]
-    table = Table([*header, "Spiegelhalter’s z", "P", "Hosmer–Lemeshow χ² (df)", "P"] if tested else header)
+    table = Table([*header, f"Spiegelhalter’s{NBSP}z", "P", "Hosmer–Lemeshow χ² (df)", "P"] if tested else header)
     for model in view.models:
         if len(view.models) > 1:
             table.add_heading(view.names.model(model))
