@@ -5,6 +5,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from calibreport.inference.draws import Resampling
 from calibreport.inference.intervals import bca, inverted, wilson
+from calibreport.inference.multinomial import LARGE, multinomial, poisson
 from helpers import R_VALUES, pick, risks, supplied
 
 
@@ -20,6 +21,23 @@ def test_draws_do_not_depend_on_the_block_size():
     assert (small[:, :30].sum(axis=1) == 30).all()
     assert (small[:, 30:].sum(axis=1) == 20).all()
     assert (jackknife == 0).sum(axis=0).tolist() == [1] * 30 + [0] * 20
+
+
+def test_poisson_counts_against_scipy():
+    counts = np.bincount(poisson(np.random.default_rng(0), 0.97, 20_000_001).clip(0, 8))
+    shares = np.append(stats.poisson.pmf(np.arange(8), 0.97), stats.poisson.sf(7, 0.97))
+    assert stats.chisquare(counts, shares * 20_000_001).pvalue > 0.01
+
+
+@pytest.mark.parametrize("n", [LARGE - 1, LARGE])
+def test_draws_are_multinomial(n):
+    counts = multinomial(np.random.default_rng(0), 4000, n)
+    assert (counts.sum(axis=1) == n).all()
+    shares = np.append(stats.binom.pmf(np.arange(7), n, 1 / n), stats.binom.sf(6, n, 1 / n))
+    assert stats.chisquare(np.bincount(counts.clip(0, 7).ravel()), shares * counts.size).pvalue > 0.01
+    assert stats.chisquare(counts.sum(axis=0)).pvalue > 0.01
+    # Counts that were left independent would give half of the units twice this variance.
+    assert counts[:, : n // 2].sum(axis=1).var() == pytest.approx(n / 4, rel=0.07)
 
 
 def test_bca_against_scipy_and_r():

@@ -10,8 +10,18 @@ from scipy.special import logit
 from calibreport.calibrators.base import Calibrator, Caveat, Learned
 from calibreport.calibrators.refits import Refitter
 from calibreport.core.arrays import Counts, FloatArray, IntArray
-from calibreport.core.logistic import LINE, SHIFT, LinearForm, LogisticRefits, fit_logistic, fit_shift, overlap
+from calibreport.core.logistic import (
+    LINE,
+    SHIFT,
+    LinearForm,
+    LogisticRefits,
+    fit_logistic,
+    fit_shift,
+    overlap,
+    quadrature_for,
+)
 from calibreport.core.scores import Scores
+from calibreport.core.sums import Weights
 
 
 class Linear(Calibrator):
@@ -56,8 +66,8 @@ class LinearRefitter(Refitter):
 
     @cached_property
     def _newton(self) -> LogisticRefits:
-        fitted = self.fitted
-        return LogisticRefits(fitted.form(), self.scores.logits(), self.outcome.astype(float), fitted.coefficients())
+        form, solution, x = self.fitted.form(), self.fitted.coefficients(), self.scores.logits()
+        return LogisticRefits(form, x, self.outcome.astype(float), solution, quadrature_for(x, {form: solution}))
 
     def _coefficients(self, weights: FloatArray) -> FloatArray:
         if not self.has_two_classes(weights):
@@ -66,7 +76,7 @@ class LinearRefitter(Refitter):
 
     def fit(self, counts: Counts) -> FloatArray:
         weights = self.weights(counts)
-        fits = self._newton.solve(weights, self._coefficients)
+        fits = self._newton.solve(Weights(weights), self._coefficients)
         for replicate in np.flatnonzero(~self.fitted.admits(fits)):
             fits[replicate] = self._coefficients(weights[replicate])
         return fits

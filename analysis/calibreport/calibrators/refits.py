@@ -7,6 +7,7 @@ import numpy as np
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray
 from calibreport.core.scores import Scores
+from calibreport.core.sums import row_weights
 
 if TYPE_CHECKING:
     from calibreport.calibrators.base import Calibrator
@@ -24,7 +25,7 @@ class Refitter:
         self.fitted, self.scores, self.outcome, self.units = fitted, scores.take(order), outcome[order], units[order]
 
     def weights(self, counts: Counts) -> FloatArray:
-        return counts.take(self.units, axis=1).astype(float)
+        return row_weights(counts, self.units)
 
     def has_two_classes(self, weights: FloatArray) -> bool:
         drawn = self.outcome[weights > 0]

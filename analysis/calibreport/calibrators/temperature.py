@@ -11,7 +11,7 @@ from calibreport.calibrators.base import Caveat
 from calibreport.calibrators.linear import Linear, LinearRefitter
 from calibreport.calibrators.refits import Refitter
 from calibreport.calibrators.temperature_refits import EceRefitter, TemperatureRefitter
-from calibreport.core.arrays import FloatArray, IntArray, copies
+from calibreport.core.arrays import FloatArray, IntArray, copies, tiles
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.logistic import SCALE, LinearForm
 from calibreport.core.scores import Scale, Scores
@@ -31,10 +31,10 @@ def _degenerate(logits: FloatArray, outcome: IntArray) -> tuple[float, Caveat] |
 
 
 def _softmax_means(logits: FloatArray, temperature: float) -> tuple[FloatArray, FloatArray]:
-    """Each row's highest probability and its expected logit, in tiles that fit the cache."""
-    confidence, expected, size = np.empty(len(logits)), np.empty(len(logits)), max(2**16 // logits.shape[1], 1)
-    for start in range(0, len(logits), size):
-        tile, rows = logits[start : start + size], slice(start, start + size)
+    """Each row's highest probability and its expected logit."""
+    confidence, expected = np.empty(len(logits)), np.empty(len(logits))
+    for rows in tiles(logits):
+        tile = logits[rows]
         odds = np.exp((tile - tile.max(axis=1, keepdims=True)) / temperature)
         confidence[rows] = 1 / odds.sum(axis=1)
         expected[rows] = np.einsum("ik,ik->i", odds, tile) * confidence[rows]
@@ -44,9 +44,9 @@ def _softmax_means(logits: FloatArray, temperature: float) -> tuple[FloatArray, 
 class Temperature(Linear):
     """softmax(logits / T), or for two classes sigmoid(logit / T), with T > 0 chosen to minimise `objective`.
 
-    The ECE has `bins` groups of the kind `bin_kind`; for several classes it is the top-label ECE.
-    Where no T between 0.001 and 1000 is optimal,
-    `temperature_` is that bound and `caveat_` says why. scikit-learn expands one logit x to (-x, x), which doubles T.
+    The ECE has `bins` groups of the kind `bin_kind`; for several classes it is the top-label ECE. Where no T between
+    0.001 and 1000 is optimal, `temperature_` is that bound and `caveat_` says why. scikit-learn expands one logit x to
+    (-x, x), which doubles T.
 
     >>> risks, outcomes = [0.9, 0.9, 0.9, 0.9, 0.1, 0.1, 0.1, 0.1], [1, 1, 1, 0, 0, 0, 0, 1]
     >>> round(Temperature().fit(risks, outcomes).temperature_, 6)

@@ -4,11 +4,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebpts1, chebvander
+from numpy.polynomial.chebyshev import chebpts1
 from scipy.sparse import csr_array
 
 from calibreport.calibrators.refits import Refitter
 from calibreport.core.arrays import Counts, FloatArray, IntArray
+from calibreport.core.quadrature import lagrange
 from calibreport.core.scores import Scores
 
 if TYPE_CHECKING:
@@ -17,10 +18,6 @@ if TYPE_CHECKING:
 _REACH, _NODES = 0.7, chebpts1(12)
 """A row's loss is smooth in ln T: 12 nodes give it to 1e-8 within a factor of two of the sample's temperature."""
 _FINE = np.linspace(-1, 1, 2001)
-
-
-def _lagrange(positions: FloatArray) -> FloatArray:
-    return chebvander(positions, len(_NODES) - 1) @ np.linalg.inv(chebvander(_NODES, len(_NODES) - 1))
 
 
 class TemperatureRefitter(Refitter):
@@ -39,7 +36,7 @@ class TemperatureRefitter(Refitter):
     def fit(self, counts: Counts) -> FloatArray:
         weights = self.weights(counts)
         temperatures = np.empty(len(counts))
-        for replicate, curve in enumerate(weights @ self._gradients @ _lagrange(_FINE).T):
+        for replicate, curve in enumerate(weights @ self._gradients @ lagrange(_FINE, len(_NODES)).T):
             if curve[0] > 1e-9 and curve[-1] < 0 and not self.fitted.caveat_:
                 temperatures[replicate] = self._at(np.interp(0, -curve, _FINE))
             else:
@@ -61,7 +58,7 @@ class TemperatureRefitter(Refitter):
             self._node_losses[id(scores)] = scores, super().losses(self._at(_NODES), scores, outcome)
         positions = np.log(fits / self.fitted.temperature_) / _REACH
         near = np.abs(positions) <= 1
-        losses = _lagrange(np.where(near, positions, 0)) @ self._node_losses[id(scores)][1]
+        losses = lagrange(np.where(near, positions, 0), len(_NODES)) @ self._node_losses[id(scores)][1]
         losses[:, ~near] = super().losses(fits[~near], scores, outcome)
         return losses
 

@@ -15,8 +15,7 @@ Counts = NDArray[Any]
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> FloatArray:
     """Divide, giving NaN where the denominator is zero."""
-    top, bottom = np.broadcast_arrays(np.asarray(numerator, dtype=float), np.asarray(denominator, dtype=float))
-    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom != 0)
+    return np.asarray(numerator, dtype=float) / np.where(np.equal(denominator, 0), np.nan, denominator)
 
 
 def mean_of_existing(values: ArrayLike) -> FloatArray:
@@ -28,6 +27,12 @@ def mean_of_existing(values: ArrayLike) -> FloatArray:
 def run_starts(ordered: NDArray[Any]) -> IntArray:
     """The index at which each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+
+
+def tiles(matrix: FloatArray) -> list[slice]:
+    """Runs of rows that fit the cache, so that work on many classes needs no large temporary arrays."""
+    size = max(2**16 // matrix.shape[1], 1)
+    return [slice(start, start + size) for start in range(0, len(matrix), size)]
 
 
 def derive_seed(seed: int, *name: object) -> int:

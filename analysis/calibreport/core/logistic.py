@@ -9,6 +9,9 @@ from scipy.special import expit, logit
 
 from calibreport.core.arrays import FloatArray, run_starts
 from calibreport.core.quadrature import Quadrature
+from calibreport.core.sums import Runs, Weights
+
+_ORDER = 12
 
 
 @dataclass(frozen=True)
@@ -90,39 +93,47 @@ def fit_logistic(design: FloatArray, y: FloatArray, weights: FloatArray) -> Floa
     return np.full(design.shape[1], np.nan)
 
 
+def quadrature_for(x: FloatArray, solutions: dict[LinearForm, FloatArray]) -> Quadrature:
+    """Nodes for sorted `x`, spaced so that no fit's log odds change by more than 1.5 within a panel."""
+    changes = [np.abs(np.diff(form.predict(x, solution))) for form, solution in solutions.items()]
+    travel = np.append(0, np.cumsum(np.max(changes, axis=0)))
+    travel = np.maximum(travel, (x - x[0]) / max(float(x.std()), 1e-300))
+    bends = sum(np.searchsorted(form.breaks, x) for form in solutions)
+    return Quadrature(x, run_starts(np.floor(travel / 1.5) + bends), _ORDER, np.ones((len(x), 1)))
+
+
 class LogisticRefits:
     """Refits of a logistic form for blocks of weights, starting from the full-sample `solution`. `x` is sorted.
 
-    Newton's method runs on quadrature nodes, spaced so that the fitted log odds change by at most 1.5 within a panel.
-    A replicate that does not settle, or whose curve is too steep for that spacing, goes to `fit_one`.
+    Newton's method runs on the nodes of a `quadrature_for` this solution. A replicate that does not settle, or whose
+    curve is too steep for their spacing, goes to `fit_one`.
     """
 
-    def __init__(self, form: LinearForm, x: FloatArray, y: FloatArray, solution: FloatArray) -> None:
-        self._solution = solution
-        self._targets = form.design(x) * y[:, None]
-        travel = np.append(0, np.cumsum(np.abs(np.diff(form.predict(x, solution)))))
-        travel = np.maximum(travel, (x - x[0]) / max(float(x.std()), 1e-300))
-        self._quadrature = Quadrature(
-            x, run_starts(np.floor(travel / 1.5) + np.searchsorted(form.breaks, x)), 12, np.ones((len(x), 1))
-        )
-        nodes = self._quadrature.nodes
+    def __init__(
+        self, form: LinearForm, x: FloatArray, y: FloatArray, solution: FloatArray, quadrature: Quadrature
+    ) -> None:
+        self._solution, self._quadrature = solution, quadrature
+        self._targets = Runs(form.design(x) * y[:, None])
+        nodes = quadrature.nodes
         self._design = form.design(nodes)
         self._offset = nodes if form.offset else np.zeros(len(nodes))
         self._products = np.einsum("gi,gj->gij", self._design, self._design).reshape(len(nodes), -1)
         self._panel_span = np.zeros((0, len(solution)))
-        if len(nodes) < len(x):
-            self._panel_span = self._design[11::12] - self._design[::12]
+        if quadrature.panels:
+            self._panel_span = self._design[_ORDER - 1 :: _ORDER] - self._design[::_ORDER]
 
-    def solve(self, weights: FloatArray, fit_one: Callable[[FloatArray], FloatArray]) -> FloatArray:
-        (masses,) = self._quadrature.masses(weights)
-        targets = weights @ self._targets
+    def runs(self) -> list[Runs]:
+        """The sums that `solve` asks for."""
+        return [runs for runs in (self._targets, self._quadrature.panels) if runs]
+
+    def solve(self, weights: Weights, fit_one: Callable[[FloatArray], FloatArray]) -> FloatArray:
+        (masses,), (targets,) = self._quadrature.masses(weights), weights.sums(self._targets)
         size = len(self._solution)
-        coefficients = np.tile(self._solution, (len(weights), 1))
-        settled = np.zeros(len(weights), dtype=bool)
-        active = np.arange(len(weights))
-        for _ in range(12):
-            # tanh is several times faster than expit, and as accurate in absolute terms.
-            risk = 0.5 + 0.5 * np.tanh(0.5 * (coefficients[active] @ self._design.T + self._offset))
+        coefficients = np.tile(self._solution, (len(masses), 1))
+        settled = np.zeros(len(masses), dtype=bool)
+        active = np.arange(len(masses))
+        for steps in range(12):
+            risk = expit((coefficients[active] if steps else self._solution) @ self._design.T + self._offset)
             expected = masses[active] * risk
             curvature = ((expected - expected * risk) @ self._products).reshape(-1, size, size)
             solvable = np.linalg.det(curvature) > 1e-12 * np.prod(np.einsum("bii->bi", curvature).clip(1e-8), axis=1)
@@ -138,5 +149,5 @@ class LogisticRefits:
                 break
         settled &= np.abs(coefficients @ self._panel_span.T).max(axis=1, initial=0) < 3
         for replicate in np.flatnonzero(~settled):
-            coefficients[replicate] = fit_one(weights[replicate])
+            coefficients[replicate] = fit_one(weights.values[replicate])
         return coefficients

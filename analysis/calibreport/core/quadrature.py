@@ -12,35 +12,38 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.sums import Runs, Weights
+
+
+def lagrange(positions: FloatArray, order: int) -> FloatArray:
+    """The polynomials that interpolate at `order` Chebyshev points in [-1, 1], shaped (positions, order)."""
+    return chebvander(positions, order - 1) @ np.linalg.inv(chebvander(chebpts1(order), order - 1))
 
 
 class Quadrature:
     """Nodes for sorted `x`, in panels that begin at the indices `starts`, with `order` nodes a panel.
 
     Masses are given for each column of `factors`, a matrix of values that multiply the rows' weights.
+    Where that would save nothing, there are no `panels` and the nodes are the rows themselves.
     """
 
     def __init__(self, x: FloatArray, starts: IntArray, order: int, factors: FloatArray) -> None:
         self._factors, self._order = factors, order
-        self._panels: list[tuple[int, int]] = []
+        self.panels: Runs | None = None
         self.nodes = x
         if len(starts) * order >= len(x):
             return
         stops = np.append(starts[1:], len(x))
         centre, half = (x[stops - 1] + x[starts]) / 2, (x[stops - 1] - x[starts]) / 2
-        points = chebpts1(order)
-        self.nodes = (centre[:, None] + half[:, None] * points).ravel()
+        self.nodes = (centre[:, None] + half[:, None] * chebpts1(order)).ravel()
         position = (x - np.repeat(centre, stops - starts)) / np.repeat(np.where(half > 0, half, 1), stops - starts)
-        lagrange = chebvander(position.clip(-1, 1), order - 1) @ np.linalg.inv(chebvander(points, order - 1))
-        self._basis = (factors[:, :, None] * lagrange[:, None, :]).reshape(len(x), -1)
-        self._panels = list(zip(starts.tolist(), stops.tolist(), strict=True))
+        basis = factors[:, :, None] * lagrange(position.clip(-1, 1), order)[:, None, :]
+        self.panels = Runs(basis.reshape(len(x), -1), starts)
 
-    def masses(self, weights: FloatArray) -> list[FloatArray]:
+    def masses(self, weights: Weights) -> list[FloatArray]:
         """For each factor, the masses of a block of weights, shaped (replicates, nodes)."""
-        if not self._panels:
-            return [weights * factor for factor in self._factors.T]
-        sums = np.empty((len(self._panels), len(weights), self._basis.shape[1]))
-        for panel, (start, stop) in enumerate(self._panels):
-            np.matmul(weights[:, start:stop], self._basis[start:stop], out=sums[panel])
-        by_factor = sums.reshape(len(self._panels), len(weights), -1, self._order).transpose(2, 1, 0, 3)
-        return [part.reshape(len(weights), -1) for part in by_factor]
+        if self.panels is None:
+            return [weights.values * factor for factor in self._factors.T]
+        sums = weights.sums(self.panels)
+        by_factor = sums.reshape(*sums.shape[:2], -1, self._order).transpose(2, 1, 0, 3)
+        return [part.reshape(len(part), -1) for part in by_factor]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, log_softmax, logit, logsumexp, softmax
 
-from calibreport.core.arrays import BoolArray, FloatArray, IntArray
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray, tiles
 
 Scale = Literal["probability", "logit"]
 CLIP = 1e-12
@@ -97,7 +97,7 @@ class Scores:
         if self.scale == "probability":
             return [Scores(column, "probability") for column in np.ascontiguousarray(self.values.T)]
         log_odds = np.empty(self.values.shape[::-1])
-        for rows in self._tiles():
+        for rows in tiles(self.values):
             log_p = log_softmax(self.values[rows], axis=1)
             top = np.arange(len(log_p)), log_p.argmax(axis=1)
             # The top class's probability may round to 1, so its odds come from the sum of the others.
@@ -106,11 +106,6 @@ class Scores:
             odds[top] = highest - logsumexp(log_p, axis=1)
             log_odds[:, rows] = odds.T
         return [Scores(column, "logit") for column in log_odds]
-
-    def _tiles(self) -> list[slice]:
-        """Runs of rows that fit the cache, so that work on many classes needs no large temporary arrays."""
-        size = max(2**16 // self.n_classes, 1)
-        return [slice(start, start + size) for start in range(0, len(self), size)]
 
     def clipped(self) -> BoolArray:
         """The rows whose logits rest on a clipped probability."""
@@ -123,8 +118,8 @@ class Scores:
         """Minus the log of the probability that each row gave to its outcome."""
         if self.binary:
             return np.logaddexp(0, (1 - 2.0 * outcome) * self.logits())
-        tiles = ((log_softmax(self.take(rows).logits(), axis=1), outcome[rows]) for rows in self._tiles())
-        return np.concatenate([-log_p[np.arange(len(log_p)), own] for log_p, own in tiles])
+        parts = ((log_softmax(self.take(rows).logits(), axis=1), outcome[rows]) for rows in tiles(self.values))
+        return np.concatenate([-log_p[np.arange(len(log_p)), own] for log_p, own in parts])
 
     def squared_errors(self, outcome: IntArray) -> FloatArray:
         """Each row's term of the Brier score: of the event alone for two classes, else summed over classes."""

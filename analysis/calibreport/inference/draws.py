@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from calibreport.core.arrays import Counts, IntArray
+from calibreport.inference.multinomial import multinomial
 
 STREAM = 8
 """Replicates that share a random stream. Blocks begin on a stream, so their size cannot change a draw."""
-BLOCK_CELLS = 2**19
+BLOCK_CELLS = 2**20
 """The counts in one block: enough to keep matrix products efficient, few enough to stay in the processor's cache."""
 KEPT_CELLS = 2**26
 """Up to this many counts are kept for the next arm. More are drawn again."""
@@ -72,15 +73,7 @@ class Resampling:
         return counts
 
     def _draw(self, pool: int, span: Span, counts: Counts) -> Counts:
-        size = counts.shape[1]
-        together = STREAM if size < 4000 else 1
-        offsets = size * np.arange(together)[:, None]
-        for row in range(0, len(counts), together):
-            if row % STREAM == 0:
-                generator = np.random.default_rng([self.seed, pool, (span.start + row) // STREAM])
-            drawn = generator.integers(size, size=(together, size))
-            if together > 1:
-                drawn += offsets
-            tally = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(together, size)
-            counts[row : row + together] = tally[: len(counts) - row]
+        for row in range(0, len(counts), STREAM):
+            generator = np.random.default_rng([self.seed, pool, (span.start + row) // STREAM])
+            counts[row : row + STREAM] = multinomial(generator, STREAM, counts.shape[1])[: len(counts) - row]
         return counts

@@ -57,7 +57,7 @@ def oe_ratio(block: BinaryBlock) -> FloatArray:
 @measure("Calibration intercept", "nearer", ideal=0, digits=2, bounds=ANY, undefined=ONE_CLASS)
 def calibration_intercept(block: BinaryBlock) -> FloatArray:
     """The a of logit P(y) = a + logit(p) (Cox 1958). `rms::val.prob` prints the joint fit's a, which differs."""
-    return block.sample.regress(SHIFT, block.weights)[:, 0]
+    return block.sample.regressions.fit(SHIFT, block.weights)[:, 0]
 
 
 @measure(
@@ -70,7 +70,7 @@ def calibration_intercept(block: BinaryBlock) -> FloatArray:
 )
 def calibration_slope(block: BinaryBlock) -> FloatArray:
     """The b of logit P(y) = a + b logit(p), unpenalised (Cox 1958). Below 1, risks are too extreme."""
-    return block.sample.regress(LINE, block.weights)[:, 1]
+    return block.sample.regressions.fit(LINE, block.weights)[:, 1]
 
 
 def group_deviations(block: BinaryBlock) -> FloatArray:

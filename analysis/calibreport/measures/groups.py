@@ -4,6 +4,7 @@ import numpy as np
 
 from calibreport.core.arrays import FloatArray, ratio, run_starts
 from calibreport.core.binning import Bins
+from calibreport.core.sums import Runs, Weights
 
 
 class Groups:
@@ -14,12 +15,11 @@ class Groups:
         self.starts = run_starts(labels)
         self.occupied = np.unique(labels[self.starts])
         self._merge = (labels[self.starts, None] == self.occupied).astype(float)
-        self._columns = np.column_stack([np.ones(len(risk)), occurred, risk])
+        self.runs = Runs(np.column_stack([np.ones(len(risk)), occurred, risk]), self.starts)
 
-    def sums(self, weights: FloatArray) -> FloatArray:
+    def sums(self, weights: Weights) -> FloatArray:
         """Rows, observed events and expected events, shaped (3, replicates, groups)."""
-        edges = zip(self.starts, [*self.starts[1:], None], strict=True)
-        return np.array([weights[:, start:stop] @ self._columns[start:stop] for start, stop in edges]).T @ self._merge
+        return weights.sums(self.runs).T @ self._merge
 
 
 def deviations(sums: FloatArray) -> FloatArray:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from calibreport.core.arrays import Counts, FloatArray, IntArray, mean_of_existing, ratio
 from calibreport.core.binning import CONFIDENCE_BINS
 from calibreport.core.scores import Scores
+from calibreport.core.sums import Weights, row_weights
 from calibreport.measures.groups import Groups, deviations
 from calibreport.measures.ranking import FoldRankings
 from calibreport.measures.registry import Registry
@@ -60,8 +61,8 @@ class MulticlassSample:
 class MulticlassBlock:
     def __init__(self, sample: MulticlassSample, counts: Counts) -> None:
         self.sample, self.counts = sample, counts
-        self.weights = counts.take(sample.units, axis=1).astype(float)
-        self.total, self.correct, self.log_losses, self.squared_errors = (self.weights @ sample.columns).T
+        self.weights = Weights(row_weights(counts, sample.units))
+        self.total, self.correct, self.log_losses, self.squared_errors = (self.weights.values @ sample.columns).T
 
     def one_row_changed(self) -> list["MulticlassBlock"]:
         changed = copy.copy(self)
@@ -104,7 +105,7 @@ def top_label_ece(block: MulticlassBlock) -> FloatArray:
 
 
 def class_deviations(block: MulticlassBlock) -> FloatArray:
-    return ratio((block.sample.class_residuals @ block.weights.T).T, block.total[:, None])
+    return ratio((block.sample.class_residuals @ block.weights.values.T).T, block.total[:, None])
 
 
 @measure("Classwise ECE", "lower", ideal=0, deviations=class_deviations)

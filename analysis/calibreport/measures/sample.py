@@ -10,10 +10,11 @@ from scipy.optimize import isotonic_regression
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray, ratio, run_starts
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
-from calibreport.core.logistic import LINE, SHIFT, LinearForm, LogisticRefits, fit_logistic, fit_shift, overlap
 from calibreport.core.scores import Scores
+from calibreport.core.sums import OnePass, Runs, Weights, row_weights
 from calibreport.measures.groups import Groups
 from calibreport.measures.ranking import FoldRankings
+from calibreport.measures.regressions import Regressions
 from calibreport.measures.smoother import Smoother
 
 
@@ -41,8 +42,6 @@ class BinarySample:
         self.occurred, self.risk, self.logit = self.outcome.astype(float), self.scores.risk(), self.scores.logits()
         self.threshold, self.bins = threshold, bins
         self.rankings = rankings or FoldRankings(scores.values, outcome, units)
-        self._solutions: dict[LinearForm, FloatArray] = {}
-        self._refits: dict[LinearForm, LogisticRefits | None] = {}
 
     def __len__(self) -> int:
         return len(self.risk)
@@ -52,12 +51,12 @@ class BinarySample:
         return BinaryBlock(self, np.ones((1, self.units.max() + 1), dtype=np.uint8) if counts is None else counts)
 
     @cached_property
-    def columns(self) -> FloatArray:
+    def terms(self) -> Runs:
         """Each row's terms of the sums in `BinaryBlock`."""
         positive = self.risk >= self.threshold
         losses = self.scores.log_losses(self.outcome), self.scores.squared_errors(self.outcome)
         hits = positive * self.occurred
-        return np.column_stack([np.ones(len(self)), self.occurred, self.risk, *losses, positive, hits])
+        return Runs(np.column_stack([np.ones(len(self)), self.occurred, self.risk, *losses, positive, hits]))
 
     @cached_property
     def groups(self) -> Groups:
@@ -82,29 +81,14 @@ class BinarySample:
         drawn = size > 0
         return isotonic_regression(observed[drawn] / size[drawn], weights=size[drawn]).x, size[drawn]
 
-    def regress(self, form: LinearForm, weights: FloatArray) -> FloatArray:
-        """Coefficients of the outcome's logistic regression on the logit, for each replicate."""
+    @cached_property
+    def regressions(self) -> Regressions:
+        return Regressions(self.logit, self.occurred)
 
-        def fit_one(row: FloatArray) -> FloatArray:
-            if form == SHIFT:
-                return np.array([fit_shift(self.logit, self.occurred, row)])
-            if self.logit[-1] - self.logit[0] < 1e-9 or not overlap(self.logit, self.occurred, row):
-                return np.full(2, np.nan)
-            return fit_logistic(LINE.design(self.logit), self.occurred, row)
-
-        if len(weights) == 1 and (weights != 1).any():
-            return fit_one(weights[0])[None]
-        if form not in self._solutions:
-            self._solutions[form] = fit_one(np.ones(len(self)))
-        solution = self._solutions[form]
-        if len(weights) == 1:
-            return solution[None]
-        if form not in self._refits:
-            exists = np.isfinite(solution).all()
-            self._refits[form] = LogisticRefits(form, self.logit, self.occurred, solution) if exists else None
-        if refits := self._refits[form]:
-            return refits.solve(weights, fit_one)
-        return np.array([fit_one(row) for row in weights])
+    @cached_property
+    def one_pass(self) -> OnePass:
+        """The smoother is left out: its many short panels would slow the rest."""
+        return OnePass([self.terms, self.groups.runs, self.top_label.runs, *self.regressions.runs()])
 
 
 class BinaryBlock:
@@ -112,8 +96,8 @@ class BinaryBlock:
 
     def __init__(self, sample: BinarySample, counts: Counts) -> None:
         self.sample, self.counts = sample, counts
-        self.weights = counts.take(sample.units, axis=1).astype(float)
-        sums = (self.weights @ sample.columns).T
+        self.weights = Weights(row_weights(counts, sample.units), sample.one_pass if len(counts) > 1 else None)
+        sums = self.weights.sums(sample.terms)[0].T
         self.total, self.events, self.expected, self.log_losses, self.squared_errors, positive, tp = sums
         self.confusion = Confusion(tp, positive - tp, self.events - tp, self.total - self.events - positive + tp)
 
@@ -136,7 +120,7 @@ class BinaryBlock:
 
     @cached_property
     def smoothed(self) -> tuple[FloatArray, FloatArray]:
-        return self.sample.smoother.fit(self.weights)
+        return self.sample.smoother.fit(self.weights.values)
 
     @cached_property
     def gaps(self) -> list[FloatArray]:
@@ -144,11 +128,11 @@ class BinaryBlock:
         risk, anchors = self.sample.risk, self.sample.smoother.anchors
         return [
             np.repeat(np.abs(np.interp(risk, anchors, curve) - risk), weights.astype(int))
-            for curve, weights in zip(self.smoothed[0], self.weights, strict=True)
+            for curve, weights in zip(self.smoothed[0], self.weights.values, strict=True)
         ]
 
     @cached_property
     def isotonic_brier(self) -> FloatArray:
         """The Brier score after isotonic recalibration on these same rows."""
-        fits = [self.sample.isotonic(weights, weights * self.sample.occurred) for weights in self.weights]
+        fits = [self.sample.isotonic(weights, weights * self.sample.occurred) for weights in self.weights.values]
         return ratio([size @ (rate * (1 - rate)) for rate, size in fits], self.total)

@@ -10,6 +10,7 @@ import numpy as np
 
 from calibreport.core.arrays import FloatArray, ratio
 from calibreport.core.quadrature import Quadrature
+from calibreport.core.sums import Weights
 
 SPAN = 2 / 3
 _TILE = 256
@@ -83,7 +84,7 @@ class Smoother:
         """For each replicate, the curve at the anchors and the share of rows that each anchor stands for."""
         if len(weights) > 1:
             quadrature, kernels = self._quadrature
-            all_rows, events = quadrature.masses(weights)
+            all_rows, events = quadrature.masses(Weights(weights))
             return self._solve(all_rows @ kernels, events @ kernels[:, : 2 * len(self.anchors)])
         return self._unweighted if (weights == 1).all() else self._fit_rows(weights)
 
@@ -102,9 +103,8 @@ class Smoother:
 
     def effective_rows(self) -> FloatArray:
         """At each anchor, the number of rows whose plain mean would be as precise as the curve."""
-        quadrature, kernels = self._quadrature
-        (masses,) = quadrature.masses(np.ones((1, len(self._x))))[0]
-        weight, first, second, _ = np.split(kernels, 4, axis=1)
+        (masses,) = self._unweighted_masses
+        weight, first, second, _ = np.split(self._quadrature[1], 4, axis=1)
         total = masses @ weight
         centre = masses @ first / total
         variance = masses @ second / total - centre**2
@@ -113,13 +113,11 @@ class Smoother:
         return 1 / np.clip(masses @ influence**2, 1 / len(self._x), 1)
 
     @cached_property
-    def _unweighted_sums(self) -> FloatArray:
-        quadrature, kernels = self._quadrature
-        return quadrature.masses(np.ones((1, len(self._x))))[0] @ kernels
+    def _unweighted_masses(self) -> FloatArray:
+        return self._quadrature[0].masses(Weights(np.ones((1, len(self._x)))))[0]
 
     def fit_outcomes(self, outcomes: FloatArray) -> FloatArray:
         """The curve at the anchors for each row of other `outcomes`, with every weight one."""
         quadrature, kernels = self._quadrature
-        return self._solve(self._unweighted_sums, quadrature.masses(outcomes)[0] @ kernels[:, : 2 * len(self.anchors)])[
-            0
-        ]
+        events = quadrature.masses(Weights(outcomes))[0] @ kernels[:, : 2 * len(self.anchors)]
+        return self._solve(self._unweighted_masses @ kernels, events)[0]

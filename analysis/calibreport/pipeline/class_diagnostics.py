@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from calibreport.core.arrays import derive_seed
+from calibreport.core.arrays import IntArray, derive_seed
 from calibreport.core.binning import CONFIDENCE_BINS
 from calibreport.core.scores import MANY_CLASSES, Scores
 from calibreport.measures.multiclass import MulticlassSample
@@ -16,7 +16,7 @@ _MOST_CONFUSED = 12
 
 
 def add_reliability(found: Findings, keys: dict[str, Any], sample: MulticlassSample) -> None:
-    size, correct, confidence = sample.top_label.sums(np.ones((1, len(sample.units))))[:, 0]
+    size, correct, confidence = sample.top_label.sums(sample.block().weights)[:, 0]
     edges = sample.top_label.occupied / CONFIDENCE_BINS.count
     series = {"from": edges, "to": edges + 1 / CONFIDENCE_BINS.count, "share": size / size.sum()}
     found.add_curve(keys, "reliability", series | {"confidence": confidence / size, "accuracy": correct / size})
@@ -37,7 +37,9 @@ def add_confusion(found: Findings, keys: dict[str, Any], sample: MulticlassSampl
     found.add_curve(keys, "confusion", cells)
 
 
-def add_if_calibrated(found: Findings, keys: dict[str, Any], sample: MulticlassSample, rows: Any, seed: int) -> None:
+def add_if_calibrated(
+    found: Findings, keys: dict[str, Any], sample: MulticlassSample, rows: IntArray, seed: int
+) -> None:
     starts, confidence = sample.top_label.starts, sample.confidence
     errors = [
         group_errors(correct, confidence, starts)
@@ -46,7 +48,7 @@ def add_if_calibrated(found: Findings, keys: dict[str, Any], sample: MulticlassS
     found.add_statistic(keys, "if_calibrated", {"top_label_ece": np.concatenate(errors).mean()})
 
 
-def add_loss_by_temperature(found: Findings, keys: dict[str, Any], arm: FittedArm, outcome: Any) -> None:
+def add_loss_by_temperature(found: Findings, keys: dict[str, Any], arm: FittedArm, outcome: IntArray) -> None:
     """The test rows' log loss on a grid that holds 1 and the fitted temperatures."""
     fitted = [1, *(fold.calibrator.parameters()[0].value for fold in arm.folds)]
     grid = np.geomspace(min(fitted) / 1.5, max(fitted) * 1.8, 25)

@@ -5,9 +5,9 @@ Where calibration rows are apart from the test rows, a replicate is simply the m
 Where they are the same rows (cross-validation), that would mislead: a refitted calibrator absorbs the very noise that
 the interval is to show, and the O:E ratio would be 1 in every replicate. There the target is the performance of the
 fitted fold calibrators on new rows, and a replicate mimics the estimate's error: the refitted calibrators' loss on the
-resample, minus their loss on the sample. The spread of those errors widens the interval. Only the proper
-scores need this. A calibrator minimises them, so their
-paired differences have little first-order variance, and the covariance between folds is much of the rest.
+resample, minus their loss on the sample. The spread of those errors widens the interval. Only the proper scores need
+this. A calibrator minimises them, so their paired differences have little first-order variance, and the covariance
+between folds is much of the rest.
 """
 
 from dataclasses import dataclass, replace
@@ -17,6 +17,7 @@ import numpy as np
 from calibreport.calibrators.refits import Refitter
 from calibreport.core.arrays import Counts, FloatArray, ratio
 from calibreport.core.scores import Scores
+from calibreport.core.sums import row_weights
 from calibreport.pipeline.arms import Calibrated, FittedArm
 from calibreport.pipeline.replicates import Values
 from calibreport.pipeline.targets import Stratum, strata_of, targets_of
@@ -69,7 +70,7 @@ class RefitFolds:
             fits = fold.refitter.fit(counts)
             values[PARAMETERS, index] = fold.refitter.parameters(fits)
             losses = fold.refitter.losses(fits, fold.scores, fold.outcome)
-            weights, events = counts.take(fold.units, axis=1).astype(float), fold.members * (fold.outcome == 1)[:, None]
+            weights, events = row_weights(counts, fold.units), fold.members * (fold.outcome == 1)[:, None]
             sums[0, :2] += weights @ fold.members, weights @ events
             sums[1, :2] += np.array([fold.members.sum(axis=0), events.sum(axis=0)])[:, None]
             sums[0, 2:] += (losses * weights) @ fold.members

@@ -1,0 +1,59 @@
+"""Weighted sums within runs of sorted rows, for a block of replicates.
+
+A matrix product with few columns costs little more than reading the weights, so several are best made in one pass.
+"""
+
+import numpy as np
+
+from calibreport.core.arrays import Counts, FloatArray, IntArray
+
+
+class Runs:
+    """The `columns` to be summed within the runs that begin at `starts`; by default, over all rows."""
+
+    def __init__(self, columns: FloatArray, starts: IntArray | None = None) -> None:
+        self.columns, self.starts = columns, np.zeros(1, dtype=np.intp) if starts is None else starts
+
+    def sums(self, weights: FloatArray) -> FloatArray:
+        """Shaped (runs, replicates, columns)."""
+        sums = np.empty((len(self.starts), len(weights), self.columns.shape[1]))
+        starts = self.starts.tolist()
+        for run, (start, stop) in enumerate(zip(starts, [*starts[1:], None], strict=True)):
+            np.matmul(weights[:, start:stop], self.columns[start:stop], out=sums[run])
+        return sums
+
+
+class OnePass:
+    """The sums of several `Runs` over the same rows. It takes over their columns, so that memory holds them once."""
+
+    def __init__(self, parts: list[Runs]) -> None:
+        starts = np.unique(np.concatenate([part.starts for part in parts]))
+        self._all = Runs(np.hstack([part.columns for part in parts]), starts)
+        self._places: dict[Runs, tuple[slice, IntArray]] = {}
+        first = 0
+        for part in parts:
+            columns = slice(first, first := first + part.columns.shape[1])
+            part.columns = self._all.columns[:, columns]
+            self._places[part] = columns, starts.searchsorted(part.starts)
+
+    def sums(self, weights: FloatArray) -> dict[Runs, FloatArray]:
+        fine = self._all.sums(weights)
+        return {part: np.add.reduceat(fine[:, :, columns], at) for part, (columns, at) in self._places.items()}
+
+
+class Weights:
+    """The rows' weights in each replicate of a block. It keeps the sums that were asked of it."""
+
+    def __init__(self, values: FloatArray, one_pass: OnePass | None = None) -> None:
+        self.values = values
+        self._sums = one_pass.sums(values) if one_pass else {}
+
+    def sums(self, runs: Runs) -> FloatArray:
+        if runs not in self._sums:
+            self._sums[runs] = runs.sums(self.values)
+        return self._sums[runs]
+
+
+def row_weights(counts: Counts, units: IntArray) -> FloatArray:
+    """How many times each row's unit was drawn, shaped (replicates, rows)."""
+    return counts.take(units, axis=1).astype(float)

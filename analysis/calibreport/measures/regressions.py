@@ -1,0 +1,59 @@
+"""The logistic regressions of outcome on logit that give the calibration intercept and slope."""
+
+from functools import cached_property, partial
+
+import numpy as np
+
+from calibreport.core.arrays import FloatArray
+from calibreport.core.logistic import (
+    LINE,
+    SHIFT,
+    LinearForm,
+    LogisticRefits,
+    fit_logistic,
+    fit_shift,
+    overlap,
+    quadrature_for,
+)
+from calibreport.core.sums import Runs, Weights
+
+
+class Regressions:
+    """For sorted `logit`. The forms are `SHIFT` and `LINE`, and their refits share one quadrature."""
+
+    def __init__(self, logit: FloatArray, occurred: FloatArray) -> None:
+        self._x, self._y = logit, occurred
+
+    def _fit_one(self, form: LinearForm, weights: FloatArray) -> FloatArray:
+        x, y = self._x, self._y
+        if form == SHIFT:
+            return np.array([fit_shift(x, y, weights)])
+        if x[-1] - x[0] < 1e-9 or not overlap(x, y, weights):
+            return np.full(2, np.nan)
+        return fit_logistic(LINE.design(x), y, weights)
+
+    @cached_property
+    def _solutions(self) -> dict[LinearForm, FloatArray]:
+        return {form: self._fit_one(form, np.ones(len(self._x))) for form in (SHIFT, LINE)}
+
+    @cached_property
+    def _refits(self) -> dict[LinearForm, LogisticRefits]:
+        """Of the forms that have a solution in the whole sample."""
+        solved = {form: solution for form, solution in self._solutions.items() if np.isfinite(solution).all()}
+        if not solved:
+            return {}
+        quadrature = quadrature_for(self._x, solved)
+        return {form: LogisticRefits(form, self._x, self._y, start, quadrature) for form, start in solved.items()}
+
+    def runs(self) -> list[Runs]:
+        """The sums that a block of refits asks for."""
+        return list(dict.fromkeys(runs for refits in self._refits.values() for runs in refits.runs()))
+
+    def fit(self, form: LinearForm, weights: Weights) -> FloatArray:
+        """The coefficients in each replicate."""
+        rows = weights.values
+        if len(rows) == 1 and (rows == 1).all():
+            return self._solutions[form][None]
+        if len(rows) > 1 and form in self._refits:
+            return self._refits[form].solve(weights, partial(self._fit_one, form))
+        return np.array([self._fit_one(form, row) for row in rows])
