@@ -13,6 +13,7 @@ import click
 
 from calibreport.core.bundle import CACHE_FOLDER
 from calibreport.core.errors import StudyError
+from calibreport.core.processes import collect_garbage_rarely
 
 _PATH = click.Path(path_type=Path)
 _study = click.argument("study", type=_PATH)
@@ -179,6 +180,7 @@ def _plain_errors() -> Iterator[None]:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Windows pipe cannot take every column name.
@@ -190,6 +192,7 @@ def quarto_hook() -> None:
     """What `_calibreport.py` calls, before and after Quarto renders."""
     from calibreport.cli.hooks import after_quarto, before_quarto
 
+    collect_garbage_rarely()
     with _plain_errors():
         if "QUARTO_PROJECT_OUTPUT_FILES" in os.environ:
             for path in after_quarto():

@@ -36,7 +36,6 @@ def _checked(results: object) -> Analysis:
 
 
 def write_report(analysis: Analysis, out: Path, formats: list[str], cache: Path | None, jobs: int | None) -> list[Path]:
-
     program, reports = require_quarto(), [f"report.{name}" for name in formats]
     check_free(out, reports)
     with scratch_folder() as scratch, analysis._files() as files:

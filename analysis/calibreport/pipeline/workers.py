@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from calibreport.core.errors import StudyError
+from calibreport.core.processes import in_processes
 
 PATIENCE = 1.5
 """Seconds of fitting in this process before others are started, which takes about as long."""
@@ -45,9 +46,7 @@ class Workers:
             yield function(shared, tasks[done])
             done += 1
         if done < len(tasks):
-            with joblib.parallel_config(backend="loky", inner_max_num_threads=1):
-                parallel = joblib.Parallel(self.jobs, return_as="generator")
-                yield from parallel(joblib.delayed(function)(shared, task) for task in tasks[done:])
+            yield from in_processes(self.jobs, function, ((shared, task) for task in tasks[done:]))
 
     def blocks(self, function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
         """In threads, which share the predictions. The first task runs alone and builds what the rest reuse."""

@@ -11,6 +11,7 @@ import yaml
 
 from calibreport.core.bundle import BUNDLE, CACHE_FOLDER, PACKAGE
 from calibreport.core.files import files_under, fingerprint, whole_folder
+from calibreport.core.processes import in_processes
 from calibreport.report.figures import FigureRequest
 from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
 from calibreport.report.inline import quoted_results
@@ -51,11 +52,7 @@ def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int
 
         print(f"Drawing {len(missing)} figure{'s' * (len(missing) > 1)}", file=sys.stderr)
         workers = min(jobs or joblib.cpu_count(), 1 + len(missing) // 4)
-        # These are the settings of the fits, so that their processes, which have started already, are used again.
-        with joblib.parallel_config(backend="loky", inner_max_num_threads=1):
-            joblib.Parallel(workers)(
-                joblib.delayed(_export)(view, request, folder) for folder, request in missing.items()
-            )
+        list(in_processes(workers, _export, ((view, request, folder) for folder, request in missing.items())))
     for folder in set(cache.glob("[!.]*")) - set(folders.values()):
         shutil.rmtree(folder, ignore_errors=True)
     return folders
