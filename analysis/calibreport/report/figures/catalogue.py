@@ -7,6 +7,7 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+from fontTools import subset
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -60,6 +61,20 @@ def styled(view: View) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _without_layout_tables() -> Iterator[None]:
+    """A PDF places each glyph itself, yet subsetting a font's kerning tables is a good part of the time to write one.
+
+    Matplotlib has no setting for this. If fontTools renames its list, the export is only slower.
+    """
+    dropped = getattr(subset.Options, "_drop_tables_default", [])
+    dropped += ["GPOS", "GSUB"]
+    try:
+        yield
+    finally:
+        del dropped[-2:]
+
+
 def export(view: View, request: FigureRequest, target: Path) -> None:
     """SVG for HTML and PDF, PNG for Word, and PDF and TIFF for the journal, into the new folder `target`."""
     with styled(view), whole_folder(target) as folder:
@@ -72,4 +87,5 @@ def export(view: View, request: FigureRequest, target: Path) -> None:
         image.save(folder / "figure.tiff", compression="tiff_lzw", dpi=(PRINT_DPI, PRINT_DPI))
         image.reduce(2).save(folder / "figure.png", dpi=(PRINT_DPI / 2, PRINT_DPI / 2), compress_level=3)
         figure.savefig(folder / "figure.svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
-        figure.savefig(folder / "figure.pdf", metadata={"CreationDate": None})
+        with _without_layout_tables():
+            figure.savefig(folder / "figure.pdf", metadata={"CreationDate": None})

@@ -22,6 +22,7 @@ RC: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",
     "axes.titlepad": 4,
+    "axes.titley": 1.0,  # Left to itself, every draw measures the ticks again to place the title.
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
