@@ -9,6 +9,8 @@ import calibreport
 from calibreport.calibrators.catalogue import load
 from calibreport.pipeline import cache, run, workers
 from calibreport.results.store import Results, read_calibrators
+from calibreport.study.designs import design_keys
+from calibreport.study.load import load_study
 from helpers import QUICK, ROOT, command, features, prose, risks, supplied, write_study
 
 ESTIMATES = "model calibrator partition subgroup class measure estimate lower upper interval n events note"
@@ -78,6 +80,17 @@ def test_a_newer_results_file_is_refused(tmp_path):
     (tmp_path / "results.json").write_text('{"format_version": 99}')
     with pytest.raises(calibreport.StudyError, match="newer than this release"):
         Results.read(tmp_path)
+
+
+def test_every_study_key_of_format_1_still_loads(tmp_path):
+    documents = (ROOT / "tests" / "fixtures" / "format-1" / "every-key.yml").read_text(encoding="utf-8").split("---\n")
+    studies = []
+    for text in documents:
+        (tmp_path / "study.yml").write_text(text, encoding="utf-8")
+        studies.append(load_study(tmp_path / "study.yml").study)
+    assert len({design_keys(study).kind for study in studies}) == 7
+    assert len({study.report.primary_measure for study in studies}) == 10
+    assert studies[0].manuscript().levels["sex"] == {"1": "male", "2": "female"}
 
 
 def test_files_of_format_1_open_whole():

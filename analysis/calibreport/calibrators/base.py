@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from calibreport.calibrators.refits import Refitter
 from calibreport.core.arrays import FloatArray, IntArray
-from calibreport.core.scores import MANY_CLASSES, Scale, Scores
+from calibreport.core.scores import MANY_CLASSES, Scale, Scores, predicted_classes
 
 Caveat = Literal["", "separation", "reversed", "constant", "bound", "unconverged"]
 """Why a fit is not the usual optimum. The report has a sentence for each."""
@@ -76,9 +76,8 @@ class Calibrator(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The most probable class; with two classes, the second at a probability of one half."""
-        probabilities = self.predict_proba(X)
-        two = probabilities.shape[1] == 2
-        return self.classes_[(probabilities[:, 1] >= 0.5).astype(int) if two else probabilities.argmax(axis=1)]
+        predicted = predicted_classes(self.predict_proba(X))
+        return self.classes_[predicted]
 
     def learn(self, scores: Scores, outcome: IntArray, weights: FloatArray | None = None) -> Self:
         """Fit to checked input in which at least two classes have weight. Weights act like repeated rows."""

@@ -128,3 +128,10 @@ class Scores:
         probabilities = self.probabilities()
         own = probabilities[np.arange(len(self)), outcome]
         return np.einsum("ik,ik->i", probabilities, probabilities) - 2 * own + 1
+
+
+def predicted_classes(probabilities: FloatArray, threshold: float = 0.5) -> IntArray:
+    """Indices of columns: the most probable or, of two, the second where it reaches `threshold`."""
+    return (
+        (probabilities[:, 1] >= threshold).astype(int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)
+    )

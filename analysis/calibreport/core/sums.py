@@ -24,7 +24,7 @@ class Runs:
 
 
 class OnePass:
-    """The sums of several `Runs` over the same rows. It takes over their columns, so that memory holds them once."""
+    """The sums of several `Runs` over the same rows."""
 
     def __init__(self, parts: list[Runs]) -> None:
         starts = np.unique(np.concatenate([part.starts for part in parts]))
@@ -33,7 +33,6 @@ class OnePass:
         first = 0
         for part in parts:
             columns = slice(first, first := first + part.columns.shape[1])
-            part.columns = self._all.columns[:, columns]
             self._places[part] = columns, starts.searchsorted(part.starts)
 
     def sums(self, weights: FloatArray) -> dict[Runs, FloatArray]:

@@ -41,10 +41,10 @@ def singular_and_plural(noun: str) -> tuple[str, str]:
     for pair in (("person", "people"), ("child", "children"), ("woman", "women"), ("man", "men"), ("mouse", "mice")):
         if noun in pair:
             return pair
+    if re.search("[^aeiou]ies$", noun):
+        return f"{noun[:-3]}y", noun
     if re.search("[^siu]s$", noun):
-        return re.sub("(?<=[^aeiou])ies$", "y", noun) if noun.endswith("ies") else re.sub(
-            "(?<=ss|ch|sh|.x)es$|s$", "", noun
-        ), noun
+        return re.sub("(?<=ss|ch|sh|.x)es$|s$", "", noun), noun
     if re.search("[^aeiou]y$", noun):
         return noun, f"{noun[:-1]}ies"
     return noun, noun + ("es" if re.search("(s|x|ch|sh)$", noun) else "s" if noun.isascii() else "")

@@ -17,10 +17,7 @@ def read_arrays(source: Source, wanted: Sequence[str]) -> Table:
     """Nothing is unpickled. Arrays of another length than the first wanted one, such as class names, are no columns."""
     assert source.path is not None
     try:
-        with zipfile.ZipFile(source.path) as archive:
-            limits.check(
-                sum(entry.file_size for entry in archive.infolist()), limits.FILE_BYTES, "bytes when unpacked", where=""
-            )
+        limits.check_zip(source.path)
         with np.load(source.path, allow_pickle=False) as file:
             arrays = {name: np.asarray(file[name]) for name in file.files}
     except (ValueError, zipfile.BadZipFile, zlib.error, EOFError, MemoryError) as error:

@@ -1,5 +1,8 @@
 """Sizes past which input is refused at once. They lie well above real use."""
 
+import zipfile
+from pathlib import Path
+
 from calibreport.core.errors import StudyError
 
 FILE_BYTES = 4 * 2**30
@@ -17,3 +20,8 @@ GROUPS = 100
 def check(count: int, limit: int, what: str, where: str = "data", hint: str = "Analyse a part of the data.") -> None:
     if count > limit:
         raise StudyError(where, f"more than the limit of {limit:,} {what}", hint)
+
+
+def check_zip(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        check(sum(entry.file_size for entry in archive.infolist()), FILE_BYTES, "bytes when unpacked", where="")

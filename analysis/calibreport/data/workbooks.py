@@ -43,9 +43,7 @@ def _choose_sheet(workbook: CalamineWorkbook, source: Source, wanted: Sequence[s
 def read_workbook(source: Source, wanted: Sequence[str]) -> Table:
     assert source.path is not None
     if zipfile.is_zipfile(source.path):
-        with zipfile.ZipFile(source.path) as archive:
-            unpacked = sum(entry.file_size for entry in archive.infolist())
-        limits.check(unpacked, limits.FILE_BYTES, "bytes when unpacked", where="")
+        limits.check_zip(source.path)
     try:
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             sheet = _choose_sheet(workbook, source, wanted)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from calibreport.core.arrays import FloatArray
+from calibreport.core.scores import predicted_classes
 from calibreport.models.model import scores_of
 
 
@@ -39,8 +40,4 @@ class CalibratedModel(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: pd.DataFrame) -> NDArray[Any]:
         """With two classes, the event where its risk is at or above the study's threshold."""
-        probabilities = self.predict_proba(X)
-        two = len(self.classes) == 2
-        return self.classes[
-            (probabilities[:, 1] >= self.threshold).astype(int) if two else probabilities.argmax(axis=1)
-        ]
+        return self.classes[predicted_classes(self.predict_proba(X), self.threshold)]

@@ -33,7 +33,10 @@ RESULT_FILES = (
 
 
 class Analysis:
-    """A study's results. `estimates`, `differences`, `parameters` and `predictions` match the files of those names."""
+    """A study's results. `estimates`, `differences`, `parameters` and `predictions` match the files of those names.
+
+    The attributes with an underscore serve the commands and the report. They are no part of the public interface.
+    """
 
     def __init__(
         self, results: Results, located: Located, frame: pd.DataFrame | None, predictions: Predictions | Path

@@ -14,8 +14,8 @@ from calibreport.pipeline.comparisons import Assessed, add_results
 from calibreport.pipeline.findings import Findings, keys_of
 from calibreport.pipeline.limits import FEW_FOR_ECE, Draws, Limits, from_zero_if, limits_of, norm_limits
 from calibreport.pipeline.parameters import add_parameters
-from calibreport.pipeline.refitting import PARAMETERS, RefitAndMeasure, RefitFolds, RefitParameters, refitter_of
-from calibreport.pipeline.replicates import CURVE, Job, MeasureTargets, Values, replicate, resampling_of
+from calibreport.pipeline.refitting import PARAMETERS, RefitAndMeasure, RefitFolds, refitter_of
+from calibreport.pipeline.replicates import CURVE, MeasureTargets, Values, bootstrap_step, replicate, resampling_of
 from calibreport.pipeline.targets import WHOLE, Target, class_targets, many_classes, targets_of
 from calibreport.pipeline.workers import Workers
 from calibreport.results import NONE, Step
@@ -37,13 +37,6 @@ class _Assessment:
     found: Findings
     extras: bool
 
-    def _replicate(
-        self, job: Job, width: int, label: str, jackknife: bool = False, most: int | None = None
-    ) -> tuple[Values, Values]:
-        resampling = self.resampling if most is None else replace(self.resampling, replicates=most)
-        spans = [span for span in resampling.spans(width) if jackknife or not span.jackknife]
-        return replicate(job, resampling, spans, self.workers, label)
-
     def _refits(self, arm: FittedArm) -> int:
         """A calibrator with no parameters to report is refitted only for a variance, which needs fewer replicates."""
         total = self.resampling.replicates
@@ -54,17 +47,12 @@ class _Assessment:
         plan, label = self.plan, f"Refitting {arm.arm.calibrator}"
         values: Values = {}
         if refits_calibrators(plan) and plan.design.shares_rows and (job := RefitFolds.of(plan, arm)):
-            values, _ = self._replicate(job, len(plan.dataset), label, most=self._refits(arm))
+            fewer = replace(self.resampling, replicates=self._refits(arm))
+            values, _ = replicate(job, fewer, len(plan.dataset), self.workers, label)
             if lacking := self.resampling.replicates - self._refits(arm):
                 values = {key: np.append(v, np.full(lacking, np.nan)) for key, v in values.items() if v.ndim == 1}
-        folds = dict(enumerate([*arm.folds, *([arm.final] if arm.final else [])]))
-        wanted = {
-            i: fold for i, fold in folds.items() if (PARAMETERS, i) not in values and fold.calibrator.parameters()
-        }
-        refitters = {index: refitter for index, fold in wanted.items() if (refitter := refitter_of(plan, fold))}
-        if refitters:
-            values |= self._replicate(RefitParameters(refitters), len(plan.dataset), label)[0]
-        add_parameters(plan, arm, self.found, [values.pop((PARAMETERS, index), None) for index in folds])
+        done = {i: values.pop((PARAMETERS, i)) for i in range(len(arm.folds)) if (PARAMETERS, i) in values}
+        add_parameters(plan, arm, self.resampling, self.workers, self.found, done)
         return values
 
     def _summarise(
@@ -95,13 +83,14 @@ class _Assessment:
         classes = class_targets(plan, pooled, targets[0]) if self.extras else iter(())
         if not many_classes(plan):
             targets += classes
-        job = MeasureTargets(targets)
-        bootstrap, jackknife = self._replicate(job, len(pooled.rows), f"Bootstrap, {', '.join(arm.arm)}", True)
+        job, label = MeasureTargets(targets), f"Bootstrap, {', '.join(arm.arm)}"
+        bootstrap, jackknife = replicate(job, self.resampling, len(pooled.rows), self.workers, label, jackknife=True)
         refitted = bool(errors)
         apart = calibrated and refits_calibrators(plan) and not plan.design.shares_rows
         if apart and (refitter := refitter_of(plan, arm.folds[0])):
             job_apart = RefitAndMeasure(plan, arm, refitter, [key for key in jackknife if not key[0].class_])
-            bootstrap |= self._replicate(job_apart, len(plan.dataset), f"Refitting {arm.arm.calibrator}")[0]
+            label = f"Refitting {arm.arm.calibrator}"
+            bootstrap |= replicate(job_apart, self.resampling, len(plan.dataset), self.workers, label)[0]
             refitted = True
         if calibrated:
             found.steps.append(Step.of("refit", **arm.arm._asdict(), refitted=refitted, replicates=self._refits(arm)))
@@ -123,6 +112,4 @@ def assess(plan: Plan, arms: list[FittedArm], workers: Workers, found: Findings,
     """Without `extras`, only what has an interval is computed, which is all that the coverage simulation needs."""
     assessment = _Assessment(plan, resampling_of(plan), workers, found, extras)
     add_results(plan, arms, {arm.arm: assessment.of_arm(arm) for arm in arms}, found)
-    settings = plan.study.bootstrap
-    facts = {"replicates": settings.replicates, "level": settings.level, "refit": refits_calibrators(plan)}
-    found.steps.append(Step.of("bootstrap", **facts, units=len(assessment.resampling.tested)))
+    found.steps.append(bootstrap_step(plan, assessment.resampling, refits_calibrators(plan)))

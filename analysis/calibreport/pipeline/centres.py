@@ -8,10 +8,8 @@ from scipy.special import expit, logit
 
 from calibreport.core.arrays import FloatArray
 from calibreport.inference.meta import random_effects
-from calibreport.pipeline.limits import Draws
+from calibreport.pipeline.limits import MOST_UNDEFINED, Draws
 
-SUMMARY = "random_effects"
-"""The partition of these rows."""
 MEASURES = ("log_loss", "brier", "auc", "oe_ratio", "calibration_intercept", "calibration_slope", "accuracy")
 PAIRED_MEASURES = ("log_loss", "brier")
 Transform = Callable[[FloatArray], FloatArray]
@@ -34,7 +32,8 @@ def summarise(centres: Sequence[Draws], level: float, paired: bool) -> tuple[dic
         for draws in centres:
             effect, replicates = forward(np.array(draws.estimate)), forward(draws.bootstrap)
             replicates = replicates[np.isfinite(replicates)]
-            if np.isfinite(effect) and len(replicates) >= 0.75 * len(draws.bootstrap) and replicates.std() > 0:
+            enough = len(replicates) >= (1 - MOST_UNDEFINED) * len(draws.bootstrap)
+            if np.isfinite(effect) and enough and replicates.std() > 0:
                 effects.append(effect)
                 errors.append(replicates.std(ddof=1))
     if len(effects) < 2:

@@ -9,7 +9,7 @@ from calibreport.pipeline.arms import FittedArm
 from calibreport.pipeline.findings import Findings, keys_of
 from calibreport.pipeline.limits import Draws, Limits, difference_limits
 from calibreport.pipeline.targets import WHOLE, Stratum, centre_strata
-from calibreport.results import NONE, Arm, Difference, Estimate
+from calibreport.results import NONE, SUMMARY, Arm, Difference, Estimate
 from calibreport.study.plan import Plan
 
 Assessed = dict[tuple[Stratum, str], tuple[Draws, Limits]]
@@ -50,22 +50,15 @@ def against(reference: Arm) -> dict[str, Any]:
     return {"reference_model": reference.model, "reference_calibrator": reference.calibrator}
 
 
-def _add_summaries(
-    plan: Plan, arm: Arm, own: Assessed, reference: Arm | None, other: Assessed, found: Findings
-) -> None:
-    level = plan.study.bootstrap.level
-    for name in centres.PAIRED_MEASURES if reference else centres.MEASURES:
-        keys = [(stratum, name) for stratum in centre_strata(plan) if (stratum, name) in own]
-        if not keys:
-            continue
-        draws = [own[key][0].minus(other[key][0]) if reference else own[key][0] for key in keys]
-        fields, spread = centres.summarise(draws, level, paired=reference is not None)
-        row = _row(arm, centres.SUMMARY, WHOLE, own[WHOLE, name][0]) | fields
-        if reference:
-            found.differences.append(Difference(**row, **against(reference)))
-        else:
-            found.estimates.append(Estimate(**row))
-            found.add_statistic(keys_of(arm, centres.SUMMARY), name, spread)
+def _over_centres(
+    plan: Plan, arm: Arm, own: Assessed, other: Assessed | None = None
+) -> Iterator[tuple[dict[str, Any], dict[str, float]]]:
+    """The row and the heterogeneity of each random-effects summary: of estimates, or of differences from `other`."""
+    for name in centres.PAIRED_MEASURES if other else centres.MEASURES:
+        if keys := [(stratum, name) for stratum in centre_strata(plan) if (stratum, name) in own]:
+            draws = [own[key][0].minus(other[key][0]) if other else own[key][0] for key in keys]
+            fields, spread = centres.summarise(draws, plan.study.bootstrap.level, paired=bool(other))
+            yield _row(arm, SUMMARY, WHOLE, own[WHOLE, name][0]) | fields, spread
 
 
 def add_results(plan: Plan, arms: list[FittedArm], assessed: dict[Arm, Assessed], found: Findings) -> None:
@@ -74,7 +67,9 @@ def add_results(plan: Plan, arms: list[FittedArm], assessed: dict[Arm, Assessed]
             found.estimates.append(
                 Estimate(**_row(name, "test", stratum, draws), **limits.fields(), estimate=draws.estimate)
             )
-        _add_summaries(plan, name, results, None, {}, found)
+        for row, spread in _over_centres(plan, name, results):
+            found.estimates.append(Estimate(**row))
+            found.add_statistic(keys_of(name, SUMMARY), row["measure"], spread)
     for arm, reference in comparisons(arms):
         own, other = assessed[arm.arm], assessed[reference.arm]
         same_model = arm.arm.model == reference.arm.model
@@ -87,4 +82,5 @@ def add_results(plan: Plan, arms: list[FittedArm], assessed: dict[Arm, Assessed]
                 row = _row(arm.arm, "test", stratum, draws) | limits.fields() | against(reference.arm)
                 found.differences.append(Difference(**row, estimate=draws.estimate - other[key][0].estimate))
         if same_model:
-            _add_summaries(plan, arm.arm, own, reference.arm, other, found)
+            for row, _ in _over_centres(plan, arm.arm, own, other):
+                found.differences.append(Difference(**row, **against(reference.arm)))

@@ -21,8 +21,7 @@ from calibreport.pipeline.comparisons import against, comparisons, unchanged
 from calibreport.pipeline.findings import Findings, keys_of
 from calibreport.pipeline.limits import SAME, not_estimable
 from calibreport.pipeline.parameters import add_parameters
-from calibreport.pipeline.refitting import PARAMETERS, RefitParameters, refitter_of
-from calibreport.pipeline.replicates import replicate, resampling_of
+from calibreport.pipeline.replicates import bootstrap_step, resampling_of
 from calibreport.pipeline.scoring import RunFits, score_models
 from calibreport.pipeline.targets import WHOLE, Stratum, targets_of
 from calibreport.pipeline.workers import Workers, progress
@@ -38,6 +37,7 @@ NEAR_PERFECT = 0.98
 """An apparent AUC or accuracy above which a model has all but memorised its rows."""
 _BATCH, _WATCHED_ROWS = 20, 5000
 Values = dict[tuple[Stratum, str], float]
+Corrected = dict[tuple[Stratum, str], Estimate]
 
 
 def _measure(plan: Plan, arm: FittedArm, role: Role) -> Values:
@@ -93,9 +93,7 @@ def _corrected(measure: Measure, apparent: float, optimism: FloatArray) -> dict[
     return {"estimate": estimate, "note": NO_INTERVAL + note, "undefined_replicates": undefined}
 
 
-def _add_arm(
-    plan: Plan, arm: FittedArm, optimism: list[Values], found: Findings
-) -> dict[tuple[Stratum, str], Estimate]:
+def _add_arm(plan: Plan, arm: FittedArm, optimism: list[Values], found: Findings) -> Corrected:
     estimates = {}
     for target in targets_of(plan, arm, arm.pool("assess")):
         keys, apparent = keys_of(arm.arm, CORRECTED, target.stratum), target.estimates()
@@ -107,21 +105,25 @@ def _add_arm(
             )
         if target.stratum != WHOLE:
             diagnostics.add_calibration_plot(found, keys_of(arm.arm, "train", target.stratum), target)
-        elif target.stratum == WHOLE and arm.arm.calibrator == NONE:
+        elif arm.arm.calibrator == NONE:
             fit = apparent["auc" if plan.dataset.outcome.binary else "accuracy"]
             found.steps.append(Step.of("apparent_fit", model=arm.arm.model, near_perfect=bool(fit >= NEAR_PERFECT)))
     found.estimates += estimates.values()
     return estimates
 
 
-def _add_parameters(plan: Plan, arm: FittedArm, workers: Workers, found: Findings) -> None:
-    """The apparent fit is the final one, so both have one set of replicates."""
-    refits, (fold,) = None, arm.folds
-    if fold.calibrator.parameters() and (refitter := refitter_of(plan, fold)):
-        resampling = resampling_of(plan)
-        spans = [span for span in resampling.spans(len(plan.dataset)) if not span.jackknife]
-        refits = replicate(RefitParameters({0: refitter}), resampling, spans, workers, "Refitting")[0][PARAMETERS, 0]
-    add_parameters(plan, arm, found, [refits, refits])
+def _add_differences(plan: Plan, arms: list[FittedArm], estimates: dict[Arm, Corrected], found: Findings) -> None:
+    for arm, reference in comparisons(arms):
+        for (stratum, name), own in estimates[arm.arm].items():
+            other = estimates[reference.arm][stratum, name]
+            row = own.model_dump() | against(reference.arm)
+            if own.estimate is None or other.estimate is None:
+                row |= {"estimate": None, "note": own.note if own.estimate is None else other.note}
+            elif name in unchanged(plan, arm, reference, stratum) and own.estimate == other.estimate:
+                row |= {"estimate": 0, "lower": 0, "upper": 0, "interval": "exact", "note": SAME}
+            else:
+                row["estimate"] = own.estimate - other.estimate
+            found.differences.append(Difference(**row))
 
 
 def correct_for_optimism(plan: Plan, arms: list[FittedArm], run: RunFits, workers: Workers, found: Findings) -> None:
@@ -139,25 +141,13 @@ def correct_for_optimism(plan: Plan, arms: list[FittedArm], run: RunFits, worker
             optimism[arm.arm].append({key: value - original[key] for key, value in own.items()})
             risks[arm.arm].append(risk_of[arm.arm](arm))
     estimates = {arm.arm: _add_arm(plan, arm, optimism[arm.arm], found) for arm in arms}
+    resampling = resampling_of(plan)
     for arm in arms:
         keys, first, others = keys_of(arm.arm, CORRECTED), risk_of[arm.arm](arm), np.array(risks[arm.arm])
         found.add_curve(keys, "instability", _instability(first, others))
         found.add_statistic(keys, "instability", {"mean_absolute_difference": np.abs(others - first).mean()})
         if arm.arm.calibrator != NONE:
-            _add_parameters(plan, arm, workers, found)
-    for arm, reference in comparisons(arms):
-        for (stratum, name), own_row in estimates[arm.arm].items():
-            other = estimates[reference.arm][stratum, name]
-            row = own_row.model_dump() | against(reference.arm)
-            row["estimate"] = None
-            if own_row.estimate is None or other.estimate is None:
-                row["note"] = own_row.note if own_row.estimate is None else other.note
-            elif name in unchanged(plan, arm, reference, stratum) and own_row.estimate == other.estimate:
-                row |= {"estimate": 0, "lower": 0, "upper": 0, "interval": "exact", "note": SAME}
-            else:
-                row["estimate"] = own_row.estimate - other.estimate
-            found.differences.append(Difference(**row))
-    settings = plan.study.bootstrap
-    facts = {"replicates": settings.replicates, "level": settings.level, "refit": False}
-    found.steps.append(Step.of("bootstrap", **facts, units=int(plan.dataset.units.max()) + 1))
+            add_parameters(plan, arm, resampling, workers, found, {})
+    _add_differences(plan, arms, estimates, found)
+    found.steps.append(bootstrap_step(plan, resampling, refit=False))
     found.steps.append(Step.of("optimism", used=len(splits), discarded=plan.design.replicates - len(splits)))

@@ -4,10 +4,14 @@ import numpy as np
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import FINAL
+from calibreport.inference.draws import Resampling
 from calibreport.inference.intervals import bca
 from calibreport.pipeline.arms import FittedArm
 from calibreport.pipeline.findings import Findings
 from calibreport.pipeline.limits import MOST_UNDEFINED
+from calibreport.pipeline.refitting import RefitParameters, refitter_of
+from calibreport.pipeline.replicates import replicate
+from calibreport.pipeline.workers import Workers
 from calibreport.results import Parameter
 from calibreport.study.plan import Plan
 
@@ -29,9 +33,19 @@ def _limits(replicates: FloatArray | None, index: int, value: float, level: floa
     return bca(value, kept, np.empty(0), level, None)[:2] if enough else (None, None)
 
 
-def add_parameters(plan: Plan, arm: FittedArm, found: Findings, replicates: list[FloatArray | None]) -> None:
-    """`replicates` holds the refitted values of each fold's calibrator, and then the final one's."""
-    for fold, refits in zip([*arm.folds, *([arm.final] if arm.final else [])], replicates, strict=True):
+def add_parameters(
+    plan: Plan, arm: FittedArm, resampling: Resampling, workers: Workers, found: Findings, done: dict[int, FloatArray]
+) -> None:
+    """Of each fold's calibrator, and then the final one. `done` holds, by fold, the refitted values that exist."""
+    folds = [*arm.folds, *([arm.final] if arm.final else [])]
+    # A final calibrator that learned from the very scores of the first fold's has the same refits.
+    origins = [0 if fold.scored.calibrate is folds[0].scored.calibrate else i for i, fold in enumerate(folds)]
+    wanted = [i for i in dict.fromkeys(origins) if i not in done and folds[i].calibrator.parameters()]
+    if refitters := {i: refitter for i in wanted if (refitter := refitter_of(plan, folds[i]))}:
+        label = f"Refitting {arm.arm.calibrator}"
+        values, _ = replicate(RefitParameters(refitters), resampling, len(plan.dataset), workers, label)
+        done = done | {index: refits for (_, index), refits in values.items()}
+    for fold, refits in zip(folds, map(done.get, origins), strict=True):
         split, caveat = fold.scored.split, fold.calibrator.caveat_
         for index, learned in enumerate(fold.calibrator.parameters()):
             lower, upper = _limits(None if caveat else refits, index, learned.value, plan.study.bootstrap.level)

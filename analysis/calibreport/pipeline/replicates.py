@@ -11,6 +11,7 @@ from calibreport.inference.draws import Resampling, Span
 from calibreport.measures.sample import BinaryBlock
 from calibreport.pipeline.targets import Target
 from calibreport.pipeline.workers import Workers, progress
+from calibreport.results import Step
 from calibreport.study.plan import Plan
 
 Values = dict[Any, FloatArray]
@@ -28,6 +29,11 @@ def resampling_of(plan: Plan) -> Resampling:
     return Resampling(
         len(tested), np.flatnonzero(tested), np.flatnonzero(~tested), plan.study.bootstrap.replicates, seed
     )
+
+
+def bootstrap_step(plan: Plan, resampling: Resampling, refit: bool) -> Step:
+    facts = {"replicates": resampling.replicates, "level": plan.study.bootstrap.level, "refit": refit}
+    return Step.of("bootstrap", **facts, units=len(resampling.tested))
 
 
 @dataclass(frozen=True)
@@ -56,9 +62,10 @@ def _run_span(shared: tuple[Job, Resampling], span: Span) -> Values:
 
 
 def replicate(
-    job: Job, resampling: Resampling, spans: list[Span], workers: Workers, label: str
+    job: Job, resampling: Resampling, width: int, workers: Workers, label: str, jackknife: bool = False
 ) -> tuple[Values, Values]:
-    """The job's values over all bootstrap replicates, and over all jackknife replicates."""
+    """The job's values over all bootstrap replicates and, if asked, all jackknife ones. It reads `width` rows."""
+    spans = [span for span in resampling.spans(width) if jackknife or not span.jackknife]
     # Freeing one large array makes glibc keep smaller ones for reuse, and not fault their pages in for every block.
     np.empty(31 * 2**20, dtype=np.uint8)
     parts: tuple[dict[Hashable, list[FloatArray]], ...] = ({}, {})
@@ -66,5 +73,5 @@ def replicate(
     for span, values in zip(spans, results, strict=True):
         for key, value in values.items():
             parts[span.jackknife].setdefault(key, []).append(value)
-    bootstrap, jackknife = ({key: np.concatenate(part.pop(key)) for key in list(part)} for part in parts)
-    return bootstrap, jackknife
+    drawn, left_out = ({key: np.concatenate(part.pop(key)) for key in list(part)} for part in parts)
+    return drawn, left_out

@@ -15,7 +15,6 @@ from calibreport.results import NONE, Arm, Difference, Estimate, Results
 FEATURED = 2
 """The models that the main text shows in full, so that it stays short."""
 FEW_EVENTS = 100
-SUMMARY = "random_effects"
 SLIGHT = 0.01
 """A change in a loss by less than this share of it is called small."""
 WIDE = 1.5

@@ -2,6 +2,7 @@
 
 from calibreport.results.records import (
     NONE,
+    SUMMARY,
     Arm,
     Curve,
     Difference,
@@ -16,6 +17,7 @@ from calibreport.results.store import Author, Manuscript, Provenance, Results
 
 __all__ = [
     "NONE",
+    "SUMMARY",
     "Arm",
     "Author",
     "Curve",

@@ -7,6 +7,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 NONE = "none"
 """The name of the uncalibrated arm."""
+SUMMARY = "random_effects"
+"""The partition of the summaries over centres."""
 
 
 def _finite(value: float | None) -> float | None:

@@ -55,11 +55,12 @@ def build_design(keys: DesignKeys, calibrates: bool, column: str) -> designs.Des
             if keys.calibration not in (None, ["fold"], ["cv"]):
                 raise StudyError("design.calibration", f"found {listing(keys.calibration or [''])}", "Give fold or cv.")
             # With nothing to calibrate, no fold need be set aside.
-            calibration = "fold" if calibrates and keys.calibration != ["cv"] else "cv"
-            if calibration == "fold" and keys.folds < 3:
+            if not calibrates or keys.calibration == ["cv"]:
+                return designs.NestedCV(keys.folds, keys.repeats, "cv")
+            if keys.folds < 3:
                 found = "2 folds leave none to fit the model, once one calibrates and one tests"
                 raise StudyError("design.folds", found, "Use 3 folds or more.")
-            return designs.NestedCV(keys.folds, keys.repeats, "fold" if calibration == "fold" else "cv")
+            return designs.NestedCV(keys.folds, keys.repeats, "fold")
         case "column":
             return designs.Column(column)
         case "by_group":

@@ -17,23 +17,8 @@ from calibreport.data.table import Table
 
 SCHEMA_FILE = "study.schema.json"
 _RISK_NAME = re.compile(r"risk|prob|pred|^p$|^p_|phat|score|概率", re.IGNORECASE)
-_EVENT_WORDS = {
-    "dead",
-    "died",
-    "death",
-    "deceased",
-    "positive",
-    "case",
-    "event",
-    "present",
-    "malignant",
-    "ja",
-    "oui",
-    "sí",
-    "是",
-    "死亡",
-    "阳性",
-}
+_EVENT_WORD = re.compile("dead|died|death|deceased|positive|case|event|present|malignant|ja|oui|sí|是|死亡|阳性")
+_YAML_WORDS = ("true", "false", "null", "yes", "no", "on", "off")
 
 
 @dataclass(frozen=True)
@@ -43,15 +28,7 @@ class Draft:
 
 
 def _quoted(value: str) -> str:
-    plain = re.fullmatch(r"[^\W\d][\w./-]*", value) and value.lower() not in (
-        "true",
-        "false",
-        "null",
-        "yes",
-        "no",
-        "on",
-        "off",
-    )
+    plain = re.fullmatch(r"[^\W\d][\w./-]*", value) and value.lower() not in _YAML_WORDS
     return value if plain else json.dumps(value, ensure_ascii=False)
 
 
@@ -64,10 +41,20 @@ def _outcome(table: Table, column: str, event: str | None) -> tuple[ColumnReader
             raise
     name = table.find(column, "--outcome")
     counts = ColumnReader(table, np.arange(len(table.frame))).categories(name).value_counts()
-    telling = [level for level in counts.index if fold(level) in {*_EVENT_WORDS, fold(name)}]
+    telling = [level for level in counts.index if _EVENT_WORD.fullmatch(fold(level)) or fold(level) == fold(name)]
     chosen = str(telling[0] if len(telling) == 1 else counts.idxmin())
     notice = f"{name!r} holds {listing(counts.index)}. {chosen!r} was taken as the event: check `outcome.event`."
     return *read_outcome(table, Roles(column, chosen)), notice
+
+
+def _data(table: Table, path: str, profiles: list[Profile]) -> list[str]:
+    source = table.source
+    keys = {"path": path, "sheet": table.facts.get("sheet"), "encoding": source.encoding, "decimal": source.decimal}
+    lines = ["data:", *(f"  {key}: {_quoted(value)}" for key, value in keys.items() if value)]
+    codes = ", ".join(f"{_quoted(p.name)}: [{', '.join(p.codes)}]" for p in profiles if p.codes and not p.unusable)
+    if codes:
+        lines += ["  # These may be codes for a missing value. If they are, remove the #.", f"  # missing: {{{codes}}}"]
+    return lines
 
 
 def _supplied(reader: ColumnReader, profiles: list[Profile], outcome: Outcome) -> list[str]:
@@ -116,7 +103,6 @@ def draft_study(table: Table, data_path: str, column: str, event: str | None) ->
     else:
         notices += [f"{p.name!r} {p.unusable}, and was excluded." for p in profiles if p.unusable]
         notices += [f"{p.name!r}: {doubt}." for p in profiles for doubt in p.doubts if not p.unusable]
-    codes = ", ".join(f"{_quoted(p.name)}: [{', '.join(p.codes)}]" for p in profiles if p.codes and not p.unusable)
     rarest = int(np.bincount(outcome.codes).min())
     folds = 5 if rarest >= 5 or (supplied and not outcome.binary) else max(rarest, 3)
     lines = [
@@ -125,23 +111,11 @@ def draft_study(table: Table, data_path: str, column: str, event: str | None) ->
         "# title: The title of the paper",
         "# authors: [{name: Your name, affiliation: Your institute}]",
         "",
-        "data:",
-        f"  path: {_quoted(data_path)}",
-        *([f"  sheet: {_quoted(table.facts['sheet'])}"] if "sheet" in table.facts else []),
-        *([f"  {key}: {_quoted(value)}" for key in ("encoding", "decimal") if (value := getattr(table.source, key))]),
-        *(
-            [f"  # These may be codes for a missing value. If they are, remove the #.\n  # missing: {{{codes}}}"]
-            if codes
-            else []
-        ),
+        *_data(table, data_path, profiles),
         "",
         "outcome:",
         f"  column: {_quoted(name)}",
-        *(
-            [f"  event: {_quoted(outcome.classes[1])}  # the other class is {outcome.classes[0]}"]
-            if outcome.binary
-            else []
-        ),
+        *[f"  event: {_quoted(outcome.classes[1])}  # the other class is {outcome.classes[0]}"] * outcome.binary,
         "  # label: what the report calls the outcome",
         "",
         *(supplied or _features(profiles, table)),

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from calibreport.report.figures import style
-from calibreport.report.view import SUMMARY, Level, View
-from calibreport.results import Estimate
+from calibreport.report.view import Level, View
+from calibreport.results import SUMMARY, Estimate
 
 Panels = dict[str, tuple[float | None, list[list[Estimate | None]]]]
 """Each has a title, a reference value, and for each series one estimate a row."""

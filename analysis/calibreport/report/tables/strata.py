@@ -2,7 +2,8 @@
 
 from calibreport.report.numbers import ABSENT, count, interval
 from calibreport.report.tables.layout import Table
-from calibreport.report.view import SUMMARY, Level, View
+from calibreport.report.view import Level, View
+from calibreport.results import SUMMARY
 
 
 def subgroups(view: View, model: str, levels: list[Level]) -> Table:
