@@ -23,7 +23,7 @@ import populations
 from calibreport.report.quarto import require_quarto
 from rivals import RIVALS, timed
 
-REPLICATES, RIVAL_REPLICATES = 2000, 100
+REPLICATES, RIVAL_REPLICATES, RENDERS = 2000, 100, 5
 VALIDATION = {"outcome": "y", "predictions": ["risk"], "calibrators": []}
 
 
@@ -91,14 +91,17 @@ def render():
         return timed(lambda: subprocess.run(line, cwd=cwd, check=True, capture_output=True))
 
     command, quarto = [sys.executable, "-m", "calibreport"], [require_quarto(), "render", "report.qmd"]
-    print(f"| `calibreport --help` | {min(seconds(*command, '--help') for _ in range(3)):.2f} s |")
-    with tempfile.TemporaryDirectory() as folder:
-        seconds(*command, "init", folder)
-        print(f"| The example, cold | {seconds(*quarto, cwd=folder):.1f} s |")
-        print(f"| The example, cached | {seconds(*quarto, cwd=folder):.1f} s |")
-        shutil.rmtree(Path(folder, "output"))
-        Path(folder, "_calibreport.py").write_text("")
-        print(f"| Quarto alone on the same prepared document | {seconds(*quarto, cwd=folder):.1f} s |")
+    names = ("`calibreport --help`", "The example, cold", "The example, cached", "Quarto alone on the same document")
+    runs = []
+    for _ in range(RENDERS):
+        with tempfile.TemporaryDirectory() as folder:
+            seconds(*command, "init", folder)
+            times = [seconds(*command, "--help"), seconds(*quarto, cwd=folder), seconds(*quarto, cwd=folder)]
+            shutil.rmtree(Path(folder, "output"))
+            Path(folder, "_calibreport.py").write_text("")
+            runs.append([*times, seconds(*quarto, cwd=folder)])
+    for name, (low, median, high) in zip(names, np.quantile(runs, [0, 0.5, 1], axis=0).T, strict=True):
+        print(f"| {name} | {median:.1f} s | {low:.1f} to {high:.1f} s |")
 
 
 def gusto(file):
