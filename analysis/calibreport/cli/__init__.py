@@ -101,7 +101,8 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
     check_free(out, [*RESULT_FILES, *(f"report.{name}" for name in formats)])
     require_quarto()
     cache = located.folder / CACHE_FOLDER
-    for path in write_report(analyse(located, None, jobs, cache, scheduler), out, formats, cache, jobs):
+    analysis = analyse(located, None, jobs, cache, scheduler, drawing=True)
+    for path in write_report(analysis, out, formats, cache, jobs):
         click.echo(f"Wrote {path}")
 
 

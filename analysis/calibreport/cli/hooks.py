@@ -35,7 +35,7 @@ def before_quarto() -> None:
         hint = "Move or rename it, or use `calibreport render`."
         raise StudyError(beside[0], "Quarto would overwrite this file while it works", hint)
     cache = located.folder / CACHE_FOLDER
-    analysis = analyse(located, None, None, cache, os.environ.get("CALIBREPORT_SCHEDULER"))
+    analysis = analyse(located, None, None, cache, os.environ.get("CALIBREPORT_SCHEDULER"), drawing=True)
     text = "\n".join(manuscript_text(file) for file in inputs)
     with analysis._files() as files:
         files |= build(analysis._results, text, project, project, cache)

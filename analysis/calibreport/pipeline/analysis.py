@@ -115,21 +115,33 @@ def _cached(folder: Path) -> Results | None:
 
 
 def analyse(
-    located: Located, frame: pd.DataFrame | None, jobs: int | None, cache: Path | None, scheduler: str | None = None
+    located: Located,
+    frame: pd.DataFrame | None,
+    jobs: int | None,
+    cache: Path | None,
+    scheduler: str | None = None,
+    *,
+    drawing: bool = False,
 ) -> Analysis:
+    """`drawing` says that figures will follow, so worker processes are worth starting even for a few small fits."""
     with blaming(located.file):
         provenance = provenance_of(located, frame)
         folder = None if cache is None else cache / "results" / result_key(located, provenance)
         if folder and (results := _cached(folder)):
             return Analysis(results, located, frame, folder)
 
+        from calibreport.pipeline.workers import Workers
+
+        local = Workers(jobs)
+        if drawing and not scheduler and not located.study.predictions:
+            local.start()
+
         from calibreport.pipeline.cluster import Cluster
         from calibreport.pipeline.run import run
-        from calibreport.pipeline.workers import Workers
         from calibreport.study.plan import make_plan
 
         plan, code = make_plan(located, frame), "" if cache is None else code_key(located, provenance)
-        with closing(Cluster(scheduler) if scheduler else Workers(jobs)) as workers:
+        with closing(Cluster(scheduler) if scheduler else local) as workers:
             results, predictions = run(plan, provenance, workers, cache, code)
     if folder is None:
         return Analysis(results, located, frame, predictions)

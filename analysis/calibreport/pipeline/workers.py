@@ -1,7 +1,9 @@
 """Runs independent pieces of work on this machine's cores. Each is a pure function, so workers change no result."""
 
+import importlib
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +29,10 @@ def progress(items: Any, total: int, label: str) -> Iterator[Any]:
     yield from tqdm(items, desc=label, total=total, delay=2, mininterval=0.5, leave=False, file=sys.stderr, ncols=80)
 
 
+def _load(module: str) -> None:
+    importlib.import_module(module)
+
+
 class Workers:
     """Each method calls `function(shared, task)` for every task, and yields the results in order."""
 
@@ -34,10 +40,18 @@ class Workers:
         if jobs is not None and jobs < 1 and jobs != -1:
             raise StudyError("jobs", f"found {jobs}", "Give 1 or more, or leave it out to use every core.")
         self.jobs = joblib.cpu_count() if jobs in (None, -1) else jobs
+        self._patience = PATIENCE
+
+    def start(self) -> None:
+        """Have the processes import scikit-learn in the background, while this one does the same."""
+        if self.jobs > 1:
+            calls = [("calibreport.pipeline.fits",)] * self.jobs
+            threading.Thread(target=list, args=(in_processes(self.jobs, _load, calls),)).start()
+            self._patience = 0
 
     def fits(self, function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
         """In processes, because fitting holds Python's lock."""
-        deadline, done = time.monotonic() + PATIENCE, 0
+        deadline, done = time.monotonic() + self._patience, 0
         # A big table makes even the first fit long.
         small = len(shared) < 5000
         while done < len(tasks) and (

@@ -43,8 +43,12 @@ def square(axes: Axes, top: float = 1, floor: float = 0.02) -> None:
 
 
 def label_edges(axes: list[Axes], columns: int, x: str, y: str) -> None:
+    """Name the axes along the grid's left and lower edges, and print a row's vertical scale only where it changes."""
+    scales = [(panel.get_ylim(), [label.get_text() for label in panel.get_yticklabels()]) for panel in axes]
     for index, panel in enumerate(axes):
         panel.set(xlabel=x if index >= len(axes) - columns else "", ylabel="" if index % columns else y)
+        if index % columns and scales[index] == scales[index - 1]:
+            panel.tick_params(labelleft=False)
 
 
 def _draw(axes: Axes, view: View, arm: Arm, where: dict[str, str], top: float) -> None:

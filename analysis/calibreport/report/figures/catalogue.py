@@ -75,6 +75,15 @@ def _without_layout_tables() -> Iterator[None]:
         del dropped[-2:]
 
 
+def _freeze_layout(figure: Figure) -> None:
+    """Otherwise each format lays the figure out again, and measures every tick to place the axis labels."""
+    figure.set_layout_engine(None)  # With any engine, even "none", savefig draws twice.
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            to_axes = axis.label.get_transform() + axes.transAxes.inverted()
+            axis.set_label_coords(*to_axes.transform(axis.label.get_position()))
+
+
 def export(view: View, request: FigureRequest, target: Path) -> None:
     """SVG for HTML and PDF, PNG for Word, and PDF and TIFF for the journal, into the new folder `target`."""
     with styled(view), whole_folder(target) as folder:
@@ -82,7 +91,7 @@ def export(view: View, request: FigureRequest, target: Path) -> None:
         canvas = FigureCanvasAgg(figure)
         figure.set_dpi(PRINT_DPI)
         canvas.draw()
-        figure.set_layout_engine(None)  # With any engine, even "none", each savefig draws the figure twice.
+        _freeze_layout(figure)
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         image.save(folder / "figure.tiff", compression="tiff_lzw", dpi=(PRINT_DPI, PRINT_DPI))
         image.reduce(2).save(folder / "figure.png", dpi=(PRINT_DPI / 2, PRINT_DPI / 2), compress_level=3)

@@ -33,6 +33,7 @@ RC: dict[Any, Any] = {
     "ytick.major.width": 0.6,
     "xtick.major.size": 2.5,
     "ytick.major.size": 2.5,
+    "figure.constrained_layout.wspace": 0.12,
     "figure.labelsize": 8,
     "legend.fontsize": 7.5,
     "legend.frameon": False,
