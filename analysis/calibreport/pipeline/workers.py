@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -29,8 +30,13 @@ def progress(items: Any, total: int, label: str) -> Iterator[Any]:
     yield from tqdm(items, desc=label, total=total, delay=2, mininterval=0.5, leave=False, file=sys.stderr, ncols=80)
 
 
-def _load(module: str) -> None:
-    importlib.import_module(module)
+def _import_fits() -> None:
+    importlib.import_module("calibreport.pipeline.fits")
+
+
+def _warm_up(jobs: int) -> None:
+    with suppress(Exception, KeyboardInterrupt):  # The main thread meets the same trouble, and reports it.
+        list(in_processes(jobs, _import_fits, [()] * jobs))
 
 
 class Workers:
@@ -45,8 +51,7 @@ class Workers:
     def start(self) -> None:
         """Have the processes import scikit-learn in the background, while this one does the same."""
         if self.jobs > 1:
-            calls = [("calibreport.pipeline.fits",)] * self.jobs
-            threading.Thread(target=list, args=(in_processes(self.jobs, _load, calls),)).start()
+            threading.Thread(target=_warm_up, args=(self.jobs,)).start()
             self._patience = 0
 
     def fits(self, function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
