@@ -126,6 +126,7 @@ class Prose:
             loader=_Loader(self.folders),
             undefined=jinja2.StrictUndefined,
             autoescape=True,
+            optimized=False,  # Each template runs only twice, so compiling is what costs.
             finalize=_finalize,
             comment_start_string="{##",
             comment_end_string="##}",
