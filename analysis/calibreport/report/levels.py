@@ -34,7 +34,7 @@ def named_levels(results: Results) -> dict[str, dict[str, str]]:
         # A listed value may be absent from a sample. It is taken for a misspelling only if another is left unnamed.
         named[column] = {values[fold_category(v)]: name for v, name in names.items() if fold_category(v) in values}
         unnamed = [value for value in values.values() if value not in named[column]]
-        if unnamed and None not in printed[column]:
-            for value in (value for value in names if fold_category(value) not in values):
-                raise StudyError(f"levels.{key}", f"{value!r} does not occur", suggest(value, unnamed))
+        absent = [value for value in names if fold_category(value) not in values]
+        if absent and unnamed and None not in printed[column]:
+            raise StudyError(f"levels.{key}", f"{absent[0]!r} does not occur", suggest(absent[0], unnamed))
     return named

@@ -38,6 +38,10 @@ class View(Index):
         self.featured, self.further = self.models[:FEATURED], self.models[FEATURED:]
         self.first_calibrators = [NONE, *self.calibrators[:1]]
         self.all_calibrators = [NONE, *self.calibrators]
+        self.varying = ["model"] * (len(self.models) > 1) + ["calibrator"] * (len(self.calibrators) > 1)
+        """What the study has several of."""
+        self.described = any(v["kind"] in ("numeric", "categorical") for v in self.step("characteristics")["variables"])
+        """Whether Table 1 holds more than predicted risks and the outcome."""
         self.primary = Arm(self.models[0], self.first_calibrators[-1])
         self.primary_measure = self.manuscript.primary_measure
         if not self.has(self.primary, self.primary_measure):
