@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -63,16 +64,23 @@ def styled(view: View) -> Iterator[None]:
 
 @contextmanager
 def _without_layout_tables() -> Iterator[None]:
-    """A PDF places each glyph itself, yet subsetting a font's kerning tables is a good part of the time to write one.
+    """A PDF places each glyph itself, yet reading a font's kerning tables is a good part of the time to write one.
 
-    Matplotlib has no setting for this. If fontTools renames its list, the export is only slower.
+    Matplotlib has no setting for this. If it comes to load fonts another way, the export is only slower.
     """
-    dropped = getattr(subset.Options, "_drop_tables_default", [])
-    dropped += ["GPOS", "GSUB"]
+    load_whole = subset.load_font
+
+    def load(*arguments: Any, **options: Any) -> Any:
+        font = load_whole(*arguments, **options)
+        for table in {"GDEF", "GPOS", "GSUB", "kern"} & set(font.keys()):
+            del font[table]
+        return font
+
+    subset.load_font = load
     try:
         yield
     finally:
-        del dropped[-2:]
+        subset.load_font = load_whole
 
 
 def _freeze_layout(figure: Figure) -> None:

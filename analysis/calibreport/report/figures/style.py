@@ -38,6 +38,7 @@ RC: dict[Any, Any] = {
     "legend.fontsize": 7.5,
     "legend.frameon": False,
     "lines.linewidth": 1.2,
+    "text.hinting": "none",  # At print resolution it gains nothing, and costs a tenth of the time to draw.
     "text.parse_math": False,
     "pdf.fonttype": 42,
     "svg.hashsalt": "calibreport",
