@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from calibreport.cli.manuscript import plot, render
     from calibreport.core.errors import StudyError
-    from calibreport.pipeline.analysis import Analysis, compute
+    from calibreport.pipeline.analysis import Analysis
+    from calibreport.pipeline.computing import compute
 
 __all__ = ["Analysis", "StudyError", "compute", "plot", "render"]
 _HOMES = {
     "Analysis": "pipeline.analysis",
-    "compute": "pipeline.analysis",
+    "compute": "pipeline.computing",
     "plot": "cli.manuscript",
     "render": "cli.manuscript",
     "StudyError": "core.errors",

@@ -72,7 +72,8 @@ def check(study: Path) -> None:
 def compute(study: Path, out: Path | None, jobs: int | None, scheduler: str | None) -> None:
     """Write the result files alone. Needs no Quarto."""
     from calibreport.core.files import check_free
-    from calibreport.pipeline.analysis import RESULT_FILES, analyse
+    from calibreport.pipeline.analysis import RESULT_FILES
+    from calibreport.pipeline.computing import analyse
     from calibreport.study.load import load_study
 
     located, out = load_study(study), out or study.parent / "output"
@@ -93,7 +94,8 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
     """Write the report and the result files."""
     from calibreport.cli.manuscript import formats_of, write_report
     from calibreport.core.files import check_free
-    from calibreport.pipeline.analysis import RESULT_FILES, analyse
+    from calibreport.pipeline.analysis import RESULT_FILES
+    from calibreport.pipeline.computing import analyse
     from calibreport.report.quarto import require_quarto
     from calibreport.study.load import load_study
 

@@ -21,8 +21,7 @@ def _destination() -> tuple[Path, bool]:
 
 
 def before_quarto() -> None:
-    from calibreport.pipeline.analysis import analyse
-    from calibreport.report.build import build
+    from calibreport.pipeline.computing import analyse
     from calibreport.study.load import load_study
 
     (out, direct), project = _destination(), Path.cwd()
@@ -36,6 +35,9 @@ def before_quarto() -> None:
         raise StudyError(beside[0], "Quarto would overwrite this file while it works", hint)
     cache = located.folder / CACHE_FOLDER
     analysis = analyse(located, None, None, cache, os.environ.get("CALIBREPORT_SCHEDULER"), drawing=True)
+
+    from calibreport.report.build import build
+
     text = "\n".join(manuscript_text(file) for file in inputs)
     with analysis._files() as files:
         files |= build(analysis._results, text, project, project, cache)

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def refits_calibrators(plan: Plan) -> bool:
 
 @dataclass
 class _Assessment:
-    """Arms are taken one at a time, so that memory holds one arm's sorted predictions. The draws are the same."""
+    """A process takes one arm at a time, so that memory holds one arm's sorted predictions. The draws are the same."""
 
     plan: Plan
     resampling: Resampling
@@ -108,8 +109,19 @@ class _Assessment:
         return assessed
 
 
+def _assess_arm(
+    plan: Plan, resampling: Resampling, extras: bool, workers: Workers, arm: FittedArm
+) -> tuple[Assessed, Findings]:
+    found = Findings()
+    return _Assessment(plan, resampling, workers, found, extras).of_arm(arm), found
+
+
 def assess(plan: Plan, arms: list[FittedArm], workers: Workers, found: Findings, extras: bool = True) -> None:
     """Without `extras`, only what has an interval is computed, which is all that the coverage simulation needs."""
-    assessment = _Assessment(plan, resampling_of(plan), workers, found, extras)
-    add_results(plan, arms, {arm.arm: assessment.of_arm(arm) for arm in arms}, found)
-    found.steps.append(bootstrap_step(plan, assessment.resampling, refits_calibrators(plan)))
+    resampling, assessed = resampling_of(plan), {}
+    done = workers.arms(partial(_assess_arm, plan, resampling, extras), arms, len(plan.dataset), "Bootstrap")
+    for arm, (results, findings) in zip(arms, done, strict=True):
+        assessed[arm.arm] = results
+        found.extend(findings)
+    add_results(plan, arms, assessed, found)
+    found.steps.append(bootstrap_step(plan, resampling, refits_calibrators(plan)))

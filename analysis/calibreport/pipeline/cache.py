@@ -6,14 +6,16 @@ import platform
 import shutil
 from importlib.metadata import version
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from calibreport.core.bundle import PACKAGE
 from calibreport.core.files import fingerprint, sha256_of
 from calibreport.results import Provenance
 from calibreport.study.imports import origin_of
 from calibreport.study.load import Located
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 KEPT = 4
 """Cached results of earlier settings, so that going back to them is quick."""
@@ -32,7 +34,9 @@ _ANALYSIS_CODE = (
 )
 
 
-def _frame_sha256(frame: pd.DataFrame) -> str:
+def _frame_sha256(frame: "pd.DataFrame") -> str:
+    import pandas as pd
+
     layout = repr([(str(name), str(kind)) for name, kind in frame.dtypes.items()])
     return hashlib.sha256(
         layout.encode() + pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()
@@ -43,7 +47,7 @@ def _origins(located: Located) -> list[tuple[dict[str, str], str]]:
     return [origin_of(keys.estimator, located.folder) for keys in located.study.models if keys.estimator is not None]
 
 
-def provenance_of(located: Located, frame: pd.DataFrame | None) -> Provenance:
+def provenance_of(located: Located, frame: "pd.DataFrame | None") -> Provenance:
     study = located.study
     external = study.design.data if study.design else None
     versions = {"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}

@@ -23,6 +23,10 @@ class Findings:
     curves: list[Curve] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
 
+    def extend(self, other: "Findings") -> None:
+        for name, records in vars(other).items():
+            getattr(self, name).extend(records)
+
     def add_curve(self, keys: dict[str, Any], kind: str, series: Series) -> None:
         """Curves are only drawn, so six decimals are plenty, and keep the file small."""
         rounded = {name: np.round(np.asarray(values, dtype=float), 6).tolist() for name, values in series.items()}

@@ -69,7 +69,7 @@ def replicate(
     # Freeing one large array makes glibc keep smaller ones for reuse, and not fault their pages in for every block.
     np.empty(31 * 2**20, dtype=np.uint8)
     parts: tuple[dict[Hashable, list[FloatArray]], ...] = ({}, {})
-    results = progress(workers.blocks(_run_span, (job, resampling), spans), len(spans), label)
+    results = progress(workers.blocks(_run_span, (job, resampling), spans), len(spans), "" if workers.quiet else label)
     for span, values in zip(spans, results, strict=True):
         for key, value in values.items():
             parts[span.jackknife].setdefault(key, []).append(value)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,14 @@ def _saved(plan: Plan, arms: list[FittedArm]) -> Iterator[SavedCalibrator]:
             yield save(arm.final.calibrator, plan.dataset.outcome.classes, **arm.arm._asdict(), **origin)
 
 
+def _describe(plan: Plan, _: Workers, arm: FittedArm) -> Findings:
+    found = Findings(steps=[steps.arm_step(plan, arm)])
+    add_fold_results(plan, arm, found)
+    if plan.models:
+        add_training_results(plan, arm, found)
+    return found
+
+
 def run(
     plan: Plan, provenance: Provenance, workers: Workers, cache: Path | None = None, code: str = ""
 ) -> tuple[Results, Predictions]:
@@ -79,11 +88,8 @@ def run(
             correct_for_optimism(plan, arms, fit, workers, found)
         else:
             assess(plan, arms, workers, found)
-        for arm in arms:
-            found.steps.append(steps.arm_step(plan, arm))
-            add_fold_results(plan, arm, found)
-            if plan.models:
-                add_training_results(plan, arm, found)
+        for findings in workers.arms(partial(_describe, plan), arms, len(plan.dataset), ""):
+            found.extend(findings)
         predictions = Predictions.join(_predictions(plan, arms))
     results = Results(
         provenance=provenance,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from calibreport.pipeline.analysis import analyse
+from calibreport.pipeline.computing import analyse
 from calibreport.results import Results
 from calibreport.study.load import Located
 

@@ -1,25 +1,24 @@
 """Runs independent pieces of work on this machine's cores. Each is a pure function, so workers change no result."""
 
-import importlib
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import joblib
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
+from calibreport.core import processes
 from calibreport.core.errors import StudyError
-from calibreport.core.processes import in_processes
 
 PATIENCE = 1.5
 """Seconds of fitting in this process before others are started, which takes about as long."""
+SMALL = 5000
+"""With fewer rows, one fit or one arm's bootstrap is brief."""
 
 
 def progress(items: Any, total: int, label: str) -> Iterator[Any]:
@@ -30,42 +29,39 @@ def progress(items: Any, total: int, label: str) -> Iterator[Any]:
     yield from tqdm(items, desc=label, total=total, delay=2, mininterval=0.5, leave=False, file=sys.stderr, ncols=80)
 
 
-def _import_fits() -> None:
-    importlib.import_module("calibreport.pipeline.fits")
-
-
-def _warm_up(jobs: int) -> None:
-    with suppress(Exception, KeyboardInterrupt):  # The main thread meets the same trouble, and reports it.
-        list(in_processes(jobs, _import_fits, [()] * jobs))
-
-
 class Workers:
-    """Each method calls `function(shared, task)` for every task, and yields the results in order."""
+    """`fits` and `blocks` call `function(shared, task)` for every task, and yield the results in order."""
 
-    def __init__(self, jobs: int | None = None) -> None:
+    def __init__(self, jobs: int | None = None, *, quiet: bool = False) -> None:
         if jobs is not None and jobs < 1 and jobs != -1:
             raise StudyError("jobs", f"found {jobs}", "Give 1 or more, or leave it out to use every core.")
         self.jobs = joblib.cpu_count() if jobs in (None, -1) else jobs
-        self._patience = PATIENCE
+        self.quiet = quiet
+        """Whether to show no progress, because others work beside these."""
 
     def start(self) -> None:
-        """Have the processes import scikit-learn in the background, while this one does the same."""
-        if self.jobs > 1:
-            threading.Thread(target=_warm_up, args=(self.jobs,)).start()
-            self._patience = 0
+        """Have the other processes import scikit-learn, while this one does the same."""
+        processes.import_ahead("calibreport.pipeline.run", self.jobs - 1)
 
     def fits(self, function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
         """In processes, because fitting holds Python's lock."""
-        deadline, done = time.monotonic() + self._patience, 0
-        # A big table makes even the first fit long.
-        small = len(shared) < 5000
-        while done < len(tasks) and (
-            self.jobs == 1 or done == len(tasks) - 1 or (small and time.monotonic() < deadline)
-        ):
+        small, done = len(shared) < SMALL, 0
+        deadline = time.monotonic() + (PATIENCE if small and not processes.started() else 0)
+        while done < len(tasks) and time.monotonic() < deadline:
             yield function(shared, tasks[done])
             done += 1
-        if done < len(tasks):
-            yield from in_processes(self.jobs, function, ((shared, task) for task in tasks[done:]))
+        yield from processes.in_processes(self.jobs, partial(function, shared), tasks[done:], brief=small)
+
+    def arms(self, work: Callable[["Workers", Any], Any], tasks: Sequence[Any], rows: int, label: str) -> Iterator[Any]:
+        """`work(workers, task)`, for work that hands `blocks` of some `rows` to those workers.
+
+        Small blocks mostly hold Python's lock. So where processes are at hand, each takes whole tasks.
+        """
+        jobs = min(self.jobs, processes.started() + 1, len(tasks))
+        if jobs == 1 or rows >= SMALL:
+            return (work(self, task) for task in tasks)
+        alone = partial(work, Workers(1, quiet=True))
+        return progress(processes.in_processes(jobs, alone, tasks, brief=True), len(tasks), label)
 
     def blocks(self, function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
         """In threads, which share the predictions. The first task runs alone and builds what the rest reuse."""

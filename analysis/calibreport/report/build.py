@@ -4,14 +4,15 @@ import json
 import re
 import shutil
 import sys
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import yaml
 
+from calibreport.core import processes
 from calibreport.core.bundle import BUNDLE, CACHE_FOLDER, PACKAGE
 from calibreport.core.files import files_under, fingerprint, whole_folder
-from calibreport.core.processes import in_processes
 from calibreport.report.figures import FigureRequest
 from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
 from calibreport.report.inline import quoted_results
@@ -33,10 +34,11 @@ def parts_in(manuscript: str) -> list[str]:
     return re.findall(r"""^:::+ *\{(?=[^}]*\.generated\b)[^}]*\bpart=["']?([\w-]+)""", text, flags=re.MULTILINE)
 
 
-def _export(view: View, request: FigureRequest, folder: Path) -> None:
+def _export(view: View, task: tuple[Path, FigureRequest]) -> None:
     """Only the process that draws imports Matplotlib."""
     from calibreport.report.figures.catalogue import export
 
+    folder, request = task
     export(view, request, folder)
 
 
@@ -52,7 +54,8 @@ def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int
 
         print(f"Drawing {len(missing)} figure{'s' * (len(missing) > 1)}", file=sys.stderr)
         workers = min(jobs or joblib.cpu_count(), 1 + len(missing) // 4)
-        list(in_processes(workers, _export, ((view, request, folder) for folder, request in missing.items())))
+        # The supplement's figures are the slowest. Begun last, they would leave the other cores waiting.
+        list(processes.in_processes(workers, partial(_export, view), list(missing.items())[::-1], brief=True))
     for folder in set(cache.glob("[!.]*")) - set(folders.values()):
         shutil.rmtree(folder, ignore_errors=True)
     return folders
@@ -78,6 +81,7 @@ def build(
 
     `manuscript` is the author's text. Templates in `home` override the packaged ones of the same name.
     """
+    processes.import_ahead("calibreport.report.figures.catalogue", processes.started())
     view = View(results)
     folders = [home / "templates", BUNDLE / "templates"]
     prose = Prose(view, folders, f"{BUILD}/figures", headings_in(manuscript))

@@ -1,0 +1,98 @@
+"""Worker processes: their order, their failures, and that they change no number."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import BrokenExecutor
+from functools import partial
+
+import pytest
+
+import calibreport
+from calibreport.core import processes
+from calibreport.core.processes import in_processes
+from calibreport.pipeline import assessment
+from helpers import QUICK, features
+
+
+def slowly(task):
+    time.sleep(0.05)
+    return task, os.getpid()
+
+
+def failing(task):
+    if task >= 3:
+        time.sleep(0.3 if task == 3 else 0)
+        raise calibreport.StudyError("models", f"task {task}")
+    return task
+
+
+def squares():
+    return list(in_processes(2, partial(pow, exp=2), range(5), brief=False))
+
+
+@pytest.mark.parametrize("brief", [True, False])
+def test_results_come_in_order_and_only_brief_tasks_run_here(brief):
+    tasks, where = zip(*in_processes(2, slowly, range(8), brief=brief), strict=True)
+    assert tasks == tuple(range(8))
+    assert len(set(where)) == 2
+    assert (os.getpid() in where) == brief
+
+
+@pytest.mark.parametrize("brief", [True, False])
+def test_the_earliest_failure_is_raised_after_the_results_before_it(brief):
+    done = []
+    with pytest.raises(calibreport.StudyError, match="task 3"):
+        done.extend(in_processes(2, failing, range(8), brief=brief))
+    assert done == [0, 1, 2]
+
+
+def test_a_worker_that_dies_fails_one_run_and_not_the_next():
+    with pytest.raises(BrokenExecutor):
+        list(in_processes(2, os._exit, [1, 1], brief=False))
+    assert squares() == [0, 1, 4, 9, 16]
+
+
+def test_a_process_that_may_have_no_children_works_alone():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(squares) == [0, 1, 4, 9, 16]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Signals")
+def test_ctrl_c_stops_long_tasks_quietly():
+    script = """
+import os, time
+from calibreport.core.processes import in_processes
+try:
+    list(in_processes(2, lambda _: os.write(1, b"begun\\n") and time.sleep(600), range(4), brief=False))
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], start_new_session=True, **pipes) as run:
+        try:
+            assert run.stdout.read(12) == "begun\n" * 2
+            os.killpg(run.pid, signal.SIGINT)
+            # The pipes close only once the workers are gone too.
+            assert run.communicate(timeout=60) == ("stopped\n", "")
+        finally:
+            run.kill()
+
+
+@pytest.mark.parametrize("design", [{"kind": "nested_cv", "folds": 3}, {"kind": "holdout"}])
+def test_arms_in_processes_give_the_numbers_of_one_core(design, monkeypatch):
+    study = {
+        "outcome": "y",
+        "models": ["logistic"],
+        "calibrators": ["temperature", "isotonic"],
+        "design": design,
+    } | QUICK
+    alone = calibreport.compute(study, features(), jobs=1)._results.to_json()
+    here, of_arm = [], assessment._Assessment.of_arm
+    monkeypatch.setattr(assessment._Assessment, "of_arm", lambda self, arm: here.append(arm) or of_arm(self, arm))
+    processes.import_ahead("calibreport.pipeline.run", 1)
+    assert calibreport.compute(study, features(), jobs=2)._results.to_json() == alone
+    assert len(here) < 3
