@@ -34,6 +34,13 @@ def squares():
     return list(in_processes(2, partial(pow, exp=2), range(5), brief=False))
 
 
+def test_the_number_of_cores():
+    assert processes.cores(-1) == processes.cores(None) >= 1
+    assert processes.cores(3) == 3
+    with pytest.raises(calibreport.StudyError, match="found 0"):
+        processes.cores(0)
+
+
 @pytest.mark.parametrize("brief", [True, False])
 def test_results_come_in_order_and_only_brief_tasks_run_here(brief):
     tasks, where = zip(*in_processes(2, slowly, range(8), brief=brief), strict=True)

@@ -19,6 +19,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from calibreport.core.errors import StudyError
+
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")}
 _ONE_THREAD["VECLIB_MAXIMUM_THREADS"] = "1"
 _IDLE_SECONDS = 300
@@ -33,6 +35,17 @@ def collect_garbage_rarely() -> None:
     """For a process of our own. Python's default costs a render several seconds: in imports, in drawing and at exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def cores(jobs: int | None) -> int:
+    """How many a user's `jobs` asks for."""
+    if jobs is None or jobs == -1:
+        import joblib
+
+        return int(joblib.cpu_count())
+    if jobs < 1:
+        raise StudyError("jobs", f"found {jobs}", "Give 1 or more, or leave it out to use every core.")
+    return jobs
 
 
 def _prepare() -> None:

@@ -8,12 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from typing import Any
 
-import joblib
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from calibreport.core import processes
-from calibreport.core.errors import StudyError
 
 PATIENCE = 1.5
 """Seconds of fitting in this process before others are started, which takes about as long."""
@@ -33,9 +31,7 @@ class Workers:
     """`fits` and `blocks` call `function(shared, task)` for every task, and yield the results in order."""
 
     def __init__(self, jobs: int | None = None, *, quiet: bool = False) -> None:
-        if jobs is not None and jobs < 1 and jobs != -1:
-            raise StudyError("jobs", f"found {jobs}", "Give 1 or more, or leave it out to use every core.")
-        self.jobs = joblib.cpu_count() if jobs in (None, -1) else jobs
+        self.jobs = processes.cores(jobs)
         self.quiet = quiet
         """Whether to show no progress, because others work beside these."""
 

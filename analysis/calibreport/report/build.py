@@ -50,10 +50,8 @@ def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int
     basis = fingerprint(view.results.model_dump_json(exclude=prose), PACKAGE / "report", version("matplotlib"), *fonts)
     folders = {name: cache / fingerprint(basis, repr(request))[:24] for name, request in requests.items()}
     if missing := {folders[name]: request for name, request in requests.items() if not folders[name].is_dir()}:
-        import joblib
-
         print(f"Drawing {len(missing)} figure{'s' * (len(missing) > 1)}", file=sys.stderr)
-        workers = min(jobs or joblib.cpu_count(), 1 + len(missing) // 4)
+        workers = min(processes.cores(jobs), 1 + len(missing) // 4)
         # The supplement's figures are the slowest. Begun last, they would leave the other cores waiting.
         list(processes.in_processes(workers, partial(_export, view), list(missing.items())[::-1], brief=True))
     for folder in set(cache.glob("[!.]*")) - set(folders.values()):
