@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from calibreport.pipeline.analysis import Analysis
+    from calibreport.pipeline.predictions import Predictions
 
 
 def _cached(folder: Path) -> Results | None:
@@ -28,6 +29,14 @@ def _cached(folder: Path) -> Results | None:
         return None
     os.utime(folder)
     return results if any(folder.glob("predictions.*")) else None
+
+
+def _analysis(
+    results: Results, located: Located, frame: "pd.DataFrame | None", predictions: "Predictions | Path"
+) -> "Analysis":
+    from calibreport.pipeline.analysis import Analysis
+
+    return Analysis(results, located, frame, predictions)
 
 
 def analyse(
@@ -43,30 +52,28 @@ def analyse(
     with blaming(located.file):
         provenance = provenance_of(located, frame)
         folder = None if cache is None else cache / "results" / result_key(located, provenance)
-        results = _cached(folder) if folder else None
-        if results is None:
-            from calibreport.pipeline.workers import Workers
+        if folder and (results := _cached(folder)):
+            return _analysis(results, located, frame, folder)
 
-            local = Workers(jobs)
-            if drawing and not scheduler and not located.study.predictions:
-                local.start()
+        from calibreport.pipeline.workers import Workers
 
-            from calibreport.pipeline.cluster import Cluster
-            from calibreport.pipeline.run import run
-            from calibreport.study.plan import make_plan
+        local = Workers(jobs)
+        if drawing and not scheduler and not located.study.predictions:
+            local.start()
 
-            plan, code = make_plan(located, frame), "" if cache is None else code_key(located, provenance)
-            with closing(Cluster(scheduler) if scheduler else local) as workers:
-                results, predictions = run(plan, provenance, workers, cache, code)
-            if folder:
-                with whole_folder(folder) as new:
-                    (new / "results.json").write_text(results.to_json(), encoding="utf-8")
-                    predictions.write(new, results.classes)
-                prune(folder.parent)
+        from calibreport.pipeline.cluster import Cluster
+        from calibreport.pipeline.run import run
+        from calibreport.study.plan import make_plan
 
-    from calibreport.pipeline.analysis import Analysis
-
-    return Analysis(results, located, frame, folder or predictions)
+        plan, code = make_plan(located, frame), "" if cache is None else code_key(located, provenance)
+        with closing(Cluster(scheduler) if scheduler else local) as workers:
+            results, predictions = run(plan, provenance, workers, cache, code)
+    if folder:
+        with whole_folder(folder) as new:
+            (new / "results.json").write_text(results.to_json(), encoding="utf-8")
+            predictions.write(new, results.classes)
+        prune(folder.parent)
+    return _analysis(results, located, frame, folder or predictions)
 
 
 def compute(
