@@ -33,10 +33,10 @@ def measures(y, p):
     }
 
 
-def timed(work):
-    start = time.perf_counter()
+def timed(work, clock=time.process_time):
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def plain_loop(y, p, replicates):

@@ -1,8 +1,8 @@
 """Times calibreport. Run it on an idle machine; it prints the rows of docs/performance.md.
 
-    python benchmarks/speed.py [rivals] [rows] [classes] [render] [--gusto FILE]
+    python benchmarks/speed.py [studies] [calibrators] [rivals] [rows] [classes] [render] [--gusto FILE]
 
-With no names it runs all four. Memory is measured with `resource`, which Windows lacks.
+With no names it runs them all. Memory is measured with `resource`, which Windows lacks.
 """
 
 import argparse
@@ -21,10 +21,11 @@ from threadpoolctl import threadpool_limits
 import calibreport
 import populations
 from calibreport.report.quarto import require_quarto
-from rivals import RIVALS, timed
+from rivals import RIVALS, plain_loop, timed
 
-REPLICATES, RIVAL_REPLICATES, RENDERS = 2000, 100, 5
-VALIDATION = {"outcome": "y", "predictions": ["risk"], "calibrators": []}
+REPLICATES, RIVAL_REPLICATES, ROUNDS, RENDERS = 2000, 100, 9, 3
+DEFAULT = {"outcome": "y", "predictions": ["risk"]}
+VALIDATION = DEFAULT | {"calibrators": []}
 
 
 def predictions(n):
@@ -49,6 +50,33 @@ def rivals():
         )
         print(f"| {name} | {total:.0f} | {total / seconds:.0f} | {gap:.0e} |")
         assert gap < 1e-5, f"{name} disagrees"
+
+
+def _cpu(study, table):
+    return timed(lambda: calibreport.compute(study, table, jobs=1))
+
+
+def studies():
+    """The host's speed drifts, so each round times everything, and the median of the rounds' ratios counts."""
+    table, rounds = predictions(10_000), []
+    _cpu(DEFAULT, table)
+    for _ in range(ROUNDS):
+        with threadpool_limits(1):
+            loop = plain_loop(table.y.to_numpy(), table.risk.to_numpy(), 50)[1] * REPLICATES / 50
+        one, default = _cpu(VALIDATION, table), _cpu(DEFAULT, table)
+        rounds.append([[one, loop / one], [default, 4 * loop / default]])
+    for name, (seconds, times) in zip(("One arm", "The default study"), np.median(rounds, axis=0), strict=True):
+        print(f"| {name} | {seconds:.2f} | {times:.0f} |")
+
+
+def calibrators():
+    """What each calibrator adds to the uncalibrated arm's time, as a multiple of what Platt scaling adds."""
+    table, kinds = predictions(10_000), ["platt", "temperature", "intercept", "beta", "spline", "isotonic"]
+    kinds += ["histogram", "venn_abers"]
+    rounds = np.array([[_cpu(VALIDATION | {"calibrators": own}, table) for own in [[], *kinds]] for _ in range(5)])
+    added = rounds[:, 1:] - rounds[:, :1]
+    for kind, times in zip(kinds, np.median(added / added[:, :1], axis=0), strict=True):
+        print(f"| `{kind}` | {times:.1f} |")
 
 
 def _measured(study, rows, jobs):
@@ -112,7 +140,7 @@ def gusto(file):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rivals, rows, classes, render)}
+    parts = {part.__name__: part for part in (studies, calibrators, rivals, rows, classes, render)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--gusto", metavar="FILE", help="GUSTO-I as CSV, from the R package predtools")

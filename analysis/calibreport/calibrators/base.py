@@ -100,7 +100,7 @@ class Calibrator(ClassifierMixin, BaseEstimator):
         self.caveat_ = ""
         if weights is None:
             weights = np.ones(len(scores))
-        elif not (drawn := weights > 0).all():
+        elif len(drawn := np.flatnonzero(weights > 0)) < len(weights):
             scores, outcome, weights = scores.take(drawn), outcome[drawn], weights[drawn]
         self._learn(scores, outcome, weights)
         return self

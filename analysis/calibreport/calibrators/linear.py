@@ -1,27 +1,24 @@
 """Calibrators that are a logistic regression on the model's logit."""
 
 import copy
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import logit
 
 from calibreport.calibrators.base import Calibrator, Learned
+from calibreport.calibrators.linear_refits import LinearRefitter
 from calibreport.calibrators.refits import CalibrationRows, Refitter
-from calibreport.core.arrays import Counts, FloatArray, IntArray
+from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.logistic import (
     LINE,
     SHIFT,
     LinearForm,
-    LogisticRefits,
     fit_logistic,
     fit_shift,
     overlap,
-    quadrature_for,
 )
 from calibreport.core.scores import Scores
-from calibreport.core.sums import Weights
 from calibreport.results.steps import Caveat
 
 
@@ -58,41 +55,6 @@ class Linear(Calibrator):
 
     def refitter(self, rows: CalibrationRows) -> Refitter | None:
         return LinearRefitter(self, rows)
-
-
-class LinearRefitter(Refitter):
-    """A fit is a row of coefficients."""
-
-    fitted: Linear
-
-    @cached_property
-    def _newton(self) -> LogisticRefits:
-        form, solution, x = self.fitted.form(), self.fitted.coefficients(), self.scores.logits()
-        return LogisticRefits(form, x, self.outcome.astype(float), solution, quadrature_for(x, {form: solution}))
-
-    def _coefficients(self, weights: FloatArray) -> FloatArray:
-        if not self.has_two_classes(weights):
-            return np.full(len(self.fitted.coefficients()), np.nan)
-        return self.fitted.relearn(self.scores, self.outcome, weights)
-
-    def fit(self, counts: Counts) -> FloatArray:
-        weights = self.weights(counts)
-        fits = self._newton.solve(Weights(weights), self._coefficients)
-        for replicate in np.flatnonzero(~self.fitted.admits(fits)):
-            fits[replicate] = self._coefficients(weights[replicate])
-        return fits
-
-    def parameters(self, fits: FloatArray) -> FloatArray:
-        return self.fitted.tabulate(fits)[:, : len(self.fitted.names)]
-
-    def recalibrate(self, fit: FloatArray, scores: Scores) -> Scores | None:
-        return Scores(self.fitted.form().predict(scores.logits(), fit), "logit") if np.isfinite(fit).all() else None
-
-    def losses(self, fits: FloatArray, scores: Scores, outcome: IntArray) -> FloatArray:
-        against = self.fitted.form().predict(scores.logits(), fits) * (1 - 2.0 * outcome)
-        small = np.exp(-np.abs(against))
-        error = np.where(against > 0, 1, small) / (1 + small)
-        return np.stack([np.maximum(against, 0) + np.log1p(small), error * error])
 
 
 def fit_or_smooth(

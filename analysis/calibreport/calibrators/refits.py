@@ -43,8 +43,8 @@ class Refitter:
         return np.ones(len(self.outcome)) if self.own_weights is None else self.own_weights
 
     def has_two_classes(self, weights: FloatArray) -> bool:
-        drawn = self.outcome[weights > 0]
-        return bool(len(drawn) and drawn.min() < drawn.max())
+        drawn = weights > 0
+        return bool((drawn & (self.outcome != self.outcome[drawn.argmax()])).any())
 
     def fit_one(self, weights: FloatArray) -> Any:
         return (
@@ -52,7 +52,7 @@ class Refitter:
         )
 
     def fit(self, counts: Counts) -> Any:
-        return [self.fit_one(weights) for weights in self.weights(counts)]
+        return [self.fit_one(weights) for weights in np.ascontiguousarray(self.weights(counts))]
 
     def parameters(self, fits: Any) -> FloatArray:
         """Shaped (replicates, parameters)."""

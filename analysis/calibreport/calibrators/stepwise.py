@@ -12,6 +12,8 @@ from calibreport.core.scores import Scale, Scores
 
 def pool_ties(x: FloatArray, occurred: FloatArray, weights: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The distinct scores in order, with the weight of rows and of events at each."""
+    if (x[1:] > x[:-1]).all():
+        return x, weights, weights * occurred
     order = np.argsort(x, kind="stable")
     starts = run_starts(x[order])
     rows, events = np.add.reduceat(weights[order], starts), np.add.reduceat((weights * occurred)[order], starts)
@@ -26,7 +28,8 @@ def _margin(weights: FloatArray) -> float:
 def _isotonic_steps(x: FloatArray, occurred: FloatArray, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
     distinct, rows, events = pool_ties(x, occurred, weights)
     fit = isotonic_regression(events / rows, weights=rows)
-    ends = np.union1d(fit.blocks[:-1], fit.blocks[1:] - 1)
+    ends = np.zeros(len(distinct), dtype=bool)
+    ends[fit.blocks[:-1]] = ends[fit.blocks[1:] - 1] = True
     return distinct[ends], fit.x[ends]
 
 
@@ -69,9 +72,10 @@ class Histogram(Calibrator):
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
         cuts = Bins(self.bins).cuts(scores.values, as_frequencies(weights))
-        occupied, groups = np.unique(np.searchsorted(cuts, scores.values), return_inverse=True)
-        self.cuts_ = cuts[occupied[:-1]]
-        rates = np.bincount(groups, weights * outcome) / np.bincount(groups, weights)
+        groups = np.searchsorted(cuts, scores.values)
+        rows, events = np.bincount(groups, weights), np.bincount(groups, weights * outcome)
+        occupied = np.flatnonzero(rows)
+        self.cuts_, rates = cuts[occupied[:-1]], events[occupied] / rows[occupied]
         self.rates_ = rates.clip(_margin(weights), 1 - _margin(weights))
 
     def recalibrate(self, scores: Scores) -> Scores:

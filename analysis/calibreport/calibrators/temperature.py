@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit
 
-from calibreport.calibrators.linear import Linear, LinearRefitter
+from calibreport.calibrators.linear import Linear
+from calibreport.calibrators.linear_refits import LinearRefitter
 from calibreport.calibrators.refits import CalibrationRows, Refitter
 from calibreport.calibrators.temperature_refits import EceRefitter, TemperatureRefitter
 from calibreport.core.arrays import FloatArray, IntArray, tiles

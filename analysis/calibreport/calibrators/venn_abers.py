@@ -1,42 +1,35 @@
 """Inductive Venn-Abers prediction (Vovk et al. 2015)."""
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from calibreport.calibrators.base import Calibrator
 from calibreport.calibrators.stepwise import pool_ties
-from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.scores import Scores
 
-Point = tuple[float, float]
 
-
-def _turns_left(a: Point, b: Point, c: Point) -> bool:
-    return (b[0] - a[0]) * (c[1] - b[1]) > (b[1] - a[1]) * (c[0] - b[0])
-
-
-def _with_one_more_event(rows: FloatArray, events: FloatArray) -> FloatArray:
+def _with_one_more_event(x: FloatArray, y: FloatArray, corners: IntArray, near: BoolArray) -> FloatArray:
     """At each distinct score, the isotonic fit there after one event has been added at it.
 
-    The fit is a slope of the lower convex hull of the cumulative sums. Moving the added event one score to the right
-    moves one point of that diagram, so one sweep over the hull gives every value (the paper's Algorithms 1 and 2).
+    `x` and `y` are the cumulative rows and events. The fit is the greatest, over blocks' starts, of the least, over
+    their ends, of the event rate in a block that holds the score and the added event. Such a block ends at one of the
+    `corners` of the plain isotonic fit, and starts `near` that fit, so few pairs need comparing.
     """
-    points = list(zip(np.append(0, np.cumsum(rows)).tolist(), np.append(0, np.cumsum(events)).tolist(), strict=True))
-    hull: list[Point] = []  # From right to left, so that its left end is the top of the stack.
-    for point in [*points[::-1], (-1.0, -1.0)]:
-        while len(hull) > 1 and not _turns_left(point, hull[-1], hull[-2]):
-            hull.pop()
-        hull.append(point)
-    slopes = []
-    for x, y in points[1:]:
-        left, right = hull[-1], hull[-2]
-        slopes.append((right[1] - left[1]) / (right[0] - left[0]))
-        moved = (x - 1, y - 1)
-        if _turns_left(left, moved, right):
-            hull.pop()
-            while len(hull) > 1 and not _turns_left(moved, hull[-1], hull[-2]):
-                hull.pop()
-            hull.append(moved)
-    return np.array(slopes)
+    candidates, ends, least = np.flatnonzero(near[:-1]), corners[1:, None], np.zeros(len(x) - 1)
+    for starts in np.array_split(candidates, 1 + len(candidates) * len(ends) // 2**20):
+        rates = (y[ends] + 1 - y[starts]) / (np.abs(x[ends] - x[starts]) + 1)
+        least[starts] = np.maximum(rates, ends <= starts).min(axis=0)
+    return np.maximum.accumulate(least)
+
+
+def _bounds(rows: FloatArray, events: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """p0 and p1 at each distinct score. Adding a non-event is adding an event, with order and outcomes reversed."""
+    corners = isotonic_regression(events / rows, weights=rows).blocks
+    x, y = np.append(0, np.cumsum(rows)), np.append(0, np.cumsum(events))
+    near = y - np.interp(x, x[corners], y[corners]) <= 1
+    mirrored = _with_one_more_event(-x[::-1], (y - x)[::-1], len(rows) - corners[::-1], near[::-1])
+    return 1 - mirrored[::-1], _with_one_more_event(x, y, corners, near)
 
 
 class VennAbers(Calibrator):
@@ -49,10 +42,9 @@ class VennAbers(Calibrator):
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
         distinct, rows, events = pool_ties(scores.values, outcome.astype(float), weights)
-        upper = _with_one_more_event(rows, events)
-        lower = 1 - _with_one_more_event(rows[::-1], (rows - events)[::-1])[::-1]
+        lower, upper = _bounds(rows, events)
         # Only the scores at which a step function changes are kept.
-        last, first = np.append(np.diff(upper) != 0, True), np.append(True, np.diff(lower) != 0)
+        last, first = np.append(upper[1:] != upper[:-1], True), np.append(True, lower[1:] != lower[:-1])
         self.upper_until_, self.upper_ = distinct[last], np.append(upper[last], 1)
         self.lower_from_, self.lower_ = distinct[first], np.append(0, lower[first])
 

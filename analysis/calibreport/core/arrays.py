@@ -10,7 +10,8 @@ FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.intp]
 BoolArray = NDArray[np.bool_]
 Counts = NDArray[Any]
-"""A block of replicates, shaped (replicates, units): how many times each unit was drawn."""
+"""A block of replicates, shaped (replicates, units): how many times each unit was drawn. It is best in
+Fortran order."""
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> FloatArray:

@@ -1,6 +1,6 @@
 """Unpenalised logistic regression on one score: a single fit, or a block of bootstrap refits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,6 +44,14 @@ def _ones_and_score(x: FloatArray) -> FloatArray:
 SHIFT = LinearForm(_ones, offset=True)
 SCALE = LinearForm(_score)
 LINE = LinearForm(_ones_and_score)
+
+
+def risk_in_place(log_odds: FloatArray) -> FloatArray:
+    """`expit`, several times faster on a block of replicates. It overwrites its argument."""
+    with np.errstate(over="ignore"):
+        odds_against = np.exp(np.negative(log_odds, out=log_odds), out=log_odds)
+    odds_against += 1
+    return np.reciprocal(odds_against, out=odds_against)
 
 
 def overlap(x: FloatArray, y: FloatArray, weights: FloatArray) -> bool:
@@ -97,51 +105,53 @@ def fit_logistic(design: FloatArray, y: FloatArray, weights: FloatArray) -> Floa
     return np.full(design.shape[1], np.nan)
 
 
-def quadrature_for(x: FloatArray, solutions: dict[LinearForm, FloatArray]) -> Quadrature:
+Fit = tuple[LinearForm, FloatArray]
+"""A form with its coefficients."""
+
+
+def quadrature_for(x: FloatArray, fits: Sequence[Fit], factors: FloatArray | None = None) -> Quadrature:
     """Nodes for sorted `x`, spaced so that no fit's log odds change by more than 1.5 within a panel."""
-    changes = [np.abs(np.diff(form.predict(x, solution))) for form, solution in solutions.items()]
+    changes = [np.abs(np.diff(form.predict(x, solution))) for form, solution in fits]
     travel = np.append(0, np.cumsum(np.max(changes, axis=0)))
     travel = np.maximum(travel, (x - x[0]) / max(float(x.std()), 1e-300))
-    bends = sum(np.searchsorted(form.breaks, x) for form in solutions)
-    return Quadrature(x, run_starts(np.floor(travel / 1.5) + bends), _ORDER, np.ones((len(x), 1)))
+    starts = run_starts(np.floor(travel / 1.5) + sum(np.searchsorted(form.breaks, x) for form, _ in fits))
+    return Quadrature(x, starts, _ORDER, np.ones((len(x), 1)) if factors is None else factors)
 
 
-class LogisticRefits:
-    """Refits of a logistic form for blocks of weights, starting from the full-sample `solution`. `x` is sorted.
+class Newton:
+    """Refits a logistic form in a block of replicates, on the nodes of a `quadrature_for` the full-sample `fit`."""
 
-    Newton's method runs on the nodes of a `quadrature_for` this solution. A replicate that does not settle, or whose
-    curve is too steep for their spacing, goes to `fit_one`.
-    """
-
-    def __init__(
-        self, form: LinearForm, x: FloatArray, y: FloatArray, solution: FloatArray, quadrature: Quadrature
-    ) -> None:
-        self._solution, self._quadrature = solution, quadrature
-        self._targets = Runs(form.design(x) * y[:, None])
-        nodes = quadrature.nodes
-        self._design = form.design(nodes)
-        self._offset = nodes if form.offset else np.zeros(len(nodes))
-        self._products = np.einsum("gi,gj->gij", self._design, self._design).reshape(len(nodes), -1)
-        self._panel_span = np.zeros((0, len(solution)))
+    def __init__(self, fit: Fit, quadrature: Quadrature) -> None:
+        (form, self._solution), nodes = fit, quadrature.nodes
+        self.design = form.design(nodes)
+        self._offset = nodes if form.offset else None
+        self._products = np.einsum("gi,gj->gij", self.design, self.design).reshape(len(nodes), -1)
+        self._panel_span = np.zeros((0, len(self._solution)))
         if quadrature.panels:
-            self._panel_span = self._design[_ORDER - 1 :: _ORDER] - self._design[::_ORDER]
+            self._panel_span = self.design[_ORDER - 1 :: _ORDER] - self.design[::_ORDER]
 
-    def runs(self) -> list[Runs]:
-        """The sums that `solve` asks for."""
-        return [runs for runs in (self._targets, self._quadrature.panels) if runs]
+    def _risks(self, coefficients: FloatArray) -> FloatArray:
+        log_odds = coefficients @ self.design.T
+        if self._offset is not None:
+            log_odds += self._offset
+        return risk_in_place(log_odds)
 
-    def solve(self, weights: Weights, fit_one: Callable[[FloatArray], FloatArray]) -> FloatArray:
-        (masses,), (targets,) = self._quadrature.masses(weights), weights.sums(self._targets)
+    def solve(self, masses: FloatArray, targets: FloatArray) -> FloatArray:
+        """`targets` are the design's sums over the events.
+
+        A replicate that does not settle, or whose curve is too steep for the nodes' spacing, gets NaN.
+        """
         size = len(self._solution)
         coefficients = np.tile(self._solution, (len(masses), 1))
         settled = np.zeros(len(masses), dtype=bool)
         active = np.arange(len(masses))
         for steps in range(12):
-            risk = expit((coefficients[active] if steps else self._solution) @ self._design.T + self._offset)
-            expected = masses[active] * risk
-            curvature = ((expected - expected * risk) @ self._products).reshape(-1, size, size)
+            risk = self._risks(coefficients[active] if steps else self._solution)
+            expected = risk * (masses if len(active) == len(masses) else masses[active])
+            gradient = targets[active] - expected @ self.design
+            expected *= np.subtract(1, risk, out=risk)
+            curvature = (expected @ self._products).reshape(-1, size, size)
             solvable = np.linalg.det(curvature) > 1e-12 * np.prod(np.einsum("bii->bi", curvature).clip(1e-8), axis=1)
-            gradient = targets[active] - expected @ self._design
             active = active[solvable]
             step = np.linalg.solve(curvature[solvable], gradient[solvable, :, None])[:, :, 0]
             coefficients[active] += step
@@ -152,6 +162,21 @@ class LogisticRefits:
             if not len(active):
                 break
         settled &= np.abs(coefficients @ self._panel_span.T).max(axis=1, initial=0) < 3
-        for replicate in np.flatnonzero(~settled):
-            coefficients[replicate] = fit_one(weights.values[replicate])
+        coefficients[~settled] = np.nan
         return coefficients
+
+
+class LogisticRefits:
+    """Newton's method for blocks of weights on the rows of sorted `x`."""
+
+    def __init__(self, fit: Fit, x: FloatArray, y: FloatArray, quadrature: Quadrature) -> None:
+        self._newton, self._quadrature = Newton(fit, quadrature), quadrature
+        self._targets = Runs(fit[0].design(x) * y[:, None])
+
+    def runs(self) -> list[Runs]:
+        """The sums that `solve` asks for."""
+        return [runs for runs in (self._targets, self._quadrature.panels) if runs]
+
+    def solve(self, weights: Weights) -> FloatArray:
+        (masses,), (targets,) = self._quadrature.masses(weights), weights.sums(self._targets)
+        return self._newton.solve(masses, targets)

@@ -8,6 +8,8 @@ where L_g is the Lagrange polynomial of a node. One thin matrix product turns a 
 masses m, and every later step (Newton's method, the smoother) runs on the nodes instead of the rows.
 """
 
+import copy
+
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
@@ -39,6 +41,13 @@ class Quadrature:
         position = (x - np.repeat(centre, stops - starts)) / np.repeat(np.where(half > 0, half, 1), stops - starts)
         basis = factors[:, :, None] * lagrange(position.clip(-1, 1), order)[:, None, :]
         self.panels = Runs(basis.reshape(len(x), -1), starts)
+
+    def among(self, members: IntArray) -> "Quadrature":
+        """For some of the rows, in ascending order, on the same nodes. It needs `panels`."""
+        assert self.panels
+        part = copy.copy(self)
+        part.panels = Runs(self.panels.columns[members], members.searchsorted(self.panels.starts))
+        return part
 
     def masses(self, weights: Weights) -> list[FloatArray]:
         """For each factor, the masses of a block of weights, shaped (replicates, nodes)."""

@@ -140,8 +140,10 @@ class Scores:
 
     def log_losses(self, outcome: IntArray) -> FloatArray:
         """Minus the log of the probability that each row gave to its outcome."""
+        if self.of_one_event and self.scale == "logit":
+            return np.logaddexp(0, (1 - 2.0 * outcome) * self.values)
         if self.of_one_event:
-            return np.logaddexp(0, (1 - 2.0 * outcome) * self.logits())
+            return -np.log(np.abs(1 - outcome - self.values.clip(CLIP, 1 - CLIP)))
         parts = ((log_softmax(self.take(rows).logits(), axis=1), outcome[rows]) for rows in tiles(self.values))
         return np.concatenate([-log_p[np.arange(len(log_p)), own] for log_p, own in parts])
 

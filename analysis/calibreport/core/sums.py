@@ -24,16 +24,19 @@ class Runs:
 
 
 class OnePass:
-    """Computes the sums of several `Runs` over the same rows together, reading the weights only once."""
+    """Computes the sums of several `Runs` over the same rows together, reading the weights only once.
+
+    A column that several of them hold is summed once.
+    """
 
     def __init__(self, parts: list[Runs]) -> None:
         starts = np.unique(np.concatenate([part.starts for part in parts]))
-        self._all = Runs(np.hstack([part.columns for part in parts]), starts)
-        self._places: dict[Runs, tuple[slice, IntArray]] = {}
-        first = 0
-        for part in parts:
-            columns = slice(first, first := first + part.columns.shape[1])
-            self._places[part] = columns, starts.searchsorted(part.starts)
+        columns = {column.tobytes(): column for part in parts for column in part.columns.T}
+        self._all, places = Runs(np.column_stack(list(columns.values())), starts), list(columns)
+        self._places = {
+            part: ([places.index(column.tobytes()) for column in part.columns.T], starts.searchsorted(part.starts))
+            for part in parts
+        }
 
     def sums(self, weights: FloatArray) -> dict[Runs, FloatArray]:
         fine = self._all.sums(weights)
@@ -53,9 +56,14 @@ class Weights:
         return self._sums[runs]
 
 
+def counts_of(counts: Counts, units: IntArray) -> Counts:
+    """The columns of some units. A unit's counts lie together in memory, so this copies whole stretches."""
+    return counts.T.take(units, axis=0).T
+
+
 def row_weights(counts: Counts, units: IntArray, weights: FloatArray | None = None) -> FloatArray:
     """How many times each row's unit was drawn, times the row's own weight, shaped (replicates, rows)."""
-    drawn = counts.take(units, axis=1)
+    drawn = counts_of(counts, units)
     return drawn.astype(float) if weights is None else drawn * weights
 
 

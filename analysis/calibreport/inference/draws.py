@@ -1,6 +1,6 @@
 """Bootstrap and jackknife replicates, as blocks of counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class Resampling:
     seed: int
     cases: BoolArray | None = None
     """In a case-control sample, the units with the event. Each replicate is then weighted to the sample's numbers."""
+    _kept: dict[Span, Counts] = field(default_factory=dict, compare=False, repr=False)
 
     def spans(self, width: int, cells: int = BLOCK_CELLS) -> list[Span]:
         """Blocks for samples of `width` predictions: the bootstrap's, then the jackknife's."""
@@ -54,9 +55,8 @@ class Resampling:
         group[self.tested] = np.random.default_rng(self.seed).permutation(len(self.tested)) % JACKKNIFE_GROUPS
         return group
 
-    @cached_property
-    def _kept(self) -> dict[Span, Counts]:
-        return {}
+    def first(self, count: int) -> "Resampling":
+        return replace(self, replicates=min(count, self.replicates))
 
     def counts(self, span: Span) -> Counts:
         counts = self._counts(span)
@@ -70,7 +70,7 @@ class Resampling:
     def _counts(self, span: Span) -> Counts:
         """A jackknife replicate leaves out one tested unit or, where there are many, one random group of them."""
         if span.jackknife:
-            return (self._jackknife_group != np.arange(span.start, span.stop)[:, None]).view(np.uint8)
+            return (self._jackknife_group[:, None] != np.arange(span.start, span.stop)).view(np.uint8).T
         if span in self._kept:
             return self._kept[span]
         counts = np.zeros((span.stop - span.start, self.n_units), dtype=np.uint8)
@@ -79,6 +79,7 @@ class Resampling:
                 self._draw(pool, span, counts)
             elif len(units):
                 counts[:, units] = self._draw(pool, span, np.empty((len(counts), len(units)), dtype=np.uint8))
+        counts = np.asfortranarray(counts)
         if self.replicates * self.n_units <= KEPT_CELLS:
             self._kept[span] = counts
         return counts

@@ -17,6 +17,10 @@ class Interval(NamedTuple):
     upper: float
     method: str
 
+    def within(self, lowest: float, highest: float) -> "Interval":
+        lower, upper = (min(max(limit, lowest), highest) for limit in self[:2])
+        return Interval(lower, upper, self.method)
+
 
 def tails(level: float) -> FloatArray:
     return np.array([(1 - level) / 2, (1 + level) / 2])
@@ -44,18 +48,21 @@ def bca(estimate: float, replicates: FloatArray, jackknife: FloatArray, level: f
     """
     influence = jackknife.mean() - jackknife if len(jackknife) else jackknife
     scale = np.sqrt(influence @ influence)
-    acceleration, z = 0.0, ndtri(tails(level))
+    acceleration, z = 0.0, ndtri((1 + level) / 2)
     if scale > 1e-13:
         influence = influence / scale
-        acceleration = float((influence**3).sum() / 6)
+        squares = influence * influence
+        acceleration = float(squares @ influence / 6)
         if units:
-            excess_kurtosis = max(((influence * influence) ** 2).sum() - 3 / len(influence), 0)
+            excess_kurtosis = max(squares @ squares - 3 / len(influence), 0)
             freedom = 2 / (excess_kurtosis + 2 / (units - 1))
-            z = stdtrit(freedom, tails(level)) * np.sqrt(units / (units - 1))
+            z = stdtrit(freedom, (1 + level) / 2) * np.sqrt(units / (units - 1))
     tied = np.abs(replicates - estimate) <= 1e-12 * abs(estimate)
-    below = (np.sum((replicates < estimate) & ~tied) + tied.sum() / 2 + 0.5) / (len(replicates) + 1)
+    below = (np.count_nonzero((replicates < estimate) & ~tied) + np.count_nonzero(tied) / 2 + 0.5) / (
+        len(replicates) + 1
+    )
     bias = ndtri(below)
-    adjusted = bias + (bias + z) / np.maximum(1 - acceleration * (bias + z), 1e-6)
+    adjusted = [bias + (bias + side) / max(1 - acceleration * (bias + side), 1e-6) for side in (-z, z)]
     lower, upper = _quantiles(replicates, ndtr(adjusted))
     return Interval(lower, upper, "bca")
 

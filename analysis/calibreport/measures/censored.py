@@ -14,7 +14,7 @@ from calibreport.core.binning import Bins
 from calibreport.core.scores import Scores
 from calibreport.core.sums import OnePass, Runs, once_each, row_weights
 from calibreport.core.survival.follow_up import FollowUp
-from calibreport.measures.cuts import Cuts, confusions
+from calibreport.measures.cuts import Cuts
 from calibreport.measures.hazard_scale import HazardScale
 from calibreport.measures.ranking import FoldRankings
 from calibreport.measures.sample import BinaryBlock, BinarySample, Classified, Confusion
@@ -119,7 +119,7 @@ class CensoredCuts(Cuts):
     def sums(self, counts: Counts, power: int = 1) -> FloatArray:
         """After each band's non-events and events come the events above and below the threshold at its top."""
         if power != 1:
-            cells = confusions(bands := super().sums(counts, power))
+            cells = Cuts.confusions(bands := super().sums(counts, power))
             return np.dstack([bands, np.pad(np.dstack([cells.tp, cells.fn]), ((0, 0), (0, 1), (0, 0)))])
         sums = self._runs.sums(row_weights(counts, self._rows))
         running, own = np.cumsum(sums, axis=0), self._column + 2
@@ -130,6 +130,6 @@ class CensoredCuts(Cuts):
 
     @staticmethod
     def confusions(sums: FloatArray) -> Confusion:
-        plain, (tp, fn) = confusions(sums[..., :2]), np.moveaxis(sums[:, :-1, 2:], 2, 0)
+        plain, (tp, fn) = Cuts.confusions(sums[..., :2]), np.moveaxis(sums[:, :-1, 2:], 2, 0)
         cells = np.array([tp, plain.tp + plain.fp - tp, fn, plain.fn + plain.tn - fn])
         return Confusion(*np.where(np.abs(cells) > 1e-12 * cells.sum(axis=0), cells, 0))

@@ -1,9 +1,11 @@
 """Classification at many thresholds at once, from one pass over a block of counts."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from calibreport.core.arrays import Counts, FloatArray
-from calibreport.measures.sample import BinarySample, Classified, Confusion
+from calibreport.core.sums import counts_of
+from calibreport.measures.sample import BinarySample, Confusion
 
 
 class Cuts:
@@ -12,31 +14,18 @@ class Cuts:
     def __init__(self, sample: BinarySample, thresholds: FloatArray, weights: FloatArray | None = None) -> None:
         weights = sample.weights if weights is None else weights
         cells = 2 * thresholds.searchsorted(sample.risk, side="right") + sample.outcome
-        order = np.argsort(cells, kind="stable")
-        self._occupied, self._starts = np.unique(cells[order], return_index=True)
-        self._units, self._weights = sample.units[order], None if weights is None else weights[order]
-        self._size = 2 * (len(thresholds) + 1)
+        values = np.ones(len(cells), dtype=np.int32) if weights is None else weights
+        self._cells = csr_array((values, (cells, np.arange(len(cells)))), (2 * len(thresholds) + 2, len(cells)))
+        self._units = sample.units
 
     def sums(self, counts: Counts, power: int = 1) -> FloatArray:
         """Shaped (replicates, bands, 2), with the events last. The rows' weights are raised to `power`."""
-        drawn = counts.take(self._units, axis=1)
-        drawn = drawn if self._weights is None else drawn * self._weights**power
-        sums = np.zeros((len(counts), self._size))
-        sums[:, self._occupied] = np.add.reduceat(
-            drawn, self._starts, axis=1, dtype=np.int32 if drawn.dtype == np.uint8 else None
-        )
-        return sums.reshape(len(counts), -1, 2)
+        cells = self._cells if power == 1 else self._cells.power(power)
+        sums = cells @ counts_of(counts, self._units).T
+        return np.ascontiguousarray(sums.T, dtype=float).reshape(len(counts), -1, 2)
 
     @staticmethod
     def confusions(sums: FloatArray) -> Confusion:
-        return confusions(sums)
-
-
-def confusions(sums: FloatArray) -> Confusion:
-    """From the sums of `Cuts`. Each cell is shaped (replicates, thresholds)."""
-    below, above = np.cumsum(sums, axis=1)[:, :-1], np.cumsum(sums[:, ::-1], axis=1)[:, -2::-1]
-    return Confusion(above[..., 1], above[..., 0], below[..., 1], below[..., 0])
-
-
-def at(cells: Confusion, index: int, threshold: float) -> Classified:
-    return Classified(Confusion(*(cell[:, index] for cell in cells)), threshold)
+        """From `sums`. Each cell is shaped (replicates, thresholds)."""
+        below, above = np.cumsum(sums, axis=1)[:, :-1], np.cumsum(sums[:, ::-1], axis=1)[:, -2::-1]
+        return Confusion(above[..., 1], above[..., 0], below[..., 1], below[..., 0])

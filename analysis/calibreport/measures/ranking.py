@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray, ratio
+from calibreport.core.sums import counts_of
 
 
 def _running(counts: Counts) -> Counts:
@@ -33,7 +34,7 @@ class Ranking:
 
     def measure(self, counts: Counts) -> FloatArray:
         """The AUC and the average precision, shaped (2, replicates)."""
-        drawn, others = counts.take(self._event_units, axis=1), counts.take(self._other_units, axis=1)
+        drawn, others = np.ascontiguousarray(counts_of(counts, self._event_units)), counts_of(counts, self._other_units)
         if self._weights is not None:
             drawn, others = drawn * self._weights[0], others * self._weights[1]
         events, others = _running(drawn), _running(others)

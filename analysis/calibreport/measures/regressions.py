@@ -1,6 +1,6 @@
 """The logistic regressions of outcome on logit that give the calibration intercept and slope."""
 
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -42,8 +42,8 @@ class Regressions:
         solved = {form: solution for form, solution in self._solutions.items() if np.isfinite(solution).all()}
         if not solved:
             return {}
-        quadrature = quadrature_for(self._x, solved)
-        return {form: LogisticRefits(form, self._x, self._y, start, quadrature) for form, start in solved.items()}
+        quadrature = quadrature_for(self._x, list(solved.items()))
+        return {form: LogisticRefits((form, start), self._x, self._y, quadrature) for form, start in solved.items()}
 
     def runs(self) -> list[Runs]:
         """The sums that a block of refits asks for."""
@@ -54,6 +54,9 @@ class Regressions:
         rows = weights.values
         if len(rows) == 1 and (rows == self._weights).all():
             return self._solutions[form][None]
-        if len(rows) > 1 and form in self._refits:
-            return self._refits[form].solve(weights, partial(self._fit_one, form))
-        return np.array([self._fit_one(form, row) for row in rows])
+        if len(rows) == 1 or form not in self._refits:
+            return np.array([self._fit_one(form, row) for row in rows])
+        fits = self._refits[form].solve(weights)
+        for replicate in np.flatnonzero(np.isnan(fits[:, 0])):
+            fits[replicate] = self._fit_one(form, rows[replicate])
+        return fits

@@ -118,11 +118,12 @@ class BinarySample:
 
 
 class Classified:
-    """All that a measure of classification reads. Each attribute has one entry a replicate."""
+    """All that a measure of classification reads: one entry a replicate, or a row of one for each threshold."""
 
-    def __init__(self, confusion: Confusion, threshold: float) -> None:
+    def __init__(self, confusion: Confusion, threshold: float | FloatArray) -> None:
         self.confusion, self.threshold = confusion, threshold
-        self.events, self.total = confusion.tp + confusion.fn, np.sum(confusion, axis=0)
+        self.events = confusion.tp + confusion.fn
+        self.total = self.events + confusion.fp + confusion.tn
 
     def one_row_changed(self) -> Iterator[Self]:
         """This block with one row moved across the threshold, in each way that is possible."""

@@ -28,10 +28,14 @@ def comparisons(arms: list[FittedArm]) -> Iterator[tuple[FittedArm, FittedArm]]:
                 yield arm, reference
 
 
+def kept_by(task: Task, arm: FittedArm, stratum: Stratum) -> set[str]:
+    """What an arm's calibrators leave unchanged, among the values of `Measure.depends_on`."""
+    return task.kept(arm.keeps_order, arm.method.keeps_top_class and not arm.moved, stratum)
+
+
 def unchanged(task: Task, measure: Measure, arm: FittedArm, reference: FittedArm, stratum: Stratum) -> bool:
     """Whether two arms agree on a measure whatever the data."""
-    same_model = arm.arm.model == reference.arm.model
-    kept = task.kept(arm.keeps_order, arm.method.keeps_top_class and not arm.moved, stratum) if same_model else set()
+    kept = kept_by(task, arm, stratum) if arm.arm.model == reference.arm.model else set()
     return measure.depends_on in {"outcomes", *kept}
 
 

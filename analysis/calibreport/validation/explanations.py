@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray, derive_seed, ratio
 from calibreport.core.dataset import Dataset
+from calibreport.core.sums import row_weights
 from calibreport.fitting.arms import FittedArm
 from calibreport.fitting.develop import Developer
 from calibreport.fitting.fits import Facts, Fit
@@ -85,7 +86,7 @@ class _Means:
     units: IntArray
 
     def __call__(self, counts: Counts, jackknife: bool) -> Values:
-        drawn = counts.take(self.units, axis=1) * self.weights
+        drawn = row_weights(counts, self.units, self.weights)
         return {"means": ratio(drawn @ self.values, drawn.sum(axis=1, keepdims=True))}
 
 

@@ -13,7 +13,7 @@ from calibreport.core.pooled import Pooled
 from calibreport.execution.workers import Workers
 from calibreport.fitting.arms import FittedArm
 from calibreport.fitting.develop import Developer
-from calibreport.results import BOUNDED, WHOLE, Estimate, Note
+from calibreport.results import BOUNDED, NONE, WHOLE, Arm, Estimate, Note
 from calibreport.results.findings import Findings, Keys, keys_of
 from calibreport.results.records import BETWEEN_RUNS
 from calibreport.results.steps import RefitStep
@@ -21,7 +21,8 @@ from calibreport.splits.designs import Design
 from calibreport.tasks.base import Task
 from calibreport.tasks.target import Target, leading_strata, levels_of, strata_of
 from calibreport.validation.bounded import assess_bounded, needed_bounds
-from calibreport.validation.comparisons import Assessed, add_delong_tests, add_differences, add_estimates
+from calibreport.validation.comparisons import Assessed, add_delong_tests, add_differences, add_estimates, kept_by
+from calibreport.validation.cross_refits import CrossRefits
 from calibreport.validation.levels import add_over_levels
 from calibreport.validation.limits import (
     FEW_FOR_ECE,
@@ -65,7 +66,9 @@ class HeldOut:
         replicator = self.bootstrap.over(dataset, splits, workers)
         by_rows, level = _single_clusters(dataset), self.bootstrap.level
         assessor = _Assessor(self, dataset, replicator, refits, found)
-        assessed = {arm.arm: assessor.assess(arm, by_rows) for arm in arms}
+        assessed: dict[Arm, Assessed] = {}
+        for arm in arms:
+            assessed[arm.arm] = assessor.assess(arm, by_rows, assessed.get(Arm(arm.arm.model, NONE), {}))
         if by_rows:
             rows = replace(dataset, units=dataset.rows, subgroups={name: dataset.subgroups[name] for name in by_rows})
             within = _Assessor(self, rows, self.bootstrap.over(rows, splits, workers), False, found)
@@ -101,20 +104,18 @@ class _Assessor:
     def _refit_folds(self, arm: FittedArm) -> Values:
         """Adds the calibrator's parameters. Under cross-validation, returns the errors of the proper scores."""
         values: Values = {}
-        shared = self.refits and self.asked.design.shares_rows
-        jobs = [RefitFolds.of(self.dataset, run, self.asked.task.measures) for run in arm.runs] if shared else []
+        dataset, measures = self.dataset, self.asked.task.measures
+        runs = arm.runs if self.refits and self.asked.design.shares_rows else []
+        jobs = [CrossRefits.of(dataset, run, measures) or RefitFolds.of(dataset, run, measures) for run in runs]
+        parameters = {}
         if jobs and all(jobs):
-            draws, count = self.replicator.resampling, self._refit_replicates(arm)
-            fewer = replace(self.replicator, resampling=replace(draws, replicates=count))
-            runs = [fewer.run(job, len(self.dataset), f"Refitting {arm.arm.calibrator}")[0] for job in jobs if job]
-            values = {
-                key: own if key[0] == PARAMETERS else np.mean([run[key] for run in runs], axis=0)
-                for key, own in runs[0].items()
-            }
-            if lacking := draws.replicates - count:
-                values = {key: np.append(v, np.full(lacking, np.nan)) for key, v in values.items() if v.ndim == 1}
-        done = {i: values.pop((PARAMETERS, i)) for i in range(len(arm.folds)) if (PARAMETERS, i) in values}
-        self.found.parameters += parameters_of(self.dataset, arm, self.replicator, done)
+            fewer, label = self.replicator.first(self._refit_replicates(arm)), f"Refitting {arm.arm.calibrator}"
+            each = [fewer.run(job, len(dataset), label)[0] for job in jobs if job]
+            parameters = {index: refits for (kind, index), refits in each[0].items() if kind == PARAMETERS}
+            lacking = np.full(self.asked.bootstrap.replicates - fewer.resampling.replicates, np.nan)
+            for key in (key for key in each[0] if key[0] != PARAMETERS):
+                values[key] = np.append(np.mean([run[key] for run in each], axis=0), lacking)
+        self.found.parameters += parameters_of(dataset, arm, self.replicator, parameters)
         return values
 
     def _refit_apart(self, arm: FittedArm, jackknife: Values) -> Values:
@@ -205,14 +206,24 @@ class _Assessor:
                 self._add_spread(arm, target)
         return assessed
 
-    def assess(self, arm: FittedArm, skipped: list[str]) -> Assessed:
-        """The whole sample, each class, and the levels of every subgroup column but the `skipped`."""
+    def assess(self, arm: FittedArm, skipped: list[str], uncalibrated: Assessed) -> Assessed:
+        """The whole sample, each class, and the levels of every subgroup column but the `skipped`.
+
+        Where the calibrator keeps the order, the measures of ranks take the `uncalibrated` arm's replicates.
+        """
         task, errors, pooled = self.asked.task, self._refit_folds(arm) if arm.calibrated else {}, arm.pool("assess")
         apart_from = {stratum for column in skipped for stratum in levels_of(self.dataset, column)}
         targets = [target for target in task.targets(self.dataset, pooled) if target.stratum not in apart_from]
         classes, alone = task.class_targets(self.dataset, pooled, targets[0]) if self.asked.plots else ([], iter(()))
-        job, label = MeasureTargets([*targets, *classes]), f"Bootstrap, {', '.join(arm.arm)}"
+        same = {
+            (stratum, name): draws
+            for (stratum, name), (draws, _) in uncalibrated.items()
+            if draws.measure.depends_on == "ranks" and len(draws.bootstrap) and "ranks" in kept_by(task, arm, stratum)
+        }
+        job, label = MeasureTargets([*targets, *classes], frozenset(same)), f"Bootstrap, {', '.join(arm.arm)}"
         bootstrap, jackknife = self.replicator.run(job, len(pooled.rows), label, jackknife=True)
+        for key, draws in same.items():
+            bootstrap[key], jackknife[key] = draws.bootstrap, draws.jackknife
         if arm.calibrated:
             bootstrap |= (apart := self._refit_apart(arm, jackknife))
             replicates = self._refit_replicates(arm)

@@ -85,14 +85,17 @@ class Draws:
         return Draws(self.measure, self.estimate - other.estimate, self.size, *paired, step=step, refitted=refitted)
 
 
+def trials_of(measure: Measure, block: Any, squared: Any, size: Size) -> Any:
+    """The `trials` of `Draws`. `squared` is the block of squared weights, if there are weights."""
+    if measure.trials is None:
+        return np.nan
+    total = measure.trials(block)[0]
+    return (total if squared is None else ratio(total**2, measure.trials(squared)[0])) / size.repeats
+
+
 def scales_of(measure: Measure, block: Any, squared: Any, size: Size) -> dict[str, float]:
-    """The `trials`, `step` and `expected` of `Draws`. `squared` is the block of squared weights, if any."""
-    scales = {}
-    if measure.trials:
-        total = measure.trials(block)[0]
-        scales["trials"] = (
-            float(total if squared is None else ratio(total**2, measure.trials(squared)[0])) / size.repeats
-        )
+    """The `trials`, `step` and `expected` of `Draws`."""
+    scales = {"trials": float(trials_of(measure, block, squared, size))}
     if measure.expected:
         scales["expected"] = measure.expected(block)[0] / size.repeats
     if measure.classifies:
@@ -146,8 +149,7 @@ def limits_of(draws: Draws, level: float) -> Limits:
     limits = bootstrap_limits(draws, level)
     if limits.interval is None:
         return limits
-    lower, upper = np.clip(limits.interval[:2], *measure.bounds)
-    return replace(limits, interval=Interval(lower, upper, limits.interval.method))
+    return replace(limits, interval=limits.interval.within(*measure.bounds))
 
 
 def norm_limits(estimate: float, deviations: FloatArray, replicates: FloatArray, level: float) -> Limits:
@@ -188,10 +190,8 @@ def difference_limits(
     limits = bootstrap_limits(paired, level)
     if paired.refitted is not None and limits.interval and first_limits.interval and second_limits.interval:
         # In a tiny sample, refits can stretch it past anything that the two arms' own intervals allow.
-        lower, upper = np.clip(
-            limits.interval[:2], *difference_of_limits(first_limits.interval, second_limits.interval)[:2]
-        )
-        return replace(limits, interval=Interval(lower, upper, limits.interval.method))
+        lowest, highest, _ = difference_of_limits(first_limits.interval, second_limits.interval)
+        return replace(limits, interval=limits.interval.within(lowest, highest))
     if measure.classifies and limits.undefined <= MOST_UNDEFINED * len(paired.bootstrap):
         variance = float(np.nanvar(paired.bootstrap))
         if variance < FEW_DISCORDANT * paired.step**2:

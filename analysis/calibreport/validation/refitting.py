@@ -20,8 +20,8 @@ from calibreport.core.arrays import Counts, FloatArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.scores import Scores
 from calibreport.core.sums import row_weights
-from calibreport.fitting.arms import FittedArm
-from calibreport.measures.registry import Measure, Registry
+from calibreport.fitting.arms import Calibrated, FittedArm
+from calibreport.measures.registry import Registry
 from calibreport.results import Stratum
 from calibreport.tasks.base import Task
 from calibreport.tasks.target import strata_of
@@ -50,6 +50,31 @@ class _Fold:
     fixed: FloatArray | None
     """For censored outcomes: the losses under the calibrator as it was fitted."""
 
+    @classmethod
+    def of(cls, dataset: Dataset, fold: Calibrated, refitter: Refitter, weights: FloatArray) -> "_Fold":
+        """The rows are sorted by score, in which order a stepwise calibrator finds their steps fastest."""
+        scores = fold.raw("assess")
+        order = np.argsort(scores.values, kind="stable") if scores.of_one_event else slice(None)
+        scores, rows = scores.take(order), fold.scored.split.assess[order]
+        members = np.column_stack(list(strata_of(dataset, rows).values())) * weights[order, None]
+        outcome, fixed = dataset.outcome.codes[rows], None
+        if dataset.outcome.follow_up:
+            own = fold.calibrator.recalibrate(scores)
+            fixed = np.array([own.log_losses(outcome), own.squared_errors(outcome)])[:, None]
+        return cls(refitter, scores, outcome, dataset.units[rows], members, fixed)
+
+
+def errors_of(sums: FloatArray, measures: Registry, strata: list[Stratum]) -> Values:
+    """The proper scores of the resample less those of the sample, by (stratum, measure).
+
+    `sums` holds, for the resample and then the sample, the fields of `_Sums` by replicate and stratum.
+    """
+    values: Values = {}
+    for measure in (measure for measure in measures.values() if measure.info.proper):
+        drawn, whole = (measure.compute(_Sums(*part)) for part in sums)
+        values |= {(stratum, measure.name): error for stratum, error in zip(strata, (drawn - whole).T, strict=True)}
+    return values
+
 
 @dataclass(frozen=True)
 class RefitFolds:
@@ -61,31 +86,23 @@ class RefitFolds:
 
     folds: list[_Fold]
     strata: list[Stratum]
-    measures: list[Measure]
+    measures: Registry
 
     @classmethod
     def of(cls, dataset: Dataset, arm: FittedArm, measures: Registry) -> "RefitFolds | None":
-        folds, start = [], 0
-        tested = np.concatenate([fold.scored.split.assess for fold in arm.folds])
-        weights = dataset.fitting_weights(tested) if dataset.outcome.follow_up else dataset.weights_of(tested)
-        for fold in arm.folds:
-            rows, refitter = fold.scored.split.assess, fold.refitter(dataset)
-            if refitter is None or fold.scored.assess is None:
+        tested = [fold.scored.split.assess for fold in arm.folds]
+        rows = np.concatenate(tested)
+        weights = dataset.fitting_weights(rows) if dataset.outcome.follow_up else dataset.weights_of(rows)
+        weights = np.ones(len(rows)) if weights is None else weights
+        folds = []
+        for fold, own in zip(arm.folds, np.split(weights, np.cumsum(list(map(len, tested)))[:-1]), strict=True):
+            if (refitter := fold.refitter(dataset)) is None:
                 return None
-            strata = strata_of(dataset, rows)
-            members = np.column_stack(list(strata.values())).astype(float)
-            if weights is not None:
-                members *= weights[start : (start := start + len(rows)), None]
-            outcome, fixed = dataset.outcome.codes[rows], None
-            if dataset.outcome.follow_up:
-                own = fold.calibrator.recalibrate(fold.scored.assess)
-                fixed = np.array([own.log_losses(outcome), own.squared_errors(outcome)])[:, None]
-            folds.append(_Fold(refitter, fold.scored.assess, outcome, dataset.units[rows], members, fixed))
-        return cls(folds, list(strata), [measure for measure in measures.values() if measure.info.proper])
+            folds.append(_Fold.of(dataset, fold, refitter, own))
+        return cls(folds, list(strata_of(dataset, rows)), measures)
 
     def __call__(self, counts: Counts, jackknife: bool) -> Values:
         values: Values = {}
-        # For the resample and then the sample: rows, events, log loss and squared error, by replicate and stratum.
         sums = np.zeros((2, 4, len(counts), len(self.strata)))
         for index, fold in enumerate(self.folds):
             fits = fold.refitter.fit(counts)
@@ -95,12 +112,9 @@ class RefitFolds:
             weights, events = row_weights(counts, fold.units), fold.members * (fold.outcome == 1)[:, None]
             sums[0, :2] += weights @ fold.members, weights @ events
             sums[1, :2] += np.array([fold.members.sum(axis=0), events.sum(axis=0)])[:, None]
-            sums[0, 2:] += (losses * weights) @ fold.members
             sums[1, 2:] += losses @ fold.members
-        for measure in self.measures:
-            name, drawn, whole = measure.name, measure.compute(_Sums(*sums[0])), measure.compute(_Sums(*sums[1]))
-            values |= {(stratum, name): drawn[:, s] - whole[:, s] for s, stratum in enumerate(self.strata)}
-        return values
+            sums[0, 2:] += np.multiply(losses, weights, out=losses) @ fold.members
+        return values | errors_of(sums, self.measures, self.strata)
 
 
 @dataclass(frozen=True)

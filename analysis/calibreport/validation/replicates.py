@@ -1,7 +1,7 @@
 """Runs the bootstrap: every target of an arm is measured on the same blocks of counts."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -57,6 +57,10 @@ class Replicator:
         drawn, left_out = ({key: np.concatenate(part.pop(key)) for key in list(part)} for part in parts)
         return drawn, left_out
 
+    def first(self, count: int) -> "Replicator":
+        """For at most `count` of the same replicates."""
+        return replace(self, resampling=self.resampling.first(count))
+
     def describe(self, refit: bool, by_rows: Sequence[str] = ()) -> BootstrapStep:
         draws, level = self.resampling, self.level
         return BootstrapStep(
@@ -74,12 +78,16 @@ class MeasureTargets:
     """A job. Keys are (stratum, measure). A biased measure gives its deviations, and `CURVE` the smoothed curve."""
 
     targets: list[Target]
+    known: frozenset[Any] = frozenset()
+    """Keys to pass over."""
 
     def __call__(self, counts: Counts, jackknife: bool) -> Values:
         values: Values = {}
         for target in self.targets:
             block = target.block(counts)
             for measure in target.replicated:
+                if (target.stratum, measure.name) in self.known:
+                    continue
                 if not measure.biased:
                     values[target.stratum, measure.name] = measure.compute(block)
                 elif measure.deviations is not None and not jackknife:
