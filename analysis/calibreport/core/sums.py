@@ -4,6 +4,7 @@ A matrix product with few columns costs little more than reading the weights, so
 """
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray
 
@@ -56,14 +57,31 @@ class Weights:
         return self._sums[runs]
 
 
-def counts_of(counts: Counts, units: IntArray) -> Counts:
-    """The columns of some units. A unit's counts lie together in memory, so this copies whole stretches."""
-    return counts.T.take(units, axis=0).T
+def _of_rows(counts: Counts, units: IntArray) -> Counts:
+    """Shaped (rows, replicates). A unit's counts lie together in memory, so this copies whole stretches."""
+    return counts.T.take(units, axis=0)
+
+
+class Tally:
+    """Sums a block's counts, times the rows' `weights`, in `size` cells. `cells` gives each row's."""
+
+    def __init__(self, cells: IntArray, size: int, units: IntArray, weights: FloatArray | None = None) -> None:
+        values = np.ones(len(cells), dtype=np.int32) if weights is None else weights
+        self._units, self._cells = units, csr_array((values, (cells, np.arange(len(cells)))), (size, len(cells)))
+
+    def sums(self, counts: Counts, power: int = 1) -> Counts:
+        """Shaped (cells, replicates), with the weights raised to `power`. Whole counts stay whole."""
+        cells = self._cells if power == 1 else self._cells.power(power)
+        return np.asarray(cells @ _of_rows(counts, self._units))
+
+    def totals(self) -> FloatArray:
+        """Of the sample itself."""
+        return np.asarray(self._cells.sum(axis=1), dtype=float)
 
 
 def row_weights(counts: Counts, units: IntArray, weights: FloatArray | None = None) -> FloatArray:
     """How many times each row's unit was drawn, times the row's own weight, shaped (replicates, rows)."""
-    drawn = counts_of(counts, units)
+    drawn = _of_rows(counts, units).T
     return drawn.astype(float) if weights is None else drawn * weights
 
 

@@ -1,10 +1,9 @@
 """Classification at many thresholds at once, from one pass over a block of counts."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from calibreport.core.arrays import Counts, FloatArray
-from calibreport.core.sums import counts_of
+from calibreport.core.sums import Tally
 from calibreport.measures.sample import BinarySample, Confusion
 
 
@@ -14,15 +13,11 @@ class Cuts:
     def __init__(self, sample: BinarySample, thresholds: FloatArray, weights: FloatArray | None = None) -> None:
         weights = sample.weights if weights is None else weights
         cells = 2 * thresholds.searchsorted(sample.risk, side="right") + sample.outcome
-        values = np.ones(len(cells), dtype=np.int32) if weights is None else weights
-        self._cells = csr_array((values, (cells, np.arange(len(cells)))), (2 * len(thresholds) + 2, len(cells)))
-        self._units = sample.units
+        self._tally = Tally(cells, 2 * (len(thresholds) + 1), sample.units, weights)
 
     def sums(self, counts: Counts, power: int = 1) -> FloatArray:
         """Shaped (replicates, bands, 2), with the events last. The rows' weights are raised to `power`."""
-        cells = self._cells if power == 1 else self._cells.power(power)
-        sums = cells @ counts_of(counts, self._units).T
-        return np.ascontiguousarray(sums.T, dtype=float).reshape(len(counts), -1, 2)
+        return np.ascontiguousarray(self._tally.sums(counts, power).T, dtype=float).reshape(len(counts), -1, 2)
 
     @staticmethod
     def confusions(sums: FloatArray) -> Confusion:

@@ -1,4 +1,4 @@
-"""The AUC and average precision, from one sort and running sums of the counts."""
+"""The AUC and average precision, from running sums of the counts."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,69 +7,54 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray, ratio
-from calibreport.core.sums import counts_of
-
-
-def _running(counts: Counts) -> Counts:
-    """Running sums along each replicate, after a leading zero."""
-    sums = np.zeros((len(counts), counts.shape[1] + 1), dtype=np.int32 if counts.dtype == np.uint8 else float)
-    sums[:, 1:] = counts
-    return np.cumsum(sums, axis=1, out=sums)
+from calibreport.core.sums import Tally
 
 
 class Ranking:
-    """Events and non-events, each from the highest score down, and how they interleave."""
+    """The events' distinct scores are levels, from the highest down. A last level lies below all rows."""
 
     def __init__(
         self, scores: FloatArray, outcome: IntArray, units: IntArray, weights: FloatArray | None = None
     ) -> None:
-        order = np.argsort(-scores, kind="stable")
-        events, others = order[outcome[order] == 1], order[outcome[order] == 0]
-        self._event_units, self._other_units = units[events], units[others]
-        self._weights = None if weights is None else (weights[events], weights[others])
-        self._others_above = np.searchsorted(-scores[others], -scores[events], side="left")
-        self._others_from = np.searchsorted(-scores[others], -scores[events], side="right")
-        self._events_from = np.searchsorted(-scores[events], -scores[events], side="right")
-        self._tied = not np.array_equal(self._others_above, self._others_from)
+        events = outcome == 1
+        levels = np.unique(-scores[events])
+        level = levels.searchsorted(-scores)
+        tied = ~events & (levels.searchsorted(-scores, side="right") > level)
+        self._size, self._tied = len(levels) + 1, bool(tied.any())
+        self._tally = Tally(level + self._size * (events + 2 * tied), self._size * (2 + self._tied), units, weights)
+
+    def _by_level(self, sums: Counts) -> tuple[Counts, Counts, Counts, Counts]:
+        """Each level's events and tied non-events; then all events, and all non-events, down to and at that level."""
+        others, events, tied = np.split(sums, [self._size, 2 * self._size])
+        if self._tied:
+            others += tied
+        return events, tied, events.cumsum(axis=0, dtype=sums.dtype), others.cumsum(axis=0, out=others)
 
     def measure(self, counts: Counts) -> FloatArray:
         """The AUC and the average precision, shaped (2, replicates)."""
-        drawn, others = np.ascontiguousarray(counts_of(counts, self._event_units)), counts_of(counts, self._other_units)
-        if self._weights is not None:
-            drawn, others = drawn * self._weights[0], others * self._weights[1]
-        events, others = _running(drawn), _running(others)
-        n_events, n_others = events[:, -1].astype(float), others[:, -1].astype(float)
-        weights = drawn.astype(float)
-        false = others.take(self._others_from, axis=1).astype(float)
-        discordant = np.einsum("bi,bi->b", weights, false)
-        if self._tied:
-            discordant = (discordant + np.einsum("bi,bi->b", weights, others.take(self._others_above, axis=1))) / 2
-        true = events.take(self._events_from, axis=1).astype(float)
-        false += true
-        true /= np.maximum(false, 1e-300, out=false)
-        precision = np.where(n_others > 0, ratio(np.einsum("bi,bi->b", weights, true), n_events), np.nan)
-        return np.stack([1 - ratio(discordant, n_events * n_others), precision])
+        events, tied, true, false = self._by_level(self._tally.sums(counts))
+        events, n_events, n_others = events.astype(float), true[-1].astype(float), false[-1].astype(float)
+        discordant = np.einsum("ib,ib->b", events, false - tied / 2 if self._tied else false)
+        precisions = np.maximum(np.add(false, true, out=false), 1e-300, dtype=float)
+        precision = np.einsum("ib,ib->b", events, np.divide(true, precisions, out=precisions))
+        return np.stack([1 - ratio(discordant, n_events * n_others), ratio(precision, n_events * (n_others > 0))])
 
     def roc(self, false_positive_rates: FloatArray) -> FloatArray:
         """Sensitivity at the given rates, with ties joined by straight lines. NaN with one class."""
-        weights = self._weights or (np.ones(len(self._event_units)), np.ones(len(self._other_units)))
-        events, others = (_running(part[None])[0] for part in weights)
-        if not (events[-1] and others[-1]):
+        _, tied, true, false = self._by_level(self._tally.totals())
+        if not (true[-1] and false[-1]):
             return np.full(len(false_positive_rates), np.nan)
-        reached, first = np.unique(self._events_from, return_index=True)
-        x = others[np.column_stack([self._others_above[first], self._others_from[first]]).ravel()] / others[-1]
-        y = events[np.column_stack([np.append(0, reached[:-1]), reached]).ravel()] / events[-1]
-        return np.interp(false_positive_rates, np.concatenate([[0], x, [1]]), np.concatenate([[0], y, [1]]))
+        x = np.column_stack([false - tied if self._tied else false, false]).ravel() / false[-1]
+        y = np.column_stack([np.append(0, true[:-1]), true]).ravel() / true[-1]
+        return np.interp(false_positive_rates, np.maximum.accumulate(np.append(0, x)), np.append(0, y))
 
     def precision(self, recalls: FloatArray) -> FloatArray:
         """The precision at the highest score that reaches each recall. NaN with one class."""
-        weights = self._weights or (np.ones(len(self._event_units)), np.ones(len(self._other_units)))
-        events, others = (_running(part[None])[0] for part in weights)
-        if not (events[-1] and others[-1]):
+        _, _, true, false = self._by_level(self._tally.totals())
+        if not (true[-1] and false[-1]):
             return np.full(len(recalls), np.nan)
-        at = events[1:].searchsorted(recalls * events[-1] * (1 - 1e-12))
-        true = events[self._events_from[at]]
-        return np.asarray(true / (true + others[self._others_from[at]]))
+        at = true.searchsorted(recalls * true[-1] * (1 - 1e-12))
+        return np.asarray(true[at] / (true[at] + false[at]))
 
 
 class FoldRankings:
