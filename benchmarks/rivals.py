@@ -39,6 +39,11 @@ def timed(work, clock=time.process_time):
     return clock() - start
 
 
+def elapsed(work):
+    """For work in other processes."""
+    return timed(work, time.perf_counter)
+
+
 def plain_loop(y, p, replicates):
     draws = np.random.default_rng(0).integers(len(y), size=(replicates, len(y)))
     return measures(y, p), timed(lambda: [measures(y[rows], p[rows]) for rows in draws])

@@ -1,27 +1,31 @@
 """Times calibreport. Run it on an idle machine; it prints the rows of docs/performance.md.
 
-    python benchmarks/speed.py [studies] [calibrators] [rivals] [rows] [classes] [render] [--gusto FILE]
+    python benchmarks/speed.py [studies] [calibrators] [rivals] [rows] [classes] [render] [preview] [--gusto FILE]
 
 With no names it runs them all. Memory is measured with `resource`, which Windows lacks.
 """
 
 import argparse
 import multiprocessing
+import re
 import resource
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 import calibreport
 import populations
 from calibreport.report.quarto import require_quarto
-from rivals import RIVALS, plain_loop, timed
+from rivals import RIVALS, elapsed, plain_loop, timed
 
 REPLICATES, RIVAL_REPLICATES, ROUNDS, RENDERS = 2000, 100, 9, 3
 DEFAULT = {"outcome": "y", "predictions": ["risk"]}
@@ -116,7 +120,7 @@ def classes():
 
 def render():
     def seconds(*line, cwd=None):
-        return timed(lambda: subprocess.run(line, cwd=cwd, check=True, capture_output=True))
+        return elapsed(lambda: subprocess.run(line, cwd=cwd, check=True, capture_output=True))
 
     command, quarto = [sys.executable, "-m", "calibreport"], [require_quarto(), "render", "report.qmd"]
     names = ("`calibreport --help`", "The example, cold", "The example, cached", "Quarto alone on the same document")
@@ -132,15 +136,52 @@ def render():
         print(f"| {name} | {median:.1f} s | {low:.1f} to {high:.1f} s |")
 
 
+def _refreshes(folder):
+    """The seconds from each added sentence until a preview has made its page again."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        line = [require_quarto(), "preview", "report.qmd", "--no-browser", "--port", str(free.getsockname()[1])]
+    with psutil.Popen(line, cwd=folder, stderr=subprocess.PIPE, text=True) as quarto:
+
+        def wait():
+            next(said for said in quarto.stderr if "Watching files" in said)
+
+        try:
+            wait()
+            while True:
+                time.sleep(2)
+                with Path(folder, "report.qmd").open("a") as manuscript:
+                    manuscript.write("\nAn added sentence.\n")
+                yield elapsed(wait)
+        finally:
+            for process in [*quarto.children(recursive=True), quarto]:
+                process.kill()
+
+
+def preview():
+    """Against the same document in a project that has no hooks. The two previews take turns."""
+    with tempfile.TemporaryDirectory() as scratch:
+        ours, alone = Path(scratch, "ours"), Path(scratch, "alone")
+        subprocess.run([sys.executable, "-m", "calibreport", "init", ours], check=True, capture_output=True)
+        previews = [_refreshes(ours), _refreshes(alone)]
+        next(previews[0])
+        settings = shutil.copytree(ours, alone) / "_quarto.yml"
+        settings.write_text(re.sub(r"(?m)^ *(pre|post)-render:.*\n", "", settings.read_text()))
+        rounds = np.array([[next(one) for one in previews] for _ in range(ROUNDS)])
+        for one in previews:
+            one.close()
+    print("| {:.1f} s | {:.1f} s | {:.2f} |".format(*np.median(rounds, axis=0), np.median(np.divide(*rounds.T))))
+
+
 def gusto(file):
     """Without the columns that only code a site, or that repeat the treatment."""
     study = {"data": file, "outcome": "day30", "exclude": ["regl", "grpl", "grps", "tpa"], "threshold": 0.1}
-    seconds = timed(lambda: calibreport.compute(study | {"models": ["logistic", "gradient_boosting"]}))
+    seconds = elapsed(lambda: calibreport.compute(study | {"models": ["logistic", "gradient_boosting"]}))
     print(f"| GUSTO-I, logistic regression and gradient boosting, nested cross-validation | {seconds:.0f} s |")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (studies, calibrators, rivals, rows, classes, render)}
+    parts = {part.__name__: part for part in (studies, calibrators, rivals, rows, classes, render, preview)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--gusto", metavar="FILE", help="GUSTO-I as CSV, from the R package predtools")

@@ -15,7 +15,8 @@ from scipy.special import expit
 import calibreport
 from calibreport.cli import commands
 from calibreport.core.bundle import BUNDLE
-from calibreport.report.prose import Prose, headings_in, parts_in
+from calibreport.report.outline import Outline, headings_in
+from calibreport.report.prose import Prose
 from calibreport.report.view import View
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -83,7 +84,7 @@ def written(results):
     prose = Prose(
         View(getattr(results, "_results", results)), [BUNDLE / "templates"], "figures", headings_in(manuscript)
     )
-    prose.write(parts_in(manuscript))
+    prose.write(Outline.of(manuscript).parts)
     return prose
 
 

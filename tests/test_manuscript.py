@@ -211,7 +211,7 @@ def test_the_primary_measure_can_be_chosen():
 
 def test_a_misspelt_inline_result_is_an_error(study):
     with pytest.raises(StudyError, match=r"Did you mean 'result\.logistic\.none\.auc\.text'"):
-        quoted_results(View(study._results), "{{< meta result.logistic.none.auk.text >}}")
+        quoted_results(View(study._results), ["result.logistic.none.auk.text"])
 
 
 def test_the_authors_text_bibliography_styles_and_templates(tmp_path):

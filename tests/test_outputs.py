@@ -11,6 +11,7 @@ from calibreport import StudyError, cli
 from calibreport.core import files, outputs
 from calibreport.data import limits
 from calibreport.report.build import build
+from calibreport.report.outline import Outline
 from helpers import command, features, invoke, risks, supplied, write_study
 
 
@@ -84,7 +85,7 @@ def test_a_damaged_cache_is_made_again(tmp_path):
 def test_figures_survive_damage_and_another_studys_render(tmp_path):
     def draw(results):
         manuscript = '::: {.generated part="decisions"}\n:::'
-        return build(results._results, manuscript, tmp_path, tmp_path, tmp_path / "cache").exports[
+        return build(results._results, Outline.of(manuscript), tmp_path, tmp_path, tmp_path / "cache").exports[
             "figures/decision.pdf"
         ]
 

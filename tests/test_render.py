@@ -19,6 +19,7 @@ from pypdf import PdfReader
 
 import calibreport
 import rendered
+from calibreport.cli.caller import previews_html
 from calibreport.report.quarto import require_quarto
 from calibreport.results.records import SLIDER_MEASURES
 from helpers import ROOT, command, pick, risks, write_study
@@ -100,17 +101,30 @@ def test_a_preview_needs_no_flags_and_follows_the_manuscript(tmp_path):
             time.sleep(0.5)
         return False
 
+    def write(text):
+        with (tmp_path / "report.qmd").open("a") as manuscript:
+            manuscript.write(f"\n{text}\n")
+
+    small(tmp_path)
+    write('::: {.generated part="performance"}\n:::')
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     line = [require_quarto(), "preview", "report.qmd", "--no-browser", "--port", str(port)]
     environment = {**os.environ, "QUARTO_PYTHON": sys.executable}
-    with psutil.Popen(line, cwd=small(tmp_path), env=environment, stderr=subprocess.DEVNULL) as preview:
+    with psutil.Popen(line, cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL) as preview:
         try:
             assert served("In a study of 400")
-            with (tmp_path / "report.qmd").open("a") as manuscript:
-                manuscript.write("\nAn added sentence.\n")
+            first = (prepared := tmp_path / ".calibreport" / "pending" / "results.json").stat().st_mtime_ns
+            write("An added sentence.")
             assert served("An added sentence.")
+            assert prepared.stat().st_mtime_ns == first, "a change of prose needs no new build"
+            assert {path.suffix for path in tmp_path.glob(".calibreport/figures/*/figure.*")} == {".svg"}
+            risks(300).to_csv(tmp_path / "data.csv", index=False)
+            write("Another sentence.")
+            assert served("In a study of 300")
+            write("Its AUC was {{< meta result.m.none.auc.estimate >}}.")
+            assert served("Its AUC was <span")
             time.sleep(2)
         finally:
             for process in [*preview.children(recursive=True), preview]:
@@ -118,6 +132,25 @@ def test_a_preview_needs_no_flags_and_follows_the_manuscript(tmp_path):
                     process.kill()
     assert quarto(tmp_path, "--to", "html").returncode == 0
     assert [path.name for path in tmp_path.glob("report*")] == ["report.qmd"]
+    assert (tmp_path / "output" / "figures" / "calibration.tiff").is_file()
+
+
+@pytest.mark.parametrize(
+    ("line", "front", "html"),
+    [
+        ("preview report.qmd", "# format: docx", True),
+        ("preview report.qmd --to default", "lang: en", True),
+        ("preview report.qmd --to html", "format: docx", True),
+        ("preview report.qmd --to=docx", "", False),
+        ("preview report.qmd", "format:\n  # For the journal\n  docx: default\n  html: default", False),
+        ("preview report.qmd", "format: {typst: default, html: default}", False),
+        ("render report.qmd --to html", "", False),
+    ],
+)
+def test_only_a_preview_of_html_goes_without_figures_for_print(monkeypatch, line, front, html):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr(psutil.Process, "cmdline", lambda _: ["quarto", *line.split()])
+    assert previews_html(f"---\n{front}\n---\n") == html
 
 
 def test_a_layout_that_does_not_settle_is_refused_under_plain_quarto(tmp_path):

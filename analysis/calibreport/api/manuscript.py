@@ -10,6 +10,7 @@ from calibreport.core.errors import StudyError, suggest, warn
 from calibreport.core.files import scratch_folder
 from calibreport.core.outputs import REPORT_FILES, check_free, publish
 from calibreport.report.build import build
+from calibreport.report.outline import Outline
 from calibreport.report.project import BUILD, FORMATS, MANUSCRIPT, manuscript_text, stage, text_digest
 from calibreport.report.quarto import require_quarto, run_quarto
 from calibreport.report.submission.files import submission_files
@@ -43,8 +44,8 @@ def write_report(analysis: Analysis, out: Path, formats: list[str], cache: Path 
     with scratch_folder() as scratch, analysis._files() as files:
         home = analysis._located.folder if analysis._located.file else scratch
         project = stage(home, scratch)
-        text = manuscript_text(project / MANUSCRIPT)
-        exports, notices = build(analysis._results, text, project, home, cache or scratch / "cache", jobs)
+        outline = Outline.of(manuscript_text(project / MANUSCRIPT))
+        exports, notices = build(analysis._results, outline, project, home, cache or scratch / "cache", jobs)
         arguments = [MANUSCRIPT, "--output-dir", "rendered", "--no-clean"]
         if len(formats) == len(FORMATS):
             run_quarto(program, project, arguments)

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -117,3 +117,14 @@ def mirrored(target: Path) -> Iterator[Path]:
             if not (target / name).is_file() or sha256_of(target / name) != sha256_of(new / name):
                 (target / name).parent.mkdir(parents=True, exist_ok=True)
                 (new / name).replace(target / name)
+
+
+def stamps_of(paths: Iterable[str | Path]) -> dict[str, str]:
+    """The sizes and times of files and of whole folders, which show a change without reading them."""
+
+    def stamp(path: Path) -> str:
+        if path.is_dir():
+            return fingerprint(*(name + stamp(path / name) for name in files_under(path)))
+        return f"{path.stat().st_size} {path.stat().st_mtime_ns}" if path.exists() else ""
+
+    return {str(path): stamp(Path(path)) for path in paths}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from calibreport.report.inline import resolved, with_keys
 from calibreport.report.markdown import as_read
+from calibreport.report.outline import uncommented
 from calibreport.report.project import ADOPTED, read_text
 from calibreport.report.view import View
 
@@ -46,7 +47,7 @@ class Adopted:
 
     def filled(self, generated: str, known: Mapping[str, str]) -> str:
         """With the present results, and with the blocks of `generated`. One that has no place comes last."""
-        text = resolved(re.sub(r"<!--.*?-->", "", self.text, flags=re.DOTALL), known, f"{ADOPTED}/{self.part}.md")
+        text = resolved(uncommented(self.text), known, f"{ADOPTED}/{self.part}.md")
         blocks = SLOT.findall(generated)
         text = _PLACE.sub(lambda match: f"\x02{match[1]}\x02" * (match[1] in blocks), text.strip())
         return "\n\n".join([text, *(f"\x02{label}\x02" for label in blocks if label not in SLOT.findall(text))])

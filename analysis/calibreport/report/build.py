@@ -15,15 +15,15 @@ from calibreport.core.bundle import BUNDLE, PACKAGE
 from calibreport.core.files import files_under, fingerprint, is_intact, mirrored, prune
 from calibreport.execution.workers import cores, in_processes
 from calibreport.report.adopted import adopted_in
-from calibreport.report.displays import own_displays
 from calibreport.report.figures import FigureRequest
 from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
 from calibreport.report.inline import quoted_results
 from calibreport.report.markdown import escape
 from calibreport.report.numbers import words
+from calibreport.report.outline import Outline
 from calibreport.report.pages.calculator import calculator
 from calibreport.report.project import BUILD, DOCUMENT
-from calibreport.report.prose import Prose, headings_in, parts_in
+from calibreport.report.prose import Prose
 from calibreport.report.submission.blinding import MASK, masked, masked_table, telling_names
 from calibreport.report.tables.latex import latex
 from calibreport.report.tables.layout import Table, markup
@@ -35,26 +35,30 @@ _FEW_FIGURES = 3
 """So few are drawn sooner here than other processes would start."""
 
 
-def _export(view: View, task: tuple[Path, FigureRequest]) -> None:
+def _export(view: View, for_print: bool, task: tuple[Path, FigureRequest]) -> None:
     """Only the process that draws imports Matplotlib."""
     from calibreport.report.figures.catalogue import export
 
     folder, request = task
-    export(view, request, folder)
+    export(view, request, folder, for_print)
 
 
-def _draw(view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int | None) -> dict[str, Path]:
+def _draw(
+    view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int | None, for_print: bool
+) -> dict[str, Path]:
     """Each figure's folder. A figure is drawn again only if the results, its labels, the fonts or our code changed."""
     prose = {"manuscript": {"title", "authors", "keywords", "about", "omit", "displays", "main", "submission", "blind"}}
     characters = unusual_characters(users_text(view.results))
     fonts = covering_fonts(characters)[0] if characters else []
     basis = fingerprint(view.every.model_dump_json(exclude=prose), PACKAGE / "report", version("matplotlib"), *fonts)
     folders = {name: cache / fingerprint(basis, repr(request))[:24] for name, request in requests.items()}
+    if not for_print:
+        folders = {name: whole if is_intact(whole) else whole.with_suffix(".screen") for name, whole in folders.items()}
     if missing := {folders[name]: request for name, request in requests.items() if not is_intact(folders[name])}:
         print(f"Drawing {len(missing)} figure{'s' * (len(missing) > 1)}", file=sys.stderr)
         workers = cores(jobs) if len(missing) > _FEW_FIGURES else 1
         # The supplement's figures are the slowest. Begun last, they would leave the other cores waiting.
-        list(in_processes(workers, partial(_export, view), list(missing.items())[::-1]))
+        list(in_processes(workers, partial(_export, view, for_print), list(missing.items())[::-1]))
     prune(cache, keep=len(folders))
     return folders
 
@@ -70,10 +74,10 @@ def _default_title(view: View) -> str:
     return f"{view.aim.capitalize()} of {subject}{purpose}"
 
 
-def _metadata(view: View, manuscript: str) -> dict[str, object]:
+def _metadata(view: View, outline: Outline) -> dict[str, object]:
     title = view.manuscript.title or _default_title(view)
     settings = yaml.safe_load((BUNDLE / "templates" / "quarto" / "settings.yml").read_text(encoding="utf-8"))
-    return {**settings, **quoted_results(view, manuscript), "title": str(escape(title))} | (
+    return {**settings, **quoted_results(view, outline.quoted), "title": str(escape(title))} | (
         {"calibreport-submission": True} if view.manuscript.submission else {}
     )
 
@@ -119,17 +123,28 @@ class Built(NamedTuple):
     notices: list[str]
 
 
-def build(results: Results, manuscript: str, project: Path, home: Path, cache: Path, jobs: int | None = None) -> Built:
+def build(
+    results: Results,
+    outline: Outline,
+    project: Path,
+    home: Path,
+    cache: Path,
+    jobs: int | None = None,
+    for_print: bool = True,
+) -> Built:
     """Write the build folder of the Quarto `project`.
 
-    `manuscript` is the author's text. Templates in `home` override the packaged ones of the same name.
+    Templates in `home` override the packaged ones of the same name. Unless it is `for_print`, the figures serve HTML
+    alone, and none is exported.
     """
     view, folders, adopted = View(results), [home / "templates", BUNDLE / "templates"], adopted_in(home)
-    own_text = "\n".join([manuscript, *(one.text for one in adopted.values())])
-    prose = Prose(view, folders, f"{BUILD}/figures", headings_in(manuscript), set(), adopted, own_displays(own_text))
-    prose.write(parts_in(manuscript))
-    built = Built({}, [*prose.layout.notices, *filter(None, [missing_font_warning([own_text, *users_text(results)])])])
-    figures = _draw(view, prose.figures, cache / "figures", jobs)
+    taken_over = Outline.of("\n".join(one.text for one in adopted.values()))
+    own_displays = len({*outline.displays, *taken_over.displays})
+    prose = Prose(view, folders, f"{BUILD}/figures", dict(outline.headings), set(), adopted, own_displays)
+    prose.write(outline.parts)
+    lacking = missing_font_warning([*outline.characters, *taken_over.characters, *users_text(results)])
+    built = Built({}, [*prose.layout.notices, *filter(None, [lacking])])
+    figures = _draw(view, prose.figures, cache / "figures", jobs, for_print)
     shutil.rmtree(project / DOCUMENT, ignore_errors=True)
     with mirrored(project / BUILD) as folder:
         (folder / "figures").mkdir()
@@ -139,9 +154,10 @@ def build(results: Results, manuscript: str, project: Path, home: Path, cache: P
         for name, text in prose.parts.items():
             _write(folder / "parts" / f"{name}.md", f"{text}\n")
         for name, drawn in figures.items():
-            for extension in ("svg", "png"):
-                shutil.copyfile(drawn / f"figure.{extension}", folder / "figures" / f"{name}.{extension}")
-            built.exports.update({f"figures/{name}.{end}": drawn / f"figure.{end}" for end in ("pdf", "tiff")})
+            shutil.copyfile(drawn / "figure.svg", folder / "figures" / f"{name}.svg")
+            if for_print:
+                shutil.copyfile(drawn / "figure.png", folder / "figures" / f"{name}.png")
+                built.exports.update({f"figures/{name}.{end}": drawn / f"figure.{end}" for end in ("pdf", "tiff")})
         built.exports.update({name: project / BUILD / name for name in _write_tables(prose, folder / "tables")})
         built.notices.extend(_prepare_submission(prose, folder) if view.manuscript.submission else [])
         if page := calculator(view, view.manuscript.title or _default_title(view), folders):
@@ -149,5 +165,5 @@ def build(results: Results, manuscript: str, project: Path, home: Path, cache: P
             built.exports["calculator.html"] = project / BUILD / "calculator.html"
         layout = {"aliases": prose.layout.aliases, "adopted": dict.fromkeys(prose.adopted, True)}
         _write(folder / "layout.json", json.dumps(layout))
-        _write(folder / "metadata.yml", json.dumps(_metadata(view, manuscript), ensure_ascii=False))
+        _write(folder / "metadata.yml", json.dumps(_metadata(view, outline), ensure_ascii=False))
     return built

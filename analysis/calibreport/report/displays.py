@@ -70,12 +70,6 @@ class Display:
         return f"::: {{#{self.label}}}\n{body}\n\n{self.caption}\n:::"
 
 
-def own_displays(manuscript: str) -> int:
-    """How many tables and figures the author's text holds."""
-    text = re.sub(r"<!--.*?-->", "", manuscript, flags=re.DOTALL)
-    return len(set(re.findall(r"(?:\{[^}\n]*#|#\| *label: *)((?:fig|tbl)-[\w-]+)", text)))
-
-
 @dataclass
 class Layout:
     """Where each display stands, by the label that its template gave it."""

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from calibreport.results import Results
+if TYPE_CHECKING:
+    from calibreport.results import Results
 
 _SANS = ("Arial", "Helvetica", "Liberation Sans")
 _PREFERRED = ("NotoSansCJK-Regular", "NotoSansSC", "msyh", "PingFang", "Hiragino Sans GB", "STHeiti", "simhei")
@@ -18,7 +20,7 @@ def unusual_characters(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(c for c in characters if ord(c) >= _COMMON and not 0x1D00 <= ord(c) <= 0x22FF)
 
 
-def users_text(results: Results) -> list[str]:
+def users_text(results: "Results") -> list[str]:
     return [results.model_dump_json(include={"manuscript", "models", "calibrators", "classes", "steps"})]
 
 
@@ -46,7 +48,7 @@ def covering_fonts(characters: frozenset[str]) -> tuple[list[str], frozenset[str
     return files, left
 
 
-def figure_fonts(results: Results) -> list[str]:
+def figure_fonts(results: "Results") -> list[str]:
     """Font families for Matplotlib, each a fallback for the one before."""
     from matplotlib import font_manager, ft2font
 

@@ -9,12 +9,11 @@ from calibreport.reading.verdicts import Change
 from calibreport.report import digits, numbers
 from calibreport.report.markdown import escape
 from calibreport.report.names import slug
+from calibreport.report.outline import QUOTED
 from calibreport.report.project import RESULT_STYLE
 from calibreport.report.view import View
 from calibreport.results import NONE, Difference, Estimate, Parameter
 from calibreport.results.index import Scope
-
-_USE = re.compile(r"(?<!\{)\{\{< *meta +((?:result|difference|parameter|count|setting)\.[^\s>]+) *>\}\}")
 
 
 def _fields(value: str, lower: str, upper: str, level: str) -> dict[str, str]:
@@ -114,12 +113,11 @@ def _quoted(key: str, known: Mapping[str, str], file: str) -> str:
 
 def resolved(text: str, known: Mapping[str, str], file: str = "") -> str:
     """With each key's value. An unknown key is an error in `file`, and with no file stays as it is."""
-    return _USE.sub(lambda match: _quoted(match[1], known, file) if file or match[1] in known else match[0], text)
+    return QUOTED.sub(lambda match: _quoted(match[1], known, file) if file or match[1] in known else match[0], text)
 
 
-def quoted_results(view: View, manuscript: str) -> dict[str, Any]:
-    """Nested metadata for the keys that `manuscript` names."""
-    used = _USE.findall(re.sub(r"<!--.*?-->", "", manuscript, flags=re.DOTALL))
+def quoted_results(view: View, used: list[str]) -> dict[str, Any]:
+    """Nested metadata for the keys that the manuscript has `used`."""
     known = dict(quotable(view)) if used else {}
     nested: dict[str, Any] = {}
     for key in used:

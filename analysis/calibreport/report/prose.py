@@ -22,6 +22,7 @@ from calibreport.report.displays import Display, Layout, lay_out
 from calibreport.report.figures import FigureRequest
 from calibreport.report.inline import quotable
 from calibreport.report.markdown import escape, series
+from calibreport.report.outline import headings_in
 from calibreport.report.pages.explorer import explorer
 from calibreport.report.project import ADOPTED
 from calibreport.report.tables import TABLES
@@ -74,17 +75,6 @@ def _paragraphs(text: str) -> str:
     text = re.sub(r"(?<=[\d\ue001])\\?\) \((?=@s?(?:tbl|fig)-)", "; ", re.sub(r"[ \t\r\n]+", " ", text))
     blocks = (block.strip() for block in text.split(_BREAK))
     return "\n\n".join(re.sub(r"(?<!\\\()(?<=\() | (?=\\?, |[,;:.](?: |$)|\))", "", block) for block in blocks if block)
-
-
-def parts_in(manuscript: str) -> list[str]:
-    """The generated parts that the author's text asks for, outside comments."""
-    text = re.sub(r"<!--.*?-->", "", manuscript, flags=re.DOTALL)
-    return re.findall(r"""^:::+ *\{(?=[^}]*\.generated\b)[^}]*\bpart=["']?([\w-]+)""", text, flags=re.MULTILINE)
-
-
-def headings_in(markdown: str) -> dict[str, str]:
-    found = re.findall(r"^#+ +(.+?) *\{#(sec-[\w-]+)", markdown, flags=re.MULTILINE)
-    return {label: re.sub(r"\\(.)", r"\1", title) for title, label in found}
 
 
 def _finalize(value: Any) -> Markup:

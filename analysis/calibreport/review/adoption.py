@@ -7,8 +7,9 @@ from calibreport.core.bundle import BUNDLE
 from calibreport.core.errors import StudyError, suggest
 from calibreport.report.adopted import NOT_PROSE, files_of, for_the_author
 from calibreport.report.inline import marked_key
+from calibreport.report.outline import Outline
 from calibreport.report.project import MANUSCRIPT, manuscript_text, own_manuscript
-from calibreport.report.prose import Prose, headings_in, parts_in
+from calibreport.report.prose import Prose
 from calibreport.report.view import View
 from calibreport.results import Results
 
@@ -16,8 +17,9 @@ from calibreport.results import Results
 def adopt(results: Results, home: Path, part: str) -> tuple[Path, bool]:
     """The author's file, and whether it is new. One that exists stays, and counts as up to date from now on."""
     text, view = manuscript_text(own_manuscript(home) or BUNDLE / MANUSCRIPT), View(results)
-    prose = Prose(view, [home / "templates", BUNDLE / "templates"], "", headings_in(text))
-    prose.write(parts_in(text))
+    outline = Outline.of(text)
+    prose = Prose(view, [home / "templates", BUNDLE / "templates"], "", outline.headings)
+    prose.write(outline.parts)
     own, original = files_of(home, part)
     offered = [
         name

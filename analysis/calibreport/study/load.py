@@ -71,6 +71,11 @@ class Located:
         ]
         return companions_of(path, [*names, (study.design and study.design.column) or ""])
 
+    def data_files(self) -> list[Path]:
+        """Every file that the data are read from."""
+        files = [self.data_file(), *self.external_files()]
+        return [*files, *(one for file in files for one in self.companions(file))]
+
     def further_libraries(self) -> list[str]:
         """Those that only some studies use."""
         regression = any(keys.kind == "regression" for keys in self.study.listed)

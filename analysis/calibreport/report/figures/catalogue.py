@@ -1,4 +1,4 @@
-"""Draws a requested figure, and saves it in every format."""
+"""Draws a requested figure, and saves it."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -84,17 +84,22 @@ def _freeze_layout(figure: Figure) -> None:
             axis.set_label_coords(*to_axes.transform(axis.label.get_position()))
 
 
-def export(view: View, request: FigureRequest, target: Path) -> None:
-    """SVG for HTML and PDF, PNG for Word, and PDF and TIFF for the journal, into the new folder `target`."""
+def _save_for_print(figure: Figure, folder: Path) -> None:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image.save(folder / "figure.tiff", compression="tiff_lzw", dpi=(PRINT_DPI, PRINT_DPI))
+    image.reduce(2).save(folder / "figure.png", dpi=(PRINT_DPI / 2, PRINT_DPI / 2), compress_level=3)
+    _freeze_layout(figure)
+    figure.savefig(folder / "figure.pdf", metadata={"CreationDate": None})
+
+
+def export(view: View, request: FigureRequest, target: Path, for_print: bool) -> None:
+    """Into the new folder `target`: SVG, and `for_print` also PNG for Word, and PDF and TIFF for the journal."""
     with styled(view), cache_entry(target) as folder:
         figure = FIGURES[request.kind](view.scoped(request.scope), **request.options)
         style.letter(figure)
-        canvas = FigureCanvasAgg(figure)
-        figure.set_dpi(PRINT_DPI)
-        canvas.draw()
-        _freeze_layout(figure)
-        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-        image.save(folder / "figure.tiff", compression="tiff_lzw", dpi=(PRINT_DPI, PRINT_DPI))
-        image.reduce(2).save(folder / "figure.png", dpi=(PRINT_DPI / 2, PRINT_DPI / 2), compress_level=3)
+        if for_print:
+            figure.set_dpi(PRINT_DPI)
+            _save_for_print(figure, folder)
         figure.savefig(folder / "figure.svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
-        figure.savefig(folder / "figure.pdf", metadata={"CreationDate": None})
