@@ -12,6 +12,7 @@ from calibreport.fitting.store import FitRunner
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
 
+REPLICATES = 1000
 _FIXED_TRUTH = {}
 
 
@@ -25,18 +26,13 @@ class Cell:
     refit: str = "auto"
 
     @property
-    def replicates(self):
-        """Far fewer than a real study's 2,000, which costs a little coverage and saves hours."""
-        return 320 if self.n < 5000 and self.design != "centres" else 160
-
-    @property
     def threshold(self):
         return {0.05: 0.1, 0.25: 0.3}[self.rate]
 
 
 def _study(cell, generator):
     study = {"outcome": "y", "calibrators": cell.calibrators, "threshold": cell.threshold}
-    study |= {"bootstrap": {"replicates": cell.replicates, "refit": cell.refit}, "seed": int(generator.integers(2**31))}
+    study |= {"bootstrap": {"replicates": REPLICATES, "refit": cell.refit}, "seed": int(generator.integers(2**31))}
     if cell.design == "nested_cv":
         model = {"kind": "logistic", "params": {"C": 100}}
         predictors = 20 if cell.risks == "overconfident" else 3
@@ -98,7 +94,7 @@ def _several_classes(cell, generator):
     study = {
         "outcome": "y",
         "predictions": [{"columns": "z*", "scale": "logit"}],
-        "bootstrap": {"replicates": cell.replicates},
+        "bootstrap": {"replicates": REPLICATES},
     }
     _, arms, found = analyse(study | {"design": {"kind": "column", "column": "part"}}, table)
     temperatures = {arm.arm: getattr(arm.folds[0].calibrator, "temperature_", 1) for arm in arms}
@@ -113,7 +109,7 @@ def _centres(cell, generator):
     table = populations.draw_supplied(generator, cell.n, cell.rate, cell.risks).assign(centre=np.arange(cell.n) % 6)
     table["first"] += generator.normal(0, 0.4, 6)[table.centre]
     study = {"outcome": "y", "predictions": [{"column": "first", "scale": "logit"}], "calibrators": []}
-    study |= {"design": {"kind": "by_group", "column": "centre"}, "bootstrap": {"replicates": cell.replicates}}
+    study |= {"design": {"kind": "by_group", "column": "centre"}, "bootstrap": {"replicates": REPLICATES}}
     truth = {"calibration_intercept": 0, "calibration_slope": 1}
     summaries = [
         e for e in analyse(study, table)[2].estimates if e.partition == "random_effects" and e.measure in truth
@@ -140,8 +136,9 @@ def simulate(cell, index):
                 (10, 50, 90), np.interp(points, *true_curve).clip(0, 1), *band, strict=True
             ):
                 rows.append(outcome(curve.calibrator, "estimate", f"band_{centile}", true, lower, upper))
+    methods, scores = {arm.arm: arm.method for arm in arms}, populations.supplied_scores(cell.rate, cell.risks)
     for p in found.parameters if not plan.recipe.learners else []:
         if p.fold == 1:
-            true = populations.true_parameters(populations.supplied_scores(cell.rate, cell.risks)[p.model], cell.rate)
+            true = populations.true_parameters(methods[p.arm], scores[p.model], cell.rate)
             rows.append(outcome(p.calibrator, "parameter", p.parameter, true[p.parameter], p.lower, p.upper))
     return rows

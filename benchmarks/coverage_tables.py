@@ -6,7 +6,8 @@ from calibreport.measures.binary import BINARY
 
 LABELS = {name: measure.info.label for name, measure in BINARY.items()}
 LABELS |= {f"band_{centile}": f"Band at the {centile}th centile" for centile in (10, 50, 90)}
-LABELS |= {"temperature": "Temperature", "intercept": "Platt intercept", "slope": "Platt slope"}
+LABELS |= {"temperature": "Temperature", "intercept": "Calibrator's intercept", "slope": "Platt slope"}
+LABELS |= {name: f"Beta calibration's {name}" for name in "abc"}
 LABELS |= {"top_label_ece": "Top-label ECE", "classwise_ece": "Classwise ECE"}
 
 

@@ -29,9 +29,9 @@ from calibreport.study.plan import make_plan
 from claim_cells import CELLS
 from claim_truth import Truth
 from claims import KINDS, OWN, claims, intervals, own_intervals
+from coverage_study import REPLICATES
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-REPLICATES = 320
 _DESIGNS = {
     "whole_sample": {"kind": "cross_fit"},
     "column": {"kind": "column", "column": "part"},

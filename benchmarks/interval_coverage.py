@@ -23,6 +23,7 @@ KEYS = ["design", "n", "rate", "risks", "refit", "arm", "quantity", "measure"]
 _GRID = itertools.product((200, 1000, 5000), (0.05, 0.25), ("calibrated", "overconfident", "shifted"))
 CELLS = [
     *(Cell("test set", n, rate, risks, ("platt",)) for n, rate, risks in _GRID),
+    Cell("test set", 500, 0.25, "shifted", ("intercept", "beta")),
     Cell("two models", 200, 0.25, "overconfident"),
     Cell("two models", 1000, 0.05, "calibrated"),
     Cell("two models", 1000, 0.25, "shifted"),
@@ -34,6 +35,7 @@ CELLS = [
     Cell("cross_fit", 1000, 0.25, "nearly calibrated", ("temperature",), refit="none"),
     Cell("cross_fit", 200, 0.25, "overconfident", ("temperature",)),
     Cell("cross_fit", 500, 0.25, "overconfident", ("isotonic",)),
+    Cell("cross_fit", 500, 0.25, "shifted", ("histogram",)),
     Cell("nested_cv", 1000, 0.25, "calibrated", ("temperature",)),
     Cell("nested_cv", 500, 0.25, "overconfident", ("temperature",)),
 ]

@@ -68,7 +68,7 @@ def permuted_study(seed):
     """The share of intervals that held the fitted model's rise in log loss in new rows."""
     generator = np.random.default_rng(seed)
     table = _sample(generator, 1000).assign(part=np.repeat(["train", "test"], 500))
-    results, _ = _run(table, replicates=400, explain="permutation", design={"kind": "column", "column": "part"})
+    results, _ = _run(table, replicates=1000, explain="permutation", design={"kind": "column", "column": "part"})
     model, new = _run(table[:500].drop(columns="part"), design="holdout")[0].final(), _sample(generator, 100_000)
 
     def loss(rows):

@@ -13,7 +13,6 @@ from scipy.optimize import brentq
 from scipy.special import expit, ndtri, softmax
 from scipy.stats import qmc
 
-from calibreport.core.logistic import LINE, fit_logistic
 from calibreport.core.scores import Scores
 from calibreport.measures.binary import BINARY
 from calibreport.measures.ranking import FoldRankings
@@ -106,11 +105,11 @@ def true_performance(arm, scores, rate, threshold, size):
 
 
 @cache
-def true_parameters(score, rate):
+def true_parameters(method, score, rate):
+    """Those that a kind of calibrator learns from unlimited rows."""
     x, truth = score.grid(rate, 20000)
-    intercept, slope = fit_logistic(LINE.design(x), truth, np.ones(len(x)))
-    temperature = brentq(lambda t: x @ (expit(x / t) - truth), 0.05, 50)
-    return {"intercept": intercept, "slope": slope, "temperature": temperature}
+    fitted = method().learn(Scores(np.tile(x, 2), "logit"), np.repeat([1, 0], len(x)), np.append(truth, 1 - truth))
+    return {one.name: one.value for one in fitted.parameters()}
 
 
 def draw_classes(generator, n, risks):

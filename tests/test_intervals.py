@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
@@ -6,7 +7,9 @@ from statsmodels.stats.proportion import proportion_confint
 from calibreport.inference.draws import Resampling
 from calibreport.inference.intervals import bca, inverted, wilson
 from calibreport.inference.multinomial import LARGE, multinomial, poisson
-from helpers import R_VALUES, pick, risks, supplied
+from calibreport.validation import held_out
+from calibreport.validation.cross_refits import CrossRefits
+from helpers import R_VALUES, pick, prose, risks, supplied
 
 
 def all_counts(resampling, cells):
@@ -75,3 +78,38 @@ def test_differences_are_paired():
     arm, paired = pick(results.estimates, "intercept").loc["brier"], pick(results.differences, "intercept").loc["brier"]
     assert paired.estimate == arm.estimate - pick(results.estimates).estimate.brier
     assert paired.upper - paired.lower < (arm.upper - arm.lower) / 3
+
+
+def test_an_interval_allows_for_the_high_risk_event_that_a_small_sample_lacks():
+    """None of 10 events is positive. Up to 3.7 may be expected, by the exact Poisson limit; resampling allows none."""
+    data = pd.DataFrame({"y": [1] * 10 + [0] * 190, "risk": np.r_[np.linspace(0.01, 0.09, 196), [0.3] * 4]})
+    results = supplied(data, calibrators=[], threshold=0.1, thresholds=[0.1], bootstrap={"replicates": 2000})
+    benefit, variance = pick(results.estimates).loc["net_benefit"], 4 * 0.98 / 9**2
+    assert benefit.interval == "bca_extended"
+    assert 200 * (benefit.upper - benefit.estimate) == pytest.approx(1.96 * np.sqrt(variance + 2), rel=0.01)
+    assert pick(results.thresholds).upper.net_benefit == pytest.approx(benefit.upper)
+    assert "allowed for two more" in prose(results)["statistics"]
+
+
+def test_only_stepwise_calibrators_that_share_rows_double_the_variance_of_ranks_and_classes():
+    data, kinds = risks(600, slope=2), ["isotonic", "platt"]
+    shared, apart = (supplied(data, calibrators=kinds, design=design) for design in ("cross_fit", "holdout"))
+    doubled = shared.differences[shared.differences.interval.str.endswith("doubled")]
+    assert set(doubled.calibrator) == {"isotonic"}
+    assert {"auc", "average_precision", "net_benefit"} < set(doubled.measure)
+    assert not {"log_loss", "oe_ratio", "ece"} & set(doubled.measure)
+    assert not apart.differences.interval.str.contains("doubled").any()
+    assert "we doubled the variance" in prose(shared)["statistics"]
+
+
+def test_shared_work_gives_the_numbers_of_separate_work(monkeypatch):
+    data, kinds = risks(1500, slope=1.6, shift=0.3), ["temperature", "platt", "intercept", "beta"]
+    made, of = [], CrossRefits.of
+    monkeypatch.setattr(CrossRefits, "of", lambda *given: made.append(of(*given)) or made[-1])
+    shared = supplied(data, calibrators=kinds)
+    assert all(made[:3])
+    monkeypatch.setattr(CrossRefits, "of", lambda *_: None)
+    monkeypatch.setattr(held_out, "kept_by", lambda *_: set())
+    separate = supplied(data, calibrators=kinds)
+    for table in ("estimates", "differences", "parameters"):
+        pd.testing.assert_frame_equal(getattr(shared, table), getattr(separate, table), rtol=1e-4, atol=1e-7)

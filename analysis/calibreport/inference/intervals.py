@@ -21,6 +21,10 @@ class Interval(NamedTuple):
         lower, upper = (min(max(limit, lowest), highest) for limit in self[:2])
         return Interval(lower, upper, self.method)
 
+    def stretched(self, estimate: float, factor: float, why: str) -> "Interval":
+        lower, upper = (estimate + factor * (limit - estimate) for limit in self[:2])
+        return Interval(lower, upper, f"{self.method}_{why}")
+
 
 def tails(level: float) -> FloatArray:
     return np.array([(1 - level) / 2, (1 + level) / 2])
@@ -87,6 +91,18 @@ def adjusted_wald(difference: float, variance: float, step: float, level: float)
     return Interval(min(lower, difference), max(upper, difference), "adjusted_wald")
 
 
+def extended(estimate: float, interval: Interval, variance: float, step: float, level: float) -> Interval:
+    """Reach at least as far as the normal interval would with two more rows, each of which moves the measure by `step`.
+
+    No resample holds a kind of row that the sample lacks, such as an event with a high risk.
+    """
+    half = float(ndtri((1 + level) / 2) * np.sqrt(variance + 2 * step**2))
+    if interval.lower <= estimate - half and estimate + half <= interval.upper:
+        return interval
+    lower, upper = min(interval.lower, estimate - half), max(interval.upper, estimate + half)
+    return Interval(lower, upper, f"{interval.method}_extended")
+
+
 def abcloc(estimate: float, in_sample: FloatArray, in_original: FloatArray, level: float) -> Interval:
     """Harrell's approximate interval after optimism correction, from each bootstrap model's two performances."""
     gaps = (x := in_sample - 1.25 * in_original) - x.mean()
@@ -104,8 +120,7 @@ def widened(estimate: float, interval: Interval, fixed: FloatArray, refitted: Fl
     if both.sum() < 2 or not fixed[both].var() > 0:
         return interval
     factor = np.sqrt(max((1 + refitted[both].var() / fixed[both].var()) / 2, 1))
-    lower, upper = (estimate + factor * (limit - estimate) for limit in interval[:2])
-    return Interval(lower, upper, f"{interval.method}_refit")
+    return interval.stretched(estimate, factor, "refit")
 
 
 def unpaired(first: tuple[float, Interval], second: tuple[float, Interval]) -> Interval:

@@ -42,7 +42,16 @@ def brier(block: BinaryBlock) -> FloatArray:
     return ratio(block.squared_errors, block.total)
 
 
-@measure("Scaled Brier score", "overall", "higher", ideal=1, proper=True, bounds=(-np.inf, 1), undefined=ONE_CLASS)
+@measure(
+    "Scaled Brier score",
+    "overall",
+    "higher",
+    ideal=1,
+    proper=True,
+    bounds=(-np.inf, 1),
+    undefined=ONE_CLASS,
+    per_event=0.5,
+)
 def scaled_brier(block: BinaryBlock) -> FloatArray:
     """1 - Brier / Brier of the event rate. Below 0, the event rate alone predicts better."""
     return 1 - ratio(brier(block), uncertainty(block))
@@ -56,7 +65,9 @@ def auc(block: BinaryBlock) -> FloatArray:
     return block.ranks[0]
 
 
-@measure("Average precision", "discrimination", "higher", ideal=1, undefined=ONE_CLASS, depends_on="ranks")
+@measure(
+    "Average precision", "discrimination", "higher", ideal=1, undefined=ONE_CLASS, depends_on="ranks", per_event=0.5
+)
 def average_precision(block: BinaryBlock) -> FloatArray:
     """Mean, over events, of the precision at the event's score; no interpolation, as in scikit-learn."""
     return block.ranks[1]

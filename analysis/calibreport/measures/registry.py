@@ -34,6 +34,8 @@ class Measure:
     """For a calibration error, given a sample, a level and a seed: the value that perfect calibration may reach."""
     trials: OfBlock | None = None
     """For a proportion: its denominator."""
+    per_event: float = np.nan
+    """For a measure that the few events with high risks can decide: what one adds, times the number of events."""
     no_interval: bool = False
     """Whether noise inflates it so that no interval covers, and the estimate stands alone."""
     covaries: bool = False
@@ -63,10 +65,10 @@ class Measure:
     def classifies(self) -> bool:
         return self.depends_on == "classes"
 
-    def largest_step(self, block: Any) -> float:
-        """How far a measure that `classifies` can move when one row is classified differently."""
+    def largest_step(self, block: Any) -> FloatArray:
+        """How far a measure that `classifies` can move when one row is classified differently, at each threshold."""
         value = self.compute(block)[0]
-        return float(np.nanmax([0, *(abs(self.compute(other)[0] - value) for other in block.one_row_changed())]))
+        return np.nan_to_num([abs(self.compute(other)[0] - value) for other in block.one_row_changed()]).max(axis=0)
 
     def withheld(self, reason: str) -> "Measure":
         """The same measure, for a target that cannot have it."""

@@ -126,13 +126,12 @@ class Classified:
         self.total = self.events + confusion.fp + confusion.tn
 
     def one_row_changed(self) -> Iterator[Self]:
-        """This block with one row moved across the threshold, in each way that is possible."""
-        for move in np.array([[1, 0, -1, 0], [-1, 0, 1, 0], [0, 1, 0, -1], [0, -1, 0, 1]]):
-            cells = np.array(self.confusion) + move[:, None]
-            if cells.min() >= 0:
-                changed = copy.copy(self)
-                changed.confusion = Confusion(*cells)
-                yield changed
+        """This block with one row moved across the threshold, in each way. With no such row, nothing moves."""
+        for move in ([1, 0, -1, 0], [-1, 0, 1, 0], [0, 1, 0, -1], [0, -1, 0, 1]):
+            cells = np.array([cell + rows for cell, rows in zip(self.confusion, move, strict=True)])
+            changed = copy.copy(self)
+            changed.confusion = Confusion(*np.where(cells.min(axis=0) >= 0, cells, self.confusion))
+            yield changed
 
 
 class BinaryBlock(Classified):

@@ -108,7 +108,7 @@ class View(Index):
             if not one.class_ and one.subgroup in leading
         )
         by_level = (one for one in self.results.estimates if one.subgroup and one.measure in self.level_measures)
-        return any(record.interval == interval for record in [*whole, *by_level, *self.results.thresholds])
+        return any(interval in record.interval for record in [*whole, *by_level, *self.results.thresholds])
 
     @cached_property
     def described_models(self) -> list[str]:

@@ -14,7 +14,7 @@ from calibreport.results import NONE, Arm, Difference, Estimate, Note, Stratum
 from calibreport.results.findings import Findings, keys_of
 from calibreport.tasks.base import Task
 from calibreport.tasks.target import leading_strata, strata_of
-from calibreport.validation.limits import Draws, Limits, difference_limits
+from calibreport.validation.limits import Draws, Limits, difference_limits, doubled
 
 Assessed = dict[tuple[Stratum, str], tuple[Draws, Limits]]
 """One arm's results, by stratum and measure."""
@@ -75,10 +75,13 @@ def add_differences(
             if same_model or stratum in leading:
                 key, identical = (stratum, measure), unchanged(task, draws.measure, arm, reference, stratum)
                 limits = difference_limits(own[key], other[key], level, identical, mutual and arm.calibrated)
+                estimate = draws.estimate - other[key][0].estimate
+                if mutual and arm.method.stepwise:
+                    limits = doubled(draws.measure, estimate, limits)
                 if np.isnan(other[key][0].estimate) and not np.isnan(draws.estimate):
                     limits = other[key][1]
                 row = row_of(arm.arm, partition, stratum, draws) | limits.fields() | against(reference.arm)
-                found.differences.append(Difference(**row, estimate=draws.estimate - other[key][0].estimate))
+                found.differences.append(Difference(**row, estimate=estimate))
 
 
 def _no_delong(dataset: Dataset, *arms: FittedArm) -> str:

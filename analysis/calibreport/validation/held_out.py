@@ -25,7 +25,7 @@ from calibreport.validation.comparisons import Assessed, add_delong_tests, add_d
 from calibreport.validation.cross_refits import CrossRefits
 from calibreport.validation.levels import add_over_levels
 from calibreport.validation.limits import (
-    FEW_FOR_ECE,
+    SPARSE,
     Draws,
     Limits,
     from_zero_if,
@@ -139,7 +139,7 @@ class _Assessor:
                 draws = Draws(measure, estimate, size)
             elif measure.deviations is not None:
                 limits = norm_limits(estimate, measure.deviations(block)[0], bootstrap[key], level)
-                if measure.by_chance and size.rarer < FEW_FOR_ECE:
+                if measure.by_chance and size.rarer < SPARSE:
                     chance = measure.by_chance(target.sample, level, self.asked.bootstrap.seed)
                     limits = from_zero_if(estimate <= chance, limits)
                 yield Draws(measure, estimate, size), limits

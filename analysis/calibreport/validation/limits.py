@@ -12,6 +12,7 @@ from calibreport.inference.intervals import (
     adjusted_wald,
     bca,
     difference_of_limits,
+    extended,
     inverted,
     unpaired,
     widened,
@@ -26,9 +27,9 @@ MOST_UNDEFINED = 0.25
 NO_WIDTH = 1e-10
 """Replicates that differ by less are one value with rounding errors, which vary between processors."""
 
-FEW_FOR_ECE = 30
-"""With fewer events than this, groups that have none understate the ECE's noise. Its lower limit is then 0 unless a
-simulation of perfect calibration also rules that out."""
+SPARSE = 30
+"""With fewer events than this, a sample may lack a kind of event that the population has. Intervals are then
+`extended`, and the ECE's lower limit is 0 unless a simulation of perfect calibration also rules that out."""
 FEW_DISCORDANT = 40
 """The bootstrap is also too coarse for a paired difference in a classification measure that rests on fewer rows."""
 
@@ -68,7 +69,7 @@ class Draws:
     trials: float = np.nan
     """A proportion's denominator, in distinct rows; with weights, Kish's effective number."""
     step: float = np.nan
-    """The most that reclassifying one row moves a classification measure."""
+    """How far one row moves a measure that a few rows can decide."""
     refitted: FloatArray | None = None
     """The estimate's error in replicates that refit the calibrators, where they did."""
     expected: float = np.nan
@@ -93,13 +94,16 @@ def trials_of(measure: Measure, block: Any, squared: Any, size: Size) -> Any:
     return (total if squared is None else ratio(total**2, measure.trials(squared)[0])) / size.repeats
 
 
+def step_of(measure: Measure, block: Any, size: Size) -> Any:
+    """The `step` of `Draws`."""
+    return measure.largest_step(block) * size.repeats if measure.classifies else measure.per_event / max(size.rarer, 1)
+
+
 def scales_of(measure: Measure, block: Any, squared: Any, size: Size) -> dict[str, float]:
     """The `trials`, `step` and `expected` of `Draws`."""
-    scales = {"trials": float(trials_of(measure, block, squared, size))}
+    scales = {"trials": float(trials_of(measure, block, squared, size)), "step": float(step_of(measure, block, size))}
     if measure.expected:
         scales["expected"] = measure.expected(block)[0] / size.repeats
-    if measure.classifies:
-        scales["step"] = measure.largest_step(block) * size.repeats
     return scales
 
 
@@ -120,6 +124,13 @@ def bootstrap_limits(draws: Draws, level: float) -> Limits:
     if draws.refitted is not None:
         interval = widened(estimate, interval, bootstrap, draws.refitted)
     return Limits(interval, notes, undefined)
+
+
+def _extended(draws: Draws, limits: Limits, level: float) -> Limits:
+    if limits.interval is None or np.isnan(draws.step):
+        return limits
+    variance = float(np.nanvar(draws.bootstrap))
+    return replace(limits, interval=extended(draws.estimate, limits.interval, variance, draws.step, level))
 
 
 def _effective_trials(draws: Draws) -> float:
@@ -147,6 +158,8 @@ def limits_of(draws: Draws, level: float) -> Limits:
         if trials * min(estimate, 1 - estimate) < NEAR_BOUNDARY:
             return Limits(wilson(estimate, trials, level))
     limits = bootstrap_limits(draws, level)
+    if measure.trials is None and draws.size.rarer < SPARSE:
+        limits = _extended(draws, limits, level)
     if limits.interval is None:
         return limits
     return replace(limits, interval=limits.interval.within(*measure.bounds))
@@ -196,4 +209,16 @@ def difference_limits(
         variance = float(np.nanvar(paired.bootstrap))
         if variance < FEW_DISCORDANT * paired.step**2:
             return Limits(adjusted_wald(paired.estimate, variance, paired.step, level), undefined=limits.undefined)
-    return limits
+    return _extended(paired, limits, level) if measure.depends_on == "ranks" else limits
+
+
+def doubled(measure: Measure, difference: float, limits: Limits) -> Limits:
+    """For a difference after stepwise calibrators that learned from each other's test rows.
+
+    What their steps do to ranks and classes is mostly noise, whose covariance between folds is at most its variance.
+    """
+    if limits.interval is None or limits is EXACT or measure.depends_on not in ("ranks", "classes"):
+        return limits
+    lowest, highest = measure.bounds
+    interval = limits.interval.stretched(difference, np.sqrt(2), "doubled")
+    return replace(limits, interval=interval.within(lowest - highest, highest - lowest))

@@ -17,7 +17,7 @@ from calibreport.results.findings import Findings, Keys
 from calibreport.results.records import SLIDER_MEASURES, AtThreshold
 from calibreport.tasks.runs import Blocks, averaged
 from calibreport.tasks.target import Target
-from calibreport.validation.limits import Draws, Limits, limits_of, trials_of
+from calibreport.validation.limits import Draws, Limits, limits_of, step_of, trials_of
 from calibreport.validation.replicates import Replicator, Values
 
 BAND_REPLICATES = 400
@@ -64,7 +64,8 @@ class AtThresholds:
         estimates = measure.compute(sample)[0]
         bootstrap, jackknife = (np.ascontiguousarray(measure.compute(block).T) for block in drawn)
         trials = trials_of(measure, sample, squared if self.target.weighted else None, size)
-        each = zip(estimates.tolist(), bootstrap, jackknife, np.broadcast_to(trials, len(estimates)), strict=True)
+        scales = np.broadcast_arrays(trials, step_of(measure, sample, size))
+        each = zip(estimates.tolist(), bootstrap, jackknife, *scales, strict=True)
         return [(value, limits_of(Draws(measure, value, size, *rest), self.level)) for value, *rest in each]
 
     def measure(self, name: str) -> list[tuple[float, Limits]]:
