@@ -103,10 +103,8 @@ def write_tables(results, page):
     claimed, covered, estimated = [], [], []
     measures = ["difference in log_loss", "stretched log_loss", "difference in auc", "stretched auc", "subgroup auc"]
     for cell in CELLS:
-        own, start = (
-            results[results.cell == cell.name].set_index("kind"),
-            [cell.truth, f"`{cell.design}`", f"{cell.n:,}"],
-        )
+        own = results[results.cell == cell.name].set_index("kind")
+        start = [cell.truth, f"`{cell.design}`", f"{cell.n:,}"]
         worst = f"{own.false.max():.1%} ({own.false.idxmax()})" if own.false.max() > 0 else "0"
         claimed.append([*start, worst, f"{own.true[cell.finds]:.0%} ({cell.finds})" if cell.finds else ""])
         if set(measures) & set(own.index):

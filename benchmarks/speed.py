@@ -48,10 +48,8 @@ def rivals():
         if answer is None:
             print(f"| {name} | not installed | | |")
             continue
-        gap, total = (
-            max(abs(ours[key] - value) for key, value in answer[0].items()),
-            answer[1] * REPLICATES / RIVAL_REPLICATES,
-        )
+        gap = max(abs(ours[key] - value) for key, value in answer[0].items())
+        total = answer[1] * REPLICATES / RIVAL_REPLICATES
         print(f"| {name} | {total:.0f} | {total / seconds:.0f} | {gap:.0e} |")
         assert gap < 1e-5, f"{name} disagrees"
 

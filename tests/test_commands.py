@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import calibreport
 from calibreport import StudyError
 from calibreport.cli import commands
-from helpers import ROOT, features, risks, write_study
+from helpers import ROOT, features, risks, times, write_study
 
 
 def run(*arguments):
@@ -71,6 +71,51 @@ def test_init_recognises_a_file_of_predictions(tmp_path):
     risks().to_csv(tmp_path / "p.csv", index=False)
     run("init", tmp_path / "s", "--data", tmp_path / "p.csv", "--outcome", "y")
     assert "Supplied predictions risk" in run("check", tmp_path / "s" / "study.yml")
+
+
+def drafted(table, folder, *options):
+    table.to_csv(folder / "data.csv", index=False)
+    said = run("init", folder / "s", "--data", folder / "data.csv", *options)
+    text = (folder / "s" / "study.yml").read_text(encoding="utf-8")
+    assert "Design: " in run("check", folder / "s" / "study.yml")
+    return said, yaml.safe_load(text), text
+
+
+def test_init_finds_the_outcome_by_its_name(tmp_path):
+    said, keys, _ = drafted(features().rename(columns={"y": "Died"}).assign(marital_status=1), tmp_path)
+    assert (keys["outcome"]["column"], "'Died' was taken as the outcome" in said) == ("Died", True)
+
+
+@pytest.mark.parametrize(("names", "words"), [({"y": "stroke"}, "no column's name"), ({"a": "status"}, "any of")])
+def test_init_asks_for_an_outcome_that_is_in_doubt(names, words, tmp_path):
+    with pytest.raises(StudyError, match=words):
+        drafted(features().rename(columns=names), tmp_path)
+
+
+@pytest.mark.parametrize(("options", "time"), [([], "time"), (["--outcome", "status"], None)])
+def test_init_finds_the_time_unless_the_outcome_was_named_without_one(options, time, tmp_path):
+    said, keys, _ = drafted(times()[["a", "b", "time", "status"]], tmp_path, *options)
+    assert (keys["outcome"].get("time"), "may be a follow-up time" in said) == (time, not time)
+
+
+@pytest.mark.parametrize(
+    ("labels", "design"),
+    [
+        (["train", "test"], {"kind": "column", "column": "use"}),
+        (["train", "val", "Test"], {"kind": "column", "column": "use", "calibration": "val", "test": "Test"}),
+        (["control", "test"], {"kind": "nested_cv", "folds": 5}),
+    ],
+)
+def test_init_follows_a_column_that_splits_the_rows(labels, design, tmp_path):
+    assert drafted(features(240).assign(use=np.resize(labels, 240)), tmp_path)[1]["design"] == design
+
+
+def test_init_writes_a_short_file_for_a_wide_table(tmp_path):
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 300))).add_prefix("gene ")
+    wide.iloc[:, :40] = 0
+    _, keys, text = drafted(wide.assign(y=features(120).y), tmp_path)
+    assert (keys["exclude"], len(text.splitlines()) < 60) == (list(wide)[:40], True)
+    assert "and 249 more" in text
 
 
 def test_the_published_schema_is_current_and_strict():

@@ -177,10 +177,8 @@ def test_apply_scores_new_rows_as_the_final_model_does(keys, tmp_path):
     results, new = calibreport.compute(study, jobs=1), features(30, seed=5).drop(columns="y")
     results.save(tmp_path / "out")
     new.to_csv(tmp_path / "new.csv", index=False)
-    line, linear = (
-        ["apply", tmp_path / "out", tmp_path / "new.csv", "--out", tmp_path / "risks.csv"],
-        len(results.coefficients),
-    )
+    line = ["apply", tmp_path / "out", tmp_path / "new.csv", "--out", tmp_path / "risks.csv"]
+    linear = len(results.coefficients)
     assert linear or "Add --study" in invoke(*line)[1]
     assert invoke(*line, *["--study", study] * (not linear))[0] == 0
     found, scored = pd.read_csv(tmp_path / "risks.csv").iloc[:, -1], new.c.notna() | (not linear)

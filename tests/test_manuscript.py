@@ -175,10 +175,8 @@ def test_characteristics_give_supplied_predictions_a_table_one(tmp_path):
 
 
 def test_the_sample_size_paragraph(study):
-    events, auc = (
-        pick(study.estimates, partition="train", model="logistic").events.auc,
-        pick(study.estimates, model="logistic").loc["auc"],
-    )
+    events = pick(study.estimates, partition="train", model="logistic").events.auc
+    auc = pick(study.estimates, model="logistic").loc["auc"]
     text = prose(study)["sample-size"]
     assert f"with {events} events, or {events / 5:.1f} events for each of the five predictor parameters" in text
     assert f"a width of {auc.upper - auc.lower:.3f}" in text

@@ -132,11 +132,9 @@ def test_logits_are_never_clipped():
 def test_curves_agree_with_their_measures():
     data = risks(600)
     sample = sample_of(data.y, data.risk.round(2), threshold=0.2)
-    roc, decision, found = (
-        curves.roc_curve(sample),
-        curves.decision_curve(sample),
-        evaluate(data.y, data.risk.round(2), threshold=0.2),
-    )
+    roc = curves.roc_curve(sample)
+    decision = curves.decision_curve(sample)
+    found = evaluate(data.y, data.risk.round(2), threshold=0.2)
     # The curve is sampled at 401 rates.
     assert np.trapezoid(roc["sensitivity"], roc["false_positive_rate"]) == pytest.approx(found["auc"], abs=2e-3)
     at = decision["threshold"] == 0.2

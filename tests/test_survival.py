@@ -245,6 +245,17 @@ def test_inline_results_name_their_horizon_and_default_to_the_primary_one():
     assert "the primary horizon was 2 years" in prose(results)["abstract"]
 
 
+def test_a_risk_at_a_horizon_that_is_not_used_is_no_predictor():
+    study = TIMED | AT | FEW | {"horizons": 5, "models": "cox", "design": "holdout"}
+    assert set(calibreport.compute(study, times(), jobs=1).hazard_ratios.predictor) == {"a", "b", "c", "group"}
+
+
+def test_censored_rows_are_no_non_events():
+    table = pd.DataFrame({"time": np.repeat([1.0, 1.5, 6], [150, 70, 40]), "status": np.repeat([1, 0], [150, 110])})
+    table["risk_5"] = np.random.default_rng(0).uniform(0.5, 0.9, len(table))
+    assert "held only 40 non-events" in prose(timed(table, horizons=5, calibrators=[])).get("limitations")
+
+
 def test_a_small_run_of_the_coverage_of_refitted_differences():
     found = pd.DataFrame(covered(CELLS[-1], number, {}) for number in range(20))
     assert (list(found), found.mean().min() >= 0.85) == (["log_loss", "brier"], True)

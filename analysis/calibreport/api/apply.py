@@ -1,5 +1,6 @@
 """`calibreport apply`: a saved calibrator on new supplied predictions."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +30,12 @@ def choose(saved: list[SavedCalibrator], model: str | None, calibrator: str | No
     return saved[0]
 
 
+def check_new(added: Iterable[str], columns: Iterable[str]) -> None:
+    present = set(map(fold, columns))
+    if taken := [name for name in added if fold(name) in present]:
+        raise StudyError("", f"it already has a column {taken[0]!r}", "Rename or remove that column.")
+
+
 def recalibrate_file(saved: SavedCalibrator, source: Source) -> tuple[pd.DataFrame, int]:
     """The file's cells with the calibrated columns added, and the number of rows that had no prediction."""
     supplied = Supplied(saved.model, saved.columns, saved.scale or "probability")
@@ -47,8 +54,7 @@ def recalibrate_file(saved: SavedCalibrator, source: Source) -> tuple[pd.DataFra
         matrix = read_supplied(reader, supplied)
         known = ~np.isnan(matrix).any(axis=1)
         names = [f"calibrated_{name}" for name in (["risk"] if len(saved.classes) == 2 else saved.classes)]
-        if taken := [name for name in names if table.has(name)]:
-            raise StudyError("", f"it already has a column {taken[0]!r}", "Rename or remove that column.")
+        check_new(names, table.columns)
         if not known.any():
             raise StudyError("", "no row has all of its predictions", "Check their columns.")
         check_scale(reader, supplied, matrix[known], None)

@@ -32,6 +32,7 @@ def analyse(
     jobs: int | None,
     cache: Path | None,
     scheduler: str | None = None,
+    widens: bool = True,
 ) -> Analysis:
     with blaming(located.file):
         provenance = provenance_of(located, frame)
@@ -43,7 +44,7 @@ def analyse(
         from calibreport.execution.workers import Workers
         from calibreport.study.plan import make_plan
 
-        plan, sources = make_plan(located, frame), digests_of(located.imported_sources())
+        plan, sources = make_plan(located, frame, widens=widens), digests_of(located.imported_sources())
         code = "" if cache is None else code_key(located, provenance) + json.dumps(sources)
         with closing(Cluster(scheduler) if scheduler else Workers(jobs)) as workers:
             results, predictions = run(plan, provenance, workers, cache, code)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from calibreport.api.apply import choose, recalibrate_file
+from calibreport.api.apply import check_new, choose, recalibrate_file
 from calibreport.api.cache import provenance_of
 from calibreport.api.final import final_estimator
 from calibreport.calibrators.catalogue import load
@@ -24,9 +24,10 @@ from calibreport.data.files import read_table
 from calibreport.data.predictors import read_like
 from calibreport.data.table import Source
 from calibreport.results import NONE, Results, SavedCalibrator
+from calibreport.results.data_steps import DataStep, EquationStep
 from calibreport.results.equations import Equation, Input
 from calibreport.results.question import scores_among
-from calibreport.results.steps import DataStep, EquationStep, ModelStep
+from calibreport.results.steps import ModelStep
 from calibreport.results.store import read_calibrators, read_equations
 from calibreport.study.load import Located
 from calibreport.study.plan import make_plan
@@ -143,13 +144,12 @@ def apply_to_file(
 def _by_horizon(parts: list[Applied], horizons: list[float]) -> Applied:
     """A row for each horizon. As in the study, each row's risks are sorted so that they rise with it."""
     tables = [part.table for part in parts]
-    if "horizon" in map(fold, tables[0]):
-        raise StudyError("", "it already has a column 'horizon'", "Rename or remove that column.")
+    check_new(["horizon"], tables[0].columns)
     for name in tables[0].columns[-parts[0].added :]:
         for table, risks in zip(tables, np.sort([table[name] for table in tables], axis=0), strict=True):
             table[name] = risks
     long = pd.concat([table.assign(horizon=horizon) for table, horizon in zip(tables, horizons, strict=True)])
-    return parts[0]._replace(table=long.sort_index(kind="stable"), unscored=sum(part.unscored for part in parts))
+    return parts[0]._replace(table=long.sort_index(kind="stable"), unscored=max(part.unscored for part in parts))
 
 
 def _apply(
@@ -176,8 +176,7 @@ def _apply(
         ranks = not equation and name in scores_among(results())
         added = {"score": scores.values} if ranks else _named("uncalibrated", scores, results)
         added |= _named("calibrated", load(saved).recalibrate(scores), results) if saved else {}
-        if taken := [column for column in added if table.has(column)]:
-            raise StudyError("", f"it already has a column {taken[0]!r}", "Rename or remove that column.")
+        check_new(added, table.columns)
     whole = pd.concat([table.frame, pd.DataFrame(added, index=np.flatnonzero(known))], axis=1)
     return Applied(whole, int((~known).sum()), name, saved.calibrator if saved else "no calibrator", len(added))
 

@@ -18,10 +18,10 @@ from calibreport.fitting.horizons import developers
 from calibreport.fitting.store import FitRunner
 from calibreport.results import Provenance, Results, SavedCalibrator
 from calibreport.results.base import Step
+from calibreport.results.data_steps import SuppliedStep
 from calibreport.results.findings import Findings
 from calibreport.results.modelling import SampleSizeStep
 from calibreport.results.predictions import Predictions
-from calibreport.results.steps import SuppliedStep
 from calibreport.study.plan import Plan
 from calibreport.validation.by_fold import add_fold_results, add_training_results
 from calibreport.validation.censoring import depends_on_risk

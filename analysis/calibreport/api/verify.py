@@ -157,7 +157,9 @@ def _numbers(results: dict[str, Any]) -> dict[str, Any]:
 
 def verify(folder: Path, located: Located, jobs: int | None) -> Verification:
     """Everything is computed again, with no cache. Prose and library versions do not count as differences."""
-    earlier, analysis = Results.read(folder), analyse(located, None, jobs, None)
+    earlier = Results.read(folder)
+    widens = earlier.provenance.versions.get("calibreport") != "0.1.0"
+    analysis = analyse(located, None, jobs, None, widens=widens)
     warn(analysis._notices)
     saved = _json(folder / "results.json" if folder.is_dir() else folder)
     folder, whole = folder if folder.is_dir() else folder.parent, analysis._results
@@ -191,6 +193,8 @@ def verify(folder: Path, located: Located, jobs: int | None) -> Verification:
     ]
     if added := sum(len(getattr(whole, field)) - len(getattr(now, field)) for field in _RECORDS):
         lines.append(f"Note: this release gives {added:,} further results, which the saved folder does not hold.")
+    if not widens:
+        lines.append("Note: intervals were made as in 0.1.0. This release widens some: see docs/upgrading.md.")
     matches = not any(found.values())
     if older and not matches:
         lines.append("Note: docs/upgrading.md lists the results of earlier releases that have been corrected.")

@@ -54,7 +54,7 @@ def commands() -> None:
 @commands.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
 @click.option("--data", type=_PATH, metavar="FILE", help="Your table. Without it, the folder gets the example.")
-@click.option("--outcome", metavar="COLUMN", help="The column to predict.")
+@click.option("--outcome", metavar="COLUMN", help="The column to predict, unless its name shows it.")
 @click.option("--event", metavar="VALUE", help="The outcome's value that counts as the event.")
 @click.option("--time", metavar="COLUMN", help="For a time to an event, its durations. --outcome is then the status.")
 @_reading
@@ -157,7 +157,9 @@ def apply(
     table, missing, model, calibrator, _ = apply_to_file(results, Source(file, **reading), model, calibrator, located)
     write_csv(table, out or sys.stdout.buffer)
     lacking = f" {missing:,} had no prediction, or lacked a predictor, and stay empty." if missing else ""
-    click.echo(f"Applied {calibrator} for {model} to {len(table):,} rows.{lacking}", err=True)
+    rows = table.index.nunique()
+    each = f", each at {len(table) // rows} horizons" if len(table) > rows else ""
+    click.echo(f"Applied {calibrator} for {model} to {rows:,} rows{each}.{lacking}", err=True)
 
 
 @commands.command()

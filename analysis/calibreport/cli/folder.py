@@ -30,13 +30,13 @@ def init_folder(
     folder: Path, source: Source, outcome: str | None, event: str | None, time: str | None = None
 ) -> list[str]:
     """Returns what the user should look at. The data stay where they are, and no existing file is changed."""
-    if (source.path is None) != (outcome is None):
-        raise StudyError("", "--data and --outcome go together", "Give both, or neither for the example.")
-    if time and not outcome:
-        raise StudyError("", "--time needs --data and --outcome", "Name the table, and its column of status codes.")
+    if source.path is None and (outcome or time):
+        raise StudyError(
+            "", "--outcome and --time need --data", "Name the table, or give none of them for the example."
+        )
     files = {name: (BUNDLE / name).read_bytes() for name in (MANUSCRIPT, CONFIG, HOOK)}
     notices: list[str] = []
-    if source.path is None or outcome is None:
+    if source.path is None:
         example = [
             "study.yml",
             "study-holdout.yml",
@@ -45,9 +45,10 @@ def init_folder(
         ]
         files |= {name: (BUNDLE / name).read_bytes() for name in example}
     else:
+        wanted = [outcome] if outcome else []
         with blaming(source.path):
-            source = replace(source, detection_limit="half", companions=companions_of(source.path, [outcome]))
-            table = read_table(source, [outcome])
+            source = replace(source, detection_limit="half", companions=companions_of(source.path, wanted))
+            table = read_table(source, wanted)
             warn(table.warnings)
             draft = draft_study(table, _path_from(folder, source.path or Path()), outcome, event, time)
         files["study.yml"], notices = draft.text.encode(), draft.notices

@@ -1,5 +1,6 @@
 """The data of a study, and the ways in which its rows are split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -135,6 +136,10 @@ class Split:
     @property
     def calibration_rows(self) -> IntArray:
         return self.calibrate if len(self.calibrate) else self.train
+
+
+def tested_rows(splits: Sequence[Split]) -> IntArray:
+    return np.unique(np.concatenate([split.assess for split in splits]))
 
 
 TERM = "\x1f"

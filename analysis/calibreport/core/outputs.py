@@ -24,6 +24,7 @@ RESULT_FILES = (
     "thresholds.csv",
     "coefficients.csv",
     "odds_ratios.csv",
+    "hazard_ratios.csv",
     "selection.csv",
     "importance.csv",
     "dependence.csv",

@@ -22,7 +22,7 @@ from calibreport.data.supplied import Supplied, as_scores, check_scale, expand, 
 from calibreport.data.table import Table
 from calibreport.data.timed import read_times, timed_outcome
 from calibreport.results.base import Step
-from calibreport.results.steps import DataStep, Exclusion, FileFacts, SuppliedStep
+from calibreport.results.data_steps import DataStep, Exclusion, FileFacts, SuppliedStep
 
 
 def _outcome_values(reader: ColumnReader, column: str, roles: Roles) -> pd.Categorical:
@@ -96,10 +96,8 @@ def _supplied(
 ) -> tuple[Scores, SuppliedStep]:
     """`checked` says that the development data have borne out the order of the columns already."""
     table = reader.table
-    columns, codes = (
-        [table.find(name, "predictions") for name in run.columns],
-        table.code_labels(table.find(roles.outcome, "")),
-    )
+    columns = [table.find(name, "predictions") for name in run.columns]
+    codes = table.code_labels(table.find(roles.outcome, ""))
     order, guessed = class_order(run.name, columns, outcome, roles.classes, codes)
     columns, matrix = [columns[at] for at in order], matrix if order == sorted(order) else matrix[:, order].copy()
     check_scale(reader, run, matrix, float(outcome.codes.mean()) if len(columns) == 1 else None)

@@ -11,7 +11,7 @@ from calibreport.core.arrays import BoolArray, FloatArray, ratio
 from calibreport.core.dataset import Dataset, Split
 from calibreport.core.quantiles import quantiles
 from calibreport.results.base import Step
-from calibreport.results.steps import CharacteristicsStep, Group, PlacesStep, Variable
+from calibreport.results.data_steps import CharacteristicsStep, Group, PlacesStep, Variable
 
 MOST_VARIABLES, MOST_LEVELS, MOST_CLASSES, MOST_PLACES = 150, 8, 4, 6
 

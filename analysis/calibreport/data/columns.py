@@ -259,15 +259,16 @@ class ColumnReader:
         if not categorical and not isinstance(column.dtype, pd.CategoricalDtype):
             values = self.numeric(name, or_categories=True, infinite=infinite)
             if values is not None:
-                self._check_labelled_codes(name, values)
-                self._check_one_unit(name, values)
-                return values
+                return self._checked(name, values)
         return self.categories(name)
 
     def measured(self, name: str) -> FloatArray:
         """A predictor that is known to be numeric."""
         values = self.numeric(name)
         assert values is not None
+        return self._checked(name, values)
+
+    def _checked(self, name: str, values: FloatArray) -> FloatArray:
         self._check_labelled_codes(name, values)
         self._check_one_unit(name, values)
         return values

@@ -14,7 +14,7 @@ from calibreport.core.terms import Term, Tree
 from calibreport.core.text import fold_category
 from calibreport.data.columns import ColumnReader
 from calibreport.data.outcome import match_level
-from calibreport.results.steps import EquationStep, Exclusion, SuppliedScale
+from calibreport.results.data_steps import EquationStep, Exclusion, SuppliedScale
 
 
 @dataclass(frozen=True)

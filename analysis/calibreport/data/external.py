@@ -15,7 +15,7 @@ from calibreport.data.columns import ColumnReader
 from calibreport.data.equations import read_inputs
 from calibreport.data.roles import Roles
 from calibreport.data.table import Table
-from calibreport.results.steps import ExternalDataStep
+from calibreport.results.data_steps import ExternalDataStep
 
 
 def _join_categories(first: pd.Categorical, second: pd.Categorical) -> pd.Categorical:

@@ -9,7 +9,7 @@ from calibreport.core.errors import StudyError
 from calibreport.data import limits
 from calibreport.data.columns import ColumnReader
 from calibreport.data.profile import is_date
-from calibreport.results.steps import Predictor, PredictorsStep
+from calibreport.results.data_steps import Predictor, PredictorsStep
 
 
 def _check_usable(reader: ColumnReader, name: str, values: pd.Categorical, declared: bool, remedy: str) -> None:

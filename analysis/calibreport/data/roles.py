@@ -22,6 +22,8 @@ class Roles:
     categorical: Sequence[str] = ()
     characteristics: Sequence[str] = ()
     supplied: Sequence[Supplied] = ()
+    by_horizon: Sequence[str] = ()
+    """Supplied risks at any horizon, even one that the study does not use."""
     cluster: str | None = None
     subgroups: Sequence[str] = ()
     part_column: str | None = None
@@ -52,6 +54,7 @@ def study_predictors(table: Table, roles: Roles) -> list[str]:
     keyed += [
         (name, "predictions") for one in roles.supplied for run in one.runs() for name in expand(table, run).columns
     ]
+    keyed += [(name, "predictions") for name in roles.by_horizon if table.has(name)]
     taken = {*excluded, *table.unnamed, *(table.find(name, key) for name, key in keyed if name)}
     return [name for name in table.columns if name not in taken]
 

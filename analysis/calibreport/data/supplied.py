@@ -13,7 +13,7 @@ from calibreport.core.scores import MASKED, SUM_TOLERANCE, Scores
 from calibreport.core.text import fold, tidy
 from calibreport.data.columns import ColumnReader, as_missing
 from calibreport.data.table import Table
-from calibreport.results.steps import SuppliedScale
+from calibreport.results.data_steps import SuppliedScale
 
 _SLIP = 1e-6
 """How far single precision can put a probability outside 0 to 1."""

@@ -158,10 +158,8 @@ def fit_arms(
 
     def fit(arm: Arm, folds: list[Scored], last: Scored | None, scores: Scores | None) -> FittedArm:
         calibrate = partial(_calibrate, dataset, recipe.calibrators[arm.calibrator], recipe.rule)
-        rank_only, by_fold = (
-            arm.model in dataset.rank_only and arm.calibrator == NONE,
-            bool(dataset.centres and dataset.fits),
-        )
+        rank_only = arm.model in dataset.rank_only and arm.calibrator == NONE
+        by_fold = bool(dataset.centres and dataset.fits)
         return FittedArm(
             arm, list(map(calibrate, folds)), calibrate(last) if last else None, scores, rank_only, by_fold
         )

@@ -53,10 +53,8 @@ class Developer:
         scored, finals, shared = {}, {}, {}
         for name, (fit,) in score_models(self.dataset, self.recipe, [whole], self.run).items():
             assert fit.assess is not None
-            shared[name], how = (
-                fit.assess,
-                dict[str, Any](settings=fit.settings, converged=fit.converged, facts=fit.facts),
-            )
+            shared[name] = fit.assess
+            how = dict[str, Any](settings=fit.settings, converged=fit.converged, facts=fit.facts)
             *scored[name], finals[name] = (replace(score_supplied(fit.assess, one), **how) for one in (*splits, final))
         return fit_arms(self.dataset, self.recipe, scored, finals, shared)
 

@@ -45,10 +45,8 @@ def evaluate(
     groups, confidence = Bins().but(bins, bin_kind), CONFIDENCE_BINS.but(bins, bin_kind)
     block: object
     if scores.of_one_event:
-        registry, block = (
-            BINARY,
-            BinarySample(scores, codes, rows, threshold, groups, confidence_bins=confidence).block(),
-        )
+        registry = BINARY
+        block = BinarySample(scores, codes, rows, threshold, groups, confidence_bins=confidence).block()
     else:
         registry, block = MULTICLASS, MulticlassSample(scores, codes, rows, bins=confidence).block()
     values: dict[str, float | None] = {}

@@ -96,16 +96,12 @@ class Effects:
     def odds_ratios(self) -> Iterator[OddsRatio]:
         fit = self.fit
         for one in fit.equation.inputs:
-            joint, (start, ends) = (
-                self._joint(fit.rows_of([one.name in t.predictors for t in fit.terms])),
-                self._steps(one),
-            )
+            joint = self._joint(fit.rows_of([one.name in t.predictors for t in fit.terms]))
+            (start, ends) = self._steps(one)
             for at in self._settings(one):
                 for end, whole in zip(ends, self._contrasts(one, at, start, ends), strict=True):
-                    contrast, row = (
-                        np.append(0, whole[fit.active]),
-                        {"predictor": one.name, "from": start, "to": end, "at": at},
-                    )
+                    contrast = np.append(0, whole[fit.active])
+                    row = {"predictor": one.name, "from": start, "to": end, "at": at}
                     # What an aliased category's column would have said, the others say for it.
                     lost = not one.spread and (whole[fit.asked & ~fit.active] != 0).any()
                     lost = lost or whole[fit.unbounded].any()

@@ -198,10 +198,8 @@ class Learner:
         """All the candidates share one choice, which is made with the middle of the tuning grid."""
         if not self.forward:
             return list(range(len(levels)))
-        plainer, middle = (
-            replace(self, internal_platt=False),
-            {key: own[len(own) // 2] for key, own in self.grid.items()},
-        )
+        plainer = replace(self, internal_platt=False)
+        middle = {key: own[len(own) // 2] for key, own in self.grid.items()}
         folds = training.folds(self.forward.folds, self.forward.seed, "tuning.folds")
         if "n_neighbors" in middle:
             middle["n_neighbors"] = min(middle["n_neighbors"], *(len(train) for train, _ in folds))

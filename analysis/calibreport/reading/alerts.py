@@ -61,7 +61,7 @@ def of_sizes(index: Index) -> Iterator[Alert]:
         most = max(needed, key=lambda one: one.required or 0)
         if (most.required or 0) > most.available:
             yield Alert(code="small_sample", name=most.model, count=most.required or 0, value=most.available)
-    if (few := scarcity(index.tested)) and few.undercovers:
+    if (few := scarcity(index.tested, index.lost)) and few.undercovers:
         yield Alert(code="few_events", count=few.count)
 
 

@@ -194,7 +194,7 @@ class Reading(ABC):
 
     @cached_property
     def scarcity(self) -> Scarcity | None:
-        return scarcity(self._index.tested)
+        return scarcity(self._index.tested, self._index.lost)
 
     def strata(self, levels: list[Level]) -> Strata:
         return read_strata(self._index, self._index.primary, levels)

@@ -74,7 +74,7 @@ def of_precision(index: Index) -> Iterator[Limitation]:
     yield Limitation(_scope(index))
     if index.fitted and steps.supplied:
         yield Limitation("not_refitted", [step.name for step in steps.supplied])
-    sizes = (scarcity(one.tested) for one in index.sets or [index])
+    sizes = (scarcity(one.tested, one.lost) for one in index.sets or [index])
     if few := min(filter(None, sizes), key=lambda size: size.count, default=None):
         yield Limitation("few_events", scarcity=few)
     if steps.weights:

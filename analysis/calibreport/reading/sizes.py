@@ -29,7 +29,9 @@ def rarer_outcome(n: int, events: int) -> Literal["event", "non-event"]:
     return "event" if 2 * events <= n else "non-event"
 
 
-def scarcity(size: Estimate) -> Scarcity | None:
-    if size.events is None or (count := min(size.events, size.n - size.events)) >= FEW_EVENTS:
+def scarcity(size: Estimate, lost: int = 0) -> Scarcity | None:
+    """`lost` counts the rows whose outcome is unknown."""
+    known = size.n - lost
+    if size.events is None or (count := min(size.events, known - size.events)) >= FEW_EVENTS:
         return None
-    return Scarcity(rarer_outcome(size.n, size.events), count)
+    return Scarcity(rarer_outcome(known, size.events), count)

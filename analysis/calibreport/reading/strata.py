@@ -125,10 +125,8 @@ def read_strata(index: Index, arm: Arm, levels: list[Level]) -> Strata:
     sizes = {level: scarcity(index.estimate(arm, "log_loss", subgroup=level.key)) for level in levels}
     sparse = {level: size for level, size in sizes.items() if size}
     tests = [test for test in _tests(index, arm) if test.column in {level.column for level in levels}]
-    unquoted, rarer = (
-        [level for level in levels if level not in quoted],
-        sorted({size.rarer for size in sparse.values()}),
-    )
+    unquoted = [level for level in levels if level not in quoted]
+    rarer = sorted({size.rarer for size in sparse.values()})
     return Strata(levels, ranges, tests, _astray(index, arm, quoted, tests), unquoted, list(sparse), rarer)
 
 

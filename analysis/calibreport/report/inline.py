@@ -61,10 +61,8 @@ def _at_a_horizon(primary: View, view: View) -> Iterator[tuple[str, str]]:
     for p in view.results.parameters:
         value, lower, upper = (numbers.fixed(x, digits.of_parameter(p)) for x in (p.value, p.lower, p.upper))
         fold = [] if p.fold == "final" else [f"repeat {p.repeat} fold {p.fold}" if p.repeat != 1 else f"fold {p.fold}"]
-        start, fields = (
-            ["parameter", *p.arm, *fold, *[f"class {p.class_}"] * bool(p.class_)],
-            _fields(value, lower, upper, view.show.level),
-        )
+        start = ["parameter", *p.arm, *fold, *[f"class {p.class_}"] * bool(p.class_)]
+        fields = _fields(value, lower, upper, view.show.level)
         for path in (".".join(map(slug, [*start, *at, p.parameter])) for at in _at(primary, p)):
             yield from ((f"{path}.{name}", text) for name, text in fields.items())
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold, fold_category
 from calibreport.results import Results
-from calibreport.results.steps import CharacteristicsStep, DataStep, SubgroupStep
+from calibreport.results.data_steps import CharacteristicsStep, DataStep
+from calibreport.results.steps import SubgroupStep
 
 
 def _printed_levels(results: Results) -> dict[str, list[str | None]]:

@@ -6,10 +6,11 @@ from calibreport.core.text import fold, singular_and_plural
 from calibreport.report.levels import named_levels
 from calibreport.report.numbers import NBSP, setting
 from calibreport.results import NONE, Arm, Results
+from calibreport.results.data_steps import DataStep, EquationStep
 from calibreport.results.follow_up import FollowUpStep
 from calibreport.results.modelling import OddsRatio, Value
 from calibreport.results.question import scores_among
-from calibreport.results.steps import CalibratorStep, DataStep, EquationStep, ModelStep
+from calibreport.results.steps import CalibratorStep, ModelStep
 
 _COMMON = re.compile(
     r"\w{3,}(ity|tion|sion|ence|ancy|ment|sis|itis|ure|mia|ery|ative|al|ic|ing)|death|disease|stroke|cancer|diabetes|"

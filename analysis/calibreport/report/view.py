@@ -12,11 +12,10 @@ from calibreport.report.names import Names, outcome_in_sentence
 from calibreport.report.printer import Printer
 from calibreport.report.styles import MOST_AXES, STYLES
 from calibreport.results import Arm, Results
-from calibreport.results.follow_up import Cohort
+from calibreport.results.data_steps import TableStep
 from calibreport.results.index import Index, Level, Scope
 from calibreport.results.modelling import Importance
 from calibreport.results.notes import NoteCode
-from calibreport.results.steps import TableStep
 
 _UNNAMED = re.compile(r"(?i)(y|label|class|target|outcome|event|response|status|obs|truth)(s|es)? ?(true|\d*)")
 """Names of an outcome's column that say nothing of the outcome."""
@@ -70,12 +69,13 @@ class View(Index):
             self._family[scope]._family = self._family
         return cast(Self, self._family[scope])
 
-    @property
-    def cohort(self) -> Cohort:
-        """The follow-up of the test data, or of this external set."""
-        assert self.steps.follow_up
-        cohorts = self.steps.follow_up.cohorts
-        return next((one for one in cohorts if one.name and one.name == self.set_name), cohorts[-1])
+    def sample_name(self, kind: str) -> str:
+        return {"all": "All", "development": "Development", "test": "External" if self.external else "Test"}[kind]
+
+    def heading(self, arm: Arm) -> str:
+        """Over an arm's rows in a table."""
+        name = self.names.arm(arm) if self.calibrators else self.names.model(arm.model)
+        return f"{self.set_name}: {name}" if self.set_name else name
 
     def ratio_of(self, model: str) -> str:
         """What the model's ratios are of."""

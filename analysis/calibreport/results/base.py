@@ -37,6 +37,15 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
 
 
+class OfArm(Record):
+    model: str
+    calibrator: str
+
+    @property
+    def arm(self) -> Arm:
+        return Arm(self.model, self.calibrator)
+
+
 class Sparse(Record):
     """A record that is written without the fields that it was not given."""
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from calibreport.core.errors import StudyError
-from calibreport.results import modelling, steps
+from calibreport.results import data_steps, modelling, steps
 from calibreport.results.alerts import Alert
 from calibreport.results.base import NONE, Arm
 from calibreport.results.equations import Equation
-from calibreport.results.follow_up import FollowUpStep
+from calibreport.results.follow_up import Cohort, FollowUpStep
 from calibreport.results.headlines import HEADLINES
 from calibreport.results.question import question_in, scores_among
 from calibreport.results.records import CORRECTED, OUT_OF_BAG, THRESHOLD, Difference, Estimate, MeasureInfo, Parameter
@@ -32,7 +32,7 @@ class Level(NamedTuple):
         return f"{self.column}={self.value}"
 
 
-def _together(first: steps.ExternalDataStep, second: steps.ExternalDataStep) -> steps.ExternalDataStep:
+def _together(first: data_steps.ExternalDataStep, second: data_steps.ExternalDataStep) -> data_steps.ExternalDataStep:
     """Two external sets' counts of rows, summed."""
     counts = ("rows_read", "no_outcome", "no_prediction", "incomplete", "n", "n_units", "incomplete_rows")
     sums: dict[str, Any] = {name: getattr(first, name) + getattr(second, name) for name in counts}
@@ -48,27 +48,27 @@ class Steps:
     """The steps by kind. A kind that occurs once is that step, or None where it may be absent."""
 
     def __init__(self, results: Results) -> None:
-        (self.data,) = results.steps_of(steps.DataStep)
+        (self.data,) = results.steps_of(data_steps.DataStep)
         (self.design,) = results.steps_of(steps.DesignStep)
         (self.measures,) = results.steps_of(steps.MeasuresStep)
-        (self.characteristics,) = results.steps_of(steps.CharacteristicsStep)
+        (self.characteristics,) = results.steps_of(data_steps.CharacteristicsStep)
         (self.bootstrap,) = results.steps_of(steps.BootstrapStep)
-        self.externals = results.steps_of(steps.ExternalDataStep)
+        self.externals = results.steps_of(data_steps.ExternalDataStep)
         self.external = functools.reduce(_together, self.externals) if self.externals else None
-        self.weights = next(iter(results.steps_of(steps.WeightsStep)), None)
-        self.table_one = next(iter(results.steps_of(steps.PlacesStep)), self.characteristics)
-        self.equations = results.steps_of(steps.EquationStep)
-        self.predictors = next(iter(results.steps_of(steps.PredictorsStep)), None)
-        self.tuning = next(iter(results.steps_of(steps.TuningStep)), None)
-        self.optimism = next(iter(results.steps_of(steps.OptimismStep)), None)
-        self.bounds = next(iter(results.steps_of(steps.BoundsStep)), None)
-        self.sample_size = next(iter(results.steps_of(modelling.SampleSizeStep)), None)
-        self.imputation = next(iter(results.steps_of(modelling.ImputationStep)), None)
-        self.explanation = next(iter(results.steps_of(modelling.ExplanationStep)), None)
+        self.weights = results.step_of(data_steps.WeightsStep)
+        self.table_one = results.step_of(data_steps.PlacesStep) or self.characteristics
+        self.equations = results.steps_of(data_steps.EquationStep)
+        self.predictors = results.step_of(data_steps.PredictorsStep)
+        self.tuning = results.step_of(steps.TuningStep)
+        self.optimism = results.step_of(steps.OptimismStep)
+        self.bounds = results.step_of(steps.BoundsStep)
+        self.sample_size = results.step_of(modelling.SampleSizeStep)
+        self.imputation = results.step_of(modelling.ImputationStep)
+        self.explanation = results.step_of(modelling.ExplanationStep)
         self.final_fits = {step.name: step for step in results.steps_of(modelling.FinalFitStep)}
-        self.follow_up = next(iter(results.steps_of(FollowUpStep)), None)
+        self.follow_up = results.step_of(FollowUpStep)
         self.alerts = results.steps_of(Alert)
-        self.supplied = results.steps_of(steps.SuppliedStep)
+        self.supplied = results.steps_of(data_steps.SuppliedStep)
         self.subgroups = results.steps_of(steps.SubgroupStep)
         self.models = results.steps_of(steps.ModelStep)
         self.calibrators = results.steps_of(steps.CalibratorStep)
@@ -166,6 +166,18 @@ class Index:
         """One for each horizon, in order."""
         every = (one.horizon for one in self.every.by_horizon if one.horizon)
         return [self if one == self.horizon else self.scoped(self.scope._replace(horizon=one)) for one in every]
+
+    @property
+    def cohort(self) -> Cohort:
+        """The follow-up of the test data, or of this external set."""
+        assert self.steps.follow_up
+        cohorts = self.steps.follow_up.cohorts
+        return next((one for one in cohorts if one.name and one.name == self.set_name), cohorts[-1])
+
+    @property
+    def lost(self) -> int:
+        """The test rows that were censored before the horizon, and so are neither events nor non-events."""
+        return sum(one.lost for one in self.cohort.states if one.horizon == self.horizon) if self.steps.follow_up else 0
 
     def ratios(self, model: str, cause: str = "event") -> list[modelling.OddsRatio]:
         """A regression's odds ratios, or a Cox model's hazard ratios."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold
 from calibreport.results.base import NONE
-from calibreport.results.steps import ModelStep, SuppliedStep
+from calibreport.results.data_steps import SuppliedStep
+from calibreport.results.steps import ModelStep
 from calibreport.results.store import Aim, Manuscript, Results
 
 

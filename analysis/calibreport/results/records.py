@@ -4,9 +4,9 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from calibreport.results.base import Arm, Number, Record
+from calibreport.results.base import Arm, Number, OfArm, Record
+from calibreport.results.data_steps import SuppliedScale
 from calibreport.results.notes import Noted
-from calibreport.results.steps import SuppliedScale
 
 SUMMARY = "random_effects"
 """The partition of the summaries over centres."""
@@ -61,15 +61,6 @@ class MeasureInfo(Record):
     """Another measure on the same scale, whose digits this one takes."""
     proper: bool = False
     """Whether it is a proper score, which the true probabilities optimise."""
-
-
-class OfArm(Record):
-    model: str
-    calibrator: str
-
-    @property
-    def arm(self) -> Arm:
-        return Arm(self.model, self.calibrator)
 
 
 class OfSample(OfArm):

@@ -139,6 +139,10 @@ class Results(Record):
     def steps_of(self, kind: type[_S]) -> list[_S]:
         return [step for step in self.steps if isinstance(step, kind)]
 
+    def step_of(self, kind: type[_S]) -> _S | None:
+        """For a kind that occurs once at most."""
+        return next(iter(self.steps_of(kind)), None)
+
     def to_json(self) -> str:
         return self.model_dump_json(by_alias=True)
 

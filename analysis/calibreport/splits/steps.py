@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from calibreport.core.arrays import IntArray
-from calibreport.core.dataset import Dataset, Split
+from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.results.steps import DesignStep, Rows, SplitSizes, SubgroupStep
 from calibreport.splits.designs import Design
 
@@ -43,7 +43,7 @@ def describe_design(
 
 
 def describe_subgroups(dataset: Dataset, splits: Sequence[Split]) -> Iterator[SubgroupStep]:
-    tested = np.unique(np.concatenate([split.assess for split in splits]))
+    tested = tested_rows(splits)
     for column, values in dataset.subgroups.items():
         sizes = np.bincount(values.codes[tested] + 1, minlength=len(values.categories) + 1)
         levels = [level for level, size in zip(values.categories, sizes[1:], strict=True) if size]

@@ -66,7 +66,7 @@ def _of_modelling(study: Study, design: DesignKeys) -> Iterator[StudyError]:
     if study.explain and design.kind == "optimism":
         yield StudyError("explain", "it needs test rows, which optimism correction does not have", "Use nested_cv.")
     if "shap" in study.explain and not importlib.util.find_spec("shap"):
-        yield StudyError("explain", "SHAP needs the package shap", 'Install it: pip install "calibreport[shap]"')
+        yield StudyError("explain", "SHAP needs the package shap", "Install it: pip install shap")
 
 
 def _of_scores(dataset: Dataset, recipe: Recipe) -> Iterator[StudyError]:

@@ -17,11 +17,21 @@ from calibreport.data.roles import Roles
 from calibreport.data.table import Table
 from calibreport.results.alerts import Alert
 from calibreport.study.exports import find_predictions, is_prediction
-from calibreport.study.timed_draft import by_horizon, codes_of, guess_timing
+from calibreport.study.guesses import (
+    STATUS,
+    by_horizon,
+    codes_of,
+    guess_outcome,
+    guess_split,
+    guess_timing,
+    likely_times,
+)
 from calibreport.tasks.catalogue import task_for
 
 SCHEMA_FILE = "study.schema.json"
 _EVENT_WORD = re.compile("dead|died|death|deceased|positive|case|event|present|malignant|ja|oui|sí|是|死亡|阳性")
+_LISTED = 12
+"""No list takes more lines, so that the file stays short."""
 _YAML_WORDS = ("true", "false", "null", "yes", "no", "on", "off")
 
 
@@ -93,13 +103,30 @@ def _supplied(reader: ColumnReader, profiles: list[Profile], outcome: Outcome) -
     return ["predictions:", *lines] if lines else [], horizons
 
 
+def _excluded(profiles: list[Profile]) -> list[str]:
+    """A line for each column, or of many for each reason."""
+    if not profiles:
+        return ["exclude: []"]
+    if len(profiles) <= _LISTED:
+        return ["exclude:", *(f"  - {_quoted(p.name)}  # {p.unusable}" for p in profiles)]
+    lines = []
+    for reason in dict.fromkeys(p.unusable for p in profiles):
+        lines += [
+            f"  # Each {reason}:",
+            "  " + " ".join(f"{_quoted(p.name)}," for p in profiles if p.unusable == reason),
+        ]
+    return ["exclude: [", *lines, "  ]"]
+
+
 def _features(profiles: list[Profile], table: Table, timed: bool) -> list[str]:
     usual = "svm_rbf, logistic" if len(table.frame) <= 10_000 else "logistic, gradient_boosting"
     left_out = [profile for profile in profiles if profile.unusable and profile.name not in table.unnamed]
     lines = ["# Every other column is a predictor. Keep only what is known at the moment of prediction."]
-    lines += ["exclude:" if left_out else "exclude: []", *(f"  - {_quoted(p.name)}  # {p.unusable}" for p in left_out)]
+    lines += _excluded(left_out)
     lines += ["categorical: []  # numeric columns that hold codes for categories", "# How the predictors were read:"]
-    lines += [f"#   {p.name}: {p.reading}" for p in profiles if not p.unusable][:200]
+    read = [f"#   {p.name}: {p.reading}" for p in profiles if not p.unusable]
+    rest = f"#   and {len(read) - _LISTED + 1:,} more, which `calibreport check` shows"
+    lines += read if len(read) <= _LISTED else [*read[: _LISTED - 1], rest]
     return [
         *lines,
         "",
@@ -112,8 +139,32 @@ def _features(profiles: list[Profile], table: Table, timed: bool) -> list[str]:
     ]
 
 
-def draft_study(table: Table, data_path: str, column: str, event: str | None, time: str | None = None) -> Draft:
-    guess, time = guess_timing(table, column, event, time) if time else None, time and table.find(time, "--time")
+def _outcome_and_time(table: Table, column: str | None, time: str | None) -> tuple[str, str | None, list[str]]:
+    """With notices. An outcome that is named without a time is never taken for a time to an event."""
+    times = [] if time else likely_times(table)
+    notices = [f"{name!r} may be a follow-up time. If so, it is no predictor: give it as --time." for name in times]
+    if column is not None:
+        return column, time, notices
+    column = guess_outcome(table)
+    if len(times) == 1 and STATUS.fullmatch(fold(column)):
+        notice = f"{column!r} was taken as the outcome, and {times[0]!r} as its time. If not, give --outcome."
+        return column, times[0], [notice]
+    return column, time, [f"{column!r} was taken as the outcome. If it is not, give --outcome.", *notices]
+
+
+def _design(reader: ColumnReader, profiles: list[Profile], outcome: Outcome, supplied: bool) -> dict[str, str]:
+    few = [p.name for p in profiles if re.match("[23] categories", p.reading)]
+    if split := guess_split(reader, few, {"test"} if supplied else {"train", "test"}):
+        return {key: _quoted(value) for key, value in split.items()}
+    rarest = int(np.bincount(outcome.codes).min())
+    folds = 5 if rarest >= 5 or (supplied and outcome.event is None) else max(rarest, 3)
+    return {"kind": "cross_fit" if supplied else "nested_cv", "folds": str(folds)}
+
+
+def draft_study(table: Table, data_path: str, column: str | None, event: str | None, time: str | None = None) -> Draft:
+    column, time, inferred = _outcome_and_time(table, column, time)
+    guess = guess_timing(table, column, event, time) if time else None
+    time = time and table.find(time, "--time")
     reader, name, outcome, notice = (*read_outcome(table, guess.roles), "") if guess else _outcome(table, column, event)
     profiles = [profile_column(reader, other, outcome.codes) for other in table.columns if other not in (name, time)]
     supplied, horizons = _supplied(reader, profiles, outcome)
@@ -138,8 +189,10 @@ def draft_study(table: Table, data_path: str, column: str, event: str | None, ti
         notices += [f"{p.name!r} {p.unusable}, and was excluded." for p in profiles if p.unusable]
         notices += [f"{p.name!r}: {doubt}." for p in profiles for doubt in p.doubts if not p.unusable]
     calibrators = ["platt"] if "scale: score" in str(supplied) else task_for(outcome).default_calibrators
-    rarest = int(np.bincount(outcome.codes).min())
-    folds = 5 if rarest >= 5 or (supplied and outcome.event is None) else max(rarest, 3)
+    design = _design(reader, profiles, outcome, bool(supplied))
+    if "column" in design:
+        notices.append(f"The column {design['column']} says which rows test, and was made the `design`.")
+        profiles = [profile for profile in profiles if _quoted(profile.name) != design["column"]]
     lines = [
         f"# yaml-language-server: $schema={SCHEMA_FILE}",
         "# Check this study with `calibreport check study.yml`, and run it with `calibreport render study.yml`.",
@@ -158,7 +211,7 @@ def draft_study(table: Table, data_path: str, column: str, event: str | None, ti
         "",
         "# The first model and the first calibrator make the primary comparison. Choose them before you see results.",
         f"calibrators: [{', '.join(calibrators)}]",
-        f"design: {{kind: {'cross_fit' if supplied else 'nested_cv'}, folds: {folds}}}",
+        f"design: {{{', '.join(f'{key}: {value}' for key, value in design.items())}}}",
         *(["threshold: 0.5  # the risk at which you would act"] if outcome.event is not None else []),
         f"cluster: {_quoted(repeated.name)}"
         if repeated
@@ -168,4 +221,4 @@ def draft_study(table: Table, data_path: str, column: str, event: str | None, ti
         "report: {displays: 6}  # tables and figures in the main text; add `submission: true` for a journal's files",
         "seed: 666",
     ]
-    return Draft("\n".join(lines) + "\n", notices)
+    return Draft("\n".join(lines) + "\n", [*inferred, *notices])

@@ -20,8 +20,9 @@ from calibreport.models.catalogue import KINDS, REFIT, Kind
 from calibreport.models.learner import Learner
 from calibreport.models.margins import is_svm
 from calibreport.study.imports import make_estimator
+from calibreport.study.keys.arms import ModelKeys
 from calibreport.study.modelling import with_modelling
-from calibreport.study.schema import ModelKeys, Study
+from calibreport.study.schema import Study
 from calibreport.study.sources import roles_of
 
 MAX_CANDIDATES = 10_000

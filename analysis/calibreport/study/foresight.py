@@ -7,7 +7,7 @@ from scipy.special import entr, ndtri
 from scipy.stats import rankdata
 
 from calibreport.core.arrays import IntArray
-from calibreport.core.dataset import Dataset, Split
+from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.scores import MANY_CLASSES, Scores
 from calibreport.core.survival.follow_up import LOST
 from calibreport.models.learner import Learner
@@ -86,7 +86,7 @@ def foreseen(
     level: float,
 ) -> Iterator[Alert]:
     """For `check`. After a run, the reading finds these again in the results."""
-    tested = np.unique(np.concatenate([split.assess for split in splits]))
+    tested = tested_rows(splits)
     follow_up = dataset.outcome.follow_up
     yield from _of_supplied(dataset, tested[follow_up.states[tested] != LOST] if follow_up else tested, level)
     for name, scores in list(dataset.supplied.items())[:1]:

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from calibreport.core.arrays import IntArray
-from calibreport.core.dataset import Dataset, Split
+from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.errors import StudyError
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FREE, LOST, FollowUp
 from calibreport.core.text import fold, singular_and_plural
 from calibreport.data.table import Table
 from calibreport.results.alerts import Alert
 from calibreport.results.base import Step
+from calibreport.results.data_steps import ExternalDataStep, SuppliedStep, TableStep
 from calibreport.results.follow_up import Cohort, FollowUpStep, States
-from calibreport.results.steps import ExternalDataStep, SuppliedStep, TableStep
 from calibreport.study.schema import Study
 from calibreport.study.sources import columns_by_horizon
 from calibreport.validation.censoring import few_followed
@@ -44,13 +44,19 @@ def _falling(study: Study, dataset: Dataset, follow_up: FollowUp) -> Iterator[Al
         yield from [Alert(code="falling_risks", name=keys.arm, count=count)] * bool(count)
 
 
-def _step_at(step: Step, study: Study, table: Table, dataset: Dataset, at: int, starts: dict[int, int]) -> Step:
-    if isinstance(step, TableStep):
-        rows = dataset.rows[starts[id(step)] :][: step.n]
-        return step.model_copy(update={"class_counts": dataset.outcome.counts(rows).tolist()})
-    for keys in (keys for keys in study.predictions if isinstance(step, SuppliedStep) and step.name == keys.arm):
-        return step.model_copy(update={"runs": 1, "columns": [table.find(columns_by_horizon(study, keys)[at], "")]})
-    return step
+def _steps_at(steps: list[Step], study: Study, table: Table, dataset: Dataset, at: int) -> Iterator[Step]:
+    """For the horizon of index `at`. It checks each table's rows, which follow each other as their steps do."""
+    start, columns = 0, {keys.arm: columns_by_horizon(study, keys)[at] for keys in study.predictions}
+    for step in steps:
+        if isinstance(step, TableStep):
+            rows, start = dataset.rows[start : start + step.n], start + step.n
+            whose = f" of the external {step.name or 'data'}" if isinstance(step, ExternalDataStep) else ""
+            check_rows(dataset, rows, whose, unit_of(study))
+            yield step.model_copy(update={"class_counts": dataset.outcome.counts(rows).tolist()})
+        elif isinstance(step, SuppliedStep) and step.name in columns:
+            yield step.model_copy(update={"runs": 1, "columns": [table.find(columns[step.name], "")]})
+        else:
+            yield step
 
 
 def at_each_horizon(
@@ -63,15 +69,9 @@ def at_each_horizon(
         keys.arm: [dataset.supplied[keys.arm], *dataset.later_runs.get(keys.arm, [])] for keys in study.predictions
     }
     dataset = replace(dataset, by_horizon=given, later_runs={})
-    steps, files = [*steps, *_falling(study, dataset, follow_up)], [one for one in steps if isinstance(one, TableStep)]
-    starts = dict(zip(map(id, files), np.cumsum([0, *(one.n for one in files)]).tolist(), strict=False))
-    found = []
-    for at, own in enumerate(map(dataset.at, follow_up.horizons)):
-        for one in files:
-            name = f" of the external {one.name or 'data'}" if isinstance(one, ExternalDataStep) else ""
-            check_rows(own, own.rows[starts[id(one)] :][: one.n], name, unit_of(study))
-        found.append((own, [_step_at(step, study, table, own, at, starts) for step in steps]))
-    return found
+    steps = [*steps, *_falling(study, dataset, follow_up)]
+    datasets = map(dataset.at, follow_up.horizons)
+    return [(own, list(_steps_at(steps, study, table, own, at))) for at, own in enumerate(datasets)]
 
 
 def check_rows(dataset: Dataset, rows: IntArray, whose: str, unit: str) -> None:
@@ -112,11 +112,11 @@ def describe_follow_up(
     """It refuses a split whose rows cannot be weighted."""
     if not (follow_up := dataset.outcome.follow_up):
         return
-    unit, tested = unit_of(study), np.isin(dataset.rows, np.concatenate([split.assess for split in splits]))
+    unit, tested = unit_of(study), np.isin(dataset.rows, tested_rows(splits))
     check_rows(dataset, np.flatnonzero(tested), " in the test rows", unit)
     for split in splits:
-        for role, rows in (("training", split.train), ("calibration", split.calibrate[: len(dataset) * calibrates])):
-            if len(rows):
+        for role, rows in (("training", split.train), ("calibration", split.calibrate)):
+            if len(rows) and (calibrates or role == "training"):
                 check_rows(dataset, rows, f" in the {role} rows" + f" of fold {split.fold}" * (len(splits) > 1), unit)
     groups = [("all", "", tested)] if tested.all() else [("development", "", ~tested), ("test", "", tested)]
     if dataset.sets:

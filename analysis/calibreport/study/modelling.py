@@ -16,9 +16,10 @@ from calibreport.models.learner import Learner
 from calibreport.models.preprocess import levels_of
 from calibreport.models.selection import Forward
 from calibreport.results.base import Step
+from calibreport.results.data_steps import PredictorsStep
 from calibreport.results.modelling import SampleSizeStep
-from calibreport.results.steps import PredictorsStep
-from calibreport.study.schema import ForwardKeys, ModelKeys, SampleSizeKeys, Study
+from calibreport.study.keys.arms import ForwardKeys, ModelKeys
+from calibreport.study.schema import SampleSizeKeys, Study
 
 MOST_COLUMNS = 1000
 

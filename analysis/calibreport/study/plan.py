@@ -1,6 +1,6 @@
 """Turns a study into the data, splits, models and calibrators that it asks for. Every check comes before any fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import get_args
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from calibreport.calibrators.base import Calibrator, Identity
 from calibreport.calibrators.catalogue import KINDS
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
-from calibreport.core.dataset import Dataset, Split
+from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.errors import StudyError, suggest
 from calibreport.data.characteristics import describe_rows
 from calibreport.data.table import Table
@@ -18,9 +18,10 @@ from calibreport.models.imputation import CYCLES, DONORS
 from calibreport.models.learner import Learner
 from calibreport.results import NONE
 from calibreport.results.base import Step
+from calibreport.results.data_steps import WeightsStep
 from calibreport.results.modelling import Explanation, ImputationStep
 from calibreport.results.question import question_of
-from calibreport.results.steps import ThresholdRule, TuningStep, WeightsStep
+from calibreport.results.steps import ThresholdRule, TuningStep
 from calibreport.splits.designs import Design, Optimism, check_split
 from calibreport.splits.steps import describe_design, describe_subgroups
 from calibreport.study.combinations import check_combinations
@@ -29,9 +30,11 @@ from calibreport.study.effort import slow_fits
 from calibreport.study.estimators import build_learner, fit_to_data
 from calibreport.study.foresight import absurd_logits
 from calibreport.study.horizons import at_each_horizon, describe_follow_up
+from calibreport.study.keys.arms import CalibratorKeys
+from calibreport.study.keys.paper import PrimaryMeasure
 from calibreport.study.load import Located
 from calibreport.study.modelling import describe_sample_size, parameters_of
-from calibreport.study.schema import CalibratorKeys, PrimaryMeasure, Study
+from calibreport.study.schema import Study
 from calibreport.study.sources import open_table, read_data
 from calibreport.tasks.base import Task
 from calibreport.tasks.catalogue import task_for
@@ -55,9 +58,9 @@ class Plan:
     """Those that are known before any fit."""
     warnings: list[str]
     """For before the run."""
-    notices: list[str]
+    explain: tuple[Explanation, ...]
+    notices: list[str] = field(default_factory=list)
     """How the files were read, for the end of every run. They may quote cells, so the results do not hold them."""
-    explain: tuple[Explanation, ...] = ()
     earlier: tuple["Plan", ...] = ()
     """For a time to an event, this plan is for the last horizon, and these for the others. All have the same splits."""
 
@@ -91,10 +94,8 @@ def _calibrator(keys: CalibratorKeys, key: str, task: Task, n_classes: int) -> C
 
 def _calibrators(asked: list[CalibratorKeys] | None, task: Task, dataset: Dataset) -> dict[str, Calibrator]:
     usual = [kind for kind in task.default_calibrators if KINDS[kind].any_scale or not dataset.rank_only]
-    asked, n_classes = (
-        [CalibratorKeys(kind=kind) for kind in usual] if asked is None else asked,
-        len(dataset.outcome.classes),
-    )
+    asked = [CalibratorKeys(kind=kind) for kind in usual] if asked is None else asked
+    n_classes = len(dataset.outcome.classes)
     made = {keys.arm: _calibrator(keys, f"calibrators[{i + 1}]", task, n_classes) for i, keys in enumerate(asked)}
     return {NONE: Identity(), **made}
 
@@ -107,14 +108,12 @@ def _task(study: Study, dataset: Dataset) -> Task:
 
 
 def _describe_weights(study: Study, table: Table, dataset: Dataset, splits: list[Split]) -> list[Step]:
-    tested = np.unique(np.concatenate([split.assess for split in splits]))
+    tested = tested_rows(splits)
     if (weights := dataset.weights_of(tested)) is None:
         return []
     rate = None if dataset.outcome.event is None else np.average(dataset.outcome.codes[tested], weights=weights)
-    column, size = (
-        table.find(study.weights, "weights") if study.weights else "",
-        weights.sum() ** 2 / (weights @ weights),
-    )
+    column = table.find(study.weights, "weights") if study.weights else ""
+    size = weights.sum() ** 2 / (weights @ weights)
     return [WeightsStep(column=column, prevalence=study.prevalence, effective_n=size, rate=rate)]
 
 
@@ -136,7 +135,9 @@ def _checked_splits(design: Design, dataset: Dataset, recipe: Recipe) -> list[Sp
     return splits
 
 
-def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table | None = None) -> Plan:
+def make_plan(
+    located: Located, frame: pd.DataFrame | None = None, table: Table | None = None, widens: bool = True
+) -> Plan:
     """`frame` takes the place of the data file, and `table` is that file if it has been read already."""
     study = located.study
     built = {
@@ -144,7 +145,7 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         for i, keys in enumerate(study.listed)
         if not keys.published
     }
-    design_keys(study)
+    design_keys(study)  # A mistake there is found before the data are read.
     table = table or open_table(located, study.data, "data", frame)
     notices = list(table.warnings)
     try:
@@ -152,14 +153,14 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
     except StudyError as error:  # Misread text is often why a column or a label is not found.
         error.hint += "".join(f"\nWarning: {notice}" for notice in notices)
         raise
-    *earlier, last = (
-        _plan(study, table, built, *one, notices) for one in at_each_horizon(study, table, dataset, steps)
-    )
-    return replace(last, earlier=tuple(earlier))
+    bootstrap = Bootstrap(**study.bootstrap.model_dump(), seed=study.seed, widens=widens)
+    horizons = at_each_horizon(study, table, dataset, steps)
+    *earlier, last = (_plan(study, table, built, bootstrap, *one) for one in horizons)
+    return replace(last, notices=notices, earlier=tuple(earlier))
 
 
 def _plan(
-    study: Study, table: Table, built: dict[str, Learner], dataset: Dataset, steps: list[Step], notices: list[str]
+    study: Study, table: Table, built: dict[str, Learner], bootstrap: Bootstrap, dataset: Dataset, steps: list[Step]
 ) -> Plan:
     keys, task = design_keys(study), _task(study, dataset)
     _check_primary_measure(study.report.primary_measure, task, keys.kind, len(dataset.outcome.classes))
@@ -183,7 +184,6 @@ def _plan(
         keys, recipe.needs_calibration_rows, table.find(keys.column, "design.column") if keys.column else ""
     )
     splits = _checked_splits(design, dataset, recipe)
-    bootstrap = Bootstrap(study.bootstrap.replicates, study.bootstrap.level, study.bootstrap.refit, study.seed)
     validation = (
         OptimismCorrection(task, design, bootstrap)
         if isinstance(design, Optimism)
@@ -210,6 +210,4 @@ def _plan(
             ImputationStep(imputations=study.missing.imputations, cycles=CYCLES, donors=DONORS, tunes_on_one=once)
         )
     warnings = list(slow_fits(recipe, design, splits, parameters))
-    return Plan(
-        dataset, task, design, splits, recipe, validation, steps, warnings, notices, tuple(dict.fromkeys(study.explain))
-    )
+    return Plan(dataset, task, design, splits, recipe, validation, steps, warnings, tuple(dict.fromkeys(study.explain)))

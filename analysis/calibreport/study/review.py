@@ -17,9 +17,10 @@ from calibreport.inference.sample_size import for_development, for_validation
 from calibreport.models.basis import Formula
 from calibreport.reading.alerts import worth_saying
 from calibreport.results.alerts import Alert
+from calibreport.results.data_steps import EquationStep, ExternalDataStep, SuppliedStep, TableStep, WeightsStep
 from calibreport.results.modelling import ImputationStep, SampleSizeStep
 from calibreport.results.question import question_of
-from calibreport.results.steps import EquationStep, ExternalDataStep, SubgroupStep, SuppliedStep, TableStep, WeightsStep
+from calibreport.results.steps import SubgroupStep
 from calibreport.study.foresight import foreseen
 from calibreport.study.load import Located
 from calibreport.study.plan import Plan, make_plan

@@ -1,82 +1,37 @@
 """The keys of a study file. They are a public format: add to them, and never rename one."""
 
 import json
-import re
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import (
-    AfterValidator,
-    AliasChoices,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    WithJsonSchema,
-    model_validator,
 )
 
 from calibreport.core.errors import StudyError
-from calibreport.core.text import fold, singular_and_plural, tidy
-from calibreport.models.catalogue import KINDS
+from calibreport.core.text import fold, singular_and_plural
 from calibreport.results import NONE, Author, Manuscript
 from calibreport.results.modelling import Explanation
-from calibreport.results.steps import SuppliedScale
-from calibreport.results.store import Aim
-from calibreport.study.timed_keys import check_horizons
-
-
-def _text(value: Any) -> Any:
-    """Column names and labels may be written as numbers."""
-    return tidy(value) if isinstance(value, int | float) else value
-
-
-def _list(value: Any) -> Any:
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
-
-
-def short(key: str, full: Any) -> BeforeValidator:
-    """Let a lone value stand for `{key: value}`."""
-    return BeforeValidator(lambda v: v if isinstance(v, dict) else {key: v}, json_schema_input_type=str | full)
-
-
-Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=str | float | bool)]
-Name = Annotated[Text, Field(min_length=1, max_length=200)]
-Texts = Annotated[list[Text], BeforeValidator(_list, json_schema_input_type=Text | list[Text])]
-Count = Annotated[int, Field(strict=True)]
-Real = Annotated[float, Field(allow_inf_nan=False)]
-Horizon = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
-
-
-def _list_calibrators(schema: dict[str, Any]) -> None:
-    from calibreport.calibrators.catalogue import KINDS as CALIBRATORS
-
-    schema["enum"] = [kind for kind in CALIBRATORS if kind != NONE]
-
-
-if TYPE_CHECKING:
-    ModelKind = str
-else:
-    ModelKind = Literal[(*KINDS, "equation", "points")]
-CalibratorKind = Annotated[Text, WithJsonSchema({"type": "string"}), Field(json_schema_extra=_list_calibrators)]
-"""Checked when the plan is made: the calibrators import scikit-learn, which a cached result does not need."""
-
-PrimaryMeasure = Literal[
-    "log_loss",
-    "brier",
-    "scaled_brier",
-    "auc",
-    "ece",
-    "ici",
-    "top_label_ece",
-    "classwise_ece",
-    "accuracy",
-    "net_benefit",
-]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+from calibreport.study.keys.arms import (
+    CalibratorKeys,
+    ModelKeys,
+    PredictionKeys,
+)
+from calibreport.study.keys.horizons import check_horizons
+from calibreport.study.keys.paper import About, AuthorKeys, ReportKeys
+from calibreport.study.keys.values import (
+    Count,
+    Horizon,
+    Name,
+    Real,
+    Section,
+    Share,
+    Text,
+    Texts,
+    as_list,
+    entries,
+    short,
+)
 
 
 class Data(Section):
@@ -113,130 +68,6 @@ class OutcomeKeys(Section):
     """The status codes of censoring, and of events that rule the event out."""
     censoring_by: Text | None = None
     """A column within whose levels, or fifths, censoring is estimated."""
-
-
-class ForwardKeys(Section):
-    forward: Annotated[Count, Field(ge=1, le=1000)]
-    """The most predictors to keep."""
-
-
-Knots = Annotated[Count, Field(ge=3, le=5)] | Annotated[list[Real], Field(min_length=3, max_length=7)]
-
-
-class ModelKeys(Section):
-    kind: ModelKind | None = None
-    estimator: Annotated[Any, WithJsonSchema({"type": "string"})] = None
-    """In place of `kind`: the import path of a scikit-learn-compatible classifier. Importing it runs its code."""
-    name: Name | None = None
-    params: dict[str, Any] = {}
-    """Fixed settings of the estimator. One named here is not tuned."""
-    tune: dict[str, Annotated[list[Any], BeforeValidator(_list), Field(min_length=1)]] | None = None
-    """The tuning grid, in place of the default one; {} for none."""
-    probability: Literal["margin", "platt"] = "margin"
-    """For an SVM: the logistic function of its margin, or internal Platt scaling."""
-    predictors: Annotated[Texts, Field(min_length=1)] | None = None
-    """Its own predictors, in place of the study's."""
-    select: Literal["backward"] | ForwardKeys | None = None
-    """Chooses among the predictors, inside each fit. `backward` is for a regression."""
-    splines: dict[Text, Knots] = {}
-    """For regression: a predictor's number of knots, or their positions."""
-    interactions: list[tuple[Text, Text]] = []
-    """For regression: pairs of predictors."""
-    reference: dict[Text, Text] = {}
-    """For regression: a predictor's reference category. By default the commonest."""
-    intercept: Real | None = None
-    terms: Annotated[dict[Text, Real], Field(min_length=1, max_length=500)] | None = None
-    """For equation and points: each term, such as "age >= 65", and its coefficient or points."""
-    risks: dict[Real, Annotated[float, Field(ge=0, le=1)]] | None = None
-    """For points: each band's lowest total, and its risk."""
-    refit: bool = False
-    """For equation and points: also fit a regression to the same terms."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _own_estimator_as_kind(cls, keys: Any) -> Any:
-        kind = keys.get("kind") if isinstance(keys, dict) else None
-        own = hasattr(kind, "fit") or (isinstance(kind, str) and re.search("[.:]", kind))
-        return {**keys, "kind": None, "estimator": kind} if own and "estimator" not in keys else keys
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if (self.kind is None) == (self.estimator is None):
-            raise ValueError("give either `kind` or `estimator`")
-        published = {"terms", "refit", "intercept"} | ({"risks"} if self.kind == "points" else set())
-        own = (
-            {"splines", "interactions", "reference"}
-            if self.kind in ("regression", "cox")
-            else {"estimator", "params", "tune", "probability"}
-        )
-        allowed = published if self.published else {"predictors", "select", *own}
-        if self.select == "backward" and self.kind != "regression":
-            raise ValueError("`select: backward` is for `kind: regression`; any model takes `select: {forward: 5}`")
-        if foreign := sorted(self.model_fields_set - {"kind", "name", *allowed}):
-            raise ValueError(f"{self.kind or 'an estimator'} has no key `{foreign[0]}`")
-        if self.published and (not self.terms or (self.kind == "equation" and self.intercept is None)):
-            raise ValueError(f"{self.kind} needs `terms`" + " and an `intercept`" * (self.kind == "equation"))
-        return self
-
-    @property
-    def published(self) -> bool:
-        return self.kind in ("equation", "points")
-
-    @property
-    def refitted(self) -> str:
-        """The name of the regression on its terms, if it has one."""
-        return f"{self.arm}_refit" if self.refit else ""
-
-    @property
-    def arm(self) -> str:
-        own = self.estimator
-        path = own if isinstance(own, str) else getattr(own, "__name__", type(own).__name__)
-        return self.name or self.kind or re.split("[.:]", path)[-1]
-
-
-class PredictionKeys(Section):
-    name: Name | None = None
-    column: Text | None = None
-    """The risk of the event."""
-    columns: Texts | None = None
-    """One column a class."""
-    runs: Annotated[list[Texts], Field(min_length=2, max_length=100)] | None = None
-    """For one model that was trained several times: each run's column or columns."""
-    at: Annotated[dict[Horizon, Text], Field(min_length=1)] | None = None
-    """For a time to an event: each horizon's column."""
-    scale: SuppliedScale = "probability"
-    """`survival` is the probability of no event, and `score` any number that rises with the risk."""
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if sum(map(bool, (self.column is not None, self.columns, self.runs, self.at))) != 1:
-            raise ValueError("give either `column` or `columns`, or else `runs` or `at`")
-        return self
-
-    @property
-    def sources(self) -> list[str]:
-        return self.runs[0] if self.runs else self.columns or [self.column or ""]
-
-    @property
-    def arm(self) -> str:
-        return self.name or self.column or "model"
-
-
-class CalibratorKeys(Section):
-    kind: CalibratorKind
-    name: Name | None = None
-    objective: Literal["log_loss", "ece"] | None = None
-    """For temperature: what it minimises."""
-    bins: Annotated[Count, Field(ge=2, le=1000)] | None = None
-    """For histogram: the number of groups (10)."""
-    knots: Annotated[Count, Field(ge=3, le=7)] | None = None
-    """For spline: the number of knots (4)."""
-    penalty: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
-    """For dirichlet: the penalty on the off-diagonal weights (100)."""
-
-    @property
-    def arm(self) -> str:
-        return self.name or self.kind
 
 
 class DesignKeys(Section):
@@ -292,7 +123,7 @@ class SampleSizeKeys(Section):
 
 class SubgroupKeys(Section):
     column: Text
-    cuts: Annotated[list[Real], BeforeValidator(_list), Field(min_length=1, max_length=20)] | None = None
+    cuts: Annotated[list[Real], BeforeValidator(as_list), Field(min_length=1, max_length=20)] | None = None
     """For a number: where each further group begins."""
 
 
@@ -317,73 +148,6 @@ class Bootstrap(Section):
     """Whether each replicate refits the calibrator. `auto` does so where calibration rows are also test rows."""
 
 
-def _entries(key: str, full: Any) -> Any:
-    entry = Annotated[full, short(key, full)]
-    return Annotated[list[entry], BeforeValidator(_list, json_schema_input_type=entry | list[entry])]
-
-
-class About(Section):
-    """Facts that only the author knows. Each is one or more whole sentences, and is printed as written."""
-
-    source: Text | None = None
-    setting: Text | None = None
-    eligibility: Text | None = None
-    outcome_definition: Text | None = None
-    ethics: Text | None = None
-    funding: Text | None = None
-    conflicts: Text | None = None
-    registration: Text | None = None
-    data_sharing: Text | None = None
-    code: Text | None = None
-
-
-class SubmissionKeys(Section):
-    blind: bool = False
-    """Whether only the title page may name an author, an institution or a funder."""
-
-
-class ReportKeys(Section):
-    aim: Aim | None = None
-    """The paper's question. By default recalibration, or with no calibrator validation."""
-    model: Text | None = None
-    """The model that the paper is about. By default the first, or in a comparison the second."""
-    reference: Text | None = None
-    """For comparison: the model to beat. By default the first."""
-    calibrator: Text | None = None
-    """The calibrator under which the models are judged."""
-    primary_measure: PrimaryMeasure = "log_loss"
-    """The measure of the primary comparison. Choose it before you see results."""
-    omit: Texts = []
-    """Generated parts to leave out."""
-    primary_horizon: Horizon | None = None
-    """The horizon that the paper is about. By default the last."""
-    displays: Annotated[Count, Field(ge=0)] | None = None
-    """The most tables and figures in the main text. The others move to the supplement."""
-    main: Texts | None = None
-    """The labels of those that stay, such as fig-roc, in place of our choice."""
-    submission: bool | SubmissionKeys = False
-    """Whether to write the files that a journal asks for."""
-
-
-def _orcid(text: str) -> str:
-    """Its last character checks the others (ISO 7064, MOD 11-2)."""
-    found = re.fullmatch(r"(?:(?:https?://)?orcid\.org/)?((?:\d{4}-){3}\d{3}[\dX])", text.strip(), flags=re.IGNORECASE)
-    digits = found[1].upper().replace("-", "") if found else "0"
-    total = sum(int(digit) * 2 ** (15 - at) for at, digit in enumerate(digits[:-1]))
-    if not found or "0123456789X"[(12 - total % 11) % 11] != digits[-1]:
-        raise ValueError("this is no ORCID iD, or one of its digits is wrong")
-    return found[1].upper()
-
-
-class AuthorKeys(Section):
-    name: Text
-    affiliation: Texts = Field(default=[], validation_alias=AliasChoices("affiliation", "affiliations"))
-    """One, or a list."""
-    orcid: Annotated[Text, AfterValidator(_orcid)] | None = None
-    email: Annotated[Text, Field(pattern=r"^\S+@\S+$")] | None = None
-    corresponding: bool = False
-
-
 _PROSE = ("title", "authors", "keywords", "labels", "levels", "unit", "about", "report")
 
 
@@ -391,12 +155,12 @@ class Study(Section):
     """A calibreport study."""
 
     title: Text | None = None
-    authors: _entries("name", AuthorKeys) = []  # type: ignore[valid-type]
+    authors: entries("name", AuthorKeys) = []  # type: ignore[valid-type]
     keywords: Texts = []
     data: Annotated[Data, short("path", Data)] = Data()
     outcome: Annotated[OutcomeKeys, short("column", OutcomeKeys)]
     horizons: Annotated[
-        list[Horizon], BeforeValidator(_list, json_schema_input_type=Horizon | list[Horizon]), Field(max_length=10)
+        list[Horizon], BeforeValidator(as_list, json_schema_input_type=Horizon | list[Horizon]), Field(max_length=10)
     ] = []
     """With `outcome.time`: the times by which the event is predicted, in the same unit."""
     predictors: Texts | None = None
@@ -410,24 +174,24 @@ class Study(Section):
     """For a column, its categories in the order to print, as a list or as {value: what the report calls it}."""
     characteristics: Texts | None = None
     """The columns that Table 1 describes. By default, the predictors and subgroups."""
-    models: _entries("kind", ModelKeys) = [ModelKeys(kind="svm_rbf"), ModelKeys(kind="logistic")]  # type: ignore[valid-type]
-    predictions: _entries("column", PredictionKeys) = []  # type: ignore[valid-type]
+    models: entries("kind", ModelKeys) = [ModelKeys(kind="svm_rbf"), ModelKeys(kind="logistic")]  # type: ignore[valid-type]
+    predictions: entries("column", PredictionKeys) = []  # type: ignore[valid-type]
     """Predictions made elsewhere, beside `models` or in their place."""
-    calibrators: _entries("kind", CalibratorKeys) | None = None  # type: ignore[valid-type]
+    calibrators: entries("kind", CalibratorKeys) | None = None  # type: ignore[valid-type]
     """By default temperature, platt and isotonic; for several classes, temperature. [] for none."""
     design: Annotated[DesignKeys, short("kind", DesignKeys)] | None = None
     """By default nested_cv for models and cross_fit for predictions."""
     tuning: Tuning = Tuning()
     threshold: Share | Literal["youden"] | ThresholdKeys = 0.5
     """A row is positive when its risk is at or above this. It can also be chosen on the calibration rows."""
-    thresholds: Annotated[list[Share], BeforeValidator(_list), Field(max_length=20)] = []
+    thresholds: Annotated[list[Share], BeforeValidator(as_list), Field(max_length=20)] = []
     """Further thresholds, which also cut the risks into bands."""
-    include: _entries("where", RuleKeys) = []  # type: ignore[valid-type]
+    include: entries("where", RuleKeys) = []  # type: ignore[valid-type]
     """Eligibility rules, applied in order."""
     missing: Annotated[MissingKeys, short("method", MissingKeys)] | None = None
     """What is done about missing predictors."""
     explain: Annotated[
-        list[Explanation], BeforeValidator(_list, json_schema_input_type=Explanation | list[Explanation])
+        list[Explanation], BeforeValidator(as_list, json_schema_input_type=Explanation | list[Explanation])
     ] = []
     """Ways to explain the fitted models."""
     sample_size: SampleSizeKeys | None = None
@@ -441,7 +205,7 @@ class Study(Section):
     bootstrap: Bootstrap = Bootstrap()
     cluster: Text | None = None
     """A column whose rows stay together in every split and resample."""
-    subgroups: _entries("column", SubgroupKeys) = []  # type: ignore[valid-type]
+    subgroups: entries("column", SubgroupKeys) = []  # type: ignore[valid-type]
     unit: Annotated[Texts, Field(min_length=1, max_length=2)] = ["participant"]
     """What a row is, such as `image`; or its singular and plural, such as [woman, women]."""
     about: About = About()

@@ -22,8 +22,9 @@ from calibreport.data.table import Source, Table
 from calibreport.data.timed import Timing
 from calibreport.results.base import Step
 from calibreport.study.designs import design_keys, part_labels
+from calibreport.study.keys.arms import ModelKeys, PredictionKeys
 from calibreport.study.load import Located
-from calibreport.study.schema import Data, ModelKeys, PredictionKeys, Study
+from calibreport.study.schema import Data, Study
 
 USUAL_CODES = ("-1", "-9", "-99", "-999", "9", "99", "255", "999")
 """For a missing outcome."""
@@ -52,6 +53,7 @@ def roles_of(study: Study) -> Roles:
         classes=study.outcome.classes,
         predictors=study.predictors,
         exclude=study.exclude,
+        by_horizon=[column for entry in study.predictions for column in (entry.at or {}).values()],
         categorical=study.categorical,
         characteristics=study.characteristics or (),
         supplied=[_supplied(study, entry) for entry in study.predictions],

@@ -60,10 +60,8 @@ class Binary(Task):
     def target_of_run(self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None) -> Target:
         assert pooled.ranks is not None
         raw = None if pooled.shared is None else pooled.shared.values[pooled.rows]
-        rankings, weights = (
-            rankings_of(dataset, pooled, 1, pooled.ranks, raw, members),
-            weights_of(dataset, pooled, members),
-        )
+        rankings = rankings_of(dataset, pooled, 1, pooled.ranks, raw, members)
+        weights = weights_of(dataset, pooled, members)
         pooled = pooled if members is None else pooled.take(members)
         outcome, units = dataset.outcome.codes[pooled.rows], dataset.units[pooled.rows]
         scores = Scores(np.zeros(len(outcome)), "logit") if pooled.rank_only else pooled.scores

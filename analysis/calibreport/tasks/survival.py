@@ -62,10 +62,8 @@ class Survival(Binary):
     def target_of_run(self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None) -> Target:
         assert pooled.ranks is not None
         assert dataset.outcome.follow_up
-        own, raw = (
-            pooled if members is None else pooled.take(members),
-            None if pooled.shared is None else pooled.shared.values[pooled.rows],
-        )
+        own = pooled if members is None else pooled.take(members)
+        raw = None if pooled.shared is None else pooled.shared.values[pooled.rows]
         follow_up, units = dataset.outcome.follow_up.take(own.rows), dataset.units[own.rows]
         ranked = partial(rankings_of, dataset, pooled, 1, pooled.ranks, raw, members)
         sample = CensoredSample(

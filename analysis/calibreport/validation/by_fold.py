@@ -23,10 +23,8 @@ def add_fold_results(found: Findings, dataset: Dataset, task: Task, arm: FittedA
     if len(arm.folds) == 1:
         return
     for fold, target in zip(arm.folds, _fold_targets(dataset, task, arm, "assess"), strict=True):
-        values, split = (
-            replace(target, measures=[m for m in target.measures if m.per_fold]).estimates(),
-            fold.scored.split,
-        )
+        values = replace(target, measures=[m for m in target.measures if m.per_fold]).estimates()
+        split = fold.scored.split
         found.add_statistic(keys_of(arm.arm, "test"), "fold", values, repeat=split.repeat, fold=split.fold)
 
 

@@ -76,7 +76,7 @@ def add_differences(
                 key, identical = (stratum, measure), unchanged(task, draws.measure, arm, reference, stratum)
                 limits = difference_limits(own[key], other[key], level, identical, mutual and arm.calibrated)
                 estimate = draws.estimate - other[key][0].estimate
-                if mutual and arm.method.stepwise:
+                if mutual and arm.method.stepwise and draws.widens:
                     limits = doubled(draws.measure, estimate, limits)
                 if np.isnan(other[key][0].estimate) and not np.isnan(draws.estimate):
                     limits = other[key][1]

@@ -132,7 +132,7 @@ class _Assessor:
     ) -> Iterator[tuple[Draws, Limits]]:
         block, size, level = target.block(), target.size, self.replicator.level
         squared = target.squared() if target.weighted else None
-        remarks = target.remarks(self.asked.task.threshold)
+        remarks, widens = target.remarks(self.asked.task.threshold), self.asked.bootstrap.widens
         for measure in target.measures:
             key, estimate = (target.stratum, measure.name), float(measure.compute(block)[0])
             if key not in bootstrap:
@@ -145,7 +145,7 @@ class _Assessor:
                 yield Draws(measure, estimate, size), limits
                 continue
             else:
-                scales: dict[str, Any] = scales_of(measure, block, squared, size)
+                scales: dict[str, Any] = scales_of(measure, block, squared, size) | {"widens": widens}
                 refitted = errors.get(key)
                 if refitted is not None and self.dataset.outcome.follow_up:  # These hold only what refitting adds.
                     refitted = refitted + bootstrap[key] - estimate
@@ -174,11 +174,9 @@ class _Assessor:
                 found.add_curve(keys, arm.method.kind, series)
 
     def _add_spread(self, arm: FittedArm, target: Target) -> None:
-        runs, keys, size = (
-            [run.estimates() for run in target.runs],
-            keys_of(arm.arm, BETWEEN_RUNS, target.stratum),
-            target.size,
-        )
+        runs = [run.estimates() for run in target.runs]
+        keys = keys_of(arm.arm, BETWEEN_RUNS, target.stratum)
+        size = target.size
         for measure in target.measures:
             spread = float(np.std([run[measure.name] for run in runs], ddof=1))
             notes = (Note(code="spread", count=len(runs)),) if np.isfinite(spread) else not_estimable(measure).notes

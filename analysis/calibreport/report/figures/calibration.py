@@ -16,7 +16,6 @@ from calibreport.results import CORRECTED, Arm
 
 Panel = tuple[str, Arm, dict[str, str]]
 """A title, an arm, and the partition, subgroup or class to draw."""
-_IDEAL: dict[str, Any] = {"color": style.GREY, "linewidth": 0.7, "linestyle": (0, (3, 2))}
 _POINTS: dict[str, Any] = {
     "marker": "o",
     "markersize": 3,
@@ -38,7 +37,7 @@ def square(axes: Axes, top: float = 1, floor: float = 0.02, diagonal: bool = Tru
     """Axes from 0 to `top` with the line of perfect calibration, and room `floor` below them."""
     ticks = [tick for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, top) if tick <= top * 1.001]
     if diagonal:
-        axes.plot([0, top], [0, top], **_IDEAL)
+        axes.plot([0, top], [0, top], **style.GUIDE)
     axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-floor * top, 1.02 * top), xticks=ticks, yticks=ticks)
     axes.spines["left"].set_bounds(0, top)
 
@@ -100,7 +99,7 @@ def _panels(panels: list[tuple[View, Panel]], columns: int) -> Figure:
     entries: list[tuple[Any, str]] = [(Line2D([], [], color=style.BLUE), "Smoothed curve")]
     if "lower" in view.curve(first[1], "calibration", **first[2]):
         entries.append((Patch(**_BAND), f"{view.show.level} confidence band"))
-    entries += [(Line2D([], [], **_POINTS), "Groups"), (Line2D([], [], **_IDEAL), "Perfect calibration")]
+    entries += [(Line2D([], [], **_POINTS), "Groups"), (Line2D([], [], **style.GUIDE), "Perfect calibration")]
     kinds = view.style.sides
     style.legend(figure, [*entries, (Patch(color=style.VERMILION), kinds[0]), (Patch(color=style.GREY), kinds[1])], 3)
     return figure

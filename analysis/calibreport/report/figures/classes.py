@@ -55,7 +55,7 @@ def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
     for panel, arm in zip(axes, arms, strict=True):
         curve = view.curve(arm, "temperature")
         panel.plot(curve["temperature"], curve["log_loss"], color=style.BLUE)
-        entries = [(panel.axvline(1, color=style.GREY, linewidth=0.8, linestyle=(0, (3, 2))), "Uncalibrated")]
+        entries = [(panel.axvline(1, **style.GUIDE), "Uncalibrated")]
         lines = [
             panel.axvline(p.value or 1, color=style.VERMILION, linewidth=0.7) for p in view.parameters(arm, final=False)
         ]

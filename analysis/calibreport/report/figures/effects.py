@@ -15,7 +15,6 @@ from calibreport.report.names import capital
 from calibreport.report.styles import MOST_AXES
 from calibreport.report.view import View
 
-_NULL: dict[str, Any] = {"color": style.GREY, "linewidth": 0.7, "linestyle": (0, (3, 2))}
 _MOST_PANELS = 6
 
 
@@ -40,12 +39,10 @@ def _rows(axes: Axes, labels: list[str]) -> None:
 def odds_ratios(view: View, model: str) -> Figure:
     ratios = [one for one in view.ratios(model) if one.estimate]
     figure = style.canvas(style.DOUBLE, min(16 + 4.6 * len(ratios), 215))
-    axes, points = (
-        figure.add_subplot(xscale="log"),
-        [x for one in ratios for x in (one.lower, one.estimate, one.upper) if x],
-    )
+    axes = figure.add_subplot(xscale="log")
+    points = [x for one in ratios for x in (one.lower, one.estimate, one.upper) if x]
     low, high = max(min([*points, 0.9]) / 1.1, 0.005), min(max([*points, 1.1]) * 1.1, 200)
-    axes.axvline(1, **_NULL)
+    axes.axvline(1, **style.GUIDE)
     for row, one in enumerate(ratios):
         ends = np.clip([one.lower or 0, one.upper or np.inf], low, high)
         axes.plot(ends, [row, row], color=style.BLUE, linewidth=1)
@@ -65,7 +62,7 @@ def splines(view: View, model: str) -> Figure:
     figure, panels = style.panels(len(groups), min(len(groups), 3), 0.8, 4)
     inputs = {one.name: one for equation in view.of_model("equations", model) for one in equation.inputs}
     for axes, (name, own) in zip(panels, groups.items(), strict=True):
-        axes.axhline(1, **_NULL)
+        axes.axhline(1, **style.GUIDE)
         for at, curve in enumerate(own):
             x, look = curve.series["value"], style.look(at, len(own))
             axes.fill_between(
@@ -112,7 +109,7 @@ def importance(view: View, model: str) -> Figure:
     figure = style.canvas(style.DOUBLE if len(methods) > 1 else style.ONE_AND_A_HALF, 18 + 5.2 * len(names))
     for at, method in enumerate(methods):
         axes = figure.add_subplot(1, len(methods), at + 1)
-        axes.axvline(0, **_NULL)
+        axes.axvline(0, **style.GUIDE)
         if method == "shap":
             _swarm(axes, view, model, names)
         else:
@@ -130,10 +127,8 @@ def dependence(view: View) -> Figure:
     figure, panels = style.panels(len(names), min(len(names), 3), 0.85, 8)
     top, entries = 1.05 * max(one.risk for one in view.results.dependence if one.predictor in names), {}
     for (axes, name), (at, model) in itertools.product(zip(panels, names, strict=True), enumerate(view.explained)):
-        own, look = (
-            [one for one in view.of_model("dependence", model) if one.predictor == name],
-            style.look(at, len(view.explained)),
-        )
+        own = [one for one in view.of_model("dependence", model) if one.predictor == name]
+        look = style.look(at, len(view.explained))
         if own and isinstance(own[0].value, str):
             own.sort(key=lambda one: view.names.place(name, one.value))
             marks = {"marker": "osD^v"[at % 5], "markersize": 3.5, "color": look["color"], "linestyle": ""}

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from calibreport.report.figures import style
 from calibreport.report.numbers import count, span
 from calibreport.report.view import View
-from calibreport.results.steps import TableStep
+from calibreport.results.data_steps import TableStep
 
 _BOX = {"boxstyle": "square,pad=0.5", "facecolor": "white", "edgecolor": style.INK, "linewidth": 0.6}
 _ROLES = {"train": "Training", "calibrate": "Calibration", "assess": "Test"}

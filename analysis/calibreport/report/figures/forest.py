@@ -41,7 +41,7 @@ def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[
     for panel, (title, (null, columns)) in zip(axes, panels.items(), strict=True):
         left, right = _reach([record for column in columns for record in column if record], null)
         if null is not None:
-            panel.axvline(null, color=style.GREY, linewidth=0.7, linestyle=(0, (3, 2)))
+            panel.axvline(null, **style.GUIDE)
         for index, (column, look) in enumerate(zip(columns, looks, strict=True)):
             for row, record in enumerate(column):
                 if record is None or record.estimate is None:

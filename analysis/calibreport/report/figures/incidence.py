@@ -5,7 +5,6 @@ from matplotlib.figure import Figure
 
 from calibreport.report.figures import style
 from calibreport.report.numbers import count
-from calibreport.report.tables.horizons import cohort_name
 from calibreport.report.view import View
 
 
@@ -25,7 +24,7 @@ def incidence(view: View) -> Figure:
             for tick, number in zip(step.ticks, one.at_risk, strict=True):
                 axes.annotate(count(number), (tick, 0), (0, -44 - 10 * row), ha="center", **below)  # type: ignore[arg-type]
             if not at:
-                label = style.fit(cohort_name(view, one), 18, 1)
+                label = style.fit(one.name or view.sample_name(one.kind), 18, 1)
                 axes.annotate(label, (0, 0), (-20, -44 - 10 * row), ha="right", **below)  # type: ignore[arg-type]
         if not at:
             axes.annotate("At risk", (0, 0), (-20, -34), ha="right", weight="bold", **below)  # type: ignore[arg-type]
@@ -34,5 +33,7 @@ def incidence(view: View) -> Figure:
         if step.competes:
             style.title(axes, title, 2)
     if len(cohorts) > 1:
-        style.legend(figure, [(line, cohort_name(view, one)) for line, one in zip(lines, cohorts, strict=True)])
+        style.legend(
+            figure, [(line, one.name or view.sample_name(one.kind)) for line, one in zip(lines, cohorts, strict=True)]
+        )
     return figure

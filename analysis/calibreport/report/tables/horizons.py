@@ -4,7 +4,6 @@ from calibreport.report.numbers import count
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import Arm
-from calibreport.results.follow_up import Cohort
 
 _STATES = {
     "event": "Event",
@@ -14,18 +13,13 @@ _STATES = {
 }
 
 
-def cohort_name(view: View, cohort: Cohort) -> str:
-    names = {"all": "All", "development": "Development", "test": "External" if view.external else "Test"}
-    return cohort.name or names[cohort.kind]
-
-
 def follow_up(view: View) -> Table:
     step = view.steps.follow_up
     assert step
     table = Table(["Status", *(f"At {view.names.time(horizon)}" for horizon in step.horizons)])
     for cohort in step.cohorts:
         if len(step.cohorts) > 1:
-            table.add_heading(f"{cohort_name(view, cohort)} (n = {count(cohort.n)})")
+            table.add_heading(f"{cohort.name or view.sample_name(cohort.kind)} (n = {count(cohort.n)})")
         for state in (state for state in _STATES if step.competes or state != "competing"):
             table.add(_STATES[state], *(count(getattr(one, state)) for one in cohort.states))
     return table
@@ -38,8 +32,7 @@ def by_horizon(view: View, arms: list[Arm], horizons: list[int], measures: list[
         views = [place.horizons[at] for at in horizons]
         for arm in arms:
             if view.sets or len(arms) > 1:
-                name = view.names.arm(arm) if view.calibrators else view.names.model(arm.model)
-                table.add_heading(f"{place.set_name}: {name}" if view.sets else name)
+                table.add_heading(place.heading(arm))
             own = [name for name in measures if view.offers(arm, name)]
             for name in ["observed_risk"] * (arm == arms[0]) + own:
                 table.add(view.show.title(name), *table.column(view, [one.estimate(arm, name) for one in views]))

@@ -110,10 +110,8 @@ def importance(view: View) -> Table:
     for model in view.explained:
         if len(view.models) > 1:
             table.add_heading(view.names.model(model))
-        found, names = (
-            {(x.predictor, x.method): x for x in view.of_model("importance", model)},
-            view.leading_predictors(model),
-        )
+        found = {(x.predictor, x.method): x for x in view.of_model("importance", model)}
+        names = view.leading_predictors(model)
         for name in names[:40]:
             own = (found[name, method] for method in methods)
             cells = (with_interval(x.estimate, x.lower, x.upper, 4 if x.method == "permutation" else 3) for x in own)

@@ -5,7 +5,7 @@ from calibreport.report.numbers import ABSENT, count, fixed, percent, with_inter
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import Arm
-from calibreport.results.steps import Group, Variable
+from calibreport.results.data_steps import Group, Variable
 
 
 def _share(number: int, known: int, weighted: float | None) -> str:
@@ -25,7 +25,7 @@ def _group_name(view: View, group: Group) -> str:
         name = group.name if view.sets else capital(view.names.level(view.design.column, group.name))
         name = f"Centre {name}" if name.isdecimal() else name
     else:
-        name = {"all": "All", "development": "Development", "test": "External" if view.external else "Test"}[group.kind]
+        name = view.sample_name(group.kind)
     return f"{name} (n\u00a0=\u00a0{count(group.n)})"
 
 

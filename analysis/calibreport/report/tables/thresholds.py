@@ -8,18 +8,13 @@ from calibreport.results import Arm
 _MEASURES = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
 
 
-def _heading(view: View, arm: Arm) -> str:
-    name = view.names.arm(arm) if view.calibrators else view.names.model(arm.model)
-    return f"{view.set_name}: {name}" if view.set_name else name
-
-
 def at_thresholds(view: View, arms: list[Arm]) -> Table:
     table = Table(["Threshold", *(view.measures[name].label + view.show.ci for name in _MEASURES)])
     records = {(one.arm, one.subgroup, one.measure, one.threshold): one for one in view.results.thresholds}
     thresholds, blocks = view.steps.measures.thresholds, [(one, arm) for one in view.sets or [view] for arm in arms]
     for one, arm in blocks:
         if len(blocks) > 1:
-            table.add_heading(_heading(one, arm))
+            table.add_heading(one.heading(arm))
         columns = [table.column(view, [records[arm, one.within, name, at] for at in thresholds]) for name in _MEASURES]
         for threshold, *cells in zip(thresholds, *columns, strict=True):
             table.add(exact_percent(threshold), *cells)
@@ -43,7 +38,7 @@ def risk_bands(view: View, arms: list[Arm]) -> Table:
     table, blocks = Table(header), [(one, arm) for one in view.sets or [view] for arm in arms]
     for one, arm in blocks:
         if len(blocks) > 1:
-            table.add_heading(_heading(one, arm))
+            table.add_heading(one.heading(arm))
         series = one.curve(arm, "bands")
         for band in (dict(zip(series, values, strict=True)) for values in zip(*series.values(), strict=True)):
             risk, observed = (ABSENT if band[name] is None else percent(band[name]) for name in ("risk", "observed"))

@@ -1,6 +1,7 @@
-"""What `calibreport init --time` takes from the data: status codes, a horizon, and which risks are for which."""
+"""What `calibreport init` takes from the data: the outcome, its time, status codes and horizons, and a split."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,46 @@ from calibreport.data.timed import Timing, read_times
 _CENSORED = re.compile("0|false|no|n|alive|living|censored|none|no event|lost.*")
 _ROUND = [1, 2, 3, 5, 10, 15, 20, 12, 24, 36, 60, 120, 7, 14, 30, 90, 180, 365, 730, 1095, 1825, 3650]
 _NUMBERED = re.compile(r"(.*?)[\W_]*(\d+(?:\.\d+)?)[\W_]*(?:[ymd]|yrs?|years?|months?|days?)?", re.IGNORECASE)
+_OUTCOME = re.compile("outcome|y|y true|(true )?labels?|target|event|status|died|dead|death|deceased|mortality")
+STATUS = re.compile("event|status|died|dead|death")
+"""Those names of an outcome that go with a time."""
+_TIME = re.compile("((surv(ival)?|follow ?up|fu|event|os) ?)?(time|years|months|days)|follow ?up|time to \\w+")
+_ROLES = {"train": "train|training", "calibration": "calibration|calib|cal|validation|valid|val", "test": "test"}
+
+
+def _named(table: Table, pattern: re.Pattern[str]) -> list[str]:
+    return [name for name in table.columns if pattern.fullmatch(re.sub("[_.-]", " ", fold(name)))]
+
+
+def guess_outcome(table: Table) -> str:
+    """Only a name that leaves no doubt will do."""
+    found = _named(table, _OUTCOME)
+    if len(found) != 1:
+        doubt = f"it could be any of {listing(found)}" if found else "no column's name shows that it is the outcome"
+        raise StudyError("--outcome", doubt, f"Name one of {listing(table.columns)} with --outcome.")
+    return found[0]
+
+
+def likely_times(table: Table) -> list[str]:
+    """The columns of durations that are named as a follow-up time is."""
+    everyone, found = ColumnReader(table, np.arange(len(table.frame))), []
+    for name in _named(table, _TIME):
+        with suppress(StudyError):
+            read_times(everyone, name)
+            found.append(name)
+    return found
+
+
+def guess_split(reader: ColumnReader, names: list[str], needed: set[str]) -> dict[str, str]:
+    """The keys of a `column` design, if one of the columns `names` gives each row a role, and has those `needed`."""
+    for name in names:
+        values = reader.categories(name)
+        roles = {
+            role: level for level in values.categories for role in _ROLES if re.fullmatch(_ROLES[role], fold(level))
+        }
+        if len(roles) == len(values.categories) > 1 and needed <= set(roles) and values.notna().all():
+            return {"kind": "column", "column": name} | {role: level for role, level in roles.items() if level != role}
+    return {}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,179 @@
+"""The steps that say how the data were read, and what they hold."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from calibreport.results.base import Sparse, Step
+
+SuppliedScale = Literal["probability", "percent", "logit", "survival", "score"]
+
+
+class FileFacts(Sparse):
+    format: str
+    encoding: str = ""
+    delimiter: str = ""
+    sheet: str = ""
+    title_rows: int = 0
+    empty_rows: int = 0
+    note_rows: int = 0
+    declared_missing: dict[str, dict[str, int]] = {}
+    encoding_guessed: bool = False
+    header_rows: int = 1
+    merged_cells: int = 0
+    """Those of the body that took the value of their merged range."""
+    hidden_rows: int = 0
+    hidden_columns: int = 0
+
+
+class Exclusion(Sparse):
+    """By one eligibility rule."""
+
+    rule: str
+    reason: str
+    n: int
+    unknown: int
+    """The further rows that lacked a value to judge it by."""
+
+
+class TableStep(Step):
+    """How one table was read, and which of its rows were left out."""
+
+    file: FileFacts
+    rows_read: int
+    no_outcome: int
+    no_prediction: int
+    n: int
+    outcome: str
+    class_counts: list[int]
+    cluster: str | None
+    n_units: int
+    labels: dict[str, str]
+    read_as_missing: dict[str, dict[str, int]]
+    respelled: dict[str, int]
+    percentages: list[str]
+    decimal_comma: bool
+    beyond_limit: dict[str, dict[Literal["below", "above"], int]] = {}
+    """For each column, the values beyond a detection limit."""
+    detection_limit: Literal["half", "limit"] | None = None
+    ineligible: list[Exclusion] = []
+    incomplete: int = 0
+    """The rows that a complete-case analysis left out."""
+    complete_case: bool = False
+
+
+class DataStep(TableStep):
+    kind: Literal["data"] = "data"
+
+
+class ExternalDataStep(TableStep):
+    kind: Literal["external_data"] = "external_data"
+    unseen: dict[str, int]
+    """For each predictor, the cells whose category the development data lack."""
+    incomplete_rows: int
+    name: str = ""
+    """If it is one of several sets."""
+
+
+class WeightsStep(Step):
+    kind: Literal["weights"] = "weights"
+    column: str = ""
+    prevalence: float | None = None
+    effective_n: float
+    """Kish's, in the test data."""
+    rate: float | None = None
+    """The weighted event rate there."""
+
+
+class EquationStep(Step):
+    """A published equation or points score. It has a `SuppliedStep` too."""
+
+    kind: Literal["equation"] = "equation"
+    name: str
+    method: Literal["equation", "points"]
+    intercept: float
+    terms: dict[str, float]
+    bands: list[tuple[float, float]]
+    """Each band's lowest total, and its risk."""
+    columns: list[str]
+    filled: int
+    """The rows in which a missing value was filled in."""
+    refit: str
+
+
+class SuppliedStep(Step):
+    kind: Literal["supplied"] = "supplied"
+    name: str
+    columns: list[str]
+    scale: SuppliedScale
+    masked: int = 0
+    """The rows in which a logit ruled a class out."""
+    rescaled: int = 0
+    """The rows whose rounded probabilities were scaled to sum to 1."""
+    runs: int = 1
+
+
+class Predictor(Sparse):
+    name: str
+    levels: int | None
+    missing: int
+
+    @property
+    def parameters(self) -> int:
+        return 1 if self.levels is None else self.levels - 1 + (self.missing != 0)
+
+
+class PredictorsStep(Step):
+    kind: Literal["predictors"] = "predictors"
+    unnamed: list[str]
+    n: int
+    columns: list[Predictor]
+    constant: list[str]
+    incomplete_rows: int
+    parameters: int
+
+
+class Group(Sparse):
+    """A column of Table 1."""
+
+    kind: Literal["all", "class", "development", "test", "place"]
+    class_: int = Field(default=0, validation_alias="class", serialization_alias="class")
+    n: int
+    name: str = ""
+    """Of a centre or an external set."""
+
+
+class Variable(Sparse):
+    """A row of Table 1. Each list of values has one entry a group."""
+
+    name: str
+    kind: Literal["numeric", "categorical", "risk", "score", "outcome"]
+    missing: int
+    quartiles: list[list[float] | None] = []
+    digits: int = 0
+    levels: list[str | None] = []
+    """None stands for the rarer categories together."""
+    counts: list[list[int]] = []
+    known: list[int] = []
+    shares: list[list[float | None]] = []
+    """Weighted, in place of the counts over the known."""
+    standardised: float | None = None
+    """The standardised difference between development and test data; the largest, between several places."""
+
+
+class Described(Step):
+    """A Table 1."""
+
+    groups: list[Group]
+    variables: list[Variable]
+    left_out: int
+
+
+class CharacteristicsStep(Described):
+    kind: Literal["characteristics"] = "characteristics"
+
+
+class PlacesStep(Described):
+    """By centre or external set."""
+
+    kind: Literal["places"] = "places"

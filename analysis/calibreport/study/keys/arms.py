@@ -1,0 +1,163 @@
+"""The entries of `models`, `predictions` and `calibrators`."""
+
+import re
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    WithJsonSchema,
+    model_validator,
+)
+
+from calibreport.models.catalogue import KINDS
+from calibreport.results import NONE
+from calibreport.results.data_steps import SuppliedScale
+from calibreport.study.keys.values import (
+    Count,
+    Horizon,
+    Name,
+    Real,
+    Section,
+    Text,
+    Texts,
+    as_list,
+)
+
+
+def _list_calibrators(schema: dict[str, Any]) -> None:
+    from calibreport.calibrators.catalogue import KINDS as CALIBRATORS
+
+    schema["enum"] = [kind for kind in CALIBRATORS if kind != NONE]
+
+
+if TYPE_CHECKING:
+    ModelKind = str
+else:
+    ModelKind = Literal[(*KINDS, "equation", "points")]
+CalibratorKind = Annotated[Text, WithJsonSchema({"type": "string"}), Field(json_schema_extra=_list_calibrators)]
+"""Checked when the plan is made: the calibrators import scikit-learn, which a cached result does not need."""
+
+
+class ForwardKeys(Section):
+    forward: Annotated[Count, Field(ge=1, le=1000)]
+    """The most predictors to keep."""
+
+
+Knots = Annotated[Count, Field(ge=3, le=5)] | Annotated[list[Real], Field(min_length=3, max_length=7)]
+
+
+class ModelKeys(Section):
+    kind: ModelKind | None = None
+    estimator: Annotated[Any, WithJsonSchema({"type": "string"})] = None
+    """In place of `kind`: the import path of a scikit-learn-compatible classifier. Importing it runs its code."""
+    name: Name | None = None
+    params: dict[str, Any] = {}
+    """Fixed settings of the estimator. One named here is not tuned."""
+    tune: dict[str, Annotated[list[Any], BeforeValidator(as_list), Field(min_length=1)]] | None = None
+    """The tuning grid, in place of the default one; {} for none."""
+    probability: Literal["margin", "platt"] = "margin"
+    """For an SVM: the logistic function of its margin, or internal Platt scaling."""
+    predictors: Annotated[Texts, Field(min_length=1)] | None = None
+    """Its own predictors, in place of the study's."""
+    select: Literal["backward"] | ForwardKeys | None = None
+    """Chooses among the predictors, inside each fit. `backward` is for a regression."""
+    splines: dict[Text, Knots] = {}
+    """For regression: a predictor's number of knots, or their positions."""
+    interactions: list[tuple[Text, Text]] = []
+    """For regression: pairs of predictors."""
+    reference: dict[Text, Text] = {}
+    """For regression: a predictor's reference category. By default the commonest."""
+    intercept: Real | None = None
+    terms: Annotated[dict[Text, Real], Field(min_length=1, max_length=500)] | None = None
+    """For equation and points: each term, such as "age >= 65", and its coefficient or points."""
+    risks: dict[Real, Annotated[float, Field(ge=0, le=1)]] | None = None
+    """For points: each band's lowest total, and its risk."""
+    refit: bool = False
+    """For equation and points: also fit a regression to the same terms."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _own_estimator_as_kind(cls, keys: Any) -> Any:
+        kind = keys.get("kind") if isinstance(keys, dict) else None
+        own = hasattr(kind, "fit") or (isinstance(kind, str) and re.search("[.:]", kind))
+        return {**keys, "kind": None, "estimator": kind} if own and "estimator" not in keys else keys
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.kind is None) == (self.estimator is None):
+            raise ValueError("give either `kind` or `estimator`")
+        published = {"terms", "refit", "intercept"} | ({"risks"} if self.kind == "points" else set())
+        own = (
+            {"splines", "interactions", "reference"}
+            if self.kind in ("regression", "cox")
+            else {"estimator", "params", "tune", "probability"}
+        )
+        allowed = published if self.published else {"predictors", "select", *own}
+        if self.select == "backward" and self.kind != "regression":
+            raise ValueError("`select: backward` is for `kind: regression`; any model takes `select: {forward: 5}`")
+        if foreign := sorted(self.model_fields_set - {"kind", "name", *allowed}):
+            raise ValueError(f"{self.kind or 'an estimator'} has no key `{foreign[0]}`")
+        if self.published and (not self.terms or (self.kind == "equation" and self.intercept is None)):
+            raise ValueError(f"{self.kind} needs `terms`" + " and an `intercept`" * (self.kind == "equation"))
+        return self
+
+    @property
+    def published(self) -> bool:
+        return self.kind in ("equation", "points")
+
+    @property
+    def refitted(self) -> str:
+        """The name of the regression on its terms, if it has one."""
+        return f"{self.arm}_refit" if self.refit else ""
+
+    @property
+    def arm(self) -> str:
+        own = self.estimator
+        path = own if isinstance(own, str) else getattr(own, "__name__", type(own).__name__)
+        return self.name or self.kind or re.split("[.:]", path)[-1]
+
+
+class PredictionKeys(Section):
+    name: Name | None = None
+    column: Text | None = None
+    """The risk of the event."""
+    columns: Texts | None = None
+    """One column a class."""
+    runs: Annotated[list[Texts], Field(min_length=2, max_length=100)] | None = None
+    """For one model that was trained several times: each run's column or columns."""
+    at: Annotated[dict[Horizon, Text], Field(min_length=1)] | None = None
+    """For a time to an event: each horizon's column."""
+    scale: SuppliedScale = "probability"
+    """`survival` is the probability of no event, and `score` any number that rises with the risk."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(map(bool, (self.column is not None, self.columns, self.runs, self.at))) != 1:
+            raise ValueError("give either `column` or `columns`, or else `runs` or `at`")
+        return self
+
+    @property
+    def sources(self) -> list[str]:
+        return self.runs[0] if self.runs else self.columns or [self.column or ""]
+
+    @property
+    def arm(self) -> str:
+        return self.name or self.column or "model"
+
+
+class CalibratorKeys(Section):
+    kind: CalibratorKind
+    name: Name | None = None
+    objective: Literal["log_loss", "ece"] | None = None
+    """For temperature: what it minimises."""
+    bins: Annotated[Count, Field(ge=2, le=1000)] | None = None
+    """For histogram: the number of groups (10)."""
+    knots: Annotated[Count, Field(ge=3, le=7)] | None = None
+    """For spline: the number of knots (4)."""
+    penalty: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """For dirichlet: the penalty on the off-diagonal weights (100)."""
+
+    @property
+    def arm(self) -> str:
+        return self.name or self.kind

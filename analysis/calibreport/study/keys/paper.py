@@ -1,0 +1,94 @@
+"""The keys that shape the paper, and change no number."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    Field,
+)
+
+from calibreport.results.store import Aim
+from calibreport.study.keys.values import (
+    Count,
+    Horizon,
+    Section,
+    Text,
+    Texts,
+)
+
+PrimaryMeasure = Literal[
+    "log_loss",
+    "brier",
+    "scaled_brier",
+    "auc",
+    "ece",
+    "ici",
+    "top_label_ece",
+    "classwise_ece",
+    "accuracy",
+    "net_benefit",
+]
+
+
+class About(Section):
+    """Facts that only the author knows. Each is one or more whole sentences, and is printed as written."""
+
+    source: Text | None = None
+    setting: Text | None = None
+    eligibility: Text | None = None
+    outcome_definition: Text | None = None
+    ethics: Text | None = None
+    funding: Text | None = None
+    conflicts: Text | None = None
+    registration: Text | None = None
+    data_sharing: Text | None = None
+    code: Text | None = None
+
+
+class SubmissionKeys(Section):
+    blind: bool = False
+    """Whether only the title page may name an author, an institution or a funder."""
+
+
+class ReportKeys(Section):
+    aim: Aim | None = None
+    """The paper's question. By default recalibration, or with no calibrator validation."""
+    model: Text | None = None
+    """The model that the paper is about. By default the first, or in a comparison the second."""
+    reference: Text | None = None
+    """For comparison: the model to beat. By default the first."""
+    calibrator: Text | None = None
+    """The calibrator under which the models are judged."""
+    primary_measure: PrimaryMeasure = "log_loss"
+    """The measure of the primary comparison. Choose it before you see results."""
+    omit: Texts = []
+    """Generated parts to leave out."""
+    primary_horizon: Horizon | None = None
+    """The horizon that the paper is about. By default the last."""
+    displays: Annotated[Count, Field(ge=0)] | None = None
+    """The most tables and figures in the main text. The others move to the supplement."""
+    main: Texts | None = None
+    """The labels of those that stay, such as fig-roc, in place of our choice."""
+    submission: bool | SubmissionKeys = False
+    """Whether to write the files that a journal asks for."""
+
+
+def _orcid(text: str) -> str:
+    """Its last character checks the others (ISO 7064, MOD 11-2)."""
+    found = re.fullmatch(r"(?:(?:https?://)?orcid\.org/)?((?:\d{4}-){3}\d{3}[\dX])", text.strip(), flags=re.IGNORECASE)
+    digits = found[1].upper().replace("-", "") if found else "0"
+    total = sum(int(digit) * 2 ** (15 - at) for at, digit in enumerate(digits[:-1]))
+    if not found or "0123456789X"[(12 - total % 11) % 11] != digits[-1]:
+        raise ValueError("this is no ORCID iD, or one of its digits is wrong")
+    return found[1].upper()
+
+
+class AuthorKeys(Section):
+    name: Text
+    affiliation: Texts = Field(default=[], validation_alias=AliasChoices("affiliation", "affiliations"))
+    """One, or a list."""
+    orcid: Annotated[Text, AfterValidator(_orcid)] | None = None
+    email: Annotated[Text, Field(pattern=r"^\S+@\S+$")] | None = None
+    corresponding: bool = False
