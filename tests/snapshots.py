@@ -51,7 +51,7 @@ def stored(name):
 
 def _drawn(kind, values):
     """Enough to tell one series from another: its size, and each coordinate's first, last and mean value."""
-    columns = np.nan_to_num(values.reshape(len(values), -1)).T[:2] if values.size else []
+    columns = np.nan_to_num(values.reshape(len(values), -1)).round(12).T[:2] if values.size else []
     return f"{kind} of {len(values)}: " + "; ".join(
         f"{c[0]:z.4g} to {c[-1]:z.4g}, mean {c.mean() + 1e-9:z.4f}" for c in columns
     )

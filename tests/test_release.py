@@ -1,4 +1,4 @@
-"""What release 0.1.0 wrote still opens, verifies, applies and renders.
+"""What each release wrote still opens, verifies, applies and renders.
 
 The files are frozen. A change of format needs a migration, never a new copy of them.
 """
@@ -29,15 +29,19 @@ from calibreport.study.load import load_study
 from helpers import ROOT, command, prose
 
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
-STUDIES = ["supplied", "fitted", "optimism", "classes"]
+STUDIES = {"0.1.0": ["supplied", "fitted", "optimism", "classes"], "0.2.0": ["developed", "timed", "sets"]}
+
+
+def unpacked(release, folder):
+    """A folder from `calibreport init`, with several studies and the output of each."""
+    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / f"release-{release}.zip") as archive:
+        archive.extractall(folder)
+    return folder
 
 
 @pytest.fixture
 def folder(tmp_path):
-    """A folder from `calibreport init`, with four studies and the output of each."""
-    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / "release-0.1.0.zip") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
+    return unpacked("0.1.0", tmp_path)
 
 
 def invoke(*arguments):
@@ -74,12 +78,14 @@ def test_files_of_format_1_open_whole():
     assert isotonic.predict_proba([0.3]) == pytest.approx(again.final("Score", "isotonic").predict_proba([0.3]))
 
 
-@pytest.mark.parametrize("name", STUDIES)
-def test_an_output_folder_opens_is_written_up_and_verifies(name, folder):
+@pytest.mark.parametrize(("release", "name"), [(release, name) for release in STUDIES for name in STUDIES[release]])
+def test_an_output_folder_opens_is_written_up_and_verifies(release, name, tmp_path):
+    folder = unpacked(release, tmp_path)
     assert opens_whole(folder / name)
     assert "**Conclusions.**" in prose(Results.read(folder / name))["abstract"]
     status, said = invoke("verify", folder / name, folder / f"{name}.yml")
-    assert (status, "calibreport was 0.1.0" in said) == (0, True), said
+    assert (status, f"calibreport was {release}" in said) == (0, release != calibreport.__version__), said
+    assert ("intervals were made as in 0.1.0" in said) == (release == "0.1.0")
 
 
 def test_verify_accepts_later_rows_columns_and_fields(folder, monkeypatch):
@@ -121,6 +127,21 @@ def test_saved_calibrators_give_the_risks_that_they_gave(name, folder):
         _, now = invoke("apply", folder / name, folder / f"{name}.csv", "--calibrator", saved.calibrator)
         then = pd.read_csv(folder / "applied" / f"{name}-{saved.calibrator}.csv")
         np.testing.assert_allclose(pd.read_csv(io.StringIO(now))[list(then)].head(len(then)), then, rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", STUDIES["0.2.0"])
+def test_saved_equations_and_horizons_give_the_risks_that_they_gave(name, tmp_path):
+    folder = unpacked("0.2.0", tmp_path)
+    _, now = invoke("apply", folder / name, folder / f"new-{name}.csv")
+    then = pd.read_csv(folder / "applied" / f"{name}.csv")
+    assert then.calibrated_risk.notna().any()
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(now))[list(then)], then, rtol=1e-12)
+
+
+def test_a_study_folder_with_an_adopted_part_renders(tmp_path):
+    folder = unpacked("0.2.0", tmp_path)
+    assert command("render", folder / "study.yml", "--to", "html", "--jobs", 1).returncode == 0
+    assert rendered.flaws(rendered.html_text(folder / "output" / "report.html")) == []
 
 
 def test_a_study_folder_renders_both_ways(folder):

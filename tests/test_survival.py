@@ -263,8 +263,8 @@ def test_a_small_run_of_the_coverage_of_refitted_differences():
 
 def test_the_tutorial_finds_the_simulated_truth():
     page = (ROOT / "docs" / "tutorial-survival.md").read_text(encoding="utf-8")
-    study = yaml.safe_load(re.search(r"```yaml(.*?)```", page, re.DOTALL)[1])
-    results = calibreport.compute(study | FEW | {"data": ROOT / "docs" / "simulated-cohort.csv"}, jobs=1)
+    study = yaml.safe_load((ROOT / "examples" / "survival.yml").read_text(encoding="utf-8"))
+    results = calibreport.compute(study | FEW | {"data": ROOT / "examples" / study["data"]}, jobs=1)
     ratios = results.hazard_ratios.set_index(["cause", "predictor"]).sort_index()
     for key, truth in ((("event", "marker"), 0.9), (("event", "fitness"), -0.5), (("competing", "frailty"), 0.5)):
         assert np.log(ratios.loc[key].estimate.item()) == pytest.approx(truth, abs=0.2)

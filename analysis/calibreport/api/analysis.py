@@ -44,13 +44,17 @@ class Analysis:
         self._located, self._frame, self._predictions = located, frame, predictions
         self._notices = notices
 
-    estimates, differences, parameters, thresholds = map(
-        _table, ("estimates", "differences", "parameters", "thresholds")
-    )
-    coefficients, odds_ratios, selection = map(_table, ("coefficients", "odds_ratios", "selection"))
-    importance, dependence, sample_size = map(_table, ("importance", "dependence", "sample_size"))
-
+    estimates = _table("estimates")
+    differences = _table("differences")
+    parameters = _table("parameters")
+    thresholds = _table("thresholds")
+    coefficients = _table("coefficients")
+    odds_ratios = _table("odds_ratios")
     hazard_ratios = _table("hazard_ratios")
+    selection = _table("selection")
+    importance = _table("importance")
+    dependence = _table("dependence")
+    sample_size = _table("sample_size")
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
