@@ -15,6 +15,7 @@ from calibreport.core.scores import Scores
 from calibreport.measures import curves
 from calibreport.measures.binary import BINARY
 from calibreport.measures.multiclass import MULTICLASS, MulticlassSample
+from calibreport.measures.ranking import Ranking
 from calibreport.measures.sample import BinarySample
 
 N = 300
@@ -156,3 +157,10 @@ def test_a_refit_with_every_row_drawn_once_is_the_weighted_fit(classes, calibrat
     refitter = fit.refitter(CalibrationRows(scores, y, np.arange(N), REAL))
     losses = refitter.losses(refitter.fit(np.ones((2, N), dtype=np.uint8)), scores, y)[0, 0]
     np.testing.assert_allclose(losses, fit.recalibrate(scores).log_losses(y), atol=1e-5)
+
+
+@pytest.mark.parametrize("weight", [0.1, 0.7, 1.1, 1 / 3])
+def test_rounding_never_moves_a_step_of_the_roc_curve(weight):
+    outcome, rows, rates = np.resize([0, 1], 80), np.arange(80), np.linspace(0, 1, 41)
+    curve = Ranking(-1.0 * rows, outcome, rows, np.full(80, weight)).roc(rates)
+    np.testing.assert_allclose(curve, rates, atol=1e-9)

@@ -46,7 +46,8 @@ class Ranking:
             return np.full(len(false_positive_rates), np.nan)
         x = np.column_stack([false - tied if self._tied else false, false]).ravel() / false[-1]
         y = np.column_stack([np.append(0, true[:-1]), true]).ravel() / true[-1]
-        return np.interp(false_positive_rates, np.maximum.accumulate(np.append(0, x)), np.append(0, y))
+        slack = 1e-12 * (false % 1).any()  # With real weights, rounding must not decide on which side a step lies.
+        return np.interp(false_positive_rates + slack, np.maximum.accumulate(np.append(0, x)), np.append(0, y))
 
     def precision(self, recalls: FloatArray) -> FloatArray:
         """The precision at the highest score that reaches each recall. NaN with one class."""
