@@ -98,6 +98,12 @@ def test_init_finds_the_time_unless_the_outcome_was_named_without_one(options, t
     assert (keys["outcome"].get("time"), "may be a follow-up time" in said) == (time, not time)
 
 
+@pytest.mark.parametrize(("name", "asked"), [("time", True), ("fu_months", False)])
+def test_init_asks_for_the_unit_of_time_only_if_the_name_lacks_it(name, asked, tmp_path):
+    _, keys, text = drafted(times()[["a", "b", "time", "status"]].rename(columns={"time": name}), tmp_path)
+    assert (keys["outcome"]["time"], "time_unit" in text) == (name, asked)
+
+
 @pytest.mark.parametrize(
     ("labels", "design"),
     [

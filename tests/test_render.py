@@ -172,6 +172,13 @@ def test_the_hold_out_example_renders_from_any_folder(example, tmp_path):
     assert "Classification by the linear SVM in the training data" in text
 
 
+def test_a_title_breaks_between_words(tmp_path):
+    title = "Validation in women of a model for death by 1992 that was developed in men"
+    path = write_study(tmp_path, risks(200), title=title, predictions=["risk"], calibrators=[])
+    assert command("render", path, "--to", "pdf").returncode == 0
+    assert "\ndeveloped in" in rendered.pdf_pages(tmp_path / "output" / "report.pdf")[0]
+
+
 def test_the_main_text_fits_ten_pages(example):
     pages = rendered.pdf_pages(example / "output" / "report.pdf")
     assert 4 <= next(index for index, page in enumerate(pages) if page.startswith("Supplement")) <= 10

@@ -10,6 +10,7 @@ format:
     css: .calibreport/build/report.css
     include-after-body: .calibreport/build/enlarge.html
   typst:
+    include-in-header: [{text: "#set text(hyphenate: false)"}] # For the title, which style.typ comes too late for.
     include-before-body: .calibreport/build/style.typ
     keep-typ: true # The hook checks its layout, and then removes it.
   docx:

@@ -1,6 +1,5 @@
 #set par(spacing: 0.95em, leading: 0.58em)
 #set text(hyphenate: true)
-#show place: set text(hyphenate: false) // Quarto places the title.
 #show heading: set block(above: 1.35em, below: 0.7em, sticky: true)
 #show heading.where(level: 1): set text(size: 12pt)
 #show heading.where(level: 2): set text(size: 10.5pt)

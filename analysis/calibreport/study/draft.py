@@ -26,6 +26,7 @@ from calibreport.study.guesses import (
     guess_timing,
     likely_times,
 )
+from calibreport.study.horizons import unit_in
 from calibreport.tasks.catalogue import task_for
 
 SCHEMA_FILE = "study.schema.json"
@@ -87,7 +88,7 @@ def _meaning(outcome: Outcome, time: str | None) -> list[str]:
     if time:
         codes = codes_of(outcome.statuses)
         lines = [f"  {key}: {_text(own[0] if key == 'event' else own)}" for key, own in codes.items()]
-        return [*lines, f"  time: {_quoted(time)}", "  # time_unit: years"]
+        return [*lines, f"  time: {_quoted(time)}", *([] if unit_in(time) else ["  # time_unit: years"])]
     event = outcome.event
     return [] if event is None else [f"  event: {_quoted(event)}  # the other class is {outcome.classes[0]}"]
 

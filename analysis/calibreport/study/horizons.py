@@ -23,11 +23,16 @@ from calibreport.validation.censoring import few_followed
 _GRID = 241
 
 
+def unit_in(name: str) -> str | None:
+    """The unit, in the plural, that a column's name shows."""
+    words = set(fold(name).replace("_", " ").split())
+    return next((f"{unit}s" for unit in ("year", "month", "week", "day", "hour") if {unit, f"{unit}s"} & words), None)
+
+
 def unit_of(study: Study) -> str:
     """In the plural: as stated, or as the column's name says."""
-    words = fold(study.outcome.time).replace("_", " ").split()
-    named = (f"{unit}s" for unit in ("year", "month", "week", "day", "hour") if {unit, f"{unit}s"} & set(words))
-    return singular_and_plural(study.outcome.time_unit)[1] if study.outcome.time_unit else next(named, "time units")
+    stated = study.outcome.time_unit
+    return singular_and_plural(stated)[1] if stated else unit_in(study.outcome.time or "") or "time units"
 
 
 def _falling(study: Study, dataset: Dataset, follow_up: FollowUp) -> Iterator[Alert]:
