@@ -256,6 +256,17 @@ def test_censored_rows_are_no_non_events():
     assert "held only 40 non-events" in prose(timed(table, horizons=5, calibrators=[])).get("limitations")
 
 
+def test_nor_are_they_in_a_subgroup():
+    counts = {"a": [150, 0, 150], "b": [150, 0, 150], "c": [150, 150, 5]}  # Events, lost and free.
+    states = np.concatenate([np.repeat([0, 1, 2], own) for own in counts.values()])
+    table = pd.DataFrame({"time": np.array([1, 1.5, 6])[states], "status": (states == 0).astype(int)})
+    table["group"] = np.repeat(list(counts), [sum(own) for own in counts.values()])
+    table["risk_5"] = np.random.default_rng(0).uniform(0.5, 0.9, len(table))
+    results = timed(table, horizons=5, calibrators=[], subgroups="group")
+    assert "leave out one subgroup with fewer than ten" in prose(results).get("subgroups")
+    assert {one.values["df"] for one in results._results.statistics if one.kind == "heterogeneity_auc"} == {1}
+
+
 def test_a_small_run_of_the_coverage_of_refitted_differences():
     found = pd.DataFrame(covered(CELLS[-1], number, {}) for number in range(20))
     assert (list(found), found.mean().min() >= 0.85) == (["log_loss", "brier"], True)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.scores import Scores
-from calibreport.core.survival.follow_up import FollowUp
+from calibreport.core.survival.follow_up import LOST, FollowUp
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ class Outcome:
     def events(self, rows: IntArray) -> int | None:
         """The number of events among `rows`, or None for several classes."""
         return None if self.event is None else int(self.codes[rows].sum())
+
+    def lost(self, rows: IntArray) -> int:
+        """The number of `rows` that were censored before the horizon, and so are neither events nor non-events."""
+        return int((self.follow_up.states[rows] == LOST).sum()) if self.follow_up else 0
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def rarer_outcome(n: int, events: int) -> Literal["event", "non-event"]:
     return "event" if 2 * events <= n else "non-event"
 
 
-def scarcity(size: Estimate, lost: int = 0) -> Scarcity | None:
+def scarcity(size: Estimate, lost: int) -> Scarcity | None:
     """`lost` counts the rows whose outcome is unknown."""
     known = size.n - lost
     if size.events is None or (count := min(size.events, known - size.events)) >= FEW_EVENTS:

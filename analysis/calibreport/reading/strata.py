@@ -74,7 +74,8 @@ class Strata:
 
 def _quotable(index: Index, level: Level) -> bool:
     size = index.estimate(index.primary, "log_loss", subgroup=level.key)
-    return (size.n if size.events is None else min(size.events, size.n - size.events)) >= FEWEST_IN_LEVEL
+    known = size.n - index.lost_in(level)
+    return (known if size.events is None else min(size.events, known - size.events)) >= FEWEST_IN_LEVEL
 
 
 def _judged(index: Index, arm: Arm) -> list[str]:
@@ -122,7 +123,7 @@ def read_strata(index: Index, arm: Arm, levels: list[Level]) -> Strata:
             (pair for pair in pairs if pair[0].estimate is not None), key=lambda pair: pair[0].estimate or 0
         )
         ranges += [Range(measure, ordered[0], ordered[-1])] if len(ordered) > 1 else []
-    sizes = {level: scarcity(index.estimate(arm, "log_loss", subgroup=level.key)) for level in levels}
+    sizes = {one: scarcity(index.estimate(arm, "log_loss", subgroup=one.key), index.lost_in(one)) for one in levels}
     sparse = {level: size for level, size in sizes.items() if size}
     tests = [test for test in _tests(index, arm) if test.column in {level.column for level in levels}]
     unquoted = [level for level in levels if level not in quoted]

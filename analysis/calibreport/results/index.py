@@ -179,6 +179,9 @@ class Index:
         """The test rows that were censored before the horizon, and so are neither events nor non-events."""
         return sum(one.lost for one in self.cohort.states if one.horizon == self.horizon) if self.steps.follow_up else 0
 
+    def lost_in(self, level: Level) -> int:
+        return sum(step.lost.get(level.value, 0) for step in self.steps.subgroups if step.column == level.column)
+
     def ratios(self, model: str, cause: str = "event") -> list[modelling.OddsRatio]:
         """A regression's odds ratios, or a Cox model's hazard ratios."""
         return self.of_model("odds_ratios", model) or [

@@ -69,6 +69,8 @@ class SubgroupStep(Step):
     missing: int
     centres: bool
     sets: bool = False
+    lost: dict[str, int] = {}
+    """In each level that has some, the test rows that were censored before the horizon."""
 
 
 class TuningStep(Step):

@@ -45,7 +45,9 @@ def describe_design(
 def describe_subgroups(dataset: Dataset, splits: Sequence[Split]) -> Iterator[SubgroupStep]:
     tested = tested_rows(splits)
     for column, values in dataset.subgroups.items():
-        sizes = np.bincount(values.codes[tested] + 1, minlength=len(values.categories) + 1)
+        own = values[tested]
+        sizes = np.bincount(own.codes + 1, minlength=len(values.categories) + 1)
         levels = [level for level, size in zip(values.categories, sizes[1:], strict=True) if size]
-        kinds = {"centres": dataset.centres == column, "sets": dataset.sets == column}
-        yield SubgroupStep.model_validate({"column": column, "levels": levels, "missing": int(sizes[0]), **kinds})
+        centres, sets = dataset.centres == column, dataset.sets == column
+        lost = {level: count for level in levels if (count := dataset.outcome.lost(tested[own == level]))}
+        yield SubgroupStep(column=column, levels=levels, missing=int(sizes[0]), centres=centres, sets=sets, lost=lost)

@@ -26,17 +26,20 @@ class Size:
     units: int
     repeats: float
     """Predictions a row."""
+    lost: int
 
     @classmethod
     def of(cls, dataset: Dataset, pooled: Pooled) -> "Size":
         rows = np.flatnonzero(np.bincount(pooled.rows))
         units = int(np.count_nonzero(np.bincount(dataset.units[rows])))
-        return cls(len(rows), dataset.outcome.events(rows), units, len(pooled.rows) / len(rows))
+        return cls(
+            len(rows), dataset.outcome.events(rows), units, len(pooled.rows) / len(rows), dataset.outcome.lost(rows)
+        )
 
     @property
     def rarer(self) -> int:
         """Events or non-events, whichever are fewer."""
-        return self.n if self.events is None else min(self.events, self.n - self.events)
+        return self.n if self.events is None else min(self.events, self.n - self.lost - self.events)
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,8 @@ def subgroups(view: View, model: str, levels: list[Level]) -> Table:
     titles = [*(view.show.title(name) for name in measures), "Difference in log loss" if arms[1:] else "Log loss"]
     table = Table(["", *(title + view.show.ci for title in titles)])
     sizes = [view.estimate(arms[0], "log_loss", subgroup=key) for key in keys]
-    marks = [
-        table.mark(f"Fewer than {FEW_EVENTS} events or non-events: imprecise.") if scarcity(s) else "" for s in sizes
-    ]
+    scarce = map(scarcity, sizes, map(view.lost_in, levels))
+    marks = [table.mark(f"Fewer than {FEW_EVENTS} events or non-events: imprecise.") if few else "" for few in scarce]
     columns = [
         iter(table.column(view, [view.estimate(arm, name, subgroup=key) for key in keys for arm in arms]))
         for name in measures
