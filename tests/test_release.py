@@ -88,19 +88,30 @@ def test_an_output_folder_opens_is_written_up_and_verifies(release, name, tmp_pa
     assert ("intervals were made as in 0.1.0" in said) == (release == "0.1.0")
 
 
-def test_verify_accepts_later_rows_columns_and_fields(folder, monkeypatch):
-    real = run.run
+@pytest.mark.parametrize(("release", "name"), [("0.1.0", "supplied"), ("0.2.0", "timed")])
+def test_verify_accepts_later_versions_rows_columns_and_fields(release, name, tmp_path, monkeypatch):
+    real, frame, folder = run.results_of, tables.frame, unpacked(release, tmp_path)
 
-    def with_more(*arguments):
-        results, predictions = real(*arguments)
+    def with_more(plan, provenance, *arguments):
+        results = real(plan, provenance.model_copy(update={"versions": {"calibreport": "9"}}), *arguments)
         more = [one.model_copy(update={"measure": "later"}) for one in results.estimates[:1]]
         curves = [one.model_copy(update={"series": one.series | {"later": [1.0]}}) for one in results.curves]
-        return results.model_copy(update={"estimates": [*more, *results.estimates], "curves": curves}), predictions
+        return results.model_copy(update={"estimates": [*more, *results.estimates], "curves": curves})
 
-    monkeypatch.setattr(run, "run", with_more)
-    monkeypatch.setitem(tables.COLUMNS, "differences", [*tables.COLUMNS["differences"], "undefined_replicates"])
-    status, said = invoke("verify", folder / "supplied", folder / "supplied.yml")
+    monkeypatch.setattr(run, "results_of", with_more)
+    monkeypatch.setattr(tables, "frame", lambda *arguments: frame(*arguments).assign(later=1))
+    status, said = invoke("verify", folder / name, folder / f"{name}.yml")
     assert (status, "further results" in said) == (0, True), said
+
+
+def test_verify_finds_what_differs_at_an_earlier_horizon(tmp_path):
+    path = unpacked("0.2.0", tmp_path) / "timed" / "results.json"
+    saved = json.loads(path.read_bytes())
+    saved["earlier"][0]["estimates"][0]["estimate"] += 0.01
+    saved["provenance"]["versions"]["calibreport"] = "0.1.9"
+    path.write_text(json.dumps(saved), encoding="utf-8")
+    status, said = invoke("verify", path.parent, tmp_path / "timed.yml")
+    assert (status, said.count("[earlier]")) == (1, 1), said
 
 
 @pytest.mark.parametrize(

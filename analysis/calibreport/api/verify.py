@@ -81,6 +81,8 @@ def _without_additions(now: Results, saved: dict[str, Any]) -> Results:
             *(name for name, one in records.items() if getattr(one, "kind", "") == "subgroup"),
         ]
         kept[field] = [records[name] for name in dict.fromkeys(names) if name in records]
+    horizons = {one["horizon"]: one for one in saved.get("earlier", [])}
+    kept["earlier"] = [_without_additions(one, horizons.get(one.horizon, {})) for one in now.earlier]
     return now.model_copy(update=kept)
 
 
@@ -152,7 +154,8 @@ def _json(path: Path) -> Any:
 
 def _numbers(results: dict[str, Any]) -> dict[str, Any]:
     """Without the prose, and without the parts of the provenance that are compared on their own."""
-    return results | {"manuscript": None, "provenance": {"seed": results["provenance"]["seed"]}}
+    earlier = {"earlier": list(map(_numbers, results["earlier"]))} if "earlier" in results else {}
+    return results | earlier | {"manuscript": None, "provenance": {"seed": results["provenance"]["seed"]}}
 
 
 def verify(folder: Path, located: Located, jobs: int | None) -> Verification:
@@ -191,7 +194,7 @@ def verify(folder: Path, located: Located, jobs: int | None) -> Verification:
         for name, v in before.versions.items()
         if versions.get(name) != v
     ]
-    if added := sum(len(getattr(whole, field)) - len(getattr(now, field)) for field in _RECORDS):
+    if added := sum(len(whole.gathered(field)) - len(now.gathered(field)) for field in _RECORDS):
         lines.append(f"Note: this release gives {added:,} further results, which the saved folder does not hold.")
     if not widens:
         lines.append("Note: intervals were made as in 0.1.0. This release widens some: see docs/upgrading.md.")
