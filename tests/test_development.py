@@ -255,7 +255,7 @@ def test_too_few_rows_warn_in_check_on_the_terminal_and_in_the_report(tmp_path):
         ({"models": [{"kind": "knn", "select": "backward"}]}, "is for `kind: regression`"),
         ({"models": [{"kind": "logistic", "splines": {"a": 3}}]}, "has no key `splines`"),
         ({"explain": "permutation", "design": "optimism"}, "needs test rows"),
-        ({"explain": "shap"}, r"calibreport\[shap\]"),
+        ({"explain": "shap"}, "Install it: pip install shap"),
         ({"sample_size": {"r2": 0.9}}, "cannot exceed"),
         (
             {"models": [], "predictions": [{"column": "a", "scale": "logit"}], "report": {"aim": "development"}},
