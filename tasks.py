@@ -53,6 +53,7 @@ def test(*arguments: str) -> None:
     run("ruff", "format", "--check", ".")
     run("mypy")
     run("lint-imports")
+    run("python", "-m", "compileall", "-q", "analysis")  # Or, under PYTHONDONTWRITEBYTECODE, each command would.
     run("pytest", "--numprocesses", "2", "--dist", "loadfile", *arguments)
 
 

@@ -13,6 +13,7 @@ import rendered
 from calibreport import StudyError
 from calibreport.cli import commands
 from calibreport.report.inline import quoted_results
+from calibreport.report.prose import Prose
 from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.index import Index
@@ -259,3 +260,10 @@ def test_verify_says_what_differs(tmp_path):
     assert "predictions.csv: DIFFERS\n  column risk: 1 differ, first in row 1" in verify()[1]
     data.loc[0, "risk"] = np.sqrt(data.risk[0])
     assert "Data: DIFFERS" in verify()[1]
+
+
+def test_an_edited_template_is_read_again_in_the_same_process(tmp_path):
+    view, template = View(supplied(risks())._results), tmp_path / "own.md.j2"
+    for words in ("First", "Later"):
+        template.write_text(words + " words on {{ r.data.n }} rows.")
+        assert Prose(view, [tmp_path], "figures", {}).fill("own") == f"{words} words on 400 rows."

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from calibreport.core.binning import LEFT_OUT
@@ -62,6 +63,18 @@ _CONSTANTS = {
     "most_sets": styles.MOST_SETS,
 }
 """Those of the tables and figures that a caption quotes. The constants of a method are in its step."""
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Compiling the templates takes far longer than filling them, so the reports of one process share the code."""
+
+    kept: ClassVar[dict[str, bytes]] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self.kept.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.kept[bucket.key] = bucket.bytecode_to_string()
 
 
 class _Loader(jinja2.FileSystemLoader):
@@ -198,6 +211,7 @@ class Prose:
     def _environment(self) -> jinja2.Environment:
         environment = jinja2.Environment(
             loader=_Loader(self.folders),
+            bytecode_cache=_Compiled(),
             undefined=jinja2.StrictUndefined,
             autoescape=True,
             optimized=False,  # Each template runs only twice, so compiling is what costs.
