@@ -54,7 +54,8 @@ def test(*arguments: str) -> None:
     run("mypy")
     run("lint-imports")
     run("python", "-m", "compileall", "-q", "analysis")  # Or, under PYTHONDONTWRITEBYTECODE, each command would.
-    run("pytest", "--numprocesses", "2", "--dist", "loadfile", *arguments)
+    # Ordered by their number of tests, the few slow files would come last and leave one process idle.
+    run("pytest", "--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder", *arguments)
 
 
 if __name__ == "__main__":

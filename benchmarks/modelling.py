@@ -49,10 +49,10 @@ def imputed_study(seed):
     return measured | {"coefficient": own.estimate, "covered": own.lower < 1 < own.upper}
 
 
-def selected_noise(seed):
+def selected_noise(seed, predictors=200, kept=10):
     generator = np.random.default_rng(seed)
-    table = _table(generator, generator.normal(size=(300, 200)), np.full(300, -1.1))
-    return _run(table, models=[{"kind": "naive_bayes", "tune": {}, "select": {"forward": 10}}])[1].estimate.auc
+    table = _table(generator, generator.normal(size=(300, predictors)), np.full(300, -1.1))
+    return _run(table, models=[{"kind": "naive_bayes", "tune": {}, "select": {"forward": kept}}])[1].estimate.auc
 
 
 def corrected_study(seed, n):

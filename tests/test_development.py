@@ -64,7 +64,7 @@ def test_imputation_leaks_nothing_and_recovers_the_coefficient():
 
 
 def test_selection_among_noise_scores_at_chance():
-    assert np.mean([selected_noise(seed) for seed in range(2)]) < 0.58
+    assert np.mean([selected_noise(seed, predictors=100, kept=5) for seed in range(2)]) < 0.58
 
 
 def test_selection_finds_the_signal_and_is_counted():

@@ -9,8 +9,6 @@ import sysconfig
 import venv
 from pathlib import Path
 
-import pytest
-
 import rendered
 from calibreport.report.quarto import require_quarto
 from helpers import ROOT, risks
@@ -41,25 +39,33 @@ def copy_of_the_project(folder):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_a_spreadsheet_becomes_a_report(source, tmp_path):
-    project, home = copy_of_the_project(tmp_path / "project"), tmp_path / "venv"
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    if source == "wheel":
-        call(*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, project)
-        (package,) = tmp_path.glob("*.whl")
-    else:
-        git = ["git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.org"]
-        for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Copy"]):
-            call(*git, *step)
-        package = f"git+{project.as_uri()}"
-    # The new environment borrows this one's libraries, but not its editable calibreport.
+def install(package, home):
+    """Into a new environment, which borrows this one's libraries but not its editable calibreport."""
     venv.create(home)
     paths = sysconfig.get_paths("venv", vars={"base": str(home), "platbase": str(home)})
     Path(paths["purelib"], "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     python = shutil.which("python", path=paths["scripts"])
     call(python, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--ignore-installed", package)
+    return paths
+
+
+def installed_files(paths):
+    folder = Path(paths["purelib"])
+    files = [*folder.glob("calibreport/**/*"), *folder.glob("calibreport-*/entry_points.txt")]
+    return {path.relative_to(folder): path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"}
+
+
+def test_a_wheel_and_a_git_url_install_the_same_and_a_spreadsheet_becomes_a_report(tmp_path):
+    project, home = copy_of_the_project(tmp_path / "project"), tmp_path / "venv"
+    git = ["git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Copy"]):
+        call(*git, *step)
+    call(sys.executable, "-m", "pip", "-q", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, project)
+    (wheel,) = tmp_path.glob("*.whl")
+    paths = install(f"git+{project.as_uri()}", home)
+    assert installed_files(paths) == installed_files(install(wheel, tmp_path / "other")) != {}
     shutil.rmtree(project, ignore_errors=True)
+    python = shutil.which("python", path=paths["scripts"])
     assert str(home) in call(python, "-c", "from calibreport.core.bundle import BUNDLE; print(BUNDLE)", cwd=tmp_path)
 
     risks(120).rename(columns={"y": "died"}).to_excel(tmp_path / "their.xlsx", index=False)

@@ -174,8 +174,8 @@ def test_the_hold_out_example_renders_from_any_folder(example, tmp_path):
 
 def test_a_title_breaks_between_words(tmp_path):
     title = "Validation in women of a model for death by 1992 that was developed in men"
-    path = write_study(tmp_path, risks(200), title=title, predictions=["risk"], calibrators=[])
-    assert command("render", path, "--to", "pdf").returncode == 0
+    write_study(small(tmp_path), risks(200), title=title, predictions=["risk"], calibrators=[])
+    assert quarto(tmp_path, "--to", "typst").returncode == 0
     assert "\ndeveloped in" in rendered.pdf_pages(tmp_path / "output" / "report.pdf")[0]
 
 
