@@ -127,6 +127,21 @@ def test_the_nomogram_gives_the_risk():
     np.testing.assert_allclose(risks, results.final().predict_proba(rows)[:, 1], atol=0.02)
 
 
+@pytest.mark.parametrize(("middle", "half"), [(2017.5, 2.4), (7.4, 0.17), (0.1, 0.75), (0, 3e-3), (250_000, 90_000)])
+def test_each_number_of_a_nomogram_stands_once_and_at_its_value(middle, half):
+    table = features(400).dropna()[["a", "y"]]
+    table["a"] = middle + half * np.tanh(table.a)
+    results = fitted(table, models=["regression"], calibrators=[], design="holdout")
+    axes = nomogram(View(results._results), "regression").axes[0]
+    marks = [(text.get_text(), text.get_position()[0]) for text in axes.texts if 0.5 < text.get_position()[1] < 1.5]
+    values = np.array([float(label.replace("−", "-").replace(",", "")) for label, _ in marks])
+    assert len(set(values)) == len(values) >= 5
+    (equation,) = results._results.equations
+    spread = equation.inputs[0].spread
+    expected = np.interp(values, [spread.first_centile, spread.last_centile], [0, 100])
+    np.testing.assert_allclose([x for _, x in marks], expected, atol=1e-6)
+
+
 ENTER = """
   found.risks = ROWS.map((row) => {
     all("input, select").forEach((field, at) => {
@@ -243,6 +258,7 @@ def test_too_few_rows_warn_in_check_on_the_terminal_and_in_the_report(tmp_path):
     assert f"Riley’s criteria for developing the regression model ask for {sizes.required.max()}" in text["sample-size"]
     assert "For 9 candidate parameters" in text["sample-size"]
     assert "smaller than recommended" in text["abstract"]
+    assert "the intervals may then be slightly too narrow" in text["limitations"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What the report calls models, calibrators and columns. No identifier of ours reaches the page."""
 
+import math
 import re
 
 from calibreport.core.text import fold, singular_and_plural
@@ -69,7 +70,8 @@ class Names:
             if step.name == step.method:
                 self._own[step.name] = "published equation" if step.method == "equation" else "points score"
         self._refits = {step.refit: step.name for step in results.steps_of(EquationStep) if step.refit}
-        inputs = ((equation.model, one) for equation in results.equations for one in equation.inputs)
+        inputs = [(equation.model, one) for equation in results.equations for one in equation.inputs]
+        self._spans = {one.name: one.spread.last_centile - one.spread.first_centile for _, one in inputs if one.spread}
         self._bent = {(model, one.name) for model, one in inputs if one.knots or (one.spread and one.spread.two_valued)}
         self._time_unit = next((singular_and_plural(step.unit) for step in results.steps_of(FollowUpStep)), ("", ""))
         self._scores = scores_among(results)
@@ -142,10 +144,11 @@ class Names:
         return f"{capital(self.column(column))}: {self.level(column, value)}"
 
     def value(self, column: str, value: Value | None) -> str:
-        """A predictor's number, to a few digits, or its category."""
+        """A predictor's category, or its number to four digits: to more where its values lie close, as years do."""
         if isinstance(value, str) or value is None:
             return "missing" if value is None else self.level(column, value)
-        return setting(float(f"{value:.4g}") if abs(value) < 1000 else round(value))
+        sizes = ((abs(value), 4), (self._spans.get(column), 3))
+        return setting(round(value, max([0, *(n - 1 - math.floor(math.log10(x)) for x, n in sizes if x)])))
 
     def held(self, values: dict[str, Value]) -> str:
         return ", ".join(f"{self.column(name)}: {self.value(name, value)}" for name, value in values.items())

@@ -79,14 +79,15 @@ def _numeric(view: View, scale: Scale, one: Input) -> Iterator[tuple[list[float]
     """An axis for each stretch over which the points rise or fall."""
     values = scale.values(one)
     rising = np.diff(scale.points(one, values)) > 0
+    grids = [MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(values[0], values[-1]) for count in (5, 12, 60)]
     for start, stop in itertools.pairwise([0, *np.flatnonzero(np.diff(rising)) + 1, len(values) - 1]):
         low, high = values[start], values[stop]
-        grids = [MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(values[0], values[-1]) for count in (5, 12, 60)]
         inside = [[x for x in grid if low <= x <= high] for grid in grids] if len(values) > 2 else [[low, high], [], []]
-        named = np.array([*inside[0], *inside[1], *(() if len(inside[1]) > 1 else (low, high))])
-        ticks = zip(scale.points(one, named), (view.names.value(one.name, float(x)) for x in named), strict=True)
+        named = [*inside[0], *inside[1], *(() if len(inside[1]) > 1 else (low, high))]
+        at = {view.names.value(one.name, float(x)): x for x in named}  # The grids share numbers, but not to the bit.
+        every = list(zip(scale.points(one, np.array([*at.values()])).tolist(), at, strict=True))
         minor, ends = (scale.points(one, np.array(x, dtype=float)).tolist() for x in (inside[2], [low, high]))
-        first = _with_room(every := list(dict.fromkeys(ticks)))
+        first = _with_room(every)
         yield (
             ends,
             [first, _with_room([tick for tick in every if tick not in first])],
