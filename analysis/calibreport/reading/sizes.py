@@ -9,7 +9,7 @@ FEW_EVENTS = 100
 """The fewest events, and non-events, that are recommended for validation (Collins et al. 2016)."""
 
 VERY_FEW_EVENTS = 50
-"""Below this, the intervals were measured to cover less often than they should."""
+"""Below this, intervals lean on corrections for small samples, whose coverage is known only for the simulated cases."""
 
 
 @dataclass(frozen=True)
