@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from calibreport.results import Results, tables
 from calibreport.results.equations import Equations
 from calibreport.results.predictions import Predictions
 from calibreport.results.question import as_asked
-from calibreport.results.store import calibrators_json
+from calibreport.results.stored_models import calibrators_json
 from calibreport.study.load import Located
 
 
@@ -66,9 +66,10 @@ class Analysis:
         return self._predictions
 
     def final(self, model: str | None = None, calibrator: str | None = None) -> Any:
-        """The calibrated scikit-learn estimator for future use; by default of the first model and calibrator.
+        """The scikit-learn estimator for future use; by default of the model and calibrator that the paper is about.
 
-        For a fitted model it predicts from a DataFrame of predictors. For supplied predictions it is the calibrator
+        It predicts from a DataFrame of predictors, which it reads and checks as `calibreport apply` does. A row that
+        cannot be trusted gets NaN, and its method `notes` says why. For supplied predictions it is the calibrator
         alone, and takes probabilities (also where the study gave percentages) or logits.
         """
         from calibreport.api.final import final_estimator
@@ -79,7 +80,7 @@ class Analysis:
             raise StudyError("horizons", found, "Use `calibreport apply`, or a study of one horizon.")
         if provenance_of(self._located, self._frame) != self._results.provenance:
             raise StudyError("data", "the data have changed since these results were computed", "Compute them again.")
-        return final_estimator(make_plan(self._located, self._frame), self._results, model, calibrator)
+        return final_estimator(self._results, partial(make_plan, self._located, self._frame), model, calibrator)
 
     def _warnings(self) -> list[str]:
         """What should stop the author, for the end of every run."""

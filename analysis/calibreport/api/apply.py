@@ -1,64 +1,108 @@
-"""`calibreport apply`: a saved calibrator on new supplied predictions."""
+"""`calibreport apply`: the risks of new rows, from their predictors or from supplied predictions."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from calibreport.calibrators.catalogue import load
-from calibreport.core.errors import StudyError, blaming, suggest, warn
+from calibreport.api.cache import provenance_of
+from calibreport.api.final import Refitter, another_study
+from calibreport.core.errors import StudyError, blaming, warn
 from calibreport.core.text import fold
-from calibreport.data.columns import ColumnReader, natural_order
+from calibreport.data.columns import natural_order
 from calibreport.data.files import read_table
-from calibreport.data.supplied import Supplied, as_scores, check_scale, read_supplied
-from calibreport.data.table import Source
-from calibreport.results import SavedCalibrator
+from calibreport.data.table import Source, Table
+from calibreport.prediction.predictor import Predicted, Predictor
+from calibreport.prediction.supplied import SuppliedScorer
+from calibreport.results import NONE, Results
+from calibreport.results.stored_models import StoredModels
+from calibreport.study.load import Located
+from calibreport.study.plan import Plan, make_plan
+
+NOTE = "risk_note"
 
 
-def choose(saved: list[SavedCalibrator], model: str | None, calibrator: str | None) -> SavedCalibrator:
-    """By default the first model and the first calibrator, which made the primary comparison."""
-    if not saved:
-        raise StudyError("", "the study fitted no calibrator", "Name one under `calibrators`, and run it again.")
-    for key, wanted in (("model", model), ("calibrator", calibrator)):
-        matching = [one for one in saved if wanted is None or fold(getattr(one, key)) == fold(wanted)]
-        if not matching:
-            raise StudyError(
-                key, f"there is no {key} {wanted!r}", suggest(wanted, (getattr(one, key) for one in saved))
-            )
-        saved = matching
-    return saved[0]
+@dataclass(frozen=True)
+class Applied:
+    table: pd.DataFrame
+    """The file's cells with the new columns last. For a time to an event, each row stands once for each horizon."""
+    summary: list[str]
+    """What was applied, and how many rows have no risk or a note."""
+    failure: StudyError | None
+    """If not one row got a risk."""
 
 
-def check_new(added: Iterable[str], columns: Iterable[str]) -> None:
-    present = set(map(fold, columns))
+def _plan_of(results: Results, located: Located) -> Plan:
+    now, then = (one.model_dump(exclude={"versions"}) for one in (provenance_of(located, None), results.provenance))
+    if now != then:
+        raise another_study()
+    return make_plan(located)
+
+
+def _predictor(stored: StoredModels, model: str | None, calibrator: str | None, located: Located | None) -> Predictor:
+    if located is None or stored.results is None:
+        return Predictor.of(stored, stored.arm(model, calibrator), None)
+    refitter = Refitter(stored.results, partial(_plan_of, stored.results, located))
+    if stored.results.intake is None:  # The study says more of its columns than such results do.
+        stored = replace(stored, intake=refitter.plan.intake)
+    return Predictor.of(stored, stored.arm(model, calibrator), refitter)
+
+
+def _read(source: Source, predictor: Predictor) -> Table:
+    scorer, intake = predictor.scorers[0], predictor.intake
+    supplied = list(scorer.columns) if isinstance(scorer, SuppliedScorer) else []
+    wanted = supplied or [column.name for column in (*intake.predictors, *intake.inputs)]
+    table = read_table(replace(source, keeps_notes=True), wanted[:50])
+    warn(table.warnings)
+    if table.facts["format"] == "NumPy" and len(table.columns) == len(supplied) and not table.has(supplied[0]):
+        # A lone array is named after its file, and has its columns in the order of the study's.
+        return replace(table, frame=table.frame.set_axis(sorted(supplied, key=natural_order), axis=1))
+    return table
+
+
+def _joined(table: Table, predictor: Predictor, predicted: Predicted, horizons: list[float | None]) -> pd.DataFrame:
+    added: dict[str, object] = {name: values.T.ravel() for name, values in predictor.columns(predicted).items()}
+    if horizons != [None]:
+        added["horizon"] = horizons * len(table.frame)
+    if any(predicted.remarks):
+        added[NOTE] = np.repeat(np.array(predicted.remarks, dtype=object), len(horizons))
+    present = set(map(fold, table.columns))
     if taken := [name for name in added if fold(name) in present]:
         raise StudyError("", f"it already has a column {taken[0]!r}", "Rename or remove that column.")
+    cells = table.frame.iloc[np.repeat(np.arange(len(table.frame)), len(horizons))].reset_index(drop=True)
+    return pd.concat([cells, pd.DataFrame(added)], axis=1)
 
 
-def recalibrate_file(saved: SavedCalibrator, source: Source) -> tuple[pd.DataFrame, int]:
-    """The file's cells with the calibrated columns added, and the number of rows that had no prediction."""
-    supplied = Supplied(saved.model, saved.columns, saved.scale or "probability")
+def _summary(table: Table, predictor: Predictor, predicted: Predicted, horizons: int) -> Iterator[str]:
+    model, calibrator = predictor.arm
+    each = f", each at {horizons} horizons" if horizons > 1 else ""
+    method, count = "no calibrator" if calibrator == NONE else calibrator, len(table.frame)
+    yield f"Applied {method} for {model} to {count:,} {'row' if count == 1 else 'rows'}{each}."
+    if calibrator == NONE and not predictor.gives_risks:
+        yield f"Warning: {model!r} gives a margin or a score. It ranks the rows, but is no probability."
+    if refused := np.flatnonzero(~predicted.trusted).tolist():
+        first = f"{table.place(refused[0])}. {predicted.remarks[refused[0]]}"
+        yield f"Warning: {len(refused):,} of them got no risk, and {NOTE} says why. The first is {first}"
+    if noted := sum(bool(remark) for remark in predicted.remarks) - len(refused):
+        yield f"Warning: {noted:,} of them got a risk with a note, in {NOTE}."
+    skipped = table.facts.get("title_rows", 0) + table.facts.get("note_rows", 0) + table.facts.get("header_rows", 1) - 1
+    if skipped:
+        yield f"Warning: {skipped:,} more lines were read as titles, headings or notes, and not as cases."
+
+
+def apply_to_file(
+    folder: Path, source: Source, model: str | None, calibrator: str | None, located: Located | None
+) -> Applied:
+    stored = StoredModels.read(folder)
+    predictor = _predictor(stored, model, calibrator, located)
     with blaming(source.path):
-        table = read_table(source, saved.columns[:5])
-        warn(table.warnings)
-        if (
-            table.facts["format"] == "NumPy"
-            and len(table.columns) == len(saved.columns)
-            and not table.has(saved.columns[0])
-        ):
-            # A lone array is named after its file, and has its columns in the order of the study's.
-            table.frame.columns = sorted(saved.columns, key=natural_order)
-            table = replace(table)
-        reader = ColumnReader(table, np.arange(len(table.frame)))
-        matrix = read_supplied(reader, supplied)
-        known = ~np.isnan(matrix).any(axis=1)
-        names = [f"calibrated_{name}" for name in (["risk"] if len(saved.classes) == 2 else saved.classes)]
-        check_new(names, table.columns)
-        if not known.any():
-            raise StudyError("", "no row has all of its predictions", "Check their columns.")
-        check_scale(reader, supplied, matrix[known], None)
-    probabilities = load(saved).recalibrate(as_scores(supplied, matrix[known])[0]).probabilities()
-    calibrated = np.full((len(matrix), len(names)), np.nan)
-    calibrated[known] = probabilities[:, -len(names) :]
-    return pd.concat([table.frame, pd.DataFrame(calibrated, columns=names)], axis=1), int((~known).sum())
+        table = _read(source, predictor)
+        predicted = predictor.predict(table)
+        joined = _joined(table, predictor, predicted, stored.horizons)
+    failure = None
+    if not predicted.trusted.any():
+        failure = StudyError(str(source.path), "not one row got a risk", f"Correct what {NOTE} names.")
+    return Applied(joined, list(_summary(table, predictor, predicted, len(stored.horizons))), failure)

@@ -126,4 +126,5 @@ def run(
                     add_training_results(found, one.dataset, one.task, arm.only(0) if one.design.one_model else arm)
             results.append(results_of(one, provenance, arms, found))
             predictions.append(_predictions(one, arms))
-        return results[-1].model_copy(update={"earlier": results[:-1]}), Predictions.join(itertools.chain(*predictions))
+        whole = results[-1].model_copy(update={"earlier": results[:-1], "intake": plan.intake})
+        return whole, Predictions.join(itertools.chain(*predictions))

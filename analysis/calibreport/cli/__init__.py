@@ -130,9 +130,11 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
 @commands.command()
 @click.argument("results", metavar="RESULTS_DIR", type=_PATH)
 @click.argument("file", type=_PATH)
-@click.option("--model", metavar="NAME", help="Default: the first.")
-@click.option("--calibrator", metavar="NAME", help="Default: the first.")
-@click.option("--out", type=_PATH, metavar="FILE", help="A new CSV file. Default: standard output.")
+@click.option("--model", metavar="NAME", help="Default: the one that the paper is about.")
+@click.option("--calibrator", metavar="NAME", help="Or `none`. Default: the one that the paper is about.")
+@click.option(
+    "--out", type=_PATH, metavar="FILE", help="A new .csv, .tsv, .xlsx or .parquet file. Default: standard output."
+)
 @click.option("--study", type=_PATH, metavar="FILE", help="The study file, to fit a model that has no equation again.")
 @_reading
 @_as_options()
@@ -145,21 +147,23 @@ def apply(
     study: Path | None,
     **reading: Any,
 ) -> None:
-    """Give new rows their calibrated risks, from their predictors or predictions."""
-    from calibreport.api.predict import apply_to_file
+    """Give new rows their risks, from their predictors or predictions."""
+    from calibreport.api.apply import apply_to_file
+    from calibreport.api.table_files import check_writable, write_table
     from calibreport.data.table import Source
     from calibreport.results.tables import write_csv
     from calibreport.study.load import load_study
 
-    if out is not None and out.exists():
-        raise StudyError(str(out), "this file exists already", "Name a new file, or remove it first.")
-    located = load_study(study) if study else None
-    table, missing, model, calibrator, _ = apply_to_file(results, Source(file, **reading), model, calibrator, located)
-    write_csv(table, out or sys.stdout.buffer)
-    lacking = f" {missing:,} had no prediction, or lacked a predictor, and stay empty." if missing else ""
-    rows = table.index.nunique()
-    each = f", each at {len(table) // rows} horizons" if len(table) > rows else ""
-    click.echo(f"Applied {calibrator} for {model} to {rows:,} rows{each}.{lacking}", err=True)
+    if out:
+        check_writable(out)
+    applied = apply_to_file(results, Source(file, **reading), model, calibrator, load_study(study) if study else None)
+    if out:
+        write_table(applied.table, out)
+    else:
+        write_csv(applied.table, sys.stdout.buffer)
+    click.echo("\n".join(applied.summary), err=True)
+    if applied.failure:
+        raise applied.failure
 
 
 @commands.command()

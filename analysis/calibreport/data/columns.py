@@ -15,15 +15,17 @@ from calibreport.data import numbers
 from calibreport.data.table import Table
 
 _MISSING_LABELS = {"missing", "not recorded", "not available", "no answer", "n/a", "缺失"}
-
-
-_INFINITE = {sign + word: float(f"{sign}inf") for sign in ("", "+", "-") for word in ("inf", "infinity")}
 _UNDETECTED = re.compile(r"^[<>]|\b(b?l?lo[dq]|blq|bdl|undetect\w*|not detect\w*|below|neg(ative)?|trace)\b")
 
 
 def as_missing(column: str, code: str) -> str:
     """For advice. A bare list of codes would blank that value in every other column too."""
     return f"`{{{column!r}: [{code}]}}` to `data.missing`"
+
+
+def without_zeros(text: str) -> str:
+    """A category's code as a whole number, where an export has given it decimals: 2.0 is 2."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
 
 
 def natural_order(text: str) -> tuple[Any, ...]:
@@ -80,7 +82,7 @@ class ColumnReader:
             return {None: {fold(code) for code in missing}}
         return {self.table.find(name, "data.missing"): set(map(fold, codes)) for name, codes in missing.items()}
 
-    def _missing_codes(self, name: str) -> set[str]:
+    def missing_codes(self, name: str) -> set[str]:
         """Those that the study lists, and those that the file labels as missing."""
         labels = self.table.value_labels.get(name, {}).items()
         labelled = {fold(code) for code, label in labels if fold(label) in _MISSING_LABELS}
@@ -90,9 +92,9 @@ class ColumnReader:
         if text and count:
             self.read_as_missing.setdefault(name, {})[text] = int(count)
 
-    def _cells(self, name: str) -> Cells:
+    def cells(self, name: str) -> Cells:
         raw_codes, raw = pd.factorize(self._column(name))
-        declared = self._missing_codes(name)
+        declared = self.missing_codes(name)
         declared_numbers = {numbers.parse(code, ".") for code in declared} - {None}
         index: dict[str, int] = {}
         moved = []
@@ -107,7 +109,7 @@ class ColumnReader:
         return Cells(np.array([*moved, -1])[raw_codes], list(index))
 
     @cached_property
-    def _file_decimal(self) -> set[str]:
+    def file_decimal(self) -> set[str]:
         """The decimal marks for which the first rows of any text column give evidence."""
         head = self.table.frame.head(500).select_dtypes(["object", "string"])
         texts = {tidy(cell) for cell in head.to_numpy().ravel()[:100_000] if isinstance(cell, str)}
@@ -123,7 +125,7 @@ class ColumnReader:
             raise self.table.error(name, f"it mixes decimal marks, as in {point} and {comma}", "Use one of them.")
         marks = set(evidence) - {"?"}
         if not marks and "?" in evidence:
-            marks, text = self._file_decimal, evidence["?"]
+            marks, text = self.file_decimal, evidence["?"]
             if "." in text and self.table.facts.get("delimiter") != ";" and "," not in marks:
                 return "."
             if len(marks) != 1:
@@ -131,10 +133,10 @@ class ColumnReader:
                 raise self.table.error(name, found, hint)
         return next(iter(marks), ".")
 
-    def _plain_numbers(self, name: str) -> FloatArray | None:
+    def plain_numbers(self, name: str) -> FloatArray | None:
         """The quick way, for columns that need no interpreting."""
         column = self._column(name)
-        if self._missing_codes(name) or pd.api.types.is_bool_dtype(column):
+        if self.missing_codes(name) or pd.api.types.is_bool_dtype(column):
             return None
         if pd.api.types.is_numeric_dtype(column):
             return column.to_numpy(dtype=float, na_value=np.nan)
@@ -152,7 +154,7 @@ class ColumnReader:
 
     def numeric(self, name: str, or_categories: bool = False, infinite: bool = False) -> FloatArray | None:
         """The column as numbers, with NaN for missing. With `or_categories`, None for a column that is not numeric."""
-        values = self._plain_numbers(name)
+        values = self.plain_numbers(name)
         if values is None:
             values = self._parse_numbers(name, or_categories)
         if values is not None and not infinite and np.isinf(values).any():
@@ -180,11 +182,11 @@ class ColumnReader:
             raise self.table.error(name, found, "Type every cell of the column in one way.")
 
     def _parse_numbers(self, name: str, or_categories: bool) -> FloatArray | None:
-        cells = self._cells(name)
+        cells = self.cells(name)
         self.beyond_limit.pop(name, None)
         decimal = self._decimal(name, cells)
         sides, texts = zip(*map(numbers.beyond_limit, cells.texts), strict=True) if cells.texts else ((), ())
-        values = [_INFINITE.get(fold(text).replace("−", "-")) or numbers.parse(text, decimal) for text in texts]
+        values = [numbers.infinity(text) or numbers.parse(text, decimal) for text in texts]
         censored = np.array([bool(side) and v is not None for side, v in zip(sides, values, strict=True)], dtype=bool)
         missing = [text == "None" or fold(text) in MISSING_AMONG_NUMBERS for text in cells.texts]
         parsed = np.array([value is not None for value in values], dtype=bool)
@@ -206,8 +208,7 @@ class ColumnReader:
             raise self.table.error(name, f"{text!r} ({self.place(cells.first(text))}) is not a number", hint)
         for at in np.flatnonzero(censored):
             self._count_beyond_limit(name, cells, int(at), sides[at])
-            halved = sides[at] == "below" and self.table.source.detection_limit == "half"
-            values[at] = (values[at] or 0) / (2 if halved else 1)
+            values[at] = numbers.within_limit(values[at] or 0, sides[at], self.table.source.detection_limit)
         percent = {numbers.is_percentage(t): t for t, value in zip(cells.texts, values, strict=True) if value}
         if len(percent) == 2:
             found = f"{percent[True]!r} has a percent sign but {percent[False]!r} has none"
@@ -221,7 +222,7 @@ class ColumnReader:
 
     def categories(self, name: str, missing: frozenset[str] = MISSING_EVERYWHERE) -> pd.Categorical:
         """The column as categories, in natural or coded order. Spellings that differ in case or zeros are one."""
-        cells = self._cells(name)
+        cells = self.cells(name)
         labels = self.table.code_labels(name)
         # Among codes such as EU and AS, NA is one more.
         yes_and_no = len(cells.texts) == 3 and "NO" in cells.texts
@@ -235,7 +236,7 @@ class ColumnReader:
                 self._note_missing(name, text, count)
                 keys.append(None)
                 continue
-            shown = labels.get(text) or re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
+            shown = labels.get(text) or without_zeros(text)
             keys.append(fold_category(shown))
             spellings.setdefault(fold_category(shown), Counter())[shown] += int(count)
         if changed := sum(counts.total() - max(counts.values()) for counts in spellings.values()):
@@ -248,7 +249,7 @@ class ColumnReader:
 
     def identifiers(self, name: str) -> IntArray:
         """A number for each distinct text, in order of appearance, and -1 for missing. Case matters here."""
-        cells = self._cells(name)
+        cells = self.cells(name)
         return cells.spread([-1 if fold(t) in MISSING_EVERYWHERE else i for i, t in enumerate(cells.texts)], -1)
 
     def predictor(self, name: str, categorical: bool, infinite: bool = False) -> FloatArray | pd.Categorical:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
 
-from calibreport.core.text import FULL_WIDTH
+from calibreport.core.text import FULL_WIDTH, fold
 
 _SIGNS = FULL_WIDTH | str.maketrans("−–’", "--'")
 _GROUPED = r"[1-9]\d{0,2}(?:(?P<mark>[%s' ])\d{3})(?:(?P=mark)\d{3})*"
@@ -16,6 +16,7 @@ _FORMS = {
     )
     for mark, other in ((".", ","), (",", "."))
 }
+_INFINITE = {sign + word: float(f"{sign}inf") for sign in ("", "+", "-") for word in ("inf", "infinity")}
 PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 THOUSANDS = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"
 """A plain number that, where decimals take a comma, would be a thousand times larger."""
@@ -32,6 +33,11 @@ def parse(text: str, decimal: str) -> float | None:
         return None
     digits = match["number"].replace(match["mark"] or " ", "").replace(",", ".")
     return float(Decimal(digits).scaleb(-2)) if match["percent"] else float(digits)
+
+
+def infinity(text: str) -> float | None:
+    """The infinite value that `text` spells, if it does."""
+    return _INFINITE.get(fold(text).replace("−", "-"))
 
 
 def is_percentage(text: str) -> bool:
@@ -57,3 +63,8 @@ def beyond_limit(text: str) -> tuple[Literal["", "below", "above"], str]:
     if (sign := text[:1].translate(_SIGNS)) not in ("<", "≤", ">", "≥"):
         return "", text
     return "below" if sign in "<≤" else "above", text[1:].removeprefix("=").strip()
+
+
+def within_limit(number: float, side: str, rule: str | None) -> float:
+    """What a value on one `side` of the detection limit `number` becomes under the study's `rule`."""
+    return number / 2 if side == "below" and rule == "half" else number

@@ -15,7 +15,7 @@ from calibreport.data.columns import ColumnReader, as_missing
 from calibreport.data.table import Table
 from calibreport.results.data_steps import SuppliedScale
 
-_SLIP = 1e-6
+SLIP = 1e-6
 """How far single precision can put a probability outside 0 to 1."""
 
 
@@ -41,8 +41,8 @@ def expand(table: Table, supplied: Supplied) -> Supplied:
 
 def _check_range(reader: ColumnReader, column: str, values: FloatArray, top: float) -> None:
     low, high = np.nanmin(values), np.nanmax(values)
-    if low < -_SLIP or high > top * (1 + _SLIP):
-        place = reader.place(int(np.argmax((values < -_SLIP) | (values > top * (1 + _SLIP)))))
+    if low < -SLIP or high > top * (1 + SLIP):
+        place = reader.place(int(np.argmax((values < -SLIP) | (values > top * (1 + SLIP)))))
         found = f"its values run from {low:.6g} to {high:.6g}, outside 0 to {top:g} (first at {place})"
         outside = np.unique(values[(values < 0) | (values > top)])
         hints = ["If these are logits, declare `scale: logit`."] * bool(low < 0 and (values[values < 0] % 1).any())
@@ -67,7 +67,7 @@ def _as_probabilities(reader: ColumnReader, supplied: Supplied, column: str, val
     return (1 - values if supplied.scale == "survival" else values).clip(0, 1)
 
 
-def _rounding_allows(matrix: FloatArray) -> float:
+def rounding_allows(matrix: FloatArray) -> float:
     """How far from 1 the rows can sum, given the decimals that the values have."""
     known = matrix[~np.isnan(matrix).any(axis=1)][:2000]
     steps = (10.0**-digits for digits in range(1, 5) if np.allclose(known, known.round(digits), rtol=0, atol=1e-7))
@@ -95,7 +95,7 @@ def read_supplied(reader: ColumnReader, supplied: Supplied) -> FloatArray:
     if supplied.scale == "logit":
         off, found = np.isinf(matrix.max(axis=1)), "are infinite, or rule out every class,"
     else:
-        off = np.abs(matrix.sum(axis=1) - 1) > _rounding_allows(matrix)
+        off = np.abs(matrix.sum(axis=1) - 1) > rounding_allows(matrix)
         found = f"sum to {matrix[off.argmax()].sum():.4g}"
     if off.any():
         found = f"the predictions of {supplied.name!r} {found} at {reader.place(int(off.argmax()))}"

@@ -30,6 +30,8 @@ class Source:
     detection_limit: Literal["half", "limit"] | None = None
     companions: Sequence[Path] = ()
     """Other files that belong to it: further arrays, or a catalogue of value labels."""
+    keeps_notes: bool = False
+    """Whether rows that look like notes or totals below the table stay in it, as new rows must."""
 
 
 @dataclass
@@ -50,6 +52,8 @@ class Table:
     """In a workbook, the cells that show a percentage and store a fraction."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Columns that the library could not convert, with the reason."""
+    notes_from: int | None = None
+    """Where the source keeps notes: the place of the first."""
     warnings: list[str] = field(default_factory=list)
     """For the terminal. They may quote cells, and so never enter the results."""
 

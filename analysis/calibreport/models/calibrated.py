@@ -42,9 +42,10 @@ class CalibratedModel(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> FloatArray:
-        return np.asarray(self.calibrator.recalibrate(self._uncalibrated(X)).probabilities())
+        return np.asarray(self.calibrator.recalibrate(self.scores(X)).probabilities())
 
-    def _uncalibrated(self, X: pd.DataFrame) -> Scores:
+    def scores(self, X: pd.DataFrame) -> Scores:
+        """The model's output before the calibrator, for rows that have been checked."""
         if isinstance(self.pipeline, FittedModels):
             with warnings.catch_warnings(action="ignore"):  # Imputers are learned when they are first needed.
                 return self.pipeline.scores(X)[0]

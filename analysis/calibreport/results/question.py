@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold
-from calibreport.results.base import NONE
+from calibreport.results.base import NONE, Arm
 from calibreport.results.data_steps import SuppliedStep
 from calibreport.results.steps import ModelStep
 from calibreport.results.store import Aim, Manuscript, Results
@@ -90,3 +90,17 @@ def as_asked(results: Results, manuscript: Manuscript) -> Results:
     ]
     earlier = [as_asked(one, manuscript).model_copy(update={"manuscript": one.manuscript}) for one in results.earlier]
     return results.model_copy(update={"manuscript": manuscript, "differences": differences, "earlier": earlier})
+
+
+def without_risks(results: Results) -> list[str]:
+    """The models whose uncalibrated output is no risk, but a score or an SVM's margin."""
+    return [*scores_among(results), *(step.name for step in results.steps_of(ModelStep) if step.from_margin)]
+
+
+def arm_for_use(results: Results) -> Arm:
+    """The arm that the paper is about. If that gives no risks, the same model under its first calibrator."""
+    question = question_in(results, results.manuscript)
+    model = question.models[0]
+    if question.judged == NONE and model in without_risks(results) and question.calibrators:
+        return Arm(model, question.calibrators[0])
+    return Arm(model, question.judged)

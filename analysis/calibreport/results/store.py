@@ -8,8 +8,9 @@ from pydantic import ValidationError
 
 from calibreport.core.errors import StudyError
 from calibreport.results.base import Record, Step
-from calibreport.results.equations import Equation, Equations
+from calibreport.results.equations import Equation
 from calibreport.results.headlines import TaskName
+from calibreport.results.intake import Intake
 from calibreport.results.migration import migrate
 from calibreport.results.modelling import (
     Coefficient,
@@ -120,6 +121,8 @@ class Results(Record):
     horizon: float | None = None
     earlier: list["Results"] = []
     """For a time to an event, all the rest is at the last `horizon`, and these are the results at the others."""
+    intake: Intake | None = None
+    """How new rows are read, at every horizon."""
 
     @property
     def by_horizon(self) -> list["Results"]:
@@ -149,40 +152,13 @@ class Results(Record):
     @classmethod
     def read(cls, path: Path) -> "Results":
         """Read `results.json`, given the file or its folder."""
-        return _read(cls, path / "results.json" if path.is_dir() else path)
-
-
-class Calibrators(Record):
-    """`calibrators.json`: the final calibrators alone, to be passed on without the results."""
-
-    format_version: Literal[1] = 1
-    calibrators: list[SavedCalibrator]
-
-
-def calibrators_json(results: Results) -> str:
-    return Calibrators(calibrators=results.gathered("final_calibrators")).model_dump_json(indent=1)
-
-
-def read_calibrators(path: Path) -> list[SavedCalibrator]:
-    """From a results folder, its `calibrators.json` or its `results.json`."""
-    file = path / "calibrators.json" if (path / "calibrators.json").is_file() else path
-    if file.is_dir() or file.name == "results.json":
-        return Results.read(file).gathered("final_calibrators")
-    return _read(Calibrators, file).calibrators
-
-
-def read_equations(path: Path) -> list[Equation]:
-    """From a results folder, or one of its files. There are none if the study had no linear model."""
-    if path.name == "results.json":
-        return Results.read(path).gathered("equations")
-    file = (path if path.is_dir() else path.parent) / "equations.json"
-    return _read(Equations, file).equations if file.is_file() else []
+        return read_record(cls, path / "results.json" if path.is_dir() else path)
 
 
 _R = TypeVar("_R", bound=Record)
 
 
-def _read(kind: type[_R], file: Path) -> _R:
+def read_record(kind: type[_R], file: Path) -> _R:
     try:
         content = json.loads(file.read_bytes())
         if (version := content["format_version"]) > FORMAT_VERSION:

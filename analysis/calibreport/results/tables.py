@@ -78,7 +78,7 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-def write_csv(table: pd.DataFrame, path: Path | BinaryIO) -> None:
+def write_csv(table: pd.DataFrame, path: Path | BinaryIO, delimiter: str = ",") -> None:
     """Write UTF-8 at full precision. Text beyond ASCII gets a byte-order mark, without which Excel garbles it."""
     safe = table.copy(deep=False)
     texts = [str(name) for name in table.columns]
@@ -89,7 +89,8 @@ def write_csv(table: pd.DataFrame, path: Path | BinaryIO) -> None:
             if any(as_text(value) != value for value in values):
                 safe.isetitem(position, column.astype(object).map(as_text))
     safe.columns = [as_text(name) for name in table.columns]
-    safe.to_csv(path, index=False, lineterminator="\n", encoding="utf-8" if "".join(texts).isascii() else "utf-8-sig")
+    encoding = "utf-8" if "".join(texts).isascii() else "utf-8-sig"
+    safe.to_csv(path, sep=delimiter, index=False, lineterminator="\n", encoding=encoding)
 
 
 def summary(results: Results) -> pd.DataFrame:

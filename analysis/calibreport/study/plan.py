@@ -12,6 +12,7 @@ from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.errors import StudyError, suggest
 from calibreport.data.characteristics import describe_rows
+from calibreport.data.intake import describe_intake, merged
 from calibreport.data.table import Table
 from calibreport.fitting.recipe import Recipe
 from calibreport.models.imputation import CYCLES, DONORS
@@ -19,6 +20,7 @@ from calibreport.models.learner import Learner
 from calibreport.results import NONE
 from calibreport.results.base import Step
 from calibreport.results.data_steps import WeightsStep
+from calibreport.results.intake import Intake
 from calibreport.results.modelling import Explanation, ImputationStep
 from calibreport.results.question import question_of
 from calibreport.results.steps import ThresholdRule, TuningStep
@@ -35,7 +37,7 @@ from calibreport.study.keys.paper import PrimaryMeasure
 from calibreport.study.load import Located
 from calibreport.study.modelling import describe_sample_size, parameters_of
 from calibreport.study.schema import Study
-from calibreport.study.sources import open_table, read_data
+from calibreport.study.sources import open_table, read_data, roles_of
 from calibreport.tasks.base import Task
 from calibreport.tasks.catalogue import task_for
 from calibreport.validation.base import Validation
@@ -59,6 +61,7 @@ class Plan:
     warnings: list[str]
     """For before the run."""
     explain: tuple[Explanation, ...]
+    intake: Intake
     notices: list[str] = field(default_factory=list)
     """How the files were read, for the end of every run. They may quote cells, so the results do not hold them."""
     earlier: tuple["Plan", ...] = ()
@@ -156,7 +159,8 @@ def make_plan(
     bootstrap = Bootstrap(**study.bootstrap.model_dump(), seed=study.seed, widens=widens)
     horizons = at_each_horizon(study, table, dataset, steps)
     *earlier, last = (_plan(study, table, built, bootstrap, *one) for one in horizons)
-    return replace(last, notices=notices, earlier=tuple(earlier))
+    intake = merged([plan.intake for plan in (*earlier, last)])
+    return replace(last, notices=notices, earlier=tuple(earlier), intake=intake)
 
 
 def _plan(
@@ -210,4 +214,6 @@ def _plan(
             ImputationStep(imputations=study.missing.imputations, cycles=CYCLES, donors=DONORS, tunes_on_one=once)
         )
     warnings = list(slow_fits(recipe, design, splits, parameters))
-    return Plan(dataset, task, design, splits, recipe, validation, steps, warnings, tuple(dict.fromkeys(study.explain)))
+    intake = describe_intake(dataset, design.final(dataset).train, table, roles_of(study), steps)
+    explain = tuple(dict.fromkeys(study.explain))
+    return Plan(dataset, task, design, splits, recipe, validation, steps, warnings, explain, intake)

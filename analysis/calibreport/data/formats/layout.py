@@ -134,14 +134,38 @@ def _needs_row_above(header: list[str], above: list[str], body: _Body) -> bool:
     return sum(map(bool, above)) > 1 and (lacking or len(set(names)) < len(names))
 
 
-def _is_note(cells: list[str], body: _Body, apart: bool) -> bool:
-    """`apart` says that an empty row lies between it and the table."""
+def _summarises(text: str, column: pd.Series) -> bool:
+    """Whether a cell holds a usual summary of the numbers above it, to the digits that it shows."""
+    for mark in ".,":
+        values = pd.Series([numbers.parse(cell, mark) for cell in _texts(column.tolist())], dtype=float).dropna()
+        if (number := numbers.parse(text, mark)) is not None and len(values):
+            summaries = [*values.agg(["sum", "mean", "median", "std", "min", "max", "count"]), values.std(ddof=0)]
+            if np.isclose(summaries, number, rtol=1e-9, atol=0.51 * 10.0 ** -len(text.partition(mark)[2])).any():
+                return True
+    return False
+
+
+def _is_case(cells: list[str], body: _Body, above: pd.DataFrame) -> bool:
+    """Whether a row that begins with a word such as SD or Max is a person with those initials or that name."""
+    (first, _), *rest = ((at, text) for at, text in enumerate(cells) if text)
+    if body[first].numeric or not body[first].seen:
+        return False
+    if any(not body[at].numeric and not _is_value(text) for at, text in rest):
+        return True
+    measured = [(at, text) for at, text in rest if body[at].numeric][:10]
+    if any(body[at].seen and not body[at].numeric and not text for at, text in enumerate(cells[:50])):
+        return False
+    return 2 * sum(_summarises(text, above.iloc[:, at]) for at, text in measured) < len(measured)
+
+
+def _is_note(cells: list[str], body: _Body, apart: bool, above: pd.DataFrame) -> bool:
+    """`apart` says that an empty row lies between it and the table, whose rows are those `above`."""
     filled = [(at, text) for at, text in enumerate(cells) if text]
     at, first = filled[0]
     if not body[at].foreign(first):
         return False
     if _SUMMARY.fullmatch(fold(first)):
-        return True
+        return apart or not _is_case(cells, body, above)
     if len(filled) == 1:
         return len(cells) > 1 and (apart or body[at].numeric or looks_like_note(first))
     words = all(body[at].foreign(text) for at, text in filled)
@@ -157,8 +181,10 @@ def _without_notes(frame: pd.DataFrame, places: IntArray) -> tuple[int, int]:
     sample = frame.iloc[: max(rows[0], len(frame) // 2) if rows else 0]
     body, end, count = _Body(sample), len(frame), 0
     gaps = [at for before, at in itertools.pairwise(rows) if places[at] - places[before] > 1]
+    summaries = [at for at in rows if _SUMMARY.fullmatch(fold(next(filter(None, tail[at]))))]
     for at in reversed(rows):
-        if at < len(sample) or not _is_note(tail[at], body, any(gap <= at for gap in gaps)):
+        above = frame.iloc[:at].drop(index=[row for row in summaries if row < at]) if at in summaries else sample
+        if at < len(sample) or not _is_note(tail[at], body, any(gap <= at for gap in gaps), above):
             break
         end, count = at, count + 1
     return end, count
@@ -190,7 +216,9 @@ def lay_out(
         header, lower, start = _joined(header, row), row, start + 1
         facts["header_rows"] = facts.get("header_rows", 1) + 1
     end, notes = _without_notes(frame, places)
-    if notes:
+    if notes and source.keeps_notes:
+        more["notes_from"], end = int(places[end]), len(frame)
+    elif notes:
         facts["note_rows"] = facts.get("note_rows", 0) + notes
     once = Counter(lower)
     more["aliases"] = {text: name for text, name in zip(lower, header, strict=True) if once[text] == 1 and text}

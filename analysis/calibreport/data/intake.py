@@ -1,0 +1,120 @@
+"""Records how the study read its columns and what they held, so that new rows can be read and checked alike."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.dataset import Dataset
+from calibreport.core.rounding import rounded_range
+from calibreport.core.scores import Scores
+from calibreport.core.text import MISSING_EVERYWHERE, fold
+from calibreport.data.columns import ColumnReader
+from calibreport.data.roles import Roles
+from calibreport.data.table import Table
+from calibreport.results.base import Step
+from calibreport.results.data_steps import DataStep, SuppliedStep
+from calibreport.results.intake import Column, Eligibility, Intake, limits_around
+
+
+def _ranges(values: FloatArray) -> dict[str, Any]:
+    lowest, highest = rounded_range(values)
+    spread = float(np.ptp(np.quantile(values, [0.25, 0.75])))
+    return {"range": (lowest, highest), "limits": limits_around(lowest, highest, spread)}
+
+
+def _held_by(column: pd.Series, table: Table, read: DataStep) -> dict[str, Any]:
+    """The fields of a `Column` that say which values it had."""
+    name, known = str(column.name), column.dropna()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        levels = list(known.cat.remove_unused_categories().cat.categories)
+        labels = table.code_labels(name)
+        return {"levels": levels, "labels": labels} if labels else {"levels": levels}
+    facts = {"percent": True} if name in read.percentages else {}
+    if known.nunique() == 2:
+        return facts | {"codes": sorted(known.unique())}
+    return facts | _ranges(known.to_numpy()) if len(known) else facts
+
+
+def _predictors(dataset: Dataset, trained: IntArray, table: Table, roles: Roles, read: DataStep) -> Iterator[Column]:
+    """A gap is filled in where the study foresaw some: it says how, declares a code for them, or had them."""
+    reader = ColumnReader(table, np.arange(len(table.frame)))
+    for name, column in dataset.features.drop(columns=list(dataset.terms)).items():
+        developed = column.iloc[trained]
+        if roles.missing in ("multiple", "complete_case"):
+            fills = roles.missing == "multiple"
+        elif isinstance(column.dtype, pd.CategoricalDtype):
+            fills = bool(developed.isna().any())  # Otherwise the model has no indicator for a missing category.
+        else:
+            fills = bool(roles.missing or reader.missing_codes(str(name)) or column.isna().any())
+        yield Column(name=name, fills=fills, **_held_by(developed, table, read))
+
+
+def _inputs(dataset: Dataset, table: Table, roles: Roles, read: DataStep) -> Iterator[Column]:
+    """A published equation was developed elsewhere, so all the rows that the study applied it to set its range."""
+    for name, column in dataset.inputs.items():
+        facts = _held_by(column, table, read)
+        if roles.missing in ("median", "multiple"):
+            own = column.iloc[: read.n]
+            usual = own.value_counts(sort=False).idxmax() if "levels" in facts else own.median()
+            facts |= {"fills": True, "usual": usual}
+        yield Column(name=name, **facts)
+
+
+def _prediction(step: SuppliedStep, scores: Scores) -> Column:
+    (name,) = step.columns
+    if step.scale in ("logit", "score"):
+        # Infinite logits have made the scores probabilities, and leave no range to keep to.
+        return Column(name=name, **_ranges(scores.values)) if scores.scale == "logit" else Column(name=name)
+    top = 100 if step.scale == "percent" else 1
+    values = top * (1 - scores.risk() if step.scale == "survival" else scores.risk())
+    lowest, highest = rounded_range(values)
+    facts = {"below_one": math.ceil(100 * np.mean(values <= 1)) / 100} if step.scale == "percent" else {}
+    return Column(name=name, range=(lowest, min(highest, top)), limits=(0, top), **facts)
+
+
+def _rules(table: Table, roles: Roles) -> Iterator[Eligibility]:
+    outcome = {table.find(name, "outcome") for name in (roles.outcome, roles.timing and roles.timing.time) if name}
+    for rule in roles.rules:
+        if not outcome & {table.find(leaf[1], "include") for leaf in rule.where.leaves}:
+            yield Eligibility(where=rule.where.text, otherwise=rule.otherwise)
+
+
+def _missing_codes(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
+    reader, codes = ColumnReader(table, np.arange(len(table.frame))), {}
+    for name in names:
+        declared = table.facts.get("declared_missing", {}).get(name, {})
+        if own := (reader.missing_codes(name) | set(map(fold, declared))) - MISSING_EVERYWHERE:
+            codes[name] = sorted(own)
+    return codes
+
+
+def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Roles, steps: Sequence[Step]) -> Intake:
+    """`trained` are the rows of the final models, `table` the development data, and `steps` those of their reading."""
+    read = next(step for step in steps if isinstance(step, DataStep))
+    supplied = [step for step in steps if isinstance(step, SuppliedStep)]
+    predictors = list(_predictors(dataset, trained, table, roles, read))
+    inputs = list(_inputs(dataset, table, roles, read))
+    names = [column.name for column in (*predictors, *inputs)]
+    names += [name for step in supplied for name in step.columns]
+    names += [table.find(leaf[1], "include") for rule in roles.rules for leaf in rule.where.leaves]
+    return Intake(
+        predictors=predictors,
+        inputs=inputs,
+        predictions=[_prediction(step, dataset.supplied[step.name]) for step in supplied if len(step.columns) == 1],
+        rules=list(_rules(table, roles)),
+        missing=_missing_codes(table, names),
+        detection_limit=table.source.detection_limit,
+        decimal=table.source.decimal,
+        imputes=roles.missing == "multiple",
+    )
+
+
+def merged(by_horizon: Sequence[Intake]) -> Intake:
+    """One for all horizons, which differ only in the columns of supplied predictions."""
+    predictions = {column.name: column for intake in by_horizon for column in intake.predictions}
+    missing = {name: codes for intake in by_horizon for name, codes in intake.missing.items()}
+    return by_horizon[-1].model_copy(update={"predictions": list(predictions.values()), "missing": missing})

@@ -1,0 +1,238 @@
+"""Reads new rows as the study read its own. Where the study would stop, one row is set aside with the reason."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from calibreport.core.arrays import BoolArray, FloatArray
+from calibreport.core.errors import listing
+from calibreport.core.terms import Term, Tree
+from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, fold, fold_category, tidy
+from calibreport.data import numbers
+from calibreport.data.columns import ColumnReader, without_zeros
+from calibreport.data.outcome import match_level
+from calibreport.data.table import Table
+from calibreport.results.intake import Column, Intake
+
+Remark = str | Callable[[int], str]
+"""A sentence, or what gives one for a row's position."""
+
+
+class Numbers(NamedTuple):
+    values: FloatArray
+    """NaN where a cell is missing or unreadable."""
+    signed: BoolArray
+    """The cells that were typed with a percent sign, or that a workbook shows with one. They are fractions."""
+    missing: BoolArray
+
+
+def _shown(value: float) -> str:
+    return f"{value:.10g}"
+
+
+class NewRows:
+    """A table of new rows, with the reasons why some get no risk and the notes on those that do."""
+
+    def __init__(self, table: Table, intake: Intake) -> None:
+        codes = {name: own for name, own in intake.missing.items() if table.has(name)}
+        self.table, self.intake = replace(table, source=replace(table.source, missing=dict(codes))), intake
+        self._reader = ColumnReader(self.table, np.arange(len(table.frame)))
+        self._reasons: dict[int, list[str]] = defaultdict(list)
+        self._notes: dict[int, list[str]] = defaultdict(list)
+
+    def __len__(self) -> int:
+        return len(self.table.frame)
+
+    @staticmethod
+    def _add(remarks: dict[int, list[str]], rows: BoolArray, remark: Remark) -> None:
+        for row in np.flatnonzero(rows).tolist():
+            sentence = remark if isinstance(remark, str) else remark(row)
+            if sentence not in remarks[row]:
+                remarks[row].append(sentence)
+
+    def refuse(self, rows: BoolArray, reason: Remark) -> None:
+        self._add(self._reasons, rows, reason)
+
+    def note(self, rows: BoolArray, note: Remark) -> None:
+        self._add(self._notes, rows, note)
+
+    @property
+    def trusted(self) -> BoolArray:
+        trusted = np.ones(len(self), dtype=bool)
+        trusted[list(self._reasons)] = False
+        return trusted
+
+    def remarks(self) -> list[str]:
+        """For each row, why it has no risk, or else what qualifies its risk."""
+        remarks = [""] * len(self)
+        for row, notes in self._notes.items():
+            remarks[row] = f"Note: {'; '.join(notes)}."
+        for row, reasons in self._reasons.items():
+            remarks[row] = f"No risk: {'; '.join(reasons)}."
+        return remarks
+
+    def find(self, name: str) -> str:
+        return self.table.find(name, "")
+
+    def _decimal_for_doubt(self, texts: list[str]) -> str | None:
+        """The decimal mark of a number such as 1,234, which could have either. None if nothing settles it."""
+        marks = set(numbers.decimal_evidence(texts)) - {"?"} or self._reader.file_decimal
+        if not marks and self.intake.decimal:
+            return self.intake.decimal
+        return next(iter(marks)) if len(marks) == 1 else None
+
+    def _parse(self, text: str, doubt: str | None, infinite: bool) -> float | str:
+        """The number in a cell, NaN if it is missing, or the rest of a sentence on why it cannot be read.
+
+        `doubt` is the decimal mark that the rest of the file suggests.
+        """
+        if text == "None" or fold(text) in MISSING_AMONG_NUMBERS:
+            return np.nan
+        if endless := numbers.infinity(text):
+            return endless if infinite else "is infinite"
+        side, bare = numbers.beyond_limit(text)
+        marks = self.table.source.decimal or ".,"
+        readings = {mark: value for mark in marks if (value := numbers.parse(bare, mark)) is not None}
+        if not readings:
+            return "is not a number"
+        mark = next(iter(readings))
+        if len(set(readings.values())) > 1:
+            usual = "." if "." in bare and self.table.facts.get("delimiter") != ";" else None
+            if not (settled := doubt or usual):
+                return f"could be {_shown(readings[','])} or {_shown(readings['.'])}, as its decimal mark is in doubt"
+            mark = settled
+        if side and not self.intake.detection_limit:
+            return "lies beyond a detection limit, for which the study has no rule"
+        return numbers.within_limit(readings[mark], side, self.intake.detection_limit)
+
+    def read_numbers(self, name: str, infinite: bool = False) -> Numbers:
+        """A column's cells as numbers. A row whose cell is no number is refused."""
+        name = self.find(name)
+        shown = self._reader.shown_as_percent(name)
+        values = self._reader.plain_numbers(name)
+        if values is not None and not np.isinf(values).any():
+            return Numbers(values, shown, np.isnan(values))
+        cells = self._reader.cells(name)
+        typed = {tidy(cell) for cell in self.table.frame[name].dropna().unique() if isinstance(cell, str)}
+        doubt = self._decimal_for_doubt([text for text in cells.texts if text in typed])
+        # A cell that is stored as a number has no decimal mark to doubt.
+        parsed = [
+            self._parse(text, doubt, infinite) if text in typed else _stored(text, infinite) for text in cells.texts
+        ]
+        unreadable = cells.spread([isinstance(value, str) for value in parsed], False)
+        self.refuse(unreadable, lambda row: f"{name} {cells.texts[cells.codes[row]]!r} {parsed[cells.codes[row]]}")
+        values = cells.spread([np.nan if isinstance(value, str) else value for value in parsed], np.nan)
+        signed = cells.spread(list(map(numbers.is_percentage, cells.texts)), False)
+        return Numbers(values, shown | signed, np.isnan(values) & ~unreadable)
+
+    def check_range(self, column: Column, values: FloatArray) -> None:
+        def said(row: int) -> str:
+            return f"{column.name} is {_shown(values[row])}"
+
+        if column.codes:
+            codes = " and ".join(map(_shown, column.codes))
+            foreign = ~np.isnan(values) & ~np.isin(values, column.codes)
+            self.refuse(foreign, lambda row: f"{said(row)}, but the study had only {codes}")
+        if column.range and column.limits:
+            span = f"the range of the study's data (within {_shown(column.range[0])} to {_shown(column.range[1])})"
+            far = (values < column.limits[0]) | (values > column.limits[1])
+            self.refuse(far, lambda row: f"{said(row)}, far beyond {span}, so check its unit")
+            beyond = (values < column.range[0]) | (values > column.range[1])
+            self.note(beyond, lambda row: f"{said(row)}, a little beyond {span}")
+
+    def _measured(self, column: Column) -> tuple[FloatArray, BoolArray]:
+        """A numeric predictor's values, and which are missing."""
+        values, signed, missing = self.read_numbers(column.name)
+        cells = self.table.frame[self.find(column.name)]
+        typed = (
+            cells.map(lambda cell: isinstance(cell, str)).to_numpy(dtype=bool)
+            if signed.any() or column.percent
+            else signed
+        )
+        unlike = typed & (signed != column.percent) & (np.abs(values) > 0)
+        if column.percent:
+            self.refuse(unlike, f"{column.name} has no percent sign, but had one in the study")
+        else:
+            self.refuse(unlike, f"{column.name} has a percent sign, but had none in the study")
+        values = np.where(unlike, np.nan, values)
+        self.check_range(column, values)
+        return values, missing
+
+    def _category(self, column: Column) -> tuple[pd.Categorical, BoolArray]:
+        """A categorical predictor's values in the study's spelling, and which are missing."""
+        name = self.find(column.name)
+        cells, own_labels = self._reader.cells(name), self.table.code_labels(name)
+        known = {fold_category(level): code for code, level in enumerate(column.levels)}
+        codes, absent = [], []
+        for text in cells.texts:
+            bare = without_zeros(text)
+            # The file's own label says what its code means, whatever the code meant in the study's file.
+            labelled = [own_labels[text], *([] if column.labels else [bare])] if text in own_labels else []
+            spellings = map(fold_category, labelled or [bare, column.labels.get(bare, bare)])
+            codes.append(next((known[spelling] for spelling in spellings if spelling in known), -1))
+            absent.append(codes[-1] < 0 and fold(text) in MISSING_EVERYWHERE)
+        found, missing = cells.spread(codes, -1), cells.spread(absent, True)
+        choices = listing(column.levels)
+        self.refuse(
+            (found < 0) & ~missing,
+            lambda row: f"the model never saw {cells.texts[cells.codes[row]]!r} in {name}, only {choices}",
+        )
+        return pd.Categorical.from_codes(found, column.levels), missing
+
+    def predictors(self, columns: Iterable[Column], filling: Callable[[Column], str]) -> pd.DataFrame:
+        """The `columns`, with NaN for missing. `filling` says how the model fills in each, for the row's note."""
+        read, empty = {}, np.ones(len(self), dtype=bool)
+        for column in columns:
+            read[column.name], missing = self._category(column) if column.levels else self._measured(column)
+            empty &= missing
+            if column.fills:
+                self.note(missing, f"{column.name} is missing, and {filling(column)}")
+            else:
+                self.refuse(missing, f"{column.name} is missing, and the study filled in no such value")
+        if read:
+            for row in np.flatnonzero(empty).tolist():
+                self._reasons[row] = ["every predictor is missing"]
+        return pd.DataFrame(read, index=range(len(self)))
+
+    def _judged(self, leaf: Tree) -> FloatArray:
+        """One use of a column in an eligibility rule."""
+        if leaf[0] == "column":
+            return self.read_numbers(leaf[1]).values
+        name = self.find(leaf[1])
+        described = (*self.intake.predictors, *self.intake.inputs)
+        labels = next((column.labels for column in described if fold(column.name) == fold(name)), {})
+        values = pd.Series(self._reader.categories(name)).map(lambda level: labels.get(level, level))
+        return is_category(values.astype("category"), leaf[2], self.table.code_labels(name) or labels)
+
+    def check_eligibility(self) -> None:
+        for rule in self.intake.rules:
+            term = Term.parse(rule.where, "include")
+            if lacking := [leaf[1] for leaf in term.leaves if not self.table.has(leaf[1])]:
+                note = f"eligibility ({rule.where}) was not checked, as there is no column {lacking[0]}"
+                self.note(np.ones(len(self), dtype=bool), note)
+                continue
+            met = term.evaluate(self._judged, len(self))
+            why = f"{rule.otherwise}; it needs {rule.where}" if rule.otherwise else f"it needs {rule.where}"
+            self.refuse(met == 0, f"not eligible for the study ({why})")
+            self.refuse(np.isnan(met), f"eligibility ({rule.where}) cannot be judged without a value")
+
+
+def _stored(text: str, infinite: bool) -> float | str:
+    """As `NewRows._parse`, for a cell that a workbook or a DataFrame does not store as text."""
+    if endless := numbers.infinity(text):
+        return endless if infinite else "is infinite"
+    value = numbers.parse(text, ".")
+    return "is not a number" if value is None else value
+
+
+def is_category(values: pd.Series, wanted: str, labels: dict[str, str]) -> FloatArray:
+    """1 where categorical `values` are the one that a term names, 0 where they are another, and NaN for missing."""
+    levels = list(values.cat.categories)
+    spellings = list(map(fold_category, levels))
+    spelling = fold_category(wanted)
+    position = spellings.index(spelling) if spelling in spellings else match_level(wanted, levels, labels)
+    return np.where(values.isna(), np.nan, values.cat.codes == position)

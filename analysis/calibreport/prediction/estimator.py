@@ -1,0 +1,53 @@
+"""What `Analysis.final` returns for a model that predicts from predictors."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import expit, softmax
+
+from calibreport.core.arrays import FloatArray
+from calibreport.core.errors import warn
+from calibreport.core.scores import predicted_classes
+from calibreport.data.files import frame_table
+from calibreport.data.table import Source
+from calibreport.models.calibrated import CalibratedModel
+from calibreport.prediction.predictor import Predicted, Predictor
+
+
+class FinalModel(CalibratedModel):
+    """Reads and checks a DataFrame as `calibreport apply` does a file. A row that cannot be trusted gets NaN."""
+
+    def __init__(self, predictor: Predictor, pipeline: Any, calibrator: Any, classes: Any, threshold: float) -> None:
+        super().__init__(pipeline, calibrator, classes, threshold)
+        self.predictor = predictor
+
+    def _predicted(self, X: pd.DataFrame) -> Predicted:
+        if not isinstance(X, pd.DataFrame):
+            raise TypeError("Pass a DataFrame that has the model's predictors as its columns.")
+        # The further column keeps a row in which everything is missing from being passed over as empty.
+        return self.predictor.predict(frame_table(X.assign(**{"\0": 0}), Source()))
+
+    def notes(self, X: pd.DataFrame) -> pd.Series:
+        """For each row, why it gets no risk, or what qualifies its risk. Most are empty."""
+        return pd.Series(self._predicted(X).remarks, index=X.index, name="risk_note")
+
+    def predict_proba(self, X: pd.DataFrame) -> FloatArray:
+        predicted = self._predicted(X)
+        if refused := [remark for remark, kept in zip(predicted.remarks, predicted.trusted, strict=True) if not kept]:
+            warn([f"{len(refused):,} of {len(X):,} rows get NaN, and `notes(X)` says why. The first: {refused[0]}"])
+        if predicted.calibrated is not None:
+            values = predicted.calibrated[0]
+        elif self.predictor.gives_risks:
+            values = predicted.uncalibrated[0]
+        else:
+            scores = predicted.uncalibrated[0]
+            values = expit(scores) if scores.shape[1] == 1 else softmax(scores, axis=1)
+        return np.column_stack([1 - values, values]) if values.shape[1] == 1 else values
+
+    def predict(self, X: pd.DataFrame) -> NDArray[Any]:
+        """With two classes, the event where its risk reaches the study's threshold. A row with no risk gets None."""
+        probabilities = self.predict_proba(X)
+        classes, lacking = self.classes[predicted_classes(probabilities, self.threshold)], np.isnan(probabilities[:, 0])
+        return np.where(lacking, None, classes.astype(object)) if lacking.any() else classes  # type: ignore[call-overload]

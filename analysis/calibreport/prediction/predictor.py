@@ -1,0 +1,129 @@
+"""One arm of a study, ready to give new rows their risks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from calibreport.calibrators.base import Calibrator
+from calibreport.calibrators.catalogue import load
+from calibreport.core.arrays import BoolArray, FloatArray
+from calibreport.core.errors import StudyError
+from calibreport.core.scores import Scores
+from calibreport.data.new_rows import NewRows
+from calibreport.data.table import Table
+from calibreport.prediction.scorers import EquationScorer, PublishedScorer, Scorer
+from calibreport.prediction.supplied import SuppliedScorer
+from calibreport.results import NONE, Arm
+from calibreport.results.data_steps import EquationStep, SuppliedStep
+from calibreport.results.intake import Intake
+from calibreport.results.stored_models import StoredModels
+
+Refit = Callable[[str, float | None], Scorer]
+"""Fits a model again, given its name and a horizon."""
+
+
+class Predicted(NamedTuple):
+    """Arrays have the axes horizon, row and class, and hold NaN for a row that is not `trusted`."""
+
+    trusted: BoolArray
+    remarks: list[str]
+    uncalibrated: FloatArray
+    """Probabilities or, for a model that gives none, its scores. For one event, there is only the event's."""
+    calibrated: FloatArray | None
+
+
+def _by_class(scores: Scores) -> FloatArray:
+    return scores.risk()[:, None] if scores.of_one_event else scores.probabilities()
+
+
+def _on_scale_of(calibrator: Calibrator, scores: Scores) -> Scores:
+    """Infinite logits turn scores into probabilities, in the study's rows or in the new ones."""
+    if scores.scale == calibrator.scale:
+        return scores
+    if calibrator.scale == "logit":
+        return Scores(scores.logits(), "logit")
+    return Scores.of(scores.probabilities(), "probability")
+
+
+def _scorer(stored: StoredModels, arm: Arm, horizon: float | None, refit: Refit | None) -> Scorer:
+    steps = stored.results.at(horizon).steps if stored.results else []
+    for step in steps:
+        if isinstance(step, EquationStep) and step.name == arm.model:
+            return PublishedScorer(step)
+    supplied = [step for step in steps if isinstance(step, SuppliedStep) and step.name == arm.model]
+    saved = [one for one in stored.calibrators if (one.model, one.horizon) == (arm.model, horizon) and one.columns]
+    if origins := supplied or saved:
+        return SuppliedScorer(origins[0].columns, origins[0].scale or "probability")
+    equation = stored.equation(arm.model, horizon)
+    imputes = stored.intake.imputes and equation and not any(one.expression for one in equation.inputs)
+    if equation and not (refit and imputes):
+        return EquationScorer(equation)
+    if stored.results is None:
+        raise StudyError("", f"{arm.model!r} has no equation in these files", "Name the whole output folder.")
+    if refit is None:
+        hint = "Add --study with the study file, and it is fitted again."
+        raise StudyError("", f"{arm.model!r} was fitted by the study, and has no saved equation", hint)
+    return refit(arm.model, horizon)
+
+
+@dataclass(frozen=True)
+class Predictor:
+    arm: Arm
+    intake: Intake
+    classes: list[str]
+    gives_risks: bool
+    """Whether the model does so uncalibrated. A margin or a score does not."""
+    scorers: list[Scorer]
+    calibrators: list[Calibrator]
+    """Like `scorers`, one for each horizon. There are none for the uncalibrated arm."""
+
+    @classmethod
+    def of(cls, stored: StoredModels, arm: Arm, refit: Refit | None) -> "Predictor":
+        scorers = [_scorer(stored, arm, horizon, refit) for horizon in stored.horizons]
+        saved = (stored.calibrator(arm, horizon) for horizon in stored.horizons if arm.calibrator != NONE)
+        calibrators = [load(one) for one in saved if one]
+        return cls(arm, stored.intake, stored.classes, arm.model not in stored.without_risks, scorers, calibrators)
+
+    @property
+    def supplied(self) -> bool:
+        """Whether new rows hold its predictions, and not its predictors."""
+        return isinstance(self.scorers[0], SuppliedScorer)
+
+    def predict(self, table: Table) -> Predicted:
+        rows = NewRows(table, self.intake)
+        values = [scorer.read(rows) for scorer in self.scorers]
+        rows.check_eligibility()
+        if table.notes_from is not None:
+            rows.refuse(table.places >= table.notes_from, "this row looks like a total or a note below the table")
+        trusted = rows.trusted
+        shape = len(self.scorers), len(rows), 1 if len(self.classes) == 2 else len(self.classes)
+        uncalibrated, calibrated = np.full(shape, np.nan), np.full(shape, np.nan)
+        for at, scorer in enumerate(self.scorers if trusted.any() else ()):
+            scores = scorer.scores(values[at][trusted])
+            uncalibrated[at, trusted] = (
+                _by_class(scores) if self.gives_risks else scores.values.reshape(len(scores), -1)
+            )
+            if self.calibrators:
+                calibrator = self.calibrators[at]
+                calibrated[at, trusted] = _by_class(calibrator.recalibrate(_on_scale_of(calibrator, scores)))
+        # As in the study, each row's risks are sorted so that they rise with the horizon.
+        if self.gives_risks and not self.supplied:
+            uncalibrated.sort(axis=0)
+        calibrated.sort(axis=0)
+        return Predicted(trusted, rows.remarks(), uncalibrated, calibrated if self.calibrators else None)
+
+    def columns(self, predicted: Predicted) -> dict[str, FloatArray]:
+        """The columns to add to the new rows, each with the axes horizon and row. The arm's own come last."""
+        one_event = len(self.classes) == 2
+        endings, stages = ["risk"] if one_event else self.classes, {}
+        if not (self.supplied and self.calibrators):
+            stages["uncalibrated" if self.gives_risks else "score"] = predicted.uncalibrated
+        if predicted.calibrated is not None:
+            stages["calibrated"] = predicted.calibrated
+        return {
+            "score" if stage == "score" and one_event else f"{stage}_{ending}": values[..., at]
+            for stage, values in stages.items()
+            for at, ending in enumerate(endings)
+        }

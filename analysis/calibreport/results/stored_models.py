@@ -1,0 +1,120 @@
+"""The final models as they are stored for future use: `calibrators.json`, `equations.json` and the default arm."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from calibreport.core.errors import StudyError, suggest
+from calibreport.core.text import fold
+from calibreport.results.base import NONE, Arm, Record
+from calibreport.results.equations import Equation, Equations
+from calibreport.results.intake import Intake
+from calibreport.results.intake_migration import intake_from
+from calibreport.results.question import arm_for_use, without_risks
+from calibreport.results.records import SavedCalibrator
+from calibreport.results.store import Results, read_record
+
+
+class Calibrators(Record):
+    """`calibrators.json`: the final calibrators and what is needed to use them, to be passed on without the results."""
+
+    format_version: Literal[1] = 1
+    calibrators: list[SavedCalibrator]
+    default: Arm | None = None
+    """The arm that the paper is about."""
+    without_risks: list[str] = []
+    """The models whose uncalibrated output is a margin or a score."""
+    intake: Intake | None = None
+
+
+def calibrators_json(results: Results) -> str:
+    """Of the fitted models' predictors, it describes only those that an equation holds."""
+    assert results.intake
+    used = {one.name for equation in results.gathered("equations") for one in equation.inputs}
+    predictors = [column for column in results.intake.predictors if column.name in used]
+    return Calibrators(
+        calibrators=results.gathered("final_calibrators"),
+        default=arm_for_use(results),
+        without_risks=without_risks(results),
+        intake=results.intake.model_copy(update={"predictors": predictors}),
+    ).model_dump_json(indent=1)
+
+
+@dataclass(frozen=True)
+class StoredModels:
+    calibrators: list[SavedCalibrator]
+    equations: list[Equation]
+    default: Arm
+    without_risks: list[str]
+    intake: Intake
+    results: Results | None = None
+    """Absent where only the calibrators and equations were passed on."""
+
+    @classmethod
+    def of(cls, results: Results) -> "StoredModels":
+        calibrators, equations = results.gathered("final_calibrators"), results.gathered("equations")
+        default = arm_for_use(results)
+        if results.intake is None and default.calibrator == NONE and results.calibrators:
+            # These files gave calibrated risks by default. The paper's uncalibrated ones stand beside them.
+            default = Arm(default.model, results.calibrators[0])
+        intake = results.intake or intake_from(equations, results)
+        return cls(calibrators, equations, default, without_risks(results), intake, results)
+
+    @classmethod
+    def read(cls, path: Path) -> "StoredModels":
+        """From a results folder, or one of its JSON files."""
+        folder = path if path.is_dir() else path.parent
+        whole = path.is_dir() or path.name in ("results.json", "calibrators.json", "equations.json")
+        file = folder / "calibrators.json" if whole else path
+        if whole and ((folder / "results.json").is_file() or not file.is_file()):
+            return cls.of(Results.read(folder / "results.json"))
+        saved, beside = read_record(Calibrators, file), folder / "equations.json"
+        equations = read_record(Equations, beside).equations if beside.is_file() else []
+        arms = [*(one.arm for one in saved.calibrators), *(Arm(one.model, NONE) for one in equations)]
+        if not arms:
+            raise StudyError(str(file), "it holds no calibrator", "Name the whole output folder.")
+        intake = saved.intake or intake_from(equations, None)
+        return cls(saved.calibrators, equations, saved.default or arms[0], saved.without_risks, intake)
+
+    @property
+    def models(self) -> list[str]:
+        if self.results:
+            return self.results.models
+        names = [*(one.model for one in self.calibrators), *(one.model for one in self.equations)]
+        return list(dict.fromkeys([self.default.model, *names]))
+
+    @property
+    def horizons(self) -> list[float | None]:
+        """In order. For classes there is one, which is None."""
+        if self.results:
+            return [one.horizon for one in self.results.by_horizon]
+        return [*dict.fromkeys([one.horizon for one in self.calibrators] or [one.horizon for one in self.equations])]
+
+    @property
+    def classes(self) -> list[str]:
+        """An equation is always of one event."""
+        return self.results.classes if self.results else next((one.classes for one in self.calibrators), ["0", "1"])
+
+    def arm(self, model: str | None, calibrator: str | None) -> Arm:
+        """By default, the arm that the paper is about. A margin or a score takes a calibrator if there is one."""
+        model = _named("model", model, self.models) or self.default.model
+        offered = list(dict.fromkeys(one.calibrator for one in self.calibrators if one.model == model))
+        if named := _named("calibrator", calibrator, [*offered, NONE]):
+            return Arm(model, named)
+        if self.default.calibrator == NONE and model in self.without_risks and offered:
+            return Arm(model, offered[0])
+        return Arm(model, self.default.calibrator)
+
+    def calibrator(self, arm: Arm, horizon: float | None) -> SavedCalibrator | None:
+        return next((one for one in self.calibrators if (one.arm, one.horizon) == (arm, horizon)), None)
+
+    def equation(self, model: str, horizon: float | None) -> Equation | None:
+        return next((one for one in self.equations if (one.model, one.horizon) == (model, horizon)), None)
+
+
+def _named(key: str, wanted: str | None, names: list[str]) -> str | None:
+    if wanted is None:
+        return None
+    if found := [name for name in names if fold(name) == fold(wanted)]:
+        return found[0]
+    raise StudyError(key, f"there is no {key} {wanted!r}", suggest(wanted, names))
