@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 
 import calibreport
 from calibreport import StudyError
-from calibreport.api.apply import recalibrate_file
+from calibreport.api.apply import apply_to_file
 from calibreport.calibrators import Dirichlet, Isotonic, Temperature, Vector
 from calibreport.calibrators.catalogue import load, save
 from calibreport.calibrators.refits import CalibrationRows
@@ -170,7 +170,7 @@ def test_supplied_logits_with_clusters_subgroups_and_apply(tmp_path):
         first = saved["calibrator"] == "none"
         np.testing.assert_allclose(saved["probabilities"][first], P[saved["row"][first]])
     data.to_csv(tmp_path / "new.csv", index=False)
-    applied, _ = recalibrate_file(results._results.final_calibrators[0], Source(tmp_path / "new.csv"))
+    applied = apply_to_file(tmp_path, Source(tmp_path / "new.csv"), None, None, None).table
     np.testing.assert_allclose(applied.filter(like="calibrated"), Temperature(scale="logit").fit(Z, Y).predict_proba(Z))
 
 

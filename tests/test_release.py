@@ -23,7 +23,7 @@ from calibreport.calibrators.catalogue import load
 from calibreport.cli import commands
 from calibreport.report.quarto import require_quarto
 from calibreport.results import Results, tables
-from calibreport.results.store import read_calibrators
+from calibreport.results.stored_models import StoredModels
 from calibreport.study.designs import design_keys
 from calibreport.study.load import load_study
 from helpers import ROOT, command, prose
@@ -72,7 +72,7 @@ def test_every_study_key_of_format_1_still_loads(tmp_path):
 def test_files_of_format_1_open_whole():
     assert opens_whole(FORMAT_1)
     assert "“Died” was counted as an event" in prose(Results.read(FORMAT_1))["data"]
-    temperature, isotonic = map(load, read_calibrators(FORMAT_1))
+    temperature, isotonic = map(load, StoredModels.read(FORMAT_1).calibrators)
     again = calibreport.compute(FORMAT_1 / "study.yml")
     assert temperature.temperature_ == pytest.approx(1.2055061317)
     assert isotonic.predict_proba([0.3]) == pytest.approx(again.final("Score", "isotonic").predict_proba([0.3]))
@@ -134,7 +134,7 @@ def test_verify_still_finds_what_differs_in_an_old_folder(file, change, folder):
 
 @pytest.mark.parametrize("name", ["supplied", "classes"])
 def test_saved_calibrators_give_the_risks_that_they_gave(name, folder):
-    for saved in read_calibrators(folder / name):
+    for saved in StoredModels.read(folder / name).calibrators:
         _, now = invoke("apply", folder / name, folder / f"{name}.csv", "--calibrator", saved.calibrator)
         then = pd.read_csv(folder / "applied" / f"{name}-{saved.calibrator}.csv")
         np.testing.assert_allclose(pd.read_csv(io.StringIO(now))[list(then)].head(len(then)), then, rtol=1e-12)

@@ -33,6 +33,7 @@ def analyse(
     cache: Path | None,
     scheduler: str | None = None,
     widens: bool = True,
+    rounded: bool = True,
 ) -> Analysis:
     with blaming(located.file):
         provenance = provenance_of(located, frame)
@@ -47,7 +48,7 @@ def analyse(
         plan, sources = make_plan(located, frame, widens=widens), digests_of(located.imported_sources())
         code = "" if cache is None else code_key(located, provenance) + json.dumps(sources)
         with closing(Cluster(scheduler) if scheduler else Workers(jobs)) as workers:
-            results, predictions = run(plan, provenance, workers, cache, code)
+            results, predictions = run(plan, provenance, workers, cache, code, rounded)
     if folder:
         with cache_entry(folder, replace=bool(sources)) as new:
             (new / "results.json").write_text(results.to_json(), encoding="utf-8")

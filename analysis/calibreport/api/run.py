@@ -22,6 +22,7 @@ from calibreport.results.data_steps import SuppliedStep
 from calibreport.results.findings import Findings
 from calibreport.results.modelling import SampleSizeStep
 from calibreport.results.predictions import Predictions
+from calibreport.sharing import for_sharing
 from calibreport.study.plan import Plan
 from calibreport.validation.by_fold import add_fold_results, add_training_results
 from calibreport.validation.censoring import depends_on_risk
@@ -112,8 +113,14 @@ def results_of(plan: Plan, provenance: Provenance, arms: list[FittedArm], found:
 
 
 def run(
-    plan: Plan, provenance: Provenance, workers: Workers, cache: Path | None = None, code: str = ""
+    plan: Plan,
+    provenance: Provenance,
+    workers: Workers,
+    cache: Path | None = None,
+    code: str = "",
+    rounded: bool = True,
 ) -> tuple[Results, Predictions]:
+    """Results that are not `rounded` can give people away. They serve only to verify stored ones that were not."""
     warn(plan.warnings)
     plans, results, predictions = [*plan.earlier, plan], [], []
     runners = [FitRunner(one.dataset, workers, cache, code) for one in plans]
@@ -124,7 +131,8 @@ def run(
                 add_fold_results(found, one.dataset, one.task, arm)
                 if "train" in _roles(one, arm):
                     add_training_results(found, one.dataset, one.task, arm.only(0) if one.design.one_model else arm)
-            results.append(results_of(one, provenance, arms, found))
+            exact = results_of(one, provenance, arms, found)
+            results.append(for_sharing(exact, one.dataset, arms) if rounded else exact)
             predictions.append(_predictions(one, arms))
         whole = results[-1].model_copy(update={"earlier": results[:-1], "intake": plan.intake})
         return whole, Predictions.join(itertools.chain(*predictions))

@@ -162,7 +162,7 @@ def verify(folder: Path, located: Located, jobs: int | None) -> Verification:
     """Everything is computed again, with no cache. Prose and library versions do not count as differences."""
     earlier = Results.read(folder)
     widens = earlier.provenance.versions.get("calibreport") != "0.1.0"
-    analysis = analyse(located, None, jobs, None, widens=widens)
+    analysis = analyse(located, None, jobs, None, widens=widens, rounded=earlier.rounded)
     warn(analysis._notices)
     saved = _json(folder / "results.json" if folder.is_dir() else folder)
     folder, whole = folder if folder.is_dir() else folder.parent, analysis._results

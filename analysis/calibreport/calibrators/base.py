@@ -141,6 +141,10 @@ class Calibrator(ClassifierMixin, BaseEstimator):
             one_step_refit=self.one_step_refit,
         )
 
+    def shareable(self, scores: Scores) -> Self:
+        """This fit with none of the calibration `scores` in its state. A formula's coefficients hold none."""
+        return self
+
     def state(self) -> dict[str, Any]:
         """Everything learned, as JSON values."""
         learned = {name: value for name, value in vars(self).items() if name.endswith("_") and name != "classes_"}

@@ -1,7 +1,8 @@
 """Logistic calibrators whose curve can bend on the logit scale."""
 
+import copy
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_expit
@@ -12,6 +13,9 @@ from calibreport.core.logistic import LinearForm
 from calibreport.core.quantiles import as_frequencies, quantiles
 from calibreport.core.scores import Scale, Scores
 from calibreport.core.splines import OUTER_KNOTS, knot_shares, spline_columns
+
+_MOVED = 0.0003
+"""How far the rounding of a spline's knots may move a risk."""
 
 
 def _beta_design(x: FloatArray) -> FloatArray:
@@ -79,3 +83,13 @@ class Spline(Linear):
         """Replicates keep the sample's knots."""
         x = scores.logits()
         return fit_or_smooth(x, self.form().design(x), outcome, weights)[0]
+
+    def shareable(self, scores: Scores) -> Self:
+        """A knot can be a row's score. The knots move as far as the risks allow, and the coefficients follow them."""
+        shared, x, wanted = copy.copy(self), scores.logits(), self.recalibrate(scores)
+        for width in 2.0 ** (np.floor(np.log2(np.ptp(self.knots_) or 1)) - np.arange(6, 16)):
+            shared.knots_ = np.unique((np.floor(self.knots_ / width) + 0.5) * width)
+            shared.coefficients_ = np.linalg.lstsq(shared.form().design(x), wanted.values)[0]
+            if np.abs(shared.recalibrate(scores).risk() - wanted.risk()).max() < _MOVED:
+                break
+        return shared

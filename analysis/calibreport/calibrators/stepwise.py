@@ -1,9 +1,13 @@
 """Calibrators that read event rates off the calibration rows, with no formula."""
 
+import copy
+from typing import Self
+
 import numpy as np
 from scipy.optimize import isotonic_regression
 
 from calibreport.calibrators.base import Calibrator
+from calibreport.calibrators.grid import off_the_scores
 from calibreport.core.arrays import FloatArray, IntArray, run_starts
 from calibreport.core.binning import Bins
 from calibreport.core.quantiles import as_frequencies
@@ -58,6 +62,20 @@ class Isotonic(Calibrator):
         rates = rates.clip(self.margin_, 1 - self.margin_)
         return Scores(rates[:, 0] if scores.of_one_event else rates / rates.sum(axis=1, keepdims=True), "probability")
 
+    def shareable(self, scores: Scores) -> Self:
+        shared = copy.copy(self)
+        shared.knots_, shared.rates_ = [], []
+        columns = [scores.values] if scores.of_one_event else scores.probabilities().T
+        for column, knots, rates in zip(columns, self.knots_, self.rates_, strict=True):
+            starts = run_starts(rates)
+            ends = np.append(starts[1:], len(rates)) - 1
+            # Every step gets two knots, even one of a single row. The outer ones are extremes, and change no risk.
+            kept = np.column_stack([starts, ends]).ravel()[1:-1]
+            upwards = np.arange(len(kept)) % 2 == 0
+            shared.knots_.append(off_the_scores(knots[kept], column, upwards) if len(kept) else np.zeros(1))
+            shared.rates_.append(rates[kept] if len(kept) else rates[:1])
+        return shared
+
 
 class Histogram(Calibrator):
     """The event rate in each of `bins` groups of equal size (Zadrozny and Elkan 2001). Ties are never split."""
@@ -80,3 +98,8 @@ class Histogram(Calibrator):
 
     def recalibrate(self, scores: Scores) -> Scores:
         return Scores(np.take(self.rates_, np.searchsorted(self.cuts_, scores.values)), "probability")
+
+    def shareable(self, scores: Scores) -> Self:
+        shared = copy.copy(self)
+        shared.cuts_ = off_the_scores(self.cuts_, scores.values, upwards=True)
+        return shared

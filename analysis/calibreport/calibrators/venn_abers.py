@@ -1,9 +1,13 @@
 """Inductive Venn-Abers prediction (Vovk et al. 2015)."""
 
+import copy
+from typing import Self
+
 import numpy as np
 from scipy.optimize import isotonic_regression
 
 from calibreport.calibrators.base import Calibrator
+from calibreport.calibrators.grid import off_the_scores
 from calibreport.calibrators.stepwise import pool_ties
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.scores import Scores
@@ -52,3 +56,9 @@ class VennAbers(Calibrator):
         upper = np.take(self.upper_, np.searchsorted(self.upper_until_, scores.values, side="left"))
         lower = np.take(self.lower_, np.searchsorted(self.lower_from_, scores.values, side="right"))
         return Scores(upper / (1 - lower + upper), "probability")
+
+    def shareable(self, scores: Scores) -> Self:
+        shared = copy.copy(self)
+        shared.upper_until_ = off_the_scores(self.upper_until_, scores.values, upwards=True)
+        shared.lower_from_ = off_the_scores(self.lower_from_, scores.values, upwards=False)
+        return shared

@@ -10,6 +10,7 @@ import pandas as pd
 from calibreport.core.arrays import BoolArray, FloatArray, ratio
 from calibreport.core.dataset import Dataset, Split
 from calibreport.core.quantiles import quantiles
+from calibreport.core.rounding import FEWEST_ROWS
 from calibreport.results.base import Step
 from calibreport.results.data_steps import CharacteristicsStep, Group, PlacesStep, Variable
 
@@ -62,7 +63,7 @@ def _numeric(values: FloatArray, groups: list[BoolArray], weights: FloatArray | 
     known = ~np.isnan(values)
 
     def quartiles(rows: BoolArray) -> list[float] | None:
-        if not rows.any():
+        if rows.sum() < FEWEST_ROWS:
             return None
         sizes = None if weights is None else weights[rows] / weights[rows].min()
         return quantiles(values[rows], [0.25, 0.5, 0.75], sizes).tolist()

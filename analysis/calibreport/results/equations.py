@@ -17,7 +17,7 @@ Values = Mapping[str, FloatArray]
 
 
 class Spread(Record):
-    """Of a number's observed values in the training rows."""
+    """A number's observed values in the training rows. As stored, `lowest` and `highest` are round limits."""
 
     lowest: float
     first_centile: float
@@ -68,7 +68,7 @@ class Term(Record):
     factors: list[Factor]
     coefficient: float = 0
     reach: float = 1
-    """Its largest absolute value in the training rows, which decides how many digits the coefficient needs."""
+    """A bound on its size in the training rows, which decides how many digits the coefficient needs."""
 
     @property
     def name(self) -> str:
@@ -140,12 +140,15 @@ class Equation(Record):
     def _sum(self, intercept: float, terms: list[Term], values: Values) -> FloatArray:
         return intercept + design_of(self.inputs, terms, values) @ [term.coefficient for term in terms]
 
+    def sums(self, values: Values) -> tuple[FloatArray, FloatArray]:
+        """For a Cox model: the log hazard ratios of the event, and of the competing one."""
+        assert self.hazards
+        competing = self._sum(self.hazards.competing_intercept, self.hazards.competing_terms, values)
+        return self._sum(self.intercept, self.terms, values), competing
+
     def logits(self, values: Values) -> FloatArray:
-        own, hazards = self._sum(self.intercept, self.terms, values), self.hazards
         return (
-            hazards.logits(own, self._sum(hazards.competing_intercept, hazards.competing_terms, values))
-            if hazards
-            else own
+            self.hazards.logits(*self.sums(values)) if self.hazards else self._sum(self.intercept, self.terms, values)
         )
 
     def sums_for(self, risks: FloatArray) -> FloatArray:

@@ -36,6 +36,8 @@ NoteCode = Literal[
     "side_ends_early",
     "centring",
     "unbounded",
+    "small_group",
+    "small_cell",
 ]
 SENTENCES: dict[NoteCode, str] = {
     "not_estimable": "Not estimable: {reason}.",
@@ -69,6 +71,8 @@ SENTENCES: dict[NoteCode, str] = {
     "side_ends_early": "On one side of the threshold, follow-up ended before the horizon; its last estimate stands.",
     "centring": "It makes the sum 0 with each predictor at its median or reference.",
     "unbounded": "No finite estimate exists, as for a category without events. This is where the search stopped.",
+    "small_group": "Withheld: the group has fewer than {count} rows.",
+    "small_cell": "Withheld: a count below {count} could be worked out from it.",
 }
 
 

@@ -1,0 +1,82 @@
+"""The final equations, without anyone's extreme value and without a baseline that isolates anyone."""
+
+import math
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from calibreport.core.arrays import FloatArray
+from calibreport.core.dataset import TERM, Dataset
+from calibreport.core.rounding import above, below, is_shared, round_step, rounded_range
+from calibreport.fitting.arms import FittedArm
+from calibreport.models.basis import values_of
+from calibreport.models.preprocess import Columns, levels_of
+from calibreport.results import Results
+from calibreport.results.equations import Equation, Input, Term, Values
+from calibreport.results.modelling import PredictorCurve
+from calibreport.sharing.baseline import shareable
+
+
+def _rounded_input(given: Input, values: FloatArray) -> Input:
+    """In a small sample the outer centiles are all but the extremes, and are moved inwards to a round number."""
+    spread, known = given.spread, np.sort(values[~np.isnan(values)])
+    if not spread or spread.two_valued or len(known) < 2 or known[0] == known[-1]:
+        return given
+    lowest, highest = rounded_range(known)
+    update, step = {"lowest": lowest, "highest": highest}, round_step((known[-1] - known[0]) / 25)
+    if (spread.first_centile < known[1] or spread.first_centile == known[0]) and not is_shared(known[0], known):
+        update["first_centile"] = min(above(spread.first_centile, step), spread.lower_quartile)
+    if (spread.last_centile > known[-2] or spread.last_centile == known[-1]) and not is_shared(known[-1], known):
+        update["last_centile"] = max(below(spread.last_centile, step), spread.upper_quartile)
+    return given.model_copy(update={"spread": spread.model_copy(update=update)})
+
+
+def _rounded_terms(terms: list[Term]) -> list[Term]:
+    """A term's reach is its most extreme row's value. The next power of two serves as well."""
+    return [
+        term.model_copy(update={"reach": 2.0 ** (math.floor(math.log2(term.reach)) + 1)})
+        if term.reach not in (0, 1)
+        else term
+        for term in terms
+    ]
+
+
+def _rounded_equation(equation: Equation, values: Values, several_horizons: bool) -> Equation:
+    inputs = [_rounded_input(given, values[given.name]) for given in equation.inputs]
+    update: dict[str, object] = {"inputs": inputs, "terms": _rounded_terms(equation.terms)}
+    if hazards := equation.hazards:
+        hazards = shareable(hazards, np.array(equation.sums(values)), several_horizons)
+        update["hazards"] = hazards.model_copy(update={"competing_terms": _rounded_terms(hazards.competing_terms)})
+    return equation.model_copy(update=update)
+
+
+def _between_centiles(curve: PredictorCurve, equations: list[Equation]) -> PredictorCurve:
+    """A spline's curve, moved to an even grid between the centiles as they are stored."""
+    if curve.kind != "spline":
+        return curve
+    inputs = next(equation.inputs for equation in equations if equation.model == curve.model)
+    spread, grid = next(given.spread for given in inputs if given.name == curve.predictor), curve.series["value"]
+    assert spread
+    if (grid[0], grid[-1]) == (spread.first_centile, spread.last_centile):
+        return curve
+    moved = np.linspace(spread.first_centile, spread.last_centile, len(grid))
+    series = {"value": moved.tolist()}
+    for name in ("estimate", "lower", "upper"):
+        logs = np.log(np.array(curve.series[name], dtype=float))
+        known = np.isfinite(logs).all()
+        series[name] = np.exp(PchipInterpolator(grid, logs)(moved)).tolist() if known else curve.series[name]
+    return curve.model_copy(update={"series": series})
+
+
+def with_round_equations(results: Results, dataset: Dataset, arms: list[FittedArm]) -> Results:
+    follow_up, equations = dataset.outcome.follow_up, []
+    for equation in results.equations:
+        final = next(arm.final for arm in arms if arm.arm.model == equation.model)
+        assert final
+        names = [TERM + given.name if given.expression else given.name for given in equation.inputs]
+        features = dataset.features[names or list(dataset.features)[:1]].iloc[final.scored.split.train]
+        levels = levels_of(features)
+        values = values_of(levels, Columns(levels).transform(features))
+        equations.append(_rounded_equation(equation, values, bool(follow_up and follow_up.horizons[1:])))
+    curves = [_between_centiles(curve, equations) for curve in results.predictor_curves]
+    return results.model_copy(update={"equations": equations, "predictor_curves": curves})
