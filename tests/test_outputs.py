@@ -2,7 +2,10 @@
 
 import errno
 import os
+import stat
 import time
+from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -143,3 +146,31 @@ def test_verify_needs_no_row_level_predictions(tmp_path):
     (tmp_path / "out" / "predictions.csv").unlink()
     status, said = invoke("verify", tmp_path / "out", study)
     assert (status, "row-level predictions were not compared" in said) == (0, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no umask")
+def test_published_files_and_the_folders_they_come_from_are_open_to_the_group(publish, tmp_path, monkeypatch, request):
+    """On Windows, a renamed file keeps the permissions of the folder in which it was made."""
+    request.addfinalizer(partial(os.umask, os.umask(0o002)))
+    origins, replace = set(), Path.replace
+
+    def watched(source, target):
+        origins.add(stat.S_IMODE(source.parent.stat().st_mode))
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", watched)
+    publish("results", "report.docx", "tables/one.csv")
+    with files.mirrored(tmp_path / "out" / "build") as folder:
+        (folder / "part.md").write_text("words")
+    with files.cache_entry(tmp_path / "out" / "entry") as folder:
+        origins.add(stat.S_IMODE(folder.parent.stat().st_mode))
+    assert origins == {0o775}
+    made = list((tmp_path / "out").rglob("*"))
+    assert {(path.is_dir(), stat.S_IMODE(path.stat().st_mode)) for path in made} == {(True, 0o775), (False, 0o664)}
+    assert {path.name for path in made if path.is_dir()} == {"tables", "build", "entry"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_scratch_folder_among_other_peoples_stays_private():
+    with files.scratch_folder() as folder:
+        assert stat.S_IMODE(folder.stat().st_mode) == 0o700

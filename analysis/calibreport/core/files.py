@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import secrets
 import shutil
 import tempfile
 import time
@@ -67,10 +68,21 @@ def prune(folder: Path, keep: int) -> None:
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    if parent is not None:
-        parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".calibreport-", dir=parent, ignore_cleanup_errors=True) as folder:
-        yield Path(folder).resolve()
+    """Yield a new folder in `parent`, and remove it afterwards. Without `parent`, it is a private temporary one.
+
+    In `parent` it gets the ordinary permissions. On Windows, a file that is renamed out of a private folder stays
+    private, and would be closed to co-authors on a shared drive.
+    """
+    if parent is None:
+        with tempfile.TemporaryDirectory(prefix=".calibreport-", ignore_cleanup_errors=True) as private:
+            yield Path(private).resolve()
+        return
+    folder = parent.resolve() / f".calibreport-{secrets.token_hex(4)}"
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _checksums(folder: Path) -> str:
