@@ -9,7 +9,11 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import pytest
+
 import rendered
+from calibreport import StudyError
+from calibreport.report import quarto
 from calibreport.report.quarto import require_quarto
 from helpers import ROOT, risks
 
@@ -78,3 +82,31 @@ def test_a_wheel_and_a_git_url_install_the_same_and_a_spreadsheet_becomes_a_repo
     out = tmp_path / "study" / "output"
     for text in (rendered.html_text(out / "report.html"), rendered.docx_text(out / "report.docx")):
         assert "In a study of 120 participants" in text
+
+
+@pytest.mark.parametrize(
+    ("windows", "managers", "packages"),
+    [
+        (True, [], []),
+        (True, ["conda"], ["quarto=1.9"]),
+        (False, [], ["quarto-cli==1.9.*"]),
+        (False, ["conda"], ["quarto=1.9", "quarto-cli==1.9.*"]),
+    ],
+)
+def test_only_the_tested_quarto_is_tried_and_then_its_installer_is_named(
+    windows, managers, packages, tmp_path, monkeypatch
+):
+    tried = []
+
+    def failing(command, **_):
+        tried.append(command[-1])
+        return subprocess.CompletedProcess(command, 1)
+
+    monkeypatch.setattr(quarto, "WINDOWS", windows)
+    monkeypatch.setattr(quarto, "_scripts", lambda: tmp_path)
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setattr(shutil, "which", lambda name, path=None: name if name in managers else None)
+    monkeypatch.setattr(subprocess, "run", failing)
+    with pytest.raises(StudyError, match=r"installer .* https://quarto\.org/docs/get-started/"):
+        quarto.install_quarto()
+    assert tried == packages

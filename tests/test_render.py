@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from pathlib import Path
 
 import docx
 import pandas as pd
@@ -19,8 +20,8 @@ from pypdf import PdfReader
 
 import calibreport
 import rendered
-from calibreport.cli.caller import previews_html
-from calibreport.report.quarto import require_quarto
+from calibreport.cli.caller import has_rendered, listed_files, previews_html
+from calibreport.report.quarto import check_layout, require_quarto
 from calibreport.results.records import SLIDER_MEASURES
 from helpers import ROOT, command, pick, risks, write_study
 
@@ -160,6 +161,43 @@ def test_a_layout_that_does_not_settle_is_refused_under_plain_quarto(tmp_path):
     answer = quarto(tmp_path, "--to", "typst")
     assert (answer.returncode != 0, "layout did not settle" in answer.stderr) == (True, True), answer.stderr
     assert [path.name for path in [*tmp_path.glob("report*"), *tmp_path.glob("output/*")]] == ["report.qmd"]
+
+
+def test_a_layout_that_typst_cannot_check_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "report.typ").write_text("#undefined-name")
+    with pytest.raises(calibreport.StudyError, match=r"(?s)could not check the PDF's layout.*undefined-name"):
+        check_layout(Path("report.typ"))
+
+
+def test_both_hooks_work_when_quarto_lists_its_files_in_files(tmp_path):
+    (small(tmp_path) / "outputs.txt").write_text("of-an-earlier-render.html")
+    lists = {f"QUARTO_USE_FILE_FOR_PROJECT_{kind}_FILES": f"{kind.lower()}s.txt" for kind in ("INPUT", "OUTPUT")}
+    answer = quarto(tmp_path, "--to", "docx", **lists)
+    assert answer.returncode == 0, answer.stderr
+    assert (tmp_path / "outputs.txt").read_text() == "report.docx"
+    assert "In a study of 400" in rendered.docx_text(tmp_path / "output" / "report.docx")
+
+
+@pytest.mark.parametrize("in_files", [(), ("INPUT",), ("OUTPUT",), ("INPUT", "OUTPUT")], ids=str)
+def test_each_hook_knows_its_turn_and_its_files_in_two_renders(in_files, tmp_path, monkeypatch):
+    for kind in in_files:
+        monkeypatch.setenv(f"QUARTO_USE_FILE_FOR_PROJECT_{kind}_FILES", str(tmp_path / kind))
+    for second, (kind, name) in enumerate([("INPUT", "论文.qmd"), ("OUTPUT", "论文.html")] * 2):
+        with monkeypatch.context() as hook:
+            if kind in in_files:
+                (tmp_path / kind).write_text(name, encoding="utf-8")
+                os.utime(tmp_path / kind, (second, second))
+            else:
+                hook.setenv(f"QUARTO_PROJECT_{kind}_FILES", name)
+            assert (has_rendered(), listed_files(kind)) == (kind == "OUTPUT", [Path(name)])
+
+
+def test_a_python_without_calibreport_says_to_select_the_interpreter():
+    line = [sys.executable, "-I", "-S", ROOT / "_calibreport.py"]
+    answer = subprocess.run(line, capture_output=True, encoding="utf-8", check=False)
+    assert answer.returncode == 1
+    assert "In VS Code or Positron, select the Python interpreter" in answer.stderr
 
 
 def test_the_hold_out_example_renders_from_any_folder(example, tmp_path):

@@ -2,7 +2,6 @@
 
 import errno
 import io
-import os
 import re
 import signal
 import sys
@@ -272,10 +271,11 @@ def main() -> None:
 
 def quarto_hook() -> None:
     """What `_calibreport.py` calls, before and after Quarto renders."""
+    from calibreport.cli.caller import has_rendered
     from calibreport.cli.hooks import after_quarto, before_quarto
 
     with _plain_errors():
-        if "QUARTO_PROJECT_OUTPUT_FILES" in os.environ:
+        if has_rendered():
             after_quarto()
         else:
             before_quarto()

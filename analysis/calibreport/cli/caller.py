@@ -1,9 +1,11 @@
 """The Quarto process that runs a hook. Quarto does not tell its hooks what it was asked to do."""
 
+import os
 import re
 import sys
 import time
 from pathlib import Path
+from typing import Literal
 
 import psutil
 
@@ -23,6 +25,33 @@ def _caller() -> psutil.Process:
 def identity() -> str:
     quarto = _caller()
     return f"{quarto.pid} {quarto.create_time()}"
+
+
+def _list_file(kind: Literal["INPUT", "OUTPUT"]) -> Path | None:
+    """The file in which Quarto lists its inputs or outputs, if it was told to use one in place of a variable."""
+    name = os.environ.get(f"QUARTO_USE_FILE_FOR_PROJECT_{kind}_FILES")
+    return Path(_caller().cwd(), name) if name else None
+
+
+def listed_files(kind: Literal["INPUT", "OUTPUT"]) -> list[Path]:
+    """The manuscripts that Quarto is about to render, or the reports that it has made."""
+    file = _list_file(kind)
+    names = file.read_text(encoding="utf-8") if file else os.environ.get(f"QUARTO_PROJECT_{kind}_FILES", "")
+    return [Path(name) for name in names.splitlines() if name]
+
+
+def has_rendered() -> bool:
+    """Whether this is the hook that follows the render.
+
+    Quarto lists its inputs for the first hook and its outputs for the second. Lists in files outlive a render, so of
+    two such files the later one counts.
+    """
+    inputs, outputs = _list_file("INPUT"), _list_file("OUTPUT")
+    if outputs is None:
+        return "QUARTO_PROJECT_OUTPUT_FILES" in os.environ
+    if inputs is None:
+        return "QUARTO_PROJECT_INPUT_FILES" not in os.environ
+    return outputs.is_file() and outputs.stat().st_mtime_ns > inputs.stat().st_mtime_ns
 
 
 def previews(quarto: psutil.Process | None = None) -> bool:

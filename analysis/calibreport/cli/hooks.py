@@ -105,8 +105,7 @@ def _prepare(study: Path, outline: Outline, out: Path, state: _State) -> None:
 
 def before_quarto() -> None:
     out, direct = _destination()
-    inputs = [Path(name) for name in os.environ.get("QUARTO_PROJECT_INPUT_FILES", "").splitlines() if name]
-    inputs = inputs or [Path(MANUSCRIPT)]
+    inputs = caller.listed_files("INPUT") or [Path(MANUSCRIPT)]
     reports = [f"{file.stem}.{extension}" for file in inputs for extension in FORMATS]
     _STATE.parent.mkdir(exist_ok=True)
     caller.wait_for_turn()
@@ -138,7 +137,7 @@ def _check(report: Path, source: Path) -> None:
 
 def after_quarto() -> None:
     (out, direct), state = _destination(), _State.read()
-    reports = [Path(name) for name in os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()]
+    reports = caller.listed_files("OUTPUT")
     served = not direct and caller.previews()
     try:
         for report in reports:

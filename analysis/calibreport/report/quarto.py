@@ -11,11 +11,18 @@ from functools import cache
 from pathlib import Path
 
 from calibreport.core.errors import StudyError
+from calibreport.core.files import scratch_folder
 
 OLDEST = (1, 9)
 WINDOWS = os.name == "nt"
-_WANTED = ">=" + ".".join(map(str, OLDEST))
-_BY_HAND = f"Install Quarto {_WANTED[2:]} or newer from https://quarto.org/docs/get-started/."
+_TESTED = ".".join(map(str, OLDEST))
+"""The only series that we install. A newer Quarto that is already there is used."""
+_BY_HAND = (
+    f"Download Quarto's own installer ({_TESTED} or newer) from https://quarto.org/docs/get-started/, run it, "
+    "and open a new terminal."
+)
+_PACKAGES = Path(".quarto", "typst", "packages")
+"""Where Quarto puts the Typst packages of a project."""
 
 
 def _scripts() -> Path:
@@ -64,7 +71,10 @@ def _write_launcher(prefix: Path) -> None:
 
 
 def install_quarto() -> str:
-    """Use the Quarto that is there, else conda-forge's, else Posit's Python package. Returns the program."""
+    """Use the Quarto that is there, else conda-forge's, else Posit's Python package. Returns the program.
+
+    That package is not tried on Windows, where its build fails.
+    """
     if program := find_quarto():
         return program
     if not os.access(_scripts(), os.W_OK):
@@ -75,11 +85,12 @@ def install_quarto() -> str:
     if (manager := next(managers, None)) and not foreign:
         shutil.rmtree(prefix, ignore_errors=True)
         channel = ["--override-channels", "--channel", "conda-forge"]
-        command = [manager, "create", "--yes", "--quiet", "--prefix", str(prefix), *channel, f"quarto{_WANTED}"]
+        command = [manager, "create", "--yes", "--quiet", "--prefix", str(prefix), *channel, f"quarto={_TESTED}"]
         if subprocess.run(command, stdout=sys.stderr, check=False).returncode == 0:
             _write_launcher(prefix)
-    if not find_quarto():
-        subprocess.run([sys.executable, "-m", "pip", "install", f"quarto-cli{_WANTED}"], stdout=sys.stderr, check=False)
+    if not WINDOWS and not find_quarto():
+        command = [sys.executable, "-m", "pip", "install", f"quarto-cli=={_TESTED}.*"]
+        subprocess.run(command, stdout=sys.stderr, check=False)
     if program := find_quarto():
         return program
     raise StudyError("", "Quarto could not be installed", _BY_HAND)
@@ -89,7 +100,8 @@ def install_quarto() -> str:
 def require_quarto() -> str:
     if program := find_quarto():
         return program
-    raise StudyError("", f"Quarto {_WANTED[2:]} or newer was not found", "Run `calibreport install-quarto`.")
+    hint = f"Run `calibreport install-quarto`, or: {_BY_HAND}"
+    raise StudyError("", f"Quarto {_TESTED} or newer was not found", hint)
 
 
 def check_settled(log: str) -> None:
@@ -105,9 +117,17 @@ def running_quarto() -> str:
 
 def check_layout(source: Path) -> None:
     """For a hook, which cannot see Quarto's log: lay the Typst `source` out again, and read what Typst says."""
-    packages = ["--package-cache-path", ".quarto/typst/packages", "--package-path", ".quarto/typst/packages"]
-    command = [running_quarto(), "typst", "query", *packages, str(source), "<calibreport>"]
-    check_settled(subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False).stderr)
+    command = [running_quarto(), "typst", "compile", "--root=.", "--pages=1", "--no-pdf-tags"]
+    for namespace, option in (("local", "--package-path"), ("preview", "--package-cache-path")):
+        if (_PACKAGES / namespace).is_dir():  # As Quarto does, so that this finds the same packages.
+            command += [option, str(_PACKAGES)]
+    with scratch_folder() as scratch:
+        command += [str(source), str(scratch / "page.pdf")]
+        answer = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    if answer.returncode:
+        found = f"Typst could not check the PDF's layout:\n{answer.stderr.strip()[:1500]}"
+        raise StudyError("report.qmd", found, "\nThe last report is unchanged.")
+    check_settled(answer.stderr)
 
 
 def run_quarto(program: str, project: Path, arguments: list[str]) -> None:
