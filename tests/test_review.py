@@ -20,9 +20,11 @@ from calibreport.report.markdown import as_read
 from calibreport.report.prose import Prose
 from calibreport.report.quarto import require_quarto
 from calibreport.report.view import View
+from calibreport.results.question import as_asked
 from calibreport.review.tracked import mark_changes
 from calibreport.review.word import lines_of, settle
 from helpers import ROOT, invoke, risks, write_study
+from snapshots import stored
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
@@ -70,6 +72,34 @@ def test_an_adopted_part_keeps_its_words_and_follows_the_results(drafts):
     benefit = found.query("measure == 'net_benefit' and calibrator == 'none'").estimate.item()
     assert f"At the threshold of 30%, the gain from the M model was {benefit:.3f} (95% CI" in text
     assert rendered.flaws(text) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "aims"),
+    [
+        ("developed", ["development", "validation"]),
+        ("timed-cox", ["development", "comparison"]),
+        ("classes-fitted", ["development", "recalibration"]),
+        ("optimism", ["development", "comparison"]),
+        ("sets", ["development", "comparison"]),
+    ],
+)
+def test_folders_of_any_aim_are_compared_with_and_without_a_word_file(name, aims, tmp_path):
+    results = stored(name)
+    for aim in aims:
+        asked = results.manuscript.model_copy(update={"aim": aim, "model": results.models[0], "reference": None})
+        (tmp_path / aim).mkdir()
+        (tmp_path / aim / "results.json").write_text(as_asked(results, asked).to_json(), encoding="utf-8")
+    old, new = (tmp_path / aim for aim in aims)
+    unchanged = "Settings: no change\nData: no change\nHeadline numbers: no change\nConclusions: no change\n"
+    assert invoke("diff", old, old) == (0, unchanged)
+    document = docx.Document()
+    document.add_paragraph("Conclusions. As the draft put them.")
+    document.save(old / "report.docx")
+    status, said = invoke("diff", old, new)
+    assert status == 0
+    assert f"aim: development → {aims[1]}" in said
+    assert "was: As the draft put them." in said
 
 
 def random_document(generator, lines):

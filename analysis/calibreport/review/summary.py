@@ -76,7 +76,7 @@ def _numbers(view: View) -> dict[str, Any]:
         for arm, name in ((arm, name) for arm in arms for name in shown if one.has(arm, name)):
             where = ", ".join(filter(None, [one.set_name, arm.model, one.names.calibrator(arm.calibrator)]))
             found[f"{where}: {one.measures[name].label}"] = one.show.cell(one.estimate(arm, name))
-        if one.aim != "validation":
+        if one.aim in ("recalibration", "comparison"):
             against = one.reference if one.aim == "comparison" else None
             primary = one.show.cell(one.difference(one.primary, one.primary_measure, against))
             found = {f"{one.set_name} primary difference".strip(): primary} | found
