@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from calibreport.core.errors import StudyError, suggest
 from calibreport.report.figures import FigureRequest
+from calibreport.report.markdown import as_read
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 
@@ -102,6 +103,27 @@ def _rank(view: View, label: str) -> int:
     return order.index(stem) if (stem := re.sub(r"-\d+$", "", label)) in order else len(order)
 
 
+def _displacement_notice(layout: Layout, kept: list[str], displaced: list[str], own: int) -> str:
+    """Names the displays that left the main text to make room for the author's `own`, and says how to choose."""
+
+    def as_chosen(label: str) -> list[str]:
+        """The labels by which `report.main` knows a display: one for each panel of a joined figure."""
+        return list(_JOINED) if label in layout.aliases else [label]
+
+    def described(label: str) -> str:
+        title = re.split(r"\.(?: |$)", as_read(layout.placed[label].caption))[0]
+        return f"{' and '.join(as_chosen(label))} ({title})"
+
+    cause = "Your own table or figure counts" if own == 1 else f"Your own {own} tables and figures count"
+    present_choice = ", ".join(name for label in kept for name in as_chosen(label))
+    return (
+        f"{cause} against `report.displays`. To make room, these moved to the supplement: "
+        f"{'; '.join(map(described, displaced))}. "
+        f"Raise the limit to {len(kept) + len(displaced) + own}, or list what should stay in `report.main`. "
+        f"The present choice is [{present_choice}]."
+    )
+
+
 def lay_out(view: View, displays: Iterable[Display], own: int, has_supplement: bool) -> Layout:
     """`own` is the number of the author's displays, which count against the budget."""
     asked, layout = view.manuscript, Layout({one.label: one for one in displays})
@@ -115,7 +137,10 @@ def lay_out(view: View, displays: Iterable[Display], own: int, has_supplement: b
         layout._join()
         main, chosen = ([label for label in labels if label != _JOINED[1]] for labels in (main, chosen))
     if asked.main is None:
-        chosen = sorted(main, key=lambda label: _rank(view, label))[: max((asked.displays or 0) - own, 0)]
+        deserving = sorted(main, key=lambda label: _rank(view, label))[: asked.displays]
+        chosen = deserving[: max((asked.displays or 0) - own, 0)]
+        if has_supplement and chosen != deserving:
+            layout.notices.append(_displacement_notice(layout, chosen, deserving[len(chosen) :], own))
     if asked.displays is not None and (count := len(set(chosen)) + own) > asked.displays:
         layout.notices.append(f"Your own choice makes {count} tables and figures, more than `report.displays`.")
     leaving = [label for label in main if label not in chosen]
