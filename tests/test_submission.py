@@ -13,8 +13,11 @@ from pypdf import PdfReader
 import rendered
 from calibreport import StudyError
 from calibreport.core.bundle import BUNDLE
+from calibreport.report.outline import Outline
+from calibreport.report.prose import Prose
 from calibreport.report.tables.latex import latex
 from calibreport.report.tables.layout import Table
+from calibreport.report.view import View
 from helpers import ROOT, prose, risks, supplied, write_study, written
 from recorded_studies import centres
 from test_render import quarto
@@ -28,6 +31,7 @@ AUTHORS = [
         "corresponding": True,
     },
     {"name": "Second Author", "affiliation": "R&D Hospital"},
+    {"name": "Dr Zoë O'Neill, MD, PhD", "affiliation": "Cardiology, St Mary's Hospital, Exampleton, France"},
 ]
 ABOUT = {"setting": "We recruited at R&D Hospital.", "funding": "The Example Research Council paid."}
 OWN = """
@@ -35,11 +39,54 @@ OWN = """
 
 First Author thanks the Example Research Council; see @fig-design, @fig-decision, @stbl-measures-1-2 and @fig-own.
 
-![A picture from Example University.](own.png){#fig-own}
+![A picture from Example University.](own.png "By Zoë O'Neill"){#fig-own fig-alt="A ward of St Mary’s Hospital"}
+
+## Data from St. Mary's Hospital
+
+Checked by **Zoe** O'*Neill*, then by Zoë\\
+O'Neill[^1] of [Saint Mary's Hospital](https://smh.test), in Cardiology in France.
+O'Neill agreed, as did Dr O'Neill's deputy.
+See [the code](https://code.test/zoe%20oneill "By Z. O'Neill") and <https://code.test/zoeoneill/model>.
+
+[^1]: Or Dr\u00a0O'Neill [@brier1950, as read in EXAMPLETON].
+
+| Reader, St Mary's Hospital | Role |
+| --- | --- |
+| O'Neill, Zoë | `zoe_oneill` |
+
+: Readers in Exampleton
+
+## Contribution of each predictor
+
+An ordinary section.
+
+## Contributions to practice
+
+A doubtful section.
+
+::: {.boxed}
+## Hilfe {#sec-funding}
+
+A nested sponsor.
+:::
+
+Text after the box.
+
+::: {.identifying}
+A fenced friend.
+:::
+
+## Wer half {.identifying}
+
+A marked helper.
 
 # Acknowledgements {.unnumbered}
 
 We thank a colleague.
+
+## Funding of the colleague
+
+By nobody.
 
 # References"""
 TELLING = [
@@ -50,6 +97,12 @@ TELLING = [
     "Research Council",
     "example.org",
     "colleague",
+    "Zoë",
+    "Mary",
+    "Exampleton",
+    "marked helper",
+    "nested sponsor",
+    "fenced friend",
 ]
 
 
@@ -61,11 +114,13 @@ def blinded(tmp_path_factory):
     text = (ROOT / "report.qmd").read_text(encoding="utf-8").replace("\n# References", OWN)
     (folder / "report.qmd").write_text(text.replace("lang:", "author: First Author\nlang:"), encoding="utf-8")
     Image.new("RGB", (60, 40), "grey").save(folder / "own.png")
-    table = risks(300).assign(site=np.resize(["R&D Hospital", "Elsewhere"], 300))
+    table = risks(300).assign(site=np.resize(["R&D Hospital", "ST MARY’S HOSPITAL", "Elsewhere"], 300))
     keys = {"authors": AUTHORS, "about": ABOUT, "keywords": ["risk", "calibration"], "characteristics": "site"}
+    keys["title"] = "Risk at St Mary's Hospital"
     write_study(folder, table, calibrators="platt", report={"displays": 5, "submission": {"blind": True}}, **keys)
     answer = quarto(folder)
     assert answer.returncode == 0, answer.stderr
+    (folder / "said.txt").write_text(answer.stderr, encoding="utf-8")
     return folder / "output"
 
 
@@ -121,7 +176,33 @@ def test_only_the_title_page_names_anyone(blinded):
                 parts = (archive.read(name).decode() for name in archive.namelist() if name.endswith((".xml", ".rels")))
                 content = text_in(path) + "".join(parts)
         assert [name for name in TELLING if name in content] == TELLING * (path.stem == "title-page"), path.name
+        if path.stem != "title-page":
+            assert re.findall(r"(?i)\bzoe|\bmary|exampleton|smh\.test|neill(?! agreed)", content) == [], path.name
     assert "We recruited at [masked]." in text_in(folder / "manuscript.docx")
+
+
+@pytest.mark.parametrize("name", ["manuscript.docx", "manuscript.pdf"])
+def test_blinding_leaves_the_rest_of_the_text(blinded, name):
+    text = text_in(blinded / "submission" / name)
+    kept = ["Risk at [masked]", "Data from [masked]", "Checked by [masked], then by [masked]", "See the code and"]
+    kept += [
+        "Readers in [masked]",
+        "[masked]’s deputy",
+        "An ordinary section.",
+        "A doubtful section.",
+        "Text after the box.",
+    ]
+    assert [words for words in kept if words not in text] == []
+    assert re.search(r"Cardiology\D*\d*\s*in\D*\d*\s*France", text)
+
+
+def test_the_author_is_told_what_moved_and_what_to_judge(blinded):
+    said = (blinded.parent / "said.txt").read_text(encoding="utf-8")
+    assert "title page: 'Declarations', 'Hilfe', 'A fenced friend.', 'Wer half', 'Acknowledgements'. " in said
+    assert "stay in the blinded files: 'Contributions to practice'. " in said
+    assert """still hold 'Author', "O'Neill". """ in said
+    assert "so a figure may unblind the submission" in said
+    assert "these moved to the supplement: fig-flow (" in said
 
 
 def test_the_title_page_counts_words_and_displays(blinded):
@@ -154,6 +235,23 @@ def test_the_author_can_choose_them():
         written(supplied(risks(), report={"main": "fig-rok"}))
     report = written(supplied(risks(), report={"displays": 2, "omit": "supplement"}))
     assert (report.layout.moved, "stays in the main text" in report.layout.notices[0]) == ([], True)
+
+
+def test_the_author_is_told_which_displays_made_room_for_their_own():
+    view = View(supplied(risks(), report={"displays": 4})._results)
+
+    def notices(own):
+        report = Prose(view, [BUNDLE / "templates"], "figures", own_displays=own)
+        report.write(Outline.of((ROOT / "report.qmd").read_text(encoding="utf-8")).parts)
+        return report.layout.notices
+
+    assert notices(0) == []
+    assert notices(1) == [
+        "Your own table or figure counts against `report.displays`. To make room, these moved to the supplement: "
+        "fig-roc and fig-decision (Discrimination and net benefit). Raise the limit to 5, or list what should stay in "
+        "`report.main`. The present choice is [tbl-performance, fig-calibration, tbl-characteristics]."
+    ]
+    assert re.search(r"Your own 2 .*: tbl-characteristics \(.*; fig-roc .* limit to 6", notices(2)[0])
 
 
 def test_about_reads_as_sentences_and_an_orcid_is_checked():

@@ -29,9 +29,11 @@ end
 local typst_styles = { ["Table Caption"] = "table-caption", ["Image Caption"] = "legend", ["Captioned Figure"] = "picture" }
 local for_typst = {
   -- Typst reads `--`, `...` and a leading `-`, `+`, `=`, `/` or `1.` as markup, even from escaped text.
+  -- After a bracket, as in "[masked]’s", it turns an apostrophe round.
   Str = function(word)
     local text = word.text
-    if text:find("%-[%-?]") or text:find("%.%.%.") or text:find("^[-+=/]") or text:find("^%d+%.$") then
+    local turned = text:find("^’") or text:find("%]’")
+    if turned or text:find("%-[%-?]") or text:find("%.%.%.") or text:find("^[-+=/]") or text:find("^%d+%.$") then
       return pandoc.RawInline("typst", "#" .. typst_string(text) .. ";")
     end
   end,

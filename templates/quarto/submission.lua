@@ -9,15 +9,11 @@ local function read(name)
   return text
 end
 
-local masks = pandoc.json.decode(read("masks.json"), false)
-local blind = masks.blind
-local telling = { "acknowledg", "funding", "contribution", "competing interest", "conflict", "author information" }
+local blind = pandoc.json.decode(read("submission.json"), false).blind
 
-local function is_telling(heading)
-  local title = stringify(heading):lower()
-  return heading.identifier == "sec-declarations" or pandoc.List(telling):find_if(function(words)
-    return title:find(words, 1, true) and #title < #words + 25
-  end)
+-- Python has marked these headings and divs, and has masked the names.
+local function is_telling(block)
+  return (block.t == "Header" or block.t == "Div") and block.classes:includes("identifying")
 end
 
 -- Each block goes to one of: byline, main, telling (what would unblind), supplement and checklist.
@@ -33,7 +29,8 @@ local function sorted(blocks)
     if block.t == "Header" and (not told or block.level <= told) then
       told = blind and is_telling(block) and block.level or nil
     end
-    local own = (part == "byline" or part == "checklist") and part or told and "telling" or place
+    local telling = told or blind and is_telling(block)
+    local own = (part == "byline" or part == "checklist") and part or telling and "telling" or place
     local opening = part == "supplement" and (raw:find("pageBreakBefore") or raw:find("^#pagebreak"))
     if not (opening or block.identifier == "sec-supplement") then
       found[own]:insert(block)
@@ -96,7 +93,7 @@ local function word_counts(blocks)
     if block.t == "Header" and block.level == 1 then
       local back = block.identifier == "references" or is_telling(block)
       section = block.identifier == "sec-abstract" and "abstract" or not back and "main" or nil
-    elseif section and block.t ~= "Header" and not stringify(block):find("^Keywords%.") then
+    elseif section and block.t ~= "Header" and not is_telling(block) and not stringify(block):find("^Keywords%.") then
       counts[section] = counts[section] + select(2, stringify(block):gsub("\u{a0}", " "):gsub("[^ \n]*%w[^ \n]*", ""))
     end
   end
@@ -157,37 +154,6 @@ pieces["title-page"] = function(found)
   return page .. found.telling .. references(found.telling, 1)
 end
 
-local function mask(text)
-  for _, name in ipairs(masks.names) do
-    local pattern = (name:find("^%w") and "%f[%w]" or "") .. name:gsub("%p", "%%%0") .. (name:find("%w$") and "%f[%W]" or "")
-    text = text:gsub(pattern, masks.by)
-  end
-  return text
-end
-
-local masking = {
-  Link = function(link) return mask(link.target) ~= link.target and link.content or nil end,
-  Code = function(code) return pandoc.Code(mask(code.text)) end,
-  Inlines = function(inlines)
-    local joined, words = pandoc.Inlines({}), pandoc.Inlines({})
-    local function flush()
-      local text = stringify(words):gsub("\u{a0}", " ")
-      joined:extend(mask(text) == text and words or pandoc.Inlines((mask(text))))
-      words = pandoc.Inlines({})
-    end
-    for _, inline in ipairs(inlines) do
-      if inline.t == "Str" or inline.t == "Space" or inline.t == "SoftBreak" then
-        words:insert(inline)
-      else
-        flush()
-        joined:insert(inline)
-      end
-    end
-    flush()
-    return joined
-  end,
-}
-
 function Pandoc(document)
   local old, piece = document.meta, stringify(document.meta.piece)
   local title = pandoc.Inlines(old.title or "")
@@ -200,7 +166,7 @@ function Pandoc(document)
     spaced = piece == "manuscript" and FORMAT == "typst" or nil,
     ["masked-tables"] = blind or nil,
   }
-  local cut = pandoc.Pandoc(pieces[piece](sorted(document.blocks)), meta):walk({
+  return pandoc.Pandoc(pieces[piece](sorted(document.blocks)), meta):walk({
     -- What a link points to may now be in another file.
     Link = function(link) return link.target:find("^#") and link.content or nil end,
     Image = function(image)
@@ -210,5 +176,4 @@ function Pandoc(document)
       return image
     end,
   })
-  return blind and piece ~= "title-page" and cut:walk(masking) or cut
 end

@@ -13,7 +13,7 @@ from calibreport.report.build import build
 from calibreport.report.outline import Outline
 from calibreport.report.project import BUILD, FORMATS, MANUSCRIPT, manuscript_text, stage, text_digest
 from calibreport.report.quarto import require_quarto, run_quarto
-from calibreport.report.submission.files import submission_files
+from calibreport.report.submission.files import make_submission
 
 
 def formats_of(to: str | Iterable[str]) -> list[str]:
@@ -52,7 +52,8 @@ def write_report(analysis: Analysis, out: Path, formats: list[str], cache: Path 
         for name in formats:
             if not (project / "rendered" / f"report.{name}").is_file():
                 run_quarto(program, project, [*arguments, "--to", FORMATS[name]])
-        submission = submission_files(program, project, exports)
+        submission, blinding_notices = make_submission(program, project, exports)
+        notices += blinding_notices
         files |= exports | submission | {name: project / "rendered" / name for name in reports}
         warn([*publish(files, out, text_digest(project, project / BUILD, [MANUSCRIPT]), REPORT_FILES), *notices])
     return [out / name for name in [*reports, *["submission"] * bool(submission)]]

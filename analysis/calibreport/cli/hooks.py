@@ -17,7 +17,7 @@ from calibreport.core.outputs import REPORT_FILES, check_free, make_way, publish
 from calibreport.report.outline import Outline
 from calibreport.report.project import ADOPTED, BUILD, DOCUMENT, FORMATS, MANUSCRIPT, manuscript_text, text_digest
 from calibreport.report.quarto import check_layout, running_quarto
-from calibreport.report.submission.files import submission_files
+from calibreport.report.submission.files import make_submission
 
 _PENDING = Path(CACHE_FOLDER, "pending")
 """Holds the result files until the report that goes with them exists, and for as long as a preview may need them."""
@@ -149,7 +149,7 @@ def after_quarto() -> None:
         for report in reports:
             _check(_PENDING / report.name, Path(report.stem + ".typ"))
         files = {name: _PENDING / name for name in files_under(_PENDING)}
-        submission = submission_files(running_quarto(), Path.cwd(), files) if Path(DOCUMENT).is_dir() else {}
+        submission, blinding_notices = make_submission(running_quarto(), Path.cwd(), files)
         renewed = tuple(name for name in REPORT_FILES if state.for_print or name != "figures/")
         notices = publish(files | submission, out, state.text, renewed)
     finally:
@@ -164,4 +164,4 @@ def after_quarto() -> None:
         caller.TURN.unlink(missing_ok=True)
     names = [*(report.name for report in reports), *["submission"] * bool(submission)]
     sys.stderr.write("".join(f"Wrote {out / name}\n" for name in names))
-    warn([*notices, *state.moved, *state.warnings])
+    warn([*notices, *state.moved, *state.warnings, *blinding_notices])

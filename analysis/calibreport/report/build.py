@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -24,7 +25,8 @@ from calibreport.report.outline import Outline
 from calibreport.report.pages.calculator import calculator
 from calibreport.report.project import BUILD, DOCUMENT
 from calibreport.report.prose import Prose
-from calibreport.report.submission.blinding import MASK, masked, masked_table, telling_names
+from calibreport.report.submission.blinding import masked_table, telling_names
+from calibreport.report.submission.matching import Names
 from calibreport.report.tables.latex import latex
 from calibreport.report.tables.layout import Table, markup
 from calibreport.report.view import View
@@ -101,9 +103,10 @@ def _write_tables(prose: Prose, folder: Path) -> Iterator[str]:
 
 def _prepare_submission(prose: Prose, folder: Path) -> Iterator[str]:
     """Yields what the user should be told."""
-    asked, names = prose.view.manuscript, telling_names(prose.view.manuscript)
+    asked = prose.view.manuscript
+    names = telling_names(asked) if asked.blind else Names([], [])
     absent = [part for part in ("supplement", "checklist") if not prose.parts.get(part)]
-    _write(folder / "masks.json", json.dumps({"blind": asked.blind, "names": names, "by": MASK, "absent": absent}))
+    _write(folder / "submission.json", json.dumps({"blind": asked.blind, "names": asdict(names), "absent": absent}))
     _write(folder / "title-page.md", prose.fill("submission/title-page"))
     for name, table in prose.tables.items() if asked.blind else ():
         for language, text in markup(masked_table(table, names), prose.folders).items():
@@ -111,7 +114,7 @@ def _prepare_submission(prose: Prose, folder: Path) -> Iterator[str]:
     drawn = prose.view.results.model_dump_json(
         include={"models": True, "steps": True, "manuscript": {"labels", "levels"}}
     )
-    if asked.blind and (shown := [name for name in names if masked(drawn, [name]) != drawn]):
+    if shown := names.found_in(drawn):
         yield f"The data or their labels name {shown[0]!r}, so a figure may unblind the submission. Rename it."
     if not any(author.corresponding and author.email for author in asked.authors):
         yield "The submission's title page lacks a corresponding author. Give one `corresponding: true` and an `email`."

@@ -1,35 +1,38 @@
-"""What a blinded manuscript must not name."""
+"""What a blinded manuscript must not name, and its masking in the generated tables."""
 
 import re
 from dataclasses import replace
 
+from calibreport.report.submission.institutions import (
+    affiliation_patterns,
+    distinctive_words,
+    funder_patterns,
+    funder_words,
+)
+from calibreport.report.submission.matching import Names, plain
+from calibreport.report.submission.people import person_patterns, surname_in
 from calibreport.report.tables.layout import Table
 from calibreport.results import Manuscript
 
-MASK = "[masked]"
-_INSTITUTION = re.compile(
-    r"(?i)univ|hospi|hôpital|institu|college|school|cent(?:re|er)|[ck]lini|foundation|trust|医院|大学"
-)
-_PROPER_NAME = re.compile(r"\b[A-Z][\w&’'-]+(?: (?:(?:of|for|and|the|de|&) )*[A-Z][\w&’'-]+)+|\b[A-Z]{3,}\b")
 
-
-def telling_names(manuscript: Manuscript) -> list[str]:
-    """The authors, their addresses and institutions, and the proper names in the funding statement. Longest first."""
-    names: list[str | None] = []
+def telling_names(manuscript: Manuscript) -> Names:
+    """The authors, their addresses and institutions, and the proper names in the funding statement."""
+    funding = manuscript.about.get("funding", "")
+    patterns, doubtful = list(funder_patterns(funding)), funder_words(funding)
     for author in manuscript.authors:
-        pieces = (piece for place in author.affiliations for piece in re.split("[,;\uff0c]", place))
-        names += [author.name, author.email, author.orcid, *author.affiliations, *filter(_INSTITUTION.search, pieces)]
-    names += (name.removeprefix("The ") for name in _PROPER_NAME.findall(manuscript.about.get("funding", "")))
-    return sorted(
-        {" ".join(name.split()) for name in names if name and name.strip()}, key=lambda name: (-len(name), name)
-    )
+        patterns += person_patterns(author.name)
+        doubtful += surname_in(author.name)
+        for affiliation in author.affiliations:
+            patterns += affiliation_patterns(affiliation)
+            doubtful += distinctive_words(affiliation)
+        domain = author.email and author.email.rpartition("@")[2]
+        patterns += (f"(?i:{re.escape(plain(text))})" for text in (author.email, domain) if text)
+        if author.orcid:
+            patterns.append(author.orcid.replace("-", "[ -]?"))
+    return Names(list(dict.fromkeys(patterns)), list(dict.fromkeys(doubtful)))
 
 
-def masked(text: str, names: list[str]) -> str:
-    pattern = "|".join(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])" for name in names)
-    return re.sub(pattern, MASK, text) if names else text
-
-
-def masked_table(table: Table, names: list[str]) -> Table:
-    rows = [replace(row, cells=[masked(cell, names) for cell in row.cells]) for row in table.rows]
-    return replace(table, header=[masked(title, names) for title in table.header], rows=rows)
+def masked_table(table: Table, names: Names) -> Table:
+    """Its caption and notes are part of the text, and are masked with that."""
+    rows = [replace(row, cells=list(map(names.masked, row.cells))) for row in table.rows]
+    return replace(table, header=list(map(names.masked, table.header)), rows=rows)

@@ -1,14 +1,20 @@
 """Cuts the rendered manuscript into a submission's files. Rendering to Word leaves it in `DOCUMENT`."""
 
 import json
+import shutil
 import string
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from calibreport.core.errors import StudyError
+from calibreport.core.bundle import BUNDLE
+from calibreport.core.errors import StudyError, listing
 from calibreport.report.project import BUILD, DOCUMENT
 from calibreport.report.quarto import check_settled
+from calibreport.report.submission.document import Element, Masker
+from calibreport.report.submission.matching import Names
+from calibreport.report.submission.sections import ANONYMOUS, IDENTIFYING, Sections, mark_sections
 
 _PIECES = {"manuscript": True, "supplement": True, "title-page": False, "checklist": False}
 """Whether each is a PDF too."""
@@ -54,16 +60,66 @@ def _figures(sources: list[list[str]], project: Path, exports: Mapping[str, Path
     return files
 
 
-def submission_files(program: str, project: Path, exports: Mapping[str, Path]) -> dict[str, Path]:
-    """By their names in the output folder. There are none unless they were asked for, and Word was rendered."""
+def _write_sources(folder: Path, names: Names) -> Sections:
+    """Writes what Pandoc cuts: `named.json`, with its identifying sections marked, and the same as `masked.json`."""
+    document: Element = json.loads((folder / "document.json").read_bytes())
+    sections = mark_sections(document)
+    (folder / "named.json").write_text(json.dumps(document), encoding="utf-8")
+    Masker(names).mask([document["meta"].get("title"), document["blocks"]])
+    (folder / "masked.json").write_text(json.dumps(document), encoding="utf-8")
+    return sections
+
+
+def _text_without_references(file: Path) -> str:
+    """Of a Word file's body, with its tables."""
+    import docx
+
+    paragraphs = docx.Document(str(file)).element.xpath("//w:p[not(w:pPr/w:pStyle/@w:val='Bibliography')]")
+    return "\n".join(paragraph.text for paragraph in paragraphs)
+
+
+def _blinding_notices(sections: Sections, names: Names, blinded: list[Path]) -> Iterator[str]:
+    """What has moved, and what the author must judge in the `blinded` Word files."""
+    if moved := sections.identifying:
+        yield (
+            f"For blinded review, these sections moved to the title page: {listing(moved, len(moved))}. "
+            f"Put {{.{IDENTIFYING}}} after a heading to move its section too, or {{.{ANONYMOUS}}} to keep it."
+        )
+    if sections.doubtful:
+        yield (
+            f"These sections stay in the blinded files: {listing(sections.doubtful)}. Put {{.{IDENTIFYING}}} after the "
+            f"heading of one that could identify you, and {{.{ANONYMOUS}}} after the others."
+        )
+    if left := names.doubtful_in("\n".join(map(_text_without_references, blinded))):
+        yield (
+            f"The blinded files still hold {listing(left, len(left))}. Alone, a word from the name of an author, a "
+            "place or a funder may mean something else, so it is not masked. Reword it where it could identify you."
+        )
+
+
+class Submission(NamedTuple):
+    files: dict[str, Path]
+    """By their names in the output folder."""
+    notices: list[str]
+
+
+def make_submission(program: str, project: Path, exports: Mapping[str, Path]) -> Submission:
+    """It has no files unless they were asked for, and Word was rendered."""
     folder, files = project / DOCUMENT, dict[str, Path]()
     if not (folder / "document.json").is_file():
-        return {}
-    asked = json.loads((project / BUILD / "masks.json").read_bytes())
+        return Submission({}, [])
+    asked = json.loads((project / BUILD / "submission.json").read_bytes())
+    names = Names(**asked["names"])
+    sections = _write_sources(folder, names)
     # A journal's Word template serves the submission too, but one from the author's institution could unblind it.
-    template = (not asked["blind"] and (folder / "template.txt").read_text("utf-8")) or f"{BUILD}/reference.docx"
+    if asked["blind"]:
+        template = f"{DOCUMENT}/reference.docx"
+        shutil.copyfile(BUNDLE / "templates" / "quarto" / "reference.docx", project / template)
+    else:
+        template = (folder / "template.txt").read_text("utf-8") or f"{BUILD}/reference.docx"
     for piece in (piece for piece in _PIECES if piece not in asked["absent"]):
-        pandoc = ["pandoc", f"{DOCUMENT}/document.json", f"--metadata=piece={piece}", "--wrap=none"]
+        source = "named.json" if piece == "title-page" else "masked.json"
+        pandoc = ["pandoc", f"{DOCUMENT}/{source}", f"--metadata=piece={piece}", "--wrap=none"]
         pandoc += [f"--lua-filter={BUILD}/{name}.lua" for name in ("submission", "finish")]
         said = _run(program, project, *pandoc, f"--reference-doc={template}", f"--output={DOCUMENT}/{piece}.docx")
         files[f"{piece}.docx"] = folder / f"{piece}.docx"
@@ -74,4 +130,6 @@ def submission_files(program: str, project: Path, exports: Mapping[str, Path]) -
             _run(program, project, *pandoc, f"--template={BUILD}/submission.typ", f"--output={DOCUMENT}/{piece}.typ")
             _run(program, project, "typst", "compile", "--root=.", f"{DOCUMENT}/{piece}.typ")
             files[f"{piece}.pdf"] = folder / f"{piece}.pdf"
-    return {f"submission/{name}": path for name, path in files.items()}
+    blinded = [path for name, path in files.items() if name.endswith(".docx") and name != "title-page.docx"]
+    notices = list(_blinding_notices(sections, names, blinded)) if asked["blind"] else []
+    return Submission({f"submission/{name}": path for name, path in files.items()}, notices)
