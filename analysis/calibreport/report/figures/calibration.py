@@ -90,11 +90,11 @@ def _panels(panels: list[tuple[View, Panel]], columns: int) -> Figure:
         for one, (_, arm, where) in panels
     )
     top = next(limit for limit in (0.05, 0.1, 0.2, 0.5, 1.0) if reach <= limit)
-    for panel, (one, (title, arm, where)) in zip(axes, panels, strict=True):
+    for panel, (one, (_, arm, where)) in zip(axes, panels, strict=True):
         _draw(panel, one, arm, where, top)
-        style.title(panel, title, columns)
         if columns > 4:
             panel.set(xticks=[0, top / 2, top], yticks=[0, top / 2, top])
+    style.titles(figure, [title for _, (title, _, _) in panels], columns)
     label_edges(axes, columns, f"Predicted {view.style.prediction}", f"Observed {view.style.observed}")
     entries: list[tuple[Any, str]] = [(Line2D([], [], color=style.BLUE), "Smoothed curve")]
     if "lower" in view.curve(first[1], "calibration", **first[2]):
@@ -126,7 +126,7 @@ def isotonic(view: View, arms: list[Arm]) -> Figure:
         square(panel)
         panel.fill_between(curve["risk"], curve["lower"], curve["upper"], facecolor=style.PALE, linewidth=0)
         panel.plot(curve["risk"], curve["observed"], color=style.BLUE)
-        style.title(panel, arm_title(view, arm, arms), columns)
+    style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
     label_edges(axes, columns, "Predicted risk", "Observed proportion")
     band = (Patch(color=style.PALE), f"{view.show.level} consistency band")
     style.legend(figure, [(Line2D([], [], color=style.BLUE), "Isotonic curve"), band])
@@ -142,7 +142,7 @@ def instability(view: View, arms: list[Arm]) -> Figure:
         square(panel)
         for low, high, alpha, _ in bands:
             panel.fill_between(curve["risk"], curve[low], curve[high], **{**_BAND, "alpha": alpha})
-        style.title(panel, arm_title(view, arm, arms), columns)
+    style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
     noun = view.style.prediction
     label_edges(axes, columns, f"Original {noun}", f"{capital(noun)} in bootstrap models")
     style.legend(figure, [(Patch(**{**_BAND, "alpha": alpha}), label) for _, _, alpha, label in bands])

@@ -7,22 +7,23 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
-from calibreport.report.figures import style
+from calibreport.report.figures import labels, style
 from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels, label_edges, shape_of, square
-from calibreport.report.names import capital
 from calibreport.report.numbers import count
 from calibreport.report.styles import HOLLOW
 from calibreport.report.view import View
 from calibreport.results import Arm
 
 _STRIP = 0.24
+_SHORT_LABEL = 16
+"""Beside class names that are wider than this, a confusion matrix needs a larger figure."""
 
 
 def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
     figure, axes = style.panels(len(panels), columns, shape_of(columns), 6)
     curves = [view.curve(arm, "reliability", **where) for _, arm, where in panels]
     scale = _STRIP / max(max(curve["share"]) for curve in curves)
-    for panel, (title, _, _), curve in zip(axes, panels, curves, strict=True):
+    for panel, curve in zip(axes, curves, strict=True):
         square(panel, 1, _STRIP + 0.05)
         share = np.array(curve["share"])
         panel.bar(
@@ -38,7 +39,7 @@ def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
         panel.scatter(
             curve["confidence"], curve["accuracy"], 11, fills, edgecolors=style.BLUE, linewidths=0.8, zorder=3
         )
-        style.title(panel, title, columns)
+    style.titles(figure, [title for title, _, _ in panels], columns)
     label_edges(axes, columns, "Confidence", "Accuracy")
     bins = Line2D([], [], color=style.BLUE, marker="o", markersize=3.3, linewidth=0.9)
     style.legend(figure, [(bins, "Bins of confidence"), (Patch(color=style.GREY), f"Distribution of {view.units}")])
@@ -65,15 +66,16 @@ def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
         panel.set_xscale("log")
         panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         panel.xaxis.set_minor_locator(NullLocator())
-        if len(view.models) > 1:
-            style.title(panel, view.names.model(arm.model), len(arms))
+    if len(view.models) > 1:
+        style.titles(figure, [view.names.model(arm.model) for arm in arms], len(arms))
     label_edges(axes, len(arms), "Temperature", "Log loss")
     style.legend(figure, [*entries, (lines[0], "Fitted temperature" + "s" * (len(lines) > 1))])
     return figure
 
 
 def class_calibration(view: View, arm: Arm) -> Figure:
-    panels = [(view.names.class_(name), arm, {"class_": name}) for name in view.classes]
+    titles = labels.capitalised([view.names.the_class(name) for name in view.classes])
+    panels = [(title, arm, {"class_": name}) for title, name in zip(titles, view.classes, strict=True)]
     return calibration_panels(
         view, panels, len(panels) if len(panels) <= 4 else 5 if len(panels) > 8 else style.columns_for(len(panels))
     )
@@ -97,13 +99,18 @@ def class_summary(view: View) -> Figure:
     return figure
 
 
-def _matrix(axes: Axes, view: View, cells: dict[str, list[float]], side: float) -> None:
+def _class_labels(view: View, cells: dict[str, list[float]]) -> list[str]:
+    """The labels of a confusion matrix's rows and columns. In a small one, each has room for two lines."""
     size = round(len(cells["count"]) ** 0.5)
-    counts = np.reshape(cells["count"], (size, size))
     shown = (
         view.names.outcome_value(view.classes[int(k)]) if k >= 0 else "all others" for k in cells["predicted"][:size]
     )
-    names = [style.fit(capital(name), 16, 1) for name in shown]
+    return labels.fit(labels.capitalised(list(shown)), 24, 2 if size <= 4 else 1)
+
+
+def _matrix(axes: Axes, names: list[str], cells: dict[str, list[float]], side: float) -> None:
+    size = len(names)
+    counts = np.reshape(cells["count"], (size, size))
     # The square root lets rare confusions show beside a heavy diagonal.
     shade = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9))
     axes.pcolormesh(np.arange(size + 1) - 0.5, np.arange(size + 1) - 0.5, shade, cmap="Blues", vmin=0, vmax=1.15)
@@ -111,7 +118,7 @@ def _matrix(axes: Axes, view: View, cells: dict[str, list[float]], side: float) 
     for row, column in zip(*np.nonzero(counts.round()), strict=True):
         colour = "white" if shade[row, column] > 0.65 else style.INK
         axes.text(column, row, count(counts[row, column]), ha="center", va="center", fontsize=points, color=colour)
-    slanted = max(map(len, names)) * 1.5 > side / size
+    slanted = max(map(labels.width_of, names)) * 1.5 > side / size
     axes.set_xticks(
         range(size), names, rotation=45 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"
     )
@@ -122,21 +129,24 @@ def _matrix(axes: Axes, view: View, cells: dict[str, list[float]], side: float) 
 
 
 def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
-    size = round(len(view.curve(arms[0], "confusion", partition)["count"]) ** 0.5)
+    matrices = [view.curve(arm, "confusion", partition) for arm in arms]
+    names = [_class_labels(view, cells) for cells in matrices]
+    size, widest = len(names[0]), max(map(labels.width_of, names[0]))
     columns = 1 if size > 6 else min(len(arms), 2)
-    width = (
-        style.SINGLE
-        if size <= 6 and columns == 1
-        else style.DOUBLE
-        if size > 14 or columns == 2
-        else style.ONE_AND_A_HALF
-    )
+    if size > 14 or columns == 2:
+        width = style.DOUBLE
+    elif size > 6 or widest > _SHORT_LABEL:
+        width = style.ONE_AND_A_HALF
+    else:
+        width = style.SINGLE
     rows = -(-len(arms) // columns)
-    figure = style.canvas(width, min(0.64 * rows * width / columns, 205))
+    figure = style.canvas(width, min(0.64 * rows * width / columns, style.TALLEST))
+    if widest > _SHORT_LABEL:
+        style.heighten(figure, 5 * rows)  # Long labels slant far below each matrix.
     axes = [figure.add_subplot(rows, columns, index + 1) for index in range(len(arms))]
-    for panel, arm in zip(axes, arms, strict=True):
-        _matrix(panel, view, view.curve(arm, "confusion", partition), width / columns - 22)
-        if len(arms) > 1:
-            style.title(panel, arm_title(view, arm, arms), columns)
+    for panel, classes, cells in zip(axes, names, matrices, strict=True):
+        _matrix(panel, classes, cells, width / columns - max(22, 1.3 * widest))
+    if len(arms) > 1:
+        style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
     label_edges(axes, columns, "Predicted class", "True class")
     return figure

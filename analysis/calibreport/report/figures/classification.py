@@ -33,9 +33,9 @@ def confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
     matrices = [view.statistic(arm, "confusion", partition) for arm in arms]
     # Means over folds or repeats keep a decimal, without which small ones would contradict their percentages.
     digits = int(any(number % 1 for cells in matrices for number in cells.values()))
-    for panel, arm, cells in zip(axes, arms, matrices, strict=True):
+    for panel, cells in zip(axes, matrices, strict=True):
         _matrix(panel, cells, digits)
-        if len(arms) > 1:
-            style.title(panel, arm_title(view, arm, arms), columns)
+    if len(arms) > 1:
+        style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
     label_edges(axes, columns, "Predicted", "Observed")
     return figure

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from calibreport.report.figures import style
-from calibreport.report.names import capital
+from calibreport.report.figures import labels, style
 from calibreport.report.numbers import count
 from calibreport.report.styles import MOST_ROUNDS
 from calibreport.report.view import View
@@ -37,7 +36,7 @@ def _bars(view: View) -> list[tuple[str, list[_Block]]]:
     """Each round's name and blocks. A single split shows the inner rounds that its calibrators learned from."""
     splits = [split for split in view.design.splits if split.repeat == 1]
     if len(splits) > 1:
-        centres = [capital(view.names.level(view.design.column, name)) for name in view.design.centres]
+        centres = labels.capitalised([view.names.level(view.design.column, name) for name in view.design.centres])
         names = centres or [f"Round {split.fold}" for split in splits]
         return [(name, _blocks(view, split, splits)) for name, split in zip(names, splits[:MOST_ROUNDS], strict=False)]
     whole = _blocks(view, splits[0], splits)
@@ -56,7 +55,8 @@ def _bars(view: View) -> list[tuple[str, list[_Block]]]:
 
 def design(view: View) -> Figure:
     bars = _bars(view)
-    figure = style.canvas(style.ONE_AND_A_HALF, 12 + 4.6 * len(bars))
+    names, height = style.rows([name for name, _ in bars], 34, 4.6)
+    figure = style.canvas(style.ONE_AND_A_HALF, 12 + height)
     axes = figure.add_subplot()
     total = sum(block.size for block in bars[-1][1])
     for row, (_, blocks) in enumerate(bars):
@@ -69,12 +69,12 @@ def design(view: View) -> Figure:
                     left + size / 2, row, count(size), ha="center", va="center_baseline", fontsize=7, color=colour
                 )
             left += size
-    axes.set_yticks(range(len(bars)), [style.fit(name, 22, 1) for name, _ in bars])
+    axes.set_yticks(range(len(bars)), names)
     axes.set(xticks=[], xlim=(0, total), ylim=(len(bars) - 0.5, -0.5))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     used = {block.role for _, blocks in bars for block in blocks}
     both = view.out_of_fold and "calibrate" not in used
-    labels = {"train": "Training and calibration" if both else "Training", "calibrate": "Calibration", "assess": "Test"}
-    style.legend(figure, [(Patch(color=_FILL[role]), label) for role, label in labels.items() if role in used])
+    roles = {"train": "Training and calibration" if both else "Training", "calibrate": "Calibration", "assess": "Test"}
+    style.legend(figure, [(Patch(color=_FILL[role]), label) for role, label in roles.items() if role in used])
     return figure

@@ -1,6 +1,7 @@
 """What each predictor does in a model: odds ratios, splines, importance and dependence."""
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from calibreport.report.figures import style
+from calibreport.report.figures import labels, style
 from calibreport.report.names import capital
 from calibreport.report.styles import MOST_AXES
 from calibreport.report.view import View
@@ -29,16 +30,18 @@ def _ratio_ticks(axis: Axis, low: float, high: float) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def _rows(axes: Axes, labels: list[str]) -> None:
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
+def _rows(axes: Axes, names: list[str]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
 
 
 def odds_ratios(view: View, model: str) -> Figure:
     ratios = [one for one in view.ratios(model) if one.estimate]
-    figure = style.canvas(style.DOUBLE, min(16 + 4.6 * len(ratios), 215))
+    terms = [f"{capital(view.names.column(one.predictor))}, {view.names.contrast(one)}" for one in ratios]
+    names, height = style.rows(terms, 70, 4.6)
+    figure = style.canvas(style.DOUBLE, min(16 + height, 215))
     axes = figure.add_subplot(xscale="log")
     points = [x for one in ratios for x in (one.lower, one.estimate, one.upper) if x]
     low, high = max(min([*points, 0.9]) / 1.1, 0.005), min(max([*points, 1.1]) * 1.1, 200)
@@ -49,8 +52,7 @@ def odds_ratios(view: View, model: str) -> Figure:
         axes.plot(np.clip(one.estimate or 1, low, high), row, "s", color=style.BLUE, markersize=3.5)
         for end, sign in ((end, sign) for end, sign in zip(ends, "<>", strict=True) if end in (low, high)):
             axes.plot(end, row, sign, color=style.BLUE, markersize=3.5, clip_on=False)
-    labels = (f"{capital(view.names.column(one.predictor))}, {view.names.contrast(one)}" for one in ratios)
-    _rows(axes, [style.fit(label, 70, 1) for label in labels])
+    _rows(axes, names)
     axes.set(xlim=(low, high), xlabel=f"Adjusted {view.ratio_of(model)} ratio")
     _ratio_ticks(axes.xaxis, low, high)
     return figure
@@ -61,7 +63,9 @@ def splines(view: View, model: str) -> Figure:
     groups = {name: list(own) for name, own in itertools.groupby(curves, lambda one: one.predictor)}
     figure, panels = style.panels(len(groups), min(len(groups), 3), 0.8, 4)
     inputs = {one.name: one for equation in view.of_model("equations", model) for one in equation.inputs}
-    for axes, (name, own) in zip(panels, groups.items(), strict=True):
+    x_labels = labels.fit([capital(view.names.column(name)) for name in groups], 32)
+    style.heighten(figure, math.ceil(len(groups) / 3) * (labels.most_lines(x_labels) - 1))
+    for axes, (name, own), x_label in zip(panels, groups.items(), x_labels, strict=True):
         axes.axhline(1, **style.GUIDE)
         for at, curve in enumerate(own):
             x, look = curve.series["value"], style.look(at, len(own))
@@ -77,15 +81,13 @@ def splines(view: View, model: str) -> Figure:
             ylim=(max(low / 1.1, 0.005), min(high * 1.1, 200)),
             xlim=(x[0], x[-1] if x[-1] > x[0] else None),
         )
-        axes.set(
-            xlabel=style.fit(capital(view.names.column(name)), 34, 2), ylabel=f"Adjusted {view.ratio_of(model)} ratio"
-        )
+        axes.set(xlabel=x_label, ylabel=f"Adjusted {view.ratio_of(model)} ratio")
         knots = inputs[name].knots
         axes.plot(knots, [0.02] * len(knots), "|", color=style.INK, transform=axes.get_xaxis_transform())
         _ratio_ticks(axes.yaxis, *axes.get_ylim())
         if len(own) > 1:
             lines = axes.lines[1 : len(own) + 1]
-            axes.legend(lines, [style.fit(str(line.get_label()), 26, 2) for line in lines], fontsize=6.5)
+            axes.legend(lines, labels.fit([str(line.get_label()) for line in lines], 26, 2), fontsize=6.5)
     return figure
 
 
@@ -106,7 +108,8 @@ def _swarm(axes: Axes, view: View, model: str, names: list[str]) -> None:
 def importance(view: View, model: str) -> Figure:
     names = view.leading_predictors(model)[:MOST_AXES]
     methods = [method for method in ("permutation", "shap") if view.importance(model, method)]
-    figure = style.canvas(style.DOUBLE if len(methods) > 1 else style.ONE_AND_A_HALF, 18 + 5.2 * len(names))
+    row_labels, height = style.rows([capital(view.names.column(name)) for name in names], 34, 5.2)
+    figure = style.canvas(style.DOUBLE if len(methods) > 1 else style.ONE_AND_A_HALF, 18 + height)
     for at, method in enumerate(methods):
         axes = figure.add_subplot(1, len(methods), at + 1)
         axes.axvline(0, **style.GUIDE)
@@ -117,8 +120,19 @@ def importance(view: View, model: str) -> Figure:
                 axes.plot(np.array([one.lower, one.upper]), [row, row], color=style.BLUE, linewidth=1)
                 axes.plot(np.array([one.estimate]), [row], "s", color=style.BLUE, markersize=3.5)
             axes.set(xlabel="Rise in log loss after shuffling")
-        _rows(axes, [style.fit(capital(view.names.column(name)), 34, 1) * (not at) for name in names])
+        _rows(axes, row_labels if at == 0 else [""] * len(names))
     return figure
+
+
+def _name_categories(axes: Axes, names: list[str]) -> float:
+    """Label the horizontal axis, at a slant for more than two names. Returns the labels' height in lines."""
+    if len(names) <= 2:
+        upright = labels.fit(names, 14)
+        axes.set_xticks(range(len(names)), upright)
+        return labels.most_lines(upright)
+    slanted = labels.fit(names, 22, 1)
+    axes.set_xticks(range(len(names)), slanted, rotation=35, ha="right", rotation_mode="anchor")
+    return max(map(labels.width_of, slanted)) / 4
 
 
 def dependence(view: View) -> Figure:
@@ -126,6 +140,7 @@ def dependence(view: View) -> Figure:
     names = view.leading_predictors(view.explained[0])[:_MOST_PANELS]
     figure, panels = style.panels(len(names), min(len(names), 3), 0.85, 8)
     top, entries = 1.05 * max(one.risk for one in view.results.dependence if one.predictor in names), {}
+    label_lines = 1.0
     for (axes, name), (at, model) in itertools.product(zip(panels, names, strict=True), enumerate(view.explained)):
         own = [one for one in view.of_model("dependence", model) if one.predictor == name]
         look = style.look(at, len(view.explained))
@@ -133,14 +148,15 @@ def dependence(view: View) -> Figure:
             own.sort(key=lambda one: view.names.place(name, one.value))
             marks = {"marker": "osD^v"[at % 5], "markersize": 3.5, "color": look["color"], "linestyle": ""}
             axes.plot(np.arange(len(own)) + 0.12 * at, [one.risk for one in own], **marks)
-            labels = [style.fit(view.names.level(name, one.value), 20, 1) for one in own]
-            axes.set_xticks(range(len(own)), labels, **dict[str, Any](rotation=35, ha="right") if len(own) > 2 else {})
+            categories = [view.names.level(name, one.value) for one in own]
+            label_lines = max(label_lines, _name_categories(axes, categories))
             axes.set_xlim(-0.5, len(own) - 0.4)
         elif own:
             axes.plot([one.value for one in own], [one.risk for one in own], **look)
         entries[model] = Line2D([], [], **dict[str, Any](look, marker="osD^v"[at % 5], markersize=3.5))
         axes.set(ylim=(0, top), ylabel="" if panels.index(axes) % 3 else "Mean predicted risk")
-        style.title(axes, capital(view.names.column(name)), min(len(names), 3))
+    style.heighten(figure, math.ceil(len(names) / 3) * (label_lines - 2))
+    style.titles(figure, [capital(view.names.column(name)) for name in names], min(len(names), 3))
     if len(entries) > 1:
         style.legend(figure, [(line, view.names.model(model)) for model, line in entries.items()])
     return figure

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from calibreport.report.figures import style
+from calibreport.report.figures import labels, style
 from calibreport.report.numbers import count, span
 from calibreport.report.view import View
 from calibreport.results.data_steps import TableStep
@@ -38,7 +38,9 @@ def _lost(data: TableStep) -> list[str]:
         ("no prediction", data.no_prediction),
         ("a missing predictor", data.incomplete),
     ]
-    return [f"Excluded: {style.fit(words, 32, 2)} (n = {count(number)})" for words, number in reasons if number]
+    reasons = [(words, number) for words, number in reasons if number]
+    texts = labels.fit([words for words, _ in reasons], 32)
+    return [f"Excluded: {text} (n = {count(number)})" for text, (_, number) in zip(texts, reasons, strict=True)]
 
 
 def _source(axes: Axes, view: View, data: TableStep, x: float, top: float, name: str) -> Any:
@@ -53,16 +55,18 @@ def flow(view: View) -> Figure:
     roles = [] if design.name in ("whole_sample", "optimism") else roles
     lines = max(len("\n".join(_lost(data)).splitlines()) for data in (view.data, view.external) if data)
     extra, named = 0.17 * max(lines - 2, 0), view.sets and len(view.sets) <= 8
-    below = 0.1 * max(len(view.sets) - 2, 0) if named else 0
+    set_names = labels.fit([one.set_name for one in view.sets], 24) if named else []
+    below = 0.1 * max(sum(map(labels.line_count, set_names)) - 2, 0)
     width = style.DOUBLE if view.external and view.data.ineligible else style.ONE_AND_A_HALF
     figure = style.canvas(width, (60 if roles else 38) + 18 * (extra + 2 * below))
-    axes = figure.add_subplot(xlim=(0, 1), ylim=(-0.4 - 2 * below if roles else 1, 2.95 + extra))
+    margin = 0.03 if view.external else 0  # The box of the development data reaches to the left edge.
+    axes = figure.add_subplot(xlim=(-margin, 1), ylim=(-0.4 - 2 * below if roles else 1, 2.95 + extra))
     axes.set_axis_off()
     left = 0.22 if view.external else 0.5
     first = _source(axes, view, view.data, left, 2.7 + extra, "development data" if view.external else "data")
     second = _source(axes, view, view.external, 0.7, 2.7 + extra, "external data") if view.external else first
     if view.external and (named or design.update):
-        sizes = [(style.fit(one.set_name, 20, 1), one.tested) for one in view.sets] if named else [("", view.tested)]
+        sizes = zip(set_names, [one.tested for one in view.sets], strict=True) if named else [("", view.tested)]
         texts = (
             f"{name}{': ' * bool(name)}{_size([size.n], [size.events]).replace(chr(10), ', ')}" for name, size in sizes
         )

@@ -36,7 +36,8 @@ def _reach(records: Sequence[Estimate], null: float | None) -> tuple[float, floa
 
 
 def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[str, Any]]) -> Figure:
-    figure = style.canvas(style.DOUBLE, min(20 + (2.2 + 2 * len(series)) * len(rows), 205))
+    names, height = style.rows(rows, 42, 2.2 + 2 * len(series))
+    figure = style.canvas(style.DOUBLE, min(20 + height, style.TALLEST))
     axes: list[Axes] = list(np.atleast_1d(figure.subplots(1, len(panels), sharey=True, gridspec_kw={"wspace": 0.08})))
     for panel, (title, (null, columns)) in zip(axes, panels.items(), strict=True):
         left, right = _reach([record for column in columns for record in column if record], null)
@@ -57,7 +58,7 @@ def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[
         panel.locator_params(axis="x", nbins=4)
         panel.tick_params(axis="y", length=0, labelsize=7.5, pad=6)
         panel.spines["left"].set_visible(False)
-    axes[0].set_yticks(range(len(rows)), [style.fit(row, 42, 1) for row in rows])
+    axes[0].set_yticks(range(len(rows)), names)
     axes[0].set_ylim(len(rows) - 0.4, -0.6)
     if len(series) > 1:
         style.legend(

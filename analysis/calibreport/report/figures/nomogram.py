@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from calibreport.core.arrays import FloatArray
-from calibreport.report.figures import style
+from calibreport.report.figures import labels, style
 from calibreport.report.names import capital
 from calibreport.report.view import View
 from calibreport.results.equations import Equation, Input
@@ -57,7 +57,8 @@ def _with_room(ticks: Sequence[Tick]) -> list[Tick]:
     """Those whose labels fit, the earlier ones first."""
     kept: list[Tick] = []
     for x, text in ticks:
-        if all(abs(x - other) > (len(text) + len(label) + 1.5) * _LETTER / 2 for other, label in kept):
+        width = labels.width_of(text)
+        if all(abs(x - other) > (width + labels.width_of(label) + 1.5) * _LETTER / 2 for other, label in kept):
             kept.append((x, text))
     return kept
 
@@ -97,10 +98,8 @@ def _numeric(view: View, scale: Scale, one: Input) -> Iterator[tuple[list[float]
 
 def _categorical(view: View, scale: Scale, one: Input) -> tuple[list[float], list[list[Tick]], list[float]]:
     points, rows = scale.points(one, scale.values(one)).tolist(), list[list[Tick]]()
-    left = sorted(
-        (x, f"{style.fit(view.names.level(one.name, name), 28, 1)} ({x:.0f})")
-        for x, name in zip(points, one.seen, strict=True)
-    )
+    names = labels.fit([view.names.level(one.name, name) for name in one.seen], 28, 1)
+    left = sorted((x, f"{name} ({x:.0f})") for x, name in zip(points, names, strict=True))
     while left:
         rows.append(_with_room(left))
         for tick in rows[-1]:
@@ -112,11 +111,10 @@ def nomogram(view: View, model: str) -> Figure:
     (equation,) = view.of_model("equations", model)
     scale, lines = Scale(equation), list[tuple[str, list[float], list[list[Tick]], list[float]]]()
     lines.append(("Points", [0, 100], [[(x, str(x)) for x in range(0, 101, 10)]], list(range(101))))
-    for one in equation.inputs:
+    predictors = labels.fit([capital(view.names.column(one.name)) for one in equation.inputs], 26, 2)
+    for one, predictor in zip(equation.inputs, predictors, strict=True):
         own = _numeric(view, scale, one) if one.spread else [_categorical(view, scale, one)]
-        lines += (
-            (style.fit(capital(view.names.column(one.name)), 22, 2) * (not at), *axis) for at, axis in enumerate(own)
-        )
+        lines += ((predictor if at == 0 else "", *axis) for at, axis in enumerate(own))
     totals = MaxNLocator(14, steps=[1, 2, 5, 10]).tick_values(
         0, sum(scale.points(x, scale.values(x)).max() for x in equation.inputs) or 1
     )
@@ -137,11 +135,13 @@ def nomogram(view: View, model: str) -> Figure:
     lines.append(("Risk", [0, 100], [_with_room(risks)], [x for x in scale.total(fine) * shrink if 0 <= x <= 100]))
     heights = np.cumsum([0, *(1 + 0.36 * (sum(map(bool, rows)) - 1) for _, _, rows, _ in lines)])
     figure = style.canvas(style.DOUBLE, min(6 + 7.5 * heights[-1], 220))
-    axes = figure.add_subplot(xlim=(-12, 104), ylim=(heights[-1] - 0.6, -0.6), xticks=[])
+    ticks = [tick for _, _, rows, _ in lines for row in rows for tick in row]
+    left = min(-12, *(x - 0.65 * _LETTER * labels.width_of(text) for x, text in ticks))  # Clear of the axes' names.
+    axes = figure.add_subplot(xlim=(left, 104), ylim=(heights[-1] - 0.6, -0.6), xticks=[])
     axes.vlines(range(0, 101, 5), 0, heights[-3] - 0.6, color=style.PALE, linewidth=0.4, zorder=0)
     for y, (_, ends, rows, minor) in zip(heights, lines, strict=False):
         _axis(axes, y, ends, rows, minor)
-    axes.set_yticks(heights[:-1], [line[0] for line in lines])
+    axes.set_yticks(heights[:-1], [line[0] for line in lines], va="center")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     return figure

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from calibreport.report.figures import style
+from calibreport.report.figures import labels, style
 from calibreport.report.figures.calibration import label_edges, square
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm
@@ -24,14 +24,25 @@ def _panels(view: View) -> tuple[Figure, list[tuple[Axes, View]]]:
             *((style.ONE_AND_A_HALF, 72) if _beside(view) else (style.SINGLE, 66 + 4 * len(view.models)))
         )
         axes = [figure.add_subplot(box_aspect=1)]
-    for panel, one in zip(axes, views, strict=True):
-        if one.set_name:
-            style.title(panel, one.set_name, style.columns_for(len(views)))
+    if view.sets or view.set_name:
+        style.titles(figure, [one.set_name for one in views], style.columns_for(len(views)))
     return figure, list(zip(axes, views, strict=True))
 
 
 def _beside(view: View) -> bool:
     return len(view.models) > 2 and len(view.sets) < 2
+
+
+def _model_labels(view: View) -> dict[str, str]:
+    """Each model's label in a legend, with room after it for a value."""
+    names = [view.names.model(model) for model in view.models]
+    return dict(zip(view.models, labels.fit(names, 28 if _beside(view) else 34), strict=True))
+
+
+def _with_value(view: View, label: str, value: str) -> str:
+    """A label and any value after it. Beside the plot, a long label has its value on a further line."""
+    crowded = _beside(view) and labels.width_of(f"{label} {value}") > 32
+    return ("\n" if crowded else " ").join(filter(None, [label, value]))
 
 
 def _line(axes: Axes, view: View, arm: Arm, x: Any, y: Any) -> Any:
@@ -42,7 +53,10 @@ def _line(axes: Axes, view: View, arm: Arm, x: Any, y: Any) -> Any:
 def _finish(figure: Figure, view: View, entries: list[tuple[Any, str]], x: str, y: str) -> Figure:
     label_edges(figure.axes, style.columns_for(len(figure.axes)), x, y)
     if _beside(view):
+        figure.axes[0].set_anchor("W")  # Centred, the square plot loses its left label to a wide legend.
         figure.legend(*zip(*entries, strict=True), loc="outside right center", handlelength=3.2)
+        lines = sum(labels.line_count(text) + 0.5 for _, text in entries)  # Half a line parts the entries.
+        style.heighten(figure, lines + 2 - figure.get_figheight() * 25.4 / style.LINE)
     else:
         style.legend(figure, entries, 3 if len(view.sets) > 1 else 1)
     return figure
@@ -50,13 +64,14 @@ def _finish(figure: Figure, view: View, entries: list[tuple[Any, str]], x: str, 
 
 def _ranking(view: View, kind: str, series: tuple[str, str], measure: str, short: str) -> tuple[Figure, list[Any]]:
     figure, panels = _panels(view)
+    names = _model_labels(view)
     for axes, one in panels:
         square(axes, diagonal=kind == "roc")
         entries = []
         for arm in one.arms(calibrators=[NONE]):
             line = _line(axes, one, arm, *(one.curve(arm, kind)[name] for name in series))
-            value = f" ({short} {one.show.value(one.estimate(arm, measure, one.plotted))})" if len(panels) == 1 else ""
-            entries.append((line, style.fit(one.names.model(arm.model), 28, 2) + value))
+            value = f"({short} {one.show.value(one.estimate(arm, measure, one.plotted))})" if len(panels) == 1 else ""
+            entries.append((line, _with_value(view, names[arm.model], value)))
     return figure, entries
 
 
@@ -79,7 +94,8 @@ def calibration_of_models(view: View, arms: list[Arm]) -> Figure:
     for axes, one in panels:
         square(axes, top)
         lines = [_line(axes, one, arm, one.curve(arm, kind)[x], one.curve(arm, kind)[y]) for arm in arms]
-    entries = [(line, style.fit(view.names.model(arm.model), 34, 2)) for line, arm in zip(lines, arms, strict=True)]
+    names = _model_labels(view)
+    entries = [(line, names[arm.model]) for line, arm in zip(lines, arms, strict=True)]
     titles = ("Predicted risk", "Observed proportion") if kind == "calibration" else ("Confidence", "Accuracy")
     return _finish(figure, view, entries, *titles)
 
@@ -119,20 +135,21 @@ def roc_and_decision(view: View) -> Figure:
     figure = style.canvas(style.DOUBLE, 82 + 1.5 * len(looks))
     ranks, benefit = (figure.add_subplot(1, 2, at) for at in (1, 2))
     square(ranks)
+    models = _model_labels(view)
     entries = []
     for arm in view.arms(calibrators=[NONE]):
         curve, area = view.curve(arm, "roc"), view.show.value(view.estimate(arm, "auc", view.plotted))
         line = _line(ranks, view, arm, curve["false_positive_rate"], curve["sensitivity"])
-        entries.append((line, f"{style.fit(view.names.model(arm.model), 28, 2)} (AUC {area})"))
+        entries.append((line, f"{models[arm.model]} (AUC {area})"))
     handles = _decision_panel(benefit, view, arms + before, looks, _reach(view, arms + before))
-    names = [f"{style.fit(view.names.model(arm.model), 28, 2)}, uncalibrated" for arm in before]
+    names = [f"{models[arm.model]}, uncalibrated" for arm in before]
     entries += zip(handles[len(arms) :], [*names, "Treat all", "Treat none"], strict=True)
     entries += [(Patch(**_BAND), f"{view.show.level} confidence band")] * bool(
         view.curve(view.primary, "decision_band")
     )
     ranks.set(title="Discrimination", xlabel="1 − specificity", ylabel="Sensitivity")
     stage = f", after {view.names.method(view.primary.calibrator)}" if view.calibrators else ""
-    benefit.set(title=style.fit(f"Net benefit{stage}", 44, 2), xlabel="Risk threshold", ylabel="Net benefit")
+    benefit.set(title=labels.wrap(f"Net benefit{stage}", 38), xlabel="Risk threshold", ylabel="Net benefit")
     style.legend(figure, entries, 3)
     return figure
 
@@ -145,8 +162,8 @@ def decision(view: View) -> Figure:
         for panel, model in list(zip(axes, view.featured, strict=True))[::-1]:
             arms = view.risky(view.arms([model], view.first_calibrators)[::-1])
             handles = _decision_panel(panel, view, arms, [style.look(at, 2) for at in range(len(arms))], right)
-            if len(view.models) > 1:
-                style.title(panel, view.names.model(model), len(axes))
+        if len(view.models) > 1:
+            style.titles(figure, [view.names.model(model) for model in view.featured], len(axes))
         names = [view.names.calibrator(arm.calibrator) for arm in arms]
     else:
         figure, panels = _panels(view)
@@ -154,7 +171,8 @@ def decision(view: View) -> Figure:
         looks = [style.look(view.models.index(arm.model), len(view.models)) for arm in arms]
         for panel, one in panels:
             handles = _decision_panel(panel, one, arms, looks, _reach(one, arms))
-        names = [style.fit(view.names.model(arm.model), 34, 2) for arm in arms]
+        models = _model_labels(view)
+        names = [models[arm.model] for arm in arms]
     entries = list(zip(handles, [*names, "Treat all", "Treat none"], strict=True))
     entries += [(Patch(**_BAND), f"{view.show.level} confidence band")] * bool(
         view.curve(view.primary, "decision_band")

@@ -3,15 +3,20 @@
 import io
 import math
 import string
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from calibreport.report.figures import labels
+
 SINGLE, ONE_AND_A_HALF, DOUBLE = 85, 130, 170
 """Widths in millimetres."""
+TALLEST = 205
+"""The height in millimetres that leaves room for a caption on the page."""
+LINE = 3.2
+"""The height in millimetres of a line of text."""
 INK, GREY, PALE = "#222222", "#767676", "#d9d9d9"
 BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7"
 COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK, GREY)
@@ -87,7 +92,7 @@ def panels(count: int, columns: int, shape: float = 1.0, extra: float = 10) -> t
     columns = min(columns, count)
     rows = math.ceil(count / columns)
     width = {1: SINGLE, 2: ONE_AND_A_HALF}.get(columns, DOUBLE)
-    figure = canvas(width, min(rows * shape * width / columns + extra, 205))
+    figure = canvas(width, min(rows * shape * width / columns + extra, TALLEST))
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
@@ -96,13 +101,34 @@ def columns_for(count: int) -> int:
     return math.ceil(count / math.ceil(count / 4))
 
 
-def fit(text: str, width: int, lines: int = 3) -> str:
-    wide = any(ord(character) > 0x2E7F for character in text)
-    return textwrap.fill(text, width // 2 if wide else width, max_lines=lines, placeholder="…")
+def heighten(figure: Figure, lines: float) -> None:
+    """Make room for further lines of text, as far as the page allows."""
+    height = figure.get_figheight() * 25.4
+    if lines > 0 and height < TALLEST:
+        figure.set_figheight(min(height + lines * LINE, TALLEST) / 25.4)
 
 
-def title(axes: Axes, text: str, columns: int) -> None:
-    axes.set_title("\n".join(fit(line, {1: 44, 2: 34, 3: 28, 4: 23}.get(columns, 16), 2) for line in text.split("\n")))
+def rows(names: Sequence[str], width: int, pitch: float, room: float = TALLEST - 20) -> tuple[list[str], float]:
+    """Labels for a figure's rows, and the height in millimetres that the rows need together.
+
+    Rows lie `pitch` apart, or further if names wrap. A name takes up to three lines, and fewer where so many would
+    not fit into `room`.
+    """
+    lines = int((room / max(len(names), 1) - 1) / LINE)
+    fitted = labels.fit(names, width, min(max(lines, 1), 3))
+    if (tallest := labels.most_lines(fitted)) > 1:
+        pitch = max(pitch, tallest * LINE + 1)
+    return fitted, pitch * len(names)
+
+
+def titles(figure: Figure, texts: Sequence[str], columns: int) -> None:
+    """Give each panel its title. The figure grows for any of more than two lines, unless the page is full."""
+    width = {1: 38, 2: 28, 3: 23, 4: 19}.get(columns, 15)
+    row_count = math.ceil(len(texts) / columns)
+    fitted = labels.fit_each_line(texts, width, 3 if row_count <= 3 else 2)
+    for axes, text in zip(figure.axes, fitted, strict=True):
+        axes.set_title(text)
+    heighten(figure, row_count * (labels.most_lines(fitted) - 2))
 
 
 def letter(figure: Figure) -> None:
@@ -115,9 +141,10 @@ def letter(figure: Figure) -> None:
 
 def legend(figure: Figure, entries: Sequence[tuple[Any, str]], columns: int = 4) -> None:
     """Below the panels. Handles are passed, because Matplotlib otherwise hides names that begin with _."""
-    handles, labels = zip(*entries, strict=True)
-    labels = tuple(fit(label, 48, 2) for label in labels)
-    room = int(
-        figure.get_figwidth() * 25.4 / (12 + 1.3 * max(len(line) for text in labels for line in text.split("\n")))
-    )
-    figure.legend(handles, labels, loc="outside lower center", ncols=max(min(columns, room), 1), columnspacing=1.4)
+    handles, names = zip(*entries, strict=True)
+    texts = labels.fit_each_line(names, 48)
+    room = int(figure.get_figwidth() * 25.4 / (12 + 1.3 * max(map(labels.width_of, texts))))
+    columns = max(min(columns, room), 1)
+    figure.legend(handles, texts, loc="outside lower center", ncols=columns, columnspacing=1.4)
+    further_lines = sum(labels.line_count(text) - 1 for text in texts)
+    heighten(figure, further_lines / columns)

@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
+from calibreport.report.figures import labels
 from calibreport.report.figures.calibration import arm_title, calibration_panels
 from calibreport.report.figures.classes import reliability_panels
-from calibreport.report.names import capital
 from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.index import Level
@@ -15,9 +15,9 @@ _PANELS = {"calibration": calibration_panels, "reliability": reliability_panels}
 def subgroup_calibration(view: View, levels: list[Level]) -> Figure:
     """The first model. Each level has one panel before recalibration and one after, side by side."""
     arms, panels = view.risky(view.arms([view.primary.model], view.first_calibrators)), []
-    for place in levels:
+    names = labels.capitalised([view.names.level(*place) for place in levels])
+    for place, name in zip(levels, names, strict=True):
         column, level = place
-        name = capital(view.names.level(column, level))
         if not name[0].isalpha() or name in ("Yes", "No") or len({one[0] for one in levels}) > 1:
             name = view.names.stratum(column, level)
         stages = [f"\n{view.names.calibrator(arm.calibrator)}" if view.calibrators else "" for arm in arms]
