@@ -16,10 +16,12 @@ import pandas as pd
 import psutil
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 import calibreport
 import rendered
+from browser import PHONE, chromium, needs_browser, opened
 from calibreport.cli.caller import has_rendered, listed_files, previews_html
 from calibreport.report.quarto import check_layout, require_quarto
 from calibreport.results.records import SLIDER_MEASURES
@@ -244,49 +246,33 @@ def test_every_figure_and_table_is_exported_and_word_tables_are_real(example):
         assert len(PdfReader(path.with_suffix(".pdf")).pages[0].images) == 0
 
 
-PROBE = """
-  const seen = (selector) => page.querySelector(selector).checkVisibility();
-  Object.assign(found, {overflow: page.documentElement.scrollWidth > 375, contents: seen("details.contents")});
-  found.brokenLinks = all("a[href^='#']").map((a) => a.hash.slice(1)).filter((id) => id && !page.getElementById(id));
-  found.badImages = all("main img").filter((image) => !image.naturalWidth || image.alt.length < 15).length;
-  found.hiddenAtFirst = !seen("#stbl-measures-2-1");
-  all("[role=tab]").filter((tab) => tab.textContent === "Logistic regression")[0].click();
-  await new Promise((done) => setTimeout(done, 400));
-  found.shownByTabs = seen("#stbl-measures-2-1");
-  page.querySelector("#fig-roc img").click();
-  found.enlarged = page.querySelector("dialog[open] img").width > 375;
-"""
-
-
-@rendered.needs_browser
+@needs_browser
 def test_the_html_alone_on_a_phone(example, tmp_path):
-    assert rendered.on_a_phone(example / "output" / "report.html", PROBE, tmp_path) == {
-        "overflow": False,
-        "contents": True,
-        "brokenLinks": [],
-        "badImages": 0,
-        "hiddenAtFirst": True,
-        "shownByTabs": True,
-        "enlarged": True,
-    }
+    alone = shutil.copy(example / "output" / "report.html", tmp_path / "alone.html")
+    with chromium() as browser, opened(browser, alone, PHONE) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+        expect(page.locator("details.contents")).to_be_visible()
+        broken = "links => links.map((link) => link.hash.slice(1)).filter((id) => id && !document.getElementById(id))"
+        assert page.locator("a[href^='#']").evaluate_all(broken) == []
+        bad = "images => images.filter((image) => !image.naturalWidth || image.alt.length < 15).length"
+        assert page.locator("main img").evaluate_all(bad) == 0
+        expect(page.locator("#stbl-measures-2-1")).to_be_hidden()
+        page.get_by_role("tab", name="Logistic regression").tap()
+        expect(page.locator("#stbl-measures-2-1")).to_be_visible()
+        page.locator("#fig-roc img").tap()
+        assert page.locator("dialog[open] img").bounding_box()["width"] > PHONE["viewport"]["width"]
 
 
-SLIDE = """
-  const [slider] = all(".explorer input[type=range]"), [choice] = all(".explorer select");
-  slider.focus();
-  found.usable = page.activeElement === slider && slider.offsetHeight >= 32 && slider.labels.length === 1;
-  choice.value = "RBF SVM, Isotonic regression";
-  while (slider.getAttribute("aria-valuetext") !== "20%" && +slider.value) {
-    slider.stepDown();
-    slider.dispatchEvent(new Event("input", {bubbles: true}));
-  }
-  found.cells = all(".explorer td").map((cell) => cell.textContent);
-"""
-
-
-@rendered.needs_browser
-def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example, tmp_path):
-    found = rendered.on_a_phone(example / "output" / "report.html", SLIDE, tmp_path)
+@needs_browser
+def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example):
+    with chromium() as browser, opened(browser, example / "output" / "report.html", PHONE) as page:
+        explorer = page.locator(".explorer")
+        explorer.get_by_label("Predictions").select_option("RBF SVM, Isotonic regression")
+        slider = explorer.get_by_label("Risk threshold")
+        assert slider.bounding_box()["height"] >= 32
+        while slider.get_attribute("aria-valuetext") != "20%" and slider.input_value() != "0":
+            slider.press("ArrowLeft")
+        cells = explorer.locator("td").all_text_contents()
     (example / "lower.yml").write_text(
         (example / "study.yml").read_text("utf-8").replace("old: 0.5", "old: 0.2"), "utf-8"
     )
@@ -295,7 +281,7 @@ def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example, tmp_pat
     counts = [((rows.outcome == y) & ((rows.risk >= 0.2) == called)).sum() for y in (1, 0) for called in (True, False)]
     own = pick(run.estimates, "isotonic", model="svm_rbf").loc[list(SLIDER_MEASURES)]
     measures = [f"{one.estimate:.3f} ({one.lower:.3f}\u00a0to\u00a0{one.upper:.3f})" for one in own.itertuples()]
-    assert found == {"usable": True, "cells": [*(f"{count:,}" for count in counts), *measures]}
+    assert cells == [*(f"{count:,}" for count in counts), *measures]
 
 
 def test_six_displays_follow_their_first_mentions_within_the_results(example):
