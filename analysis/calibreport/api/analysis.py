@@ -41,6 +41,10 @@ class Analysis:
         notices: Sequence[str] = (),
     ) -> None:
         self._results = as_asked(results, located.manuscript())
+        if fewest := self._results.manuscript.small_cells:
+            from calibreport.masking import masked  # It brings SciPy's solvers, which a cached render can do without.
+
+            self._results = masked(self._results, fewest)
         self._located, self._frame, self._predictions = located, frame, predictions
         self._notices = notices
 

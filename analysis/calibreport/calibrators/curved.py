@@ -89,7 +89,7 @@ class Spline(Linear):
         shared, x, wanted = copy.copy(self), scores.logits(), self.recalibrate(scores)
         for width in 2.0 ** (np.floor(np.log2(np.ptp(self.knots_) or 1)) - np.arange(6, 16)):
             shared.knots_ = np.unique((np.floor(self.knots_ / width) + 0.5) * width)
-            shared.coefficients_ = np.linalg.lstsq(shared.form().design(x), wanted.values)[0]
+            shared.coefficients_ = np.linalg.lstsq(shared.form().design(x), wanted.values)[0].astype(float)
             if np.abs(shared.recalibrate(scores).risk() - wanted.risk()).max() < _MOVED:
                 break
         return shared

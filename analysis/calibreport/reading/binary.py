@@ -121,6 +121,8 @@ class BinaryReading(Reading):
 
     @cached_property
     def rarer_in_training(self) -> str:
+        if self._index.design.at_least:
+            return self.rarer  # The folds' own counts are masked.
         rows = [split.train for split in self._index.design.splits]
         return rarer_outcome(sum(one.n for one in rows), sum(one.events or 0 for one in rows))
 

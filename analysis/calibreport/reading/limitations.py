@@ -8,13 +8,12 @@ from calibreport.reading.sizes import Scarcity, scarcity
 from calibreport.reading.verdicts import mistake, side
 from calibreport.results import NONE, Arm
 from calibreport.results.index import Index
-from calibreport.results.steps import ArmStep, ModelStep
+from calibreport.results.steps import EVENTS_PER_PARAMETER, ArmStep, ModelStep
 
 NOTABLE = 1.1
 """A `stretch` above this costs an interval more than two points of coverage."""
 
 FEW_CLUSTERS = 30
-EVENTS_PER_PARAMETER = 10
 
 Code = Literal[
     "one_external_set",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from calibreport.results import Estimate
+from calibreport.results.counts import is_lower_bound
 
 FEW_EVENTS = 100
 """The fewest events, and non-events, that are recommended for validation (Collins et al. 2016)."""
@@ -31,7 +32,8 @@ def rarer_outcome(n: int, events: int) -> Literal["event", "non-event"]:
 
 def scarcity(size: Estimate, lost: int) -> Scarcity | None:
     """`lost` counts the rows whose outcome is unknown."""
-    known = size.n - lost
-    if size.events is None or (count := min(size.events, known - size.events)) >= FEW_EVENTS:
+    if size.events is None:
         return None
-    return Scarcity(rarer_outcome(known, size.events), count)
+    both = [Scarcity("event", size.events), Scarcity("non-event", size.n - lost - size.events)]
+    scarce = [one for one in both if one.count < FEW_EVENTS and not is_lower_bound(one.count)]
+    return min(scarce, key=lambda one: one.count, default=None)

@@ -73,9 +73,11 @@ class Strata:
 
 
 def _quotable(index: Index, level: Level) -> bool:
+    step = next(step for step in index.steps.subgroups if step.column == level.column)
+    if step.too_few is not None:
+        return level.value not in step.too_few
     size = index.estimate(index.primary, "log_loss", subgroup=level.key)
-    known = size.n - index.lost_in(level)
-    return (known if size.events is None else min(size.events, known - size.events)) >= FEWEST_IN_LEVEL
+    return size.rarer_count(index.lost_in(level)) >= FEWEST_IN_LEVEL
 
 
 def _judged(index: Index, arm: Arm) -> list[str]:

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from calibreport.report import numbers
 from calibreport.report.markdown import escape, series
 from calibreport.report.names import capital
+from calibreport.results.counts import Masked
 
 
 def listed(items: Iterable[Any], caller: Callable[[Any], str], sep: str = "", most: int | None = None) -> Markup:
@@ -100,6 +101,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{one.__name__: one for one in (numbers.fixed, numbers.count, numbers.words, numbers.percent)},
     **{one.__name__: one for one in (numbers.exact_percent, numbers.setting, numbers.span)},
     "series": series,
+    "any_masked": lambda counts: any(isinstance(count, Masked) for count in counts),
     "each": _each,
     "having": _having,
     "capital": _sentence_case,

@@ -1,7 +1,10 @@
 """How numbers are printed. Each is rounded once, here."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
+
+from calibreport.results.counts import BoundedShare, Masked, is_lower_bound
 
 ABSENT = "–"
 NBSP = "\u00a0"
@@ -16,6 +19,8 @@ def fixed(value: float | None, digits: int) -> str:
     """
     if value is None:
         return ABSENT
+    if isinstance(value, Masked):
+        return str(value)
     if abs(value) >= 1e6:
         mantissa, exponent = f"{value:.1e}".split("e")
         return f"{mantissa}×10{str(int(exponent)).translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}".replace(
@@ -26,11 +31,11 @@ def fixed(value: float | None, digits: int) -> str:
 
 
 def count(value: float) -> str:
-    return f"{round(value):,}"
+    return str(value) if isinstance(value, Masked) else f"{round(value):,}"
 
 
 def words(value: int) -> str:
-    return _WORDS[value] if 0 <= value <= 10 else count(value)
+    return _WORDS[value] if 0 <= value <= 10 and not isinstance(value, Masked) else count(value)
 
 
 def percent(share: float, digits: int = 1) -> str:
@@ -40,6 +45,10 @@ def percent(share: float, digits: int = 1) -> str:
     ('19.5%', '<0.1%')
     """
     text, step = f"{100 * share:.{digits}f}", 10.0**-digits
+    if isinstance(share, BoundedShare):
+        steps = round(100 * share / step, 6)
+        bound = math.floor(steps) + 1 if share.at_most else math.ceil(steps) - 1
+        return f"{'<' if share.at_most else '>'}{bound * step:.{digits}f}%"
     if float(text) == 0 and share > 0:
         return f"<{step:.{digits}f}%"
     return f">{100 - step:.{digits}f}%" if float(text) == 100 and share < 1 else f"{text}%"
@@ -72,8 +81,16 @@ def setting(value: Any) -> str:
 
 
 def span(values: Iterable[float], digits: int = 0) -> str:
-    """The range of some values, or the one value that they share."""
-    ordered = sorted(values)
+    """The range of some values, or the one value that they share.
+
+    >>> span([12, Masked(10, at_most=True)]), span([52, Masked(41, at_most=False)])
+    ('<11 to 12', '>40')
+    """
+    ordered = sorted(values, key=lambda value: (value, not isinstance(value, Masked)))
+    if is_lower_bound(ordered[0]):
+        return str(ordered[0])
+    if any(map(is_lower_bound, ordered)):
+        ordered[-1] = Masked(int(ordered[-1]), at_most=False)
     low, high = fixed(ordered[0], digits), fixed(ordered[-1], digits)
     return low if low == high else f"{low} to {high}"
 

@@ -61,6 +61,8 @@ class Printer:
 
     @staticmethod
     def _absent(record: Estimate) -> str:
+        if record.withheld:
+            return "withheld"
         return "too unstable to report" if any(note.code == "unstable" for note in record.notes) else "not estimable"
 
     def limits(self, record: Estimate) -> str:

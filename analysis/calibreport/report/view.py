@@ -90,6 +90,18 @@ class View(Index):
         columns = [step.column for step in self.steps.subgroups]
         return sorted(super().levels(centres), key=lambda one: (columns.index(one.column), self.names.place(*one)))
 
+    def with_plots(self, levels: list[Level]) -> list[Level]:
+        """A level has no calibration plot if it is too small to show, or if its follow-up ended before the horizon."""
+        kinds = ("risks", "reliability")
+        return [one for one in levels if any(self.curve(self.primary, kind, subgroup=one.key) for kind in kinds)]
+
+    def merges_groups(self, arms: list[Arm]) -> bool:
+        """Whether some points of a calibration plot stand for several groups."""
+        curves = (
+            one.curve(arm, kind) for one in self.sets or [self] for arm in arms for kind in ("groups", "reliability")
+        )
+        return any("merged" in curve for curve in curves)
+
     def cut_off(self, arms: list[Arm], partition: str, levels: list[Level]) -> bool:
         """Whether some risks lie beyond a calibration plot's own range."""
         places = [(arm, partition, key) for arm in arms for key in [level.key for level in levels] or [""]]

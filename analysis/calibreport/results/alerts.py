@@ -3,6 +3,7 @@
 from typing import Literal
 
 from calibreport.results.base import Step
+from calibreport.results.counts import Count
 
 AlertCode = Literal[
     "reversed",
@@ -80,7 +81,7 @@ class Alert(Step):
     code: AlertCode
     name: str = ""
     """The model or column."""
-    count: int = 0
+    count: Count = 0
     value: float = 0
     low: float = 0
     high: float = 0

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from calibreport.results.base import Sparse, Step
+from calibreport.results.counts import Count
 
 SuppliedScale = Literal["probability", "percent", "logit", "survival", "score"]
 
@@ -22,7 +23,7 @@ class FileFacts(Sparse):
     header_rows: int = 1
     merged_cells: int = 0
     """Those of the body that took the value of their merged range."""
-    hidden_rows: int = 0
+    hidden_rows: Count = 0
     hidden_columns: int = 0
 
 
@@ -31,8 +32,8 @@ class Exclusion(Sparse):
 
     rule: str
     reason: str
-    n: int
-    unknown: int
+    n: Count
+    unknown: Count
     """The further rows that lacked a value to judge it by."""
 
 
@@ -40,24 +41,24 @@ class TableStep(Step):
     """How one table was read, and which of its rows were left out."""
 
     file: FileFacts
-    rows_read: int
-    no_outcome: int
-    no_prediction: int
+    rows_read: Count
+    no_outcome: Count
+    no_prediction: Count
     n: int
     outcome: str
     class_counts: list[int]
     cluster: str | None
     n_units: int
     labels: dict[str, str]
-    read_as_missing: dict[str, dict[str, int]]
-    respelled: dict[str, int]
+    read_as_missing: dict[str, dict[str, Count]]
+    respelled: dict[str, Count]
     percentages: list[str]
     decimal_comma: bool
-    beyond_limit: dict[str, dict[Literal["below", "above"], int]] = {}
+    beyond_limit: dict[str, dict[Literal["below", "above"], Count]] = {}
     """For each column, the values beyond a detection limit."""
     detection_limit: Literal["half", "limit"] | None = None
     ineligible: list[Exclusion] = []
-    incomplete: int = 0
+    incomplete: Count = 0
     """The rows that a complete-case analysis left out."""
     complete_case: bool = False
 
@@ -68,9 +69,9 @@ class DataStep(TableStep):
 
 class ExternalDataStep(TableStep):
     kind: Literal["external_data"] = "external_data"
-    unseen: dict[str, int]
+    unseen: dict[str, Count]
     """For each predictor, the cells whose category the development data lack."""
-    incomplete_rows: int
+    incomplete_rows: Count
     name: str = ""
     """If it is one of several sets."""
 
@@ -96,7 +97,7 @@ class EquationStep(Step):
     bands: list[tuple[float, float]]
     """Each band's lowest total, and its risk."""
     columns: list[str]
-    filled: int
+    filled: Count
     """The rows in which a missing value was filled in."""
     refit: str
 
@@ -106,9 +107,9 @@ class SuppliedStep(Step):
     name: str
     columns: list[str]
     scale: SuppliedScale
-    masked: int = 0
+    masked: Count = 0
     """The rows in which a logit ruled a class out."""
-    rescaled: int = 0
+    rescaled: Count = 0
     """The rows whose rounded probabilities were scaled to sum to 1."""
     runs: int = 1
 
@@ -116,7 +117,7 @@ class SuppliedStep(Step):
 class Predictor(Sparse):
     name: str
     levels: int | None
-    missing: int
+    missing: Count
 
     @property
     def parameters(self) -> int:
@@ -129,7 +130,7 @@ class PredictorsStep(Step):
     n: int
     columns: list[Predictor]
     constant: list[str]
-    incomplete_rows: int
+    incomplete_rows: Count
     parameters: int
 
 
@@ -138,7 +139,7 @@ class Group(Sparse):
 
     kind: Literal["all", "class", "development", "test", "place"]
     class_: int = Field(default=0, validation_alias="class", serialization_alias="class")
-    n: int
+    n: Count
     name: str = ""
     """Of a centre or an external set."""
 
@@ -148,13 +149,13 @@ class Variable(Sparse):
 
     name: str
     kind: Literal["numeric", "categorical", "risk", "score", "outcome"]
-    missing: int
+    missing: Count
     quartiles: list[list[float] | None] = []
     digits: int = 0
     levels: list[str | None] = []
     """None stands for the rarer categories together."""
-    counts: list[list[int]] = []
-    known: list[int] = []
+    counts: list[list[Count]] = []
+    known: list[Count] = []
     shares: list[list[float | None]] = []
     """Weighted, in place of the counts over the known."""
     standardised: float | None = None

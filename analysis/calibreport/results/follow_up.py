@@ -3,16 +3,17 @@
 from typing import Literal
 
 from calibreport.results.base import Number, Record, Step
+from calibreport.results.counts import Count
 
 
 class States(Record):
     """The rows in each state at one horizon."""
 
     horizon: float
-    event: int
-    competing: int
-    lost: int
-    free: int
+    event: Count
+    competing: Count
+    lost: Count
+    free: Count
 
 
 class Cohort(Record):
@@ -26,7 +27,7 @@ class Cohort(Record):
     incidence: list[float]
     competing: list[float]
     """Cumulative incidences, on an even grid from 0 to the last horizon."""
-    at_risk: list[int]
+    at_risk: list[Count]
     """At the step's `ticks`."""
 
 

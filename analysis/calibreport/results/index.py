@@ -14,7 +14,16 @@ from calibreport.results.equations import Equation
 from calibreport.results.follow_up import Cohort, FollowUpStep
 from calibreport.results.headlines import HEADLINES
 from calibreport.results.question import question_in, scores_among
-from calibreport.results.records import CORRECTED, OUT_OF_BAG, THRESHOLD, Difference, Estimate, MeasureInfo, Parameter
+from calibreport.results.records import (
+    CORRECTED,
+    FEWEST_IN_LEVEL,
+    OUT_OF_BAG,
+    THRESHOLD,
+    Difference,
+    Estimate,
+    MeasureInfo,
+    Parameter,
+)
 from calibreport.results.store import Results
 
 FEATURED = 2
@@ -121,8 +130,8 @@ class Index:
         self.class_measures = {measure.name: measure for measure in results.class_measures}
         self._estimates = {_key(e, e.measure): e for e in results.estimates}
         self._differences = {(*_key(d, d.measure), d.reference): d for d in results.differences}
-        self._curves = {_key(c, c.kind): c.series for c in results.curves}
-        self._statistics = {_key(s, s.kind): s.values for s in results.statistics if s.fold is None}
+        self._curves = {_key(c, c.kind): c.shown for c in results.curves}
+        self._statistics = {_key(s, s.kind): {**s.values, **s.masked} for s in results.statistics if s.fold is None}
 
         self.steps, self.headline, self.scores = Steps(results), HEADLINES[results.task], scores_among(results)
         question = question_in(results, results.manuscript)
@@ -131,6 +140,8 @@ class Index:
         if scope.judged and self.aim != "recalibration":
             self.calibrators = [name for name in self.calibrators if name == question.judged]
         self.data, self.design = self.steps.data, self.steps.design
+        self.fewest_quoted = max(FEWEST_IN_LEVEL, results.manuscript.small_cells or 0)
+        """The events, and non-events, that a subgroup or centre needs for the text to quote it."""
         self.set_name = self.within.partition("=")[2]
         self.external = next((one for one in self.steps.externals if one.name == self.set_name), self.steps.external)
         self.among_sets = len(self.steps.externals) if self.within else 1

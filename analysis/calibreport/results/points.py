@@ -41,4 +41,4 @@ def merged_points(curve: Curve, counts: FloatArray, fewest: int) -> Curve:
     if "from" in series:
         merged |= {"from": series["from"][starts], "to": np.maximum.reduceat(series["to"], starts)}
     merged |= {"share": totals, "merged": np.add.reduceat(parts, starts)}
-    return Curve(**dict(curve) | {"series": {name: values.round(6).tolist() for name, values in merged.items()}})
+    return curve.with_series({name: values.round(6).tolist() for name, values in merged.items()})

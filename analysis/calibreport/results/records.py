@@ -1,10 +1,12 @@
 """The estimates, curves and calibrators of `results.json`."""
 
+import operator
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from calibreport.results.base import Arm, Number, OfArm, Record
+from calibreport.results.counts import Count
 from calibreport.results.data_steps import SuppliedScale
 from calibreport.results.notes import Noted
 
@@ -75,10 +77,20 @@ class Estimate(Noted, OfSample):
     lower: Number = None
     upper: Number = None
     interval: str = ""
-    n: int
-    events: int | None
+    n: Count
+    events: Count | None
     undefined_replicates: int = 0
     horizon: float | None = None
+
+    def rarer_count(self, lost: int) -> int:
+        """The fewer of the events and the non-events, or with several classes the rows. `lost` ones are neither."""
+        known = self.n - lost
+        return known if self.events is None else min(self.events, known - self.events)
+
+    @property
+    def withheld(self) -> bool:
+        """Whether it is left out so that nobody can be recognised."""
+        return any(note.code in ("small_group", "small_cell") for note in self.notes)
 
 
 class Difference(Estimate):
@@ -121,6 +133,19 @@ class Curve(OfSample):
 
     kind: str
     series: dict[str, list[Number]]
+    masked: dict[str, dict[int, Count]] = Field(default={}, exclude_if=operator.not_)
+    """For a series of counts, the bound that stands at each position whose count is masked."""
+
+    def with_series(self, series: dict[str, list[Number]]) -> "Curve":
+        """Unlike a plain copy, it turns NaN into None."""
+        return Curve.model_validate(dict(self) | {"series": series})
+
+    @property
+    def shown(self) -> dict[str, list[Any]]:
+        return self.series | {
+            name: [bounds.get(at, value) for at, value in enumerate(self.series[name])]
+            for name, bounds in self.masked.items()
+        }
 
 
 class Statistic(OfSample):
@@ -130,6 +155,8 @@ class Statistic(OfSample):
     values: dict[str, Number]
     repeat: int | None = None
     fold: int | str | None = None
+    masked: dict[str, Count] = Field(default={}, exclude_if=operator.not_)
+    """The bound that stands for each masked count among `values`."""
 
 
 class SavedCalibrator(OfArm):

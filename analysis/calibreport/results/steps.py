@@ -6,6 +6,7 @@ from pydantic import Field
 
 from calibreport.results.alerts import Alert
 from calibreport.results.base import Arm, OfArm, Sparse, Step
+from calibreport.results.counts import Count
 from calibreport.results.data_steps import (
     CharacteristicsStep,
     DataStep,
@@ -25,10 +26,13 @@ Caveat = Literal["", "separation", "reversed", "constant", "bound", "unconverged
 DesignName = Literal["whole_sample", "holdout", "cross_fit", "nested_cv", "column", "external", "by_group", "optimism"]
 Settings = dict[str, Any]
 
+EVENTS_PER_PARAMETER = 10
+"""With fewer, the paper says that a model may be overfitted."""
+
 
 class Rows(Sparse):
-    n: int
-    events: int | None
+    n: Count
+    events: Count | None
 
 
 class SplitSizes(Sparse):
@@ -47,7 +51,7 @@ class DesignStep(Step):
     mutual: bool
     splits: list[SplitSizes]
     final: SplitSizes
-    unused: int
+    unused: Count
     parameters: int = 0
     """Those of the predictors of the largest model."""
     test: float = 0
@@ -60,17 +64,21 @@ class DesignStep(Step):
     sets: list[str] = []
     update: bool = False
     """Whether the calibrators were cross-fitted within the external data."""
+    at_least: bool = False
+    """Whether `events_per_parameter` holds only a lower bound, because some fold's counts are masked."""
 
 
 class SubgroupStep(Step):
     kind: Literal["subgroup"] = "subgroup"
     column: str
     levels: list[str]
-    missing: int
+    missing: Count
     centres: bool
     sets: bool = False
-    lost: dict[str, int] = {}
+    lost: dict[str, Count] = {}
     """In each level that has some, the test rows that were censored before the horizon."""
+    too_few: list[str] | None = None
+    """Where counts are masked and cannot tell: the levels with too few events or non-events for the text to quote."""
 
 
 class TuningStep(Step):
@@ -151,12 +159,12 @@ class MeasuresStep(Step):
 class ArmStep(Step, OfArm):
     kind: Literal["arm"] = "arm"
     keeps_order: bool
-    clipped: int
+    clipped: Count
     clip: float
     fits: int
     caveats: dict[Caveat, int]
     final_caveat: Caveat
-    reordered: int = 0
+    reordered: Count = 0
     """The test rows whose risks were sorted, so that they rise with the horizon."""
 
 

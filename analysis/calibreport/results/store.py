@@ -78,6 +78,7 @@ class Manuscript(Record):
     submission: bool = False
     blind: bool = False
     primary_horizon: float | None = None
+    small_cells: int | None = None
 
 
 class Provenance(Record):

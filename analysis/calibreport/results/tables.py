@@ -47,6 +47,7 @@ def _rows(results: Results, name: str) -> Iterator[dict[str, object]]:
     for one in results.by_horizon:
         for row in (record.model_dump(by_alias=True) for record in getattr(one, name)):
             if one is results or not row.get("cause"):
+                row |= {name: None for name in ("n", "events") if isinstance(row.get(name), str)}  # They are masked.
                 yield row | {"horizon": None if row.get("cause") else one.horizon}
 
 
@@ -58,6 +59,8 @@ def frame(results: Results, name: str) -> pd.DataFrame:
         table["to"] = table["to"].astype(object).where(table["to"].notna(), "(missing)")
         table["at"] = ["; ".join(f"{key}={tidy(value)}" for key, value in held.items()) for held in table["at"]]
     types = _TYPES | ({"value": float} if name == "parameters" else {})
+    if "n" in table and table["n"].isna().any():
+        types["n"] = "Int64"
     return table.astype({column: kind for column, kind in types.items() if column in table})
 
 

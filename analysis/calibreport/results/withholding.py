@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from calibreport.core.rounding import blurred
 from calibreport.results.notes import Note
-from calibreport.results.records import Curve, Estimate
+from calibreport.results.records import Curve, Estimate, Statistic
 
 _E = TypeVar("_E", bound=Estimate)
 
@@ -17,6 +17,11 @@ def withheld(record: _E, why: Note) -> _E:
 def with_fewer_digits(record: _E) -> _E:
     values = {name: getattr(record, name) for name in ("estimate", "lower", "upper")}
     return record.model_copy(update={name: blurred(value) for name, value in values.items() if value is not None})
+
+
+def with_blurred_values(statistic: Statistic) -> Statistic:
+    values = {name: value and blurred(value) for name, value in statistic.values.items()}
+    return statistic.model_copy(update={"values": values})
 
 
 def with_round_means(curve: Curve) -> Curve:

@@ -25,7 +25,7 @@ def _rounded(steps: FloatArray, digits: int) -> FloatArray:
 
 
 def _risks(steps: FloatArray, sums: FloatArray) -> FloatArray:
-    """`steps` and `sums`, the log hazard ratios of some rows, each have the event first and the competing one second."""
+    """`sums` are some rows' log hazard ratios. They and `steps` have the event first, and then the competing one."""
     return np.asarray(expit(Hazards(event=steps[0].tolist(), competing=steps[1].tolist()).logits(*sums)))
 
 
@@ -33,8 +33,8 @@ def _trial_rows(steps: FloatArray, sums: FloatArray) -> FloatArray:
     """A grid that reaches beyond the study's rows, some of those rows, and the most extreme of them."""
     bounds = np.log(np.outer(1 / steps.sum(axis=1), _HAZARDS))
     axes = [
-        np.linspace(*np.clip([own.min() - 1, own.max() + 1], *bound), 15)
-        for own, bound in zip(sums, bounds, strict=True)
+        np.linspace(np.clip(own.min() - 1, lowest, highest), np.clip(own.max() + 1, lowest, highest), 15)
+        for own, (lowest, highest) in zip(sums, bounds, strict=True)
     ]
     extremes = np.argsort([*sums, sums.min(axis=0)], axis=1)[:, -20:].ravel()
     some = sums[:, :: max(sums.shape[1] // 200, 1)]

@@ -23,7 +23,7 @@ def _on_a_round_grid(curve: Curve) -> Curve:
     step = round_step((grid[-1] - grid[0]) / 200)
     moved = np.linspace(max(below(grid[0], step), 0), min(above(grid[-1], step), 1), len(grid))
     lines = {name: np.interp(moved, grid, _floats(values)) for name, values in curve.series.items()} | {"risk": moved}
-    return Curve(**dict(curve) | {"series": {name: line.round(6).tolist() for name, line in lines.items()}})
+    return curve.with_series({name: line.round(6).tolist() for name, line in lines.items()})
 
 
 def _with_round_edges(curve: Curve) -> Curve:

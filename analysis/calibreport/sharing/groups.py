@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from calibreport.core.rounding import FEWEST_ROWS, blurred, rounded_range
+from calibreport.core.rounding import FEWEST_ROWS, rounded_range
 from calibreport.results import Curve, Note, Results
 from calibreport.results.alerts import Alert
 from calibreport.results.data_steps import CharacteristicsStep, Described, PlacesStep, Variable
 from calibreport.results.steps import DesignStep, SubgroupStep
-from calibreport.results.withholding import with_fewer_digits, with_round_means, withheld
+from calibreport.results.withholding import with_blurred_values, with_fewer_digits, with_round_means, withheld
 
 _WHY = Note(code="small_group", count=FEWEST_ROWS)
 
@@ -96,8 +96,8 @@ def without_small_groups(results: Results) -> Results:
     update["statistics"] = []
     for statistic in results.statistics:
         if statistic.kind == "fold" and few:
-            hidden = (statistic.repeat, statistic.fold) in few
-            values = {name: None if hidden or x is None else blurred(x) for name, x in statistic.values.items()}
-            statistic = statistic.model_copy(update={"values": values})
+            statistic = with_blurred_values(statistic)
+            if (statistic.repeat, statistic.fold) in few:
+                statistic = statistic.model_copy(update={"values": dict.fromkeys(statistic.values)})
         update["statistics"].append(statistic)
     return results.model_copy(update=update | {"steps": _steps(results, small)})

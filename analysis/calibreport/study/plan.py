@@ -37,6 +37,7 @@ from calibreport.study.keys.paper import PrimaryMeasure
 from calibreport.study.load import Located
 from calibreport.study.modelling import describe_sample_size, parameters_of
 from calibreport.study.schema import Study
+from calibreport.study.small_samples import check_sizes
 from calibreport.study.sources import open_table, read_data, roles_of
 from calibreport.tasks.base import Task
 from calibreport.tasks.catalogue import task_for
@@ -106,8 +107,8 @@ def _calibrators(asked: list[CalibratorKeys] | None, task: Task, dataset: Datase
 def _task(study: Study, dataset: Dataset) -> Task:
     bins, threshold = study.bins.model_dump(exclude_unset=True), study.threshold
     rule = None if isinstance(threshold, float) else ThresholdRule(sensitivity=getattr(threshold, "sensitivity", None))
-    fixed, further = threshold if isinstance(threshold, float) else 0.5, tuple(sorted(set(study.thresholds)))
-    return task_for(dataset.outcome)(fixed, Bins().but(**bins), CONFIDENCE_BINS.but(**bins), rule, further)
+    fixed, listed = threshold if isinstance(threshold, float) else 0.5, study.listed_thresholds
+    return task_for(dataset.outcome)(fixed, Bins().but(**bins), CONFIDENCE_BINS.but(**bins), rule, listed)
 
 
 def _describe_weights(study: Study, table: Table, dataset: Dataset, splits: list[Split]) -> list[Step]:
@@ -188,6 +189,7 @@ def _plan(
         keys, recipe.needs_calibration_rows, table.find(keys.column, "design.column") if keys.column else ""
     )
     splits = _checked_splits(design, dataset, recipe)
+    check_sizes(dataset, splits, study.report)
     validation = (
         OptimismCorrection(task, design, bootstrap)
         if isinstance(design, Optimism)

@@ -275,7 +275,14 @@ class Study(Section):
         """Everything that can change a number, but for the data's own bytes."""
         prose: dict[str, Any] = dict.fromkeys(_PROSE, True)
         settings = self.model_dump(exclude=prose | {"outcome": {"label"}})
-        return settings | {"bins": self.bins.model_dump(exclude_unset=True), "names": self.names}
+        settings |= {"bins": self.bins.model_dump(exclude_unset=True), "names": self.names}
+        return settings | {"thresholds": self.listed_thresholds, "small_cells": self.report.small_cells}
+
+    @property
+    def listed_thresholds(self) -> tuple[float, ...]:
+        """Those of the table of thresholds and of the bands. A stated `threshold` is one of them."""
+        stated = [self.threshold] if "threshold" in self.model_fields_set and isinstance(self.threshold, float) else []
+        return tuple(sorted({*self.thresholds, *stated})) if self.thresholds else ()
 
 
 def schema_text() -> str:

@@ -117,7 +117,8 @@ def _matrix(axes: Axes, names: list[str], cells: dict[str, list[float]], side: f
     points = float(np.clip(4.6 * side / size / len(count(counts.max())), 5, 7.5))
     for row, column in zip(*np.nonzero(counts.round()), strict=True):
         colour = "white" if shade[row, column] > 0.65 else style.INK
-        axes.text(column, row, count(counts[row, column]), ha="center", va="center", fontsize=points, color=colour)
+        text = count(cells["count"][row * size + column])
+        axes.text(column, row, text, ha="center", va="center", fontsize=points, color=colour)
     slanted = max(map(labels.width_of, names)) * 1.5 > side / size
     axes.set_xticks(
         range(size), names, rotation=45 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"

@@ -9,14 +9,18 @@ from calibreport.report.figures.calibration import arm_title, label_edges
 from calibreport.report.numbers import fixed, percent
 from calibreport.report.view import View
 from calibreport.results import Arm
+from calibreport.results.counts import Masked
 
 
 def _matrix(axes: Axes, cells: dict[str, float], digits: int) -> None:
-    counts = np.array([[cells["tp"], cells["fn"]], [cells["fp"], cells["tn"]]])
+    rows = [[cells["tp"], cells["fn"]], [cells["fp"], cells["tn"]]]
+    counts = np.array(rows)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
     axes.pcolormesh(np.arange(3) - 0.5, np.arange(3) - 0.5, shares, cmap="Blues", vmin=0, vmax=1.15, edgecolor="white")
     for (row, column), share in np.ndenumerate(shares):
-        text = f"{fixed(counts.item(row, column), digits)}\n({percent(share)})"
+        text = fixed(rows[row][column], digits)
+        if not any(isinstance(count, Masked) for count in rows[row]):
+            text += f"\n({percent(share)})"
         axes.text(
             column, row, text, ha="center", va="center", fontsize=7.5, color="white" if share > 0.75 else style.INK
         )

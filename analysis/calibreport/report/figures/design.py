@@ -58,11 +58,11 @@ def design(view: View) -> Figure:
     names, height = style.rows([name for name, _ in bars], 34, 4.6)
     figure = style.canvas(style.ONE_AND_A_HALF, 12 + height)
     axes = figure.add_subplot()
-    total = sum(block.size for block in bars[-1][1])
+    total = sum(float(block.size) for block in bars[-1][1])
     for row, (_, blocks) in enumerate(bars):
         left = 0.0
         for role, size, numbered in blocks:
-            axes.barh(row, size, 0.85, left, color=_FILL[role], edgecolor="white", linewidth=0.8)
+            axes.barh(row, float(size), 0.85, left, color=_FILL[role], edgecolor="white", linewidth=0.8)
             if numbered and size > 0.012 * total * (len(count(size)) + 1):
                 colour = "white" if role == "assess" else style.INK
                 axes.text(

@@ -1,15 +1,28 @@
 """Table 1, and the results of each class."""
 
+from functools import partial
+
 from calibreport.report.names import capital
 from calibreport.report.numbers import ABSENT, count, fixed, percent, with_interval
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import Arm
+from calibreport.results.counts import Masked
 from calibreport.results.data_steps import Group, Variable
 
+_OF_ALL = "Percentage of all in the column, with or without a value."
 
-def _share(number: int, known: int, weighted: float | None) -> str:
-    return f"{count(number)} ({percent(number / known if weighted is None else weighted)})" if known else ABSENT
+
+def _share(view: View, table: Table, number: int, known: int, group: Group, weighted: float | None) -> str:
+    """A percentage is left out, or is of the whole column, where it would give a masked count away."""
+    if not known:
+        return ABSENT
+    if weighted is not None:
+        return f"{count(number)} ({percent(weighted)})"
+    whole = group.n if isinstance(known, Masked) else known
+    if view.steps.weights or isinstance(number, Masked) or isinstance(whole, Masked):
+        return count(number)
+    return f"{count(number)} ({percent(number / whole)})" + (table.mark(_OF_ALL) if isinstance(known, Masked) else "")
 
 
 def _quartiles(values: list[float] | None, digits: int) -> str:
@@ -29,14 +42,15 @@ def _group_name(view: View, group: Group) -> str:
     return f"{name} (n\u00a0=\u00a0{count(group.n)})"
 
 
-def _categories(view: View, variable: Variable) -> list[tuple[str, list[str]]]:
+def _categories(view: View, table: Table, variable: Variable) -> list[tuple[str, list[str]]]:
     """Each category's name and cells, in the study's order."""
     shares = variable.shares or [[None] * len(variable.known)] * len(variable.levels)
     column, rows = variable.name, zip(variable.levels, variable.counts, shares, strict=True)
+    cell, groups = partial(_share, view, table), view.steps.table_one.groups
     return [
         (
             "all other categories" if level is None else view.names.level(column, level),
-            list(map(_share, numbers, variable.known, weighted)),
+            list(map(cell, numbers, variable.known, groups, weighted)),
         )
         for level, numbers, weighted in sorted(rows, key=lambda row: view.names.place(column, row[0]))
     ]
@@ -56,7 +70,7 @@ def characteristics(view: View, start: int, stop: int) -> Table:
             table.add(name, *(_quartiles(values, variable.digits) for values in variable.quartiles), *missing)
             continue
         name = "Event" if kind == "outcome" else name
-        rows = _categories(view, variable)
+        rows = _categories(view, table, variable)
         if len(rows) == 2:
             level, cells = rows[1]
             cells = [

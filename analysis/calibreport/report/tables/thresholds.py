@@ -44,6 +44,6 @@ def risk_bands(view: View, arms: list[Arm]) -> Table:
             risk, observed = (ABSENT if band[name] is None else percent(band[name]) for name in ("risk", "observed"))
             if band["lower"] is not None:
                 observed += f" ({percent(band['lower'])}{NBSP}to{NBSP}{percent(band['upper'])})"
-            size = f"{count(band['n'])} ({percent(band['share'])})"
+            size = count(band["n"]) + ("" if band["share"] is None else f" ({percent(band['share'])})")
             table.add(_band(band["from"], band["to"]), size, count(band["events"]), risk, observed)
     return table

@@ -73,6 +73,8 @@ class ReportKeys(Section):
     """The labels of those that stay, such as fig-roc, in place of our choice."""
     submission: bool | SubmissionKeys = False
     """Whether to write the files that a journal asks for."""
+    small_cells: Annotated[Count, Field(ge=3, le=100)] | None = None
+    """Counts of people below this are masked, with whatever they could be worked out from."""
 
 
 def _orcid(text: str) -> str:

@@ -1,0 +1,24 @@
+"""`report.small_cells`: masks the small counts in some results, and whatever they could be worked out from."""
+
+from calibreport.masking.classification import masked_classification
+from calibreport.masking.ledger import Ledger
+from calibreport.masking.plots import with_coarse_plots
+from calibreport.masking.steps import masked_steps
+from calibreport.masking.subgroups import masked_subgroups
+from calibreport.results import Results
+
+
+def _at_one_horizon(results: Results, ledger: Ledger) -> Results:
+    results = masked_classification(results, ledger)
+    results = with_coarse_plots(results, ledger.fewest) if ledger.closed else results
+    return masked_steps(masked_subgroups(results, ledger), ledger)
+
+
+def masked(results: Results, fewest: int) -> Results:
+    """With no count from 1 to `fewest` - 1. The first pass enters the counts in a ledger, and the second masks them."""
+    ledger = Ledger(fewest)
+    for one in results.by_horizon:
+        _at_one_horizon(one, ledger)
+    ledger.close()
+    *earlier, last = (_at_one_horizon(one, ledger) for one in results.by_horizon)
+    return last.model_copy(update={"earlier": earlier})
