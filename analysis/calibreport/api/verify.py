@@ -197,10 +197,10 @@ def verify(folder: Path, located: Located, jobs: int | None) -> Verification:
     if added := sum(len(whole.gathered(field)) - len(now.gathered(field)) for field in _RECORDS):
         lines.append(f"Note: this release gives {added:,} further results, which the saved folder does not hold.")
     if not widens:
-        lines.append("Note: intervals were made as in 0.1.0. This release widens some: see docs/upgrading.md.")
+        lines.append("Note: intervals were made as in 0.1.0. This release widens some: see CHANGELOG.md.")
     matches = not any(found.values())
     if older and not matches:
-        lines.append("Note: docs/upgrading.md lists the results of earlier releases that have been corrected.")
+        lines.append("Note: CHANGELOG.md lists the results of earlier releases that have been corrected.")
     return Verification(
         matches, [*lines, "The data and every number match." if matches else "The results do not match."]
     )
