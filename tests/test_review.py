@@ -15,7 +15,7 @@ import pytest
 import calibreport
 import rendered
 from calibreport.core.bundle import BUNDLE
-from calibreport.report.adopted import adopted_in
+from calibreport.report.adopted.part import adopted_in
 from calibreport.report.markdown import as_read
 from calibreport.report.prose import Prose
 from calibreport.report.quarto import require_quarto
@@ -218,7 +218,7 @@ def test_adopting_changes_no_word_until_the_conclusion_changes(tmp_path):
     )
     assert [invoke("adopt", study, part)[0] for part in [*parts, "supplement", "abstrac"]] == [0] * len(parts) + [2, 2]
     adopted, generated = rewritten(tmp_path, parts)
-    assert adopted.layout.notices == []
+    assert adopted.stale == []
     assert [as_read(text) for text in adopted.parts.values()] == [as_read(text) for text in generated.parts.values()]
     assert re.findall(r"\d\.\d{2,}", own := (tmp_path / "adopted" / "abstract.md").read_text("utf-8")) == []
     write_study(
@@ -228,9 +228,9 @@ def test_adopting_changes_no_word_until_the_conclusion_changes(tmp_path):
     assert "In a study of 500 participants" in as_read(adopted.parts["abstract"])
     assert re.search(
         r"abstract\.md.*was: Judged by.*now: (This analysis|Temperature scaling made no)",
-        adopted.layout.notices[0],
+        adopted.stale[0],
         re.S,
     )
     assert "is unchanged" in invoke("adopt", study, "abstract")[1]
     assert (tmp_path / "adopted" / "abstract.md").read_text("utf-8") == own
-    assert "abstract.md" not in str(rewritten(tmp_path, parts)[0].layout.notices)
+    assert "abstract.md" not in str(rewritten(tmp_path, parts)[0].stale)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from calibreport.api.analysis import Analysis
-from calibreport.core.errors import StudyError, suggest, warn
+from calibreport.core.errors import StudyError, suggest
 from calibreport.core.files import scratch_folder
 from calibreport.core.outputs import REPORT_FILES, check_free, publish
 from calibreport.report.build import build
@@ -27,7 +27,8 @@ def render(results: Analysis, out: str | os.PathLike[str], *, to: str | Iterable
     """Write the report and the result files of `compute`'s `results` to the folder `out`. Returns the reports' paths.
 
     `to` chooses among html, pdf and docx. A `report.qmd` or `templates/` beside the study file is used in place of
-    the packaged one. If anything fails, `out` stays as it was.
+    the packaged one. If anything fails, `out` stays as it was. The exception is a submission that is refused because
+    an adopted part is out of date: the report is written before the error is raised.
     """
     return write_report(_checked(results), Path(out), formats_of(to), None, None)
 
@@ -52,11 +53,11 @@ def write_report(analysis: Analysis, out: Path, formats: list[str], cache: Path 
         for name in formats:
             if not (project / "rendered" / f"report.{name}").is_file():
                 run_quarto(program, project, [*arguments, "--to", FORMATS[name]])
-        submission, blinding_notices = make_submission(program, project, exports)
-        notices += blinding_notices
-        files |= exports | submission | {name: project / "rendered" / name for name in reports}
-        warn([*publish(files, out, text_digest(project, project / BUILD, [MANUSCRIPT]), REPORT_FILES), *notices])
-    return [out / name for name in [*reports, *["submission"] * bool(submission)]]
+        submission = make_submission(program, project, exports)
+        files |= exports | submission.files | {name: project / "rendered" / name for name in reports}
+        text = text_digest(project, project / BUILD, [MANUSCRIPT])
+        submission.conclude(out, [*publish(files, out, text, REPORT_FILES, submission.withdrawn), *notices])
+    return [out / name for name in [*reports, *["submission"] * bool(submission.files)]]
 
 
 def plot(

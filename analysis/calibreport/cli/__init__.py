@@ -114,6 +114,7 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
     from calibreport.api.manuscript import formats_of, write_report
     from calibreport.core.outputs import RESULT_FILES, check_free
     from calibreport.report.quarto import require_quarto
+    from calibreport.report.submission.files import SubmissionError
     from calibreport.study.load import load_study
 
     located, out, formats = load_study(study), out or study.parent / "output", formats_of(to)
@@ -121,7 +122,12 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
     require_quarto()
     cache = located.folder / CACHE_FOLDER
     analysis = analyse(located, None, jobs, cache, scheduler)
-    for path in write_report(analysis, out, formats, cache, jobs):
+    try:
+        written = write_report(analysis, out, formats, cache, jobs)
+    except SubmissionError:
+        warn(analysis._warnings())
+        raise
+    for path in written:
         click.echo(f"Wrote {path}")
     warn(analysis._warnings())
 
@@ -214,13 +220,18 @@ def adopt(study: Path, part: str) -> None:
     from calibreport.study.load import load_study
 
     located = load_study(study)
-    file, new = hand_over(
+    file, new, fault, kept = hand_over(
         analyse(located, None, None, located.folder / CACHE_FOLDER, None)._results, located.folder, part
     )
     if new:
         click.echo(f"Wrote {file}. It replaces the generated part until you delete it.")
+    elif fault:
+        click.echo(f"{file} is unchanged, and cannot be submitted yet.")
+        warn([fault])
     else:
         click.echo(f"{file} is unchanged, and now counts as up to date.")
+    if kept:
+        warn(["\n  ".join([f"{file} still has these sentences, which are no longer generated:", *kept])])
 
 
 @commands.command()

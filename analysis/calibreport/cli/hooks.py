@@ -149,9 +149,9 @@ def after_quarto() -> None:
         for report in reports:
             _check(_PENDING / report.name, Path(report.stem + ".typ"))
         files = {name: _PENDING / name for name in files_under(_PENDING)}
-        submission, blinding_notices = make_submission(running_quarto(), Path.cwd(), files)
+        submission = make_submission(running_quarto(), Path.cwd(), files)
         renewed = tuple(name for name in REPORT_FILES if state.for_print or name != "figures/")
-        notices = publish(files | submission, out, state.text, renewed)
+        notices = publish(files | submission.files, out, state.text, renewed, submission.withdrawn)
     finally:
         for report in (report for report in reports if report.suffix == ".pdf"):
             Path(report.stem + ".typ").unlink(missing_ok=True)
@@ -162,6 +162,6 @@ def after_quarto() -> None:
         state.previewed = {name: digest for name, digest in state.previewed.items() if Path(name).is_file()}
         state.write()
         caller.TURN.unlink(missing_ok=True)
-    names = [*(report.name for report in reports), *["submission"] * bool(submission)]
+    names = [*(report.name for report in reports), *["submission"] * bool(submission.files)]
     sys.stderr.write("".join(f"Wrote {out / name}\n" for name in names))
-    warn([*notices, *state.moved, *state.warnings, *blinding_notices])
+    submission.conclude(out, [*notices, *state.moved, *state.warnings])

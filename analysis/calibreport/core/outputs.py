@@ -143,12 +143,15 @@ def make_way(out: Path, names: Iterable[str], keep: Path) -> list[str]:
     return notices
 
 
-def publish(files: dict[str, Path], out: Path, text: str = "", renewed: tuple[str, ...] = ()) -> list[str]:
+def publish(
+    files: dict[str, Path], out: Path, text: str = "", renewed: tuple[str, ...] = (), withdrawn: tuple[str, ...] = ()
+) -> list[str]:
     """Copy `files` (name: source) into `out`, and return what the user should be told.
 
     `text` is a digest of the manuscript, if they include a report. Earlier files of ours whose names begin with one
     of `renewed`, or that lie in a folder that is written, are removed.
-    Any other stays if it was made from the same results and text, and is otherwise marked.
+    Any other stays if it was made from the same results and text, and is otherwise marked. So is one whose name begins
+    with one of `withdrawn`.
     """
     check_free(out, files)
     out.mkdir(parents=True, exist_ok=True)
@@ -160,7 +163,8 @@ def publish(files: dict[str, Path], out: Path, text: str = "", renewed: tuple[st
     stale = {
         name
         for name, entry in owned.items()
-        if name not in gone | marked and (entry.results != results or (text and entry.text != text))
+        if name not in gone | marked
+        and (entry.results != results or (text and entry.text != text) or name.startswith(withdrawn))
     }
     fresh = {PurePosixPath(_stale_name(name)).parts[0] for name in [*new, *stale]}
     gone |= {name for name in marked if PurePosixPath(name).parts[0] in fresh}

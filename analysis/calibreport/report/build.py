@@ -15,7 +15,7 @@ import yaml
 from calibreport.core.bundle import BUNDLE, PACKAGE
 from calibreport.core.files import files_under, fingerprint, is_intact, mirrored, prune
 from calibreport.execution.workers import cores, in_processes
-from calibreport.report.adopted import adopted_in
+from calibreport.report.adopted.part import adopted_in
 from calibreport.report.figures import FigureRequest
 from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
 from calibreport.report.inline import quoted_results
@@ -76,10 +76,12 @@ def _default_title(view: View) -> str:
     return f"{view.aim.capitalize()} of {subject}{purpose}"
 
 
-def _metadata(view: View, outline: Outline) -> dict[str, object]:
+def _metadata(prose: Prose, outline: Outline) -> dict[str, object]:
+    view = prose.view
+    quoted = quoted_results(view, outline.quoted, prose.numbers(outline.quoted))
     title = view.manuscript.title or _default_title(view)
     settings = yaml.safe_load((BUNDLE / "templates" / "quarto" / "settings.yml").read_text(encoding="utf-8"))
-    return {**settings, **quoted_results(view, outline.quoted), "title": str(escape(title))} | (
+    return {**settings, **quoted, "title": str(escape(title))} | (
         {"calibreport-submission": True} if view.manuscript.submission else {}
     )
 
@@ -106,7 +108,8 @@ def _prepare_submission(prose: Prose, folder: Path) -> Iterator[str]:
     asked = prose.view.manuscript
     names = telling_names(asked) if asked.blind else Names([], [])
     absent = [part for part in ("supplement", "checklist") if not prose.parts.get(part)]
-    _write(folder / "submission.json", json.dumps({"blind": asked.blind, "names": asdict(names), "absent": absent}))
+    settings = {"blind": asked.blind, "names": asdict(names), "absent": absent, "stale": prose.stale}
+    _write(folder / "submission.json", json.dumps(settings))
     _write(folder / "title-page.md", prose.fill("submission/title-page"))
     for name, table in prose.tables.items() if asked.blind else ():
         for language, text in markup(masked_table(table, names), prose.folders).items():
@@ -146,7 +149,7 @@ def build(
     prose = Prose(view, folders, f"{BUILD}/figures", dict(outline.headings), set(), adopted, own_displays)
     prose.write(outline.parts)
     lacking = missing_font_warning([*outline.characters, *taken_over.characters, *users_text(results)])
-    built = Built({}, [*prose.layout.notices, *filter(None, [lacking])])
+    built = Built({}, [*prose.stale, *prose.layout.notices, *filter(None, [lacking])])
     figures = _draw(view, prose.figures, cache / "figures", jobs, for_print)
     shutil.rmtree(project / DOCUMENT, ignore_errors=True)
     with mirrored(project / BUILD) as folder:
@@ -168,5 +171,5 @@ def build(
             built.exports["calculator.html"] = project / BUILD / "calculator.html"
         layout = {"aliases": prose.layout.aliases, "adopted": dict.fromkeys(prose.adopted, True)}
         _write(folder / "layout.json", json.dumps(layout))
-        _write(folder / "metadata.yml", json.dumps(_metadata(view, outline), ensure_ascii=False))
+        _write(folder / "metadata.yml", json.dumps(_metadata(prose, outline), ensure_ascii=False))
     return built

@@ -1,6 +1,5 @@
 """Results that the author quotes with `{{< meta result.… >}}`. Only those that the manuscript uses are written."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,7 +8,6 @@ from calibreport.reading.verdicts import Change
 from calibreport.report import digits, numbers
 from calibreport.report.markdown import escape
 from calibreport.report.names import slug
-from calibreport.report.outline import QUOTED
 from calibreport.report.project import RESULT_STYLE
 from calibreport.report.view import View
 from calibreport.results import NONE, Difference, Estimate, Parameter
@@ -38,6 +36,19 @@ def _path(view: View, record: Estimate, at: list[str]) -> str:
     return ".".join(map(slug, [*path, *at, record.measure]))
 
 
+def _parameter_path(record: Parameter, at: list[str]) -> str:
+    fold = f"repeat {record.repeat} fold {record.fold}" if record.repeat != 1 else f"fold {record.fold}"
+    path = ["parameter", *record.arm, *([] if record.fold == "final" else [fold])]
+    path += [f"class {record.class_}"] if record.class_ else []
+    return ".".join(map(slug, [*path, *at, record.parameter]))
+
+
+def key_of(view: View, record: Estimate | Parameter, field: str) -> str:
+    """It names any horizon, so that it keeps its meaning when another becomes the primary one."""
+    at = _at(view, record)[0]
+    return f"{_parameter_path(record, at) if isinstance(record, Parameter) else _path(view, record, at)}.{field}"
+
+
 def quotable(view: View) -> Iterator[tuple[str, str]]:
     for one in view.horizons or [view]:
         yield from _at_a_horizon(view, one)
@@ -60,10 +71,8 @@ def _at_a_horizon(primary: View, view: View) -> Iterator[tuple[str, str]]:
             yield from ((f"{path}.{name}", text) for name, text in fields.items())
     for p in view.results.parameters:
         value, lower, upper = (numbers.fixed(x, digits.of_parameter(p)) for x in (p.value, p.lower, p.upper))
-        fold = [] if p.fold == "final" else [f"repeat {p.repeat} fold {p.fold}" if p.repeat != 1 else f"fold {p.fold}"]
-        start = ["parameter", *p.arm, *fold, *[f"class {p.class_}"] * bool(p.class_)]
         fields = _fields(value, lower, upper, view.show.level)
-        for path in (".".join(map(slug, [*start, *at, p.parameter])) for at in _at(primary, p)):
+        for path in (_parameter_path(p, at) for at in _at(primary, p)):
             yield from ((f"{path}.{name}", text) for name, text in fields.items())
 
 
@@ -72,55 +81,32 @@ def _facts(view: View) -> dict[str, str]:
     if (events := view.events(view.data)) is not None:
         counts |= {"events": events, "tested_events": view.tested.events or 0}
     facts = {f"count.{name}": numbers.count(number) for name, number in counts.items()}
+    facts["setting.level"] = view.show.level
     return facts | ({} if events is None or view.rule else {"setting.threshold": numbers.exact_percent(view.threshold)})
 
 
-def marked_key(view: View, record: Estimate, field: str) -> str:
-    """For `Printer.keys`. The marks are private characters, which pass through the templates untouched."""
-    return f"\ue000{_path(view, record, _at(view, record)[0])}.{field}\ue001"
+def unambiguous(view: View) -> dict[str, str]:
+    """The keys that have one value. Subgroups such as "< 65" and "≥ 65" can share a key, and an estimate can be absent."""
+    found: dict[str, set[str]] = {}
+    for key, value in quotable(view):
+        found.setdefault(key, set()).add(value)
+    return {key: value for key, (value, *others) in found.items() if not others and value != numbers.ABSENT}
 
 
-def with_keys(view: View, text: str) -> str:
-    """Generated Markdown with an inline key for each `marked_key`, and for the counts, parameters and threshold."""
-    for p in (p for p in view.results.parameters if p.fold == "final" and p.lower is not None and not p.class_):
-        value, lower, upper = (numbers.fixed(x, digits.of_parameter(p)) for x in (p.value, p.lower, p.upper))
-        quoted = f"{escape(value)} ({escape(view.show.level)} CI {escape(lower)} to {escape(upper)})"
-        text = text.replace(quoted, f"\ue000{'.'.join(map(slug, ['parameter', *p.arm, p.parameter]))}.text\ue001")
-    people = f"(?= {re.escape(str(escape(view.units)))}"
-    around = {
-        "count.records": ("", "(?= records)"),
-        "count.analysed": ("", f"{people})"),
-        "count.tested": ("", f"{people})"),
-        "count.events": ("", rf"{people}| events| \(\d)"),
-        "count.tested_events": ("", rf"{people}| events| \(\d)"),
-        "setting.threshold": ("(?:(?<=threshold of )|(?<=A risk of ))", ""),
-    }
-    for key, (before, after) in around.items():
-        if key in (facts := _facts(view)):
-            value = re.escape(str(escape(facts[key])))
-            text = re.sub(rf"(?<![\w.,]){before}{value}{after}", f"\ue000{key}\ue001", text)
-    return re.sub("\ue000(.*?)\ue001", lambda match: "{{< meta " + match[1].replace("\\", "") + " >}}", text)
+def styled(value: str) -> str:
+    """In Word a quoted result has a style of its own, by which `feedback` knows it."""
+    return f'[{escape(value)}]{{custom-style="{RESULT_STYLE}"}}'
 
 
-def _quoted(key: str, known: Mapping[str, str], file: str) -> str:
-    """In Word it has a style of its own, by which `feedback` knows it."""
-    if key not in known:
-        raise StudyError(file, f"there is no result {key!r} to quote", suggest(key, known))
-    return f'[{escape(known[key])}]{{custom-style="{RESULT_STYLE}"}}'
-
-
-def resolved(text: str, known: Mapping[str, str], file: str = "") -> str:
-    """With each key's value. An unknown key is an error in `file`, and with no file stays as it is."""
-    return QUOTED.sub(lambda match: _quoted(match[1], known, file) if file or match[1] in known else match[0], text)
-
-
-def quoted_results(view: View, used: list[str]) -> dict[str, Any]:
-    """Nested metadata for the keys that the manuscript has `used`."""
-    known = dict(quotable(view)) if used else {}
+def quoted_results(view: View, used: list[str], in_parts: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """Nested metadata for the keys that the manuscript has `used`. `in_parts` has the values of `number` keys."""
+    known = {**dict(quotable(view)), **(in_parts or {})} if used else {}
     nested: dict[str, Any] = {}
     for key in used:
+        if key not in known:
+            raise StudyError("report.qmd", f"there is no result {key!r} to quote", suggest(key, known))
         *path, last = key.split(".")
-        value, place = _quoted(key, known, "report.qmd"), nested
+        value, place = styled(known[key]), nested
         for name in path:
             place = place.setdefault(name, {})
         place[last] = value

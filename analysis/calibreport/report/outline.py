@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from calibreport.report.fonts import unusual_characters
 
-QUOTED = re.compile(r"(?<!\{)\{\{< *meta +((?:result|difference|parameter|count|setting)\.[^\s>]+) *>\}\}")
+QUOTED = re.compile(r"(?<!\{)\{\{< *meta +((?:result|difference|parameter|count|setting|number)\.[^\s>]+) *>\}\}")
 _PART = re.compile(r"""^:::+ *\{(?=[^}]*\.generated\b)[^}]*\bpart=["']?([\w-]+)""", re.MULTILINE)
 _DISPLAY = re.compile(r"(?:\{[^}\n]*#|#\| *label: *)((?:fig|tbl)-[\w-]+)")
 

@@ -17,11 +17,13 @@ from markupsafe import Markup
 from calibreport.core.binning import LEFT_OUT
 from calibreport.core.errors import StudyError, suggest
 from calibreport.report import digits, grammar, styles
-from calibreport.report.adopted import SLOT, Adopted
+from calibreport.report.adopted.keys import Live, with_keys
+from calibreport.report.adopted.marks import END, mark_numbers
+from calibreport.report.adopted.part import SLOT, Adopted
 from calibreport.report.checklist import checklist
 from calibreport.report.displays import Display, Layout, lay_out
 from calibreport.report.figures import FigureRequest
-from calibreport.report.inline import quotable
+from calibreport.report.inline import unambiguous
 from calibreport.report.markdown import escape, series
 from calibreport.report.outline import headings_in
 from calibreport.report.pages.explorer import explorer
@@ -85,7 +87,7 @@ class _Loader(jinja2.FileSystemLoader):
 
 def _paragraphs(text: str) -> str:
     """Collapse white space, close up the punctuation that followed a tag, and join "(… 0.9) (Table 1)" into one."""
-    text = re.sub(r"(?<=[\d\ue001])\\?\) \((?=@s?(?:tbl|fig)-)", "; ", re.sub(r"[ \t\r\n]+", " ", text))
+    text = re.sub(rf"(\d{END}?)\\?\) \((?=@s?(?:tbl|fig)-)", r"\1; ", re.sub(r"[ \t\r\n]+", " ", text))
     blocks = (block.strip() for block in text.split(_BREAK))
     return "\n\n".join(re.sub(r"(?<!\\\()(?<=\() | (?=\\?, |[,;:.](?: |$)|\))", "", block) for block in blocks if block)
 
@@ -143,6 +145,9 @@ class Prose:
     tables: dict[str, Table] = field(default_factory=dict)
     slider: str | None = None
     layout: Layout = field(default_factory=Layout)
+    stale: list[str] = field(default_factory=list)
+    """What is out of date in each adopted part that must not be submitted."""
+    _live: dict[str, Live] = field(default_factory=dict)
     _displays: dict[str, Display] = field(default_factory=dict)
     _blocks: dict[str, str] = field(default_factory=dict)
     _aliases: dict[str, tuple[str, str]] = field(default_factory=dict)
@@ -247,12 +252,11 @@ class Prose:
             if unknown := [part for part in names if part not in available]:
                 raise StudyError(where, f"there is no generated part {unknown[0]!r}", suggest(unknown[0], available))
         self.adopted = {part: one for part, one in self.adopted.items() if part in wanted and part not in omitted}
-        values = dict(quotable(self.view)) if self.adopted else {}
         for _ in range(2):
             self._displays = {}
             self.generated = {part: "" if part in omitted else self.fill(f"parts/{part}") for part in wanted}
             texts = self.generated | {
-                part: one.filled(self.generated[part], values) for part, one in self.adopted.items()
+                part: one.filled(self.generated[part], self._results) for part, one in self.adopted.items()
             }
             self.known |= {*self._displays, *(f"part-{part}" for part, text in texts.items() if text)}
             self.headings |= headings_in("\n".join(texts.values()))
@@ -261,12 +265,39 @@ class Prose:
         if texts.get("supplement"):
             texts["supplement"] = self.fill("parts/supplement")  # With the last captions of what has moved there.
         self.layout.aliases |= self._aliases
-        self.layout.notices += filter(
-            None, (one.notice(self.generated[part], values) for part, one in self.adopted.items())
-        )
+        for part, one in self.adopted.items():
+            values = self.values(part, one.keys)
+            texts[part] = one.filled(self.generated[part], values)
+            self.stale += filter(None, [one.fault(self.live(part).text, values)])
         absent = [part for part in _ASKED_FOR if part not in (*wanted, *omitted) and self.fill(f"parts/{part}")]
         self.layout.notices += (_ABSENT.format(part) for part in absent)
         self._place(texts)
+
+    @cached_property
+    def _results(self) -> dict[str, str]:
+        return unambiguous(self.view)
+
+    @cached_property
+    def _marking(self) -> "Prose":
+        """A twin whose text has every number marked. Its tables and figures are thrown away."""
+        twin = Prose(self.view, self.folders, self.figure_folder, self.headings, self.known, slider=self.slider)
+        mark_numbers(twin._environment, self.view, self._results)
+        return twin
+
+    def live(self, part: str) -> Live:
+        """A part that has been written, with keys in the place of its numbers."""
+        if part not in self._live:
+            self._live[part] = with_keys(self.view, part, self._marking.fill(f"parts/{part}"))
+        return self._live[part]
+
+    def numbers(self, keys: Iterable[str]) -> dict[str, str]:
+        """The values of the `number` keys of each part that one of `keys` names."""
+        parts = {key.split(".")[1] for key in keys if key.startswith("number.")} & self.generated.keys()
+        return {key: value for part in sorted(parts) for key, value in self.live(part).numbers.items()}
+
+    def values(self, part: str, keys: Iterable[str]) -> dict[str, str]:
+        """Of every key that may stand in `part`, or in an author's version of it that quotes `keys`."""
+        return {**self._results, **self.live(part).numbers, **self.numbers(keys)}
 
     def _place(self, texts: dict[str, str]) -> None:
         blocks = self._blocks | {label: one.markdown(self.figure_folder) for label, one in self.layout.placed.items()}

@@ -1,12 +1,11 @@
 """`calibreport adopt`: hands a generated part's text to the author."""
 
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from calibreport.core.bundle import BUNDLE
 from calibreport.core.errors import StudyError, suggest
-from calibreport.report.adopted import NOT_PROSE, files_of, for_the_author
-from calibreport.report.inline import marked_key
+from calibreport.report.adopted.part import NOT_PROSE, Adopted, adopted_in, files_of, for_the_author
 from calibreport.report.outline import Outline
 from calibreport.report.project import MANUSCRIPT, manuscript_text, own_manuscript
 from calibreport.report.prose import Prose
@@ -14,23 +13,30 @@ from calibreport.report.view import View
 from calibreport.results import Results
 
 
-def adopt(results: Results, home: Path, part: str) -> tuple[Path, bool]:
-    """The author's file, and whether it is new. One that exists stays, and counts as up to date from now on."""
-    text, view = manuscript_text(own_manuscript(home) or BUNDLE / MANUSCRIPT), View(results)
-    outline = Outline.of(text)
-    prose = Prose(view, [home / "templates", BUNDLE / "templates"], "", outline.headings)
+class Adoption(NamedTuple):
+    file: Path
+    new: bool
+    fault: str
+    """What is still out of date, however well the author has looked."""
+    kept: list[str]
+    """The sentences that the file holds, though they are no longer generated."""
+
+
+def adopt(results: Results, home: Path, part: str) -> Adoption:
+    """A file that exists stays as it is, and the author counts as having read what has changed."""
+    outline, adopted = Outline.of(manuscript_text(own_manuscript(home) or BUNDLE / MANUSCRIPT)), adopted_in(home)
+    prose = Prose(View(results), [home / "templates", BUNDLE / "templates"], "", outline.headings, adopted=adopted)
     prose.write(outline.parts)
-    own, original = files_of(home, part)
     offered = [
-        name
-        for name, words in prose.parts.items()
-        if name not in NOT_PROSE and (words or files_of(home, name)[0].exists())
+        name for name, words in prose.parts.items() if name not in NOT_PROSE and (words or name in prose.adopted)
     ]
     if part not in offered:
         raise StudyError("PART", f"the report has no part {part!r} whose text can be adopted", suggest(part, offered))
-    view.show.keys = partial(marked_key, view)
-    original.parent.mkdir(parents=True, exist_ok=True)
-    original.write_text(words := for_the_author(view, prose.fill(f"parts/{part}")), encoding="utf-8")
-    if new := not own.exists():
-        own.write_text(words, encoding="utf-8")
-    return own, new
+    files, generated = files_of(home, part), prose.live(part).text
+    before = adopted.get(part) or Adopted(part, for_the_author(generated), None, None)
+    values = prose.values(part, before.keys)
+    before.renew(files, generated, values)
+    if part not in adopted:
+        files.own.write_text(before.text, encoding="utf-8")
+    fault = adopted_in(home)[part].fault(generated, values)
+    return Adoption(files.own, part not in adopted, fault, before.kept_sentences(generated, values))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from calibreport.core.bundle import BUNDLE
-from calibreport.core.errors import StudyError, listing
+from calibreport.core.errors import StudyError, listing, warn
 from calibreport.report.project import BUILD, DOCUMENT
 from calibreport.report.quarto import check_settled
 from calibreport.report.submission.document import Element, Masker
@@ -97,18 +97,38 @@ def _blinding_notices(sections: Sections, names: Names, blinded: list[Path]) -> 
         )
 
 
+class SubmissionError(StudyError):
+    """The report was written, but not the submission."""
+
+
 class Submission(NamedTuple):
     files: dict[str, Path]
     """By their names in the output folder."""
     notices: list[str]
+    stale: list[str]
+    """What is out of date in the adopted parts. If anything is, the submission is refused, and has no files."""
+
+    @property
+    def withdrawn(self) -> tuple[str, ...]:
+        """What an earlier render left in the output folder that must no longer look current."""
+        return ("submission/",) if self.stale else ()
+
+    def conclude(self, out: Path, notices: list[str]) -> None:
+        """Once the report is in `out`, gives the render's `notices` and its own, and last of all any refusal."""
+        warn(notice for notice in [*notices, *self.notices] if notice not in self.stale)
+        if self.stale:
+            found = f"the submission is refused, and only the report was written to {out}"
+            raise SubmissionError("report.submission", found, "".join(f"\n{fault}" for fault in self.stale))
 
 
 def make_submission(program: str, project: Path, exports: Mapping[str, Path]) -> Submission:
     """It has no files unless they were asked for, and Word was rendered."""
     folder, files = project / DOCUMENT, dict[str, Path]()
     if not (folder / "document.json").is_file():
-        return Submission({}, [])
+        return Submission({}, [], [])
     asked = json.loads((project / BUILD / "submission.json").read_bytes())
+    if asked["stale"]:
+        return Submission({}, [], asked["stale"])
     names = Names(**asked["names"])
     sections = _write_sources(folder, names)
     # A journal's Word template serves the submission too, but one from the author's institution could unblind it.
@@ -132,4 +152,4 @@ def make_submission(program: str, project: Path, exports: Mapping[str, Path]) ->
             files[f"{piece}.pdf"] = folder / f"{piece}.pdf"
     blinded = [path for name, path in files.items() if name.endswith(".docx") and name != "title-page.docx"]
     notices = list(_blinding_notices(sections, names, blinded)) if asked["blind"] else []
-    return Submission({f"submission/{name}": path for name, path in files.items()}, notices)
+    return Submission({f"submission/{name}": path for name, path in files.items()}, notices, [])

@@ -1,0 +1,124 @@
+"""Finds the numbers that an author's text holds as plain text, though the generated text gave them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
+from typing import NamedTuple
+
+from calibreport.report.markdown import as_read, escape
+from calibreport.report.numbers import words
+from calibreport.report.outline import QUOTED
+
+LITERAL = "literal"
+"""The class of a span whose numbers are the author's own."""
+
+_NOT_READ = re.compile(r"(?<!\\)(?:\{[#.][^}]*\}|@[\w:-]+|\]\([^)]*\))")
+_OWN = re.compile(rf"\[[^\[\]]*\]\{{ *\.{LITERAL} *\}}")
+_DIGITS = r"[<>]?(?:(?<![\w%])[−-])?\d+(?:,\d{3})*(?:\.\d+)*(?!\w)%?"
+_TOKEN = re.compile(rf"{_DIGITS}|\w+|\.(?=\s|$)")
+_IN_WORDS = frozenset(map(words, range(11)))
+_REACH = 2
+"""How many words on each side of a number show where it stands."""
+
+
+class Number(NamedTuple):
+    text: str
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    """The words beside it in its sentence, nearest first, with "#" for any number."""
+    key: str = ""
+    """Empty if it is plain text."""
+
+    def closeness(self, other: "Number") -> int:
+        """How many neighbours they share."""
+        sides = (zip(self.before, other.before, strict=False), zip(self.after, other.after, strict=False))
+        return sum(len(list(takewhile(lambda pair: pair[0] == pair[1], side))) for side in sides)
+
+    @property
+    def small(self) -> bool:
+        return self.text in _IN_WORDS or len(self.text) <= 2
+
+    def copies(self, other: "Number") -> bool:
+        """A small whole number can mean anything, so it must also stand by the same word."""
+        if self.text != other.text:
+            return False
+        if self.text in _IN_WORDS:
+            return self.after[0] == other.after[0]
+        return not self.small or self.closeness(other) > 0
+
+    def in_words(self) -> str:
+        """Such as "… participants 24.2%", by which the author can find it."""
+        return " ".join(filter(None, [*self.before[::-1], self.text, *self.after])).replace("#", "…")
+
+
+def _is_number(token: str) -> bool:
+    return token in _IN_WORDS or bool(re.fullmatch(_DIGITS, token))
+
+
+def _tokens(markdown: str) -> list[str]:
+    return _TOKEN.findall(as_read(_NOT_READ.sub(" ", markdown)).lower().replace("−", "-"))
+
+
+def _neighbours(tokens: list[str]) -> tuple[str, ...]:
+    near = ["#" if _is_number(token) else token for token in takewhile(lambda token: token != ".", tokens)]
+    return (*near, *[""] * (_REACH - len(near)))
+
+
+def numbers_in(markdown: str, values: Mapping[str, str]) -> list[Number]:
+    """Those in plain text, and those of the keys that have `values`."""
+    keyed: list[tuple[str, str]] = []
+    for at, piece in enumerate(QUOTED.split(_OWN.sub(" ", markdown))):
+        if at % 2 == 0:
+            keyed += [(token, "") for token in _tokens(piece)]
+        else:
+            keyed += [(token, piece) for token in (_tokens(escape(values[piece])) if piece in values else ["#"])]
+    tokens = [token for token, _ in keyed]
+    return [
+        Number(token, _neighbours(tokens[max(at - _REACH, 0) : at][::-1]), _neighbours(tokens[at + 1 :][:_REACH]), key)
+        for at, (token, key) in enumerate(keyed)
+        if _is_number(token)
+    ]
+
+
+def _sources(typed: Number, candidates: list[Number]) -> list[Number]:
+    """Those that it is most likely a copy of."""
+    copied = [one for one in candidates if typed.copies(one)]
+    best = max(map(typed.closeness, copied), default=0)
+    return [one for one in copied if typed.closeness(one) == best]
+
+
+class Copy(NamedTuple):
+    """A typed number that cannot be trusted."""
+
+    typed: Number
+    outdated: list[Number]
+    """What it was copied from, where that has changed since."""
+    successor: Number | None
+    """The live number that now stands in its place."""
+
+
+def _holds(source: Number, typed: Number, present: list[Number]) -> bool:
+    """Whether the generated text still gives the number from which `typed` was copied."""
+    if same_key := [one.text for one in present if source.key and one.key == source.key]:
+        return typed.text in same_key
+    closeness = typed.closeness(source)
+    return any(typed.copies(one) and (not one.key or typed.closeness(one) >= closeness) for one in present)
+
+
+def unsafe_copies(text: str, earlier: list[Number], present: list[Number]) -> Iterator[Copy]:
+    """The numbers typed in `text` that are out of date, or whose next change nothing would show.
+
+    `earlier` are the generated numbers when the author last looked. A copy of one is safe until that changes.
+    """
+    live = [one for one in present if one.key]
+    for typed in numbers_in(text, {}):
+        then, now = _sources(typed, earlier), _sources(typed, present)
+        nearest = max(live, key=typed.closeness, default=None)
+        closeness = typed.closeness(nearest) if nearest else 0
+        if then and not any(_holds(source, typed, present) for source in then):
+            same_key = (one for one in live if one.key == then[0].key)
+            yield Copy(typed, then, max(same_key, key=typed.closeness, default=nearest if closeness > 1 else None))
+        elif not then and now and all(one.key for one in now):
+            yield Copy(typed, [], now[0])
+        elif not then and not now and closeness == 2 * _REACH:
+            yield Copy(typed, [], nearest)

@@ -1,0 +1,247 @@
+"""An adopted part follows the results, or says that it is out of date. If it is, it is never submitted."""
+
+import functools
+import json
+import re
+
+import pandas as pd
+import pytest
+
+import calibreport
+from calibreport.core.bundle import BUNDLE
+from calibreport.core.outputs import publish
+from calibreport.report import grammar
+from calibreport.report.adopted.keys import with_keys
+from calibreport.report.adopted.part import NOT_PROSE, SLOT, Adopted, adopted_in, files_of, for_the_author
+from calibreport.report.adopted.typed import numbers_in
+from calibreport.report.build import build
+from calibreport.report.inline import quoted_results, unambiguous
+from calibreport.report.markdown import as_read
+from calibreport.report.outline import QUOTED, Outline
+from calibreport.report.project import DOCUMENT
+from calibreport.report.prose import Prose
+from calibreport.report.submission.files import make_submission
+from calibreport.report.view import View
+from calibreport.review.adoption import adopt
+from helpers import risks, supplied, written
+from recorded_studies import write_files
+from snapshots import stored
+
+CONSTANTS = {"0", "1", "2", "zero", "one", "two", "50%", "63%", "95%", "5"}
+"""The numbers of formulas and of fixed wording, and those that name a class or a horizon."""
+MANUSCRIPT = '::: {.generated part="abstract"}\n:::\n\n::: {.generated part="data"}\n:::\n'
+
+
+def words(markdown):
+    return as_read(SLOT.sub("", markdown)).split()
+
+
+def prose_parts(prose):
+    return [part for part, text in prose.generated.items() if text and part not in NOT_PROSE]
+
+
+def taken_over(prose, part):
+    text = for_the_author(prose.live(part).text)
+    return Adopted(part, text, text, numbers_in(text, prose.values(part, [])))
+
+
+@pytest.mark.parametrize("name", ["untidy", "centres-unlike", "five-scores", "classes", "against-points", "timed"])
+def test_every_part_follows_other_rows_or_is_out_of_date(name, tmp_path):
+    keys = write_files(name, tmp_path)
+    pd.read_csv(keys["data"], dtype=str).sample(frac=0.8, random_state=1).to_csv(keys["data"], index=False)
+    then, now = written(stored(name)), written(calibreport.compute(keys, jobs=1))
+    followed = []
+    for part in prose_parts(then):
+        adopted = taken_over(then, part)
+        assert {number.text for number in numbers_in(adopted.text, {})} <= CONSTANTS, part
+        assert adopted.fault(then.live(part).text, then.values(part, [])) == ""
+        assert words(adopted.filled(then.generated[part], then.values(part, []))) == words(then.generated[part])
+        values = now.values(part, [])
+        same = words(adopted.filled(now.generated[part], values)) == words(now.generated[part])
+        assert same != bool(adopted.fault(now.live(part).text, values)), part
+        followed += [part] if same and now.generated[part] != then.generated[part] else []
+    assert "participants" in followed
+    assert len(followed) >= 3
+
+
+@functools.cache
+def results_of(n, slope=2.0, unknown=0):
+    table = risks(n, slope=slope)
+    table = table.assign(y=table.y.mask(table.index < unknown))
+    return supplied(table, calibrators="temperature", report={"submission": True})._results
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "report.qmd").write_text(MANUSCRIPT, encoding="utf-8")
+    return tmp_path
+
+
+def report(results, home):
+    prose = Prose(View(results), [home / "templates", BUNDLE / "templates"], "", adopted=adopted_in(home))
+    prose.write(Outline.of((home / "report.qmd").read_text("utf-8")).parts)
+    return prose
+
+
+def edit(file, pattern, replacement):
+    text, count = re.subn(pattern, replacement, file.read_text("utf-8"))
+    assert count
+    file.write_text(text, encoding="utf-8")
+
+
+def share_of(results):
+    tested = View(results).tested
+    return f"{tested.events / tested.n:.1%}"
+
+
+SHARE = r"\{\{< meta number\.abstract\.occurred_in_\w+ >\}\}"
+
+
+def test_a_percentage_follows_its_count(home):
+    adopt(results_of(600), home, "abstract")
+    later = results_of(700)
+    prose = report(later, home)
+    assert f"occurred in {View(later).tested.events} participants ({share_of(later)})" in as_read(
+        prose.parts["abstract"]
+    )
+    assert prose.stale == []
+
+
+def test_equal_counts_keep_their_own_keys():
+    prose = written(results_of(600))
+    assert prose.view.data.rows_read == prose.view.data.n == prose.view.tested.n
+    assert "study of {{< meta count.analysed >}}" in prose.live("abstract").text
+    assert "comprised {{< meta count.records >}}" in prose.live("data").text
+    assert "rested on {{< meta count.tested >}}" in prose.live("sample-size").text
+
+
+def test_a_key_does_not_pass_to_the_same_sentence_about_something_else():
+    view, excluded = View(stored("sets")), "We excluded \ufdd0\ufdd13\ufdd2."
+
+    def keys(text):
+        return set(with_keys(view, "data", text).numbers)
+
+    boston, lyon = keys(f"In Boston. {excluded} In Lyon. None."), keys(f"In Boston. None. In Lyon. {excluded}")
+    assert boston != lyon
+    assert keys(f"In Boston. {excluded} In Lyon. {excluded}") == boston | lyon
+    assert not keys(f"In Boston. {excluded} {excluded}") & boston
+
+
+def test_no_key_passes_to_another_primary_horizon():
+    results = stored("timed")
+    other = results.model_copy(update={"manuscript": results.manuscript.model_copy(update={"primary_horizon": 2.0})})
+    then, now = written(results), written(other)
+    before, after = then.values("abstract", []), now.values("abstract", [])
+    assert all(after.get(key, before[key]) == before[key] for key in QUOTED.findall(then.live("abstract").text))
+
+
+def test_a_key_that_two_subgroups_share_is_not_used():
+    table = risks(300).assign(age=["<65", "≥65"] * 150)
+    known = unambiguous(View(supplied(table, calibrators=[], subgroups="age")._results))
+    assert "result.m.none.auc.estimate" in known
+    assert "result.m.none.age_65.auc.estimate" not in known
+
+
+def test_bounds_capitals_and_shortened_lists_are_live(home, monkeypatch):
+    monkeypatch.setitem(grammar.FILTERS, "count", lambda value: "<11" if value < 650 else ">289")
+    (home / "templates" / "parts").mkdir(parents=True)
+    (home / "templates" / "parts" / "data.md.j2").write_text(
+        "{% set k = r.data.n // 100 %}{{ k | words | capital }} had {{ r.data.n | count }} ({{ (0.33 / r.data.n) | percent }}),"
+        " {{ 'abcdefgh'[:k] | series(most=2) }}, {{ k }} and {{ 3 | words }} in @tbl-x{{ k // k }}."
+    )
+    assert "@tbl-x1." in adopt(results_of(600), home, "data").file.read_text("utf-8")
+    for n, text in [
+        (600, "Six had <11 (0.1%), a, b and four others, 6 and three in @tbl-x1."),
+        (700, "Seven had >289 (<0.1%), a, b and five others, 7 and three in @tbl-x1."),
+    ]:
+        prose = report(results_of(n), home)
+        assert (as_read(prose.parts["data"]), prose.stale) == (text, [])
+
+
+def test_a_changed_verdict_is_out_of_date_until_the_author_has_looked(home):
+    own = adopt(results_of(600), home, "abstract").file
+    text, later = own.read_text("utf-8"), results_of(600, slope=1.0)
+    (fault,) = report(later, home).stale
+    assert re.search(r"abstract\.md.*was: .*improved.*now: .*adopt STUDY abstract", fault, re.DOTALL)
+    again = adopt(later, home, "abstract")
+    assert (again.new, again.fault, own.read_text("utf-8")) == (False, "", text)
+    assert any("improved" in sentence for sentence in again.kept)
+    assert report(later, home).stale == []
+    files_of(home, "abstract").original.unlink()
+    assert "as-generated/abstract.md is missing" in report(later, home).stale[0]
+
+
+def test_a_dead_key_is_marked_and_no_looking_excuses_it(home):
+    own = adopt(results_of(600, unknown=3), home, "data").file
+    assert "We excluded **" in report(results_of(600), home).parts["data"]
+    assert "do not exist:\n    number.data.we_excluded_" in adopt(results_of(600), home, "data").fault
+    edit(own, r"We excluded .*? participants\.", "None was excluded.")
+    assert report(results_of(600), home).stale == []
+
+
+@pytest.mark.parametrize("keyless", [False, True], ids=["typed by the author", "generated without a key"])
+@pytest.mark.parametrize("looked", [False, True])
+def test_a_typed_number_is_out_of_date_once_it_changes(home, keyless, looked):
+    first, later, files = results_of(600), results_of(700), files_of(home, "abstract")
+    adopt(first, home, "abstract")
+    edit(files.own, SHARE, share_of(first))
+    if keyless:
+        edit(files.original, SHARE, share_of(first))
+        files.numbers.unlink()
+    if looked:
+        assert adopt(first, home, "abstract").fault == ""
+    assert report(first, home).stale == []
+    for _ in range(2):
+        assert f"{share_of(first)}, which is now {share_of(later)}" in adopt(later, home, "abstract").fault
+    (fault,) = report(later, home).stale
+    edit(files.own, re.escape(share_of(first)), re.search(SHARE, fault)[0])
+    assert report(later, home).stale == []
+
+
+def test_a_number_copied_from_a_later_report_is_found(home):
+    own = adopt(results_of(600), home, "abstract").file
+    edit(own, SHARE, share_of(results_of(700)))
+    assert "will not follow the results" in report(results_of(700), home).stale[0]
+    assert "which is now" in report(results_of(600), home).stale[0]
+
+
+def test_the_authors_own_numbers_are_left_alone(home):
+    own = adopt(results_of(600), home, "abstract").file
+    edit(own, r"\Z", "\nFrom 2015, five wards with [600]{.literal} beds took part. <!-- 600 -->\n")
+    assert report(results_of(700), home).stale == []
+
+
+def test_a_number_key_serves_in_another_part_and_in_the_manuscript(home):
+    key = re.search(SHARE, adopt(results_of(600), home, "abstract").file.read_text("utf-8"))[0]
+    edit(adopt(results_of(600), home, "data").file, r"\Z", f"\nThe rate was {key}.\n")
+    prose, used = report(results_of(700), home), QUOTED.findall(key)
+    assert as_read(prose.parts["data"]).endswith(f"The rate was {share_of(results_of(700))}.")
+    (quoted,) = quoted_results(prose.view, used, prose.numbers(used))["number"]["abstract"].values()
+    assert as_read(quoted) == share_of(results_of(700))
+
+
+def test_a_damaged_record_is_named(home):
+    adopt(results_of(600), home, "data")
+    files_of(home, "data").numbers.write_text("[[")
+    with pytest.raises(calibreport.StudyError, match=r"data\.json: the file is damaged"):
+        adopted_in(home)
+
+
+def test_a_refused_submission_leaves_no_earlier_one_looking_current(home, capsys):
+    adopt(results_of(600), home, "abstract")
+    files_of(home, "abstract").original.unlink()
+    _, notices = build(results_of(600), Outline.of(MANUSCRIPT), home, home, home / "cache")
+    (home / DOCUMENT).mkdir()
+    (home / DOCUMENT / "document.json").write_text(json.dumps({}))
+    out, source = home / "output", home / "report.qmd"
+    publish(dict.fromkeys(["results.json", "submission/manuscript.docx", "submission/title-page.docx"], source), out)
+    (out / "submission" / "title-page.docx").write_text("the author's")
+
+    submission = make_submission("no program is run", home, {})
+    notices += publish({"results.json": source} | submission.files, out, withdrawn=submission.withdrawn)
+    with pytest.raises(calibreport.StudyError, match=r"(?s)submission is refused.*adopted/abstract\.md"):
+        submission.conclude(out, notices)
+    assert [path.name for path in (out / "submission-stale").iterdir()] == ["manuscript.docx"]
+    assert [path.read_text() for path in (out / "submission").iterdir()] == ["the author's"]
+    warnings = capsys.readouterr().err
+    assert ("submission-stale" in warnings, "abstract.md" in warnings) == (True, False)
