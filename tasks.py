@@ -3,6 +3,7 @@
 python3 tasks.py setup    make .venv, with the package and Quarto
 python3 tasks.py report   set up if needed, then `quarto render report.qmd`
 python3 tasks.py test     set up if needed, then the linter, the type checker, the layer check and the tests
+python3 tasks.py sweep    set up if needed, then every command on all pairs of features; --help lists its options
 """
 
 import hashlib
@@ -58,10 +59,15 @@ def test(*arguments: str) -> None:
     run("pytest", "--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder", *arguments)
 
 
+def sweep(*arguments: str) -> None:
+    setup("dev")
+    run("python", "tests/run_sweep.py", *arguments)
+
+
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036 (this file also runs on a Python too old for the package)
         sys.exit("calibreport needs Python 3.11 or newer.")
-    tasks: dict[str, Callable[..., None]] = {"setup": setup, "report": report, "test": test}
+    tasks: dict[str, Callable[..., None]] = {"setup": setup, "report": report, "test": test, "sweep": sweep}
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
     tasks[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,1 @@
+"""A seeded sweep over all pairs of a study's features. `factors.py` lists them, and `tests/run_sweep.py` runs it."""

@@ -1,0 +1,146 @@
+"""The factors of the sweep, and the study keys that each of their levels adds.
+
+A new key is one more line of `FACTORS`. A level is a dict of keys, or a function that makes one from the choice of
+all levels. Dicts are merged and lists are joined. A factor's first level is its plainest, and goes with any study.
+"""
+
+from sweep.cohorts import CLASSES, HORIZONS
+
+TIMED = {"column": "y", "time": "time", "time_unit": "years"}
+PREDICTORS = ["a", "b", "c", "group"]
+CURVED = {"splines": {"a": 3}, "interactions": [["b", "group"]]}
+TERMS = {"a": 0.9, "b": -0.5, "c > 0": 0.2, "group == 'east'": 0.6}
+POINTS = {"a > 0": 2, "a > 1": 1, "b < 0": 1, "c > 0": 1, "group == 'east'": 1}
+SETS = {"Boston": "boston.csv", "Lyon": "lyon.csv"}
+MAIN, RIVAL = "Main", "Rival"
+
+
+def model(kind, name=MAIN, **keys):
+    return {"models": [{"name": name, "kind": kind, **keys}]}
+
+
+def columns_of(stem, outcome):
+    """The keys that name a supplied model's columns, for a kind of outcome."""
+    if outcome == "classes":
+        return {"columns": [f"{stem}_{name}" for name in CLASSES]}
+    if outcome in HORIZONS:
+        return {"at": {horizon: f"{stem}_{horizon}" for horizon in HORIZONS[outcome]}}
+    return {"column": stem}
+
+
+def supplied(scale, name=MAIN, stem=None):
+    def keys(choice):
+        return {"predictions": [{"name": name, "scale": scale, **columns_of(stem or scale, choice["outcome"])}]}
+
+    return keys
+
+
+def runs(choice):
+    stems = ("probability", "other")
+    each = [[f"{stem}_{name}" for name in CLASSES] for stem in stems] if choice["outcome"] == "classes" else stems
+    return {"predictions": [{"name": MAIN, "runs": list(each)}]}
+
+
+def external(choice):
+    return {"design": {"kind": "external", **({"data": "boston.csv"} if choice["sets"] == "none" else {})}}
+
+
+FACTORS = {
+    "outcome": {
+        "binary": {"outcome": "y"},
+        "classes": {"outcome": "y"},
+        "horizon": {"outcome": TIMED, "horizons": HORIZONS["horizon"]},
+        "horizons": {"outcome": TIMED, "horizons": HORIZONS["horizons"]},
+        "competing": {"outcome": TIMED | {"competing": 2}, "horizons": HORIZONS["competing"]},
+    },
+    "model": {
+        "ridge": model("logistic", tune={"C": [0.1, 1]}),
+        "splines": model("regression", **CURVED),
+        "selection": model("regression", select="backward"),
+        "cox": model("cox", splines={"a": 3}),
+        "margin": model("svm_linear", tune={}),
+        "forest": model("random_forest", params={"n_estimators": 8, "min_samples_leaf": 10}),
+        "equation": model("equation", intercept=-0.8, terms=TERMS),
+        "points": model("points", terms=POINTS, risks={0: 0.15, 2: 0.35, 4: 0.65}),
+        "probability": supplied("probability"),
+        "percent": supplied("percent"),
+        "logit": supplied("logit"),
+        "score": supplied("score"),
+        "runs": runs,
+    },
+    "rival": {
+        "none": {},
+        "fitted": model("logistic", RIVAL, tune={}, predictors=["a", "c"]),
+        "supplied": supplied("probability", RIVAL, "other"),
+        "tally": model("points", RIVAL, terms=POINTS),
+    },
+    "design": {
+        "holdout": {"design": {"kind": "holdout", "test": 0.4}},
+        "nested_cv": {"design": {"kind": "nested_cv", "folds": 3}},
+        "repeated_cv": {"design": {"kind": "nested_cv", "folds": 2, "repeats": 2, "calibration": "cv"}},
+        "cross_fit": {"design": {"kind": "cross_fit", "folds": 3}},
+        "column": {"design": {"kind": "column", "column": "part"}},
+        "external": external,
+        "by_group": {"design": {"kind": "by_group", "column": "centre"}},
+        "optimism": {"design": {"kind": "optimism", "replicates": 3}},
+    },
+    "sets": {
+        "none": {},
+        "named": {"design": {"sets": SETS}},
+        "updated": {"design": {"sets": SETS, "update": True, "folds": 2}},
+    },
+    "calibrators": {
+        "usual": {},
+        "none": {"calibrators": []},
+        "isotonic": {"calibrators": ["isotonic"]},
+        "spline": {"calibrators": ["spline"]},
+        "histogram": {"calibrators": [{"kind": "histogram", "bins": 5}]},
+        "venn_abers": {"calibrators": ["venn_abers"]},
+        "beta": {"calibrators": ["beta", "intercept"]},
+        "dirichlet": {"calibrators": ["dirichlet", "vector"]},
+    },
+    "aim": {
+        "validation": {"report": {"aim": "validation"}},
+        "recalibration": {"report": {"aim": "recalibration"}},
+        "comparison": {"report": {"aim": "comparison", "reference": RIVAL}},
+        "development": {"report": {"aim": "development"}},
+    },
+    "weights": {"none": {}, "sampling": {"weights": "weight"}, "prevalence": {"prevalence": 0.15}},
+    "cluster": {"none": {}, "household": {"cluster": "household"}},
+    "missing": {
+        "none": {},
+        "median": {"missing": "median"},
+        "complete_case": {"missing": "complete_case"},
+        "multiple": {"missing": {"method": "multiple", "imputations": 2}},
+    },
+    "thresholds": {
+        "usual": {},
+        "several": {"threshold": 0.3, "thresholds": [0.2, 0.4, 0.85]},
+        "youden": {"threshold": "youden"},
+        "sensitivity": {"threshold": {"sensitivity": 0.8}},
+    },
+    "subgroups": {
+        "none": {},
+        "two": {"subgroups": ["sex", {"column": "b", "cuts": [0]}]},
+        "tiny": {"subgroups": ["ward"]},
+    },
+    "include": {"all": {}, "rule": {"include": [{"where": "b < 2", "otherwise": "too high"}]}},
+    "explain": {"none": {}, "both": {"explain": ["permutation", "dependence"]}},
+}
+
+COMMON = {
+    "data": "data.csv",
+    "bootstrap": {"replicates": 40},
+    "tuning": {"folds": 2},
+    "characteristics": PREDICTORS,
+    "report": {"model": MAIN},
+}
+"""The keys of every study."""
+
+SETTINGS = {
+    "outcome": ["binary", "horizon", "classes"],
+    "model": ["ridge", "probability"],
+    "rival": ["none", "fitted"],
+    "design": ["holdout", "external"],
+}
+"""Levels that others depend on, as Cox does on a time. A pair counts as refused only if it is with all their blends."""

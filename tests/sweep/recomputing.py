@@ -1,0 +1,104 @@
+"""Works out the Brier score and the AUC again from the row-level predictions, with scikit-learn and NumPy alone."""
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from sweep.factors import SETS
+
+_BLURRED = 5e-5
+"""Beside a group that is withheld, the stored estimates keep four decimals."""
+
+
+def _with_their_data(trial, rows):
+    """Each prediction with the weight and the subgroups of its person."""
+    design = trial.keys["design"]
+    files = rows["set"].map(SETS) if "sets" in design else pd.Series(design.get("data", "data.csv"), rows.index)
+    data = pd.concat({file: pd.read_csv(trial.folder / file) for file in files.unique()})
+    people = data.loc[list(zip(files, rows["row"], strict=True))].set_axis(rows.index)
+    weight = people["weight"] if "weights" in trial.keys else 1.0
+    side = np.where(people["b"] < 0, "below", "above")
+    return rows.assign(weight=weight, sex=people["sex"], ward=people["ward"], side=side)
+
+
+def _for_prevalence(rows, prevalence):
+    rate = rows["outcome"].mean()
+    return rows.assign(weight=np.where(rows["outcome"] == 1, prevalence / rate, (1 - prevalence) / (1 - rate)))
+
+
+def _for_censoring(rows):
+    """The inverse of the Kaplan–Meier probability of being uncensored. At tied times, events come first."""
+    time, censored = rows["time"].to_numpy(), rows["status"].to_numpy() == 0
+    ends = np.unique(time[censored])
+    leaving = (censored & (time == ends[:, None])).sum(axis=1)
+    staying = (time > ends[:, None]).sum(axis=1)
+    passed = ends < np.minimum(time, rows["horizon"].to_numpy())[:, None]
+    uncensored = np.where(passed, staying / (staying + leaving), 1).prod(axis=1)
+    weight = np.where(rows["outcome"].isna(), 0, 1 / uncensored)
+    return rows.assign(weight=weight, outcome=rows["outcome"].fillna(0))
+
+
+def _one_against_the_rest(rows):
+    """The outcomes and the probabilities, with a column for the event or for each class."""
+    if "risk" in rows:
+        return rows[["outcome"]].to_numpy(dtype=float), rows[["risk"]].to_numpy()
+    probabilities = rows.filter(regex="^p_").to_numpy()
+    return np.eye(probabilities.shape[1])[rows["outcome"]], probabilities
+
+
+def _brier(rows):
+    outcomes, probabilities = _one_against_the_rest(rows)
+    return np.average(((outcomes - probabilities) ** 2).sum(axis=1), weights=rows["weight"])
+
+
+def _auc(rows):
+    classes = zip(*(values.T for values in _one_against_the_rest(rows)), strict=True)
+    return np.mean([roc_auc_score(outcome, risk, sample_weight=rows["weight"]) for outcome, risk in classes])
+
+
+def _auc_by_fold(rows, by_size):
+    folds = [fold for _, fold in rows.groupby(["repeat", "fold"])]
+    return np.average(list(map(_auc, folds)), weights=[fold["weight"].sum() if by_size else 1 for fold in folds])
+
+
+def _expected(trial, rows, estimate):
+    """Pooled over folds, the AUC is a plain function of one arm's risks only for a fitted model or an unchanged one."""
+    if estimate.measure == "brier":
+        return _brier(rows)
+    kinds = {model["name"]: model["kind"] for model in trial.keys.get("models", [])}
+    fitted = kinds.get(estimate.model) not in (None, "equation", "points")
+    by_runs = trial.choice["model"] == "runs" and estimate.model == "Main"
+    if rows["fold"].nunique() == 1 or (not fitted and estimate.calibrator == "none"):
+        return np.mean([_auc(run) for _, run in rows.groupby("repeat")]) if by_runs else _auc(rows)
+    if fitted and not estimate.subgroup and trial.choice["sets"] != "updated":
+        return _auc_by_fold(rows, by_size=trial.choice["design"] == "by_group")
+    return None
+
+
+def _members(trial, rows, subgroup):
+    column, _, level = subgroup.partition("=")
+    if column == "centre":
+        return rows[pd.read_csv(trial.folder / "data.csv").centre[rows["row"]].to_numpy() == level]
+    if column == "b":
+        return rows[rows["side"] == ("below" if level.startswith("<") else "above")]
+    return rows[rows[column] == level] if subgroup else rows
+
+
+def brier_and_auc_follow_from_the_predictions(trial):
+    partition = "train" if trial.choice["design"] == "optimism" else "test"
+    predictions = _with_their_data(trial, trial.predictions[trial.predictions["partition"] == partition])
+    estimates = trial.table("estimates").rename(columns={"class": "label"}).dropna(subset="estimate")
+    compared = 0
+    for one in estimates.query("partition == @partition and label == '' and measure in ('brier', 'auc')").itertuples():
+        rows = predictions[(predictions["model"] == one.model) & (predictions["calibrator"] == one.calibrator)]
+        rows = rows[rows["horizon"] == one.horizon] if "horizon" in rows else rows
+        rows = _for_prevalence(rows, trial.keys["prevalence"]) if "prevalence" in trial.keys else rows
+        rows = _members(trial, rows, one.subgroup)
+        rows = _for_censoring(rows) if "horizon" in rows else rows
+        if "risk" in rows and rows["risk"].isna().all():
+            continue  # A score has no risks to store.
+        if (expected := _expected(trial, rows, one)) is not None:
+            tolerance = _BLURRED if one.subgroup.startswith("ward") else 1e-9
+            assert abs(one.estimate - expected) <= tolerance, f"the predictions give {expected} for {one}"
+            compared += 1
+    assert compared or (trial.choice["model"], trial.choice["calibrators"]) == ("score", "none")

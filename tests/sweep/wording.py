@@ -1,0 +1,58 @@
+"""Checks that the report's parts, tables and figures can be made, and hold no stray value of Python's."""
+
+import io
+import re
+
+from calibreport.report.figures.catalogue import FIGURES, styled
+from calibreport.report.markdown import as_read
+from calibreport.report.tables.layout import markup
+from plotted import panels_of
+
+_STRAY = re.compile(
+    r"\b(?:nan|NaN|inf|[Uu]ndefined|None(?! (?:was|were|of|had|excluded)\b))\b|<NA>|\{\{|\{%|[\x01\x02\ue000]"
+)
+
+
+def stray_in(text):
+    """The first value that no reader should see, with the words around it.
+
+    >>> stray_in("None was excluded."), stray_in("The AUC was nan.")
+    (None, 'The AUC was nan.')
+    """
+    found = _STRAY.search(text)
+    return found and text[max(found.start() - 80, 0) : found.end() + 80]
+
+
+def texts_of(prose):
+    """Each part and table as a reader sees it."""
+    parts = {f"part {name}": as_read(text) for name, text in prose.parts.items()}
+    return parts | {f"table {name}": one.frame().to_csv(index=False, sep="|") for name, one in prose.tables.items()}
+
+
+def text_and_tables_are_whole(trial):
+    prose = trial.prose
+    assert "Conclusions." in prose.parts["abstract"]
+    for name, text in texts_of(prose).items():
+        assert not stray_in(text), f"{name}: {stray_in(text)}"
+    for name, table in prose.tables.items():
+        widths = {len(row.cells) for row in table.rows if not row.heading}
+        assert widths == {len(table.header)}, f"table {name} has {len(table.header)} titles, and rows of {widths}"
+        markup(table, prose.folders)
+    text = "\n".join(prose.parts.values())
+    cited = set(re.findall(r"@(s?(?:tbl|fig)-[\w-]*\w)", text))
+    defined = {*re.findall(r"#(s?(?:tbl|fig)-[\w-]*\w)", text), *prose.layout.aliases}
+    assert cited <= defined, f"the text cites {cited - defined}, which the report lacks"
+
+
+def figures_are_drawn(trial):
+    """All are plotted. Rendering takes far longer, so a kind is rendered only if it meets a level that is new to it."""
+    view = trial.prose.view
+    assert trial.prose.figures
+    with styled(view):
+        for name, request in trial.prose.figures.items():
+            figure = FIGURES[request.kind](view.scoped(request.scope), **request.options)
+            if not (met := {(request.kind, level) for level in trial.choice.items()}) <= trial.drawn:
+                figure.savefig(io.BytesIO(), format="raw", dpi=30)
+                trial.drawn |= met
+            words = " | ".join(word for panel in panels_of(figure) for word in panel["words"])
+            assert not stray_in(words), f"figure {name}: {stray_in(words)}"
