@@ -1,63 +1,122 @@
 // Keeps the page true to the form: the risk is worked out again, or taken away, after every change.
-const form = document.forms[0], controls = [...form.querySelectorAll("input, select")];
+const form = document.forms[0], controls = [...form.querySelectorAll(".entry")];
+const rules = [...document.querySelectorAll(".rule")].map((rule) => rule.textContent);
+const partOf = (control, selector) => control.closest(".field").querySelector(selector);
 const percent = (risk) => (risk < 0.0005 ? "below 0.1%" : risk >= 0.9995 ? "above 99.9%" : `${(100 * risk).toFixed(1)}%`);
-const labelsOf = (chosen) => controls.filter(chosen).map((control) => control.labels[0].textContent).join(", ");
-const LONG_OPTION = 28; // A phone's list cuts off a longer one.
+const PAUSE = 900; // Milliseconds without a keystroke before a field is marked: 6 may be on its way to 60.
+let pending;
 
-function read(control, at) {
-  if (!control.value.trim()) return { empty: true };
-  if (control.tagName === "SELECT") return { value: Number(control.value) };
-  return readNumber(control.value, model.fields[at], control.dataset.missing.split("\n").filter(Boolean));
+function entered(control, field) {
+  if (control.tagName === "SELECT") {
+    return control.value === "missing" ? { missing: true } : control.value ? { value: Number(control.value) } : { empty: true };
+  }
+  if (partOf(control, ":checked")) return { missing: true };
+  return control.value.trim() ? readNumber(control.value, field, control.dataset.missing.split("\n").filter(Boolean)) : { empty: true };
 }
 
+function read(control, at) {
+  const field = model.fields[at], reading = entered(control, field);
+  if (!reading.missing) return reading;
+  if (field.fill === null) return { fault: "This stands for a missing value, and the calculator cannot fill it in. Enter the measurement." };
+  return { missing: true, value: field.fill, note: `Not recorded, so it ${control.closest(".field").dataset.filling}.` };
+}
+
+// A rule is judged on what was recorded, once its fields are filled in.
 function markIneligible(readings) {
-  const values = readings.map(({ value }) => value ?? NaN), rules = document.querySelectorAll(".rule");
+  const values = readings.map(({ value, missing }) => (missing ? NaN : value ?? NaN));
   model.rules.forEach((tree, at) => {
     const used = tree ? fieldsIn(tree).map((field) => readings[field]) : [];
-    if (used.length && used.every(({ value }) => value !== undefined) && evaluate(tree, values) !== 1) {
-      for (const reading of used) reading.fault = `Not eligible. The study needs ${rules[at].textContent}.`;
-    }
+    if (!used.length || used.some(({ value }) => value === undefined)) return;
+    const met = evaluate(tree, values);
+    if (met === 0) used.forEach((one) => Object.assign(one, { ineligible: true, fault: `Not eligible. The model applies only where ${rules[at]}.` }));
+    if (Number.isNaN(met)) used.forEach((one) => Object.assign(one, { fault: `Needed, to judge whether ${rules[at]}.` }));
   });
 }
 
-function show(control, reading) {
-  control.setAttribute("aria-invalid", Boolean(reading.fault));
-  const message = control.parentElement.querySelector(".message"), said = reading.fault || reading.note || "";
-  if (message.textContent !== said) message.textContent = said; // Or a screen reader would repeat it.
-  if (control.tagName === "SELECT") {
-    const chosen = control.selectedOptions[0].textContent;
-    control.parentElement.querySelector(".chosen").textContent = chosen.length > LONG_OPTION ? chosen : "";
-  }
+// Gives the `risk`, if there is one, and the `lines` to stand below it.
+function verdict(readings) {
+  const listed = (start, wanted) => {
+    const labels = controls.filter((_, at) => wanted(readings[at])).map((control) => control.labels[0].textContent);
+    return labels.length > 0 && `${start}: ${labels.join(", ")}.`;
+  };
+  if (readings.every(({ empty }) => empty)) return { lines: ["Fill in every field."] };
+  const obstacles = [
+    listed("Not eligible", ({ ineligible }) => ineligible),
+    listed("To correct", ({ fault, ineligible }) => fault && !ineligible),
+    listed("Still to fill in", ({ empty }) => empty),
+    readings.every(({ missing }) => missing) && "Nothing was recorded, so there is no risk.",
+  ];
+  if (obstacles.some(Boolean)) return { lines: obstacles };
+  const { fault, total, uncalibrated, risk } = risksOf(readings.map(({ value }) => value));
+  if (fault) return { lines: [fault] };
+  const unchecked = rules.filter((_, at) => !model.rules[at]);
+  const lines = [
+    model.points && `Points: ${total}.`,
+    model.calibrator !== "none" && !model.margin && `Before recalibration: ${percent(uncalibrated)}.`,
+    listed("Beyond the study’s values", ({ beyond }) => beyond),
+    listed("Not recorded", ({ missing }) => missing),
+    unchecked.length > 0 && `Check for yourself that ${unchecked.join("; and that ")}.`,
+  ];
+  return { risk, lines };
 }
 
-function update() {
-  const answer = document.getElementById("risk"), note = document.getElementById("note");
-  answer.textContent = "–";
-  answer.dataset.risk = "";
-  const readings = controls.map(read);
+// A screen reader would repeat a text that is written again.
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+// A closed list cuts off a long option, so that two may look alike. It is then repeated in full.
+function showChosen(list) {
+  const chosen = partOf(list, ".chosen"), text = list.selectedOptions[0].textContent;
+  const ruler = document.createElement("canvas").getContext("2d"), style = getComputedStyle(list);
+  ruler.font = `${style.fontSize} ${style.fontFamily}`;
+  write(chosen, text);
+  chosen.classList.toggle("cut-off", ruler.measureText(text).width > list.clientWidth - 3 * parseFloat(style.fontSize));
+}
+
+function mark(control, { fault, note }) {
+  control.setAttribute("aria-invalid", Boolean(fault));
+  control.closest(".field").classList.toggle("faulty", Boolean(fault));
+  write(partOf(control, ".message"), fault || note || "");
+  if (control.tagName === "SELECT") showChosen(control);
+}
+
+// The box in which someone is `typing` gets no new mark until they pause or leave it. The risk never waits.
+function update(typing) {
+  const answer = document.getElementById("risk"), readings = controls.map(read);
   markIneligible(readings);
-  controls.forEach((control, at) => show(control, readings[at]));
-  const [faulty, empty, outside] = ["fault", "empty", "outside"].map((key) => labelsOf((_, at) => readings[at][key]));
-  if (faulty || empty) {
-    const untouched = readings.every((reading) => reading.empty);
-    note.textContent = faulty ? `Correct: ${faulty}.` : untouched ? "Fill in every field." : `Still to fill in: ${empty}.`;
-    return;
-  }
-  const { risk, uncalibrated } = risksOf(readings.map(({ value }) => value));
-  answer.textContent = percent(risk);
-  answer.dataset.risk = risk;
-  const before = model.calibrator !== "none" && !model.margin && `Before recalibration: ${percent(uncalibrated)}.`;
-  note.textContent = [before, outside && `Beyond the development data: ${outside}.`].filter(Boolean).join(" ");
+  const { risk, lines } = verdict(readings);
+  write(answer, risk === undefined ? "–" : percent(risk));
+  answer.dataset.risk = risk ?? "";
+  write(document.getElementById("note"), lines.filter(Boolean).join("\n"));
+  controls.forEach((control, at) => {
+    const waits = control === typing && readings[at].fault && control.getAttribute("aria-invalid") !== "true";
+    mark(control, waits ? {} : readings[at]);
+  });
+  clearTimeout(pending);
+  if (typing) pending = setTimeout(refresh, PAUSE);
 }
 
-form.addEventListener("input", update);
-form.addEventListener("change", update);
-form.addEventListener("reset", () => setTimeout(update)); // The fields are cleared after this event.
+const refresh = () => update(null);
+
+form.addEventListener("input", ({ target }) => {
+  const unrecorded = partOf(target, "[type=checkbox]");
+  if (target === unrecorded && unrecorded.checked) partOf(target, ".entry").value = "";
+  if (unrecorded && target !== unrecorded) unrecorded.checked = false;
+  update(target.type === "text" ? target : null);
+});
+form.addEventListener("change", refresh);
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.tagName === "INPUT" && !event.isComposing) {
     event.preventDefault();
-    (controls[controls.indexOf(event.target) + 1] ?? document.getElementById("answer")).focus();
+    (controls[controls.indexOf(partOf(event.target, ".entry")) + 1] ?? document.getElementById("answer")).focus();
   }
 });
-window.addEventListener("pageshow", update); // A browser may restore the fields after Back.
+document.getElementById("clear").addEventListener("click", () => {
+  form.reset();
+  refresh();
+  controls[0].focus();
+});
+// A browser may restore the fields after Back.
+for (const event of ["pageshow", "resize", "beforeprint"]) window.addEventListener(event, refresh);

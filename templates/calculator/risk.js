@@ -1,6 +1,7 @@
 // From the fields' values to a risk, by the stored equation and calibrator.
 const state = model.state;
 const expit = (z) => 1 / (1 + Math.exp(-z));
+const logit = (p) => Math.log(p) - Math.log1p(-p);
 const logExpit = (z) => Math.min(z, 0) - Math.log1p(Math.exp(-Math.abs(z)));
 const below = (cuts, x) => cuts.filter((cut) => cut < x).length;
 const dot = (values) => values.reduce((sum, value, at) => sum + value * state.coefficients[at], 0);
@@ -12,9 +13,29 @@ function spline(x, knots) {
   return [x, ...knots.slice(0, -2).map(bend)];
 }
 
+const operations = {
+  "+": (a, b) => a + b, "-": (a, b) => a - b, "*": (a, b) => a * b, "/": (a, b) => a / b, "^": (a, b) => a ** b,
+  "<": (a, b) => a < b, "<=": (a, b) => a <= b, ">": (a, b) => a > b, ">=": (a, b) => a >= b,
+  "==": (a, b) => a === b, "!=": (a, b) => a !== b,
+  negative: (a) => -a, not: (a) => a === 0, log: Math.log, exp: Math.exp, sqrt: Math.sqrt, min: Math.min, max: Math.max,
+  and: (...all) => all.every(Boolean), or: (...all) => all.some(Boolean),
+  nth: (at, ...numbers) => numbers[at], bend: (x, which, ...knots) => spline(x, knots)[which],
+};
+
+// A missing value makes the result NaN, unless the other side of `and` or `or` settles it.
+function evaluate([sign, ...branches], values) {
+  if (sign === "number") return branches[0];
+  if (sign === "column") return values[branches[0]];
+  const results = branches.map((branch) => evaluate(branch, values));
+  if (sign === "and" && results.includes(0)) return 0;
+  if (sign === "or" && results.some(Boolean)) return 1;
+  return results.some(Number.isNaN) ? NaN : +operations[sign](...results);
+}
+
+const fieldsIn = ([sign, ...branches]) => (sign === "number" ? [] : sign === "column" ? branches : branches.flatMap(fieldsIn));
+
 // Each takes the logit, and the score on the scale that it was fitted to.
 const calibrators = {
-  none: expit,
   temperature: (z) => expit(z / state.temperature),
   intercept: (z) => expit(z + dot([1])),
   platt: (z) => expit(dot([1, z])),
@@ -33,8 +54,17 @@ const calibrators = {
   },
 };
 
+// Gives the `total` of the terms, the `uncalibrated` risk and the `risk`, or else a `fault`.
 function risksOf(values) {
-  const factor = ([at, which]) => (model.fields[at].categories ? +(values[at] === which) : spline(values[at], model.fields[at].knots)[which]);
-  const z = model.terms.reduce((sum, [weight, factors]) => sum + factors.map(factor).reduce((a, b) => a * b, weight), model.intercept);
-  return { uncalibrated: expit(z), risk: calibrators[model.calibrator](z, model.scale === "logit" ? z : expit(z)) };
+  const terms = model.terms.map(([weight, factors]) => factors.reduce((product, tree) => product * evaluate(tree, values), weight));
+  let total = terms.reduce((sum, term) => sum + term, model.intercept);
+  if (!Number.isFinite(total)) return { fault: "The equation has no result for these values." };
+  if (model.published) total = Number(total.toFixed(12)); // So that a total on the edge of a band falls as in the study.
+  const band = model.bands.filter(([lowest]) => lowest <= total).at(-1);
+  if (model.bands.length && !band) return { fault: `The total is ${total} points, below the lowest band.` };
+  const uncalibrated = band ? band[1] : expit(total);
+  if (model.calibrator === "none") return { total, uncalibrated, risk: uncalibrated };
+  const onLogits = model.scale === "logit";
+  const z = onLogits && !band ? total : logit(Math.min(Math.max(uncalibrated, model.clip), 1 - model.clip));
+  return { total, uncalibrated, risk: calibrators[model.calibrator](z, onLogits ? z : uncalibrated) };
 }

@@ -55,7 +55,7 @@ def _read(source: Source, predictor: Predictor) -> Table:
     scorer, intake = predictor.scorers[0], predictor.intake
     supplied = list(scorer.columns) if isinstance(scorer, SuppliedScorer) else []
     wanted = supplied or [column.name for column in (*intake.predictors, *intake.inputs)]
-    table = read_table(replace(source, keeps_notes=True), wanted[:50])
+    table = read_table(replace(source, keeps_rows=True), wanted[:50])
     warn(table.warnings)
     if table.facts["format"] == "NumPy" and len(table.columns) == len(supplied) and not table.has(supplied[0]):
         # A lone array is named after its file, and has its columns in the order of the study's.
@@ -91,6 +91,8 @@ def _summary(table: Table, predictor: Predictor, predicted: Predicted, horizons:
     skipped = table.facts.get("title_rows", 0) + table.facts.get("note_rows", 0) + table.facts.get("header_rows", 1) - 1
     if skipped:
         yield f"Warning: {skipped:,} more lines were read as titles, headings or notes, and not as cases."
+    if table.facts.get("empty_rows") and (np.diff(table.places) > 1).any():
+        yield "Warning: empty lines between the rows were left out, so the risks do not line up with the file's lines."
 
 
 def apply_to_file(

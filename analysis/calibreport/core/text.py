@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+_NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y")]
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 MISSING_EVERYWHERE = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", ".", "?", "\\n", "nat", "#null!", "#div/0!", "#value!"}
@@ -37,6 +39,28 @@ def fold(cell: object) -> str:
 def fold_category(cell: object) -> str:
     """As `fold`, but genotypes such as AA, Aa and aa keep their case."""
     return tidy(cell) if re.fullmatch(r"([a-z])\1", fold(cell)) else fold(cell)
+
+
+def is_no_and_yes(levels: Sequence[str]) -> bool:
+    return tuple(sorted(map(fold, levels))) in _NO_AND_YES
+
+
+def same_answer(one: str, other: str) -> bool:
+    """Whether both are words for yes, or both for no.
+
+    >>> same_answer("Y", "1"), same_answer("no", "TRUE")
+    (True, False)
+    """
+    return any(fold(one) in side and fold(other) in side for side in zip(*_NO_AND_YES, strict=True))
+
+
+def match_level(wanted: str, levels: Sequence[str], codes: dict[str, str]) -> int | None:
+    """The level that the study means: by its text, by its code in a labelled file, or as another word for yes."""
+    keys = [fold(level) for level in levels]
+    spellings = [fold(wanted), fold(codes.get(wanted, wanted))]
+    if is_no_and_yes(keys):
+        spellings += next((side for side in zip(*_NO_AND_YES, strict=True) if fold(wanted) in side), ())
+    return next((keys.index(spelling) for spelling in spellings if spelling in keys), None)
 
 
 def singular_and_plural(noun: str) -> tuple[str, str]:

@@ -10,12 +10,12 @@ from calibreport.core.arrays import BoolArray, FloatArray
 from calibreport.core.dataset import TERM, Dataset, Outcome
 from calibreport.core.errors import StudyError
 from calibreport.core.scores import Scores
-from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE
+from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, is_no_and_yes
 from calibreport.data import equations
 from calibreport.data.class_columns import check_guess, class_order, column_classes, ignored_labels
 from calibreport.data.columns import ColumnReader, natural_order
 from calibreport.data.grouping import read_bands, read_groups, read_parts, read_units, read_weights
-from calibreport.data.outcome import is_no_and_yes, make_outcome
+from calibreport.data.outcome import make_outcome
 from calibreport.data.predictors import read_characteristics, read_like, read_predictors
 from calibreport.data.roles import Roles, predictor_names
 from calibreport.data.supplied import Supplied, as_scores, check_scale, expand, read_supplied

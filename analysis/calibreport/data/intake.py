@@ -9,8 +9,9 @@ import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.dataset import Dataset
-from calibreport.core.rounding import rounded_range
+from calibreport.core.rounding import FEWEST_ROWS, rounded_range
 from calibreport.core.scores import Scores
+from calibreport.core.terms import Term
 from calibreport.core.text import MISSING_EVERYWHERE, fold
 from calibreport.data.columns import ColumnReader
 from calibreport.data.roles import Roles
@@ -83,6 +84,19 @@ def _rules(table: Table, roles: Roles) -> Iterator[Eligibility]:
             yield Eligibility(where=rule.where.text, otherwise=rule.otherwise)
 
 
+def _judged(table: Table, rules: Sequence[Eligibility]) -> Iterator[Column]:
+    """A column with a rare category that no rule quotes may hold identifiers, and is left out."""
+    reader = ColumnReader(table, np.arange(len(table.frame)))
+    terms = [Term.parse(rule.where, "include") for rule in rules]
+    leaves = [leaf for term in terms for leaf in term.leaves if leaf[0] == "is"]
+    for name in dict.fromkeys(table.find(leaf[1], "include") for leaf in leaves):
+        counts = reader.categories(name).value_counts()
+        column = Column(name=name, levels=list(counts.index), labels=table.code_labels(name))
+        quoted = {column.position_of(leaf[2]) for leaf in leaves if fold(leaf[1]) == fold(name)}
+        if all(count >= FEWEST_ROWS or at in quoted for at, count in enumerate(counts)):
+            yield column.with_categories_of(terms)
+
+
 def _missing_codes(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
     reader, codes = ColumnReader(table, np.arange(len(table.frame))), {}
     for name in names:
@@ -101,11 +115,13 @@ def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Ro
     names = [column.name for column in (*predictors, *inputs)]
     names += [name for step in supplied for name in step.columns]
     names += [table.find(leaf[1], "include") for rule in roles.rules for leaf in rule.where.leaves]
+    rules = list(_rules(table, roles))
     return Intake(
         predictors=predictors,
         inputs=inputs,
         predictions=[_prediction(step, dataset.supplied[step.name]) for step in supplied if len(step.columns) == 1],
-        rules=list(_rules(table, roles)),
+        rules=rules,
+        judged=list(_judged(table, rules)),
         missing=_missing_codes(table, names),
         detection_limit=table.source.detection_limit,
         decimal=table.source.decimal,

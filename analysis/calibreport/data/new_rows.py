@@ -11,10 +11,9 @@ import pandas as pd
 from calibreport.core.arrays import BoolArray, FloatArray
 from calibreport.core.errors import listing
 from calibreport.core.terms import Term, Tree
-from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, fold, fold_category, tidy
+from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, fold, fold_category, same_answer, tidy
 from calibreport.data import numbers
 from calibreport.data.columns import ColumnReader, without_zeros
-from calibreport.data.outcome import match_level
 from calibreport.data.table import Table
 from calibreport.results.intake import Column, Intake
 
@@ -199,14 +198,19 @@ class NewRows:
         return pd.DataFrame(read, index=range(len(self)))
 
     def _judged(self, leaf: Tree) -> FloatArray:
-        """One use of a column in an eligibility rule."""
+        """One use of a column in an eligibility rule. No row's verdict depends on what the others hold."""
         if leaf[0] == "column":
             return self.read_numbers(leaf[1]).values
-        name = self.find(leaf[1])
+        name, quoted = self.find(leaf[1]), leaf[2]
+        if column := self.intake.categories_judged(leaf[1]):
+            return is_category(self._category(column)[0], column, quoted)
         described = (*self.intake.predictors, *self.intake.inputs)
         labels = next((column.labels for column in described if fold(column.name) == fold(name)), {})
-        values = pd.Series(self._reader.categories(name)).map(lambda level: labels.get(level, level))
-        return is_category(values.astype("category"), leaf[2], self.table.code_labels(name) or labels)
+        values = self._reader.categories(name)
+        meant = {fold_category(quoted), fold_category((self.table.code_labels(name) or labels).get(quoted, quoted))}
+        levels = (labels.get(level, level) for level in values.categories)
+        matches = [fold_category(level) in meant or same_answer(level, quoted) for level in levels]
+        return np.array([*matches, np.nan], dtype=float)[values.codes]
 
     def check_eligibility(self) -> None:
         for rule in self.intake.rules:
@@ -218,7 +222,7 @@ class NewRows:
             met = term.evaluate(self._judged, len(self))
             why = f"{rule.otherwise}; it needs {rule.where}" if rule.otherwise else f"it needs {rule.where}"
             self.refuse(met == 0, f"not eligible for the study ({why})")
-            self.refuse(np.isnan(met), f"eligibility ({rule.where}) cannot be judged without a value")
+            self.refuse(np.isnan(met) & self.trusted, f"eligibility ({rule.where}) cannot be judged without a value")
 
 
 def _stored(text: str, infinite: bool) -> float | str:
@@ -229,10 +233,6 @@ def _stored(text: str, infinite: bool) -> float | str:
     return "is not a number" if value is None else value
 
 
-def is_category(values: pd.Series, wanted: str, labels: dict[str, str]) -> FloatArray:
-    """1 where categorical `values` are the one that a term names, 0 where they are another, and NaN for missing."""
-    levels = list(values.cat.categories)
-    spellings = list(map(fold_category, levels))
-    spelling = fold_category(wanted)
-    position = spellings.index(spelling) if spelling in spellings else match_level(wanted, levels, labels)
-    return np.where(values.isna(), np.nan, values.cat.codes == position)
+def is_category(values: pd.Categorical, column: Column, quoted: str) -> FloatArray:
+    """1 where `values`, which have the column's levels, are the `quoted` one, 0 where another, and NaN for missing."""
+    return np.where(values.isna(), np.nan, values.codes == column.position_of(quoted))

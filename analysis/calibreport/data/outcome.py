@@ -7,20 +7,10 @@ import pandas as pd
 
 from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing, suggest
-from calibreport.core.text import fold
+from calibreport.core.text import fold, is_no_and_yes
+from calibreport.core.text import match_level as match_level
 from calibreport.data import limits
 from calibreport.data.columns import as_missing
-
-_NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y")]
-
-
-def match_level(wanted: str, levels: Sequence[str], codes: dict[str, str]) -> int | None:
-    """The level that the study means: by its text, by its code in a labelled file, or as another word for yes."""
-    keys = [fold(level) for level in levels]
-    spellings = [fold(wanted), fold(codes.get(wanted, wanted))]
-    if is_no_and_yes(keys):
-        spellings += next((side for side in zip(*_NO_AND_YES, strict=True) if fold(wanted) in side), ())
-    return next((keys.index(spelling) for spelling in spellings if spelling in keys), None)
 
 
 def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[str, str]) -> list[int]:
@@ -39,10 +29,6 @@ def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[
     if index is None:
         raise StudyError("outcome.event", f"{event!r} does not occur in {column!r}", suggest(event, levels))
     return [1 - index, index]
-
-
-def is_no_and_yes(levels: Sequence[str]) -> bool:
-    return tuple(sorted(map(fold, levels))) in _NO_AND_YES
 
 
 def make_outcome(

@@ -30,8 +30,8 @@ class Source:
     detection_limit: Literal["half", "limit"] | None = None
     companions: Sequence[Path] = ()
     """Other files that belong to it: further arrays, or a catalogue of value labels."""
-    keeps_notes: bool = False
-    """Whether rows that look like notes or totals below the table stay in it, as new rows must."""
+    keeps_rows: bool = False
+    """Whether rows that look like notes or totals, and empty ones that may be cases, stay in, as new rows must."""
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Table:
     unreadable: dict[str, str] = field(default_factory=dict)
     """Columns that the library could not convert, with the reason."""
     notes_from: int | None = None
-    """Where the source keeps notes: the place of the first."""
+    """Where the source keeps its rows: the place of the first."""
     warnings: list[str] = field(default_factory=list)
     """For the terminal. They may quote cells, and so never enter the results."""
 
@@ -104,8 +104,13 @@ def blank(column: pd.Series) -> BoolArray:
     return column.isna().to_numpy()
 
 
-def make_table(frame: pd.DataFrame, header: Iterable[object], places: IntArray, source: Source, **more: Any) -> Table:
-    """Name the columns, and drop the rows that are empty and the columns that are both empty and unnamed."""
+def make_table(
+    frame: pd.DataFrame, header: Iterable[object], places: IntArray, source: Source, spaced: bool = False, **more: Any
+) -> Table:
+    """Name the columns, and drop the rows that are empty and the columns that are both empty and unnamed.
+
+    `spaced` says that an empty row may be mere space, as in a sheet or a text file.
+    """
     limits.check_shape(*frame.shape)
     names = ["" if cell is None else tidy(cell) for cell in header]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
@@ -121,6 +126,10 @@ def make_table(frame: pd.DataFrame, header: Iterable[object], places: IntArray, 
         elif not blank(column).all():
             unnamed.append(f"(column {position + 1})")
             kept[unnamed[-1]] = column
+    if source.keeps_rows and not spaced:
+        empty_row[:] = False
+    elif source.keeps_rows and len(kept) == 1 and not empty_row.all():
+        empty_row[: np.flatnonzero(~empty_row)[-1]] = False  # In a lone column, it is a case with a missing value.
     if empty_row.all():
         raise StudyError("", "there are no rows of data", "The table needs a header and a row for each case.")
     cells = pd.DataFrame({name: column.array for name, column in kept.items()}, copy=False)

@@ -10,9 +10,9 @@ from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing, suggest
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from calibreport.core.text import is_no_and_yes, match_level
 from calibreport.data import limits
 from calibreport.data.columns import ColumnReader
-from calibreport.data.outcome import is_no_and_yes, match_level
 from calibreport.data.profile import is_date
 
 MOST_LEVELS = 10

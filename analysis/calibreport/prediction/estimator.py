@@ -26,8 +26,7 @@ class FinalModel(CalibratedModel):
     def _predicted(self, X: pd.DataFrame) -> Predicted:
         if not isinstance(X, pd.DataFrame):
             raise TypeError("Pass a DataFrame that has the model's predictors as its columns.")
-        # The further column keeps a row in which everything is missing from being passed over as empty.
-        return self.predictor.predict(frame_table(X.assign(**{"\0": 0}), Source()))
+        return self.predictor.predict(frame_table(X, Source(keeps_rows=True)))
 
     def notes(self, X: pd.DataFrame) -> pd.Series:
         """For each row, why it gets no risk, or what qualifies its risk. Most are empty."""

@@ -11,7 +11,7 @@ from scipy.special import expit
 from calibreport.core.arrays import FloatArray
 from calibreport.core.scores import Scores
 from calibreport.core.terms import Term, Tree
-from calibreport.core.text import fold, fold_category
+from calibreport.core.text import fold
 from calibreport.data.new_rows import NewRows, is_category
 from calibreport.results.data_steps import EquationStep
 from calibreport.results.equations import MISSING, Equation
@@ -38,26 +38,17 @@ def _usual(column: Column) -> str:
     return f"was taken to be {column.usual!r}" if column.levels else _as_the_study(column)
 
 
-def _named_in(terms: list[Term], column: Column) -> Column:
-    """A category that a term names is known to the equation, even if no row of the study had it."""
-    leaves = (leaf for term in terms for leaf in term.leaves if leaf[0] == "is" and fold(leaf[1]) == fold(column.name))
-    seen = pd.Series(pd.Categorical(column.levels))
-    unseen = {fold_category(leaf[2]): leaf[2] for leaf in leaves if not is_category(seen, leaf[2], column.labels).any()}
-    return column.model_copy(update={"levels": [*column.levels, *unseen.values()]})
-
-
 def term_values(rows: NewRows, texts: Iterable[str]) -> pd.DataFrame:
     """The terms of a published equation, by their texts."""
     terms = [Term.parse(text, "") for text in texts]
-    used = {fold(leaf[1]) for term in terms for leaf in term.leaves}
-    columns = {fold(one.name): _named_in(terms, one) for one in rows.intake.inputs if fold(one.name) in used}
+    columns = {fold(column.name): column for column in rows.intake.inputs_of(terms)}
     inputs = rows.predictors(columns.values(), _usual)
     inputs = inputs.fillna({column.name: column.usual for column in columns.values() if column.fills})
 
     def leaf(tree: Tree) -> FloatArray:
         column = columns[fold(tree[1])]
         values = inputs[column.name]
-        return is_category(values, tree[2], column.labels) if tree[0] == "is" else values.to_numpy(dtype=float)
+        return is_category(values.array, column, tree[2]) if tree[0] == "is" else values.to_numpy(dtype=float)
 
     values = {term.text: term.evaluate(leaf, len(rows)) for term in terms}
     for text, own in values.items():

@@ -1,7 +1,10 @@
 """How a new row is read and checked before it gets a risk."""
 
+from collections.abc import Iterable
 from typing import Literal
 
+from calibreport.core.terms import Term
+from calibreport.core.text import fold, fold_category, match_level
 from calibreport.results.base import Record, Sparse
 
 Limits = tuple[float, float]
@@ -32,6 +35,20 @@ class Column(Sparse):
     below_one: float = 1
     """For risks in percent: the share of the study's that were at most 1, and so could pass for fractions."""
 
+    def position_of(self, category: str) -> int | None:
+        """Where the category that a term quotes stands among `levels`, if it does."""
+        spellings = list(map(fold_category, self.levels))
+        if fold_category(category) in spellings:
+            return spellings.index(fold_category(category))
+        return match_level(category, self.levels, self.labels)
+
+    def with_categories_of(self, terms: Iterable[Term]) -> "Column":
+        """A category that a term quotes is known to it, even if no row of the study had it."""
+        leaves = (leaf for term in terms for leaf in term.leaves if leaf[0] == "is")
+        quoted = (category for _, name, category in leaves if fold(name) == fold(self.name))
+        unseen = {fold_category(category): category for category in quoted if self.position_of(category) is None}
+        return self.model_copy(update={"levels": [*self.levels, *unseen.values()]})
+
 
 class Eligibility(Record):
     where: str
@@ -47,12 +64,22 @@ class Intake(Record):
     """Supplied ones, on their declared scale."""
     rules: list[Eligibility] = []
     """Those that can be judged before the outcome is known."""
+    judged: list[Column] = []
+    """The categories of the columns that the rules quote, excluded rows included, unless they could name a person."""
     missing: dict[str, list[str]] = {}
     """For each column that has any, its codes for a missing value."""
     detection_limit: Literal["half", "limit"] | None = None
     decimal: str | None = None
     imputes: bool = False
     """Whether the fitted models fill in by multiple imputation, whose imputers are never stored."""
+
+    def inputs_of(self, terms: list[Term]) -> list[Column]:
+        """The columns that some terms of a published equation read."""
+        used = {fold(leaf[1]) for term in terms for leaf in term.leaves}
+        return [column.with_categories_of(terms) for column in self.inputs if fold(column.name) in used]
+
+    def categories_judged(self, name: str) -> Column | None:
+        return next((column for column in self.judged if fold(column.name) == fold(name)), None)
 
 
 def limits_around(lowest: float, highest: float, spread: float) -> Limits:

@@ -58,7 +58,9 @@ def _uneven(line: int, cells: int, width: int, last: bool = False) -> StudyError
     return StudyError(f"line {line}", found, hint)
 
 
-def _body(reader: Any, width: int, facts: dict[str, Any], ended: bool) -> Iterator[tuple[int, list[str]]]:
+def _body(
+    reader: Any, width: int, facts: dict[str, Any], ended: bool, keeps_rows: bool
+) -> Iterator[tuple[int, list[str]]]:
     """Lines of `width` cells, with their numbers. Below the last of them, words of any width are notes.
 
     `ended` says that the last line is whole, which in a file that was cut off it seldom is.
@@ -66,7 +68,10 @@ def _body(reader: Any, width: int, facts: dict[str, Any], ended: bool) -> Iterat
     notes: list[tuple[int, list[str]]] = []
     empty = apart = -1
     for row in reader:
-        if not any(map(str.strip, row)):
+        if keeps_rows and width == 1 and not any(map(str.strip, row)):
+            empty = reader.line_num
+            yield empty, [""]
+        elif not any(map(str.strip, row)):
             facts["empty_rows"], empty = facts["empty_rows"] + 1, reader.line_num
         elif not notes and len(row) >= width and not any(map(str.strip, row[width:])):
             yield reader.line_num, row[:width]
@@ -95,7 +100,7 @@ def _parse(text: io.TextIOWrapper, source: Source, wanted: Sequence[str], facts:
     if delimiter in " \t" and sample and all(len(row) == len(header) + 1 and row[-1] for row in sample):
         header.insert(0, "")  # R's write.table gives the row names no heading.
     facts |= {"delimiter": delimiter, "empty_rows": 0}
-    body, chunks, places = _body(reader, len(header), facts, ended), [], []
+    body, chunks, places = _body(reader, len(header), facts, ended, source.keeps_rows), [], []
     while chunk := list(itertools.islice(body, max(_CHUNK_CELLS // len(header), 1))):
         places += [line for line, _ in chunk]
         limits.check_shape(len(places), len(header))

@@ -216,7 +216,7 @@ def lay_out(
         header, lower, start = _joined(header, row), row, start + 1
         facts["header_rows"] = facts.get("header_rows", 1) + 1
     end, notes = _without_notes(frame, places)
-    if notes and source.keeps_notes:
+    if notes and source.keeps_rows:
         more["notes_from"], end = int(places[end]), len(frame)
     elif notes:
         facts["note_rows"] = facts.get("note_rows", 0) + notes
@@ -226,4 +226,4 @@ def lay_out(
         marked = percent[start:end]
         more["percent_cells"] = {header[at]: marked[:, at] for at in np.flatnonzero(marked.any(axis=0))}
     cells = frame.iloc[start:end].reset_index(drop=True).infer_objects()
-    return make_table(cells, header, places[start:end], source, **more)
+    return make_table(cells, header, places[start:end], source, spaced=True, **more)

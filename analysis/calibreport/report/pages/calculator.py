@@ -1,111 +1,77 @@
-"""One HTML file that works out the risk of one person, by the linear model that the paper is about."""
+"""One HTML file that works out the risk of one person, by the equation that the paper is about."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from calibreport.core.terms import Term, Tree
-from calibreport.core.text import fold, fold_category
-from calibreport.report.names import capital
+from calibreport.core.scores import CLIP
+from calibreport.core.text import MISSING_AMONG_NUMBERS
+from calibreport.report.pages.form import Form, fitted_fields, in_words, published_fields
 from calibreport.report.tables.layout import page_templates
 from calibreport.report.view import View
 from calibreport.results import NONE
-from calibreport.results.equations import MISSING, Equation, Input
-from calibreport.results.intake import Column, Eligibility, Intake
+from calibreport.results.data_steps import EquationStep
+from calibreport.results.equations import Equation
+from calibreport.results.intake import Intake
 from calibreport.results.stored_models import StoredModels
 
 
-@dataclass(frozen=True)
-class Field:
-    """One predictor on the form: a list if it has `options`, and otherwise a box for a number."""
-
-    label: str
-    column: Column
-    options: list[tuple[float, str]]
-    """Each with the number that the equation takes for it."""
-    missing_codes: list[str]
-
-    @property
-    def span(self) -> str:
-        """The development range, as one would type its ends."""
-        unit, scale = ("%", 100) if self.column.percent else ("", 1)
-        return " to ".join(f"{scale * end:.10g}{unit}".replace("-", "−") for end in self.column.range or ())
+def _published(view: View, step: EquationStep, intake: Intake) -> tuple[Form, dict[str, Any]]:
+    form = Form(published_fields(view.names, step.terms, intake), intake)
+    terms = [(weight, [form.term(text)]) for text, weight in step.terms.items()]
+    return form, {"intercept": step.intercept, "terms": terms, "published": True, "bands": step.bands}
 
 
-def _field(view: View, given: Input, intake: Intake) -> Field:
-    column, name = next(one for one in intake.predictors if one.name == given.name), given.name
-    values: dict[str, float] = {f"{code:.12g}": code for code in column.codes}
-    values |= {level: given.levels.index(level) for level in column.levels}
-    ordered = sorted(values, key=lambda value: view.names.place(name, value))
-    options = [(values[value], view.names.level(name, value)) for value in ordered]
-    if column.levels and column.fills and not intake.imputes:
-        options.append((MISSING, "not recorded"))
-    return Field(capital(view.names.column(name)), column, options, intake.missing.get(name, []))
-
-
-def _terms(equation: Equation) -> list[tuple[float, list[tuple[int, int]]]]:
-    """Each coefficient with its factors: a field's position, and a spline's column or a category's code."""
-    positions = {one.name: at for at, one in enumerate(equation.inputs)}
-    terms = []
-    for term in equation.terms:
-        factors = []
-        for factor in term.factors:
-            at = positions[factor.predictor]
-            given = equation.inputs[at]
-            category = MISSING if factor.level is None else given.levels.index(factor.level)
-            factors.append((at, factor.bend if given.spread else category))
-        terms.append((term.coefficient, factors))
-    return terms
-
-
-def _on_fields(tree: Tree, equation: Equation, fields: list[Field]) -> Tree:
-    """A term with the positions of fields in place of names. Raises LookupError if the form does not ask for one."""
-    if tree[0] == "number":
-        return tree
-    if tree[0] not in ("column", "is"):
-        return tree[0], *(_on_fields(branch, equation, fields) for branch in tree[1:])
-    at = {fold(one.name): at for at, one in enumerate(equation.inputs)}[fold(tree[1])]
-    column, levels = fields[at].column, equation.inputs[at].levels
-    if tree[0] == "is":
-        codes: dict[str, float] = {fold_category(level): code for code, level in enumerate(levels)}
-        codes |= {f"{code:.12g}": code for code in column.codes}
-        return "==", ("column", at), ("number", codes[fold_category(column.labels.get(tree[2], tree[2]))])
-    if levels:
-        raise LookupError(tree[1])
-    return "column", at
-
-
-def _checkable(rule: Eligibility, equation: Equation, fields: list[Field]) -> Tree | None:
-    try:
-        return _on_fields(Term.parse(rule.where, "include").tree, equation, fields)
-    except LookupError:
-        return None
+def _fitted(view: View, equation: Equation, intake: Intake) -> tuple[Form, dict[str, Any]]:
+    if any(one.expression for one in equation.inputs):
+        form = Form(published_fields(view.names, (one.name for one in equation.inputs), intake), intake)
+    else:
+        form = Form(fitted_fields(view.names, equation, intake), intake)
+    terms = [(term.coefficient, [form.factor(one, equation) for one in term.factors]) for term in equation.terms]
+    return form, {"intercept": equation.intercept, "terms": terms, "published": False, "bands": []}
 
 
 def calculator(view: View, title: str, folders: list[Path]) -> str:
-    """Nothing, unless the paper's model has an equation that gives risks. Its script gets none of the user's text."""
+    """Nothing, unless the paper's model has an equation that gives the risk of one event, with no horizon."""
     stored = StoredModels.of(view.every)
-    arm, equation = stored.default, stored.equation(stored.default.model, None)
+    arm, intake = stored.default, stored.intake
     margin = arm.model in stored.without_risks
-    if not equation or not equation.inputs or equation.inputs[0].expression or (margin and arm.calibrator == NONE):
+    if stored.horizons != [None] or (margin and arm.calibrator == NONE):
         return ""
-    saved, intake = stored.calibrator(arm, None), stored.intake
-    fields = [_field(view, given, intake) for given in equation.inputs]
-    model: dict[str, Any] = {
-        "intercept": equation.intercept,
-        "terms": _terms(equation),
-        "fields": [
-            {"categories": not given.spread, "knots": given.knots}
-            | {"range": field.column.range, "limits": field.column.limits, "percent": field.column.percent}
-            for given, field in zip(equation.inputs, fields, strict=True)
-        ],
-        "rules": [_checkable(rule, equation, fields) for rule in intake.rules],
+    published = next((step for step in view.every.steps_of(EquationStep) if step.name == arm.model), None)
+    if published:
+        form, model = _published(view, published, intake)
+    elif equation := stored.equation(arm.model, None):
+        form, model = _fitted(view, equation, intake)
+    else:
+        return ""
+    if not form.fields:
+        return ""
+    saved = stored.calibrator(arm, None) if arm.calibrator != NONE else None
+    model |= {
+        "fields": [field.for_script for field in form.fields],
+        "rules": [form.rule(rule.where) for rule in intake.rules],
+        # A lone dash or point is more likely to be the start of a number.
+        "missingWords": sorted(word for word in MISSING_AMONG_NUMBERS if any(map(str.isalpha, word))),
         "detectionLimit": intake.detection_limit,
-        "scale": equation.scale,
+        "decimalComma": intake.decimal == ",",
+        "points": bool(published and published.method == "points"),
         "margin": margin,
+        "clip": CLIP,
         "calibrator": saved.kind if saved else NONE,
+        "scale": saved.settings.get("scale", "probability") if saved else None,
         "state": saved.state if saved else {},
     }
     page = page_templates(tuple(folders)).get_template("calculator.html.j2")
-    return page.render(r=view, title=title, arm=arm, saved=saved, fields=fields, intake=intake, model=json.dumps(model))
+    return page.render(
+        r=view,
+        title=title,
+        arm=arm,
+        saved=saved,
+        published=published,
+        margin=margin,
+        fields=form.fields,
+        intake=intake,
+        rules=[(in_words(rule.where, view.names, intake), rule.otherwise) for rule in intake.rules],
+        model=json.dumps(model).replace("<", r"\u003c"),
+    )

@@ -1,0 +1,167 @@
+"""The calculator's fields, and the study's terms and rules in terms of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from calibreport.core.terms import Term, Tree
+from calibreport.core.text import fold, fold_category
+from calibreport.report.names import Names, capital
+from calibreport.results.equations import MISSING, UNKNOWN, Equation, Factor
+from calibreport.results.intake import Column, Intake
+
+_BINDING = {"or": 0, "and": 1, "not": 2, "+": 4, "-": 4, "*": 5, "/": 5, "negative": 6, "^": 7}
+_BINDING |= dict.fromkeys(("is", "<", "<=", ">", ">=", "==", "!="), 3)
+_PRINTED = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "*": "×", "-": "−"}
+
+
+def _typed(value: float) -> str:
+    """As one would type it: a year has no thousands mark."""
+    return f"{value:.12g}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Field:
+    """One predictor on the form: a list if it has `options`, and otherwise a box for a number."""
+
+    label: str
+    column: Column
+    options: list[tuple[float, str]]
+    """Each with its number or, for a category, its position among the column's levels."""
+    missing_codes: list[str]
+    fill: float | None
+    """What stands for a value that was not recorded. None if such a person gets no risk."""
+
+    @classmethod
+    def of(cls, names: Names, column: Column, intake: Intake, fill: float | None) -> "Field":
+        name = column.name
+        values: dict[str, float] = {f"{code:.12g}": code for code in column.codes}
+        values |= {level: at for at, level in enumerate(column.levels)}
+        ordered = sorted(values, key=lambda value: names.place(name, value))
+        options = [(values[value], names.level(name, value)) for value in ordered]
+        label = capital(names.column(name))
+        if column.percent and not options and "%" not in label:
+            label += " (%)"
+        return cls(label, column, options, intake.missing.get(name, []), fill if column.fills else None)
+
+    @property
+    def span(self) -> str:
+        """The development range, if it is known."""
+        unit, scale = ("%", 100) if self.column.percent else ("", 1)
+        return " to ".join(_typed(scale * end) + unit for end in self.column.range or ())
+
+    @property
+    def for_script(self) -> dict[str, Any]:
+        column = self.column
+        return {"range": column.range, "limits": column.limits, "percent": column.percent, "fill": self.fill}
+
+
+def fitted_fields(names: Names, equation: Equation, intake: Intake) -> list[Field]:
+    """Imputers are never stored, so under multiple imputation every value is needed."""
+    columns = {column.name: column for column in intake.predictors}
+    fills = {one.name: one.spread.median if one.spread else MISSING for one in equation.inputs}
+    return [Field.of(names, columns[name], intake, None if intake.imputes else fill) for name, fill in fills.items()]
+
+
+def published_fields(names: Names, texts: Iterable[str], intake: Intake) -> list[Field]:
+    def fill(column: Column) -> float | None:
+        return column.levels.index(column.usual) if isinstance(column.usual, str) else column.usual
+
+    return [Field.of(names, one, intake, fill(one)) for one in intake.inputs_of([Term.parse(t, "") for t in texts])]
+
+
+@dataclass(frozen=True)
+class Form:
+    """Turns terms into trees for the page's script. They hold positions and numbers, and none of the user's text."""
+
+    fields: list[Field]
+    intake: Intake
+
+    def _position(self, name: str) -> int:
+        return [fold(field.column.name) for field in self.fields].index(fold(name))
+
+    def _equals(self, at: int, quoted: str) -> Tree:
+        column = self.fields[at].column
+        if not column.levels:
+            return "==", ("column", at), ("number", float(quoted))
+        position = column.position_of(quoted)
+        return "==", ("column", at), ("number", UNKNOWN if position is None else position)
+
+    def _placed(self, tree: Tree, as_rule: bool) -> Tree:
+        if tree[0] == "number":
+            return tree
+        if tree[0] not in ("column", "is"):
+            return tree[0], *(self._placed(branch, as_rule) for branch in tree[1:])
+        at = self._position(tree[1])
+        if tree[0] == "is":
+            return self._equals(at, _level_meant(self.intake, tree) if as_rule else tree[2])
+        if levels := self.fields[at].column.levels:
+            return "nth", ("column", at), *(("number", float(level)) for level in levels)
+        return "column", at
+
+    def term(self, text: str) -> Tree:
+        """A term of a published equation."""
+        return self._placed(Term.parse(text, "").tree, as_rule=False)
+
+    def rule(self, text: str) -> Tree | None:
+        """None if the form does not ask for all that the rule needs."""
+        try:
+            return self._placed(Term.parse(text, "include").tree, as_rule=True)
+        except ValueError:
+            return None
+
+    def factor(self, factor: Factor, equation: Equation) -> Tree:
+        """One factor of a fitted equation's term."""
+        given = next(one for one in equation.inputs if one.name == factor.predictor)
+        if given.spread:
+            base = self.term(given.name) if given.expression else ("column", self._position(given.name))
+            return ("bend", base, *(("number", x) for x in (factor.bend, *given.knots))) if factor.bend else base
+        at = self._position(given.name)
+        levels = self.fields[at].column.levels
+        code = MISSING if factor.level is None else levels.index(factor.level) if factor.level in levels else UNKNOWN
+        return "==", ("column", at), ("number", code)
+
+
+def _level_meant(intake: Intake, leaf: Tree) -> str:
+    """The category that a rule quotes, as the data spell it. The rows that it excluded may be needed to tell."""
+    column = intake.categories_judged(leaf[1])
+    position = column.position_of(leaf[2]) if column else None
+    return str(leaf[2]) if column is None or position is None else column.levels[position]
+
+
+def in_words(text: str, names: Names, intake: Intake) -> str:
+    """A rule with the labels of its columns and categories, and with the signs of print."""
+
+    def category(leaf: Tree) -> str:
+        columns = (*intake.predictors, *intake.inputs, *intake.judged)
+        meant = fold_category(_level_meant(intake, leaf))
+        named = (
+            names.level(column.name, level)
+            for column in columns
+            for level in column.levels
+            if fold(column.name) == fold(leaf[1]) and fold_category(level) == meant
+        )
+        return next(named, leaf[2])
+
+    def worded(tree: Tree, around: int = -1) -> str:
+        sign, *branches = tree
+        if sign == "number":
+            return _typed(branches[0])
+        if sign == "column":
+            return names.column(branches[0])
+        if sign not in _BINDING:
+            return f"{sign}({', '.join(map(worded, branches))})"
+        binding = _BINDING[sign]
+        if sign == "is":
+            words = f"{names.column(tree[1])} is {category(tree)}"
+        elif sign == "not" and branches[0][0] == "is":
+            words = f"{names.column(branches[0][1])} is not {category(branches[0])}"
+        elif sign in ("not", "negative"):
+            words = ("not " if sign == "not" else "−") + worded(branches[0], max(_BINDING.values()))
+        else:
+            # Among alternatives, a reader should not need to know that `and` binds more tightly.
+            inner = max(binding, _BINDING["and"])
+            words = f" {_PRINTED.get(sign, sign)} ".join(worded(branch, inner) for branch in branches)
+        return f"({words})" if binding <= around else words
+
+    return worded(Term.parse(text, "include").tree)
