@@ -4,10 +4,12 @@ import functools
 import json
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import calibreport
+from calibreport import StudyError
 from calibreport.core.bundle import BUNDLE
 from calibreport.core.outputs import publish
 from calibreport.report import grammar
@@ -135,11 +137,17 @@ def test_no_key_passes_to_another_primary_horizon():
     assert all(after.get(key, before[key]) == before[key] for key in QUOTED.findall(then.live("abstract").text))
 
 
-def test_a_key_that_two_subgroups_share_is_not_used():
-    table = risks(300).assign(age=["<65", "≥65"] * 150)
-    known = unambiguous(View(supplied(table, calibrators=[], subgroups="age")._results))
-    assert "result.m.none.auc.estimate" in known
-    assert "result.m.none.age_65.auc.estimate" not in known
+@pytest.mark.parametrize(
+    ("levels", "words", "shared"),
+    [(["<65", "≥65"], ["below_65", "from_65"], "65"), (["A+", "A-"], ["a_plus", "a_minus"], "a")],
+)
+def test_levels_that_differ_by_a_sign_have_keys_of_their_own(levels, words, shared):
+    view = View(supplied(risks(300).assign(g=np.repeat(levels, [100, 200])), calibrators=[], subgroups="g")._results)
+    known = unambiguous(view)
+    assert [known[f"result.m.none.g_{word}.auc.n"] for word in words] == ["100", "200"]
+    assert f"result.m.none.g_{shared}.auc.n" not in known
+    with pytest.raises(StudyError, match="either of two results"):
+        quoted_results(view, [f"result.m.none.g_{shared}.auc.n"])
 
 
 def test_bounds_capitals_and_shortened_lists_are_live(home, monkeypatch):

@@ -18,7 +18,7 @@ from calibreport.data.table import Source
 from calibreport.report.pages.calculator import calculator
 from calibreport.report.pages.form import in_words
 from calibreport.report.view import View
-from helpers import times, timed
+from helpers import timed, times
 
 pytestmark = needs_browser
 

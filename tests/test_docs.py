@@ -12,7 +12,12 @@ from scipy.special import expit
 import calibreport
 from helpers import ROOT, prose
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "examples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "examples" / "README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 FILES = [*sorted(ROOT.glob("study*.yml")), *sorted((ROOT / "examples").glob("*.yml"))]
 BLOCKS = {
     f"{page.stem}-{number}": block

@@ -132,7 +132,10 @@ def test_the_commands_read_masked_results(tmp_path):
 @pytest.mark.parametrize(
     ("run", "message"),
     [
-        (lambda: supplied(risks(20), calibrators=[], report=ELEVEN), r"the rarest outcome is in only \d rows of the data"),
+        (
+            lambda: supplied(risks(20), calibrators=[], report=ELEVEN),
+            r"the rarest outcome is in only \d rows of the data",
+        ),
         (lambda: supplied(risks(), report=ELEVEN | {"primary_measure": "accuracy"}), "accuracy is made of counts"),
         (
             lambda: timed(times(), horizons=[4.8, 5], models=["cox"], report=ELEVEN),

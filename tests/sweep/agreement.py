@@ -5,8 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from calibreport.report.inline import quotable
-from calibreport.report.names import slug
+from calibreport.report.inline import quotable, spelled
 from calibreport.results.tables import COLUMNS
 from sweep.wording import texts_of
 
@@ -65,7 +64,7 @@ def _key(kind, row, leading):
         row["class"] and f"class {row['class']}",
     ]
     words += [pd.notna(row["horizon"]) and f"at {row['horizon']:g}", row["measure"]]
-    return ".".join(slug(word) for word in words if word)
+    return ".".join(spelled(word) for word in words if word)
 
 
 def inline_keys_agree_with_the_files(trial):

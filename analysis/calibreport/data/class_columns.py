@@ -12,9 +12,8 @@ from scipy.special import softmax
 from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing
-from calibreport.core.text import fold
+from calibreport.core.text import fold, match_level
 from calibreport.data.columns import natural_order
-from calibreport.data.outcome import match_level
 
 _LIST_THEM = "List the classes under `outcome.classes`, in the order of the prediction columns."
 _IGNORE = ("-100", "-1", "255")

@@ -11,9 +11,8 @@ from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.scores import Scores
 from calibreport.core.terms import Term, Tree
-from calibreport.core.text import fold_category
+from calibreport.core.text import fold_category, match_level
 from calibreport.data.columns import ColumnReader
-from calibreport.data.outcome import match_level
 from calibreport.results.data_steps import EquationStep, Exclusion, SuppliedScale
 
 

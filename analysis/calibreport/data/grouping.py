@@ -8,9 +8,9 @@ import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.errors import StudyError, listing
+from calibreport.core.text import match_level
 from calibreport.data import limits
 from calibreport.data.columns import ColumnReader
-from calibreport.data.outcome import match_level
 
 
 def _complete(reader: ColumnReader, column: str, codes: IntArray, role: str) -> None:

@@ -7,8 +7,7 @@ import pandas as pd
 
 from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing, suggest
-from calibreport.core.text import fold, is_no_and_yes
-from calibreport.core.text import match_level as match_level
+from calibreport.core.text import fold, is_no_and_yes, match_level
 from calibreport.data import limits
 from calibreport.data.columns import as_missing
 

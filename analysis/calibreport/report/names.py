@@ -39,11 +39,6 @@ def lower(label: str) -> str:
     return label if proper else label[0].lower() + label[1:]
 
 
-def slug(text: str) -> str:
-    """A name as it is written in a file name or an inline result."""
-    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
-
-
 def outcome_in_sentence(name: str, labelled: bool) -> str:
     """A common noun loses its capital. A column's name that is no noun is quoted.
 

@@ -12,8 +12,7 @@ from sklearn.base import clone
 
 from calibreport.core.dataset import TERM, Dataset
 from calibreport.core.errors import StudyError, suggest
-from calibreport.core.text import tidy
-from calibreport.data.outcome import match_level
+from calibreport.core.text import match_level, tidy
 from calibreport.data.roles import own_predictors, study_predictors
 from calibreport.data.table import Table
 from calibreport.models.catalogue import KINDS, REFIT, Kind

@@ -7,7 +7,7 @@ from dataclasses import replace
 from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.errors import StudyError, suggest
-from calibreport.data.outcome import match_level
+from calibreport.core.text import match_level
 from calibreport.data.table import Table
 from calibreport.inference.sample_size import DEFAULT_SHARE, largest_r2, r2_of_auc
 from calibreport.models.basis import Formula
