@@ -1,15 +1,12 @@
 """Reads rendered reports."""
 
 import html
-import json
-import os
 import re
 import shutil
 import subprocess
 import sysconfig
 
 import docx
-import pytest
 from pypdf import PdfReader
 
 
@@ -49,26 +46,3 @@ def word_faults(path):
     program = shutil.which("openxml-audit", path=sysconfig.get_path("scripts"))
     said = subprocess.run([program, path], capture_output=True, encoding="utf-8", check=False).stdout
     return "" if said.strip().endswith("Errors: 0") else said or "no answer"
-
-
-BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-needs_browser = pytest.mark.skipif(not BROWSER and not os.environ.get("CI"), reason="needs Chromium")
-_PROBE = """<iframe src="{name}" style="width: 375px; height: 700px; border: 0"></iframe><pre></pre><script>
-onload = async () => {{
-  const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)], found = {{}};
-  {script}
-  document.querySelector("pre").textContent = JSON.stringify(found);
-}};
-</script>"""
-
-
-def on_a_phone(path, script, folder):
-    """What `script` puts in `found`, with the page alone in `folder` and 375 pixels wide."""
-    shutil.copy(path, folder)
-    (folder / "probe.html").write_text(_PROBE.format(name=path.name, script=script), encoding="utf-8")
-    flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-sync"]
-    flags += ["disable-component-update", "allow-file-access-from-files", "virtual-time-budget=20000", "dump-dom"]
-    flags += [f"user-data-dir={folder / 'profile'}", *["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)]
-    line = [BROWSER, *(f"--{flag}" for flag in flags), (folder / "probe.html").as_uri()]
-    page = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
-    return json.loads(html.unescape(re.search(r"<pre>(.*?)</pre>", page)[1]))

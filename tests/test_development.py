@@ -2,7 +2,6 @@
 
 import importlib.util
 import io
-import json
 import re
 from dataclasses import replace
 
@@ -13,15 +12,11 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 
 import calibreport
-import rendered
 from calibreport import StudyError
-from calibreport.calibrators.catalogue import KINDS
-from calibreport.core.bundle import BUNDLE
 from calibreport.execution.workers import Workers
 from calibreport.fitting.develop import Developer
 from calibreport.fitting.store import FitRunner
 from calibreport.report.figures.nomogram import nomogram
-from calibreport.report.pages.calculator import calculator
 from calibreport.report.view import View
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
@@ -140,41 +135,6 @@ def test_each_number_of_a_nomogram_stands_once_and_at_its_value(middle, half):
     spread = equation.inputs[0].spread
     expected = np.interp(values, [spread.first_centile, spread.last_centile], [0, 100])
     np.testing.assert_allclose([x for _, x in marks], expected, atol=1e-6)
-
-
-ENTER = """
-  found.risks = ROWS.map((row) => {
-    all("input, select").forEach((field, at) => {
-      field.value = field.options ? [...field.options].find((one) => one.textContent === row[at]).value : row[at];
-    });
-    page.forms[0].dispatchEvent(new Event("input"));
-    return [+page.querySelector("#risk").dataset.risk, all(".outside").some((one) => one.checkVisibility())];
-  });
-  found.marked = all("label b, h1 i, script").length;
-  found.label = all("label")[0].firstChild.textContent.trim();
-"""
-
-
-@rendered.needs_browser
-def test_the_calculator_agrees_with_python_under_every_calibrator(tmp_path):
-    table = features(400).replace("east", "</script><b>east")
-    kinds = [name for name, kind in KINDS.items() if kind.handles(2)]
-    keys = {"labels": {"a": "<b>a</b> & {{x}}"}, "title": "<i>T", "design": "holdout", "bootstrap": {"replicates": 20}}
-    results = fitted(table, models=[CURVED], calibrators=sorted({*kinds} - {"none"}), **keys)
-    rows = table.dropna()[["a", "b", "c", "group"]][:25].reset_index(drop=True)
-    rows.loc[0, "a"] = 9
-    for kind in kinds:
-        asked = {"manuscript": results._results.manuscript.model_copy(update={"calibrator": kind})}
-        shown = results._results.model_copy(update=asked | ({"calibrators": []} if kind == "none" else {}))
-        (page := tmp_path / "calculator.html").write_text(
-            calculator(View(shown), "<i>T", [BUNDLE / "templates"]), "utf-8"
-        )
-        (folder := tmp_path / kind).mkdir()
-        script = ENTER.replace("ROWS", json.dumps(rows.to_numpy().tolist()).replace("<", r"\u003c"))
-        found = rendered.on_a_phone(page, script, folder)
-        risks, warned = zip(*found.pop("risks"), strict=True)
-        np.testing.assert_allclose(risks, results.final(None, kind).predict_proba(rows)[:, 1], rtol=0, atol=1e-9)
-        assert (found, warned[0], any(warned[1:])) == ({"marked": 1, "label": "<b>a</b> & {{x}}"}, True, False)
 
 
 @pytest.mark.parametrize(

@@ -125,6 +125,7 @@ FACTORS = {
         "tiny": {"subgroups": ["ward"]},
     },
     "include": {"all": {}, "rule": {"include": [{"where": "b < 2", "otherwise": "too high"}]}},
+    "small_cells": {"shown": {}, "masked": {"report": {"small_cells": 11}}},
     "explain": {"none": {}, "both": {"explain": ["permutation", "dependence"]}},
 }
 

@@ -1,0 +1,166 @@
+"""`apply` and `final()` read and check a new row as the study did, whatever the kind of model."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import calibreport
+from helpers import invoke, risks, write_study
+
+HEADER = "initials,age,sex,cholesterol,diabetes"
+USUAL = "AB,60,male,200,yes"
+TERMS = {"age": 0.115, "sex == 'male'": 0.55, "diabetes == 'yes'": 1.2, "cholesterol": 0.001}
+MODELS = {
+    "regression": {"kind": "regression"},
+    "boosting": {"kind": "gradient_boosting", "tune": {}, "params": {"max_iter": 20, "max_depth": 2}},
+    "rule": {"kind": "equation", "intercept": -7.5, "terms": TERMS},
+}
+every_model = pytest.mark.parametrize("model", MODELS)
+
+
+def cohort(n=500):
+    generator = np.random.default_rng(0)
+    table = pd.DataFrame({"age": generator.integers(25, 75, n), "sex": generator.choice(["male", "female"], n)})
+    table["cholesterol"] = generator.integers(45, 400, n)
+    table["diabetes"] = generator.choice(["yes", "no"], n)
+    logit = -6 + 0.08 * table.age + 0.006 * table.cholesterol + (table.sex == "male") + (table.diabetes == "yes")
+    table["y"] = (generator.random(n) < expit(logit - 1)).astype(int)
+    table.loc[:19, "cholesterol"] = 999
+    return table
+
+
+class Study:
+    def __init__(self, folder, table, **keys):
+        self.folder, self.file = folder, write_study(folder, table, bootstrap={"replicates": 20}, **keys)
+        self.analysis = calibreport.compute(self.file, jobs=1)
+        self.analysis.save(folder / "output")
+
+    def apply(self, text, *options):
+        """The status, the table that was written, and what was said."""
+        new, out = self.folder / "new.csv", self.folder / "risks.csv"
+        new.write_text(text, encoding="utf-8")
+        out.unlink(missing_ok=True)
+        status, said = invoke("apply", self.folder / "output", new, "--out", out, *options)
+        return status, pd.read_csv(out, dtype={"initials": str}) if out.exists() else None, said
+
+    def risks(self, model, *rows):
+        """Each row's uncalibrated risk and note, on which `apply` and `final()` must agree."""
+        text = "\n".join([HEADER, *rows])
+        _, table, _ = self.apply(text, "--model", model, "--calibrator", "none", "--study", self.file)
+        notes = table["risk_note"].fillna("").tolist() if "risk_note" in table else [""] * len(table)
+        final, frame = self.analysis.final(model, "none"), pd.read_csv(io.StringIO(text))
+        np.testing.assert_allclose(final.predict_proba(frame)[:, 1], table.uncalibrated_risk, rtol=0, atol=1e-9)
+        assert final.notes(frame).tolist() == notes
+        return table.uncalibrated_risk.to_numpy(), notes
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    keys = {"data": {"path": "data.csv", "missing": {"cholesterol": [999]}, "detection_limit": "half"}}
+    keys |= {"models": [{"name": name, **model} for name, model in MODELS.items()], "predictions": None}
+    keys |= {"include": [{"where": "age >= 30", "otherwise": "too young"}], "missing": "median", "design": "holdout"}
+    return Study(tmp_path_factory.mktemp("study"), cohort(), calibrators=["platt"], **keys)
+
+
+@every_model
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ("CD,60,M,200,yes", "never saw 'M' in sex"),
+        ("CD,60,male,200,1", "never saw '1' in diabetes"),
+        ("CD,720,male,200,yes", "age is 720, far beyond"),
+        ("CD,-99,male,200,yes", "age is -99, far beyond"),
+        ("CD,60,male,5.2,yes", "cholesterol is 5.2, far beyond"),
+        ("CD,60-65,male,200,yes", "age '60-65' is not a number"),
+        ("CD,27,male,200,yes", "not eligible for the study (too young; it needs age >= 30)"),
+        ("CD,,,,", "every predictor is missing"),
+    ],
+)
+def test_a_row_that_cannot_be_trusted_gets_a_reason_and_costs_no_other_its_risk(study, model, row, reason):
+    found, notes = study.risks(model, USUAL, row, USUAL)
+    assert (np.isnan(found).tolist(), notes[0], notes[2]) == ([False, True, False], "", "")
+    assert notes[1].startswith("No risk: ")
+    assert reason in notes[1]
+    assert found[0] == found[2]
+
+
+@every_model
+def test_codes_limits_and_spellings_are_read_as_in_the_study(study, model):
+    pairs = ["CD,60,male,999,yes", "CD,60,male,,yes", "CD,60,male,<100,yes", "CD,60,male,50,yes"]
+    found, notes = study.risks(model, *pairs, "CD,60, Male ,200,YES", USUAL)
+    assert np.isfinite(found).all()
+    assert found[::2].tolist() == found[1::2].tolist()
+    assert notes[0] == notes[1] == "Note: cholesterol is missing, and was taken to be the study's median."
+
+
+@every_model
+def test_a_value_a_little_beyond_the_range_gets_its_risk_and_a_note(study, model):
+    found, notes = study.risks(model, "CD,85,male,200,yes", USUAL)
+    assert found[0] > found[1]
+    assert notes[0].startswith("Note: age is 85, a little beyond")
+
+
+def test_a_published_equation_gives_the_risk_worked_out_by_hand(study):
+    found, _ = study.risks("rule", USUAL, "CD,40,female,<100,no")
+    np.testing.assert_allclose(found, expit([-7.5 + 6.9 + 0.55 + 1.2 + 0.2, -7.5 + 4.6 + 0.05]))
+
+
+@pytest.mark.parametrize("initials", ["SD", "Mean", "Total", "NA", "007", "=1+1"])
+def test_no_patient_is_taken_for_a_summary(study, initials):
+    status, table, _ = study.apply("\n".join([HEADER, USUAL, USUAL, USUAL, USUAL.replace("AB", initials)]))
+    assert (status, len(table), table.iloc[:, -1].nunique(dropna=False)) == (0, 4, 1)
+    assert initials in (study.folder / "risks.csv").read_text("utf-8").splitlines()[-1].split(",")[0]
+
+
+def test_a_file_in_which_no_row_gets_a_risk_fails(study):
+    status, table, said = study.apply(f"{HEADER}\nAB,60,M,200,1")
+    assert (status, table.risk_note.str.count("never saw").tolist()) == (2, [2])
+    assert "not one row got a risk" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("out.xlsx", pd.read_excel), ("out.parquet", pd.read_parquet), ("out.tsv", pd.read_table)],
+)
+def test_the_file_has_the_format_that_its_name_says(study, name, read, tmp_path):
+    _, expected, _ = study.apply(f"{HEADER}\n{USUAL}\nCD,720,male,200,yes")
+    assert invoke("apply", study.folder / "output", study.folder / "new.csv", "--out", tmp_path / name)[0] == 0
+    found = read(tmp_path / name)
+    assert list(found) == list(expected)
+    np.testing.assert_allclose(found.uncalibrated_risk, expected.uncalibrated_risk)
+
+
+def test_a_format_that_cannot_be_written_is_refused(study, tmp_path):
+    status, said = invoke("apply", study.folder / "output", study.folder / "data.csv", "--out", tmp_path / "out.sav")
+    assert (status, "cannot be written" in said, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_the_default_is_the_arm_that_the_paper_is_about(tmp_path):
+    models = [{"name": "Old", "kind": "regression", "predictors": ["age"]}, {"name": "New", "kind": "regression"}]
+    keys = {"models": models, "predictions": None, "calibrators": ["platt"], "design": "holdout"}
+    study = Study(tmp_path, cohort()[20:], report={"aim": "development", "model": "New"}, **keys)
+    _, table, said = study.apply(f"{HEADER}\n{USUAL}")
+    assert "no calibrator for New" in said
+    assert table.columns[-1] == "uncalibrated_risk"
+    assert table.iloc[0, -1] == pytest.approx(study.risks("New", USUAL)[0][0])
+    assert table.iloc[0, -1] == pytest.approx(study.analysis.final().predict_proba(table)[0, 1])
+
+
+def test_a_margin_is_never_called_a_risk(tmp_path):
+    keys = {"models": [{"kind": "svm_linear", "tune": {}}], "predictions": None, "design": "holdout"}
+    study = Study(tmp_path, cohort()[20:], calibrators=["platt"], report={"aim": "development"}, **keys)
+    assert list(study.apply(f"{HEADER}\n{USUAL}")[1])[5:] == ["score", "calibrated_risk"]
+    assert list(study.apply(f"{HEADER}\n{USUAL}", "--calibrator", "none")[1])[5:] == ["score"]
+
+
+def test_fractions_are_not_taken_for_percentages(tmp_path):
+    table = risks().assign(risk=lambda table: (100 * table.risk).round(1))
+    study = Study(tmp_path, table, predictions=[{"name": "M", "column": "risk", "scale": "percent"}])
+    status, written, said = study.apply("risk\n0.45\n0.30\n0.12")
+    assert (status, written) == (2, None)
+    assert "declared as percentages, but no value exceeds 1" in said
+    _, written, _ = study.apply("risk\n45\n45%\n450", "--calibrator", "none")
+    np.testing.assert_allclose(written.uncalibrated_risk, [0.45, 0.45, np.nan])
