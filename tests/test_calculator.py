@@ -82,9 +82,9 @@ def html(analysis, **asked):
 
 @pytest.fixture(scope="module")
 def pages():
-    with chromium() as browser, opened(browser, BUNDLE / "templates" / "calculator" / "page.css", LAPTOP) as laptop:
-        with opened(browser, BUNDLE / "templates" / "calculator" / "page.css", PHONE) as phone:
-            yield laptop, phone
+    blank = BUNDLE / "templates" / "calculator" / "page.css"
+    with chromium() as browser, opened(browser, blank, LAPTOP) as laptop, opened(browser, blank, PHONE) as phone:
+        yield laptop, phone
 
 
 @pytest.fixture
@@ -259,7 +259,8 @@ def test_on_a_phone(show, regression):
     uncovered = """(one) => {
       one.focus();
       const { left, right, top, bottom } = one.getBoundingClientRect();
-      return bottom - top >= 44 && [top + 2, bottom - 2].every((y) => document.elementFromPoint((left + right) / 2, y) === one);
+      const isSeenAt = (y) => document.elementFromPoint((left + right) / 2, y) === one;
+      return bottom - top >= 44 && [top + 2, bottom - 2].every(isSeenAt);
     }"""
     assert [name for name in PERSON if not box(page, name).evaluate(uncovered)] == []
 

@@ -1,6 +1,7 @@
 """`apply` and `final()` read and check a new row as the study did, whatever the kind of model."""
 
 import io
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ every_model = pytest.mark.parametrize("model", MODELS)
 def cohort(n=500):
     generator = np.random.default_rng(0)
     table = pd.DataFrame({"age": generator.integers(25, 75, n), "sex": generator.choice(["male", "female"], n)})
-    table["cholesterol"] = generator.integers(45, 400, n)
+    table["cholesterol"] = generator.normal(220, 45, n).round().astype(int)
     table["diabetes"] = generator.choice(["yes", "no"], n)
     logit = -6 + 0.08 * table.age + 0.006 * table.cholesterol + (table.sex == "male") + (table.diabetes == "yes")
     table["y"] = (generator.random(n) < expit(logit - 1)).astype(int)
@@ -89,7 +90,7 @@ def test_a_row_that_cannot_be_trusted_gets_a_reason_and_costs_no_other_its_risk(
 
 @every_model
 def test_codes_limits_and_spellings_are_read_as_in_the_study(study, model):
-    pairs = ["CD,60,male,999,yes", "CD,60,male,,yes", "CD,60,male,<100,yes", "CD,60,male,50,yes"]
+    pairs = ["CD,60,male,999,yes", "CD,60,male,,yes", "CD,60,male,<240,yes", "CD,60,male,120,yes"]
     found, notes = study.risks(model, *pairs, "CD,60, Male ,200,YES", USUAL)
     assert np.isfinite(found).all()
     assert found[::2].tolist() == found[1::2].tolist()
@@ -104,8 +105,8 @@ def test_a_value_a_little_beyond_the_range_gets_its_risk_and_a_note(study, model
 
 
 def test_a_published_equation_gives_the_risk_worked_out_by_hand(study):
-    found, _ = study.risks("rule", USUAL, "CD,40,female,<100,no")
-    np.testing.assert_allclose(found, expit([-7.5 + 6.9 + 0.55 + 1.2 + 0.2, -7.5 + 4.6 + 0.05]))
+    found, _ = study.risks("rule", USUAL, "CD,40,female,<240,no")
+    np.testing.assert_allclose(found, expit([-7.5 + 6.9 + 0.55 + 1.2 + 0.2, -7.5 + 4.6 + 0.12]))
 
 
 @pytest.mark.parametrize("initials", ["SD", "Mean", "Total", "NA", "007", "=1+1"])
@@ -123,7 +124,11 @@ def test_a_file_in_which_no_row_gets_a_risk_fails(study):
 
 @pytest.mark.parametrize(
     ("name", "read"),
-    [("out.xlsx", pd.read_excel), ("out.parquet", pd.read_parquet), ("out.tsv", pd.read_table)],
+    [
+        ("out.xlsx", partial(pd.read_excel, engine="calamine")),
+        ("out.parquet", pd.read_parquet),
+        ("out.tsv", pd.read_table),
+    ],
 )
 def test_the_file_has_the_format_that_its_name_says(study, name, read, tmp_path):
     _, expected, _ = study.apply(f"{HEADER}\n{USUAL}\nCD,720,male,200,yes")
