@@ -155,7 +155,8 @@ def test_bounds_capitals_and_shortened_lists_are_live(home, monkeypatch):
     (home / "templates" / "parts").mkdir(parents=True)
     (home / "templates" / "parts" / "data.md.j2").write_text(
         "{% set k = r.data.n // 100 %}{{ k | words | capital }} had {{ r.data.n | count }}"
-        " ({{ (0.33 / r.data.n) | percent }}), {{ 'abcdefgh'[:k] | series(most=2) }}, {{ k }} and {{ 3 | words }} in @tbl-x{{ k // k }}."
+        " ({{ (0.33 / r.data.n) | percent }}), {{ 'abcdefgh'[:k] | series(most=2) }},"
+        " {{ k }} and {{ 3 | words }} in @tbl-x{{ k // k }}."
     )
     assert "@tbl-x1." in adopt(results_of(600), home, "data").file.read_text("utf-8")
     for n, text in [

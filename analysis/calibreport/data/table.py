@@ -105,7 +105,13 @@ def blank(column: pd.Series) -> BoolArray:
 
 
 def make_table(
-    frame: pd.DataFrame, header: Iterable[object], places: IntArray, source: Source, spaced: bool = False, **more: Any
+    frame: pd.DataFrame,
+    header: Iterable[object],
+    places: IntArray,
+    source: Source,
+    *,
+    spaced: bool = False,
+    **more: Any,
 ) -> Table:
     """Name the columns, and drop the rows that are empty and the columns that are both empty and unnamed.
 

@@ -52,5 +52,5 @@ def read_arrays(source: Source, wanted: Sequence[str]) -> Table:
             limits.check(len(names) + matrix.shape[1], limits.COLUMNS, "columns")
             names += [name] if matrix.shape[1] == 1 else [f"{name}_{index}" for index in range(matrix.shape[1])]
             columns.append(pd.DataFrame(matrix, copy=False))
-    more = {"facts": {"format": "NumPy"}, "aliases": {f"{name}.npy": name for name in arrays}}
-    return make_table(pd.concat(columns, axis=1), names, np.arange(length), source, **more)
+    frame, aliases = pd.concat(columns, axis=1), {f"{name}.npy": name for name in arrays}
+    return make_table(frame, names, np.arange(length), source, facts={"format": "NumPy"}, aliases=aliases)

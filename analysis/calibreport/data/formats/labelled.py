@@ -88,6 +88,13 @@ def read_labelled(source: Source) -> Table:
         _check_whole(source.path, len(frame), about.variable_storage_width)
     declared = _blank_declared(frame, about.missing_ranges)
     labels = {tidy(column): tidy(label) for column, label in about.column_names_to_labels.items() if label}
-    described = {"labels": labels, "value_labels": {tidy(column): codes for column, codes in value_labels.items()}}
-    facts, places = {"format": name, "declared_missing": declared}, np.arange(len(frame)) + 1
-    return make_table(frame, frame.columns, places, source, facts=facts, unreadable=unreadable, **described)
+    return make_table(
+        frame,
+        frame.columns,
+        np.arange(len(frame)) + 1,
+        source,
+        facts={"format": name, "declared_missing": declared},
+        unreadable=unreadable,
+        labels=labels,
+        value_labels={tidy(column): codes for column, codes in value_labels.items()},
+    )
