@@ -140,7 +140,7 @@ def test_a_number_is_read_as_it_was_meant(page, regression):
     meant = {"2,5": 2.5, "0,5": 0.5, ",5": 0.5, " 2.50 ": 2.5, "\uff12\uff0e\uff15": 2.5, "1,2340": 1.234, "<3": 1.5}
     for typed, value in meant.items():
         assert (typed, said(enter(page, {"crp": typed}))[0]) == (typed, risk_of(regression, crp=value))
-    assert message(page, "crp").inner_text() == "Taken as 1.5, as in the study."
+    assert message(page, "crp").inner_text() == "Taken as 1.5, by the study’s rule for detection limits."
     assert said(enter(page, {"crp": "2.5", "ef": "55"}))[0] == risk_of(regression)
 
 
@@ -223,7 +223,7 @@ def test_lists_follow_the_levels_and_ranges_are_round(page, regression):
 
 def test_the_users_text_stays_text(page):
     assert page.locator("header i, form b, form i, script").count() == 1
-    assert all(text in page.inner_text("header") for text in ("“<i>Title”", "Age ≥ 18 (excluded: <i>children)"))
+    assert all(text in page.inner_text("header") for text in ("from <i>Title.", "Age ≥ 18 (excluded: <i>children)"))
     assert WARDS[2] in box(page, "ward").locator("option").all_inner_texts()
     assert said(enter(page, {"crp": "<b>"}))[1] == "To correct: CRP <b>&</b> {{x}}."
 
@@ -294,8 +294,8 @@ CHANGES = [
     {"age": "99"},
     {"crp": "999"},
 ]
-ODD_CHANGES = [{"ward": ""}, {"crp": "<0.1"}, {"crp": ">20"}, {"age": "17"}, {"age": "720"}, {"age": "NA"}]
-ODD_CHANGES += [{"year": "2007"}, {"crp": "12st"}, {"ef": "550%"}]
+ODD_CHANGES = [{"ward": ""}, {"crp": "<0.1"}, {"crp": ">25"}, {"age": "17"}, {"age": "720"}, {"age": "NA"}]
+ODD_CHANGES += [{"year": "2007"}, {"crp": "12st"}, {"ef": "550%"}, {"age": "<65"}, {"crp": ">3"}]
 
 
 def assert_all_agree(page, analysis, changes, folder, model=None, calibrator=None):
@@ -324,7 +324,7 @@ def assert_all_agree(page, analysis, changes, folder, model=None, calibrator=Non
 def test_the_page_refuses_and_notes_what_apply_and_final_do(show, regression, tmp_path):
     page = show(html(regression))
     risks = assert_all_agree(page, regression, CHANGES + ODD_CHANGES, tmp_path)
-    assert np.flatnonzero(np.isnan(risks)).tolist() == [8, 9, 10, 12, 13]
+    assert np.flatnonzero(np.isnan(risks)).tolist() == [8, 9, 10, 12, 13, 14, 15]
     assert page.inner_text("#answer").startswith("Risk:")
     assert "Platt" not in page.inner_text("body")
 

@@ -76,6 +76,8 @@ def study(tmp_path_factory):
         ("CD,-99,male,200,yes", "age is -99, far beyond"),
         ("CD,60,male,5.2,yes", "cholesterol is 5.2, far beyond"),
         ("CD,60-65,male,200,yes", "age '60-65' is not a number"),
+        ("CD,<65,male,200,yes", "age '<65' is a band of values"),
+        ("CD,>28,male,200,yes", "age '>28' is a band of values"),
         ("CD,27,male,200,yes", "not eligible for the study (too young; it needs age >= 30)"),
         ("CD,,,,", "every predictor is missing"),
     ],
@@ -90,11 +92,12 @@ def test_a_row_that_cannot_be_trusted_gets_a_reason_and_costs_no_other_its_risk(
 
 @every_model
 def test_codes_limits_and_spellings_are_read_as_in_the_study(study, model):
-    pairs = ["CD,60,male,999,yes", "CD,60,male,,yes", "CD,60,male,<240,yes", "CD,60,male,120,yes"]
+    pairs = ["CD,60,male,999,yes", "CD,60,male,,yes", "CD,60,male,<140,yes", "CD,60,male,70,yes"]
     found, notes = study.risks(model, *pairs, "CD,60, Male ,200,YES", USUAL)
     assert np.isfinite(found).all()
     assert found[::2].tolist() == found[1::2].tolist()
     assert notes[0] == notes[1] == "Note: cholesterol is missing, and was taken to be the study's median."
+    assert notes[2].startswith("Note: cholesterol '<140' was taken to be 70")
 
 
 @every_model
@@ -105,8 +108,8 @@ def test_a_value_a_little_beyond_the_range_gets_its_risk_and_a_note(study, model
 
 
 def test_a_published_equation_gives_the_risk_worked_out_by_hand(study):
-    found, _ = study.risks("rule", USUAL, "CD,40,female,<240,no")
-    np.testing.assert_allclose(found, expit([-7.5 + 6.9 + 0.55 + 1.2 + 0.2, -7.5 + 4.6 + 0.12]))
+    found, _ = study.risks("rule", USUAL, "CD,40,female,<140,no")
+    np.testing.assert_allclose(found, expit([-7.5 + 6.9 + 0.55 + 1.2 + 0.2, -7.5 + 4.6 + 0.07]))
 
 
 @pytest.mark.parametrize("initials", ["SD", "Mean", "Total", "NA", "007", "=1+1"])
@@ -114,6 +117,26 @@ def test_no_patient_is_taken_for_a_summary(study, initials):
     status, table, _ = study.apply("\n".join([HEADER, USUAL, USUAL, USUAL, USUAL.replace("AB", initials)]))
     assert (status, len(table), table.iloc[:, -1].nunique(dropna=False)) == (0, 4, 1)
     assert initials in (study.folder / "risks.csv").read_text("utf-8").splitlines()[-1].split(",")[0]
+
+
+def test_a_total_gets_no_risk(study):
+    found, notes = study.risks("rule", USUAL, "CD,40,female,220,no", "EF,50,male,180,no", "Mean,50,,200,")
+    assert np.isnan(found).tolist() == [False, False, False, True]
+    assert notes[3] == "No risk: this row looks like a total or a note below the table."
+
+
+@pytest.mark.parametrize("line", ["CD,60,male,200", "CD,60,5,male,200,yes"])
+@pytest.mark.parametrize("after", [0, 1])
+def test_a_line_of_another_width_costs_no_other_its_risk(study, line, after):
+    _, table, _ = study.apply("\n".join([HEADER, USUAL, USUAL, line, *[USUAL] * after, ""]))
+    assert table.uncalibrated_risk.isna().tolist() == [False, False, True, *[False] * after]
+    assert "more or fewer cells than the header" in table.risk_note[2]
+
+
+def test_a_workbooks_whole_numbers_stay_whole(study, tmp_path):
+    cohort()[20:25].assign(id=range(1, 6)).to_excel(tmp_path / "new.xlsx", index=False)
+    invoke("apply", study.folder / "output", tmp_path / "new.xlsx", "--out", tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv", dtype=str).id.tolist() == list("12345")
 
 
 def test_a_file_in_which_no_row_gets_a_risk_fails(study):
@@ -169,3 +192,7 @@ def test_fractions_are_not_taken_for_percentages(tmp_path):
     assert "declared as percentages, but no value exceeds 1" in said
     _, written, _ = study.apply("risk\n45\n45%\n450", "--calibrator", "none")
     np.testing.assert_allclose(written.uncalibrated_risk, [0.45, 0.45, np.nan])
+    final = study.analysis.final(calibrator="none")
+    np.testing.assert_allclose(final.predict_proba(written[["risk"]])[:, 1], [0.45, 0.45, np.nan])
+    with pytest.raises(TypeError, match="scale: percent"):
+        final.predict_proba([0.45])

@@ -27,12 +27,16 @@ function readNumber(typed, field, missingCodes) {
   const outside = (number, ends) => Boolean(ends) && (scaled(number) < ends[0] || scaled(number) > ends[1]);
   const differs = !Number.isNaN(comma) && comma !== value;
   if (differs && (digits.includes(",") || (pointsGroup && !outside(comma, field.limits)))) {
-    return { fault: `This could be a decimal or thousands. Type ${digits}0 or ${digits.replace(/[.,]/, "")}.` };
+    return { fault: `This could be thousands or a decimal. Type ${digits.replace(/[.,]/, "")} for thousands, or add a 0 for a decimal: ${digits}0.` };
   }
   if (side && !model.detectionLimit) return { fault: "The study has no rule for a value beyond a detection limit. Enter a number." };
-  if (side && "<≤".includes(side) && model.detectionLimit === "half") value /= 2;
+  const below = side && "<≤".includes(side);
+  if (side && (below ? scaled(value) > field.detectionLimits[0] : scaled(value) < field.detectionLimits[1])) {
+    return { fault: "This is a band of values, and no detection limit. Enter the measurement." };
+  }
+  if (below && model.detectionLimit === "half") value /= 2;
   if (outside(value, field.limits)) return { fault: "This lies far beyond the study’s values. Check it and its unit." };
   const beyond = outside(value, field.range);
-  const notes = [side && `Taken as ${value}, as in the study.`, beyond && "This lies a little beyond the study’s values, so the risk is less certain."];
+  const notes = [side && `Taken as ${value}, by the study’s rule for detection limits.`, beyond && "This lies a little beyond the study’s values, so the risk is less certain."];
   return { value: scaled(value), note: notes.filter(Boolean).join(" "), beyond };
 }

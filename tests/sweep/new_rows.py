@@ -63,14 +63,6 @@ def apply_gives_the_same_with_and_without_the_study(trial):
         np.testing.assert_allclose(risks[rows], _risks(trial, whole)[rows], **_SAME, err_msg=name)
 
 
-def _as_final_takes_them(trial, new):
-    """Predictors as they are, and supplied predictions as probabilities or logits."""
-    if not (entry := _supplied(trial)):
-        return new
-    columns = entry.get("columns") or entry.get("column") or [*entry.get("at", {}).values(), *entry.get("runs", [])][0]
-    return new[columns].to_numpy() / (100 if entry["scale"] == "percent" else 1)
-
-
 def final_gives_what_apply_does(trial):
     no_risks = trial.choice["model"] in ("margin", "score") and trial.choice["calibrators"] == "none"
     if len(trial.stored) > 1 or no_risks:
@@ -78,10 +70,8 @@ def final_gives_what_apply_does(trial):
             trial.analysis.final()
         return
     expected, new = _risks(trial, _with_study(trial)), pd.read_csv(trial.folder / "new.csv")
-    found = trial.analysis.final().predict_proba(_as_final_takes_them(trial, new))[:, -expected.shape[1] :]
-    # A calibrator alone sees no other column, and so cannot tell who is eligible.
-    rows = np.isfinite(expected[:, 0]) if _supplied(trial) else slice(None)
-    np.testing.assert_allclose(found[rows], expected[rows], **_SAME)
+    found = trial.analysis.final().predict_proba(new)[:, -expected.shape[1] :]
+    np.testing.assert_allclose(found, expected, **_SAME)
 
 
 def apply_gives_the_risks_that_were_validated(trial):

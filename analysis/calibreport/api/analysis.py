@@ -72,9 +72,8 @@ class Analysis:
     def final(self, model: str | None = None, calibrator: str | None = None) -> Any:
         """The scikit-learn estimator for future use; by default of the model and calibrator that the paper is about.
 
-        It predicts from a DataFrame of predictors, which it reads and checks as `calibreport apply` does. A row that
-        cannot be trusted gets NaN, and its method `notes` says why. For supplied predictions it is the calibrator
-        alone, and takes probabilities (also where the study gave percentages) or logits.
+        It takes a DataFrame of predictors or of supplied predictions, which it reads and checks as `calibreport apply`
+        does. A row that cannot be trusted gets NaN, and its method `notes` says why.
         """
         from calibreport.api.final import final_estimator
         from calibreport.study.plan import make_plan

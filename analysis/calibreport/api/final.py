@@ -16,7 +16,7 @@ from calibreport.fitting.fits import fit_models
 from calibreport.fitting.scoring import refit, source_of
 from calibreport.models.calibrated import CalibratedModel
 from calibreport.models.learner import plain
-from calibreport.prediction.estimator import FinalModel
+from calibreport.prediction.estimator import FinalCalibrator, FinalModel
 from calibreport.prediction.predictor import Predictor
 from calibreport.prediction.scorers import RefittedScorer
 from calibreport.results import NONE, Arm, Results
@@ -100,5 +100,5 @@ def final_estimator(results: Results, make_plan: Callable[[], Plan], model: str 
         mapping = Identity(scale="logit" if logits else "probability").restore({"caveat": ""})
     mapping.classes_ = _labels(results.classes)
     if predictor.supplied:
-        return mapping
+        return FinalCalibrator(predictor, None, mapping, mapping.classes_, _threshold(results, arm))
     return FinalModel(predictor, refitter.pipeline, mapping, mapping.classes_, _threshold(results, arm))

@@ -13,6 +13,7 @@ from calibreport.core.errors import StudyError, blaming
 from calibreport.data import limits
 from calibreport.data.formats.archives import read_arrays
 from calibreport.data.formats.delimited import read_delimited
+from calibreport.data.formats.layout import without_notes
 from calibreport.data.table import Source, Table, make_table
 
 _LABELLED = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
@@ -79,4 +80,8 @@ def read_table(source: Source, wanted: Sequence[str]) -> Table:
 
 def frame_table(frame: pd.DataFrame, source: Source) -> Table:
     source = dataclasses.replace(source, path=None)
-    return make_table(frame, frame.columns, np.arange(len(frame)), source, facts={"format": "DataFrame"})
+    table = make_table(frame, frame.columns, np.arange(len(frame)), source, facts={"format": "DataFrame"})
+    if source.keeps_rows:
+        end, notes = without_notes(table.frame, table.places)
+        table.notes_from = end if notes else None
+    return table

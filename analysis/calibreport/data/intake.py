@@ -13,6 +13,7 @@ from calibreport.core.rounding import FEWEST_ROWS, rounded_range
 from calibreport.core.scores import Scores
 from calibreport.core.terms import Term
 from calibreport.core.text import MISSING_EVERYWHERE, fold
+from calibreport.data import numbers
 from calibreport.data.columns import ColumnReader
 from calibreport.data.roles import Roles
 from calibreport.data.table import Table
@@ -106,6 +107,14 @@ def _missing_codes(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
     return codes
 
 
+def _censored(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
+    reader, found = ColumnReader(table, np.arange(len(table.frame))), {}
+    for name in dict.fromkeys(names) if table.source.detection_limit else ():
+        if sides := {numbers.beyond_limit(text)[0] for text in reader.cells(name).texts} - {""}:
+            found[name] = sorted(map(str, sides))
+    return found
+
+
 def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Roles, steps: Sequence[Step]) -> Intake:
     """`trained` are the rows of the final models, `table` the development data, and `steps` those of their reading."""
     read = next(step for step in steps if isinstance(step, DataStep))
@@ -124,6 +133,7 @@ def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Ro
         judged=list(_judged(table, rules)),
         missing=_missing_codes(table, names),
         detection_limit=table.source.detection_limit,
+        censored=_censored(table, names),
         decimal=table.source.decimal,
         imputes=roles.missing == "multiple",
     )

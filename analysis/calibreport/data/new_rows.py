@@ -56,6 +56,11 @@ class NewRows:
     def refuse(self, rows: BoolArray, reason: Remark) -> None:
         self._add(self._reasons, rows, reason)
 
+    def refuse_outright(self, rows: BoolArray, reason: str) -> None:
+        """For a reason that explains all of a row's other faults, which are then not listed."""
+        for row in np.flatnonzero(rows).tolist():
+            self._reasons[row] = [reason]
+
     def note(self, rows: BoolArray, note: Remark) -> None:
         self._add(self._notes, rows, note)
 
@@ -84,7 +89,7 @@ class NewRows:
             return self.intake.decimal
         return next(iter(marks)) if len(marks) == 1 else None
 
-    def _parse(self, text: str, doubt: str | None, infinite: bool) -> float | str:
+    def _parse(self, name: str, text: str, doubt: str | None, infinite: bool) -> float | str:
         """The number in a cell, NaN if it is missing, or the rest of a sentence on why it cannot be read.
 
         `doubt` is the decimal mark that the rest of the file suggests.
@@ -106,6 +111,10 @@ class NewRows:
             mark = settled
         if side and not self.intake.detection_limit:
             return "lies beyond a detection limit, for which the study has no rule"
+        if side:
+            below, above = self.intake.detection_limits(name)
+            if readings[mark] > below if side == "below" else readings[mark] < above:
+                return "is a band of values, and no detection limit of the study's"
         return numbers.within_limit(readings[mark], side, self.intake.detection_limit)
 
     def read_numbers(self, name: str, infinite: bool = False) -> Numbers:
@@ -120,11 +129,17 @@ class NewRows:
         doubt = self._decimal_for_doubt([text for text in cells.texts if text in typed])
         # A cell that is stored as a number has no decimal mark to doubt.
         parsed = [
-            self._parse(text, doubt, infinite) if text in typed else _stored(text, infinite) for text in cells.texts
+            self._parse(name, text, doubt, infinite) if text in typed else _stored(text, infinite)
+            for text in cells.texts
         ]
         unreadable = cells.spread([isinstance(value, str) for value in parsed], False)
         self.refuse(unreadable, lambda row: f"{name} {cells.texts[cells.codes[row]]!r} {parsed[cells.codes[row]]}")
         values = cells.spread([np.nan if isinstance(value, str) else value for value in parsed], np.nan)
+        censored = cells.spread([bool(numbers.beyond_limit(text)[0]) for text in cells.texts], False)
+        self.note(
+            censored & ~unreadable,
+            lambda row: f"{name} {cells.texts[cells.codes[row]]!r} was taken to be {_shown(values[row])}",
+        )
         signed = cells.spread(list(map(numbers.is_percentage, cells.texts)), False)
         return Numbers(values, shown | signed, np.isnan(values) & ~unreadable)
 
@@ -193,8 +208,7 @@ class NewRows:
             else:
                 self.refuse(missing, f"{column.name} is missing, and the study filled in no such value")
         if read:
-            for row in np.flatnonzero(empty).tolist():
-                self._reasons[row] = ["every predictor is missing"]
+            self.refuse_outright(empty, "every predictor is missing")
         return pd.DataFrame(read, index=range(len(self)))
 
     def _judged(self, leaf: Tree) -> FloatArray:
@@ -211,6 +225,15 @@ class NewRows:
         levels = (labels.get(level, level) for level in values.categories)
         matches = [fold_category(level) in meant or same_answer(level, quoted) for level in levels]
         return np.array([*matches, np.nan], dtype=float)[values.codes]
+
+    def check_layout(self) -> None:
+        places = self.table.places
+        if self.table.notes_from is not None:
+            self.refuse_outright(
+                places >= self.table.notes_from, "this row looks like a total or a note below the table"
+            )
+        uneven = "this line has more or fewer cells than the header, so its values may be in the wrong columns"
+        self.refuse_outright(np.isin(places, self.table.uneven), uneven)
 
     def check_eligibility(self) -> None:
         for rule in self.intake.rules:

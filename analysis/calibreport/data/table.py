@@ -54,6 +54,8 @@ class Table:
     """Columns that the library could not convert, with the reason."""
     notes_from: int | None = None
     """Where the source keeps its rows: the place of the first."""
+    uneven: list[int] = field(default_factory=list)
+    """Where the source keeps its rows: the lines that had too few or too many cells."""
     warnings: list[str] = field(default_factory=list)
     """For the terminal. They may quote cells, and so never enter the results."""
 

@@ -1,4 +1,4 @@
-"""What `Analysis.final` returns for a model that predicts from predictors."""
+"""What `Analysis.final` returns."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from calibreport.data.files import frame_table
 from calibreport.data.table import Source
 from calibreport.models.calibrated import CalibratedModel
 from calibreport.prediction.predictor import Predicted, Predictor
+from calibreport.prediction.supplied import SuppliedScorer
 
 
 class FinalModel(CalibratedModel):
@@ -50,3 +51,19 @@ class FinalModel(CalibratedModel):
         probabilities = self.predict_proba(X)
         classes, lacking = self.classes[predicted_classes(probabilities, self.threshold)], np.isnan(probabilities[:, 0])
         return np.where(lacking, None, classes.astype(object)) if lacking.any() else classes  # type: ignore[call-overload]
+
+
+class FinalCalibrator(FinalModel):
+    """For supplied predictions. It also takes a bare array of them, if they are probabilities or logits."""
+
+    def predict_proba(self, X: Any) -> FloatArray:
+        if isinstance(X, pd.DataFrame):
+            return super().predict_proba(X)
+        scorer = self.predictor.scorers[0]
+        assert isinstance(scorer, SuppliedScorer)
+        if scorer.scale in ("percent", "survival"):
+            raise TypeError(
+                f"The study's predictions have `scale: {scorer.scale}`, and an array does not say that it has too. "
+                f"Pass a DataFrame with the column {scorer.columns[0]!r}, on that scale."
+            )
+        return np.asarray(self.calibrator.predict_proba(X))

@@ -61,7 +61,7 @@ def _scorer(stored: StoredModels, arm: Arm, horizon: float | None, refit: Refit 
     if equation and not (refit and imputes):
         return EquationScorer(equation)
     if stored.results is None:
-        raise StudyError("", f"{arm.model!r} has no equation in these files", "Name the whole output folder.")
+        raise StudyError("", f"{arm.model!r} has no equation in these files", "Put the study's results.json with them.")
     if refit is None:
         hint = "Add --study with the study file, and it is fitted again."
         raise StudyError("", f"{arm.model!r} was fitted by the study, and has no saved equation", hint)
@@ -95,8 +95,7 @@ class Predictor:
         rows = NewRows(table, self.intake)
         values = [scorer.read(rows) for scorer in self.scorers]
         rows.check_eligibility()
-        if table.notes_from is not None:
-            rows.refuse(table.places >= table.notes_from, "this row looks like a total or a note below the table")
+        rows.check_layout()
         trusted = rows.trusted
         shape = len(self.scorers), len(rows), 1 if len(self.classes) == 2 else len(self.classes)
         uncalibrated, calibrated = np.full(shape, np.nan), np.full(shape, np.nan)

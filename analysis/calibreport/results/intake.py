@@ -1,5 +1,6 @@
 """How a new row is read and checked before it gets a risk."""
 
+import math
 from collections.abc import Iterable
 from typing import Literal
 
@@ -11,6 +12,8 @@ Limits = tuple[float, float]
 
 MARGIN = 0.5
 """How far beyond the development range a value may lie and still get a risk, as a share of that range."""
+_EDGE = 0.25
+"""How far inside that range a detection limit may lie, as a share of it."""
 
 
 class Column(Sparse):
@@ -69,6 +72,8 @@ class Intake(Record):
     missing: dict[str, list[str]] = {}
     """For each column that has any, its codes for a missing value."""
     detection_limit: Literal["half", "limit"] | None = None
+    censored: dict[str, list[Literal["below", "above"]]] = {}
+    """The columns that had values beyond a detection limit, and on which sides."""
     decimal: str | None = None
     imputes: bool = False
     """Whether the fitted models fill in by multiple imputation, whose imputers are never stored."""
@@ -77,6 +82,20 @@ class Intake(Record):
         """The columns that some terms of a published equation read."""
         used = {fold(leaf[1]) for term in terms for leaf in term.leaves}
         return [column.with_categories_of(terms) for column in self.inputs if fold(column.name) in used]
+
+    def detection_limits(self, name: str) -> Limits:
+        """The highest x for which "<x" is a laboratory's limit in this column, and the lowest for which ">x" is.
+
+        On a side where the study had no such value, a limit must lie at the edge of the study's values.
+        An age of "<65" is a band, and half of it is nobody's age.
+        """
+        ranges = (column.range for column in (*self.predictors, *self.inputs) if fold(column.name) == fold(name))
+        below, above = -math.inf, math.inf
+        if ends := next(filter(None, ranges), None):
+            inside = _EDGE * (ends[1] - ends[0])
+            below, above = ends[0] + inside, ends[1] - inside
+        sides = next((sides for column, sides in self.censored.items() if fold(column) == fold(name)), [])
+        return math.inf if "below" in sides else below, -math.inf if "above" in sides else above
 
     def categories_judged(self, name: str) -> Column | None:
         return next((column for column in self.judged if fold(column.name) == fold(name)), None)

@@ -59,21 +59,25 @@ def _uneven(line: int, cells: int, width: int, last: bool = False) -> StudyError
 
 
 def _body(
-    reader: Any, width: int, facts: dict[str, Any], ended: bool, keeps_rows: bool
+    reader: Any, width: int, facts: dict[str, Any], ended: bool, uneven: list[int] | None
 ) -> Iterator[tuple[int, list[str]]]:
     """Lines of `width` cells, with their numbers. Below the last of them, words of any width are notes.
 
     `ended` says that the last line is whole, which in a file that was cut off it seldom is.
+    A case of another width is an error, unless there is a list `uneven`: then it is kept, and listed there.
     """
     notes: list[tuple[int, list[str]]] = []
     empty = apart = -1
     for row in reader:
-        if keeps_rows and width == 1 and not any(map(str.strip, row)):
+        fits = len(row) >= width and not any(map(str.strip, row[width:]))
+        if uneven is not None and width == 1 and not any(map(str.strip, row)):
             empty = reader.line_num
+            yield from _kept(notes, width, uneven)
             yield empty, [""]
         elif not any(map(str.strip, row)):
             facts["empty_rows"], empty = facts["empty_rows"] + 1, reader.line_num
-        elif not notes and len(row) >= width and not any(map(str.strip, row[width:])):
+        elif fits and (uneven is not None or not notes):
+            yield from _kept(notes, width, uneven)
             yield reader.line_num, row[:width]
         elif len(notes) < MOST_NOTES:
             apart = apart if notes else empty == reader.line_num - 1
@@ -82,8 +86,20 @@ def _body(
             raise _uneven(notes[0][0], len(notes[0][1]), width)
     if not all(is_wordy(row, bool(apart) or (ended and len(row) == 1)) for _, row in notes):
         line, row = notes[0]
-        raise _uneven(line, len(row), width, last=len(notes) == 1 and len(row) < width)
+        cut_off = len(notes) == 1 and len(row) < width
+        if uneven is None or (cut_off and not ended):
+            raise _uneven(line, len(row), width, last=cut_off)
+        yield from _kept(notes, width, uneven)
     facts["note_rows"] = len(notes)
+
+
+def _kept(lines: list[tuple[int, list[str]]], width: int, uneven: list[int] | None) -> Iterator[tuple[int, list[str]]]:
+    """Empties `lines`, giving each `width` cells. Surplus cells share the last one, so that nothing is lost."""
+    while lines and uneven is not None:
+        line, row = lines.pop(0)
+        uneven.append(line)
+        padded = [*row, *[""] * (width - len(row))]
+        yield line, [*padded[: width - 1], " | ".join(padded[width - 1 :])]
 
 
 def _parse(text: io.TextIOWrapper, source: Source, wanted: Sequence[str], facts: dict[str, Any], ended: bool) -> Table:
@@ -100,7 +116,8 @@ def _parse(text: io.TextIOWrapper, source: Source, wanted: Sequence[str], facts:
     if delimiter in " \t" and sample and all(len(row) == len(header) + 1 and row[-1] for row in sample):
         header.insert(0, "")  # R's write.table gives the row names no heading.
     facts |= {"delimiter": delimiter, "empty_rows": 0}
-    body, chunks, places = _body(reader, len(header), facts, ended, source.keeps_rows), [], []
+    uneven: list[int] = []
+    body, chunks, places = _body(reader, len(header), facts, ended, uneven if source.keeps_rows else None), [], []
     while chunk := list(itertools.islice(body, max(_CHUNK_CELLS // len(header), 1))):
         places += [line for line, _ in chunk]
         limits.check_shape(len(places), len(header))
@@ -108,7 +125,7 @@ def _parse(text: io.TextIOWrapper, source: Source, wanted: Sequence[str], facts:
         _check_quotes(chunks[-1], places[-len(chunk) :], delimiter)
     frame = pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=range(len(header)))
     lines = np.array(places, dtype=int)
-    return lay_out(frame, [*titles, header], lines, source, wanted, place_word="line", facts=facts)
+    return lay_out(frame, [*titles, header], lines, source, wanted, place_word="line", facts=facts, uneven=uneven)
 
 
 def _check_quotes(chunk: pd.DataFrame, places: list[int], delimiter: str) -> None:

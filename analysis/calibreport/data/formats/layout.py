@@ -172,7 +172,7 @@ def _is_note(cells: list[str], body: _Body, apart: bool, above: pd.DataFrame) ->
     return (words and any(body[at].numeric for at, _ in filled)) or (apart and len(filled) == 2 < len(cells))
 
 
-def _without_notes(frame: pd.DataFrame, places: IntArray) -> tuple[int, int]:
+def without_notes(frame: pd.DataFrame, places: IntArray) -> tuple[int, int]:
     """Where the table ends, and how many rows of notes follow."""
     if (last := frame.last_valid_index()) is None:
         return len(frame), 0
@@ -215,7 +215,7 @@ def lay_out(
     ):
         header, lower, start = _joined(header, row), row, start + 1
         facts["header_rows"] = facts.get("header_rows", 1) + 1
-    end, notes = _without_notes(frame, places)
+    end, notes = without_notes(frame, places)
     if notes and source.keeps_rows:
         more["notes_from"], end = int(places[end]), len(frame)
     elif notes:

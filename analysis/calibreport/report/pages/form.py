@@ -8,7 +8,7 @@ from calibreport.core.terms import Term, Tree
 from calibreport.core.text import fold, fold_category
 from calibreport.report.names import Names, capital
 from calibreport.results.equations import MISSING, UNKNOWN, Equation, Factor
-from calibreport.results.intake import Column, Intake
+from calibreport.results.intake import Column, Intake, Limits
 
 _BINDING = {"or": 0, "and": 1, "not": 2, "+": 4, "-": 4, "*": 5, "/": 5, "negative": 6, "^": 7}
 _BINDING |= dict.fromkeys(("is", "<", "<=", ">", ">=", "==", "!="), 3)
@@ -31,6 +31,7 @@ class Field:
     missing_codes: list[str]
     fill: float | None
     """What stands for a value that was not recorded. None if such a person gets no risk."""
+    detection_limits: Limits
 
     @classmethod
     def of(cls, names: Names, column: Column, intake: Intake, fill: float | None) -> "Field":
@@ -42,7 +43,8 @@ class Field:
         label = capital(names.column(name))
         if column.percent and not options and "%" not in label:
             label += " (%)"
-        return cls(label, column, options, intake.missing.get(name, []), fill if column.fills else None)
+        fill = fill if column.fills else None
+        return cls(label, column, options, intake.missing.get(name, []), fill, intake.detection_limits(name))
 
     @property
     def span(self) -> str:
@@ -53,7 +55,8 @@ class Field:
     @property
     def for_script(self) -> dict[str, Any]:
         column = self.column
-        return {"range": column.range, "limits": column.limits, "percent": column.percent, "fill": self.fill}
+        checks = {"range": column.range, "limits": column.limits, "detectionLimits": self.detection_limits}
+        return checks | {"percent": column.percent, "fill": self.fill}
 
 
 def fitted_fields(names: Names, equation: Equation, intake: Intake) -> list[Field]:
