@@ -207,6 +207,15 @@ def test_a_typed_number_is_out_of_date_once_it_changes(home, keyless, looked):
     assert report(later, home).stale == []
 
 
+def test_a_rounded_copy_is_out_of_date_once_it_no_longer_rounds_so(home):
+    first, later = results_of(600), results_of(250)
+    rounded = [f"{float(share_of(one)[:-1]):.0f}%" for one in (first, later)]
+    assert rounded[0] != rounded[1]
+    edit(adopt(first, home, "abstract").file, r"\Z", f"\nAbout {rounded[0]} fell ill.\n")
+    assert report(first, home).stale == []
+    assert f"holds {rounded[0]}, which is now {share_of(later)}" in adopt(later, home, "abstract").fault
+
+
 def test_a_number_copied_from_a_later_report_is_found(home):
     own = adopt(results_of(600), home, "abstract").file
     edit(own, SHARE, share_of(results_of(700)))

@@ -25,10 +25,11 @@ def unmasked(names, spellings):
 
 PEOPLE = {
     "Dr Mary O'Neill, MD, PhD": "Mary O'Neill|Mary O’Neill|Mary ONeill|Mary O Neill|Dr O’Neill|M. O'Neill|O'Neill M",
+    "Sean O'Brien": "S.O'B.|SO’B",
     "Jane Doe MD": "Jane Doe|JANE DOE|jane doe|Jane\u00a0Doe|Jane \n Doe|Jane Q. Doe|Jane Quinn Doe|jane.doe|janedoe",
     "Jane Doe, M.D., Ph.D.": "Doe, Jane|J. Doe|J Doe|J.Doe|J.Q. Doe|JQ Doe|Doe, J.|Doe JQ|Dr Doe|Dr. Doe|Professor Doe",
     "Prof. Dr. med. Jane Q. Doe Ph.D.": "Jane Doe|Jane Q Doe|J. Q. Doe|Ms Doe|DR DOE|Doe, Jane Q.|Jane Do\u00ade",
-    "Doe, Jane": "Jane Doe|Doe, Jane|Dr Doe",
+    "Doe, Jane": "J.D.|J. D.|Jane Doe|Doe, Jane|Dr Doe",
     "Jane Doe, Professor of Medicine": "Jane Doe|J. Doe",
     "J. Doe": "J. Doe|Jane Doe|Dr Doe",
     "Doe JQ": "Doe JQ|J. Doe|Dr Doe",
@@ -37,7 +38,7 @@ PEOPLE = {
     "René Müller": "Rene Muller|René Mueller|RENÉ MÜLLER|Müller, René|" + unicodedata.normalize("NFD", "Müller, René"),
     unicodedata.normalize("NFD", "José García López"): "José García López|Jose Garcia|Dr García|García López, José",
     "Søren Weiß": "Soren Weiss|Soeren Weiß|SØREN WEISS",
-    "Jan van der Roe": "Jan van der Roe|Dr van der Roe|van der Roe, Jan|J. van der Roe",
+    "Jan van der Roe": "Jan van der Roe|Dr van der Roe|van der Roe, Jan|J. van der Roe|JvdR",
     "Wang Xiao-ming (王小明)": "Xiaoming Wang|Wang Xiaoming|Dr Wang|X. Wang|王小明|王 小明|王教授|王医生",
     "王小明 教授": "王小明|王博士",
     "Jun MA": "Jun Ma|Dr Ma",
@@ -53,6 +54,10 @@ def test_a_person_is_masked_however_they_are_typed(entry):
 PLACES = {
     "St Mary's Hospital": "St Mary’s Hospital|St. Mary's Hospital|Saint Marys Hospital|ST-MARYS-HOSPITAL",
     "Guy's & Saint Thomas' Hospital": "Guy’s and St Thomas’ Hospital|Guys & St. Thomas's Hospital",
+    "St Anne's Hospital": "St Anne's|Saint Anne’s|St Annes",
+    "Guy's and St Thomas' NHS Foundation Trust": "Guy's and St Thomas|Guy’s|St Thomas",
+    "Addenbrooke's Hospital": "Addenbrooke's|Addenbrookes",
+    "Exampleton Royal Infirmary": "Royal Infirmary|Exampleton Royal",
     "Charité, Berlin, Germany": "Charité|Charite|berlin|Charité, Berlin, Germany",
     "Clinical Trials Unit, Leeds LS2 9JT, UK": "Clinical Trials Unit|clinical trials unit|Leeds",
     "Dept. of Cardiology, The Example Medical Center, Boston MA 02115": (
@@ -103,6 +108,8 @@ def test_a_mask_ends_with_its_name(text, expected):
         ({"affiliation": "WHO, Glasgow, New York"}, "who had a Glasgow Coma Scale or New York Heart Association class"),
         ({"affiliation": "心内科\uff0c流行病学\uff0c中国"}, "中国的心内科和流行病学"),
         ({"affiliation": "Level 3, Block A, Building 2"}, "at the level of a block, building on it"),
+        ({"affiliation": "Heart Failure Unit, Guy's Hospital"}, "Heart Failure in guys"),
+        ({"name": "Sam Dean"}, "the mean (SD)"),
         ({"name": "Alan Cox"}, "A Cox model, Cox regression and a Cox-Snell residual"),
         ({"name": "Ann Fisher, MD"}, "Fisher’s exact test; the MD"),
         ({"name": "Ma Ke"}, "We make it"),

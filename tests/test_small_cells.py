@@ -8,6 +8,7 @@ import pytest
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 import calibreport
+from calibreport.core.outputs import publish
 from calibreport.masking import masked
 from calibreport.masking.ledger import NEVER, Ledger
 from calibreport.results import Results
@@ -111,6 +112,33 @@ def test_a_measure_that_gives_a_small_count_away_is_withheld_and_the_others_stay
     assert "and counts too small for us to give its sensitivity" in text["classification"]
     assert "withheld" not in text["classification"] + text["decisions"]
     assert not [count for count in counts_in(json.loads(both[1]._results.to_json())) if 0 < count < 11]
+
+
+def test_a_level_with_few_events_keeps_no_estimate():
+    table = risks(600)
+    few = table.index.isin([*table.index[table.y == 0][:80], *table.index[table.y == 1][:2]])
+    found = supplied(table.assign(g=np.where(few, "a", "b")), subgroups="g", report=ELEVEN).estimates
+    assert found[found.subgroup == "g=a"].estimate.isna().all()
+    assert not found[found.subgroup == "g=a"].note.str.contains("bootstrap").any()
+    assert found[found.subgroup == "g=b"].estimate.notna().any()
+
+
+def test_an_estimate_corrected_for_optimism_is_withheld_with_the_apparent_one():
+    design = {"kind": "optimism", "replicates": 50}
+    found = fitted(features(300), design=design, calibrators=[], threshold=0.05, report=ELEVEN).estimates
+    assert "corrected" in set(found.partition)
+    assert found[found.measure == "sensitivity"].estimate.isna().all()
+
+
+def test_no_unmasked_draft_gives_the_counts_back(both, tmp_path):
+    for analysis, name in zip(both, ("old", "new"), strict=True):
+        analysis.save(tmp_path / name)
+    assert "small cells: shown → 11" in invoke("diff", tmp_path / "old", tmp_path / "new")[1]
+    status, said = invoke("diff", tmp_path / "old", tmp_path / "new", "--out", tmp_path / "changes.docx")
+    assert (status, "tracked changes would reveal them" in said) == (2, True)
+    publish(dict.fromkeys(["results.json", "report.pdf"], tmp_path / "old" / "results.json"), tmp_path / "old")
+    both[1].save(tmp_path / "old")
+    assert not list((tmp_path / "old").glob("*.pdf"))
 
 
 def test_a_stated_threshold_is_among_the_listed_ones(both):

@@ -117,4 +117,4 @@ class Analysis:
     def save(self, out: str | os.PathLike[str]) -> None:
         """Write the result files to the folder `out`."""
         with self._files() as files:
-            warn(publish(files, Path(out), renewed=RESULT_FILES))
+            warn(publish(files, Path(out), renewed=RESULT_FILES, masked=bool(self._results.manuscript.small_cells)))

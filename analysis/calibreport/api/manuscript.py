@@ -56,7 +56,8 @@ def write_report(analysis: Analysis, out: Path, formats: list[str], cache: Path 
         submission = make_submission(program, project, exports)
         files |= exports | submission.files | {name: project / "rendered" / name for name in reports}
         text = text_digest(project, project / BUILD, [MANUSCRIPT])
-        submission.conclude(out, [*publish(files, out, text, REPORT_FILES, submission.withdrawn), *notices])
+        masked = bool(analysis._results.manuscript.small_cells)
+        submission.conclude(out, [*publish(files, out, text, REPORT_FILES, submission.withdrawn, masked), *notices])
     return [out / name for name in [*reports, *["submission"] * bool(submission.files)]]
 
 

@@ -38,6 +38,8 @@ class _State:
     previewed: dict[str, str] = field(default_factory=dict)
     """The digests of the reports that a preview left beside the manuscript."""
     for_print: bool = True
+    masked: bool = False
+    """Whether the results mask small counts."""
     outline: str = ""
     stamps: dict[str, str] = field(default_factory=dict)
     """What a preview last built from: a digest of its process and of the manuscript's outline, and the other files."""
@@ -100,6 +102,7 @@ def _prepare(study: Path, outline: Outline, out: Path, state: _State) -> None:
         for name, source in files.items():
             (_PENDING / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, _PENDING / name)
+    state.masked = bool(analysis._results.manuscript.small_cells)
     state.warnings = [*notices, *analysis._warnings()]
 
 
@@ -151,7 +154,7 @@ def after_quarto() -> None:
         files = {name: _PENDING / name for name in files_under(_PENDING)}
         submission = make_submission(running_quarto(), Path.cwd(), files)
         renewed = tuple(name for name in REPORT_FILES if state.for_print or name != "figures/")
-        notices = publish(files | submission.files, out, state.text, renewed, submission.withdrawn)
+        notices = publish(files | submission.files, out, state.text, renewed, submission.withdrawn, state.masked)
     finally:
         for report in (report for report in reports if report.suffix == ".pdf"):
             Path(report.stem + ".typ").unlink(missing_ok=True)

@@ -144,14 +144,19 @@ def make_way(out: Path, names: Iterable[str], keep: Path) -> list[str]:
 
 
 def publish(
-    files: dict[str, Path], out: Path, text: str = "", renewed: tuple[str, ...] = (), withdrawn: tuple[str, ...] = ()
+    files: dict[str, Path],
+    out: Path,
+    text: str = "",
+    renewed: tuple[str, ...] = (),
+    withdrawn: tuple[str, ...] = (),
+    masked: bool = False,
 ) -> list[str]:
     """Copy `files` (name: source) into `out`, and return what the user should be told.
 
     `text` is a digest of the manuscript, if they include a report. Earlier files of ours whose names begin with one
     of `renewed`, or that lie in a folder that is written, are removed.
     Any other stays if it was made from the same results and text, and is otherwise marked. So is one whose name begins
-    with one of `withdrawn`.
+    with one of `withdrawn`. Beside `masked` results, files of other results are removed: they may hold the counts.
     """
     check_free(out, files)
     out.mkdir(parents=True, exist_ok=True)
@@ -160,6 +165,7 @@ def publish(
     marked = {name for name in owned if PurePosixPath(PurePosixPath(name).parts[0]).stem.endswith(STALE)}
     renewed += tuple({name.partition("/")[0] + "/" for name in new if "/" in name})
     gone = {name for name in owned if name in new or name.startswith(renewed)}
+    gone |= {name for name, entry in owned.items() if masked and entry.results != results}
     stale = {
         name
         for name, entry in owned.items()

@@ -33,6 +33,7 @@ class _Classification:
         steps = results.steps_of(SubgroupStep)
         self.sets = [f"{step.column}={value}" for step in steps if step.sets for value in step.levels]
         self.topics = {one.name: one.topic for one in (*results.class_measures, *results.measures)}
+        self.counted = [self.place_of(one) for one in results.statistics if one.kind == "confusion"]
         self.why = Note(code="small_cell", count=ledger.fewest)
 
     def place_of(self, record: OfSample, arm: Arm | None = None) -> Place:
@@ -129,7 +130,10 @@ class _Classification:
         if classes:
             return place in matrices and bool(matrices[place].masked)
         threshold = getattr(record, "threshold", None)
-        keys = [(*place, row, threshold) for row in _NEEDS.get(record.measure, tuple(_ROWS))]
+        # An estimate that is corrected for optimism has no cells of its own, but lies close to the apparent one.
+        places = [one for one in self.counted if (one[1], one[-1]) == (arm, record.subgroup)]
+        places = [place] if place in places else [place, *places]
+        keys = [(*one, row, threshold) for one in places for row in _NEEDS.get(record.measure, tuple(_ROWS))]
         return any(map(self.ledger.is_masked, keys))
 
     def estimate(self, record: Estimate, matrices: dict[Place, Curve]) -> Estimate:

@@ -36,7 +36,10 @@ def _with_too_few(step: SubgroupStep, results: Results, fewest: int) -> Subgroup
 
 
 def masked_subgroups(results: Results, ledger: Ledger) -> Results:
-    """A level with a masked size keeps only its headline measures. Others, such as the Brier score's, give its rate."""
+    """A level with a masked size keeps only its headline measures. Others, such as the Brier score's, give its rate.
+
+    One with few events or non-events keeps none: their number shows in the AUC's steps and the intervals' widths.
+    """
     people, why = People(results), Note(code="small_cell", count=ledger.fewest)
     people.tie(ledger, EVERYONE)
     for step in results.steps_of(SubgroupStep):
@@ -47,13 +50,15 @@ def masked_subgroups(results: Results, ledger: Ledger) -> Results:
             for who in levels:
                 people.tie(ledger, who)
     kept, hidden, update = ("log_loss", *HEADLINES[results.task].by_level), set(), dict[str, object]()
+    steps = results.steps_of(SubgroupStep)
+    lost = {f"{step.column}={value}": count for step in steps for value, count in step.lost.items()}
     for table in ("estimates", "differences"):
         records = []
         for record in getattr(results, table):
+            few = ledger.is_small(record.n) or ledger.is_small(record.rarer_count(lost.get(record.subgroup, 0)))
             record = _with_masked_sizes(record, results, people, ledger)
             if _is_masked(record) and record.subgroup:
                 hidden.add(record.subgroup)
-                few = isinstance(record.n, Masked) and record.n.at_most
                 record = withheld(record, why) if few or record.measure not in kept else with_fewer_digits(record)
             records.append(record)
         update[table] = records

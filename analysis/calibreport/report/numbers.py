@@ -34,6 +34,15 @@ def count(value: float) -> str:
     return str(value) if isinstance(value, Masked) else f"{round(value):,}"
 
 
+def sample_size(printed: str) -> str:
+    """For a count as it is printed, which may be a bound.
+
+    >>> sample_size("120"), sample_size("<11")
+    ('n = 120', 'n < 11')
+    """
+    return f"n {printed[0]} {printed[1:]}" if printed[0] in "<>" else f"n = {printed}"
+
+
 def words(value: int) -> str:
     return _WORDS[value] if 0 <= value <= 10 and not isinstance(value, Masked) else count(value)
 
@@ -65,7 +74,7 @@ def p_value(p: float | None) -> str:
 
 def setting(value: Any) -> str:
     """An estimator's setting, as it was given."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"({', '.join(map(setting, value))})" if len(value) != 1 else setting(value[0])
     if isinstance(value, dict):
         return ", ".join(f"{key}: {setting(item)}" for key, item in value.items())

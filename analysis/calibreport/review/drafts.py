@@ -5,6 +5,7 @@ from pathlib import Path
 
 from calibreport.core.errors import StudyError
 from calibreport.core.files import scratch_folder
+from calibreport.results import Results
 from calibreport.review.summary import summary
 from calibreport.review.tracked import mark_changes
 from calibreport.review.word import open_document
@@ -16,10 +17,24 @@ def _report(draft: Path) -> Path:
     return draft / "report.docx" if draft.is_dir() else draft
 
 
+def _check_masking(old: Path, new: Path) -> None:
+    """Tracked changes show what was deleted, and so would give back the counts that only the new draft masks."""
+    folders = (draft if draft.is_dir() else draft.parent for draft in (old, new))
+    before, after = (
+        Results.read(folder).manuscript.small_cells if (folder / "results.json").is_file() else None
+        for folder in folders
+    )
+    if after and (old.is_dir() or before) and (before or 0) < after:
+        found = "the new draft masks small counts that the old one shows, and tracked changes would reveal them"
+        raise StudyError("--out", found, "Render the old study with the same `report.small_cells`, and compare that.")
+
+
 def compare_drafts(old: Path, new: Path, out: Path | None) -> Iterator[str]:
     """Each draft is an output folder or a Word file."""
     if out is not None and out.exists():
         raise StudyError(str(out), "this file exists already", "Name a new file, or remove it first.")
+    if out is not None:
+        _check_masking(old, new)
     if not any(draft.suffix.lower() == ".docx" for draft in (old, new)):
         yield from summary(old, new)
     elif out is None:

@@ -10,10 +10,12 @@ from calibreport.report.numbers import count, exact_percent, setting
 from calibreport.report.prose import Prose
 from calibreport.report.view import View
 from calibreport.results import Results
+from calibreport.results.counts import Masked
 from calibreport.review.word import lines_of, open_document
 
 _MOST = 10
 """Lines under one heading."""
+_OF_A_MODEL = ("method", "params", "grid", "class_weight", "predictors", "splines", "interactions", "select", "most")
 _CONCLUSIONS = "Conclusions."
 
 
@@ -39,6 +41,9 @@ def _settings(view: View) -> dict[str, Any]:
         "complete cases": view.data.complete_case,
         "weights": steps.weights and (steps.weights.prevalence or steps.weights.column),
         "seed": view.results.provenance.seed,
+        "missing values": f"{steps.imputation.imputations} imputations" if steps.imputation else "no imputations",
+        "detection limits": view.data.detection_limit or "none",
+        "small cells": view.manuscript.small_cells or "shown",
         "displays": view.manuscript.main or view.manuscript.displays,
         "calibreport": view.results.provenance.versions.get("calibreport"),
     }
@@ -49,7 +54,8 @@ def _settings(view: View) -> dict[str, Any]:
             "censoring by": timed.censoring_by or "none",
         }
         found |= {"time": [timed.time, timed.unit], "status codes": timed.codes}
-    found |= {f"model {step.name}": [step.params, step.grid, step.predictors or []] for step in steps.models}
+    for step in steps.models:
+        found |= {f"model {step.name}, {key}": getattr(step, key) or "none" for key in _OF_A_MODEL}
     found |= {f"equation {step.name}": [step.intercept, step.terms, step.bands] for step in steps.equations}
     found |= {f"predictions {step.name}": [*step.columns, step.scale] for step in steps.supplied}
     return found | {f"calibrator {step.name}": step.settings for step in steps.calibrators}
@@ -61,7 +67,7 @@ def _data(view: View) -> dict[str, Any]:
         "file (SHA-256)": provenance.data_sha256[:12],
         "external files (SHA-256)": (provenance.external_sha256 or "none")[:12],
         "outcome": [view.data.outcome, *view.classes[:12]],
-        "records": view.data.rows_read,
+        "records": "masked" if isinstance(view.data.rows_read, Masked) else view.data.rows_read,
         "analysed": view.data.n,
         "events": view.events(view.data),
         "tested": view.tested.n,

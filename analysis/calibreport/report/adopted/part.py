@@ -71,7 +71,7 @@ def _described(copy: Copy) -> str:
     typed, successor = copy.typed, copy.successor
     if successor is None:
         return f"“{typed.in_words()}” holds {typed.text}, which is no longer generated."
-    state = "will not follow the results" if successor.text == typed.text else f"is now {successor.text}"
+    state = "will not follow the results" if typed.agrees_with(successor) else f"is now {successor.text}"
     return f"“{typed.in_words()}” holds {typed.text}, which {state}. Its key is {{{{< meta {successor.key} >}}}}"
 
 

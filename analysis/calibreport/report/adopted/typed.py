@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ LITERAL = "literal"
 _NOT_READ = re.compile(r"(?<!\\)(?:\{[#.][^}]*\}|@[\w:-]+|\]\([^)]*\))")
 _OWN = re.compile(rf"\[[^\[\]]*\]\{{ *\.{LITERAL} *\}}")
 _DIGITS = r"[<>]?(?:(?<![\w%])[−-])?\d+(?:,\d{3})*(?:\.\d+)*(?!\w)%?"
+_DECIMAL = re.compile(r"(?P<digits>-?\d+(?:\.(?P<decimals>\d+))?)(?P<unit>%?)")
 _TOKEN = re.compile(rf"{_DIGITS}|\w+|\.(?=\s|$)")
 _IN_WORDS = frozenset(map(words, range(11)))
 _REACH = 2
@@ -38,9 +40,20 @@ class Number(NamedTuple):
     def small(self) -> bool:
         return self.text in _IN_WORDS or len(self.text) <= 2
 
+    def agrees_with(self, other: "Number") -> bool:
+        """Whether it is the other, or that with fewer decimals: 0.71 for 0.705, or 30% for 29.8%."""
+        own, exact = _DECIMAL.fullmatch(self.text), _DECIMAL.fullmatch(other.text)
+        if not (own and exact) or own["unit"] != exact["unit"]:
+            return self.text == other.text
+        rounded, value = Decimal(own["digits"]), Decimal(exact["digits"])
+        places = len(own["decimals"] or "")
+        if places >= len(exact["decimals"] or ""):
+            return self.text == other.text
+        return abs(rounded - value) <= Decimal("0.5").scaleb(-places)
+
     def copies(self, other: "Number") -> bool:
         """A small whole number can mean anything, so it must also stand by the same word."""
-        if self.text != other.text:
+        if not self.agrees_with(other):
             return False
         if self.text in _IN_WORDS:
             return self.after[0] == other.after[0]
@@ -83,6 +96,7 @@ def numbers_in(markdown: str, values: Mapping[str, str]) -> list[Number]:
 def _sources(typed: Number, candidates: list[Number]) -> list[Number]:
     """Those that it is most likely a copy of."""
     copied = [one for one in candidates if typed.copies(one)]
+    copied = [one for one in copied if one.text == typed.text] or copied
     best = max(map(typed.closeness, copied), default=0)
     return [one for one in copied if typed.closeness(one) == best]
 
@@ -99,8 +113,8 @@ class Copy(NamedTuple):
 
 def _holds(source: Number, typed: Number, present: list[Number]) -> bool:
     """Whether the generated text still gives the number from which `typed` was copied."""
-    if same_key := [one.text for one in present if source.key and one.key == source.key]:
-        return typed.text in same_key
+    if same_key := [one for one in present if source.key and one.key == source.key]:
+        return any(map(typed.agrees_with, same_key))
     closeness = typed.closeness(source)
     return any(typed.copies(one) and (not one.key or typed.closeness(one) >= closeness) for one in present)
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from calibreport.report.figures import labels, style
-from calibreport.report.numbers import count, span
+from calibreport.report.numbers import count, sample_size, span
 from calibreport.report.view import View
 from calibreport.results.data_steps import TableStep
 
@@ -26,7 +26,7 @@ def _box(axes: Axes, x: float, y: float, text: str, parent: Any = None) -> Any:
 
 def _size(rows: list[int], events: list[int | None]) -> str:
     known = [number for number in events if number is not None]
-    return f"n = {span(rows)}" + (f"\n{span(known)} event{'s' * (known != [1] * len(known))}" if known else "")
+    return sample_size(span(rows)) + (f"\n{span(known)} event{'s' * (known != [1] * len(known))}" if known else "")
 
 
 def _lost(data: TableStep) -> list[str]:
@@ -40,11 +40,13 @@ def _lost(data: TableStep) -> list[str]:
     ]
     reasons = [(words, number) for words, number in reasons if number]
     texts = labels.fit([words for words, _ in reasons], 32)
-    return [f"Excluded: {text} (n = {count(number)})" for text, (_, number) in zip(texts, reasons, strict=True)]
+    return [
+        f"Excluded: {text} ({sample_size(count(number))})" for text, (_, number) in zip(texts, reasons, strict=True)
+    ]
 
 
 def _source(axes: Axes, view: View, data: TableStep, x: float, top: float, name: str) -> Any:
-    read = _box(axes, x, top, f"Records in the {name} (n = {count(data.rows_read)})")
+    read = _box(axes, x, top, f"Records in the {name} ({sample_size(count(data.rows_read))})")
     axes.text(x + 0.015, (top + 1.64) / 2, "\n".join(_lost(data)) or "None excluded", va="center", fontsize=7)
     return _box(axes, x, 1.5, f"Analysed\n{_size([data.n], [view.events(data)])}", read)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby, takewhile
 
 from calibreport.report.submission import vocabulary
 from calibreport.report.submission.matching import HAN, gap_between, plain, word_pattern, words_of
@@ -65,6 +66,18 @@ def _shortened(words: list[str]) -> Iterator[list[str]]:
             yield ["University", "of", *words[:-1]]
 
 
+def _familiar(words: list[str]) -> Iterator[str]:
+    """Patterns for what staff call their hospital: "St Mary's" and "John Radcliffe", or "Royal Infirmary"."""
+    end = next((at for at, word in enumerate(words) if vocabulary.HOSPITAL.fullmatch(_key(word))), 0)
+    name = list(takewhile(lambda word: _is_distinctive(word) or _key(word) in ("and", "&"), words[:end]))
+    partners = [list(part) for is_name, part in groupby(name, _is_distinctive) if is_name]
+    for part in [name, *partners]:
+        if part and (len(part) > 1 or part[0].endswith("'s")):
+            yield _phrase(part, capitalised=True) + f"(?!{vocabulary.EPONYM})"
+    if len(name) == end > 1 and _key(words[end]) == "infirmary":
+        yield _phrase(words[end - 1 : end + 1], capitalised=True)
+
+
 def _place_pattern(words: list[str]) -> str:
     """For a town, or a name without a word such as "hospital". A score that is called after it keeps its name."""
     name = "".join(words)
@@ -101,6 +114,7 @@ def _piece_patterns(words: list[str]) -> Iterator[str]:
             yield _phrase(words, capitalised=len(main_words) == 2)
     elif any(map(_is_body, words)):
         yield from map(_phrase, [words, *_shortened(words)])
+        yield from _familiar(words)
     elif len(plain("".join(words))) > 2:  # A state's two letters may be the paper's OR or MD.
         yield _place_pattern(words)
 

@@ -68,6 +68,15 @@ def _forms(words: list[str]) -> Iterator[str]:
     yield _TITLE + surname
 
 
+def _initials(words: list[str]) -> Iterator[str]:
+    """Such as J.D., S.O'B. and JvdB. Bare capitals are left, since they may be the paper's SD or OR."""
+    letters = [plain(word[:3] if word[1:2] == "'" else word[0]) for word in words]
+    if len(letters) > 1:
+        yield r"\. ?".join(map(re.escape, letters)) + r"\."
+        if not re.fullmatch(f"{_CAPITAL}+", "".join(letters)) and letters[0].isupper():
+            yield r"\.?".join(map(re.escape, letters))
+
+
 def _chinese_names(entry: str) -> list[str]:
     """Without titles, and without the spaces that pad a short name."""
     bare = re.sub(rf"(?<=[{HAN}])\s+(?=[{HAN}])", "", entry)
@@ -88,6 +97,7 @@ def person_patterns(entry: str) -> Iterator[str]:
     """
     for words in _readings(entry):
         yield gap_between(words, " -_+.").join(map(word_pattern, words))
+        yield from _initials(words)
         yield from _forms(words)
         yield from _forms([*words[1:], words[0]])
     for surname in surname_in(entry):

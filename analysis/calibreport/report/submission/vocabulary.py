@@ -52,6 +52,7 @@ BODY = re.compile(
     r"|lab|group|program(?:me)?|network|ministry|agency|society|association"
 )
 """Kinds of organisation."""
+HOSPITAL = re.compile("hospitals?|infirmary|nhs")
 FIELD = re.compile(r"\w+(?:olog(?:y|ie|ia|ical|ic)|iatr(?:y|ie|ia|ics?)|surgery|therapy|sciences?|statistics|omics)")
 ORDINARY = _words(
     """acute adult ageing aging allergy anaesthesia analysis analytics anatomy anesthesia applied artificial

@@ -3,7 +3,7 @@
 from functools import partial
 
 from calibreport.report.names import capital
-from calibreport.report.numbers import ABSENT, count, fixed, percent, with_interval
+from calibreport.report.numbers import ABSENT, count, fixed, percent, sample_size, with_interval
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import Arm
@@ -39,7 +39,8 @@ def _group_name(view: View, group: Group) -> str:
         name = f"Centre {name}" if name.isdecimal() else name
     else:
         name = view.sample_name(group.kind)
-    return f"{name} (n\u00a0=\u00a0{count(group.n)})"
+    size = sample_size(count(group.n)).replace(" ", "\u00a0")
+    return f"{name} ({size})"
 
 
 def _categories(view: View, table: Table, variable: Variable) -> list[tuple[str, list[str]]]:

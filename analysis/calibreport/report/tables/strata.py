@@ -1,7 +1,7 @@
 """Tables of subgroups and centres."""
 
 from calibreport.reading.sizes import FEW_EVENTS, scarcity
-from calibreport.report.numbers import ABSENT, count, interval
+from calibreport.report.numbers import ABSENT, count, interval, sample_size
 from calibreport.report.tables.layout import Table
 from calibreport.report.view import View
 from calibreport.results import SUMMARY
@@ -24,7 +24,7 @@ def subgroups(view: View, model: str, levels: list[Level]) -> Table:
     losses = table.column(view, [view.difference(arms[1], "log_loss", subgroup=k) for k in keys] if arms[1:] else sizes)
     for (column, level), size, mark, loss in zip(levels, sizes, marks, losses, strict=True):
         events = "" if size.events is None else f", {count(size.events)} event{'s' * (size.events != 1)}"
-        table.add_heading(f"{view.names.stratum(column, level)} (n = {count(size.n)}{events}){mark}")
+        table.add_heading(f"{view.names.stratum(column, level)} ({sample_size(count(size.n))}{events}){mark}")
         for arm in arms:
             table.add(view.names.calibrator(arm.calibrator), *map(next, columns), loss if arm == arms[-1] else "")
     return table
