@@ -74,7 +74,8 @@ def _joined(table: Table, predictor: Predictor, predicted: Predicted, horizons: 
         raise StudyError("", f"it already has a column {taken[0]!r}", "Rename or remove that column.")
     cells = table.frame.iloc[np.repeat(np.arange(len(table.frame)), len(horizons))].reset_index(drop=True)
     # A workbook stores every number with decimals, which would turn patient 1 into 1.0.
-    return pd.concat([cells.convert_dtypes(convert_string=False, convert_boolean=False), pd.DataFrame(added)], axis=1)
+    cells = cells.astype(cells.select_dtypes(float).convert_dtypes().dtypes)
+    return pd.concat([cells, pd.DataFrame(added)], axis=1)
 
 
 def _summary(table: Table, predictor: Predictor, predicted: Predicted, horizons: int) -> Iterator[str]:

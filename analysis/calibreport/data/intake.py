@@ -107,11 +107,11 @@ def _missing_codes(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
     return codes
 
 
-def _censored(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
+def _censored(table: Table, names: Sequence[str]) -> dict[str, list[Any]]:
     reader, found = ColumnReader(table, np.arange(len(table.frame))), {}
     for name in dict.fromkeys(names) if table.source.detection_limit else ():
         if sides := {numbers.beyond_limit(text)[0] for text in reader.cells(name).texts} - {""}:
-            found[name] = sorted(map(str, sides))
+            found[name] = sorted(sides)
     return found
 
 
