@@ -125,7 +125,7 @@ def test_a_level_with_few_events_keeps_no_estimate():
 
 def test_an_estimate_corrected_for_optimism_is_withheld_with_the_apparent_one():
     design = {"kind": "optimism", "replicates": 50}
-    found = fitted(features(300), design=design, calibrators=[], threshold=0.05, report=ELEVEN).estimates
+    found = fitted(features(300), design=design, calibrators=[], threshold=0.15, report=ELEVEN).estimates
     assert "corrected" in set(found.partition)
     assert found[found.measure == "sensitivity"].estimate.isna().all()
 

@@ -91,9 +91,11 @@ class _Marker:
         """The key is left out if it would print in another way, such as in digits where `text` has a word."""
         return _marked(text, key if self._known.get(key) == text else "")
 
-    def number_filter(self, name: str, plain: Callable[..., str]) -> Callable[..., str]:
-        def live(value: Any, *arguments: Any, **options: Any) -> str:
+    def number_filter(self, name: str, plain: Callable[..., Any]) -> Callable[..., Any]:
+        def live(value: Any, *arguments: Any, **options: Any) -> Any:
             text, key = plain(value, *arguments, **options), getattr(value, "inline_key", "")
+            if not isinstance(text, str):
+                return text
             if name == "counted":
                 count, noun = text.split(" ", 1)
                 return f"{self.mark(count, key)} {noun}"
