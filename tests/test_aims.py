@@ -164,6 +164,8 @@ def test_a_threshold_is_chosen_without_the_test_rows():
     keys = {"threshold": {"sensitivity": 0.8}, "calibrators": [], "design": {"kind": "column", "column": "part"}}
     results, events = supplied(table, **keys), np.sort(table.query("y == 1 and part != 'test'").risk)
     threshold = events[-int(np.ceil(0.8 * len(events)))]
-    assert results.parameters.query("fold != 'final'").value.tolist() == pytest.approx([threshold])
+    # The stored threshold is rounded down, so that it is nobody's own risk. The estimates use the exact one.
+    assert results.parameters.query("fold != 'final'").value.tolist() == [0.25]
+    assert 0.25 < threshold < 0.252
     attained = (table.query("y == 1 and part == 'test'").risk >= threshold).mean()
     assert pick(results.estimates).estimate.sensitivity == pytest.approx(attained)

@@ -150,7 +150,7 @@ def test_a_number_is_read_as_it_was_meant(page, regression):
         ("crp", ["1/2", "12st 7", "2,5,", "5 mg", "5%", "-", "1e999", "0x10"], "Enter one number"),
         ("age", ["60-65", "6 0"], "Enter one number"),
         ("age", ["-60", "600"], "far beyond"),
-        ("crp", ["1,234"], "Type 1,2340 or 1234"),
+        ("crp", ["1,234"], "Type 1234 for thousands, or add a 0 for a decimal: 1,2340."),
         ("age", ["17"], "Not eligible. The model applies only where Age ≥ 18."),
         ("age", ["NA"], "cannot fill it in"),
     ],
@@ -250,6 +250,7 @@ def test_on_a_phone(show, regression):
     for name, typed in {"age": "60", "crp": "2,5", "year": "2012", "ef": "55"}.items():
         box(page, name).tap()
         page.keyboard.type(typed)
+        page.wait_for_timeout(500)  # Or the next tap, if it falls on the same spot, is a double tap.
     for name, typed in {"smoker": "y", "grade": "l", "ward": "A"}.items():
         box(page, name).tap()
         page.keyboard.type(f"{typed}\n")

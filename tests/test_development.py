@@ -99,7 +99,7 @@ def test_the_printed_equation_gives_the_risk(model):
     for term, coefficient in printed.iloc[:, :2].itertuples(index=False):
         first, *second = map(column, term.split(" × "))
         z = z + float(coefficient.replace("−", "-").replace(",", "")) * first * (second[0] if second else 1)
-    np.testing.assert_allclose(expit(z), results.final().predict_proba(table)[:, 1], atol=0.001)
+    np.testing.assert_allclose(expit(z), results.final(calibrator="none").predict_proba(table)[:, 1], atol=0.001)
 
 
 def test_the_nomogram_gives_the_risk():
@@ -156,8 +156,9 @@ def test_apply_scores_new_rows_as_the_final_model_does(keys, tmp_path):
     linear = len(results.coefficients)
     assert linear or "Add --study" in invoke(*line)[1]
     assert invoke(*line, *["--study", study] * (not linear))[0] == 0
-    found, scored = pd.read_csv(tmp_path / "risks.csv").iloc[:, -1], new.c.notna() | (not linear)
-    assert (found.name, found.notna().tolist()) == ("calibrated_risk", scored.tolist())
+    # A median is stored with the equation. The imputation models are not.
+    found, scored = pd.read_csv(tmp_path / "risks.csv").calibrated_risk, new.c.notna() | ("missing" not in keys)
+    assert found.notna().tolist() == scored.tolist()
     np.testing.assert_allclose(found[scored], results.final().predict_proba(new[scored])[:, 1], atol=1e-9)
     new.replace("east", "west").to_csv(tmp_path / "new.csv", index=False)
     assert not linear or "never saw 'west'" in invoke(*line[:3])[1]
