@@ -94,4 +94,5 @@ def test_weighted_measures(keys):
 @pytest.mark.parametrize(("name", "rule"), [("youden", "youden"), ("target_sensitivity", {"sensitivity": 0.9})])
 def test_chosen_thresholds(name, rule):
     results, values = modelled("thresholds", threshold=rule)
-    assert final(results, "none") == pytest.approx({"threshold": values[name]["threshold"]}, abs=1e-9)
+    # The stored threshold is rounded down, so that it is nobody's own risk.
+    assert 0 <= values[name]["threshold"] - final(results, "none")["threshold"] < 0.002

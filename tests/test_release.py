@@ -143,10 +143,15 @@ def test_saved_calibrators_give_the_risks_that_they_gave(name, folder):
 @pytest.mark.parametrize("name", STUDIES["0.2.0"])
 def test_saved_equations_and_horizons_give_the_risks_that_they_gave(name, tmp_path):
     folder = unpacked("0.2.0", tmp_path)
-    _, now = invoke("apply", folder / name, folder / f"new-{name}.csv")
+    model = ["--model", "cox"] if name == "timed" else []  # The paper is about its other model.
+    now = pd.read_csv(io.StringIO(invoke("apply", folder / name, folder / f"new-{name}.csv", *model)[1]))
     then = pd.read_csv(folder / "applied" / f"{name}.csv")
+    if name == "sets":
+        ineligible = then.a <= -2
+        assert now.risk_note.str.contains("not eligible", na=False).tolist() == ineligible.tolist()
+        then.loc[ineligible, "calibrated_risk"] = np.nan
     assert then.calibrated_risk.notna().any()
-    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(now))[list(then)], then, rtol=1e-12)
+    pd.testing.assert_frame_equal(now[list(then)], then, rtol=1e-12)
 
 
 def test_a_study_folder_with_an_adopted_part_renders(tmp_path):
