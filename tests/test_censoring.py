@@ -8,6 +8,7 @@ import pytest
 from statsmodels.duration.hazard_regression import PHReg
 
 import calibreport
+from calibreport.core.rounding import blurred
 from calibreport.core.survival.cox import Cox, RiskSets
 from calibreport.core.survival.follow_up import FollowUp
 from calibreport.measures.concordance import Concordance
@@ -35,6 +36,8 @@ def test_measures_and_calibrators_against_r(name):
     assert (set(found.n), set(found.events), set(found.horizon)) == ({case["n"]}, {case["events"]}, {case["horizon"]})
     for measure, value in case["values"].items():
         within = 1e-3 if measure in ("ici", "e50", "e90", "emax") else 1e-6
+        if (name, measure) == ("ties", "mce"):  # A group of one row, whose own error would give its risk away.
+            value = blurred(value)
         assert found.estimate[measure] == pytest.approx(np.nan if value is None else value, abs=within, nan_ok=True), (
             measure
         )
