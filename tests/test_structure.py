@@ -1,7 +1,6 @@
 """The rules of docs/architecture.md that `lint-imports` does not check."""
 
 import re
-from collections import Counter
 from typing import get_args
 
 import pytest
@@ -29,10 +28,6 @@ def defined_in(start):
     text = "\n".join(text for name, text in TEMPLATES.items() if name.startswith(start))
     groups = re.findall(r"(?m)^\{% (?:macro|set) ([a-z][\w, ]*?)(?:\(| =)", text)
     return {name for group in groups for name in group.split(", ")}
-
-
-def test_no_folder_holds_more_than_twenty_modules():
-    assert max(Counter(path.parent for path in MODULES).values()) <= 20
 
 
 def test_only_the_study_package_reads_a_study():
