@@ -3,7 +3,7 @@
 import random
 
 from calibreport.core.bundle import BUNDLE
-from calibreport.report.adopted import NOT_PROSE, adopted_in
+from calibreport.report.adopted.part import NOT_PROSE, adopted_in
 from calibreport.report.markdown import as_read
 from calibreport.report.outline import Outline
 from calibreport.report.prose import Prose
