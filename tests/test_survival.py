@@ -208,7 +208,8 @@ def test_apply_gives_the_risks_of_the_study(model, tmp_path):
         "calibrator == 'platt' and partition == 'test'"
     )
     assert list(applied)[-2:] == ["calibrated_risk", "horizon"]
-    np.testing.assert_allclose(applied.calibrated_risk, expected.risk, atol=1e-9)
+    # The stored baseline of a Cox model is rounded, by less than docs/privacy.md allows.
+    np.testing.assert_allclose(applied.calibrated_risk, expected.risk, atol=1e-3 if model == "cox" else 1e-9)
     assert expected.outcome.isna().equals((expected.status == 0) & (expected.time < expected.horizon))
     assert [
         one["horizon"] for one in json.loads((tmp_path / "output" / "calibrators.json").read_text())["calibrators"]
@@ -295,7 +296,8 @@ def test_the_printed_equation_and_the_nomogram_give_the_risk():
     assert -np.expm1(-baseline * np.exp(np.dot(printed, [1, row.a, row.b]))) == pytest.approx(risk, abs=1e-3)
     scale = Scale(results._results.equations[0])
     total = sum(scale.points(one, np.array([row[one.name]])) for one in scale.equation.inputs)
-    assert scale.total(np.array([risk])) == pytest.approx(total)
+    stored_risk = results.final(calibrator="none").predict_proba(times().head(1))[:, 1]
+    assert scale.total(stored_risk) == pytest.approx(total)
 
 
 def test_a_score_and_a_refitted_equation_stand_beside_the_cox_model():

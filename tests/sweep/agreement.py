@@ -10,6 +10,8 @@ from calibreport.results.tables import COLUMNS
 from sweep.wording import texts_of
 
 _NAMING = ["model", "calibrator", "partition", "subgroup", "class", "measure"]
+_MASKED = r"^[<>][\d,]+$"
+"""A count that `small_cells` has masked, which the tables leave empty."""
 _NUMBER = r"−?\d[\d,]*(?:\.\d+)?%?"
 _WITH_INTERVAL = re.compile(
     rf"(?<![\w.−×])({_NUMBER})(?: \(|, (?=95% CI))(?:95% CI )?({_NUMBER}) to ({_NUMBER})(?!\.?\d|×)"
@@ -47,7 +49,7 @@ def files_and_python_agree(trial):
         records = [
             record for one in trial.stored for record in one[name] if one is trial.stored[-1] or not record.get("cause")
         ]
-        stored = pd.DataFrame(records)
+        stored = pd.DataFrame(records).replace({"n": _MASKED, "events": _MASKED}, np.nan, regex=True)
         shared = [column for column in table if column in stored and column not in ("at", "to")]
         _assert_same(table, stored, shared, f"{name}.csv and results.json")
     assert set(trial.predictions) == set(trial.analysis.predictions)
@@ -78,7 +80,8 @@ def inline_keys_agree_with_the_files(trial):
                     assert text, f"there is no key {key}.{field}"
                     assert prints_as(row[field], text), f"{key}.{field} is {text}, but {row[field]} in {name}.csv"
                 else:
-                    assert not re.search(r"\d", text or ""), f"{key}.{field} is {text}, but empty in {name}.csv"
+                    is_a_number = re.search(r"\d", text or "") and not re.match(_MASKED, text)
+                    assert not is_a_number, f"{key}.{field} is {text}, but empty in {name}.csv"
 
 
 def _intervals(trial):
