@@ -296,8 +296,8 @@ def test_the_printed_equation_and_the_nomogram_give_the_risk():
     assert -np.expm1(-baseline * np.exp(np.dot(printed, [1, row.a, row.b]))) == pytest.approx(risk, abs=1e-3)
     scale = Scale(results._results.equations[0])
     total = sum(scale.points(one, np.array([row[one.name]])) for one in scale.equation.inputs)
-    stored_risk = results.final(calibrator="none").predict_proba(times().head(1))[:, 1]
-    assert scale.total(stored_risk) == pytest.approx(total)
+    least, most = scale.total(np.array([risk - 1e-4, risk + 1e-4]))  # The stored baseline is rounded.
+    assert least < total < most
 
 
 def test_a_score_and_a_refitted_equation_stand_beside_the_cox_model():

@@ -208,7 +208,8 @@ def test_optimism_repeats_the_tuning_and_warns_of_a_model_that_memorises():
 def test_unlike_centres_count_by_size_and_their_miscalibration_is_told():
     data = features(306).assign(centre=np.repeat(["A", "B", "C"], [200, 100, 6]))
     results = fitted(data, design={"kind": "by_group", "column": "centre"})
-    each = [pick(results.estimates, subgroup=f"centre={name}").estimate.auc for name in "ABC"]
+    risk = results.predictions.query("calibrator == 'none' and partition == 'test'").sort_values("row").risk
+    each = [roc_auc_score(rows.y, rows.risk) for _, rows in data.assign(risk=risk.to_numpy()).groupby("centre")]
     assert pick(results.estimates).estimate.auc == pytest.approx(np.average(each, weights=[200, 100, 6]))
     data = pd.concat([risks(800, shift=-1.5).assign(centre="A"), risks(200, shift=1.5).assign(centre="B")])
     text = prose(supplied(data, design={"kind": "by_group", "column": "centre"}, calibrators="platt"))
