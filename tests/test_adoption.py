@@ -14,7 +14,7 @@ from calibreport.core.bundle import BUNDLE
 from calibreport.core.outputs import publish
 from calibreport.report import grammar
 from calibreport.report.adopted.keys import with_keys
-from calibreport.report.adopted.part import NOT_PROSE, SLOT, Adopted, adopted_in, files_of, for_the_author
+from calibreport.report.adopted.part import NOT_PROSE, SLOT, Adopted, Look, adopted_in, files_of, for_the_author
 from calibreport.report.adopted.typed import numbers_in
 from calibreport.report.build import build
 from calibreport.report.inline import quoted_results, unambiguous
@@ -44,7 +44,8 @@ def prose_parts(prose):
 
 def taken_over(prose, part):
     text = for_the_author(prose.live(part).text)
-    return Adopted(part, text, text, numbers_in(text, prose.values(part, [])))
+    present = prose.present(part)
+    return Adopted(part, text, text, Look(results=present.results, numbers=numbers_in(text, present.values)))
 
 
 @pytest.mark.parametrize("name", ["untidy", "centres-unlike", "five-scores", "classes", "against-points", "timed"])
@@ -56,11 +57,11 @@ def test_every_part_follows_other_rows_or_is_out_of_date(name, tmp_path):
     for part in prose_parts(then):
         adopted = taken_over(then, part)
         assert {number.text for number in numbers_in(adopted.text, {})} <= CONSTANTS, part
-        assert adopted.fault(then.live(part).text, then.values(part, [])) == ""
+        assert adopted.fault(then.present(part)) == ""
         assert words(adopted.filled(then.generated[part], then.values(part, []))) == words(then.generated[part])
         values = now.values(part, [])
         same = words(adopted.filled(now.generated[part], values)) == words(now.generated[part])
-        assert same != bool(adopted.fault(now.live(part).text, values)), part
+        assert same != bool(adopted.fault(now.present(part))), part
         followed += [part] if same and now.generated[part] != then.generated[part] else []
     assert "participants" in followed
     assert len(followed) >= 3
@@ -173,8 +174,10 @@ def test_a_changed_verdict_is_out_of_date_until_the_author_has_looked(home):
     (fault,) = report(later, home).stale
     assert re.search(r"abstract\.md.*was: .*improved.*now: .*adopt STUDY abstract", fault, re.DOTALL)
     again = adopt(later, home, "abstract")
-    assert (again.new, again.fault, own.read_text("utf-8")) == (False, "", text)
-    assert any("improved" in sentence for sentence in again.kept)
+    assert (again.new, own.read_text("utf-8")) == (False, text)
+    for fault in (again.fault, adopt(later, home, "abstract").fault, *report(later, home).stale):
+        assert re.search(r"only earlier results gave:.*improved", fault, re.DOTALL)
+    own.write_text("Recalibration changed little.", encoding="utf-8")
     assert report(later, home).stale == []
     files_of(home, "abstract").original.unlink()
     assert "as-generated/abstract.md is missing" in report(later, home).stale[0]
@@ -196,7 +199,7 @@ def test_a_typed_number_is_out_of_date_once_it_changes(home, keyless, looked):
     edit(files.own, SHARE, share_of(first))
     if keyless:
         edit(files.original, SHARE, share_of(first))
-        files.numbers.unlink()
+        files.look.unlink()
     if looked:
         assert adopt(first, home, "abstract").fault == ""
     assert report(first, home).stale == []
@@ -223,6 +226,22 @@ def test_a_number_copied_from_a_later_report_is_found(home):
     assert "which is now" in report(results_of(600), home).stale[0]
 
 
+def test_a_number_from_elsewhere_needs_a_look_when_the_results_change(home):
+    edit(adopt(results_of(600), home, "data").file, r"\Z", "\nIn the north, 141 died. Sensitivity was 81%.\n")
+    assert report(results_of(600), home).stale == []
+    assert re.search(r"(?s)cannot follow them:.*north 141.*was 81%", report(results_of(700), home).stale[0])
+    assert adopt(results_of(700), home, "data").fault == ""
+
+
+def test_new_wording_for_the_same_results_supersedes_nothing(home):
+    files = files_of(home, "data")
+    adopt(results_of(600), home, "data")
+    for file in (files.own, files.original):
+        edit(file, "comprised", "held")
+    again = adopt(results_of(600), home, "data")
+    assert (again.fault, len(again.kept)) == ("", 1)
+
+
 def test_the_authors_own_numbers_are_left_alone(home):
     own = adopt(results_of(600), home, "abstract").file
     edit(own, r"\Z", "\nFrom 2015, five wards with [600]{.literal} beds took part. <!-- 600 -->\n")
@@ -240,7 +259,7 @@ def test_a_number_key_serves_in_another_part_and_in_the_manuscript(home):
 
 def test_a_damaged_record_is_named(home):
     adopt(results_of(600), home, "data")
-    files_of(home, "data").numbers.write_text("[[")
+    files_of(home, "data").look.write_text("[[")
     with pytest.raises(calibreport.StudyError, match=r"data\.json: the file is damaged"):
         adopted_in(home)
 

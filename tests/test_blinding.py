@@ -8,7 +8,7 @@ import pytest
 from calibreport.core.bundle import BUNDLE
 from calibreport.report.submission.blinding import masked_table, telling_names
 from calibreport.report.submission.document import Masker
-from calibreport.report.submission.sections import is_identifying
+from calibreport.report.submission.sections import is_identifying, mark_sections
 from calibreport.report.tables.layout import Table
 from calibreport.results import Manuscript
 
@@ -186,3 +186,13 @@ def test_an_identifier_or_a_class_decides_in_any_language():
         assert is_identifying("Kiitokset", identifier, [])
     assert is_identifying("Kiitokset", "kiitokset", ["identifying"])
     assert not is_identifying("Funding", "funding", ["anonymous"])
+
+
+def test_a_bold_opening_sets_its_paragraph_aside():
+    def paragraph(opening):
+        return {"t": "Para", "c": [{"t": "Strong", "c": [{"t": "Str", "c": opening}]}, {"t": "Str", "c": "Text"}]}
+
+    document = {"blocks": [paragraph("Acknowledgements."), paragraph("Results.")]}
+    assert mark_sections(document).identifying == ["Acknowledgements"]
+    aside = {"t": "Div", "c": [["", ["identifying"], []], [paragraph("Acknowledgements.")]]}
+    assert document["blocks"] == [aside, paragraph("Results.")]

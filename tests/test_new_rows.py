@@ -196,3 +196,15 @@ def test_fractions_are_not_taken_for_percentages(tmp_path):
     np.testing.assert_allclose(final.predict_proba(written[["risk"]])[:, 1], [0.45, 0.45, np.nan])
     with pytest.raises(TypeError, match="scale: percent"):
         final.predict_proba([0.45])
+
+
+def test_a_limit_wider_than_the_studys_own_and_a_mistyped_answer_get_their_reasons(tmp_path):
+    table = cohort().astype({"cholesterol": str}).assign(dialysis="No")
+    table.loc[:19, "cholesterol"], table.loc[20:23, "dialysis"] = "<150", "Yes"
+    keys = {"data": {"path": "data.csv", "detection_limit": "half"}, "include": "dialysis == 'No'", "predictions": None}
+    keys |= {"models": ["regression"], "predictors": ["age", "cholesterol"], "calibrators": [], "design": "holdout"}
+    rows = "age,cholesterol,dialysis\n60,<150,No\n60,<200,No\n60,200,Noo\n60,200,Yes\n"
+    _, found, _ = Study(tmp_path, table, **keys).apply(rows)
+    assert found.uncalibrated_risk.notna().tolist() == [True, False, False, False]
+    for note, reason in zip(found.risk_note[1:], ["is a band", "never saw 'Noo'", "not eligible"], strict=True):
+        assert reason in note

@@ -230,7 +230,7 @@ def adopt(study: Path, part: str) -> None:
         warn([fault])
     else:
         click.echo(f"{file} is unchanged, and now counts as up to date.")
-    if kept:
+    if kept and not fault:
         warn(["\n  ".join([f"{file} still has these sentences, which are no longer generated:", *kept])])
 
 

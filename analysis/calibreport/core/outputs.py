@@ -165,7 +165,8 @@ def publish(
     marked = {name for name in owned if PurePosixPath(PurePosixPath(name).parts[0]).stem.endswith(STALE)}
     renewed += tuple({name.partition("/")[0] + "/" for name in new if "/" in name})
     gone = {name for name in owned if name in new or name.startswith(renewed)}
-    gone |= {name for name, entry in owned.items() if masked and entry.results != results}
+    revealing = {name for name, entry in owned.items() if masked and entry.results != results} - gone
+    gone |= revealing
     stale = {
         name
         for name, entry in owned.items()
@@ -191,6 +192,8 @@ def publish(
     for folder in {(out / name).parent for name in gone | stale} - {out}:
         with suppress(OSError):
             folder.rmdir()
+    if removed := sorted({PurePosixPath(name).parts[0] for name in revealing - kept.keys()}):
+        notices.append(f"Removed from {out}, as files of other results may reveal small counts: {', '.join(removed)}.")
     pairs = {(PurePosixPath(name).parts[0], PurePosixPath(to).parts[0]) for name, to in renamed.items()}
     return [*notices, *(f"{out / name} is stale (out of date), and was renamed {to}." for name, to in sorted(pairs))]
 

@@ -86,7 +86,7 @@ def _rules(table: Table, roles: Roles) -> Iterator[Eligibility]:
 
 
 def _judged(table: Table, rules: Sequence[Eligibility]) -> Iterator[Column]:
-    """A column with a rare category that no rule quotes may hold identifiers, and is left out."""
+    """A column of many categories, with a rare one that no rule quotes, may hold identifiers, and is left out."""
     reader = ColumnReader(table, np.arange(len(table.frame)))
     terms = [Term.parse(rule.where, "include") for rule in rules]
     leaves = [leaf for term in terms for leaf in term.leaves if leaf[0] == "is"]
@@ -94,7 +94,7 @@ def _judged(table: Table, rules: Sequence[Eligibility]) -> Iterator[Column]:
         counts = reader.categories(name).value_counts()
         column = Column(name=name, levels=list(counts.index), labels=table.code_labels(name))
         quoted = {column.position_of(leaf[2]) for leaf in leaves if fold(leaf[1]) == fold(name)}
-        if all(count >= FEWEST_ROWS or at in quoted for at, count in enumerate(counts)):
+        if len(counts) <= 2 or all(count >= FEWEST_ROWS or at in quoted for at, count in enumerate(counts)):
             yield column.with_categories_of(terms)
 
 
@@ -107,11 +107,16 @@ def _missing_codes(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
     return codes
 
 
-def _censored(table: Table, names: Sequence[str]) -> dict[str, list[Any]]:
-    reader, found = ColumnReader(table, np.arange(len(table.frame))), {}
+def _censored(table: Table, names: Sequence[str]) -> dict[str, dict[Any, float]]:
+    """For each column, the highest x of its values "<x", and the lowest of its values ">x"."""
+    reader, found = ColumnReader(table, np.arange(len(table.frame))), dict[str, dict[Any, float]]()
+    marks = [*(table.source.decimal or sorted(reader.file_decimal, reverse=True)), ".", ","]
     for name in dict.fromkeys(names) if table.source.detection_limit else ():
-        if sides := {numbers.beyond_limit(text)[0] for text in reader.cells(name).texts} - {""}:
-            found[name] = sorted(sides)
+        for side, bare in map(numbers.beyond_limit, reader.cells(name).texts):
+            readings = (numbers.parse(bare, mark) for mark in marks)
+            if side and (limit := next((value for value in readings if value is not None), None)) is not None:
+                limits, widest = found.setdefault(name, {}), max if side == "below" else min
+                limits[side] = widest(limit, limits.get(side, limit))
     return found
 
 

@@ -16,10 +16,11 @@ from markupsafe import Markup
 
 from calibreport.core.binning import LEFT_OUT
 from calibreport.core.errors import StudyError, suggest
+from calibreport.core.files import fingerprint
 from calibreport.report import digits, grammar, styles
 from calibreport.report.adopted.keys import Live, with_keys
 from calibreport.report.adopted.marks import END, mark_numbers
-from calibreport.report.adopted.part import SLOT, Adopted
+from calibreport.report.adopted.part import SLOT, Adopted, Present
 from calibreport.report.checklist import checklist
 from calibreport.report.displays import Display, Layout, lay_out
 from calibreport.report.figures import FigureRequest
@@ -266,9 +267,10 @@ class Prose:
             texts["supplement"] = self.fill("parts/supplement")  # With the last captions of what has moved there.
         self.layout.aliases |= self._aliases
         for part, one in self.adopted.items():
-            values = self.values(part, one.keys)
-            texts[part] = one.filled(self.generated[part], values)
-            self.stale += filter(None, [one.fault(self.live(part).text, values)])
+            present = self.present(part, one.keys)
+            texts[part] = one.filled(self.generated[part], present.values)
+            if fault := one.fault(present):
+                self.stale.append(fault)
         absent = [part for part in _ASKED_FOR if part not in (*wanted, *omitted) and self.fill(f"parts/{part}")]
         self.layout.notices += (_ABSENT.format(part) for part in absent)
         self._place(texts)
@@ -298,6 +300,13 @@ class Prose:
     def values(self, part: str, keys: Iterable[str]) -> dict[str, str]:
         """Of every key that may stand in `part`, or in an author's version of it that quotes `keys`."""
         return {**self._results, **self.live(part).numbers, **self.numbers(keys)}
+
+    def present(self, part: str, keys: Iterable[str] = ()) -> Present:
+        """What an author's version of `part`, which quotes `keys`, is held against."""
+        results = self.view.every
+        printed = sorted(f"{record.n} {record.estimate or 0:z.3f}" for record in results.gathered("estimates"))
+        digest = fingerprint(results.provenance.data_sha256, *printed)
+        return Present(self.live(part).text, self.values(part, keys), digest)
 
     def _place(self, texts: dict[str, str]) -> None:
         blocks = self._blocks | {label: one.markdown(self.figure_folder) for label, one in self.layout.placed.items()}

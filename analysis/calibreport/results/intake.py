@@ -72,8 +72,8 @@ class Intake(Record):
     missing: dict[str, list[str]] = {}
     """For each column that has any, its codes for a missing value."""
     detection_limit: Literal["half", "limit"] | None = None
-    censored: dict[str, list[Literal["below", "above"]]] = {}
-    """The columns that had values beyond a detection limit, and on which sides."""
+    censored: dict[str, dict[Literal["below", "above"], float]] = {}
+    """For each column that had values beyond a detection limit, the limit that took in most on each side."""
     decimal: str | None = None
     imputes: bool = False
     """Whether the fitted models fill in by multiple imputation, whose imputers are never stored."""
@@ -94,8 +94,8 @@ class Intake(Record):
         if ends := next(filter(None, ranges), None):
             inside = _EDGE * (ends[1] - ends[0])
             below, above = ends[0] + inside, ends[1] - inside
-        sides = next((sides for column, sides in self.censored.items() if fold(column) == fold(name)), [])
-        return math.inf if "below" in sides else below, -math.inf if "above" in sides else above
+        seen = next((limits for column, limits in self.censored.items() if fold(column) == fold(name)), {})
+        return seen.get("below", below), seen.get("above", above)
 
     def categories_judged(self, name: str) -> Column | None:
         return next((column for column in self.judged if fold(column.name) == fold(name)), None)

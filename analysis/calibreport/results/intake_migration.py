@@ -65,5 +65,4 @@ def intake_from(equations: list[Equation], results: Results | None) -> Intake:
         rules=rules,
         missing={name: list(counts) for name, counts in data.read_as_missing.items()},
         detection_limit=data.detection_limit,
-        censored={name: list(sides) for name, sides in data.beyond_limit.items()},
     )

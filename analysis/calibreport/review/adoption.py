@@ -32,11 +32,11 @@ def adopt(results: Results, home: Path, part: str) -> Adoption:
     ]
     if part not in offered:
         raise StudyError("PART", f"the report has no part {part!r} whose text can be adopted", suggest(part, offered))
-    files, generated = files_of(home, part), prose.live(part).text
-    before = adopted.get(part) or Adopted(part, for_the_author(generated), None, None)
-    values = prose.values(part, before.keys)
-    before.renew(files, generated, values)
+    files = files_of(home, part)
+    before = adopted.get(part) or Adopted(part, for_the_author(prose.live(part).text), None, None)
+    present = prose.present(part, before.keys)
+    before.renew(files, present)
     if part not in adopted:
         files.own.write_text(before.text, encoding="utf-8")
-    fault = adopted_in(home)[part].fault(generated, values)
-    return Adoption(files.own, part not in adopted, fault, before.kept_sentences(generated, values))
+    fault = adopted_in(home)[part].fault(present)
+    return Adoption(files.own, part not in adopted, fault, before.kept_sentences(present))

@@ -2,15 +2,15 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from calibreport.core.errors import StudyError
-from calibreport.report.adopted.typed import LITERAL, Copy, Number, numbers_in, unsafe_copies
+from calibreport.report.adopted.typed import LITERAL, Copy, Number, numbers_in, unsafe_copies, untraced
 from calibreport.report.inline import styled
 from calibreport.report.markdown import as_read, escape
 from calibreport.report.outline import QUOTED, uncommented
@@ -23,15 +23,34 @@ NOT_PROSE = ("byline", "supplement", "checklist")
 _PLACE = re.compile(r"""^:::+ *\{\.display +of=["']?([\w-]+)["']? *\}\s*\n:::+ *$""", re.MULTILINE)
 _NEEDLESS = re.compile(r"(?<!\\)\\([,.;:%()=/?-])(?!\\\1|\])")
 _MATHS = re.compile(r"((?<!\\)\$\$.+?\$\$|(?<!\\)\$(?!\s)[^$]+?(?<![\s\\])\$(?!\d))", re.DOTALL)
-_NUMBERS = TypeAdapter(list[Number])
+
+
+class Look(BaseModel):
+    """What was generated when the author last looked, besides the text."""
+
+    results: str
+    """A digest of the results."""
+    numbers: list[Number]
+    """The part's numbers, and any earlier ones of which the author's text still holds a copy."""
+    superseded: list[str] = []
+    """The sentences that only earlier results gave, and that the author's text still held."""
+
+
+class Present(NamedTuple):
+    """What the present results give for one part."""
+
+    text: str
+    """With keys in the place of its numbers."""
+    values: Mapping[str, str]
+    results: str
+    """A digest of the results."""
 
 
 class Files(NamedTuple):
     own: Path
     original: Path
     """The generated text when the author last looked."""
-    numbers: Path
-    """Its numbers at that time, and any earlier ones of which the author's text still holds a copy."""
+    look: Path
 
 
 def files_of(home: Path, part: str) -> Files:
@@ -77,13 +96,12 @@ def _described(copy: Copy) -> str:
 
 @dataclass(frozen=True)
 class Adopted:
-    """In the methods, `generated` is the present part with its keys, and `values` has the value of each key."""
+    """The author's `text` for a part, and what was generated when they last looked."""
 
     part: str
     text: str
     original: str | None
-    numbers: list[Number] | None
-    """What `Files.numbers` holds, if it exists."""
+    look: Look | None
 
     @property
     def keys(self) -> list[str]:
@@ -96,52 +114,80 @@ class Adopted:
         text = _PLACE.sub(lambda match: f"\x02{match[1]}\x02" * (match[1] in blocks), text.strip())
         return "\n\n".join([text, *(f"\x02{label}\x02" for label in blocks if label not in SLOT.findall(text))])
 
-    def _changes(self, generated: str, values: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    def _changes(self, now: Present) -> Iterator[tuple[str, str]]:
         """The sentences that "was" and "now" generated, where they differ beyond their live numbers."""
-        lines = difflib.unified_diff(_sentences(self.original or "", values), _sentences(generated, values), n=0)
+        before, after = _sentences(self.original or "", now.values), _sentences(now.text, now.values)
+        lines = difflib.unified_diff(before, after, n=0)
         return (("was" if line[0] == "-" else "now", line[1:]) for line in list(lines)[2:] if line[0] != "@")
 
-    def _copies(self, generated: str, values: Mapping[str, str]) -> Iterator[Copy]:
+    def _generated_numbers(self, now: Present) -> tuple[list[Number], list[Number]]:
+        """The part's numbers when the author last looked, and its present ones."""
         earlier = numbers_in(self.original or "", {})
-        if self.numbers is not None:  # Every computed number had a key, so a plain "1" or "two" was only a word.
-            earlier = [*self.numbers, *(one for one in earlier if not one.small)]
-        return unsafe_copies(uncommented(self.text), earlier, numbers_in(for_the_author(generated), values))
+        if self.look:  # Every computed number had a key, so a plain "1" or "two" was only a word.
+            earlier = [*self.look.numbers, *(number for number in earlier if not number.small)]
+        return earlier, numbers_in(for_the_author(now.text), now.values)
 
-    def kept_sentences(self, generated: str, values: Mapping[str, str]) -> list[str]:
-        """Those that are no longer generated, and that the author's text holds word for word."""
-        own, present = _sentences(uncommented(self.text), values), _sentences(generated, values)
-        return [one for one in _sentences(self.original or "", values) if one in own and one not in present]
+    def _copies(self, now: Present) -> Iterator[Copy]:
+        return unsafe_copies(uncommented(self.text), *self._generated_numbers(now))
 
-    def fault(self, generated: str, values: Mapping[str, str]) -> str:
+    def _has_other_results(self, now: Present) -> bool:
+        return self.look is not None and self.look.results != now.results
+
+    def _still_held(self, sentences: Iterable[str], now: Present) -> list[str]:
+        """Those of `sentences` that the author's text holds word for word, though they are no longer generated."""
+        own, generated = _sentences(uncommented(self.text), {}), _sentences(now.text, {})
+        return [sentence for sentence in dict.fromkeys(sentences) if sentence in own and sentence not in generated]
+
+    def fault(self, now: Present) -> str:
         """Why the part must not be submitted, and what to do. Empty if it is up to date."""
         again, new = f"`calibreport adopt STUDY {self.part}`", f"{ADOPTED}/as-generated/{self.part}.md"
         lines = []
         if self.original is None:
             lines += [f"It cannot be checked, as {new} is missing. Read it against the results, and then run {again}."]
-        elif changes := [f"  {when}: {sentence}" for when, sentence in self._changes(generated, values)]:
+        elif changes := [f"  {when}: {sentence}" for when, sentence in self._changes(now)]:
             lines += ["The part that it replaces would now say something else:", *changes]
             lines += [f"Run {again} to say that you have looked, and bring your text up to date from {new}."]
-        if dead := [f"  {key}" for key in self.keys if key not in values]:
+        if self.look and (held := self._still_held(self.look.superseded, now)):
+            lines += ["It keeps sentences that only earlier results gave:", *(f"  {sentence}" for sentence in held)]
+            lines += [f"Replace each from {new}. If one is still true, say it in your own words."]
+        if dead := [f"  {key}" for key in self.keys if key not in now.values]:
             lines += ["It quotes results that do not exist:", *dead]
             lines += [f"Replace or remove each. {again} puts the present keys in {new}."]
-        if copies := dict.fromkeys(f"  {_described(copy)}" for copy in self._copies(generated, values)):
-            lines += ["It has generated numbers as plain text:", *copies]
+        copies = list(self._copies(now))
+        if copies:
+            lines += ["It has generated numbers as plain text:", *dict.fromkeys(f"  {_described(c)}" for c in copies)]
             lines += [f"Replace or remove each. Write a number of your own as [12]{{.{LITERAL}}}."]
+        if self._has_other_results(now):
+            earlier, present = self._generated_numbers(now)
+            typed = untraced(uncommented(self.text), [*earlier, *present, *(copy.typed for copy in copies)])
+            if places := dict.fromkeys(f"  “{number.in_words()}”" for number in typed):
+                lines += ["The results have changed, and it has typed numbers that cannot follow them:", *places]
+                lines += [f"Give each its key, or check it and run {again}. Mark any other as [12]{{.{LITERAL}}}."]
         return "\n  ".join([f"{ADOPTED}/{self.part}.md is out of date.", *lines]) if lines else ""
 
-    def renew(self, files: Files, generated: str, values: Mapping[str, str]) -> None:
-        """Records that the author has looked. That excuses no typed number which has changed."""
-        text = for_the_author(generated)
-        outdated = [source for copy in self._copies(generated, values) for source in copy.outdated]
-        live = [number for number in numbers_in(text, values) if number.key]
+    def renew(self, files: Files, now: Present) -> None:
+        """Records that the author has looked. That excuses no outdated number or sentence that was generated."""
+        text = for_the_author(now.text)
+        outdated = [source for copy in self._copies(now) for source in copy.outdated]
+        live = [number for number in numbers_in(text, now.values) if number.key]
+        superseded = list(self.look.superseded) if self.look else []
+        # With the same results, a sentence that is no longer generated was only worded otherwise, and is still true.
+        if self._has_other_results(now):
+            superseded += _sentences(self.original or "", {})
+        numbers = list(dict.fromkeys([*live, *outdated]))
+        look = Look(results=now.results, numbers=numbers, superseded=self._still_held(superseded, now))
         files.original.parent.mkdir(parents=True, exist_ok=True)
-        files.numbers.write_bytes(_NUMBERS.dump_json(list(dict.fromkeys([*live, *outdated]))))
+        files.look.write_text(look.model_dump_json(), encoding="utf-8")
         files.original.write_text(text, encoding="utf-8")
 
+    def kept_sentences(self, now: Present) -> list[str]:
+        """The sentences that were generated when the author last looked, are no longer, and are still in the text."""
+        return self._still_held(_sentences(self.original or "", {}), now)
 
-def _read_numbers(file: Path) -> list[Number] | None:
+
+def _read_look(file: Path) -> Look | None:
     try:
-        return _NUMBERS.validate_json(file.read_bytes()) if file.is_file() else None
+        return Look.model_validate_json(file.read_bytes()) if file.is_file() else None
     except ValidationError:
         hint = (
             f"Restore it. Or delete it, check each number that is typed in {ADOPTED}/{file.stem}.md, and adopt again."
@@ -152,7 +198,7 @@ def _read_numbers(file: Path) -> list[Number] | None:
 def adopted_in(home: Path) -> dict[str, Adopted]:
     found = {}
     for part in sorted(path.stem for path in (home / ADOPTED).glob("*.md") if path.stem not in NOT_PROSE):
-        own, original, numbers = files_of(home, part)
+        own, original, look = files_of(home, part)
         generated = read_text(original) if original.is_file() else None
-        found[part] = Adopted(part, read_text(own), generated, _read_numbers(numbers))
+        found[part] = Adopted(part, read_text(own), generated, _read_look(look))
     return found

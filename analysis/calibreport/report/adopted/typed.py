@@ -19,6 +19,7 @@ _DIGITS = r"[<>]?(?:(?<![\w%])[−-])?\d+(?:,\d{3})*(?:\.\d+)*(?!\w)%?"
 _DECIMAL = re.compile(r"(?P<digits>-?\d+(?:\.(?P<decimals>\d+))?)(?P<unit>%?)")
 _TOKEN = re.compile(rf"{_DIGITS}|\w+|\.(?=\s|$)")
 _IN_WORDS = frozenset(map(words, range(11)))
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _REACH = 2
 """How many words on each side of a number show where it stands."""
 
@@ -136,3 +137,9 @@ def unsafe_copies(text: str, earlier: list[Number], present: list[Number]) -> It
             yield Copy(typed, [], now[0])
         elif not then and not now and closeness == 2 * _REACH:
             yield Copy(typed, [], nearest)
+
+
+def untraced(text: str, known: list[Number]) -> list[Number]:
+    """The numbers typed in `text` that copy none of the `known` ones. They may come from a table or another part."""
+    typed = (number for number in numbers_in(text, {}) if number.text not in _IN_WORDS)
+    return [number for number in typed if not _YEAR.fullmatch(number.text) and not any(map(number.copies, known))]

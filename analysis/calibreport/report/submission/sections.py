@@ -103,6 +103,14 @@ def _opens_identifying(block: Element) -> bool:
     return False
 
 
+def _run_in_heading(block: Element) -> str:
+    """The bold words that open a paragraph, if they say that it is about the authors."""
+    if block["t"] != "Para" or not block["c"] or block["c"][0]["t"] != "Strong":
+        return ""
+    title = text_of(block["c"][0]["c"]).rstrip(" .:")
+    return title if _ANYWHERE.search(_simplified(title)) else ""
+
+
 def _is_doubtful(header: Element) -> bool:
     heading = _simplified(_title(header))
     return (
@@ -135,6 +143,9 @@ def _marked(blocks: list[Element], sections: Sections, in_div: bool) -> Iterator
                 section = [{"t": "Div", "c": [["", [], []], section]}]
             _classes(section[0]).append(IDENTIFYING)
             yield from section
+        elif title := _run_in_heading(block):
+            sections.identifying.append(title)
+            yield {"t": "Div", "c": [["", [IDENTIFYING], []], [block]]}
         elif block["t"] == "Div" and ANONYMOUS not in _classes(block):
             known = len(sections.identifying)
             contents = list(_marked(block["c"][1], sections, in_div=True))
