@@ -107,10 +107,11 @@ def printed_intervals_are_in_the_files(trial):
             assert np.all(matches, axis=0).any(), f"{name} prints what no result file holds: {around}"
 
 
-def main_table_gives_the_auc_of_the_main_model(trial):
+def main_table_gives_a_measure_of_the_main_model(trial):
+    measure = "brier" if trial.choice["outcome"] == "classes" else "auc"
     view, estimates = trial.prose.view.main, trial.table("estimates").fillna({"horizon": 0})
     cells = re.findall(_NUMBER, trial.prose.tables["performance"].frame().to_csv(index=False, sep="|"))
     for subgroup in [one.within for one in view.sets] or [""]:
-        wanted = [*view.primary, view.partition, subgroup, "", "auc", view.horizon or 0]
-        (auc,) = estimates[(estimates[[*_NAMING, "horizon"]] == wanted).all(axis=1)].estimate
-        assert any(prints_as(auc, cell) for cell in cells if "." in cell), f"the main table lacks the AUC of {auc}"
+        wanted = [*view.primary, view.partition, subgroup, "", measure, view.horizon or 0]
+        (value,) = estimates[(estimates[[*_NAMING, "horizon"]] == wanted).all(axis=1)].estimate
+        assert any(prints_as(value, cell) for cell in cells if "." in cell), f"the main table lacks {measure} {value}"

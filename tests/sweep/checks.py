@@ -14,7 +14,7 @@ QUICK = [
     agreement.files_and_python_agree,
     agreement.inline_keys_agree_with_the_files,
     agreement.printed_intervals_are_in_the_files,
-    agreement.main_table_gives_the_auc_of_the_main_model,
+    agreement.main_table_gives_a_measure_of_the_main_model,
     recomputing.brier_and_auc_follow_from_the_predictions,
     new_rows.apply_gives_the_same_with_and_without_the_study,
     new_rows.final_gives_what_apply_does,

@@ -100,7 +100,7 @@ def calculator_gives_what_apply_does(trial):
     (file := trial.folder / "calculator.html").write_text(html, encoding="utf-8")
     new = pd.read_csv(trial.folder / "new.csv").assign(risk=_risks(trial, _with_study(trial))[:, 0]).dropna()
     with opened(trial.browser, file) as page:
-        labels = page.locator("label").all_inner_texts()
+        labels = page.locator(".field > label").all_inner_texts()
         for row in new.head(4).to_dict("records"):
             for label in labels:
                 field, value = page.get_by_label(label, exact=True), row[label.lower()]

@@ -16,7 +16,9 @@ def _with_their_data(trial, rows):
     files = rows["set"].map(SETS) if "sets" in design else pd.Series(design.get("data", "data.csv"), rows.index)
     data = pd.concat({file: pd.read_csv(trial.folder / file) for file in files.unique()})
     people = data.loc[list(zip(files, rows["row"], strict=True))].set_axis(rows.index)
-    weight = people["weight"] if "weights" in trial.keys else 1.0
+    weight = 1.0
+    if "weights" in trial.keys:  # Each file's weights are scaled to a mean of 1.
+        weight = people["weight"] / people["weight"].groupby(files).transform("mean")
     side = np.where(people["b"] < 0, "below", "above")
     return rows.assign(weight=weight, sex=people["sex"], ward=people["ward"], side=side)
 
@@ -98,7 +100,8 @@ def brier_and_auc_follow_from_the_predictions(trial):
         if "risk" in rows and rows["risk"].isna().all():
             continue  # A score has no risks to store.
         if (expected := _expected(trial, rows, one)) is not None:
-            tolerance = _BLURRED if one.subgroup.startswith("ward") else 1e-9
+            masked = one.subgroup and trial.choice["small_cells"] == "masked"
+            tolerance = _BLURRED if masked or one.subgroup.startswith("ward") else 1e-9
             assert abs(one.estimate - expected) <= tolerance, f"the predictions give {expected} for {one}"
             compared += 1
     assert compared or (trial.choice["model"], trial.choice["calibrators"]) == ("score", "none")

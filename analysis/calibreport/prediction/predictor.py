@@ -23,6 +23,9 @@ from calibreport.results.stored_models import StoredModels
 Refit = Callable[[str, float | None], Scorer]
 """Fits a model again, given its name and a horizon."""
 
+_SCORE = "uncalibrated_score"
+"""The column of a margin or a score. A user's own column is often called plain "score"."""
+
 
 class Predicted(NamedTuple):
     """Arrays have the axes horizon, row and class, and hold NaN for a row that is not `trusted`."""
@@ -115,14 +118,13 @@ class Predictor:
 
     def columns(self, predicted: Predicted) -> dict[str, FloatArray]:
         """The columns to add to the new rows, each with the axes horizon and row. The arm's own come last."""
-        one_event = len(self.classes) == 2
-        endings, stages = ["risk"] if one_event else self.classes, {}
+        endings, stages = ["risk"] if len(self.classes) == 2 else self.classes, {}
         if not (self.supplied and self.calibrators):
-            stages["uncalibrated" if self.gives_risks else "score"] = predicted.uncalibrated
+            stages["uncalibrated" if self.gives_risks else _SCORE] = predicted.uncalibrated
         if predicted.calibrated is not None:
             stages["calibrated"] = predicted.calibrated
         return {
-            "score" if stage == "score" and one_event else f"{stage}_{ending}": values[..., at]
+            stage if (stage, len(endings)) == (_SCORE, 1) else f"{stage}_{ending}": values[..., at]
             for stage, values in stages.items()
             for at, ending in enumerate(endings)
         }
