@@ -318,7 +318,7 @@ def assert_all_agree(page, analysis, changes, folder, model=None, calibrator=Non
     np.testing.assert_allclose(final.predict_proba(rows[trusted])[:, 1], expected[trusted], rtol=1e-12)
     for ours, theirs in (("Beyond", "a little beyond"), ("Not recorded", "Note:.*missing"), ("Not eli", "not eli")):
         assert [ours in note for note in notes] == applied.risk_note.str.contains(theirs).tolist()
-    assert all("Check for yourself that centre is not C." in note for note in np.array(notes)[trusted])
+    assert all("Not checked here: centre is not C." in note for note in np.array(notes)[trusted])
     return np.array(risks)
 
 

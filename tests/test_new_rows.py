@@ -171,7 +171,7 @@ def test_the_default_is_the_arm_that_the_paper_is_about(tmp_path):
     keys = {"models": models, "predictions": None, "calibrators": ["platt"], "design": "holdout"}
     study = Study(tmp_path, cohort()[20:], report={"aim": "development", "model": "New"}, **keys)
     _, table, said = study.apply(f"{HEADER}\n{USUAL}")
-    assert "no calibrator for New" in said
+    assert "New, uncalibrated," in said
     assert table.columns[-1] == "uncalibrated_risk"
     assert table.iloc[0, -1] == pytest.approx(study.risks("New", USUAL)[0][0])
     assert table.iloc[0, -1] == pytest.approx(study.analysis.final().predict_proba(table)[0, 1])

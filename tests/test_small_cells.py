@@ -114,6 +114,10 @@ def test_a_measure_that_gives_a_small_count_away_is_withheld_and_the_others_stay
     assert not [count for count in counts_in(json.loads(both[1]._results.to_json())) if 0 < count < 11]
 
 
+def test_the_count_of_sparse_levels_is_a_lower_bound_where_one_is_withheld(both):
+    assert re.search(r"events in at least \w+ subgroups", prose(both[1])["subgroups"])
+
+
 def test_a_level_with_few_events_keeps_no_estimate():
     table = risks(600)
     few = table.index.isin([*table.index[table.y == 0][:80], *table.index[table.y == 1][:2]])

@@ -55,7 +55,7 @@ function verdict(readings) {
     model.calibrator !== "none" && !model.margin && `Before recalibration: ${percent(uncalibrated)}.`,
     listed("Beyond the study’s values", ({ beyond }) => beyond),
     listed("Not recorded", ({ missing }) => missing),
-    unchecked.length > 0 && `Check for yourself that ${unchecked.join("; and that ")}.`,
+    unchecked.length > 0 && `Not checked here: ${unchecked.join("; ")}.`,
   ];
   return { risk, lines };
 }

@@ -32,7 +32,7 @@ function readNumber(typed, field, missingCodes) {
   if (side && !model.detectionLimit) return { fault: "The study has no rule for a value beyond a detection limit. Enter a number." };
   const below = side && "<≤".includes(side);
   if (side && (below ? scaled(value) > field.detectionLimits[0] : scaled(value) < field.detectionLimits[1])) {
-    return { fault: "This is a band of values, and no detection limit. Enter the measurement." };
+    return { fault: "This is a band of values, not one of the study’s detection limits. Enter the measurement." };
   }
   if (below && model.detectionLimit === "half") value /= 2;
   if (outside(value, field.limits)) return { fault: "This lies far beyond the study’s values. Check it and its unit." };

@@ -96,7 +96,9 @@ def brier_and_auc_follow_from_the_predictions(trial):
         rows = rows[rows["horizon"] == one.horizon] if "horizon" in rows else rows
         rows = _for_prevalence(rows, trial.keys["prevalence"]) if "prevalence" in trial.keys else rows
         rows = _members(trial, rows, one.subgroup)
-        rows = _for_censoring(rows) if "horizon" in rows else rows
+        if "horizon" in rows:  # Censoring is estimated within each file.
+            files = rows.groupby("set" if "set" in rows else "horizon")
+            rows = pd.concat([_for_censoring(file) for _, file in files])
         if "risk" in rows and rows["risk"].isna().all():
             continue  # A score has no risks to store.
         if (expected := _expected(trial, rows, one)) is not None:

@@ -81,8 +81,9 @@ def _joined(table: Table, predictor: Predictor, predicted: Predicted, horizons: 
 def _summary(table: Table, predictor: Predictor, predicted: Predicted, horizons: int) -> Iterator[str]:
     model, calibrator = predictor.arm
     each = f", each at {horizons} horizons" if horizons > 1 else ""
-    method, count = "no calibrator" if calibrator == NONE else calibrator, len(table.frame)
-    yield f"Applied {method} for {model} to {count:,} {'row' if count == 1 else 'rows'}{each}."
+    applied = f"{model}, uncalibrated," if calibrator == NONE else f"{calibrator} for {model}"
+    count = len(table.frame)
+    yield f"Applied {applied} to {count:,} {'row' if count == 1 else 'rows'}{each}."
     if calibrator == NONE and not predictor.gives_risks:
         yield f"Warning: {model!r} gives a margin or a score. It ranks the rows, but is no probability."
     if refused := np.flatnonzero(~predicted.trusted).tolist():

@@ -114,7 +114,7 @@ class NewRows:
         if side:
             below, above = self.intake.detection_limits(name)
             if readings[mark] > below if side == "below" else readings[mark] < above:
-                return "is a band of values, and no detection limit of the study's"
+                return "is a band of values, not one of the study's detection limits"
         return numbers.within_limit(readings[mark], side, self.intake.detection_limit)
 
     def read_numbers(self, name: str, infinite: bool = False) -> Numbers:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from calibreport.reading.sizes import FEW_EVENTS, scarcity
 from calibreport.reading.verdicts import OFF, bonferroni, clipping_matters, side
 from calibreport.results import Arm, Estimate
+from calibreport.results.counts import is_lower_bound
 from calibreport.results.index import Index, Level
 from calibreport.results.records import FEWEST_IN_LEVEL
 
@@ -58,6 +59,8 @@ class Strata:
     sparse: list[Level]
     """The levels with fewer than `limit` of the outcomes in `rarer`."""
     rarer: Sequence[str]
+    masked_too: bool
+    """Whether further levels may be sparse, whose counts are masked or whose estimates are withheld."""
     limit: int = FEW_EVENTS
 
     @property
@@ -125,12 +128,15 @@ def read_strata(index: Index, arm: Arm, levels: list[Level]) -> Strata:
             (pair for pair in pairs if pair[0].estimate is not None), key=lambda pair: pair[0].estimate or 0
         )
         ranges += [Range(measure, ordered[0], ordered[-1])] if len(ordered) > 1 else []
-    sizes = {one: scarcity(index.estimate(arm, "log_loss", subgroup=one.key), index.lost_in(one)) for one in levels}
+    records = {level: index.estimate(arm, "log_loss", subgroup=level.key) for level in levels}
+    sizes = {level: scarcity(record, index.lost_in(level)) for level, record in records.items() if not record.withheld}
     sparse = {level: size for level, size in sizes.items() if size}
+    others = (record for level, record in records.items() if level not in sparse)
+    masked_too = any(record.withheld or is_lower_bound(record.events or 0) for record in others)
     tests = [test for test in _tests(index, arm) if test.column in {level.column for level in levels}]
     unquoted = [level for level in levels if level not in quoted]
     rarer = sorted({size.rarer for size in sparse.values()})
-    return Strata(levels, ranges, tests, _astray(index, arm, quoted, tests), unquoted, list(sparse), rarer)
+    return Strata(levels, ranges, tests, _astray(index, arm, quoted, tests), unquoted, list(sparse), rarer, masked_too)
 
 
 def uneven(index: Index, arm: Arm) -> list[str]:
