@@ -208,3 +208,14 @@ def test_a_limit_wider_than_the_studys_own_and_a_mistyped_answer_get_their_reaso
     assert found.uncalibrated_risk.notna().tolist() == [True, False, False, False]
     for note, reason in zip(found.risk_note[1:], ["is a band", "never saw 'Noo'", "not eligible"], strict=True):
         assert reason in note
+
+
+def test_an_imputed_risk_does_not_depend_on_the_other_rows():
+    table = cohort().replace(999, np.nan)
+    table.loc[10:40, "diabetes"] = None
+    study = {"outcome": "y", "models": ["regression"], "calibrators": [], "design": "holdout"}
+    study |= {"missing": {"method": "multiple", "imputations": 3}, "bootstrap": {"replicates": 20}}
+    final, rows = calibreport.compute(study, table, jobs=1).final(), table.iloc[[0, 1, 12, 13, 30, 31, 60]]
+    together = final.predict_proba(rows)[:, 1]
+    assert np.isfinite(together).all()
+    assert [final.predict_proba(rows.iloc[[at]])[0, 1] for at in range(len(rows))] == pytest.approx(together)

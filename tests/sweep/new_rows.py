@@ -84,6 +84,8 @@ def apply_gives_the_risks_that_were_validated(trial):
     rows = trial.predictions.query("model == @MAIN and calibrator == 'none' and repeat == 1")
     rows = rows[rows["partition"] == partition]
     rows = rows[rows["set"] == "Boston"] if "set" in rows else rows
+    if trial.choice["missing"] == "multiple":  # An incomplete row gets other random draws.
+        rows = rows[pd.read_csv(trial.folder / file).notna().all(axis=1)[rows["row"]].to_numpy()]
     horizons = trial.keys.get("horizons", [])
     places = rows["row"] * len(horizons) + rows["horizon"].map(horizons.index) if horizons else rows["row"]
     # A Cox model's baseline is stored in round steps.

@@ -55,6 +55,7 @@ class Refitter:
         split = source_of(plan.design.final(plan.dataset), plan.splits[0])
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             fit = fit_models(plan.dataset, refit(plan.recipe.seed, learner, split, settings))
+        fit = replace(fit, for_new_rows=True)
         fitted = fit.models[0]
         if stored := next((one for one in results.equations if one.model == model), None):
             # What is stored is the model. Only the imputers are taken from the new fit.

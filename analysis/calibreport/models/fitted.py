@@ -144,6 +144,8 @@ class FittedModels:
     models: list[Model]
     learn_imputers: Callable[[], list[Imputer]] | None = None
     """Gives those that never saw an outcome."""
+    for_new_rows: bool = False
+    """Whether a row's imputations must not depend on the other rows."""
 
     @cached_property
     def _imputers(self) -> list[Imputer]:
@@ -153,7 +155,8 @@ class FittedModels:
         """The rows as one matrix or, if there is something to impute, as one for each imputation."""
         matrix = self.columns.transform(features)
         imputers = self._imputers if gaps(self.columns.levels, matrix).any() else []
-        return [imputer.fill(matrix) for imputer in imputers] or [matrix]
+        fill = Imputer.fill_each if self.for_new_rows else Imputer.fill
+        return [fill(imputer, matrix) for imputer in imputers] or [matrix]
 
     def scores(self, features: pd.DataFrame) -> list[Scores]:
         matrices = self.completed(features)

@@ -54,6 +54,23 @@ def _multinomial(design: FloatArray, values: FloatArray) -> Draw:
     return draw
 
 
+class _CommonDraws:
+    """Stands in for a generator, and gives all the rows of one draw the same random number."""
+
+    def __init__(self, seed: int) -> None:
+        self._generator = np.random.default_rng(seed)
+
+    def random(self, size: int) -> FloatArray:
+        return np.full(size, self._generator.random())
+
+    def integers(self, low: Any, high: Any = None, size: int | None = None) -> IntArray:
+        low, high = (np.zeros(size or 1), low) if high is None else (low, high)
+        return np.asarray(low + self._generator.random() * (high - low), dtype=np.intp)
+
+    def choice(self, values: FloatArray, size: int) -> FloatArray:
+        return values[self.integers(len(values), size=size)]
+
+
 class Imputer:
     """One chain. Each conditional model is fitted to a bootstrap sample, which carries its uncertainty.
 
@@ -111,6 +128,15 @@ class Imputer:
     def fill(self, matrix: FloatArray) -> FloatArray:
         generator = np.random.default_rng(derive_seed(self._seed, "fill"))
         return self._chain(matrix, np.ones((len(matrix), 1)), generator, self._learned)
+
+    def fill_each(self, matrix: FloatArray) -> FloatArray:
+        """For new patients: each row is filled in as it would be alone, whatever else the file holds."""
+        patterns, filled = np.unique(gaps(self._levels, matrix), axis=0, return_inverse=True)[1].ravel(), matrix.copy()
+        for pattern in np.unique(patterns):
+            rows = matrix[patterns == pattern]
+            draws: Any = _CommonDraws(derive_seed(self._seed, "fill"))
+            filled[patterns == pattern] = self._chain(rows, np.ones((len(rows), 1)), draws, self._learned)
+        return filled
 
 
 _kept: dict[tuple[str, int], Imputer] = {}
