@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 import calibreport
 from calibreport.api.run import run
-from calibreport.core.dataset import Outcome
+from calibreport.core.outcomes import Classes
 from calibreport.execution.workers import Workers
 from calibreport.results import Provenance
 from calibreport.study.load import load_study
@@ -58,7 +58,7 @@ def test_test_outcomes_change_no_prediction_of_their_split(name, tmp_path):
     for split in plan.splits[:: max(len(plan.splits) - 1, 1)]:
         codes = plan.dataset.outcome.codes.copy()
         codes[split.assess] = 1 - codes[split.assess]
-        after = predictions_of(replace(plan, dataset=replace(plan.dataset, outcome=Outcome(codes, ("0", "1")))))
+        after = predictions_of(replace(plan, dataset=replace(plan.dataset, outcome=Classes(codes, ("0", "1")))))
         own = (before.fold == split.fold) & (before.repeat == split.repeat)
         assert before.risk[own].equals(after.risk[own])
         assert not before.outcome[own].equals(after.outcome[own])

@@ -6,6 +6,7 @@ The files are frozen. A change of format needs a migration, never a new copy of 
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,11 +19,10 @@ from click.testing import CliRunner
 
 import calibreport
 import rendered
-from calibreport.api import run
 from calibreport.calibrators.catalogue import load
 from calibreport.cli import commands
 from calibreport.report.quarto import require_quarto
-from calibreport.results import Results, tables
+from calibreport.results import Results
 from calibreport.results.stored_models import StoredModels
 from calibreport.study.designs import design_keys
 from calibreport.study.load import load_study
@@ -84,34 +84,29 @@ def test_an_output_folder_opens_is_written_up_and_verifies(release, name, tmp_pa
     assert opens_whole(folder / name)
     assert "**Conclusions.**" in prose(Results.read(folder / name))["abstract"]
     status, said = invoke("verify", folder / name, folder / f"{name}.yml")
-    assert (status, f"calibreport was {release}" in said) == (0, release != calibreport.__version__), said
-    assert ("intervals were made as in 0.1.0" in said) == (release == "0.1.0")
+    assert (status, "Data: matches" in said) == (1, True), said
+    assert (f"calibreport was {release}" in said) == (release != calibreport.__version__)
 
 
-@pytest.mark.parametrize(("release", "name"), [("0.1.0", "supplied"), ("0.2.0", "timed")])
-def test_verify_accepts_later_versions_rows_columns_and_fields(release, name, tmp_path, monkeypatch):
-    real, frame, folder = run.results_of, tables.frame, unpacked(release, tmp_path)
-
-    def with_more(plan, provenance, *arguments):
-        results = real(plan, provenance.model_copy(update={"versions": {"calibreport": "9"}}), *arguments)
-        more = [one.model_copy(update={"measure": "later"}) for one in results.estimates[:1]]
-        curves = [one.model_copy(update={"series": one.series | {"later": [1.0]}}) for one in results.curves]
-        return results.model_copy(update={"estimates": [*more, *results.estimates], "curves": curves})
-
-    monkeypatch.setattr(run, "results_of", with_more)
-    monkeypatch.setattr(tables, "frame", lambda *arguments: frame(*arguments).assign(later=1))
-    status, said = invoke("verify", folder / name, folder / f"{name}.yml")
-    assert (status, "further results" in said) == (0, True), said
+@pytest.mark.parametrize("name", STUDIES["0.2.0"])
+def test_a_study_of_the_last_release_keeps_its_estimates(name, tmp_path):
+    folder = unpacked("0.2.0", tmp_path)
+    now = calibreport.compute(folder / f"{name}.yml", jobs=1).estimates[["estimate", "lower", "upper"]]
+    np.testing.assert_allclose(now, pd.read_csv(folder / name / "estimates.csv")[list(now)], rtol=1e-9, atol=1e-9)
 
 
-def test_verify_finds_what_differs_at_an_earlier_horizon(tmp_path):
+def test_verify_names_both_versions_and_puts_a_moved_number_first(tmp_path):
     path = unpacked("0.2.0", tmp_path) / "timed" / "results.json"
     saved = json.loads(path.read_bytes())
     saved["earlier"][0]["estimates"][0]["estimate"] += 0.01
     saved["provenance"]["versions"]["calibreport"] = "0.1.9"
     path.write_text(json.dumps(saved), encoding="utf-8")
     status, said = invoke("verify", path.parent, tmp_path / "timed.yml")
-    assert (status, said.count("[earlier]")) == (1, 1), said
+    assert status == 1
+    assert re.search(
+        r"results.json: DIFFERS\n  \[estimates\]\[cox none test log_loss 2.0\]\[estimate\]: saved", said
+    ), said
+    assert f"calibreport was 0.1.9, now {calibreport.__version__}" in said
 
 
 @pytest.mark.parametrize(
@@ -120,16 +115,18 @@ def test_verify_finds_what_differs_at_an_earlier_horizon(tmp_path):
         ("supplied.yml", lambda text: text + "threshold: 0.2\n"),
         ("supplied.yml", lambda text: text.replace("[sex]", "[sex, ward]")),
         ("supplied.yml", lambda text: text + "characteristics: [ward]\n"),
-        ("supplied/estimates.csv", lambda text: text.replace(",0.", ",0.0", 1)),
-        ("supplied/estimates.csv", lambda text: text[: text.rindex("\n", 0, -1) + 1]),
-        ("supplied/predictions.csv", lambda text: text.replace(",0.", ",0.0", 1)),
-        ("supplied/results.json", lambda text: text.replace('"estimate":0.', '"estimate":0.0', 1)),
-        ("supplied/calibrators.json", lambda text: text.replace('"temperature": ', '"temperature": 1', 1)),
+        ("renewed/estimates.csv", lambda text: text.replace(",0.", ",0.0", 1)),
+        ("renewed/estimates.csv", lambda text: text[: text.rindex("\n", 0, -1) + 1]),
+        ("renewed/predictions.csv", lambda text: text.replace(",0.", ",0.0", 1)),
+        ("renewed/results.json", lambda text: text.replace('"estimate":0.', '"estimate":0.0', 1)),
+        ("renewed/calibrators.json", lambda text: text.replace('"temperature": ', '"temperature": 1', 1)),
     ],
 )
-def test_verify_still_finds_what_differs_in_an_old_folder(file, change, folder):
+def test_verify_finds_a_change_in_the_study_or_in_any_file(file, change, folder):
+    calibreport.compute(folder / "supplied.yml", jobs=1).save(folder / "renewed")
+    assert invoke("verify", folder / "renewed", folder / "supplied.yml", "--jobs", 1)[0] == 0
     (folder / file).write_text(change((folder / file).read_text(encoding="utf-8")), encoding="utf-8")
-    assert invoke("verify", folder / "supplied", folder / "supplied.yml")[0] == 1
+    assert invoke("verify", folder / "renewed", folder / "supplied.yml", "--jobs", 1)[0] == 1
 
 
 @pytest.mark.parametrize("name", ["supplied", "classes"])

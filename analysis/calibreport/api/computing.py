@@ -32,8 +32,6 @@ def analyse(
     jobs: int | None,
     cache: Path | None,
     scheduler: str | None = None,
-    widens: bool = True,
-    rounded: bool = True,
 ) -> Analysis:
     with blaming(located.file):
         provenance = provenance_of(located, frame)
@@ -45,10 +43,10 @@ def analyse(
         from calibreport.execution.workers import Workers
         from calibreport.study.plan import make_plan
 
-        plan, sources = make_plan(located, frame, widens=widens), digests_of(located.imported_sources())
+        plan, sources = make_plan(located, frame), digests_of(located.imported_sources())
         code = "" if cache is None else code_key(located, provenance) + json.dumps(sources)
         with closing(Cluster(scheduler) if scheduler else Workers(jobs)) as workers:
-            results, predictions = run(plan, provenance, workers, cache, code, rounded)
+            results, predictions = run(plan, provenance, workers, cache, code)
     if folder:
         with cache_entry(folder, replace=bool(sources)) as new:
             (new / "results.json").write_text(results.to_json(), encoding="utf-8")

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from calibreport.calibrators.catalogue import save
 from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import warn
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.execution.workers import Workers
 from calibreport.fitting.arms import FittedArm, Role
 from calibreport.fitting.develop import Developer
@@ -58,7 +59,8 @@ def _predictions(plan: Plan, arms: list[FittedArm]) -> Iterator[tuple[dict[str, 
                     if dataset.sets
                     else {}
                 )
-                if timed := dataset.outcome.follow_up:
+                if isinstance(dataset.outcome, TimeToEvent):
+                    timed = dataset.outcome.follow_up
                     keys |= {"time": timed.time[rows], "status": timed.status[rows], "horizon": timed.horizon}
                 values = plan.task.exported(fold.predictions(role))
                 yield keys, np.full(len(rows), np.nan) if arm.rank_only else values
@@ -118,9 +120,7 @@ def run(
     workers: Workers,
     cache: Path | None = None,
     code: str = "",
-    rounded: bool = True,
 ) -> tuple[Results, Predictions]:
-    """Results that are not `rounded` can give people away. They serve only to verify stored ones that were not."""
     warn(plan.warnings)
     plans, results, predictions = [*plan.earlier, plan], [], []
     runners = [FitRunner(one.dataset, workers, cache, code) for one in plans]
@@ -132,7 +132,7 @@ def run(
                 if "train" in _roles(one, arm):
                     add_training_results(found, one.dataset, one.task, arm.only(0) if one.design.one_model else arm)
             exact = results_of(one, provenance, arms, found)
-            results.append(for_sharing(exact, one.dataset, arms) if rounded else exact)
+            results.append(for_sharing(exact, one.dataset, arms))
             predictions.append(_predictions(one, arms))
         whole = results[-1].model_copy(update={"earlier": results[:-1], "intake": plan.intake})
         return whole, Predictions.join(itertools.chain(*predictions))

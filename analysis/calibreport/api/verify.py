@@ -1,32 +1,29 @@
-"""`calibreport verify`: whether saved results are still what the study and its data give.
-
-A folder from another release is held to all that it contains. Fields, rows, columns and files that only this release
-writes are no difference, and nor is the wording of a note or a label.
-"""
+"""`calibreport verify`: whether saved results are still what the study and its data give."""
 
 import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from calibreport.api.computing import analyse
 from calibreport.core.errors import warn
-from calibreport.results import Estimate, Results, tables
+from calibreport.results import Provenance, Results
 from calibreport.study.load import Located
 
 TOLERANCE = 1e-9
 """Other processors and library versions sum in other orders."""
 
 _CURVE_TOLERANCE = 2e-6
-_NAMING = ("kind", "model", "calibrator", "partition", "subgroup", "class", "measure", "parameter", "fold")
-_RECORDS = ("steps", "measures", "class_measures", "estimates", "differences", "parameters", "statistics", "curves")
-_WORDING = ("note", "label", "title", "phrase")
-_ALWAYS_WRITTEN = ("calibrators", "estimates", "differences", "parameters", "predictions")
+"""Curves are stored with six decimals."""
+_NAMING = (
+    *("kind", "model", "calibrator", "partition", "subgroup", "class", "measure", "parameter", "fold"),
+    *("reference_model", "name", "column", "code", "horizon"),
+)
 _SHOWN = 10
 
 
@@ -36,69 +33,43 @@ class Verification:
     lines: list[str]
 
 
-def _name(item: Any, index: int) -> str:
+class Mismatch(NamedTuple):
+    one_sided: bool
+    """Whether only one side has the value. Those are listed last, since a number that moved matters more."""
+    line: str
+
+
+def _name(item: Any, position: int) -> str:
+    """What a record is about, in a few words. Any other item goes by its position."""
     record = item if isinstance(item, dict) else {}
-    keys = (*_NAMING, "reference_model", "name", "column", "code")
-    words = [
-        str(one[key]) for one in (record, record.get("facts", {})) for key in keys if one.get(key) not in (None, "")
-    ]
-    words += [f"repeat {record['repeat']}"] if (record.get("repeat") or 1) > 1 else []
-    return " ".join(words) or str(index)
+    fields = record | record.get("facts", {})
+    words = [str(fields[key]) for key in _NAMING if fields.get(key) not in (None, "")]
+    if (record.get("repeat") or 1) > 1:
+        words.append(f"repeat {record['repeat']}")
+    return " ".join(words) or str(position)
 
 
 def _by_name(items: list[Any]) -> dict[Any, Any]:
-    """Records are matched by what they are of, so that one more of them does not shift all the rest."""
-    named = {_name(item, index): item for index, item in enumerate(items)}
+    """Records are matched by what they are about, so that one more of them does not shift all the rest."""
+    named = {_name(item, position): item for position, item in enumerate(items)}
     return named if len(named) == len(items) else dict(enumerate(items))
 
 
-def _differences(saved: Any, now: Any, path: str, older: bool, tolerance: float = TOLERANCE) -> Iterator[str]:
-    """With `older`, fields that only `now` has are passed over. A list must always hold the same items."""
-    fields = older and isinstance(saved, dict)
+def _json_mismatches(saved: Any, now: Any, path: str = "", tolerance: float = TOLERANCE) -> Iterator[Mismatch]:
     if isinstance(saved, list) and isinstance(now, list):
         saved, now = _by_name(saved), _by_name(now)
     if isinstance(saved, dict) and isinstance(now, dict):
-        for key in [key for key in saved if key not in _WORDING] if fields else {**saved, **now}:
+        for key in saved | now:
             if key in saved and key in now:
                 within = _CURVE_TOLERANCE if key == "curves" else tolerance
-                yield from _differences(saved[key], now[key], f"{path}[{key}]", older, within)
+                yield from _json_mismatches(saved[key], now[key], f"{path}[{key}]", within)
             else:
-                yield f"{path}[{key}]: only in the {'saved' if key in saved else 'recomputed'} results"
+                yield Mismatch(True, f"{path}[{key}]: only in the {'saved' if key in saved else 'recomputed'} results")
     elif isinstance(saved, float | int) and isinstance(now, float | int):
         if not math.isclose(saved, now, rel_tol=tolerance, abs_tol=tolerance):
-            yield f"{path}: saved {saved!r}, now {now!r}"
+            yield Mismatch(False, f"{path}: saved {saved!r}, now {now!r}")
     elif saved != now:
-        yield f"{path}: saved {saved!r:.80}, now {now!r:.80}"
-
-
-def _without_additions(now: Results, saved: dict[str, Any]) -> Results:
-    """Only the records that `saved` has, in its order. Another subgroup is a change of the study, and stays."""
-    dumped, kept = now.model_dump(mode="json", by_alias=True, include=set(_RECORDS)), {}
-    for field in _RECORDS:
-        records = dict(zip(_by_name(dumped[field]), getattr(now, field), strict=True))
-        names = [
-            *_by_name(saved.get(field, [])),
-            *(name for name, one in records.items() if getattr(one, "kind", "") == "subgroup"),
-        ]
-        kept[field] = [records[name] for name in dict.fromkeys(names) if name in records]
-    horizons = {one["horizon"]: one for one in saved.get("earlier", [])}
-    kept["earlier"] = [_without_additions(one, horizons.get(one.horizon, {})) for one in now.earlier]
-    return now.model_copy(update=kept)
-
-
-def _with_saved_rounding(now: Results, saved: Results) -> Results:
-    """Where replicates differed only by rounding errors, an older release could give an interval of no width."""
-
-    def restored(new: Estimate, old: Estimate) -> Estimate:
-        points = [old.lower, old.upper, new.estimate]
-        if new.interval or None in points or np.ptp(np.array(points)) > TOLERANCE:
-            return new
-        return new.model_copy(update=old.model_dump(include={"lower", "upper", "interval"}) | {"notes": old.notes})
-
-    pairs = {name: (getattr(now, name), getattr(saved, name)) for name in ("estimates", "differences")}
-    return now.model_copy(
-        update={name: list(map(restored, new, old)) for name, (new, old) in pairs.items() if len(new) == len(old)}
-    )
+        yield Mismatch(saved is None, f"{path}: saved {saved!r:.80}, now {now!r:.80}")
 
 
 def _columns(path: Path) -> dict[str, np.ndarray]:
@@ -108,41 +79,41 @@ def _columns(path: Path) -> dict[str, np.ndarray]:
     return {str(name): column.to_numpy() for name, column in pd.read_csv(path, low_memory=False).items()}
 
 
-def _as_saved(now: dict[str, np.ndarray], saved: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Without the later columns, which go last, and without the partitions that an older release did not write."""
-    columns = {name: values for name, values in list(now.items())[: len(saved)] if name not in _WORDING}
-    if "partition" not in columns or "partition" not in saved:
-        return columns
-    kept = np.isin(now["partition"].astype(str), saved["partition"].astype(str))
-    return {name: values if name == "classes" else values[kept] for name, values in columns.items()}
-
-
-def _table_differences(saved: Path, now: Path, older: bool) -> Iterator[str]:
+def _table_mismatches(saved: Path, now: Path) -> Iterator[Mismatch]:
     try:
         before = _columns(saved)
     except (OSError, ValueError) as error:
-        yield f"cannot be read ({getattr(error, 'strerror', None) or error})"
+        yield Mismatch(True, f"cannot be read ({getattr(error, 'strerror', None) or error})")
         return
-    for name, values in (_as_saved(_columns(now), before) if older else _columns(now)).items():
-        old = before.get(name)
-        if old is None or old.shape != values.shape:
-            yield f"column {name}: " + ("missing" if old is None else f"{len(old):,} rows saved, now {len(values):,}")
+    for name, values in _columns(now).items():
+        if (old := before.get(name)) is None:
+            yield Mismatch(True, f"column {name}: missing")
             continue
-        numeric = old.dtype.kind in "if" and values.dtype.kind in "if"
-        same = (
-            np.isclose(old, values, TOLERANCE, TOLERANCE, equal_nan=True)
-            if numeric
-            else old.astype(str) == values.astype(str)
-        )
+        if old.shape != values.shape:
+            yield Mismatch(True, f"column {name}: {len(old):,} rows saved, now {len(values):,}")
+            continue
+        if old.dtype.kind in "if" and values.dtype.kind in "if":
+            same = np.isclose(old, values, TOLERANCE, TOLERANCE, equal_nan=True)
+        else:
+            same = old.astype(str) == values.astype(str)
         if len(places := np.argwhere(~same)):
             first = tuple(places[0])
             example = f"first in row {first[0] + 1}: saved {old[first]}, now {values[first]}"
-            yield f"column {name}: {len(places):,} differ, {example}"
+            yield Mismatch(False, f"column {name}: {len(places):,} differ, {example}")
 
 
-def _section(title: str, found: list[str]) -> list[str]:
-    more = [f"  ... and {len(found) - _SHOWN:,} more"] if len(found) > _SHOWN else []
-    return [f"{title}: {'DIFFERS' if found else 'matches'}", *(f"  {line}" for line in found[:_SHOWN]), *more]
+def _data_mismatches(saved: Provenance, now: Provenance) -> Iterator[Mismatch]:
+    for digest in ("data_sha256", "external_sha256", "companions_sha256"):
+        if (old := getattr(saved, digest)) != (new := getattr(now, digest)):
+            yield Mismatch(False, f"SHA-256 was {old}, now {new}")
+
+
+def _section(title: str, mismatches: list[Mismatch]) -> Iterator[str]:
+    yield f"{title}: {'DIFFERS' if mismatches else 'matches'}"
+    for mismatch in sorted(mismatches, key=lambda mismatch: mismatch.one_sided)[:_SHOWN]:
+        yield f"  {mismatch.line}"
+    if len(mismatches) > _SHOWN:
+        yield f"  ... and {len(mismatches) - _SHOWN:,} more"
 
 
 def _json(path: Path) -> Any:
@@ -152,55 +123,43 @@ def _json(path: Path) -> Any:
         return None
 
 
-def _numbers(results: dict[str, Any]) -> dict[str, Any]:
-    """Without the prose, and without the parts of the provenance that are compared on their own."""
-    earlier = {"earlier": list(map(_numbers, results["earlier"]))} if "earlier" in results else {}
-    return results | earlier | {"manuscript": None, "provenance": {"seed": results["provenance"]["seed"]}}
+def _numbers(results: Results) -> dict[str, Any]:
+    """The results without the prose, and without the parts of the provenance that are compared on their own."""
+    content: dict[str, Any] = json.loads(results.to_json())
+    return content | {"manuscript": None, "provenance": {"seed": results.provenance.seed}}
 
 
-def verify(folder: Path, located: Located, jobs: int | None) -> Verification:
-    """Everything is computed again, with no cache. Prose and library versions do not count as differences."""
-    earlier = Results.read(folder)
-    widens = earlier.provenance.versions.get("calibreport") != "0.1.0"
-    analysis = analyse(located, None, jobs, None, widens=widens, rounded=earlier.rounded)
+def _version_notes(saved: Provenance, now: Provenance, matches: bool) -> Iterator[str]:
+    for name, version in saved.versions.items():
+        if now.versions.get(name) != version:
+            yield f"Note: {name} was {version}, now {now.versions.get(name)}"
+    if not matches and saved.versions.get("calibreport") != now.versions["calibreport"]:
+        yield "Note: today's methods were used. CHANGELOG.md says what each release changed."
+
+
+def verify(path: Path, located: Located, jobs: int | None) -> Verification:
+    """Computes everything again, with no cache. Prose and library versions do not count as differences."""
+    saved, folder = Results.read(path), path if path.is_dir() else path.parent
+    analysis = analyse(located, None, jobs, None)
     warn(analysis._notices)
-    saved = _json(folder / "results.json" if folder.is_dir() else folder)
-    folder, whole = folder if folder.is_dir() else folder.parent, analysis._results
-    before, versions = earlier.provenance, whole.provenance.versions
-    older = before.versions.get("calibreport") != versions["calibreport"]
-    now = _with_saved_rounding(_without_additions(whole, saved), earlier) if older else whole
-    keys = ("data_sha256", "external_sha256", *["companions_sha256"] * (not older))
-    digests = [(getattr(before, key), getattr(now.provenance, key)) for key in keys]
-    found = {"Data": [f"SHA-256 was {old}, now {new}" for old, new in digests if old != new]}
-    found["results.json"] = list(_differences(_numbers(saved), _numbers(json.loads(now.to_json())), "", older))
-    absent = []
+    now = analysis._results
+    sections = {
+        "Data": list(_data_mismatches(saved.provenance, now.provenance)),
+        "results.json": list(_json_mismatches(_numbers(saved), _numbers(now))),
+    }
+    notes = []
     with analysis._files() as files:
-        for name, path in sorted(files.items()):
-            if name == "results.json" or (older and path.stem not in _ALWAYS_WRITTEN and not (folder / name).exists()):
+        for name, file in sorted(files.items()):
+            if name == "results.json":
                 continue
-            if path.stem == "predictions" and not (folder / name).exists():
-                absent.append(f"Note: the folder has no {name}, so the row-level predictions were not compared.")
-                continue
-            if older and path.stem in tables.COLUMNS:
-                tables.write_csv(tables.frame(now, path.stem), path)
-            if path.suffix == ".json":
-                found[name] = list(_differences(_json(folder / name), _json(path), "", older))
+            if file.stem == "predictions" and not (folder / name).exists():
+                notes.append(f"Note: the folder has no {name}, so the row-level predictions were not compared.")
+            elif file.suffix == ".json":
+                sections[name] = list(_json_mismatches(_json(folder / name), _json(file)))
             else:
-                found[name] = list(_table_differences(folder / name, path, older))
-    lines = [line for title, differences in found.items() for line in _section(title, differences)]
-    lines += absent
-    lines += [
-        f"Note: {name} was {v}, now {versions.get(name)}"
-        for name, v in before.versions.items()
-        if versions.get(name) != v
-    ]
-    if added := sum(len(whole.gathered(field)) - len(now.gathered(field)) for field in _RECORDS):
-        lines.append(f"Note: this release gives {added:,} further results, which the saved folder does not hold.")
-    if not widens:
-        lines.append("Note: intervals were made as in 0.1.0. This release widens some: see CHANGELOG.md.")
-    matches = not any(found.values())
-    if older and not matches:
-        lines.append("Note: CHANGELOG.md lists the results of earlier releases that have been corrected.")
-    return Verification(
-        matches, [*lines, "The data and every number match." if matches else "The results do not match."]
-    )
+                sections[name] = list(_table_mismatches(folder / name, file))
+    matches = not any(sections.values())
+    lines = [line for title, mismatches in sections.items() for line in _section(title, mismatches)]
+    lines += [*notes, *_version_notes(saved.provenance, now.provenance, matches)]
+    lines.append("The data and every number match." if matches else "The results do not match.")
+    return Verification(matches, lines)

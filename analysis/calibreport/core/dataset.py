@@ -7,46 +7,17 @@ import numpy as np
 import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.outcomes import Horizon, Outcome
 from calibreport.core.scores import Scores
-from calibreport.core.survival.follow_up import LOST, FollowUp
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """Each row's class as an index into `classes`. With two classes, the second is the event."""
-
-    codes: IntArray
-    classes: tuple[str, ...]
-    follow_up: FollowUp | None = None
-    """For a time to an event. The codes then say whose event was seen by its horizon."""
-    statuses: tuple[tuple[str, ...], ...] = ()
-    """For a time to an event, the data's values that mean censored, the event and a competing event."""
-
-    def joined(self, other: "Outcome") -> "Outcome":
-        statuses = tuple(tuple(dict.fromkeys(a + b)) for a, b in zip(self.statuses, other.statuses, strict=True))
-        follow_up = self.follow_up and other.follow_up and self.follow_up.joined(other.follow_up)
-        return replace(self, codes=np.append(self.codes, other.codes), follow_up=follow_up, statuses=statuses)
-
-    @property
-    def strata(self) -> IntArray:
-        """What random splits keep in balance. It is the same at every horizon."""
-        return self.codes if self.follow_up is None else np.array([1, 3, 2, 0])[self.follow_up.last.states]
-
-    @property
-    def event(self) -> str | None:
-        """The class that counts as the event, or None for several classes."""
-        return self.classes[1] if len(self.classes) == 2 else None
-
-    def counts(self, rows: IntArray) -> IntArray:
-        return np.bincount(self.codes[rows], minlength=len(self.classes))
-
-    def events(self, rows: IntArray) -> int | None:
-        """The number of events among `rows`, or None for several classes."""
-        return None if self.event is None else int(self.codes[rows].sum())
-
-    def lost(self, rows: IntArray) -> int:
-        """The number of `rows` that were censored before the horizon, and so are neither events nor non-events."""
-        return int((self.follow_up.states[rows] == LOST).sum()) if self.follow_up else 0
+def combined_weights(sampling: FloatArray | None, censoring: FloatArray | None) -> FloatArray | None:
+    """The product of whichever exist, scaled to a mean of 1 among the rows that count."""
+    factors = [weights for weights in (sampling, censoring) if weights is not None]
+    if not factors:
+        return None
+    product = np.prod(factors, axis=0)
+    return np.asarray(product / product[product > 0].mean())
 
 
 @dataclass(frozen=True)
@@ -73,7 +44,7 @@ class Dataset:
     rank_only: frozenset[str] = frozenset()
     """The supplied scores that are no risks or logits, and only order the rows."""
     later_runs: dict[str, list[Scores]] = field(default_factory=dict)
-    """Of a supplied model that was trained several times. Its first run is in `supplied`."""
+    """The further runs of a supplied model that was trained several times. Its first run is in `supplied`."""
     inputs: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The columns that published equations read."""
     terms: tuple[str, ...] = ()
@@ -81,24 +52,25 @@ class Dataset:
     weights: FloatArray | None = None
     """Sampling weights, with a mean of 1."""
     prevalence: float | None = None
-    """For a case-control sample, the population's event rate."""
+    """The population's event rate, if the rows are a case-control sample."""
     by_horizon: dict[str, list[Scores]] = field(default_factory=dict)
-    """For a time to an event, the supplied predictions at each horizon."""
+    """The supplied predictions at each horizon of a time to an event."""
 
-    def at(self, horizon: float) -> "Dataset":
-        assert self.outcome.follow_up
-        follow_up = self.outcome.follow_up.at(horizon)
-        supplied = {name: scores[follow_up.horizons.index(horizon)] for name, scores in self.by_horizon.items()}
-        outcome = replace(self.outcome, codes=follow_up.occurred, follow_up=follow_up)
-        return replace(self, outcome=outcome, supplied=self.supplied | supplied)
+    def at(self, horizon: Horizon) -> "Dataset":
+        """The same rows, with the outcome and the supplied predictions read at one horizon."""
+        if horizon is None:
+            return self
+        position = self.outcome.horizons.index(horizon)
+        supplied = {name: scores[position] for name, scores in self.by_horizon.items()}
+        return replace(self, outcome=self.outcome.at(horizon), supplied=self.supplied | supplied)
 
     @property
     def fits(self) -> bool:
         """Whether any model is fitted to these data."""
         return bool(self.features.shape[1])
 
-    def weights_of(self, rows: IntArray) -> FloatArray | None:
-        """What makes `rows` stand for the population."""
+    def sampling_weights(self, rows: IntArray) -> FloatArray | None:
+        """The weights that make `rows` stand for the population, if they need any."""
         if self.prevalence is None:
             return None if self.weights is None else self.weights[rows]
         events = self.outcome.codes[rows]
@@ -106,10 +78,8 @@ class Dataset:
         return np.array([1 - self.prevalence, self.prevalence])[events] / shares[events]
 
     def fitting_weights(self, rows: IntArray) -> FloatArray | None:
-        """For a fit to `rows`. They come from those rows alone, and have a mean of 1 where the outcome is known."""
-        follow_up = self.outcome.follow_up
-        weights = follow_up.take(rows).censoring.weights if follow_up else self.weights_of(rows)
-        return None if weights is None else weights / weights[weights > 0].mean()
+        """The sampling and censoring weights of `rows` together, with a mean of 1 where the outcome is known."""
+        return combined_weights(self.sampling_weights(rows), self.outcome.censoring_weights(rows))
 
     def __len__(self) -> int:
         return len(self.units)

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from calibreport.core.arrays import BoolArray, FloatArray
-from calibreport.core.dataset import TERM, Dataset, Outcome
+from calibreport.core.dataset import TERM, Dataset
 from calibreport.core.errors import StudyError
+from calibreport.core.outcomes import Outcome
 from calibreport.core.scores import Scores
 from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, is_no_and_yes
 from calibreport.data import equations

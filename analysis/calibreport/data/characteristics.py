@@ -27,7 +27,8 @@ def _groups(dataset: Dataset, splits: Sequence[Split]) -> Groups:
     by_class: Groups = [
         ({"kind": "class", "class_": k}, dataset.outcome.codes == k) for k in classes if len(classes) <= MOST_CLASSES
     ]
-    by_class = [] if dataset.outcome.follow_up else by_class  # Many outcomes are unknown.
+    if dataset.outcome.kind == "survival":  # Many outcomes are unknown.
+        by_class = []
     if tested.all():
         return [({"kind": "all"}, tested), *by_class]
     return [*by_class, ({"kind": "development"}, ~tested), ({"kind": "test"}, tested)]
@@ -111,11 +112,11 @@ def _describe(
 def _table(dataset: Dataset, groups: Groups, chosen: bool, contrasts: bool) -> dict[str, Any]:
     """`contrasts` says that development and test data, or the places, are to be compared."""
     compared = [rows for facts, rows in groups if contrasts and facts["kind"] not in ("all", "class")]
-    weights = dataset.weights_of(dataset.rows)
+    weights = dataset.sampling_weights(dataset.rows)
     if dataset.prevalence and compared:
         weights = np.ones(len(dataset))
         for rows in compared:
-            weights[rows] = dataset.weights_of(np.flatnonzero(rows))
+            weights[rows] = dataset.sampling_weights(np.flatnonzero(rows))
     columns = {name: column for name, column in dataset.features.items() if name not in dataset.terms}
     others = [*dataset.inputs.items(), *((name, pd.Series(values)) for name, values in dataset.subgroups.items())]
     for name, column in others:
@@ -133,11 +134,7 @@ def _table(dataset: Dataset, groups: Groups, chosen: bool, contrasts: bool) -> d
             variables.append(
                 {"name": name, **facts, "standardised": _standardised(values[:, None], compared, each, False)}
             )
-    if (
-        dataset.outcome.event is not None
-        and not dataset.outcome.follow_up
-        and groups[-1][0]["kind"] in ("test", "place")
-    ):
+    if dataset.outcome.kind == "binary" and groups[-1][0]["kind"] in ("test", "place"):
         outcome = pd.Series(pd.Categorical.from_codes(dataset.outcome.codes, dataset.outcome.classes))
         variables.append({"name": "", **_describe(outcome, groups, compared, weights), "kind": "outcome"})
     return {

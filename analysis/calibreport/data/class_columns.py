@@ -10,8 +10,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
 from calibreport.core.arrays import FloatArray
-from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing
+from calibreport.core.outcomes import Outcome
 from calibreport.core.text import fold, match_level
 from calibreport.data.columns import natural_order
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing, suggest
+from calibreport.core.outcomes import Classes
 from calibreport.core.text import fold, is_no_and_yes, match_level
 from calibreport.data import limits
 from calibreport.data.columns import as_missing
@@ -32,7 +32,7 @@ def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[
 
 def make_outcome(
     column: str, values: pd.Categorical, event: str | None, classes: Sequence[str] | None, codes: dict[str, str]
-) -> Outcome:
+) -> Classes:
     """`values` has no missing entry. `codes` maps a labelled file's codes to their labels."""
     values = values.remove_unused_categories()
     levels = list(values.categories)
@@ -48,7 +48,7 @@ def make_outcome(
         raise StudyError("outcome", f"{column!r} has {len(levels):,} different values: {counted}", hint)
     if classes is None:
         order = _two_classes(column, levels, event, codes) if len(levels) == 2 else list(range(len(levels)))
-        return Outcome(np.argsort(order)[values.codes], tuple(levels[index] for index in order))
+        return Classes(np.argsort(order)[values.codes], tuple(levels[index] for index in order))
     matches = [match_level(name, levels, codes) for name in classes]
     if unlisted := [level for index, level in enumerate(levels) if index not in matches]:
         hint = "List every class, spelled as in the data."
@@ -58,4 +58,4 @@ def make_outcome(
         raise StudyError("outcome.classes", "a class is listed twice", "List each class once.")
     if len(names) == 2 and (event is not None or is_no_and_yes(levels)):
         names = [levels[index] for index in _two_classes(column, levels, event, codes)]
-    return Outcome(np.array([names.index(level) for level in levels])[values.codes], tuple(names))
+    return Classes(np.array([names.index(level) for level in levels])[values.codes], tuple(names))

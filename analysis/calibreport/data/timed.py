@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
-from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing, suggest
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from calibreport.core.text import is_no_and_yes, match_level
 from calibreport.data import limits
@@ -85,7 +85,7 @@ def _strata(reader: ColumnReader, name: str | None) -> tuple[IntArray, tuple[str
 
 def timed_outcome(
     reader: ColumnReader, column: str, values: pd.Categorical, event: str | None, timing: Timing
-) -> Outcome:
+) -> TimeToEvent:
     """At the last horizon. `values` and the reader's times have no missing entry."""
     values = values.remove_unused_categories()
     levels = list(values.categories)
@@ -94,4 +94,4 @@ def timed_outcome(
     time, status = read_times(reader, timing.time), np.array(statuses)[values.codes]
     follow_up = FollowUp(time, status, timing.horizons, timing.horizons[-1], *_strata(reader, timing.censoring_by))
     classes = next(iter(named[CENSORED]), "no event"), next(iter(named[EVENT]), "event")
-    return Outcome(follow_up.occurred, classes, follow_up, tuple(named))
+    return TimeToEvent(follow_up, classes, tuple(named))

@@ -10,6 +10,7 @@ from typing import Any
 from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.errors import StudyError
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.scores import Scores
 from calibreport.models.fitted import FittedModels
 from calibreport.models.learner import Learner, Training
@@ -48,7 +49,8 @@ class Fitted:
 
 def fit_models(dataset: Dataset, fit: Fit) -> FittedModels:
     rows = fit.train
-    weights, follow_up = None if dataset.prevalence else dataset.fitting_weights(rows), dataset.outcome.follow_up
+    weights = None if dataset.prevalence else dataset.fitting_weights(rows)
+    follow_up = dataset.outcome.follow_up if isinstance(dataset.outcome, TimeToEvent) else None
     folds, clusters = partial(inner_folds, dataset, rows), dataset.units[rows] if dataset.clustered else None
     training = Training(
         dataset.features.iloc[rows],

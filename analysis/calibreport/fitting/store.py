@@ -14,6 +14,7 @@ import numpy as np
 
 from calibreport.core.dataset import Dataset
 from calibreport.core.files import content_digest, fingerprint, prune
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.scores import Scores
 from calibreport.execution.workers import Workers, progress
 from calibreport.fitting.fits import Fit, Fitted, run_fit
@@ -33,7 +34,7 @@ class FitRunner:
         if self.cache is None:
             return None
         data = self.dataset
-        timed = data.outcome.follow_up
+        timed = data.outcome.follow_up if isinstance(data.outcome, TimeToEvent) else None
         content = [
             (timed.time, timed.status, timed.strata, timed.horizons) if timed else data.outcome.codes,
             data.units,
@@ -48,10 +49,9 @@ class FitRunner:
         return folder
 
     def key(self, fit: Fit) -> str:
-        timed = self.dataset.outcome.follow_up
         rows = hashlib.sha256(fit.train.tobytes() + b"/" + fit.score.tobytes()).hexdigest()
         recipe = content_digest((replace(fit.learner, name=""), fit.candidates, fit.seed, fit.examine))
-        return fingerprint(recipe, rows, repr(timed and timed.horizon))[:32]
+        return fingerprint(recipe, rows, repr(self.dataset.outcome.horizon))[:32]
 
     def _file(self, fit: Fit) -> Path | None:
         return None if self._folder is None else self._folder / f"{self.key(fit)}.npz"

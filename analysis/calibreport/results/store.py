@@ -124,8 +124,6 @@ class Results(Record):
     """For a time to an event, all the rest is at the last `horizon`, and these are the results at the others."""
     intake: Intake | None = None
     """How new rows are read, at every horizon."""
-    rounded: bool = False
-    """Whether what could give a person away has been rounded or withheld, as in all that is stored from 0.3.0 on."""
 
     @property
     def by_horizon(self) -> list["Results"]:

@@ -13,5 +13,4 @@ def for_sharing(results: Results, dataset: Dataset, arms: list[FittedArm]) -> Re
     """The results at one horizon, with the rows and the arms from which they came."""
     results = with_round_equations(results, dataset, arms)
     results = with_round_cuts(results, arms)
-    results = with_round_curves(without_small_groups(results))
-    return results.model_copy(update={"rounded": True})
+    return with_round_curves(without_small_groups(results))

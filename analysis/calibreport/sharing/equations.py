@@ -69,7 +69,7 @@ def _between_centiles(curve: PredictorCurve, equations: list[Equation]) -> Predi
 
 
 def with_round_equations(results: Results, dataset: Dataset, arms: list[FittedArm]) -> Results:
-    follow_up, equations = dataset.outcome.follow_up, []
+    equations = []
     for equation in results.equations:
         final = next(arm.final for arm in arms if arm.arm.model == equation.model)
         assert final
@@ -77,6 +77,6 @@ def with_round_equations(results: Results, dataset: Dataset, arms: list[FittedAr
         features = dataset.features[names or list(dataset.features)[:1]].iloc[final.scored.split.train]
         levels = levels_of(features)
         values = values_of(levels, Columns(levels).transform(features))
-        equations.append(_rounded_equation(equation, values, bool(follow_up and follow_up.horizons[1:])))
+        equations.append(_rounded_equation(equation, values, len(dataset.outcome.horizons) > 1))
     curves = [_between_centiles(curve, equations) for curve in results.predictor_curves]
     return results.model_copy(update={"equations": equations, "predictor_curves": curves})

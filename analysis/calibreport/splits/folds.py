@@ -23,7 +23,7 @@ def _check_enough(dataset: Dataset, rows: IntArray, count: int, key: str) -> Non
     outcome = dataset.outcome
     pairs = np.unique(dataset.units[rows] * len(outcome.classes) + outcome.codes[rows])
     sizes = np.bincount(pairs % len(outcome.classes), minlength=len(outcome.classes))
-    limiting = int(sizes.argmax() if not dataset.fits and outcome.event is None else sizes.argmin())
+    limiting = int(sizes.argmax() if not dataset.fits and outcome.kind == "multiclass" else sizes.argmin())
     if (size := int(sizes[limiting])) < count:
         unit = ("cluster" if dataset.clustered else "row") + "s" * (size != 1)
         among = "" if len(rows) == len(dataset) else " among the training rows"
@@ -65,7 +65,7 @@ def inner_folds(dataset: Dataset, rows: IntArray, count: int, seed: int, key: st
 def hold_out(dataset: Dataset, share: float, seed: int) -> tuple[IntArray, IntArray]:
     """Training rows, and test rows that make up `share` of the units."""
     units, strata = _units_of(dataset, dataset.rows)
-    if dataset.outcome.follow_up:  # A lone competing event or loss must not stop the split.
+    if dataset.outcome.kind == "survival":  # A lone competing event or loss must not stop the split.
         strata = np.where(np.bincount(strata)[strata] < 2, np.bincount(strata).argmax(), strata)
     try:
         _, test = train_test_split(np.arange(len(strata)), test_size=share, stratify=strata, random_state=seed)

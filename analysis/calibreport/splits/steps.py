@@ -26,8 +26,7 @@ def describe_design(
     for split in splits:
         used[split.train] = used[split.assess] = True
         used[split.calibrate] |= calibrates
-    follow_up = dataset.outcome.follow_up
-    outcome = dataset.at(follow_up.horizons[-1]).outcome if follow_up else dataset.outcome
+    outcome = dataset.at(dataset.outcome.horizons[-1]).outcome
     rarest = [float(outcome.counts(split.train).min()) for split in splits]
     return DesignStep(
         events_per_parameter=[size / parameters for size in rarest] if parameters else [],

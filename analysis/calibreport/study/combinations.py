@@ -21,7 +21,7 @@ def _of_classes(study: Study, dataset: Dataset) -> Iterator[StudyError]:
         "explain": study.explain,
         "sample_size": study.sample_size,
     }
-    for key in (key for key, given in asked.items() if given and dataset.outcome.event is None):
+    for key in (key for key, given in asked.items() if given and dataset.outcome.kind == "multiclass"):
         what = "a regression, lasso, selection, equation or points score" if key == "models" else "this"
         yield StudyError(
             key, f"{what} needs two classes, and the outcome has {len(dataset.outcome.classes)}", "Remove it."

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibreport.core.dataset import Outcome
 from calibreport.core.errors import StudyError, listing
+from calibreport.core.outcomes import Outcome, TimeToEvent
 from calibreport.core.text import fold
 from calibreport.data.assemble import read_outcome
 from calibreport.data.columns import ColumnReader
@@ -85,7 +85,7 @@ def _text(value: str | list[str] | dict[float, str]) -> str:
 
 def _meaning(outcome: Outcome, time: str | None) -> list[str]:
     """The lines of `outcome` that say what its values mean."""
-    if time:
+    if time and isinstance(outcome, TimeToEvent):
         codes = codes_of(outcome.statuses)
         lines = [f"  {key}: {_text(own[0] if key == 'event' else own)}" for key, own in codes.items()]
         return [*lines, f"  time: {_quoted(time)}", *([] if unit_in(time) else ["  # time_unit: years"])]
@@ -99,7 +99,7 @@ def _supplied(reader: ColumnReader, profiles: list[Profile], outcome: Outcome) -
     numeric = [p.name for p in usable if p.reading.startswith("numbers")]
     entries = find_predictions(reader, numeric, len(usable) - len(numeric), outcome)
 
-    entries, horizons = by_horizon(entries, outcome.follow_up) if outcome.follow_up else (entries, [])
+    entries, horizons = by_horizon(entries, outcome.follow_up) if isinstance(outcome, TimeToEvent) else (entries, [])
     lines = [f"  - {{{', '.join(f'{key}: {_text(value)}' for key, value in entry.items())}}}" for entry in entries]
     return ["predictions:", *lines] if lines else [], horizons
 
@@ -158,7 +158,7 @@ def _design(reader: ColumnReader, profiles: list[Profile], outcome: Outcome, sup
     if split := guess_split(reader, few, {"test"} if supplied else {"train", "test"}):
         return {key: _quoted(value) for key, value in split.items()}
     rarest = int(np.bincount(outcome.codes).min())
-    folds = 5 if rarest >= 5 or (supplied and outcome.event is None) else max(rarest, 3)
+    folds = 5 if rarest >= 5 or (supplied and outcome.kind == "multiclass") else max(rarest, 3)
     return {"kind": "cross_fit" if supplied else "nested_cv", "folds": str(folds)}
 
 
@@ -213,7 +213,7 @@ def draft_study(table: Table, data_path: str, column: str | None, event: str | N
         "# The first model and the first calibrator make the primary comparison. Choose them before you see results.",
         f"calibrators: [{', '.join(calibrators)}]",
         f"design: {{{', '.join(f'{key}: {value}' for key, value in design.items())}}}",
-        *(["threshold: 0.5  # the risk at which you would act"] if outcome.event is not None else []),
+        *(["threshold: 0.5  # the risk at which you would act"] if outcome.kind != "multiclass" else []),
         f"cluster: {_quoted(repeated.name)}"
         if repeated
         else "# cluster: patient_id  # if several rows belong to one person or site",

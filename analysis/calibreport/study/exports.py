@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from calibreport.core.arrays import FloatArray
-from calibreport.core.dataset import Outcome
+from calibreport.core.outcomes import Outcome
 from calibreport.core.text import fold
 from calibreport.data.columns import ColumnReader
 
@@ -81,7 +81,7 @@ def find_predictions(reader: ColumnReader, names: list[str], others: int, outcom
     entries = [{"name": f"model {i + 1}" if groups[1:] else "model", **entry} for i, (_, entry) in enumerate(groups)]
     rest = [name for name in names if not any(name in group for group, _ in groups)]
     alone = others + sum(not is_prediction(name) and not _has(_LIKELY, name) for name in rest) <= 1
-    for name in rest if outcome.event is not None else []:
+    for name in rest if outcome.kind != "multiclass" else []:
         if (scale := _scale_of(reader, name, alone)) and not (groups and "confidence" in name.lower()):
             entries.append({"column": name, "scale": scale})
     return entries

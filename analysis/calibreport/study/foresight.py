@@ -9,7 +9,6 @@ from scipy.stats import rankdata
 from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.scores import MANY_CLASSES, Scores
-from calibreport.core.survival.follow_up import LOST
 from calibreport.models.learner import Learner
 from calibreport.reading.alerts import far_threshold, idle_threshold
 from calibreport.reading.sizes import VERY_FEW_EVENTS
@@ -87,8 +86,7 @@ def foreseen(
 ) -> Iterator[Alert]:
     """For `check`. After a run, the reading finds these again in the results."""
     tested = tested_rows(splits)
-    follow_up = dataset.outcome.follow_up
-    yield from _of_supplied(dataset, tested[follow_up.states[tested] != LOST] if follow_up else tested, level)
+    yield from _of_supplied(dataset, tested[dataset.outcome.known(tested)], level)
     for name, scores in list(dataset.supplied.items())[:1]:
         yield from depends_on_risk(dataset, name, tested, scores.values[tested])
     yield from (Alert(code="margin", name=learner.name) for learner in learners if learner.from_margin)

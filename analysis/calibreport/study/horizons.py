@@ -9,6 +9,7 @@ import numpy as np
 from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.errors import StudyError
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FREE, LOST, FollowUp
 from calibreport.core.text import fold, singular_and_plural
 from calibreport.data.table import Table
@@ -68,8 +69,9 @@ def at_each_horizon(
     study: Study, table: Table, dataset: Dataset, steps: list[Step]
 ) -> list[tuple[Dataset, list[Step]]]:
     """The data and the steps of their reading. A model's columns for the horizons were read as its runs."""
-    if not (follow_up := dataset.outcome.follow_up):
+    if not isinstance(dataset.outcome, TimeToEvent):
         return [(dataset, steps)]
+    follow_up = dataset.outcome.follow_up
     given = {
         keys.arm: [dataset.supplied[keys.arm], *dataset.later_runs.get(keys.arm, [])] for keys in study.predictions
     }
@@ -80,7 +82,7 @@ def at_each_horizon(
 
 
 def check_rows(dataset: Dataset, rows: IntArray, whose: str, unit: str) -> None:
-    assert dataset.outcome.follow_up
+    assert isinstance(dataset.outcome, TimeToEvent)
     own = dataset.outcome.follow_up.take(rows)
     for stratum in own.censoring.ending_early():
         where = whose + f" in {own.levels[stratum]}" * bool(own.levels[stratum])
@@ -115,8 +117,9 @@ def describe_follow_up(
     study: Study, table: Table, dataset: Dataset, splits: Sequence[Split], calibrates: bool
 ) -> Iterator[Step]:
     """It refuses a split whose rows cannot be weighted."""
-    if not (follow_up := dataset.outcome.follow_up):
+    if not isinstance(dataset.outcome, TimeToEvent):
         return
+    follow_up = dataset.outcome.follow_up
     unit, tested = unit_of(study), np.isin(dataset.rows, tested_rows(splits))
     check_rows(dataset, np.flatnonzero(tested), " in the test rows", unit)
     for split in splits:

@@ -88,7 +88,7 @@ def parameters_of(learner: Learner, steps: Sequence[Step]) -> int:
 def describe_sample_size(study: Study, dataset: Dataset, rows: IntArray, parameters: dict[str, int]) -> list[Step]:
     """`rows` are those of the final models. What is anticipated never comes from a fit."""
     keys = study.sample_size or SampleSizeKeys()
-    if dataset.outcome.event is None or dataset.outcome.follow_up:
+    if dataset.outcome.kind != "binary":
         return []
     rate = float(dataset.outcome.codes[rows if parameters else dataset.rows].mean())
     if keys.auc and keys.r2:

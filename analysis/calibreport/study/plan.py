@@ -70,7 +70,7 @@ class Plan:
 
     @property
     def horizon(self) -> float | None:
-        return self.dataset.outcome.follow_up.horizon if self.dataset.outcome.follow_up else None
+        return self.dataset.outcome.horizon
 
 
 def _calibrator(keys: CalibratorKeys, key: str, task: Task, n_classes: int) -> Calibrator:
@@ -113,9 +113,9 @@ def _task(study: Study, dataset: Dataset) -> Task:
 
 def _describe_weights(study: Study, table: Table, dataset: Dataset, splits: list[Split]) -> list[Step]:
     tested = tested_rows(splits)
-    if (weights := dataset.weights_of(tested)) is None:
+    if (weights := dataset.sampling_weights(tested)) is None:
         return []
-    rate = None if dataset.outcome.event is None else np.average(dataset.outcome.codes[tested], weights=weights)
+    rate = None if dataset.outcome.kind == "multiclass" else np.average(dataset.outcome.codes[tested], weights=weights)
     column = table.find(study.weights, "weights") if study.weights else ""
     size = weights.sum() ** 2 / (weights @ weights)
     return [WeightsStep(column=column, prevalence=study.prevalence, effective_n=size, rate=rate)]
@@ -139,9 +139,7 @@ def _checked_splits(design: Design, dataset: Dataset, recipe: Recipe) -> list[Sp
     return splits
 
 
-def make_plan(
-    located: Located, frame: pd.DataFrame | None = None, table: Table | None = None, widens: bool = True
-) -> Plan:
+def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table | None = None) -> Plan:
     """`frame` takes the place of the data file, and `table` is that file if it has been read already."""
     study = located.study
     built = {
@@ -157,7 +155,7 @@ def make_plan(
     except StudyError as error:  # Misread text is often why a column or a label is not found.
         error.hint += "".join(f"\nWarning: {notice}" for notice in notices)
         raise
-    bootstrap = Bootstrap(**study.bootstrap.model_dump(), seed=study.seed, widens=widens)
+    bootstrap = Bootstrap(**study.bootstrap.model_dump(), seed=study.seed)
     horizons = at_each_horizon(study, table, dataset, steps)
     *earlier, last = (_plan(study, table, built, bootstrap, *one) for one in horizons)
     intake = merged([plan.intake for plan in (*earlier, last)])

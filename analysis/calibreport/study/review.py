@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from calibreport.core.dataset import Outcome
 from calibreport.core.errors import blaming, listing
-from calibreport.core.survival.follow_up import FollowUp
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.data.assemble import read_outcome
 from calibreport.data.profile import Profile, profile_column
 from calibreport.data.roles import predictor_names
@@ -48,7 +47,8 @@ def warnings_of(profile: Profile) -> Iterator[str]:
     yield from (f"{profile.name!r}: {doubt}." for doubt in profile.doubts)
 
 
-def _timed(column: str, outcome: Outcome, follow_up: FollowUp) -> Iterator[str]:
+def _timed(column: str, outcome: TimeToEvent) -> Iterator[str]:
+    follow_up = outcome.follow_up
     meanings = zip(outcome.statuses, ("censored", "the event", "a competing event"), strict=True)
     yield f"Outcome: in {column!r}, " + "; ".join(f"{listing(own)} is {what}" for own, what in meanings if own) + "."
     yield f"  Times run from {follow_up.time.min():.4g} to {follow_up.time.max():.4g}."
@@ -71,8 +71,8 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
     role_of = {table.find(name, role): role for role, names in named.items() for name in names if name}
     sizes = [f"{name} ({size:,})" for name, size in zip(outcome.classes, np.bincount(outcome.codes), strict=False)]
     event = f"; the event is {outcome.event!r}" if outcome.event is not None else ""
-    if outcome.follow_up:
-        yield from _timed(column, outcome, outcome.follow_up)
+    if isinstance(outcome, TimeToEvent):
+        yield from _timed(column, outcome)
     else:
         yield f"Outcome: {column!r} holds {', '.join(sizes[:12])}{', ...' if len(sizes) > 12 else ''}{event}."
     if missing := len(table.frame) - len(reader.rows):

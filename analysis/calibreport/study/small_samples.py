@@ -8,6 +8,7 @@ import numpy as np
 from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.errors import StudyError
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.rounding import FEWEST_ROWS
 from calibreport.core.survival.follow_up import EVENT, FollowUp
 from calibreport.study.keys.paper import ReportKeys
@@ -42,11 +43,11 @@ def check_sizes(dataset: Dataset, splits: list[Split], report: ReportKeys) -> No
             raise StudyError("design", found, f"Use at least {FEWEST_ROWS}.")
         rarest = min(count for count in dataset.outcome.counts(rows) if count)
         if report.small_cells and rarest < report.small_cells:
-            by = f" by the horizon {follow_up.horizon:g}" if (follow_up := dataset.outcome.follow_up) else ""
+            by = "" if dataset.outcome.horizon is None else f" by the horizon {dataset.outcome.horizon:g}"
             found = f"the rarest outcome{by} is in only {rarest} rows of {name}, and most measures give that count away"
             raise StudyError("report.small_cells", found, "Use more rows, or a design that tests on all of them.")
-        if report.small_cells and (follow_up := dataset.outcome.follow_up):
-            _check_between_horizons(follow_up.take(rows), name, report.small_cells)
+        if report.small_cells and isinstance(dataset.outcome, TimeToEvent):
+            _check_between_horizons(dataset.outcome.follow_up.take(rows), name, report.small_cells)
     if report.small_cells and report.primary_measure in ("accuracy", "net_benefit"):
         found = f"{report.primary_measure} is made of counts that `report.small_cells` may have to withhold"
         raise StudyError("report.primary_measure", found, "Choose another.")

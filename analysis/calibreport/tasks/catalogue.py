@@ -1,11 +1,13 @@
 """Chooses the task for an outcome."""
 
-from calibreport.core.dataset import Outcome
+from calibreport.core.outcomes import Outcome
 from calibreport.tasks.base import Task
 from calibreport.tasks.binary import Binary
 from calibreport.tasks.multiclass import Multiclass
 from calibreport.tasks.survival import Survival
 
+_TASKS: dict[str, type[Task]] = {task.name: task for task in (Binary, Multiclass, Survival)}
+
 
 def task_for(outcome: Outcome) -> type[Task]:
-    return Survival if outcome.follow_up else Multiclass if outcome.event is None else Binary
+    return _TASKS[outcome.kind]

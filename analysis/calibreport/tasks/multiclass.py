@@ -77,7 +77,7 @@ class Multiclass(Task):
 
         def against_the_rest(run: Target, k: int) -> Target:
             outcome, rankings = (run.sample.outcome == k).astype(int), run.sample.rankings[k]
-            weights = dataset.weights_of(pooled.rows)
+            weights = dataset.sampling_weights(pooled.rows)
             sample = BinarySample(run.sample.by_class[k], outcome, units, self.threshold, self.bins, rankings, weights)
             size, stratum = replace(whole.size, events=int(sizes[k])), Stratum(class_=dataset.outcome.classes[k])
             return EventTarget(stratum, sample, measures, size, [] if many else measures)

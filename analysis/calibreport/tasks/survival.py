@@ -8,6 +8,7 @@ import numpy as np
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.dataset import Dataset
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.pooled import Pooled
 from calibreport.core.scores import Scores
 from calibreport.core.survival.follow_up import COMPETING, FollowUp
@@ -37,6 +38,11 @@ class CensoredTarget(EventTarget):
         return (Note(code="side_ends_early"),) * self.sample.ends_early(threshold)
 
 
+def _follow_up(dataset: Dataset) -> FollowUp:
+    assert isinstance(dataset.outcome, TimeToEvent)
+    return dataset.outcome.follow_up
+
+
 def _concordance(follow_up: FollowUp, units: IntArray, scores: FloatArray, rows: IntArray | slice) -> Concordance:
     return Concordance(scores, follow_up.take(rows), follow_up.censoring.weights[rows], units[rows])
 
@@ -56,15 +62,14 @@ class Survival(Binary):
     default_calibrators = ("platt", "temperature", "isotonic")
 
     def offered(self, dataset: Dataset) -> list[Measure]:
-        competing = dataset.outcome.follow_up and (dataset.outcome.follow_up.last.states == COMPETING).any()
+        competing = (_follow_up(dataset).last.states == COMPETING).any()
         return [one for name, one in SURVIVAL.items() if not (competing and name in WITHOUT_COMPETING)]
 
     def target_of_run(self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None) -> Target:
         assert pooled.ranks is not None
-        assert dataset.outcome.follow_up
         own = pooled if members is None else pooled.take(members)
         raw = None if pooled.shared is None else pooled.shared.values[pooled.rows]
-        follow_up, units = dataset.outcome.follow_up.take(own.rows), dataset.units[own.rows]
+        follow_up, units = _follow_up(dataset).take(own.rows), dataset.units[own.rows]
         ranked = partial(rankings_of, dataset, pooled, 1, pooled.ranks, raw, members)
         sample = CensoredSample(
             Scores(np.zeros(len(units)), "logit") if own.rank_only else own.scores,

@@ -111,7 +111,7 @@ def strata_of(dataset: Dataset, rows: IntArray) -> dict[Stratum, BoolArray]:
 
 def weights_of(dataset: Dataset, pooled: Pooled, members: BoolArray | None) -> FloatArray | None:
     """A subgroup keeps the weights that its rows have in the whole sample."""
-    weights = dataset.weights_of(pooled.rows)
+    weights = dataset.sampling_weights(pooled.rows)
     return weights if weights is None or members is None else weights[members]
 
 

@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.dataset import Dataset
+from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.survival.cox import Cox, RiskSets
 from calibreport.core.survival.follow_up import FREE, LOST, FollowUp
 from calibreport.results.alerts import Alert
@@ -32,7 +33,8 @@ def _dependence(follow_up: FollowUp, ranks: FloatArray) -> float:
 
 def depends_on_risk(dataset: Dataset, model: str, rows: IntArray, scores: FloatArray) -> Iterator[Alert]:
     """`scores` are the model's, of `rows`, which may repeat."""
-    if follow_up := dataset.outcome.follow_up:
+    if isinstance(dataset.outcome, TimeToEvent):
+        follow_up = dataset.outcome.follow_up
         distinct, first = np.unique(rows, return_index=True)
         if (p := _dependence(follow_up.take(distinct), rankdata(scores[first]) / len(first))) < SUSPECT:
             yield Alert(code="dependent_censoring", name=model, value=p, high=follow_up.horizon)

@@ -76,7 +76,7 @@ def add_differences(
                 key, identical = (stratum, measure), unchanged(task, draws.measure, arm, reference, stratum)
                 limits = difference_limits(own[key], other[key], level, identical, mutual and arm.calibrated)
                 estimate = draws.estimate - other[key][0].estimate
-                if mutual and arm.method.stepwise and draws.widens:
+                if mutual and arm.method.stepwise:
                     limits = doubled(draws.measure, estimate, limits)
                 if np.isnan(other[key][0].estimate) and not np.isnan(draws.estimate):
                     limits = other[key][1]
@@ -87,8 +87,8 @@ def add_differences(
 def _no_delong(dataset: Dataset, *arms: FittedArm) -> str:
     """Why the test is not valid for two arms, if it is not."""
     reasons = {
-        "it is for two classes": dataset.outcome.event is None,
-        "it does not allow for censoring": bool(dataset.outcome.follow_up),
+        "it is for two classes": dataset.outcome.kind == "multiclass",
+        "it does not allow for censoring": dataset.outcome.kind == "survival",
         "it is for uncalibrated predictions": any(arm.calibrated for arm in arms),
         "it needs fixed models, and these were fitted anew in each fold": any(
             len(arm.folds) > 1 and (arm.supplied is None or arm.by_fold) for arm in arms

@@ -73,7 +73,7 @@ class _Explain:
 
 
 def _weights(dataset: Dataset, rows: IntArray) -> FloatArray:
-    weights = dataset.weights_of(dataset.rows)
+    weights = dataset.sampling_weights(dataset.rows)
     return np.ones(len(rows)) if weights is None else weights[rows]
 
 

@@ -132,7 +132,7 @@ class _Assessor:
     ) -> Iterator[tuple[Draws, Limits]]:
         block, size, level = target.block(), target.size, self.replicator.level
         squared = target.squared() if target.weighted else None
-        remarks, widens = target.remarks(self.asked.task.threshold), self.asked.bootstrap.widens
+        remarks = target.remarks(self.asked.task.threshold)
         for measure in target.measures:
             key, estimate = (target.stratum, measure.name), float(measure.compute(block)[0])
             if key not in bootstrap:
@@ -145,9 +145,10 @@ class _Assessor:
                 yield Draws(measure, estimate, size), limits
                 continue
             else:
-                scales: dict[str, Any] = scales_of(measure, block, squared, size) | {"widens": widens}
+                scales: dict[str, Any] = scales_of(measure, block, squared, size)
                 refitted = errors.get(key)
-                if refitted is not None and self.dataset.outcome.follow_up:  # These hold only what refitting adds.
+                if refitted is not None and self.dataset.outcome.kind == "survival":
+                    # For a censored outcome, the refits hold only what refitting adds to the error.
                     refitted = refitted + bootstrap[key] - estimate
                 draws = Draws(measure, estimate, size, bootstrap[key], jackknife[key], refitted=refitted, **scales)
             yield draws, limits_of(draws, level).noting(remarks if measure.classifies else ())

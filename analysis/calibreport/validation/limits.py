@@ -74,7 +74,6 @@ class Draws:
     """The estimate's error in replicates that refit the calibrators, where they did."""
     expected: float = np.nan
     """The expected events behind a ratio."""
-    widens: bool = True
 
     @property
     def errors(self) -> FloatArray:
@@ -84,7 +83,7 @@ class Draws:
         refitted = None if self.refitted is None and other.refitted is None else self.errors - other.errors
         paired = self.bootstrap - other.bootstrap, self.jackknife - other.jackknife
         estimate, step = self.estimate - other.estimate, max(self.step, other.step)
-        return Draws(self.measure, estimate, self.size, *paired, step=step, refitted=refitted, widens=self.widens)
+        return Draws(self.measure, estimate, self.size, *paired, step=step, refitted=refitted)
 
 
 def trials_of(measure: Measure, block: Any, squared: Any, size: Size) -> Any:
@@ -128,7 +127,7 @@ def bootstrap_limits(draws: Draws, level: float) -> Limits:
 
 
 def _extended(draws: Draws, limits: Limits, level: float) -> Limits:
-    if limits.interval is None or np.isnan(draws.step) or not draws.widens:
+    if limits.interval is None or np.isnan(draws.step):
         return limits
     variance = float(np.nanvar(draws.bootstrap))
     return replace(limits, interval=extended(draws.estimate, limits.interval, variance, draws.step, level))

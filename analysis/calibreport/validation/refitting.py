@@ -58,7 +58,7 @@ class _Fold:
         scores, rows = scores.take(order), fold.scored.split.assess[order]
         members = np.column_stack(list(strata_of(dataset, rows).values())) * weights[order, None]
         outcome, fixed = dataset.outcome.codes[rows], None
-        if dataset.outcome.follow_up:
+        if dataset.outcome.kind == "survival":
             own = fold.calibrator.recalibrate(scores)
             fixed = np.array([own.log_losses(outcome), own.squared_errors(outcome)])[:, None]
         return cls(refitter, scores, outcome, dataset.units[rows], members, fixed)
@@ -92,7 +92,8 @@ class RefitFolds:
     def of(cls, dataset: Dataset, arm: FittedArm, measures: Registry) -> "RefitFolds | None":
         tested = [fold.scored.split.assess for fold in arm.folds]
         rows = np.concatenate(tested)
-        weights = dataset.fitting_weights(rows) if dataset.outcome.follow_up else dataset.weights_of(rows)
+        censored = dataset.outcome.kind == "survival"
+        weights = dataset.fitting_weights(rows) if censored else dataset.sampling_weights(rows)
         weights = np.ones(len(rows)) if weights is None else weights
         folds = []
         for fold, own in zip(arm.folds, np.split(weights, np.cumsum(list(map(len, tested)))[:-1]), strict=True):

@@ -28,8 +28,6 @@ class Bootstrap:
     level: float
     refit: Literal["auto", "calibrator", "none"]
     seed: int
-    widens: bool = True
-    """Whether intervals may be `extended` or `doubled`. Only `verify` turns it off, to repeat a run of 0.1.0."""
 
     def over(self, dataset: Dataset, splits: Sequence[Split], workers: Workers) -> "Replicator":
         tested = np.zeros(dataset.units.max() + 1, dtype=bool)
