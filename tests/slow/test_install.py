@@ -24,9 +24,12 @@ SHIPPED = [
     "_quarto.yml",
     "_calibreport.py",
     "study.yml",
-    "study-holdout.yml",
-    "study-development.yml",
 ]
+
+
+@pytest.fixture(autouse=True)
+def without_the_checkout(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
 
 
 def call(*line, **options):
@@ -36,8 +39,8 @@ def call(*line, **options):
 
 
 def copy_of_the_project(folder):
-    for name in ("analysis", "templates", "data"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("analysis", "templates", "data", "examples"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "output", ".*"))
     for name in SHIPPED:
         shutil.copy(ROOT / name, folder)
     return folder
@@ -75,6 +78,8 @@ def test_a_wheel_and_a_git_url_install_the_same_and_a_spreadsheet_becomes_a_repo
     risks(120).rename(columns={"y": "died"}).to_excel(tmp_path / "their.xlsx", index=False)
     program = shutil.which("calibreport", path=paths["scripts"])
     call(program, "init", "study", "--data", "their.xlsx", "--outcome", "died", cwd=tmp_path)
+    call(program, "init", "example", cwd=tmp_path)
+    call(program, "check", "example/study-development.yml", cwd=tmp_path)
     environment = {**os.environ, "PATH": os.pathsep.join([str(Path(require_quarto()).parent), os.environ["PATH"]])}
     environment["QUARTO_PYTHON"] = python
     call(program, "render", "study/study.yml", "--to", "docx", cwd=tmp_path, env=environment)

@@ -25,7 +25,7 @@ from browser import PHONE, chromium, needs_browser, opened
 from calibreport.cli.caller import has_rendered, listed_files, previews_html
 from calibreport.report.quarto import check_layout, require_quarto
 from calibreport.results.records import SLIDER_MEASURES
-from helpers import ROOT, command, pick, risks, write_study
+from helpers import ROOT, command, invoke, pick, risks, write_study
 
 
 def quarto(folder, *arguments, **environment):
@@ -46,9 +46,7 @@ def snapshot(folder):
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a study")
-    for name in ("report.qmd", "_quarto.yml", "_calibreport.py", "study.yml", "study-holdout.yml"):
-        shutil.copy(ROOT / name, folder)
-    shutil.copytree(ROOT / "data", folder / "data")
+    assert invoke("init", folder)[0] == 0
     answer = quarto(folder)
     assert answer.returncode == 0, answer.stderr
     assert "WARN" not in answer.stderr

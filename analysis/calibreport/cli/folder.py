@@ -26,6 +26,16 @@ def _path_from(folder: Path, data: Path) -> str:
         return data.resolve().as_posix()
 
 
+def _example_files() -> dict[str, bytes]:
+    """The example's data and its three studies, by their paths in the new folder."""
+    names = ["study.yml", *(f"data/{name}" for name in files_under(BUNDLE / "data"))]
+    files = {name: (BUNDLE / name).read_bytes() for name in names}
+    for name in ("study-holdout.yml", "study-development.yml"):
+        # These ship one folder below the data, and are written beside them.
+        files[name] = (BUNDLE / "examples" / name).read_bytes().replace(b"data: ../data/", b"data: data/")
+    return files
+
+
 def init_folder(
     folder: Path, source: Source, outcome: str | None, event: str | None, time: str | None = None
 ) -> list[str]:
@@ -37,13 +47,7 @@ def init_folder(
     files = {name: (BUNDLE / name).read_bytes() for name in (MANUSCRIPT, CONFIG, HOOK)}
     notices: list[str] = []
     if source.path is None:
-        example = [
-            "study.yml",
-            "study-holdout.yml",
-            "study-development.yml",
-            *(f"data/{name}" for name in files_under(BUNDLE / "data")),
-        ]
-        files |= {name: (BUNDLE / name).read_bytes() for name in example}
+        files |= _example_files()
     else:
         wanted = [outcome] if outcome else []
         with blaming(source.path):

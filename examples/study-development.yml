@@ -1,5 +1,5 @@
 title: Development and internal validation of a model for death by 1992 in smokers
-data: data/nhefs_mortality.csv
+data: ../data/nhefs_mortality.csv
 outcome: {column: death, event: 1, label: death by 1992}
 about:
   source: >-

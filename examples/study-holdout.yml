@@ -1,5 +1,5 @@
 title: Temperature scaling of a linear support vector machine for death by 1992 in smokers
-data: data/nhefs_mortality.csv
+data: ../data/nhefs_mortality.csv
 outcome: {column: death, event: 1, label: death by 1992}
 exclude: [id]
 labels:
