@@ -1,26 +1,19 @@
 """What every calibrator shares: scikit-learn's interface on arrays, and a state that is plain numbers."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from calibreport.calibrators.learned import Learned
 from calibreport.calibrators.refits import CalibrationRows, Refitter
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.scores import MANY_CLASSES, Scale, Scores, predicted_classes
 from calibreport.results.findings import Series
 from calibreport.results.steps import CalibratorStep, Caveat
-
-
-class Learned(NamedTuple):
-    """A fitted parameter, and the index of the class that it belongs to, if any."""
-
-    name: str
-    value: float
-    class_index: int | None = None
 
 
 class Calibrator(ClassifierMixin, BaseEstimator):
@@ -59,7 +52,9 @@ class Calibrator(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def handles(cls, n_classes: int) -> bool:
-        return cls.two_classes if n_classes == 2 else cls.several_classes and n_classes <= cls.most_classes
+        if n_classes == 2:
+            return cls.two_classes
+        return cls.several_classes and n_classes <= cls.most_classes
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         scores = Scores.of(X, self.scale)
@@ -76,9 +71,11 @@ class Calibrator(ClassifierMixin, BaseEstimator):
         classes, codes = np.unique(labels, return_inverse=True)
         indices = np.arange(scores.n_classes)
         if len(classes) < scores.n_classes and np.isin(classes, indices).all():
+            # Labels that are column numbers say which class each is, even if some class has no row.
             classes, codes = indices, labels.astype(int)
-        if len(classes) != scores.n_classes or len(np.unique(codes[weights > 0])) < 2:
-            raise ValueError(f"X is for {scores.n_classes} classes, but y holds {len(np.unique(codes[weights > 0]))}.")
+        n_weighted = len(np.unique(codes[weights > 0]))
+        if len(classes) != scores.n_classes or n_weighted < 2:
+            raise ValueError(f"X is for {scores.n_classes} classes, but y holds {n_weighted}.")
         self.classes_ = classes
         return self.learn(scores, codes, weights)
 
@@ -100,8 +97,10 @@ class Calibrator(ClassifierMixin, BaseEstimator):
         self.caveat_ = ""
         if weights is None:
             weights = np.ones(len(scores))
-        elif len(drawn := np.flatnonzero(weights > 0)) < len(weights):
-            scores, outcome, weights = scores.take(drawn), outcome[drawn], weights[drawn]
+        else:
+            drawn = np.flatnonzero(weights > 0)
+            if len(drawn) < len(weights):
+                scores, outcome, weights = scores.take(drawn), outcome[drawn], weights[drawn]
         self._learn(scores, outcome, weights)
         return self
 
@@ -124,7 +123,7 @@ class Calibrator(ClassifierMixin, BaseEstimator):
         return Refitter(self, rows) if rows.scores.n_classes <= MANY_CLASSES else None
 
     @classmethod
-    def loss_curve(cls, fits: Sequence[Any], scores: Sequence[Scores], outcome: IntArray) -> Series | None:
+    def loss_curve(cls, fits: Sequence["Calibrator"], scores: Sequence[Scores], outcome: IntArray) -> Series | None:
         """The log loss of the folds' test `scores` over values of the parameter, for a method that has a single one."""
         return None
 
@@ -146,11 +145,12 @@ class Calibrator(ClassifierMixin, BaseEstimator):
         return self
 
     def state(self) -> dict[str, Any]:
-        """Everything learned, as JSON values."""
+        """Everything that the fit learned, as JSON values."""
         learned = {name: value for name, value in vars(self).items() if name.endswith("_") and name != "classes_"}
         return {name[:-1]: _plain(value) for name, value in learned.items()}
 
     def restore(self, state: dict[str, Any]) -> Self:
+        """Take on a `state`, in place of fitting."""
         for name, value in state.items():
             setattr(self, f"{name}_", value)
         return self

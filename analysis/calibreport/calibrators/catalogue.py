@@ -13,13 +13,14 @@ from calibreport.results import SavedCalibrator
 
 
 def _declared() -> Iterator[type[Calibrator]]:
+    """The calibrators that have a `kind`, in every module of this package."""
     for module in pkgutil.iter_modules(calibrators.__path__, f"{calibrators.__name__}."):
         for value in list(vars(importlib.import_module(module.name)).values()):
             if isinstance(value, type) and issubclass(value, Calibrator) and "kind" in vars(value):
                 yield value
 
 
-KINDS: dict[str, type[Calibrator]] = dict(sorted({kind.kind: kind for kind in _declared()}.items()))
+KINDS: dict[str, type[Calibrator]] = dict(sorted({method.kind: method for method in _declared()}.items()))
 
 
 def save(fitted: Calibrator, classes: Sequence[str], **origin: Any) -> SavedCalibrator:

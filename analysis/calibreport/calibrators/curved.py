@@ -2,13 +2,13 @@
 
 import copy
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import log_expit
 
 from calibreport.calibrators.linear import Linear, fit_or_smooth
-from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.logistic import LinearForm
 from calibreport.core.quantiles import as_frequencies, quantiles
 from calibreport.core.scores import Scale, Scores
@@ -33,19 +33,22 @@ class Beta(Linear):
         return LinearForm(_beta_design, breaks=tuple(range(-30, 31, 2)))
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
-        """The likelihood is concave, so the optimum is the best admissible fit on any face of the constraints."""
-        x, best = scores.logits(), np.inf
+        # The likelihood is concave, so the optimum is the best admissible fit on any face of the constraints.
+        x = scores.logits()
+        least_loss = np.inf
         design = _beta_design(x)
         for columns in ([0, 1, 2], [0, 1], [0, 2], [0]):
             coefficients = np.zeros(3)
             coefficients[columns], caveat = fit_or_smooth(x, design[:, columns], outcome, weights)
             loss = float(weights @ Scores(design @ coefficients, "logit").log_losses(outcome))
-            if coefficients[1:].min() >= 0 and loss < best:
-                self.coefficients_, self.caveat_, best = coefficients, caveat, loss
+            if coefficients[1:].min() >= 0 and loss < least_loss:
+                self.coefficients_ = coefficients
+                self.caveat_ = caveat
+                least_loss = loss
                 if len(columns) == 3:
                     break
 
-    def admits(self, coefficients: FloatArray) -> Any:
+    def admits(self, coefficients: FloatArray) -> BoolArray:
         return coefficients[:, 1:].min(axis=1) >= 0
 
     def keeps_order(self) -> bool:
@@ -67,7 +70,8 @@ class Spline(Linear):
     phrase = "spline calibration"
 
     def __init__(self, *, scale: Scale = "probability", knots: int = 4) -> None:
-        self.scale, self.knots = scale, knots
+        self.scale = scale
+        self.knots = knots
 
     def form(self) -> LinearForm:
         return LinearForm(partial(_spline_design, np.asarray(self.knots_)), breaks=tuple(self.knots_))
@@ -80,14 +84,17 @@ class Spline(Linear):
         self.coefficients_, self.caveat_ = fit_or_smooth(x, self.form().design(x), outcome, weights)
 
     def relearn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> FloatArray:
-        """Replicates keep the sample's knots."""
+        """The coefficients under other weights, with the sample's knots."""
         x = scores.logits()
         return fit_or_smooth(x, self.form().design(x), outcome, weights)[0]
 
     def shareable(self, scores: Scores) -> Self:
-        """A knot can be a row's score. The knots move as far as the risks allow, and the coefficients follow them."""
-        shared, x, wanted = copy.copy(self), scores.logits(), self.recalibrate(scores)
-        for width in 2.0 ** (np.floor(np.log2(np.ptp(self.knots_) or 1)) - np.arange(6, 16)):
+        """This fit with its knots rounded as far as the risks allow, because a knot can be a row's score."""
+        shared = copy.copy(self)
+        x = scores.logits()
+        wanted = self.recalibrate(scores)
+        knot_range = np.ptp(self.knots_) or 1
+        for width in 2.0 ** (np.floor(np.log2(knot_range)) - np.arange(6, 16)):
             shared.knots_ = np.unique((np.floor(self.knots_ / width) + 0.5) * width)
             shared.coefficients_ = np.linalg.lstsq(shared.form().design(x), wanted.values)[0].astype(float)
             if np.abs(shared.recalibrate(scores).risk() - wanted.risk()).max() < _MOVED:

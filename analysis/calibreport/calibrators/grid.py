@@ -11,10 +11,15 @@ _ONE_CELL = (0.0002, 0.001)
 
 
 def _cell_widths(cuts: FloatArray, scores: FloatArray) -> FloatArray:
-    """Powers of two. They follow the density of the scores, so a cell holds a like share of them on any scale."""
+    """The width of each cut's cell, as a power of two.
+
+    Widths follow the density of the scores, so a cell holds a like share of them on any scale.
+    """
     distinct = np.unique(scores)
-    reach, places = max(len(distinct) // 20, 2), distinct.searchsorted(cuts)
-    first, last = np.maximum(places - reach, 0), np.minimum(places + reach, len(distinct) - 1)
+    reach = max(len(distinct) // 20, 2)
+    places = distinct.searchsorted(cuts)
+    first = np.maximum(places - reach, 0)
+    last = np.minimum(places + reach, len(distinct) - 1)
     per_share = (distinct[last] - distinct[first]) * len(distinct) / np.maximum(last - first, 1)
     share = np.clip(_ALL_CELLS / max(len(cuts), 1), *_ONE_CELL)
     return np.asarray(2.0 ** np.round(np.log2(share * np.where(per_share > 0, per_share, 1))))

@@ -1,15 +1,16 @@
 """Calibrators that are a logistic regression on the model's logit."""
 
 import copy
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import logit
 
-from calibreport.calibrators.base import Calibrator, Learned
+from calibreport.calibrators.base import Calibrator
+from calibreport.calibrators.learned import Learned
 from calibreport.calibrators.linear_refits import LinearRefitter
 from calibreport.calibrators.refits import CalibrationRows, Refitter
-from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.logistic import (
     LINE,
     SHIFT,
@@ -23,9 +24,10 @@ from calibreport.results.steps import Caveat
 
 
 class Linear(Calibrator):
-    """Calibrated log odds are `form()` at `coefficients()`."""
+    """A calibrator whose log odds are its `form()` at its `coefficients()`."""
 
     names: ClassVar[tuple[str, ...]] = ()
+    """What a report calls the parameters."""
     coefficients_: FloatArray
 
     def form(self) -> LinearForm:
@@ -34,7 +36,7 @@ class Linear(Calibrator):
     def coefficients(self) -> FloatArray:
         return np.asarray(self.coefficients_)
 
-    def admits(self, coefficients: FloatArray) -> Any:
+    def admits(self, coefficients: FloatArray) -> BoolArray:
         """Which rows of unconstrained coefficients this calibrator could have learned."""
         return np.ones(len(coefficients), dtype=bool)
 
@@ -60,15 +62,18 @@ class Linear(Calibrator):
 def fit_or_smooth(
     x: FloatArray, design: FloatArray, outcome: IntArray, weights: FloatArray
 ) -> tuple[FloatArray, Caveat]:
-    """Maximum likelihood or, under separation, the fit to Platt's (1999) targets, which always has a finite optimum.
+    """The logistic fit by maximum likelihood or, under separation, to Platt's (1999) targets.
 
-    Those are (N+ + 1) / (N+ + 2) for events and 1 / (N- + 2) for non-events.
+    Those are (N+ + 1) / (N+ + 2) for events and 1 / (N- + 2) for non-events, and always give a finite optimum.
     """
-    y, events = outcome.astype(float), weights @ outcome
+    y = outcome.astype(float)
+    events = weights @ outcome
     if np.ptp(x[weights > 0]) == 0:
         return np.append(logit(events / weights.sum()), np.zeros(design.shape[1] - 1)), "constant"
-    if overlap(x, y, weights) and np.isfinite(coefficients := fit_logistic(design, y, weights)).all():
-        return coefficients, ""
+    if overlap(x, y, weights):
+        coefficients = fit_logistic(design, y, weights)
+        if np.isfinite(coefficients).all():
+            return coefficients, ""
     targets = np.where(outcome == 1, (events + 1) / (events + 2), 1 / (weights.sum() - events + 2))
     return fit_logistic(design, targets, weights), "separation"
 

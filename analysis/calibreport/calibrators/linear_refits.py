@@ -1,24 +1,37 @@
 """Refits of the calibrators that are a logistic regression, a block of replicates at a time."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import ClassVar, Protocol
 
 import numpy as np
 
-from calibreport.calibrators.refits import Refitter
-from calibreport.core.arrays import Counts, FloatArray, IntArray
-from calibreport.core.logistic import Fit, LogisticRefits, quadrature_for
+from calibreport.calibrators.refits import Refittable, Refitter
+from calibreport.core.arrays import BoolArray, Counts, FloatArray, IntArray
+from calibreport.core.logistic import Fit, LinearForm, LogisticRefits, quadrature_for
 from calibreport.core.scores import Scores
 from calibreport.core.sums import OnePass, Weights
 
-if TYPE_CHECKING:
-    from calibreport.calibrators.linear import Linear
+
+class LinearFit(Refittable, Protocol):
+    """What `LinearRefitter` needs of a fitted calibrator. `Linear` explains each member."""
+
+    names: ClassVar[tuple[str, ...]]
+
+    def form(self) -> LinearForm: ...
+
+    def coefficients(self) -> FloatArray: ...
+
+    def admits(self, coefficients: FloatArray) -> BoolArray: ...
+
+    def tabulate(self, coefficients: FloatArray) -> FloatArray: ...
+
+    def relearn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> FloatArray: ...
 
 
 class LinearRefitter(Refitter):
-    """A fit is a row of coefficients."""
+    """Refits a block by Newton's method, from the sample's fit. A fit is a row of coefficients."""
 
-    fitted: "Linear"
+    fitted: LinearFit
 
     @property
     def start(self) -> Fit:
@@ -35,7 +48,7 @@ class LinearRefitter(Refitter):
         return self.completed(refits.solve(Weights(self.weights(counts), one_pass)), counts)
 
     def completed(self, fits: FloatArray, counts: Counts) -> FloatArray:
-        """Where Newton's method found no admissible fit, the calibrator itself learns one from the rows."""
+        """The `fits`, in which the calibrator itself has learned any that Newton's method left inadmissible or NaN."""
         lacking = np.flatnonzero(np.isnan(fits[:, 0]) | ~self.fitted.admits(fits))
         for replicate, weights in zip(lacking, self.weights(counts[lacking]), strict=True):
             possible = self.has_two_classes(weights)
@@ -49,12 +62,17 @@ class LinearRefitter(Refitter):
         return Scores(self.fitted.form().predict(scores.logits(), fit), "logit") if np.isfinite(fit).all() else None
 
     def losses(self, fits: FloatArray, scores: Scores, outcome: IntArray) -> FloatArray:
-        """From the odds against each row's outcome, in place: these are the largest arrays of a refit."""
+        """Each new row's log loss and squared error under each fit, shaped (2, replicates, rows).
+
+        They come from the odds against the row's outcome, and in place, for these are the largest arrays of a refit.
+        """
         against = self.fitted.form().predict(scores.logits(), fits)
         against *= 1 - 2.0 * outcome
-        log_loss, error = losses = np.empty((2, *against.shape))
-        np.exp(np.minimum(against, 700, out=error), out=error)
-        np.add(error, 1, out=log_loss)
-        np.square(np.divide(error, log_loss, out=error), out=error)
-        np.maximum(np.log(log_loss, out=log_loss), against, out=log_loss)
+        losses = np.empty((2, *against.shape))
+        log_loss, error = losses
+        odds = np.exp(np.minimum(against, 700, out=error), out=error)  # A higher power would overflow.
+        one_plus_odds = np.add(odds, 1, out=log_loss)
+        np.square(np.divide(odds, one_plus_odds, out=error), out=error)
+        # Where the odds were capped, the log loss is the log odds itself.
+        np.maximum(np.log(one_plus_odds, out=log_loss), against, out=log_loss)
         return losses

@@ -7,18 +7,23 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from calibreport.calibrators.base import Calibrator, Learned
+from calibreport.calibrators.base import Calibrator
+from calibreport.calibrators.learned import Learned
 from calibreport.calibrators.refits import CalibrationRows, Refitter
 from calibreport.core.arrays import Counts, FloatArray, IntArray
 from calibreport.core.scores import CLIP, MANY_CLASSES, MASKED, Scale, Scores
 
 WEAK_PENALTY = 0.005
-"""On the summed log loss, towards the identity: a normal prior with a standard deviation of 10. It keeps every fit
-finite, also for a class that is separated or absent, and otherwise changes next to nothing."""
+"""A pull towards the identity, added to the summed log loss: a normal prior with a standard deviation of 10.
+
+It keeps every fit finite, also for a class that is separated or absent, and otherwise changes next to nothing."""
 
 
 class Softmax(Calibrator):
-    """`coefficients_` has a row a class: its bias, its weight on its own input, then any weights on the others."""
+    """A penalised multinomial regression on the model's output.
+
+    `coefficients_` has a row a class: its bias, its weight on its own input, then any weights on the others.
+    """
 
     two_classes = False
     several_classes = True
@@ -27,16 +32,20 @@ class Softmax(Calibrator):
     coefficients_: FloatArray
 
     def inputs(self, scores: Scores) -> FloatArray:
-        """A class that is ruled out enters as a clipped probability would, or its logit would swamp the fit."""
+        """What the regression reads: the logits, one column a class.
+
+        A class that is ruled out enters as a clipped probability would, or its logit would swamp the fit.
+        """
         logits = scores.logits()
         top = logits.max(axis=1, keepdims=True)
         return np.where(logits < top - 0.99 * MASKED, top + np.log(CLIP), logits)
 
-    def penalties(self, count: int) -> FloatArray:
-        return np.full((count, 2), WEAK_PENALTY)
+    def penalties(self, n_classes: int) -> FloatArray:
+        return np.full((n_classes, 2), WEAK_PENALTY)
 
-    def identity(self, count: int) -> FloatArray:
-        start = np.zeros(self.penalties(count).shape)
+    def identity(self, n_classes: int) -> FloatArray:
+        """The coefficients that change nothing."""
+        start = np.zeros(self.penalties(n_classes).shape)
         start[:, 1] = 1
         return start
 
@@ -51,8 +60,10 @@ class Softmax(Calibrator):
         return np.stack([np.ones(x.shape), x], axis=2)
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
-        x, rows = self.inputs(scores), np.arange(len(scores))
-        identity, penalties = self.identity(scores.n_classes), self.penalties(scores.n_classes)
+        x = self.inputs(scores)
+        rows = np.arange(len(scores))
+        identity = self.identity(scores.n_classes)
+        penalties = self.penalties(scores.n_classes)
         # Searching in units of each coefficient's rough standard error makes the problem well conditioned.
         unit = np.ones(identity.shape)
         unit[:, 1:] = 1 / max(float(x.std()), 1e-6)
@@ -68,16 +79,18 @@ class Softmax(Calibrator):
             return loss / weights.sum(), (gradient * unit).ravel() / weights.sum()
 
         options = {"maxiter": 2000, "ftol": 1e-15, "gtol": 1e-9, "maxcor": 30}
-        found = minimize(objective, np.zeros(identity.size), jac=True, method="L-BFGS-B", options=options)
-        self.coefficients_ = identity + found.x.reshape(identity.shape) * unit
-        self.caveat_ = "" if np.abs(found.jac).max() < 1e-5 else "unconverged"
+        optimum = minimize(objective, np.zeros(identity.size), jac=True, method="L-BFGS-B", options=options)
+        self.coefficients_ = identity + optimum.x.reshape(identity.shape) * unit
+        self.caveat_ = "" if np.abs(optimum.jac).max() < 1e-5 else "unconverged"
 
     def recalibrate(self, scores: Scores) -> Scores:
         return Scores(self.logits(self.inputs(scores), np.asarray(self.coefficients_)), "logit")
 
     def parameters(self) -> list[Learned]:
-        rows = enumerate(self.coefficients_)
-        return [Learned(name, float(row[i]), k) for k, row in rows for i, name in enumerate(("bias", "weight"))]
+        learned = []
+        for k, (bias, weight, *_) in enumerate(self.coefficients_):
+            learned += [Learned("bias", float(bias), k), Learned("weight", float(weight), k)]
+        return learned
 
     def refitter(self, rows: CalibrationRows) -> Refitter | None:
         return OneStepRefitter(self, rows) if rows.scores.n_classes <= MANY_CLASSES else None
@@ -90,16 +103,19 @@ class OneStepRefitter(Refitter):
 
     @cached_property
     def _influence(self) -> FloatArray:
-        x, coefficients = self.fitted.inputs(self.scores), self.fitted.coefficients_
-        p, design = softmax(self.fitted.logits(x, coefficients), axis=1), self.fitted.design(x)
-        count, size = coefficients.shape
+        """How far each row's weight moves each coefficient, shaped (rows, coefficients)."""
+        x = self.fitted.inputs(self.scores)
+        coefficients = self.fitted.coefficients_
+        p = softmax(self.fitted.logits(x, coefficients), axis=1)
+        design = self.fitted.design(x)
+        n_classes, size = coefficients.shape
         weighted = (p[:, :, None] * design).reshape(len(p), -1)
         counted = weighted * self.sample_weights[:, None]
-        curvature = np.diag(2 * self.fitted.penalties(count).ravel()) - counted.T @ weighted
-        for k in range(count):
-            own = slice(k * size, (k + 1) * size)
-            curvature[own, own] += counted[:, own].T @ design[:, k]
-        gradients = ((np.eye(count)[self.outcome] - p)[:, :, None] * design).reshape(len(p), -1)
+        curvature = np.diag(2 * self.fitted.penalties(n_classes).ravel()) - counted.T @ weighted
+        for k in range(n_classes):
+            of_class = slice(k * size, (k + 1) * size)
+            curvature[of_class, of_class] += counted[:, of_class].T @ design[:, k]
+        gradients = ((np.eye(n_classes)[self.outcome] - p)[:, :, None] * design).reshape(len(p), -1)
         return np.linalg.solve(curvature, gradients.T).T
 
     def fit(self, counts: Counts) -> FloatArray:
@@ -131,18 +147,20 @@ class Dirichlet(Softmax):
     most_classes = 100
 
     def __init__(self, *, scale: Scale = "probability", penalty: float = 100) -> None:
-        self.scale, self.penalty = scale, penalty
+        self.scale = scale
+        self.penalty = penalty
 
     def inputs(self, scores: Scores) -> FloatArray:
         return log_softmax(super().inputs(scores), axis=1)
 
-    def penalties(self, count: int) -> FloatArray:
-        return np.hstack([super().penalties(count), np.full((count, count - 1), max(self.penalty, WEAK_PENALTY))])
+    def penalties(self, n_classes: int) -> FloatArray:
+        off_diagonal = np.full((n_classes, n_classes - 1), max(self.penalty, WEAK_PENALTY))
+        return np.hstack([super().penalties(n_classes), off_diagonal])
 
     @staticmethod
-    def _inputs_of(count: int) -> IntArray:
-        """For each class, the input that each of its weights multiplies: its own, then the next ones in turn."""
-        return (np.arange(count)[:, None] + np.arange(count)) % count
+    def _inputs_of(n_classes: int) -> IntArray:
+        """The input that each weight multiplies, in a row for each class: its own, then the next ones in turn."""
+        return (np.arange(n_classes)[:, None] + np.arange(n_classes)) % n_classes
 
     def logits(self, x: FloatArray, coefficients: FloatArray) -> FloatArray:
         matrix = np.empty((x.shape[1], x.shape[1]))

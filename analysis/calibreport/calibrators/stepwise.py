@@ -20,21 +20,28 @@ def pool_ties(x: FloatArray, occurred: FloatArray, weights: FloatArray) -> tuple
         return x, weights, weights * occurred
     order = np.argsort(x, kind="stable")
     starts = run_starts(x[order])
-    rows, events = np.add.reduceat(weights[order], starts), np.add.reduceat((weights * occurred)[order], starts)
+    rows = np.add.reduceat(weights[order], starts)
+    events = np.add.reduceat((weights * occurred)[order], starts)
     return x[order[starts]], rows, events
 
 
 def _margin(weights: FloatArray) -> float:
-    """Outputs stay 1/(2m) from 0 and 1, for m rows: a rate of exactly 0 or 1 makes held-out log loss infinite."""
+    """How far outputs stay from 0 and 1: 1/(2m) for m rows. A rate of 0 or 1 makes held-out log loss infinite."""
     return 1 / (2 * max(float(weights.sum()), 2))
 
 
 def _isotonic_steps(x: FloatArray, occurred: FloatArray, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The scores at both ends of each step of the isotonic fit, and the event rates there."""
     distinct, rows, events = pool_ties(x, occurred, weights)
     fit = isotonic_regression(events / rows, weights=rows)
     ends = np.zeros(len(distinct), dtype=bool)
     ends[fit.blocks[:-1]] = ends[fit.blocks[1:] - 1] = True
     return distinct[ends], fit.x[ends]
+
+
+def _columns(scores: Scores) -> list[FloatArray]:
+    """The scores that each get a curve: those of the event, or every class's probabilities."""
+    return [scores.values] if scores.of_one_event else list(scores.probabilities().T)
 
 
 class Isotonic(Calibrator):
@@ -51,22 +58,25 @@ class Isotonic(Calibrator):
     several_classes = True
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
-        columns = [(1, scores.values)] if scores.of_one_event else enumerate(scores.probabilities().T)
-        steps = [_isotonic_steps(x, (outcome == k).astype(float), weights) for k, x in columns]
-        self.knots_, self.rates_ = [knots for knots, _ in steps], [rates for _, rates in steps]
+        classes = [1] if scores.of_one_event else range(scores.n_classes)
+        self.knots_, self.rates_ = [], []
+        for k, column in zip(classes, _columns(scores), strict=True):
+            knots, rates = _isotonic_steps(column, (outcome == k).astype(float), weights)
+            self.knots_.append(knots)
+            self.rates_.append(rates)
         self.margin_ = _margin(weights)
 
     def recalibrate(self, scores: Scores) -> Scores:
-        columns = [scores.values] if scores.of_one_event else scores.probabilities().T
-        rates = np.column_stack(list(map(np.interp, columns, self.knots_, self.rates_)))
+        rates = np.column_stack(list(map(np.interp, _columns(scores), self.knots_, self.rates_)))
         rates = rates.clip(self.margin_, 1 - self.margin_)
-        return Scores(rates[:, 0] if scores.of_one_event else rates / rates.sum(axis=1, keepdims=True), "probability")
+        if scores.of_one_event:
+            return Scores(rates[:, 0], "probability")
+        return Scores(rates / rates.sum(axis=1, keepdims=True), "probability")
 
     def shareable(self, scores: Scores) -> Self:
         shared = copy.copy(self)
         shared.knots_, shared.rates_ = [], []
-        columns = [scores.values] if scores.of_one_event else scores.probabilities().T
-        for column, knots, rates in zip(columns, self.knots_, self.rates_, strict=True):
+        for column, knots, rates in zip(_columns(scores), self.knots_, self.rates_, strict=True):
             starts = run_starts(rates)
             ends = np.append(starts[1:], len(rates)) - 1
             # Every step gets two knots, even one of a single row. The outer ones are extremes, and change no risk.
@@ -86,14 +96,17 @@ class Histogram(Calibrator):
     stepwise = True
 
     def __init__(self, *, scale: Scale = "probability", bins: int = 10) -> None:
-        self.scale, self.bins = scale, bins
+        self.scale = scale
+        self.bins = bins
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
         cuts = Bins(self.bins).cuts(scores.values, as_frequencies(weights))
         groups = np.searchsorted(cuts, scores.values)
-        rows, events = np.bincount(groups, weights), np.bincount(groups, weights * outcome)
+        rows = np.bincount(groups, weights)
+        events = np.bincount(groups, weights * outcome)
         occupied = np.flatnonzero(rows)
-        self.cuts_, rates = cuts[occupied[:-1]], events[occupied] / rows[occupied]
+        self.cuts_ = cuts[occupied[:-1]]
+        rates = events[occupied] / rows[occupied]
         self.rates_ = rates.clip(_margin(weights), 1 - _margin(weights))
 
     def recalibrate(self, scores: Scores) -> Scores:

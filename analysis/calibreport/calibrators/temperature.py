@@ -1,17 +1,18 @@
 """Temperature scaling (Guo et al. 2017)."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit
 
+from calibreport.calibrators.base import Calibrator
 from calibreport.calibrators.linear import Linear
 from calibreport.calibrators.linear_refits import LinearRefitter
 from calibreport.calibrators.refits import CalibrationRows, Refitter
 from calibreport.calibrators.temperature_refits import EceRefitter, TemperatureRefitter
-from calibreport.core.arrays import FloatArray, IntArray, tiles
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray, tiles
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.logistic import SCALE, LinearForm
 from calibreport.core.quantiles import as_frequencies
@@ -43,8 +44,8 @@ def _smoothing(logits: FloatArray, outcome: IntArray, weights: FloatArray) -> fl
     if logits.ndim == 1:
         lead = logits * (2 * outcome - 1)
     else:
-        own = logits[np.arange(len(logits)), outcome]
-        lead = own - (logits.sum(axis=1) - own) / (logits.shape[1] - 1)
+        true_logit = logits[np.arange(len(logits)), outcome]
+        lead = true_logit - (logits.sum(axis=1) - true_logit) / (logits.shape[1] - 1)
     return float(weights @ (lead / (np.bincount(outcome, weights)[outcome] + 2)))
 
 
@@ -91,19 +92,20 @@ class Temperature(Linear):
         confidence_bins: int = CONFIDENCE_BINS.count,
         confidence_bin_kind: Literal["quantile", "width"] = CONFIDENCE_BINS.kind,
     ) -> None:
-        self.scale, self.objective, self.bins, self.bin_kind = scale, objective, bins, bin_kind
-        self.confidence_bins, self.confidence_bin_kind = confidence_bins, confidence_bin_kind
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """One that release 0.1.0 pickled lacks the later settings."""
-        super().__setstate__(Temperature().get_params() | state)
+        self.scale = scale
+        self.objective = objective
+        self.bins = bins
+        self.bin_kind = bin_kind
+        self.confidence_bins = confidence_bins
+        self.confidence_bin_kind = confidence_bin_kind
 
     def _learn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> None:
         if self.objective not in ("log_loss", "ece"):
             raise ValueError(f"objective must be 'log_loss' or 'ece', not {self.objective!r}.")
         logits = scores.logits()
         if _constant(logits):
-            self.temperature_, self.caveat_ = 1.0, "constant"
+            self.temperature_ = 1.0
+            self.caveat_ = "constant"
         elif _separated(logits, outcome):
             self.temperature_, _ = self._least_loss(logits, outcome, weights, _smoothing(logits, outcome, weights))
             self.caveat_ = "separation"
@@ -128,31 +130,39 @@ class Temperature(Linear):
             return float(weights @ by_row(temperature)) + smoothing
 
         if gradient(HOTTEST) >= 0:
-            return HOTTEST, "reversed" if gradient(np.inf) >= 0 else "bound"
+            return HOTTEST, ("reversed" if gradient(np.inf) >= 0 else "bound")
         if gradient(COLDEST) <= 0:
             return COLDEST, "bound"
-        return float(np.exp(brentq(lambda u: gradient(np.exp(u)), *np.log([COLDEST, HOTTEST]), xtol=1e-13))), ""
+        log_temperature = brentq(lambda u: gradient(np.exp(u)), *np.log([COLDEST, HOTTEST]), xtol=1e-13)
+        return float(np.exp(log_temperature)), ""
 
     def grouped_residuals(
         self, logits: FloatArray, outcome: IntArray, weights: FloatArray
     ) -> Callable[[float], tuple[IntArray, FloatArray]]:
-        """For a temperature, each row's group in the ECE and its outcome minus its probability."""
+        """A function from a temperature to each row's group in the ECE, and its outcome minus its probability."""
         if logits.ndim == 2:
-            correct, groups = logits.argmax(axis=1) == outcome, Bins(self.confidence_bins, self.confidence_bin_kind)
-            return lambda t: (groups.assign(top := _softmax_means(logits, t)[0]), correct - top)
+            correct = logits.argmax(axis=1) == outcome
+            confidence_bins = Bins(self.confidence_bins, self.confidence_bin_kind)
+
+            def of_top_label(temperature: float) -> tuple[IntArray, FloatArray]:
+                confidence, _ = _softmax_means(logits, temperature)
+                return confidence_bins.assign(confidence), correct - confidence
+
+            return of_top_label
         bins = Bins(self.bins, self.bin_kind)
         # Quantile groups are the same at every temperature; cut on the logits, where risks cannot round to ties.
         cuts = bins.cuts(logits[weights > 0], as_frequencies(weights[weights > 0]))
         fixed = np.searchsorted(cuts, logits) if bins.kind == "quantile" else None
 
-        def at(temperature: float) -> tuple[IntArray, FloatArray]:
+        def of_event(temperature: float) -> tuple[IntArray, FloatArray]:
             risk = expit(logits / temperature)
-            return bins.assign(risk) if fixed is None else fixed, outcome - risk
+            groups = bins.assign(risk) if fixed is None else fixed
+            return groups, outcome - risk
 
-        return at
+        return of_event
 
     def _least_ece(self, logits: FloatArray, outcome: IntArray, weights: FloatArray) -> tuple[float, Caveat]:
-        """The ECE has local minima, so search a grid and then refine its best cell."""
+        """The temperature of least ECE. That has local minima, so this searches a grid and refines its best cell."""
         residuals = self.grouped_residuals(logits, outcome, weights)
 
         def ece(log_temperature: float) -> float:
@@ -173,7 +183,7 @@ class Temperature(Linear):
     def coefficients(self) -> FloatArray:
         return np.array([1 / self.temperature_])
 
-    def admits(self, coefficients: FloatArray) -> Any:
+    def admits(self, coefficients: FloatArray) -> BoolArray:
         return (coefficients[:, 0] >= 1 / HOTTEST) & (coefficients[:, 0] <= 1 / COLDEST)
 
     def tabulate(self, coefficients: FloatArray) -> FloatArray:
@@ -186,13 +196,17 @@ class Temperature(Linear):
         return True
 
     def refitter(self, rows: CalibrationRows) -> Refitter | None:
-        by_loss = LinearRefitter if rows.scores.of_one_event else TemperatureRefitter
-        return (EceRefitter if self.objective == "ece" else by_loss)(self, rows)
+        if self.objective == "ece":
+            return EceRefitter(self, rows)
+        if rows.scores.of_one_event:
+            return LinearRefitter(self, rows)
+        return TemperatureRefitter(self, rows)
 
     @classmethod
-    def loss_curve(cls, fits: Sequence[Any], scores: Sequence[Scores], outcome: IntArray) -> Series:
+    def loss_curve(cls, fits: Sequence[Calibrator], scores: Sequence[Scores], outcome: IntArray) -> Series:
         """The log loss over a grid of temperatures that spans 1 and the fitted ones."""
         fitted = [1, *(fit.parameters()[0].value for fit in fits)]
-        grid, logits = np.geomspace(min(fitted) / 1.5, max(fitted) * 1.8, 25), Scores.stack(scores).logits()
+        grid = np.geomspace(min(fitted) / 1.5, max(fitted) * 1.8, 25)
+        logits = Scores.stack(scores).logits()
         losses = [Scores(logits / temperature, "logit").log_losses(outcome).mean() for temperature in grid]
         return {"temperature": grid, "log_loss": np.array(losses)}

@@ -20,8 +20,11 @@ def _with_one_more_event(x: FloatArray, y: FloatArray, corners: IntArray, near: 
     their ends, of the event rate in a block that holds the score and the added event. Such a block ends at one of the
     `corners` of the plain isotonic fit, and starts `near` that fit, so few pairs need comparing.
     """
-    candidates, ends, least = np.flatnonzero(near[:-1]), corners[1:, None], np.zeros(len(x) - 1)
-    for starts in np.array_split(candidates, 1 + len(candidates) * len(ends) // 2**20):
+    candidates = np.flatnonzero(near[:-1])
+    ends = corners[1:, None]
+    least = np.zeros(len(x) - 1)
+    n_batches = 1 + len(candidates) * len(ends) // 2**20
+    for starts in np.array_split(candidates, n_batches):
         rates = (y[ends] + 1 - y[starts]) / (np.abs(x[ends] - x[starts]) + 1)
         least[starts] = np.maximum(rates, ends <= starts).min(axis=0)
     return np.maximum.accumulate(least)
@@ -48,9 +51,12 @@ class VennAbers(Calibrator):
         distinct, rows, events = pool_ties(scores.values, outcome.astype(float), weights)
         lower, upper = _bounds(rows, events)
         # Only the scores at which a step function changes are kept.
-        last, first = np.append(upper[1:] != upper[:-1], True), np.append(True, lower[1:] != lower[:-1])
-        self.upper_until_, self.upper_ = distinct[last], np.append(upper[last], 1)
-        self.lower_from_, self.lower_ = distinct[first], np.append(0, lower[first])
+        last = np.append(upper[1:] != upper[:-1], True)
+        self.upper_until_ = distinct[last]
+        self.upper_ = np.append(upper[last], 1)
+        first = np.append(True, lower[1:] != lower[:-1])
+        self.lower_from_ = distinct[first]
+        self.lower_ = np.append(0, lower[first])
 
     def recalibrate(self, scores: Scores) -> Scores:
         upper = np.take(self.upper_, np.searchsorted(self.upper_until_, scores.values, side="left"))
