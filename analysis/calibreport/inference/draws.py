@@ -46,8 +46,10 @@ class Resampling:
     def spans(self, width: int, cells: int = BLOCK_CELLS) -> list[Span]:
         """Blocks for samples of `width` predictions: the bootstrap's, then the jackknife's."""
         size = STREAM * int(np.clip(cells // (STREAM * width), 1, 32))
-        totals = ((False, self.replicates), (True, min(len(self.tested), JACKKNIFE_GROUPS)))
-        return [Span(kind, at, min(at + size, total)) for kind, total in totals for at in range(0, total, size)]
+        spans = []
+        for jackknife, total in ((False, self.replicates), (True, min(len(self.tested), JACKKNIFE_GROUPS))):
+            spans += [Span(jackknife, start, min(start + size, total)) for start in range(0, total, size)]
+        return spans
 
     @cached_property
     def _jackknife_group(self) -> IntArray:
@@ -56,21 +58,26 @@ class Resampling:
         return group
 
     def first(self, count: int) -> "Resampling":
+        """The same draws, cut short at `count` replicates."""
         return replace(self, replicates=min(count, self.replicates))
 
     def counts(self, span: Span) -> Counts:
+        """How much each unit counts in each replicate of the span, shaped (replicates, units)."""
         counts = self._counts(span)
         if self.cases is None:
             return counts
         balanced = counts.astype(float)
-        for units in (pool[self.cases[pool] == case] for pool in (self.tested, self.untested) for case in (0, 1)):
-            balanced[:, units] *= len(units) / np.maximum(balanced[:, units].sum(axis=1, keepdims=True), 1)
+        for pool in (self.tested, self.untested):
+            for is_case in (False, True):
+                units = pool[self.cases[pool] == is_case]
+                balanced[:, units] *= len(units) / np.maximum(balanced[:, units].sum(axis=1, keepdims=True), 1)
         return balanced
 
     def _counts(self, span: Span) -> Counts:
-        """A jackknife replicate leaves out one tested unit or, where there are many, one random group of them."""
         if span.jackknife:
-            return (self._jackknife_group[:, None] != np.arange(span.start, span.stop)).view(np.uint8).T
+            # A replicate leaves out one tested unit or, where there are many, one random group of them.
+            stays = self._jackknife_group[:, None] != np.arange(span.start, span.stop)
+            return stays.view(np.uint8).T
         if span in self._kept:
             return self._kept[span]
         counts = np.zeros((span.stop - span.start, self.n_units), dtype=np.uint8)
@@ -85,6 +92,7 @@ class Resampling:
         return counts
 
     def _draw(self, pool: int, span: Span, counts: Counts) -> Counts:
+        """Fill `counts` with the span's draws from one pool of units, and return them."""
         for row in range(0, len(counts), STREAM):
             generator = np.random.default_rng([self.seed, pool, (span.start + row) // STREAM])
             counts[row : row + STREAM] = multinomial(generator, STREAM, counts.shape[1])[: len(counts) - row]

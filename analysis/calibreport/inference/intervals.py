@@ -18,15 +18,20 @@ class Interval(NamedTuple):
     method: str
 
     def within(self, lowest: float, highest: float) -> "Interval":
-        lower, upper = (min(max(limit, lowest), highest) for limit in self[:2])
+        """This interval with both limits clipped."""
+        lower = min(max(self.lower, lowest), highest)
+        upper = min(max(self.upper, lowest), highest)
         return Interval(lower, upper, self.method)
 
     def stretched(self, estimate: float, factor: float, why: str) -> "Interval":
-        lower, upper = (estimate + factor * (limit - estimate) for limit in self[:2])
+        """This interval with both limits `factor` times as far from the estimate. `why` joins the method's name."""
+        lower = estimate + factor * (self.lower - estimate)
+        upper = estimate + factor * (self.upper - estimate)
         return Interval(lower, upper, f"{self.method}_{why}")
 
 
 def tails(level: float) -> FloatArray:
+    """The probabilities at the two limits of a central interval."""
     return np.array([(1 - level) / 2, (1 + level) / 2])
 
 
@@ -52,7 +57,8 @@ def bca(estimate: float, replicates: FloatArray, jackknife: FloatArray, level: f
     """
     influence = jackknife.mean() - jackknife if len(jackknife) else jackknife
     scale = np.sqrt(influence @ influence)
-    acceleration, z = 0.0, ndtri((1 + level) / 2)
+    acceleration = 0.0
+    z = ndtri((1 + level) / 2)
     if scale > 1e-13:
         influence = influence / scale
         squares = influence * influence
@@ -62,10 +68,8 @@ def bca(estimate: float, replicates: FloatArray, jackknife: FloatArray, level: f
             freedom = 2 / (excess_kurtosis + 2 / (units - 1))
             z = stdtrit(freedom, (1 + level) / 2) * np.sqrt(units / (units - 1))
     tied = np.abs(replicates - estimate) <= 1e-12 * abs(estimate)
-    below = (np.count_nonzero((replicates < estimate) & ~tied) + np.count_nonzero(tied) / 2 + 0.5) / (
-        len(replicates) + 1
-    )
-    bias = ndtri(below)
+    below = np.count_nonzero((replicates < estimate) & ~tied) + np.count_nonzero(tied) / 2
+    bias = ndtri((below + 0.5) / (len(replicates) + 1))
     adjusted = [bias + (bias + side) / max(1 - acceleration * (bias + side), 1e-6) for side in (-z, z)]
     lower, upper = _quantiles(replicates, ndtr(adjusted))
     return Interval(lower, upper, "bca")
@@ -77,11 +81,13 @@ def wilson(proportion: float, trials: float, level: float) -> Interval:
     centre = proportion + z * z / (2 * trials)
     half = z * np.sqrt(proportion * (1 - proportion) / trials + (z / (2 * trials)) ** 2)
     shrink = 1 + z * z / trials
-    return Interval(min((centre - half) / shrink, proportion), max((centre + half) / shrink, proportion), "wilson")
+    lower = (centre - half) / shrink
+    upper = (centre + half) / shrink
+    return Interval(min(lower, proportion), max(upper, proportion), "wilson")
 
 
 def adjusted_wald(difference: float, variance: float, step: float, level: float) -> Interval:
-    """For a paired difference in a classification measure: the normal interval, as if two more rows were discordant.
+    """The normal interval of a paired difference in a classification measure, as if two more rows were discordant.
 
     `step` is the most that one row can move the measure. For a proportion of m rows it is 1/m, and this is the
     interval of Bonett and Price (2012), with the bootstrap `variance` in place of the count of discordant pairs.
@@ -99,14 +105,21 @@ def extended(estimate: float, interval: Interval, variance: float, step: float, 
     half = float(ndtri((1 + level) / 2) * np.sqrt(variance + 2 * step**2))
     if interval.lower <= estimate - half and estimate + half <= interval.upper:
         return interval
-    lower, upper = min(interval.lower, estimate - half), max(interval.upper, estimate + half)
+    lower = min(interval.lower, estimate - half)
+    upper = max(interval.upper, estimate + half)
     return Interval(lower, upper, f"{interval.method}_extended")
+
+
+def _one_sided_spread(gaps: FloatArray) -> float:
+    return float(np.sqrt(gaps @ gaps / max(len(gaps) - 1, 1)))
 
 
 def abcloc(estimate: float, in_sample: FloatArray, in_original: FloatArray, level: float) -> Interval:
     """Harrell's approximate interval after optimism correction, from each bootstrap model's two performances."""
-    gaps = (x := in_sample - 1.25 * in_original) - x.mean()
-    high, low = (np.sqrt(side @ side / max(len(side) - 1, 1)) for side in (gaps[gaps >= 0], gaps[gaps <= 0]))
+    contrasts = in_sample - 1.25 * in_original
+    gaps = contrasts - contrasts.mean()
+    high = _one_sided_spread(gaps[gaps >= 0])
+    low = _one_sided_spread(gaps[gaps <= 0])
     z = ndtri((1 + level) / 2)
     return Interval(estimate - z * high, estimate + z * low, "abcloc")
 
@@ -124,9 +137,12 @@ def widened(estimate: float, interval: Interval, fixed: FloatArray, refitted: Fl
 
 
 def unpaired(first: tuple[float, Interval], second: tuple[float, Interval]) -> Interval:
-    """For the difference of two estimates, from their own intervals, as if they were independent."""
-    (a, (a_low, a_high, _)), (b, (b_low, b_high, _)) = first, second
-    return Interval(a - b - np.hypot(a - a_low, b_high - b), a - b + np.hypot(a_high - a, b - b_low), "unpaired")
+    """The interval of the difference of two estimates, from their own intervals, as if they were independent."""
+    a, around_a = first
+    b, around_b = second
+    lower = a - b - np.hypot(a - around_a.lower, around_b.upper - b)
+    upper = a - b + np.hypot(around_a.upper - a, b - around_b.lower)
+    return Interval(lower, upper, "unpaired")
 
 
 def inverted(deviations: FloatArray, replicates: FloatArray, level: float) -> Interval:
@@ -142,8 +158,14 @@ def inverted(deviations: FloatArray, replicates: FloatArray, level: float) -> In
     def excess(shrink: float) -> float:
         return _quantiles(np.abs(shrink * deviations + errors).sum(axis=1), tails(level))[1] - observed
 
-    shrink = 0.0 if excess(0) >= 0 else 1.0 if excess(1) <= 0 else brentq(excess, 0, 1, xtol=1e-7)
-    upper = observed - _quantiles(errors @ np.where(deviations < 0, -1.0, 1.0), tails(level))[0]
+    if excess(0) >= 0:
+        shrink = 0.0
+    elif excess(1) <= 0:
+        shrink = 1.0
+    else:
+        shrink = brentq(excess, 0, 1, xtol=1e-7)
+    signs = np.where(deviations < 0, -1.0, 1.0)
+    upper = observed - _quantiles(errors @ signs, tails(level))[0]
     noise = _quantiles(np.abs(errors).sum(axis=1), np.array([level]))[0]
     return Interval(shrink * observed, max(upper, observed, noise), "inverted")
 

@@ -10,6 +10,8 @@ from calibreport.core.arrays import FloatArray
 
 
 class Summary(NamedTuple):
+    """A random-effects mean with its interval, and how far the centres spread around it."""
+
     estimate: float
     lower: float
     upper: float
@@ -38,11 +40,14 @@ def heterogeneity(effects: FloatArray, errors: FloatArray, left_out: bool = Fals
     if left_out:
         residuals = residuals * (1 - weights / weights.sum())
         residuals -= weights @ residuals / weights.sum()
-    q, df = float(weights @ residuals**2), len(effects) - 1
+    q = float(weights @ residuals**2)
+    df = len(effects) - 1
     return Heterogeneity(q, df, float(chdtrc(df, q)), 1 - df / max(q, df))
 
 
 def _reml(effects: FloatArray, variances: FloatArray) -> float:
+    """The standard deviation of the true effects, by restricted maximum likelihood."""
+
     def deviance(tau: float) -> float:
         weights = 1 / (variances + tau**2)
         residuals = effects - weights @ effects / weights.sum()
@@ -57,11 +62,12 @@ def _reml(effects: FloatArray, variances: FloatArray) -> float:
 
 
 def random_effects(effects: FloatArray, errors: FloatArray, level: float) -> Summary:
-    """REML, with the Hartung-Knapp interval, which is never let become narrower than the usual t interval.
+    """The summary by REML, with a Hartung-Knapp interval that is at least as wide as the usual t interval.
 
     The prediction interval has k - 2 degrees of freedom, so it needs three centres.
     """
-    count, tau = len(effects), _reml(effects, errors**2)
+    count = len(effects)
+    tau = _reml(effects, errors**2)
     weights = 1 / (errors**2 + tau**2)
     mean = float(weights @ effects / weights.sum())
     variance = max(weights @ (effects - mean) ** 2 / (count - 1), 1) / weights.sum()

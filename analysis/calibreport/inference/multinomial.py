@@ -25,7 +25,7 @@ def _poisson_tables(mean: float) -> tuple[bytes, FloatArray]:
 
 
 def poisson(generator: np.random.Generator, mean: float, size: int) -> Counts:
-    """For a mean of at most 1."""
+    """Poisson counts with a mean of at most 1, at about one random byte each."""
     table, rest = _poisson_tables(mean)
     noise = generator.bit_generator.random_raw(math.ceil(size / 8)).astype("<u8", copy=False)
     counts = np.frombuffer(bytearray(noise.data).translate(table), dtype=np.uint8, count=size)
@@ -35,13 +35,16 @@ def poisson(generator: np.random.Generator, mean: float, size: int) -> Counts:
 
 
 def multinomial(generator: np.random.Generator, replicates: int, n: int) -> Counts:
-    """Shaped (replicates, n)."""
-    counts, lacking = np.zeros((replicates, n), dtype=np.uint8), np.full(replicates, n)
+    """How often each of n units is drawn in each replicate, shaped (replicates, n)."""
+    counts = np.zeros((replicates, n), dtype=np.uint8)
+    lacking = np.full(replicates, n)
     if n >= LARGE:
         # The total is then n less three standard deviations. The rare one that exceeds n starts again from nothing.
         counts = poisson(generator, 1 - 3 / math.sqrt(n), counts.size).reshape(counts.shape)
         lacking -= counts.sum(axis=1, dtype=np.uint32)
-        counts[lacking < 0], lacking[lacking < 0] = 0, n
+        exceeded = lacking < 0
+        counts[exceeded] = 0
+        lacking[exceeded] = n
     cells = generator.integers(n, size=lacking.sum()) + np.repeat(n * np.arange(replicates), lacking)
     np.add.at(counts.reshape(-1), cells, np.uint8(1))
     return counts
