@@ -32,91 +32,97 @@ _FAULTS = {"low": ("oe_ratio", 1, 1), "high": ("oe_ratio", 1, -1), "inverse": ("
 _FAULTS |= {"moderate": ("calibration_slope", 1, 1), "extreme": ("calibration_slope", 1, -1)}
 
 
-def _of_change(change, kind, index, truth):
+def _of_change(change, kind, view, truth):
     if change.decided or change.verdict == "immaterial":
         before, after = (truth(record.arm, change.measure) for record in (change.before, change.after))
-        gain = (after - before) * (1 if index.measures[change.measure].better == "higher" else -1)
+        gain = (after - before) * (1 if view.index.measures[change.measure].better == "higher" else -1)
         if change.decided:
             yield kind, (gain if change.verdict == "improved" else -gain) > 1e-9
         else:
             yield "immaterial", abs(gain) < SLIGHT * abs(before)
 
 
-def _of_calibration(population, index, reading, truth):
+def _of_calibration(population, view, reading, truth):
     for kind, arm in zip(
-        ("fault", "fault after"), index.arms([index.primary.model], index.first_calibrators), strict=False
+        ("fault", "fault after"),
+        view.question.arms([view.question.primary.model], view.question.first_calibrators),
+        strict=False,
     ):
         for measure, null, sign in map(_FAULTS.get, reading.faults(arm)):
             yield kind, sign * (truth(arm, measure) - null) > TIE
-    for faults, models in reading.faulty(index.featured if index.aim == "comparison" else index.models[1:]).items():
-        for arm, fault in itertools.product(index.arms(models, [index.primary.calibrator]), faults):
+    for faults, models in reading.faulty(
+        view.layout.featured if view.question.aim == "comparison" else view.question.models[1:]
+    ).items():
+        for arm, fault in itertools.product(view.question.arms(models, [view.question.primary.calibrator]), faults):
             measure, null, sign = _FAULTS[fault]
             yield "rival's fault", sign * (truth(arm, measure) - null) > TIE
     if population.classes > 2 and reading.conclusion.kind == "miscalibrated":
         yield "fault", population.slope != 1
     if reading.conclusion.kind == "no_clear_miscalibration":
-        places = ["", *(level.key for level in index.levels())]
-        values = [truth(index.primary, name, place) for name in ("oe_ratio", "calibration_slope") for place in places]
+        places = ["", *(level.key for level in view.index.levels())]
+        values = [
+            truth(view.question.primary, name, place) for name in ("oe_ratio", "calibration_slope") for place in places
+        ]
         yield "no fault", all(1 / WIDE < value < WIDE for value in values)
 
 
-def _of_levels(population, index, reading, truth):
+def _of_levels(population, view, reading, truth):
     if reading.alert("levels_differ", "site"):
         yield "levels differ", len(set(population.sites)) > 1
-    for astray in reading.strata(index.levels()).astray:
+    for astray in reading.strata(view.index.levels()).astray:
         for sign, levels in ((1, astray.above), (-1, astray.below)):
             for level in levels:
-                yield "level's fault", sign * (truth(index.primary, astray.measure, level.key) - 1) > TIE
+                yield "level's fault", sign * (truth(view.question.primary, astray.measure, level.key) - 1) > TIE
 
 
-def claims(population, index, reading, truth):
+def claims(population, view, reading, truth):
     """The kind of each claim, and whether it is true."""
-    if index.calibrators:
-        effect = reading.effect(index.primary.model)
-        yield from _of_change(effect.primary, "effect", index, truth)
+    if view.question.calibrators:
+        effect = reading.effect(view.question.primary.model)
+        yield from _of_change(effect.primary, "effect", view, truth)
         for change in (change for changes in effect.others.values() for change in changes):
-            yield from _of_change(change, "other measures", index, truth)
+            yield from _of_change(change, "other measures", view, truth)
     for rivalry in reading.rivalries():
         for change in rivalry.changes:
-            yield from _of_change(change, "better AUC" if change.measure == "auc" else "better loss", index, truth)
+            yield from _of_change(change, "better AUC" if change.measure == "auc" else "better loss", view, truth)
             if change.difference.p_value is not None and {change.model, rivalry.reference} == {"second", "third"}:
                 yield "DeLong", change.difference.p_value > 0.05
     for rivalry in reading.beaten_by:
         for change in rivalry.measures("improved"):
-            yield from _of_change(change, "beaten", index, truth)
-    if reading.alert("reversed", index.primary.model):
+            yield from _of_change(change, "beaten", view, truth)
+    if reading.alert("reversed", view.question.primary.model):
         yield "reversed", truth(reading.baseline, "auc") < 0.5 - TIE
-    if index.corrected:
-        yield "AUC", index.estimate(reading.baseline, "auc").estimate < truth(reading.baseline, "auc") + FLATTERING
-    yield from _of_calibration(population, index, reading, truth)
-    yield from _of_levels(population, index, reading, truth)
+    if view.index.corrected:
+        yield "AUC", view.index.estimate(reading.baseline, "auc").estimate < truth(reading.baseline, "auc") + FLATTERING
+    yield from _of_calibration(population, view, reading, truth)
+    yield from _of_levels(population, view, reading, truth)
 
 
-def intervals(index, truth):
+def intervals(view, truth):
     """Whether the intervals held the truth: of differences between fitted models, and of each subgroup's AUC."""
-    for model in index.fitted[1:] if not index.corrected else []:
-        arms = index.arms([index.fitted[0], model], ["none"])
+    for model in view.steps.fitted[1:] if not view.index.corrected else []:
+        arms = view.question.arms([view.steps.fitted[0], model], ["none"])
         for measure in ("log_loss", "brier", "auc"):
-            record = index.difference(arms[1], measure, arms[0])
+            record = view.index.difference(arms[1], measure, arms[0])
             true = truth(arms[1], measure) - truth(arms[0], measure)
-            for kind, stretch in (("difference in", 1), ("stretched", index.steps.stretch(index.fitted[0], model))):
+            for kind, stretch in (("difference in", 1), ("stretched", view.steps.stretch(view.steps.fitted[0], model))):
                 yield f"{kind} {measure}", side(record, true, stretch) == "compatible"
-    for level in index.levels(centres=False) if index.fitted else []:
-        record = index.estimate(index.primary, "auc", subgroup=level.key)
+    for level in view.index.levels(centres=False) if view.steps.fitted else []:
+        record = view.index.estimate(view.question.primary, "auc", subgroup=level.key)
         if record.lower is not None:
-            yield "subgroup auc", record.lower <= truth(index.primary, "auc", level.key) <= record.upper
+            yield "subgroup auc", record.lower <= truth(view.question.primary, "auc", level.key) <= record.upper
 
 
-def own_intervals(index, truth):
+def own_intervals(view, truth):
     """Whether the primary arm's intervals held the truth, and with thresholds those of its bands and decision curve."""
-    arm = index.primary
+    arm = view.question.primary
     for measure in OWN:
-        yield measure, side(index.estimate(arm, measure), truth(arm, measure)) == "compatible"
-    if bands := index.curve(arm, "bands"):
+        yield measure, side(view.index.estimate(arm, measure), truth(arm, measure)) == "compatible"
+    if bands := view.index.curve(arm, "bands"):
         for *ends, lower, upper in zip(*map(bands.get, ("from", "to", "lower", "upper")), strict=True):
             yield "band", lower <= truth.rate_between(arm, *ends) <= upper
-        curve = index.curve(arm, "decision_band")
+        curve = view.index.curve(arm, "decision_band")
         lower, upper = (
-            np.interp(index.steps.measures.threshold, curve["threshold"], curve[k]) for k in ("lower", "upper")
+            np.interp(view.steps.measures.threshold, curve["threshold"], curve[k]) for k in ("lower", "upper")
         )
         yield "decision curve", lower <= truth(arm, "net_benefit") <= upper

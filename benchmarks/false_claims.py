@@ -21,9 +21,8 @@ from calibreport.api.run import develop_and_validate, results_of
 from calibreport.core.arrays import derive_seed
 from calibreport.execution.workers import Workers
 from calibreport.fitting.store import FitRunner
-from calibreport.reading import read
+from calibreport.report.view import View
 from calibreport.results import Provenance
-from calibreport.results.index import Index
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
 from claim_cells import CELLS
@@ -66,11 +65,11 @@ def simulate(cell, number):
         plan = plan_of(cell, np.random.default_rng(derive_seed(0, cell.name, number)), Path(folder))
     arms, found = develop_and_validate(plan, FitRunner(plan.dataset, Workers(1)))
     results = results_of(plan, Provenance(data_sha256="", seed=0, versions={}), arms, found)
-    index = Index(results.model_copy(update={"manuscript": load_study({"outcome": "y", **cell.keys}).manuscript()}))
-    index, truth = index.main, Truth(cell.population, plan, arms)
-    made = [claim for one in index.sets or [index] for claim in claims(cell.population, one, read(one), truth)]
-    own = own_intervals(index, truth) if cell.covers else []
-    return [*made, *([] if index.sets else intervals(index, truth)), *own, ("study", True)]
+    view = View(results.model_copy(update={"manuscript": load_study({"outcome": "y", **cell.keys}).manuscript()}))
+    view, truth = view.main, Truth(cell.population, plan, arms)
+    made = [claim for one in view.sets or [view] for claim in claims(cell.population, one, one.reading, truth)]
+    own = own_intervals(view, truth) if cell.covers else []
+    return [*made, *([] if view.sets else intervals(view, truth)), *own, ("study", True)]
 
 
 def run_studies(cell, numbers):

@@ -114,5 +114,5 @@ def test_the_range_over_subgroups():
     data["risk"] = data.risk * data.site.map({"a": 1, "b": 0.4, "c": 0.7})
     results = supplied(data, calibrators=[], subgroups="site")._results
     view = View(results)
-    found = view.reading.strata(view.levels()).range("oe_ratio")
+    found = view.reading.strata(view.layout.levels()).range("oe_ratio")
     assert (found.lowest[1].value, found.highest[1].value) == ("a", "b")

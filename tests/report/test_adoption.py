@@ -93,7 +93,7 @@ def edit(file, pattern, replacement):
 
 
 def share_of(results):
-    tested = View(results).tested
+    tested = View(results).evaluation.tested
     return f"{tested.events / tested.n:.1%}"
 
 
@@ -104,7 +104,7 @@ def test_a_percentage_follows_its_count(home):
     adopt(results_of(600), home, "abstract")
     later = results_of(700)
     prose = report(later, home)
-    assert f"occurred in {View(later).tested.events} participants ({share_of(later)})" in as_read(
+    assert f"occurred in {View(later).evaluation.tested.events} participants ({share_of(later)})" in as_read(
         prose.parts["abstract"]
     )
     assert prose.stale == []
@@ -112,7 +112,7 @@ def test_a_percentage_follows_its_count(home):
 
 def test_equal_counts_keep_their_own_keys():
     prose = written(results_of(600))
-    assert prose.view.data.rows_read == prose.view.data.n == prose.view.tested.n
+    assert prose.view.steps.data.rows_read == prose.view.steps.data.n == prose.view.evaluation.tested.n
     assert "study of {{< meta count.analysed >}}" in prose.live("abstract").text
     assert "comprised {{< meta count.records >}}" in prose.live("data").text
     assert "rested on {{< meta count.tested >}}" in prose.live("sample-size").text
@@ -155,8 +155,8 @@ def test_bounds_capitals_and_shortened_lists_are_live(home, monkeypatch):
     monkeypatch.setitem(grammar.FILTERS, "count", lambda value: "<11" if value < 650 else ">289")
     (home / "templates" / "parts").mkdir(parents=True)
     (home / "templates" / "parts" / "data.md.j2").write_text(
-        "{% set k = r.data.n // 100 %}{{ k | words | capital }} had {{ r.data.n | count }}"
-        " ({{ (0.33 / r.data.n) | percent }}), {{ 'abcdefgh'[:k] | series(most=2) }},"
+        "{% set k = r.steps.data.n // 100 %}{{ k | words | capital }} had {{ r.steps.data.n | count }}"
+        " ({{ (0.33 / r.steps.data.n) | percent }}), {{ 'abcdefgh'[:k] | series(most=2) }},"
         " {{ k }} and {{ 3 | words }} in @tbl-x{{ k // k }}."
     )
     assert "@tbl-x1." in adopt(results_of(600), home, "data").file.read_text("utf-8")

@@ -224,7 +224,7 @@ def test_the_authors_text_bibliography_styles_and_templates(tmp_path):
     template.styles["Normal"].font.name = "Journal Serif"
     template.save(tmp_path / "journal.docx")
     (tmp_path / "templates" / "parts").mkdir(parents=True)
-    (tmp_path / "templates" / "parts" / "software.md.j2").write_text("Our own words on {{ r.data.n }} rows.")
+    (tmp_path / "templates" / "parts" / "software.md.j2").write_text("Our own words on {{ r.steps.data.n }} rows.")
     text = (ROOT / "report.qmd").read_text(encoding="utf-8").split("---", 2)[2]
     own = "It was {{< meta difference.m.platt.brier.text >}} [@own], as @tbl-performance shows.\n\n# Limitations"
     front = "---\nbibliography: mine.bib\ncsl: journal.csl\nformat: {docx: {reference-doc: journal.docx}}\n---"
@@ -234,7 +234,7 @@ def test_the_authors_text_bibliography_styles_and_templates(tmp_path):
     assert answer.returncode == 0, answer.stderr
     found, out = " ".join(rendered.docx_text(tmp_path / "output" / "report.docx").split()), tmp_path / "output"
     view = View(calibreport.compute(path)._results)
-    quote = " ".join(view.show.quote(view.difference(view.primary, "brier")).split())
+    quote = " ".join(view.show.quote(view.index.difference(view.question.primary, "brier")).split())
     assert re.search(rf"It was {re.escape(quote)} ⟨\d+⟩, as Table 2 shows", found)
     assert all(words in found for words in ("Ownname A", "Brier GW", "Our own words on 400 rows."))
     assert "Decision curves" not in found
@@ -265,5 +265,5 @@ def test_verify_says_what_differs(tmp_path):
 def test_an_edited_template_is_read_again_in_the_same_process(tmp_path):
     view, template = View(supplied(risks())._results), tmp_path / "own.md.j2"
     for words in ("First", "Later"):
-        template.write_text(words + " words on {{ r.data.n }} rows.")
+        template.write_text(words + " words on {{ r.steps.data.n }} rows.")
         assert Prose(view, [tmp_path], "figures", {}).fill("own") == f"{words} words on 400 rows."

@@ -215,7 +215,7 @@ def test_the_title_page_counts_words_and_displays(blinded):
 
 
 def main_text(results):
-    return [label for label in written(results).layout.placed if label.startswith(("fig", "tbl"))]
+    return [label for label in written(results).placement.placed if label.startswith(("fig", "tbl"))]
 
 
 def test_the_aim_chooses_the_displays_and_none_is_lost():
@@ -223,7 +223,7 @@ def test_the_aim_chooses_the_displays_and_none_is_lost():
     every, few = (supplied(table, design=design, report=report) for report in ({}, {"displays": 4}))
     assert main_text(few) == ["tbl-characteristics", "tbl-performance", "fig-calibration", "fig-centres"]
     assert set(written(every).tables) == set(written(few).tables)
-    assert set(main_text(every)) - set(main_text(few)) <= set(written(few).layout.aliases)
+    assert set(main_text(every)) - set(main_text(few)) <= set(written(few).placement.aliases)
 
 
 def test_the_author_can_choose_them():
@@ -234,7 +234,7 @@ def test_the_author_can_choose_them():
     with pytest.raises(StudyError, match=r"report\.main.*fig-roc"):
         written(supplied(risks(), report={"main": "fig-rok"}))
     report = written(supplied(risks(), report={"displays": 2, "omit": "supplement"}))
-    assert (report.layout.moved, "stays in the main text" in report.layout.notices[0]) == ([], True)
+    assert (report.placement.moved, "stays in the main text" in report.placement.notices[0]) == ([], True)
 
 
 def test_the_author_is_told_which_displays_made_room_for_their_own():
@@ -243,7 +243,7 @@ def test_the_author_is_told_which_displays_made_room_for_their_own():
     def notices(own):
         report = Prose(view, [BUNDLE / "templates"], "figures", own_displays=own)
         report.write(Outline.of((ROOT / "report.qmd").read_text(encoding="utf-8")).parts)
-        return report.layout.notices
+        return report.placement.notices
 
     assert notices(0) == []
     assert notices(1) == [

@@ -73,7 +73,7 @@ def inline_keys_agree_with_the_files(trial):
     known = dict(quotable(trial.prose.view))
     for kind, name in (("result", "estimates"), ("difference", "differences")):
         for row in trial.table(name).to_dict("records"):
-            key = _key(kind, row, trial.prose.view.partition)
+            key = _key(kind, row, trial.prose.view.index.partition)
             for field in ("estimate", "lower", "upper", "n", "events"):
                 text = known.get(f"{key}.{field}")
                 if pd.notna(row[field]):
@@ -111,7 +111,7 @@ def main_table_gives_a_measure_of_the_main_model(trial):
     measure = "brier" if trial.choice["outcome"] == "classes" else "auc"
     view, estimates = trial.prose.view.main, trial.table("estimates").fillna({"horizon": 0})
     cells = re.findall(_NUMBER, trial.prose.tables["performance"].frame().to_csv(index=False, sep="|"))
-    for subgroup in [one.within for one in view.sets] or [""]:
-        wanted = [*view.primary, view.partition, subgroup, "", measure, view.horizon or 0]
+    for subgroup in [one.index.within for one in view.sets] or [""]:
+        wanted = [*view.question.primary, view.index.partition, subgroup, "", measure, view.index.horizon or 0]
         (value,) = estimates[(estimates[[*_NAMING, "horizon"]] == wanted).all(axis=1)].estimate
         assert any(prints_as(value, cell) for cell in cells if "." in cell), f"the main table lacks {measure} {value}"

@@ -62,4 +62,4 @@ def adopted_parts_read_as_generated(trial):
     for part in parts:
         was, now = (as_read(one.parts[part]).split("\n\n") for one in (generated, prose))
         assert was == now, [(old, new) for old, new in zip(was, now, strict=False) if old != new][:1]
-    assert prose.layout.notices == generated.layout.notices, prose.layout.notices
+    assert prose.placement.notices == generated.placement.notices, prose.placement.notices

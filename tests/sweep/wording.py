@@ -40,7 +40,7 @@ def text_and_tables_are_whole(trial):
         markup(table, prose.folders)
     text = "\n".join(prose.parts.values())
     cited = set(re.findall(r"@(s?(?:tbl|fig)-[\w-]*\w)", text))
-    defined = {*re.findall(r"#(s?(?:tbl|fig)-[\w-]*\w)", text), *prose.layout.aliases}
+    defined = {*re.findall(r"#(s?(?:tbl|fig)-[\w-]*\w)", text), *prose.placement.aliases}
     assert cited <= defined, f"the text cites {cited - defined}, which the report lacks"
 
 

@@ -7,6 +7,7 @@ from calibreport.reading.survival import SurvivalReading
 from calibreport.results import Results
 from calibreport.results.headlines import TaskName
 from calibreport.results.index import Index
+from calibreport.results.question import Question, answerable_question
 
 _BY_TASK: dict[TaskName, type[Reading]] = {
     "binary": BinaryReading,
@@ -15,6 +16,12 @@ _BY_TASK: dict[TaskName, type[Reading]] = {
 }
 
 
-def read(results: Results | Index) -> Reading:
-    index = results if isinstance(results, Index) else Index(results).main
-    return _BY_TASK[index.results.task](index)
+def reading_of(index: Index, question: Question) -> Reading:
+    """The judgements on the records that `index` sees."""
+    return _BY_TASK[index.results.task](index, question)
+
+
+def read(results: Results) -> Reading:
+    """The judgements that the abstract rests on."""
+    index = Index(results)
+    return reading_of(index, answerable_question(index, judged=True))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from calibreport.reading.sizes import scarcity
+from calibreport.reading.sizes import required_sizes, scarcity
 from calibreport.reading.verdicts import mistake
 from calibreport.results import NONE, Arm
 from calibreport.results.alerts import MISTAKES, Alert
 from calibreport.results.index import Index
+from calibreport.results.question import Question
 from calibreport.results.records import FEWEST_CENTRES
 
 FAR = 9
@@ -36,11 +37,11 @@ def worth_saying(alerts: Iterable[Alert]) -> list[Alert]:
     return [*reversed(mistakes.values()), *others]
 
 
-def of_models(index: Index) -> Iterator[Alert]:
-    yield from (found for model in index.models if (found := mistake(index, model)))
+def of_models(index: Index, question: Question) -> Iterator[Alert]:
+    yield from (found for model in question.models if (found := mistake(index, model)))
     yield from index.steps.alerts
-    for arm in index.arms(calibrators=[NONE]):
-        if index.estimate(arm, "auc").estimate == 1 and index.tested.events is not None:
+    for arm in question.arms(calibrators=[NONE]):
+        if index.estimate(arm, "auc").estimate == 1 and index.tested(question.primary).events is not None:
             yield Alert(code="separated", name=arm.model)
     yield from (Alert(code="margin", name=step.name) for step in index.steps.models if step.from_margin)
     if bounds := index.steps.bounds:
@@ -51,25 +52,25 @@ def of_models(index: Index) -> Iterator[Alert]:
         yield from (Alert(code="clipped", name=name, count=count, low=bounds.lowest) for name, count in clipped.items())
     yield from (Alert(code="firth", name=name) for name, step in index.steps.final_fits.items() if step.separated)
     if index.out_of_bag:
-        yield Alert(code="out_of_bag", name=index.flexible[0])
+        yield Alert(code="out_of_bag", name=index.steps.flexible[0])
 
 
-def of_sizes(index: Index) -> Iterator[Alert]:
-    if 0 < len(index.design.centres) < FEWEST_CENTRES:
+def of_sizes(index: Index, question: Question) -> Iterator[Alert]:
+    if 0 < len(index.steps.design.centres) < FEWEST_CENTRES:
         yield Alert(code="two_centres")
-    if needed := index.required(index.primary.model, "development"):
+    if needed := required_sizes(index, question, question.primary.model, "development"):
         most = max(needed, key=lambda one: one.required or 0)
         if (most.required or 0) > most.available:
             yield Alert(code="small_sample", name=most.model, count=most.required or 0, value=most.available)
-    if (few := scarcity(index.tested, index.lost)) and few.undercovers:
+    if (few := scarcity(index.tested(question.primary), index.lost)) and few.undercovers:
         yield Alert(code="few_events", count=few.count)
 
 
-def of_threshold(index: Index, arms: list[Arm]) -> Iterator[Alert]:
+def of_threshold(index: Index, question: Question, arms: list[Arm]) -> Iterator[Alert]:
     if index.steps.measures.rule:
         return
     weights, threshold = index.steps.weights, index.steps.measures.threshold
-    rate = (weights and weights.rate) or (index.tested.events or 0) / index.tested.n
+    rate = (weights and weights.rate) or (index.tested(question.primary).events or 0) / index.tested(question.primary).n
     rate = index.estimate(arms[0], "observed_risk").estimate or rate if index.has(arms[0], "observed_risk") else rate
     shares = [index.estimate(arm, name).estimate for arm in arms for name in ("sensitivity", "specificity")]
     weaker = min((share for share in shares if share is not None), default=1)

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from calibreport.reading.sizes import Scarcity, scarcity
+from calibreport.reading.sizes import Scarcity, required_sizes, scarcity
 from calibreport.reading.verdicts import mistake, side
 from calibreport.results import NONE, Arm
 from calibreport.results.index import Index
+from calibreport.results.question import Question
 from calibreport.results.steps import EVENTS_PER_PARAMETER, ArmStep, ModelStep
 
 NOTABLE = 1.1
@@ -63,32 +64,35 @@ class Limitation:
 
 
 def _scope(index: Index) -> Code:
+    """The limitation that says how far the results reach."""
     by_design: dict[str, Code] = {"external": "one_external_set", "by_group": "these_centres", "column": "one_division"}
-    return by_design.get(index.design.name, "internal") if index.fitted else "supplied"
+    return by_design.get(index.steps.design.name, "internal") if index.steps.fitted else "supplied"
 
 
-def of_precision(index: Index) -> Iterator[Limitation]:
+def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
     """What the design and the sample size leave uncertain."""
-    steps, design = index.steps, index.design
+    steps, design = index.steps, index.steps.design
     yield Limitation(_scope(index))
-    if index.fitted and steps.supplied:
+    if steps.fitted and steps.supplied:
         yield Limitation("not_refitted", [step.name for step in steps.supplied])
-    sizes = (scarcity(one.tested, one.lost) for one in index.sets or [index])
+    sizes = (scarcity(sample.tested(question.primary), sample.lost) for sample in index.sets or [index])
     if few := min(filter(None, sizes), key=lambda size: size.count, default=None):
         yield Limitation("few_events", scarcity=few)
     if steps.weights:
         yield Limitation("case_control" if steps.weights.prevalence else "weighted")
     if steps.measures.rule:
         yield Limitation("chosen_threshold")
-    if index.data.cluster and steps.bootstrap.units < FEW_CLUSTERS and index.tested.interval:
+    if steps.data.cluster and steps.bootstrap.units < FEW_CLUSTERS and index.tested(question.primary).interval:
         yield Limitation("few_clusters", count=steps.bootstrap.units)
-    if index.calibrators and design.mutual and not steps.bootstrap.refit:
+    if question.calibrators and design.mutual and not steps.bootstrap.refit:
         yield Limitation("calibrators_fixed")
-    if any(one.required and one.required > one.available for one in index.required(index.primary.model, "development")):
-        yield Limitation("underpowered", [index.primary.model])
-    elif index.fitted and min(design.events_per_parameter) < EVENTS_PER_PARAMETER:
+    needed = required_sizes(index, question, question.primary.model, "development")
+    if any(size.required and size.required > size.available for size in needed):
+        yield Limitation("underpowered", [question.primary.model])
+    elif steps.fitted and min(design.events_per_parameter) < EVENTS_PER_PARAMETER:
         yield Limitation("overfitted", count=EVENTS_PER_PARAMETER)
-    if (widest := max((step.stretch for step in steps.overlaps if len(step.models) > 1), default=1)) > NOTABLE:
+    widest = max((step.stretch for step in steps.overlaps if len(step.models) > 1), default=1)
+    if widest > NOTABLE:
         yield Limitation("overlap", count=round(100 * (widest - 1)))
     if index.corrected:
         yield Limitation("no_intervals")
@@ -98,8 +102,9 @@ def of_precision(index: Index) -> Iterator[Limitation]:
         yield Limitation("memorising", memorising)
 
 
-def of_use(index: Index) -> Iterator[Limitation]:
-    if any(step.incomplete for step in (index.data, *index.steps.externals)):
+def of_use(index: Index, question: Question) -> Iterator[Limitation]:
+    """What missing values, selection and a choice among arms mean for using the model."""
+    if any(step.incomplete for step in (index.steps.data, *index.steps.externals)):
         yield Limitation("complete_case")
     filled = any(step.filled for step in index.steps.equations)
     gaps = index.steps.predictors and index.steps.predictors.incomplete_rows
@@ -107,17 +112,18 @@ def of_use(index: Index) -> Iterator[Limitation]:
         yield Limitation("imputed")
     elif filled or gaps:
         yield Limitation("simple_imputation")
-    if selecting := list(dict.fromkeys(one.model for one in index.results.selection)):
+    if selecting := list(dict.fromkeys(record.model for record in index.results.selection)):
         yield Limitation("selected", [model for model in selecting if index.of_model("odds_ratios", model)])
-    if len(index.models) > (2 if index.aim == "comparison" else 1) or len(index.calibrators) > 1:
+    if len(question.models) > (2 if question.aim == "comparison" else 1) or len(question.calibrators) > 1:
         yield Limitation("choosing")
 
 
-def of_ranking(index: Index) -> Iterator[Limitation]:
-    mistaken = [model for model in index.models if mistake(index, model)]
+def of_ranking(index: Index, question: Question) -> Iterator[Limitation]:
+    """What the models' discrimination shows to be amiss."""
+    mistaken = [model for model in question.models if mistake(index, model)]
     if mistaken:
         yield Limitation("mistaken", mistaken)
-    areas = {model: index.estimate(Arm(model, NONE), "auc") for model in index.models if model not in mistaken}
+    areas = {model: index.estimate(Arm(model, NONE), "auc") for model in question.models if model not in mistaken}
     if below := [model for model, area in areas.items() if side(area, 0.5) == "below"]:
         yield Limitation("below_chance", below)
     yield from (
@@ -128,6 +134,7 @@ def of_ranking(index: Index) -> Iterator[Limitation]:
 
 
 def of_fits(index: Index) -> Iterator[Limitation]:
+    """What went wrong in fitting: clipped risks, flat models and fits that did not converge."""
     if clipped := [step for step in index.steps.arms if step.clipped]:
         yield Limitation("clipped", arms=clipped)
     yield from (Limitation("flat", model=step) for step in index.steps.models if step.flat)

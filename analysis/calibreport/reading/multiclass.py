@@ -13,13 +13,11 @@ from calibreport.results import Estimate
 class MulticlassReading(Reading):
     def _by_class(self, measure: str) -> list[Estimate]:
         """The primary arm's estimates that exist, from the lowest up."""
-        index = self._index
-        records = [
-            index.estimate(index.primary, measure, class_=k)
-            for k in index.classes
-            if index.has(index.primary, measure, class_=k)
-        ]
-        return sorted((one for one in records if one.estimate is not None), key=lambda record: record.estimate or 0)
+        index, arm = self._index, self._question.primary
+        classes = [name for name in index.classes if index.has(arm, measure, class_=name)]
+        records = [index.estimate(arm, measure, class_=name) for name in classes]
+        estimated = [record for record in records if record.estimate is not None]
+        return sorted(estimated, key=lambda record: record.estimate or 0)
 
     @cached_property
     def class_ranges(self) -> dict[str, list[Estimate]]:
@@ -32,9 +30,10 @@ class MulticlassReading(Reading):
         return [slope for slope in self._by_class("calibration_slope") if side(slope, 1) in ("above", "below")]
 
     def _on_calibration(self) -> Conclusion:
-        error = self._index.estimate(self._index.primary, "top_label_ece")
+        error = self._index.estimate(self._question.primary, "top_label_ece")
         return Conclusion("miscalibrated" if side(error, 0) == "above" else "calibration_unknown")
 
     def _own_limits_of_precision(self) -> Iterator[Limitation]:
-        if (smallest := min((one.events or 0 for one in self._by_class("ece")), default=FEW_EVENTS)) < FEW_EVENTS:
+        smallest = min((record.events or 0 for record in self._by_class("ece")), default=FEW_EVENTS)
+        if smallest < FEW_EVENTS:
             yield Limitation("small_class", count=smallest)

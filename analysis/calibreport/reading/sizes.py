@@ -5,6 +5,9 @@ from typing import Literal
 
 from calibreport.results import Estimate
 from calibreport.results.counts import is_lower_bound
+from calibreport.results.index import Index
+from calibreport.results.modelling import SampleSize
+from calibreport.results.question import Question
 
 FEW_EVENTS = 100
 """The fewest events, and non-events, that are recommended for validation (Collins et al. 2016)."""
@@ -31,9 +34,17 @@ def rarer_outcome(n: int, events: int) -> Literal["event", "non-event"]:
 
 
 def scarcity(size: Estimate, lost: int) -> Scarcity | None:
-    """`lost` counts the rows whose outcome is unknown."""
+    """The scarcer outcome of a sample, if it has too few. `lost` counts the rows whose outcome is unknown."""
     if size.events is None:
         return None
-    both = [Scarcity("event", size.events), Scarcity("non-event", size.n - lost - size.events)]
-    scarce = [one for one in both if one.count < FEW_EVENTS and not is_lower_bound(one.count)]
-    return min(scarce, key=lambda one: one.count, default=None)
+    outcomes = [Scarcity("event", size.events), Scarcity("non-event", size.n - lost - size.events)]
+    scarce = [outcome for outcome in outcomes if outcome.count < FEW_EVENTS and not is_lower_bound(outcome.count)]
+    return min(scarce, key=lambda outcome: outcome.count, default=None)
+
+
+def required_sizes(index: Index, question: Question, model: str, purpose: str) -> list[SampleSize]:
+    """The sample sizes that a model needs for a purpose. There are none unless the study or its aim asks for them."""
+    step = index.steps.sample_size
+    if question.aim != "development" and not (step and step.asked):
+        return []
+    return [size for size in index.of_model("sample_size", model) if size.purpose == purpose]

@@ -43,12 +43,12 @@ class Astray:
     above: list[Level]
     below: list[Level]
     doubtful: list[Level]
-    """Those that do so only before correction for the number of levels."""
+    """The levels that do so only before correction for the number of levels."""
 
 
 @dataclass(frozen=True)
 class Strata:
-    """For one arm."""
+    """How one arm's performance varies over some levels."""
 
     levels: list[Level]
     ranges: list[Range]
@@ -72,71 +72,91 @@ class Strata:
         return [test for test in self.tests if test.clear]
 
     def range(self, measure: str) -> Range | None:
-        return next((one for one in self.ranges if one.measure == measure), None)
+        return next((extremes for extremes in self.ranges if extremes.measure == measure), None)
 
 
-def _quotable(index: Index, level: Level) -> bool:
+def _quotable(index: Index, arm: Arm, level: Level) -> bool:
+    """Whether a level is large enough for the text to quote it."""
     step = next(step for step in index.steps.subgroups if step.column == level.column)
     if step.too_few is not None:
         return level.value not in step.too_few
-    size = index.estimate(index.primary, "log_loss", subgroup=level.key)
+    size = index.estimate(arm, "log_loss", subgroup=level.key)
     return size.rarer_count(index.lost_in(level)) >= FEWEST_IN_LEVEL
 
 
 def _judged(index: Index, arm: Arm) -> list[str]:
-    """A measure that clipping can decide is not repeated in each level, and so is not judged there."""
+    """The measures that are judged in each level. One that clipping can decide is not repeated there with bounds."""
     return [name for name in index.headline.by_level if not clipping_matters(index, name, arm)]
 
 
 def _tests(index: Index, arm: Arm) -> list[Heterogeneity]:
-    found = [
+    tests = [
         (step.column, name, test)
         for step in index.steps.subgroups
         for name in _judged(index, arm)
         if (test := index.statistic(arm, f"heterogeneity_{name}", subgroup=step.column))
     ]
-    alpha = (1 - index.steps.bootstrap.level) / max(len(found), 1)
+    alpha = (1 - index.steps.bootstrap.level) / max(len(tests), 1)
     return [
-        Heterogeneity(column, name, test["p"], test["i_squared"], test["p"] < alpha) for column, name, test in found
+        Heterogeneity(column, name, test["p"], test["i_squared"], test["p"] < alpha) for column, name, test in tests
     ]
 
 
 def _astray(index: Index, arm: Arm, levels: list[Level], tests: list[Heterogeneity]) -> list[Astray]:
-    """Levels that merely share a fault of the whole sample are not named."""
-    ideals = {
-        name: info.ideal or 0 for name in _judged(index, arm) if (info := index.measures[name]).better == "nearer"
-    }
-    stretch = bonferroni(index, len(ideals) * sum(_quotable(index, level) for level in index.levels()))
-    found = []
+    """The levels that miss each measure's ideal, without those that merely share a fault of the whole sample."""
+    measures = [index.measures[name] for name in _judged(index, arm)]
+    ideals = {measure.name: measure.ideal or 0 for measure in measures if measure.better == "nearer"}
+    quotable_count = sum(_quotable(index, arm, level) for level in index.levels())
+    stretch = bonferroni(index, len(ideals) * quotable_count)
+    astray = []
     for name, ideal in ideals.items():
         pooled = side(index.estimate(arm, name), ideal)
         differing = {test.column for test in tests if test.measure == name and test.clear}
-        groups: dict[str, list[Level]] = {"above": [], "below": [], "compatible": []}
+        by_side: dict[str, list[Level]] = {"above": [], "below": [], "compatible": []}
         for level in levels:
             record = index.estimate(arm, name, subgroup=level.key)
-            if (position := side(record, ideal)) in OFF and (position != pooled or level.column in differing):
-                groups[side(record, ideal, stretch)].append(level)
-        found += [Astray(name, *groups.values())] if any(groups.values()) else []
-    return found
+            position = side(record, ideal)
+            if position in OFF and (position != pooled or level.column in differing):
+                by_side[side(record, ideal, stretch)].append(level)
+        if any(by_side.values()):
+            astray.append(Astray(name, by_side["above"], by_side["below"], doubtful=by_side["compatible"]))
+    return astray
+
+
+def _ranges(index: Index, arm: Arm, levels: list[Level]) -> list[Range]:
+    """The range of each measure that at least two of `levels` have."""
+    ranges = []
+    for measure in index.available(*index.headline.by_level):
+        pairs = [(index.estimate(arm, measure, subgroup=level.key), level) for level in levels]
+        estimated = [(record, level) for record, level in pairs if record.estimate is not None]
+        estimated.sort(key=lambda pair: pair[0].estimate or 0)
+        if len(estimated) > 1:
+            ranges.append(Range(measure, estimated[0], estimated[-1]))
+    return ranges
 
 
 def read_strata(index: Index, arm: Arm, levels: list[Level]) -> Strata:
-    quoted, ranges = [level for level in levels if _quotable(index, level)], []
-    for measure in index.available(*index.headline.by_level):
-        pairs = [(index.estimate(arm, measure, subgroup=level.key), level) for level in quoted]
-        ordered = sorted(
-            (pair for pair in pairs if pair[0].estimate is not None), key=lambda pair: pair[0].estimate or 0
-        )
-        ranges += [Range(measure, ordered[0], ordered[-1])] if len(ordered) > 1 else []
-    records = {level: index.estimate(arm, "log_loss", subgroup=level.key) for level in levels}
-    sizes = {level: scarcity(record, index.lost_in(level)) for level, record in records.items() if not record.withheld}
-    sparse = {level: size for level, size in sizes.items() if size}
-    others = (record for level, record in records.items() if level not in sparse)
-    masked_too = any(record.withheld or is_lower_bound(record.events or 0) for record in others)
-    tests = [test for test in _tests(index, arm) if test.column in {level.column for level in levels}]
-    unquoted = [level for level in levels if level not in quoted]
-    rarer = sorted({size.rarer for size in sparse.values()})
-    return Strata(levels, ranges, tests, _astray(index, arm, quoted, tests), unquoted, list(sparse), rarer, masked_too)
+    quoted = [level for level in levels if _quotable(index, arm, level)]
+    columns = {level.column for level in levels}
+    tests = [test for test in _tests(index, arm) if test.column in columns]
+    sparse = {}
+    masked_too = False
+    for level in levels:
+        size = index.estimate(arm, "log_loss", subgroup=level.key)
+        if not size.withheld and (scarce := scarcity(size, index.lost_in(level))):
+            sparse[level] = scarce
+        elif size.withheld or is_lower_bound(size.events or 0):
+            masked_too = True
+    return Strata(
+        levels=levels,
+        ranges=_ranges(index, arm, quoted),
+        tests=tests,
+        astray=_astray(index, arm, quoted, tests),
+        unquoted=[level for level in levels if level not in quoted],
+        sparse=list(sparse),
+        rarer=sorted({scarce.rarer for scarce in sparse.values()}),
+        masked_too=masked_too,
+    )
 
 
 def uneven(index: Index, arm: Arm) -> list[str]:

@@ -13,15 +13,14 @@ UNPROPORTIONAL = 0.05
 class SurvivalReading(BinaryReading):
     @property
     def of_censoring(self) -> list[Alert]:
-        """From any horizon: for each code and model, that of this one if it has it."""
-        every = [*self._index.horizons, self._index]
-        own = (
-            alert
-            for one in every
-            for alert in one.steps.alerts
-            if alert.code in ("dependent_censoring", "few_followed", "falling_risks")
-        )
-        return list({(alert.code, alert.name): alert for alert in own}.values())
+        """The alerts about censoring at any horizon. Of several with one code and name, this horizon's is kept."""
+        index = self._index
+        kept = {}
+        for horizon in [*index.horizons, index.horizon]:
+            for alert in index.at(horizon).steps.alerts:
+                if alert.code in ("dependent_censoring", "few_followed", "falling_risks"):
+                    kept[alert.code, alert.name] = alert
+        return list(kept.values())
 
     def _own_alerts(self) -> Iterator[Alert]:
         yield from (alert for alert in self.of_censoring if alert not in self._index.steps.alerts)

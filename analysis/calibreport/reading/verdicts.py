@@ -38,10 +38,13 @@ def side(record: Estimate, value: float, stretch: float = 1) -> Side:
     if record.estimate is None or record.lower is None or record.upper is None:
         return "undetermined"
     points = [record.estimate, record.lower, record.upper, value]
-    ratio = record.measure == "oe_ratio" and min(points) > 0
-    estimate, lower, upper, null = map(math.log, points) if ratio else points
+    if record.measure == "oe_ratio" and min(points) > 0:
+        points = [math.log(point) for point in points]
+    estimate, lower, upper, null = points
     lower, upper = _stretched(estimate, lower, upper, stretch)
-    return "above" if lower > null else "below" if upper < null else "compatible"
+    if lower > null:
+        return "above"
+    return "below" if upper < null else "compatible"
 
 
 def bonferroni(index: Index, claims: int) -> float:
@@ -49,8 +52,9 @@ def bonferroni(index: Index, claims: int) -> float:
 
     Every claim about one external set is also made, or not, about each of the others.
     """
-    tail, quantile = (1 - index.steps.bootstrap.level) / 2, NormalDist().inv_cdf
-    return quantile(tail / max(claims, 1) / index.among_sets) / quantile(tail)
+    tail = (1 - index.steps.bootstrap.level) / 2
+    quantile = NormalDist().inv_cdf
+    return quantile(tail / max(claims, 1) / index.set_count) / quantile(tail)
 
 
 def verdict(difference: Difference, measure: MeasureInfo, score: float | None, stretch: float = 1) -> Verdict:
@@ -60,7 +64,9 @@ def verdict(difference: Difference, measure: MeasureInfo, score: float | None, s
     if (position := side(difference, 0, stretch)) == "undetermined":
         return "undetermined"
     if measure.better in ("nearer", "neither"):
-        return "rose" if position == "above" else "fell" if position == "below" else "inconclusive"
+        if position == "compatible":
+            return "inconclusive"
+        return "rose" if position == "above" else "fell"
     limits = _stretched(difference.estimate or 0, difference.lower or 0, difference.upper or 0, stretch)
     if max(map(abs, limits)) < SLIGHT * abs(score or 0):
         return "immaterial"
@@ -78,12 +84,13 @@ def mistake(index: Index, model: str) -> Alert | None:
         return saved[0]
     area = index.estimate(Arm(model, NONE), "auc")
     if side(area, 0.5) == "below" or area.estimate == 0:
-        given = model not in index.fitted or index.design.name in ("external", "column")
+        given = model not in index.steps.fitted or index.steps.design.name in ("external", "column")
         return Alert(code="reversed", name=model, value=area.estimate or 0) if given else None
     return None
 
 
 def clipping_matters(index: Index, measure: str, *arms: Arm) -> bool:
+    """Whether risks of 0 or 1 in one of `arms` could decide the measure, so that it was repeated with bounds."""
     bounds = index.steps.bounds
     return bool(bounds and measure in bounds.measures and set(arms) & set(bounds.arms))
 
@@ -106,27 +113,32 @@ class Change:
 
     @classmethod
     def judge(cls, index: Index, difference: Difference, claims: int = 1) -> "Change":
-        """`claims` is the number of comparisons among which this one could have been picked."""
-        arms, name, info = (difference.reference, difference.arm), difference.measure, index.info(difference)
+        """The verdict on a difference, which could have been picked among `claims` comparisons."""
+        arms = (difference.reference, difference.arm)
+        name = difference.measure
+        info = index.info(difference)
         before, after = (
             index.estimate(arm, name, difference.partition, difference.subgroup, difference.class_) for arm in arms
         )
         overlap = 1 if arms[0].model == arms[1].model else index.steps.stretch(arms[0].model, arms[1].model)
         stretch = bonferroni(index, claims) * overlap
-        found, bounded = verdict(difference, info, before.estimate, stretch), None
-        if found != "unchanged" and any(mistake(index, arm.model) for arm in arms):
+        judged = verdict(difference, info, before.estimate, stretch)
+        if judged != "unchanged" and any(mistake(index, arm.model) for arm in arms):
             return cls(difference, before, after, "withheld", "input")
-        whole = difference.partition == "test" and difference.subgroup == index.within and not difference.class_
-        if whole and clipping_matters(index, name, *arms):
+        bounded = None
+        of_whole_sample = (
+            difference.partition == "test" and difference.subgroup == index.within and not difference.class_
+        )
+        if of_whole_sample and clipping_matters(index, name, *arms):
             bounded = index.difference(arms[1], name, arms[0], partition=BOUNDED)
             again = verdict(bounded, info, index.estimate(arms[0], name, BOUNDED).estimate, stretch)
-            if found not in (again, "inconclusive", "undetermined"):
+            if judged not in (again, "inconclusive", "undetermined"):
                 return cls(difference, before, after, "withheld", "clipping", bounded)
         doubt: Doubt = ""
-        if found == "inconclusive" and verdict(difference, info, before.estimate) in DECIDED:
+        if judged == "inconclusive" and verdict(difference, info, before.estimate) in DECIDED:
             corrected = verdict(difference, info, before.estimate, stretch / overlap)
             doubt = "overlap" if corrected in DECIDED else "multiplicity"
-        return cls(difference, before, after, found, doubt, bounded)
+        return cls(difference, before, after, judged, doubt, bounded)
 
     @property
     def decided(self) -> bool:
@@ -151,6 +163,7 @@ class Change:
 
 
 def by_verdict(changes: Iterable[Change]) -> dict[Verdict, list[Change]]:
+    """The changes grouped by the verdicts that a summary mentions, in its order."""
     changes = list(changes)
     return {name: group for name in _SAID if (group := [change for change in changes if change.verdict == name])}
 
@@ -163,9 +176,10 @@ class Effect:
     others: dict[Verdict, list[Change]]
 
     @classmethod
-    def of(cls, index: Index, arm: Arm) -> "Effect":
-        others = [name for name in ("log_loss", "brier", *index.headline.errors) if name != index.primary_measure]
-        return cls(Change.of(index, arm, index.primary_measure), by_verdict(Change.of(index, arm, n) for n in others))
+    def of(cls, index: Index, arm: Arm, primary_measure: str) -> "Effect":
+        names = [name for name in ("log_loss", "brier", *index.headline.errors) if name != primary_measure]
+        primary = Change.of(index, arm, primary_measure)
+        return cls(primary, by_verdict(Change.of(index, arm, name) for name in names))
 
     @property
     def disagree(self) -> bool:

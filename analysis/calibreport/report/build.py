@@ -50,9 +50,11 @@ def _draw(
 ) -> dict[str, Path]:
     """Each figure's folder. A figure is drawn again only if the results, its labels, the fonts or our code changed."""
     prose = {"manuscript": {"title", "authors", "keywords", "about", "omit", "displays", "main", "submission", "blind"}}
-    characters = unusual_characters(users_text(view.results))
+    characters = unusual_characters(users_text(view.index.results))
     fonts = covering_fonts(characters)[0] if characters else []
-    basis = fingerprint(view.every.model_dump_json(exclude=prose), PACKAGE / "report", version("matplotlib"), *fonts)
+    basis = fingerprint(
+        view.index.all_horizons.model_dump_json(exclude=prose), PACKAGE / "report", version("matplotlib"), *fonts
+    )
     folders = {name: cache / fingerprint(basis, repr(request))[:24] for name, request in requests.items()}
     if not for_print:
         folders = {name: whole if is_intact(whole) else whole.with_suffix(".screen") for name, whole in folders.items()}
@@ -66,14 +68,17 @@ def _draw(
 
 
 def _default_title(view: View) -> str:
-    purpose, names = f" for {view.predicted}" if view.outcome_named else "", view.names
-    if view.aim == "development":
+    names, aim, models = view.names, view.question.aim, view.question.models
+    purpose = f" for {names.predicted}" if names.outcome_named else ""
+    if aim == "development":
         return f"Development and validation of a prediction model{purpose}"
-    if view.aim == "comparison" and not view.further:
-        return f"Comparison of {names.a_model(view.models[0])} with {names.a_model(view.models[1])}{purpose}"
-    subject = "a prediction model" if view.unnamed else names.a_model(view.models[0])
-    subject = subject if len(view.models) == 1 else f"{words(len(view.models))} prediction models"
-    return f"{view.aim.capitalize()} of {subject}{purpose}"
+    if aim == "comparison" and not view.layout.further:
+        return f"Comparison of {names.a_model(models[0])} with {names.a_model(models[1])}{purpose}"
+    if len(models) > 1:
+        subject = f"{words(len(models))} prediction models"
+    else:
+        subject = "a prediction model" if names.unnamed else names.a_model(models[0])
+    return f"{aim.capitalize()} of {subject}{purpose}"
 
 
 def _metadata(prose: Prose, outline: Outline) -> dict[str, object]:
@@ -93,7 +98,7 @@ def _write(file: Path, text: str) -> None:
 
 def _write_tables(prose: Prose, folder: Path) -> Iterator[str]:
     """Yields the names of those that are exported."""
-    for one in [*prose.layout.placed.values(), *prose.layout.moved]:
+    for one in [*prose.placement.placed.values(), *prose.placement.moved]:
         if isinstance(one.content, Table):
             for language, text in markup(one.content, prose.folders).items():
                 _write(folder / f"{one.name}.{language}", text)
@@ -114,7 +119,7 @@ def _prepare_submission(prose: Prose, folder: Path) -> Iterator[str]:
     for name, table in prose.tables.items() if asked.blind else ():
         for language, text in markup(masked_table(table, names), prose.folders).items():
             _write(folder / "masked" / f"{name}.{language}", text)
-    drawn = prose.view.results.model_dump_json(
+    drawn = prose.view.index.results.model_dump_json(
         include={"models": True, "steps": True, "manuscript": {"labels", "levels"}}
     )
     if shown := names.found_in(drawn):
@@ -149,7 +154,7 @@ def build(
     prose = Prose(view, folders, f"{BUILD}/figures", dict(outline.headings), set(), adopted, own_displays)
     prose.write(outline.parts)
     lacking = missing_font_warning([*outline.characters, *taken_over.characters, *users_text(results)])
-    built = Built({}, [*prose.stale, *prose.layout.notices, *filter(None, [lacking])])
+    built = Built({}, [*prose.stale, *prose.placement.notices, *filter(None, [lacking])])
     figures = _draw(view, prose.figures, cache / "figures", jobs, for_print)
     shutil.rmtree(project / DOCUMENT, ignore_errors=True)
     with mirrored(project / BUILD) as folder:
@@ -169,7 +174,7 @@ def build(
         if page := calculator(view, view.manuscript.title or _default_title(view), folders):
             _write(folder / "calculator.html", page)
             built.exports["calculator.html"] = project / BUILD / "calculator.html"
-        layout = {"aliases": prose.layout.aliases, "adopted": dict.fromkeys(prose.adopted, True)}
+        layout = {"aliases": prose.placement.aliases, "adopted": dict.fromkeys(prose.adopted, True)}
         _write(folder / "layout.json", json.dumps(layout))
         _write(folder / "metadata.yml", json.dumps(_metadata(prose, outline), ensure_ascii=False))
     return built

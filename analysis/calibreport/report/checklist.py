@@ -30,11 +30,11 @@ class Entry(NamedTuple):
 
 
 def _claims(view: View, known: set[str]) -> Iterator[tuple[str, list[str], Status]]:
-    about, fitted, shown = view.manuscript.about, bool(view.fitted), "sec-performance" in known
-    split = len(view.design.splits) == 1 and view.design.name not in ("whole_sample", "optimism")
-    described = "tbl-characteristics" in known and view.described
+    about, fitted, shown = view.manuscript.about, bool(view.steps.fitted), "sec-performance" in known
+    split = len(view.steps.design.splits) == 1 and view.steps.design.name not in ("whole_sample", "optimism")
+    described = "tbl-characteristics" in known and view.layout.has_characteristics
     compared = (
-        bool(split or view.external)
+        bool(split or view.index.external)
         and described
         and bool(view.sets or view.steps.characteristics.groups[-1].kind == "test")
     )
@@ -43,17 +43,19 @@ def _claims(view: View, known: set[str]) -> Iterator[tuple[str, list[str], Statu
     predictors = ["data"] * ("part-predictors" in known)
     yield from ((item, [section], "stated") for item, (key, section) in _STATED.items() if key in about)
     yield "2", ["abstract"] * ("part-abstract" in known), "drafted"
-    if view.data.ineligible and "eligibility" not in about:
+    if view.steps.data.ineligible and "eligibility" not in about:
         yield "6b", ["data"], "drafted"
-    yield "5b", ["participants"] * bool(view.horizon), "drafted"
+    yield "5b", ["participants"] * bool(view.index.horizon), "drafted"
     yield "7", ["data", "provenance"], "drafted"
-    developed, selected = view.aim == "development", bool(view.results.selection)
-    sized = view.required(view.primary.model, "development") or view.required(view.primary.model, "validation")
+    developed, selected = view.question.aim == "development", bool(view.index.results.selection)
+    sized = view.reading.required(view.question.primary.model, "development") or view.reading.required(
+        view.question.primary.model, "validation"
+    )
     yield "4", ["abstract"] * ("part-abstract" in known), "drafted"
     yield "9a", [*predictors, *["models"] * selected], "drafted"
     yield "10", ["sample-size"], "supplied" if sized else "drafted"
     yield "11", ["data"], "supplied" if view.steps.imputation else "drafted"
-    yield "22", ["model", "equations"] * bool(view.equation(view.primary.model)), "supplied"
+    yield "22", ["model", "equations"] * bool(view.index.equation(view.question.primary.model)), "supplied"
     yield "27a", ["model"] * developed, "drafted"
     yield "12a", ["design"], "supplied"
     yield "12b", predictors, "supplied"
@@ -61,12 +63,12 @@ def _claims(view: View, known: set[str]) -> Iterator[tuple[str, list[str], Statu
     yield "12d", ["design"] * ("sec-centres" in known), summarised
     yield "12e", ["measures", "statistics"], "supplied" if "part-measures" in known else "drafted"
     yield "12f", ["recalibration"], "supplied"
-    printed = not fitted or bool(developed and view.equation(view.primary.model))
+    printed = not fitted or bool(developed and view.index.equation(view.question.primary.model))
     sections = ["models", *["equations"] * developed] * (fitted or bool(view.steps.equations))
     yield "12g", sections, "supplied" if printed else "drafted"
     yield "13", ["models"] * (fitted and balance), "supplied" if developed else "drafted"
     yield "14", ["subgroups"], "drafted"
-    yield "15", ["measures"], "supplied" if view.rule else "drafted"
+    yield "15", ["measures"], "supplied" if view.steps.measures.rule else "drafted"
     yield "16", ["participants"] * compared, "drafted"
     yield "18f", ["declarations", "provenance"] * ("code" in about), "drafted"
     yield "20a", ["participants"], "drafted"
@@ -76,12 +78,13 @@ def _claims(view: View, known: set[str]) -> Iterator[tuple[str, list[str], Statu
     yield (
         "23a",
         ["performance", "subgroups"] * shown,
-        "supplied" if view.tested.interval and "sec-subgroups" in known else "drafted",
+        "supplied" if view.evaluation.tested.interval and "sec-subgroups" in known else "drafted",
     )
     yield "23b", ["centres"], summarised
     yield (
         "24",
-        ["performance" if view.main.calibrators else "comparisons", "parameters"] * bool(view.calibrators),
+        ["performance" if view.main.question.calibrators else "comparisons", "parameters"]
+        * bool(view.question.calibrators),
         "supplied" if shown and "sec-parameters" in known else "drafted",
     )
     yield "26", ["limitations"], "drafted"
@@ -90,11 +93,11 @@ def _claims(view: View, known: set[str]) -> Iterator[tuple[str, list[str], Statu
 def checklist(view: View, known: set[str], headings: dict[str, str]) -> dict[str, Entry]:
     """The items that the report addresses, with the titles of their sections. `known` holds the report's labels."""
     entries = {}
-    if view.aim == "development":
-        idle = ["12d", "23b"] * (not view.design.centres and not view.data.cluster) + [
+    if view.question.aim == "development":
+        idle = ["12d", "23b"] * (not view.steps.design.centres and not view.steps.data.cluster) + [
             "16",
             "20c",
-        ] * view.design.shares_rows
+        ] * view.steps.design.shares_rows
         entries = dict.fromkeys(idle, Entry([], "absent"))
     for item, sections, status in _claims(view, known):
         printed = [name for name in sections if name not in _AUTHORS_HEADINGS or f"part-{name}" in known]

@@ -72,7 +72,7 @@ class Display:
 
 
 @dataclass
-class Layout:
+class Placement:
     """Where each display stands, by the label that its template gave it."""
 
     placed: dict[str, Display] = field(default_factory=dict)
@@ -99,19 +99,19 @@ class Layout:
 
 
 def _rank(view: View, label: str) -> int:
-    order = [*_BY_AIM[view.aim], *_THEN, *_THEN_REST]
+    order = [*_BY_AIM[view.question.aim], *_THEN, *_THEN_REST]
     return order.index(stem) if (stem := re.sub(r"-\d+$", "", label)) in order else len(order)
 
 
-def _displacement_notice(layout: Layout, kept: list[str], displaced: list[str], own: int) -> str:
+def _displacement_notice(placement: Placement, kept: list[str], displaced: list[str], own: int) -> str:
     """Names the displays that left the main text to make room for the author's `own`, and says how to choose."""
 
     def as_chosen(label: str) -> list[str]:
         """The labels by which `report.main` knows a display: one for each panel of a joined figure."""
-        return list(_JOINED) if label in layout.aliases else [label]
+        return list(_JOINED) if label in placement.aliases else [label]
 
     def described(label: str) -> str:
-        title = re.split(r"\.(?: |$)", as_read(layout.placed[label].caption))[0]
+        title = re.split(r"\.(?: |$)", as_read(placement.placed[label].caption))[0]
         return f"{' and '.join(as_chosen(label))} ({title})"
 
     cause = "Your own table or figure counts" if own == 1 else f"Your own {own} tables and figures count"
@@ -124,28 +124,28 @@ def _displacement_notice(layout: Layout, kept: list[str], displaced: list[str], 
     )
 
 
-def lay_out(view: View, displays: Iterable[Display], own: int, has_supplement: bool) -> Layout:
+def place(view: View, displays: Iterable[Display], own: int, has_supplement: bool) -> Placement:
     """`own` is the number of the author's displays, which count against the budget."""
-    asked, layout = view.manuscript, Layout({one.label: one for one in displays})
-    main = [label for label in layout.placed if label.startswith(("fig-", "tbl-"))]
+    asked, placement = view.manuscript, Placement({one.label: one for one in displays})
+    main = [label for label in placement.placed if label.startswith(("fig-", "tbl-"))]
     if asked.displays is None and asked.main is None:
-        return layout
+        return placement
     chosen = [label.removeprefix("@") for label in asked.main or []]
     if unknown := [label for label in chosen if label not in main]:
         raise StudyError("report.main", f"the report has no {unknown[0]!r}", suggest(unknown[0], main))
     if len(view.sets) < 2 and set(_JOINED) <= set(main if asked.main is None else chosen):
-        layout._join()
+        placement._join()
         main, chosen = ([label for label in labels if label != _JOINED[1]] for labels in (main, chosen))
     if asked.main is None:
         deserving = sorted(main, key=lambda label: _rank(view, label))[: asked.displays]
         chosen = deserving[: max((asked.displays or 0) - own, 0)]
         if has_supplement and chosen != deserving:
-            layout.notices.append(_displacement_notice(layout, chosen, deserving[len(chosen) :], own))
+            placement.notices.append(_displacement_notice(placement, chosen, deserving[len(chosen) :], own))
     if asked.displays is not None and (count := len(set(chosen)) + own) > asked.displays:
-        layout.notices.append(f"Your own choice makes {count} tables and figures, more than `report.displays`.")
+        placement.notices.append(f"Your own choice makes {count} tables and figures, more than `report.displays`.")
     leaving = [label for label in main if label not in chosen]
     if leaving and not has_supplement:
-        layout.notices.append("The supplement is left out, so every table and figure stays in the main text.")
+        placement.notices.append("The supplement is left out, so every table and figure stays in the main text.")
     for label in leaving if has_supplement else []:
-        layout._move(label)
-    return layout
+        placement._move(label)
+    return placement

@@ -12,7 +12,6 @@ from calibreport.report.markdown import escape
 from calibreport.report.project import RESULT_STYLE
 from calibreport.report.view import View
 from calibreport.results import NONE, Difference, Estimate, Parameter
-from calibreport.results.index import Scope
 
 _SIGNS = {
     "≤|<=": "up to",
@@ -50,7 +49,7 @@ def _fields(value: str, lower: str, upper: str, level: str) -> dict[str, str]:
 def _at(view: View, record: Estimate | Parameter) -> list[list[str]]:
     """What a key may say of the horizon. The primary one need not be named."""
     named = [[f"at {record.horizon:g}"]] if record.horizon else []
-    return named + [[]] * (record.horizon == view.horizon)
+    return named + [[]] * (record.horizon == view.index.horizon)
 
 
 def _names(view: View, record: Estimate | Parameter, at: list[str]) -> list[str]:
@@ -62,7 +61,7 @@ def _names(view: View, record: Estimate | Parameter, at: list[str]) -> list[str]
     path = ["difference" if isinstance(record, Difference) else "result", record.model, record.calibrator]
     if isinstance(record, Difference) and record.reference != (record.model, NONE):
         path.append(f"vs {record.reference_model}")
-    path += [record.partition] if record.partition != view.partition else []
+    path += [record.partition] if record.partition != view.index.partition else []
     path += filter(None, [record.subgroup, record.class_ and f"class {record.class_}"])
     return [*path, *at, record.measure]
 
@@ -85,20 +84,24 @@ def quotable(view: View) -> Iterator[tuple[str, str]]:
 
 
 def _at_a_horizon(primary: View, view: View) -> Iterator[tuple[str, str]]:
-    sets = [one.within for one in view.sets]
-    between = (d for d in view.results.differences if d.model != d.reference_model)
-    for record in [*view.results.estimates, *view.results.differences, *(one.reversed() for one in between)]:
+    sets = [one.index.within for one in view.sets]
+    between = (d for d in view.index.results.differences if d.model != d.reference_model)
+    for record in [
+        *view.index.results.estimates,
+        *view.index.results.differences,
+        *(one.reversed() for one in between),
+    ]:
         fields = _fields(primary.show.value(record), *primary.show.bounds(record), view.show.level)
         fields |= {"n": numbers.count(record.n)} | (
             {} if record.events is None else {"events": numbers.count(record.events)}
         )
         if isinstance(record, Difference):
-            place = view.scoped(Scope(record.subgroup, horizon=view.scope.horizon)) if record.subgroup in sets else view
+            place = view.index.in_set(record.subgroup) if record.subgroup in sets else view.index
             fields["verdict"] = Change.judge(place, record).verdict
             fields |= {} if record.p_value is None else {"p_value": numbers.p_value(record.p_value)}
         for path in _paths(primary, record):
             yield from ((f"{path}.{name}", text) for name, text in fields.items())
-    for p in view.results.parameters:
+    for p in view.index.results.parameters:
         value, lower, upper = (numbers.fixed(x, digits.of_parameter(p)) for x in (p.value, p.lower, p.upper))
         fields = _fields(value, lower, upper, view.show.level)
         for path in _paths(primary, p):
@@ -106,12 +109,16 @@ def _at_a_horizon(primary: View, view: View) -> Iterator[tuple[str, str]]:
 
 
 def _facts(view: View) -> dict[str, str]:
-    counts = {"analysed": view.data.n, "records": view.data.rows_read, "tested": view.tested.n}
-    if (events := view.events(view.data)) is not None:
-        counts |= {"events": events, "tested_events": view.tested.events or 0}
+    counts = {"analysed": view.steps.data.n, "records": view.steps.data.rows_read, "tested": view.evaluation.tested.n}
+    if (events := view.evaluation.events(view.steps.data)) is not None:
+        counts |= {"events": events, "tested_events": view.evaluation.tested.events or 0}
     facts = {f"count.{name}": numbers.count(number) for name, number in counts.items()}
     facts["setting.level"] = view.show.level
-    return facts | ({} if events is None or view.rule else {"setting.threshold": numbers.exact_percent(view.threshold)})
+    return facts | (
+        {}
+        if events is None or view.steps.measures.rule
+        else {"setting.threshold": numbers.exact_percent(view.steps.measures.threshold)}
+    )
 
 
 def _values_by_key(view: View) -> dict[str, set[str]]:

@@ -7,10 +7,10 @@ from calibreport.core.text import fold, singular_and_plural
 from calibreport.report.levels import named_levels
 from calibreport.report.numbers import NBSP, setting
 from calibreport.results import NONE, Arm, Results
-from calibreport.results.data_steps import DataStep, EquationStep
+from calibreport.results.data_steps import DataStep, EquationStep, ExternalDataStep
 from calibreport.results.follow_up import FollowUpStep
 from calibreport.results.modelling import OddsRatio, Value
-from calibreport.results.question import scores_among
+from calibreport.results.step_lookup import scores_among
 from calibreport.results.steps import CalibratorStep, ModelStep
 
 _COMMON = re.compile(
@@ -19,6 +19,8 @@ _COMMON = re.compile(
     r"ten|thirty|acute|severe|early|late|poor|good|major|heart|kidney|breast|lung|unplanned|incident|new|type"
 )
 """Words that describe outcomes, and are no names. Any other keeps its capital: it may be Crohn or Alzheimer."""
+_UNNAMED = re.compile(r"(?i)(y|label|class|target|outcome|event|response|status|obs|truth)(s|es)? ?(true|\d*)")
+"""Names of an outcome's column that say nothing of the outcome."""
 _MODEL_NOUN = re.compile(
     r"(?i)(?<!\w)(model|SVM|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool)$"
 )
@@ -55,44 +57,77 @@ def outcome_in_sentence(name: str, labelled: bool) -> str:
 
 class Names:
     def __init__(self, results: Results) -> None:
-        models, calibrators = results.steps_of(ModelStep), results.steps_of(CalibratorStep)
-        self._own: dict[str, str] = {}
+        manuscript = results.manuscript
+        (data,) = results.steps_of(DataStep)
+        self._labels = {fold(name): label for name, label in [*data.labels.items(), *manuscript.labels.items()]}
+        self._levels = named_levels(results)
+        self._outcome_column = data.outcome
+        self._has_external_data = bool(results.steps_of(ExternalDataStep))
+        follow_up = results.step_of(FollowUpStep)
+        self._time_units = singular_and_plural(follow_up.unit) if follow_up else ("", "")
+
+        # Whatever the study left under the name of its method gets a name of ours.
+        models = results.steps_of(ModelStep)
+        calibrators = results.steps_of(CalibratorStep)
+        equations = results.steps_of(EquationStep)
         self._built_in = {step.name: step for step in models if step.name == step.method and step.title}
         self._calibrators = {step.name: step.phrase for step in calibrators if step.name == step.method}
-        (data,) = results.steps_of(DataStep)
-        self._labels = {fold(name): label for name, label in [*data.labels.items(), *results.manuscript.labels.items()]}
-        for step in results.steps_of(EquationStep):
-            if step.name == step.method:
-                self._own[step.name] = "published equation" if step.method == "equation" else "points score"
-        self._refits = {step.refit: step.name for step in results.steps_of(EquationStep) if step.refit}
-        inputs = [(equation.model, one) for equation in results.equations for one in equation.inputs]
-        self._spans = {one.name: one.spread.last_centile - one.spread.first_centile for _, one in inputs if one.spread}
-        self._bent = {(model, one.name) for model, one in inputs if one.knots or (one.spread and one.spread.two_valued)}
-        self._time_unit = next((singular_and_plural(step.unit) for step in results.steps_of(FollowUpStep)), ("", ""))
+        self._published = {
+            step.name: "published equation" if step.method == "equation" else "points score"
+            for step in equations
+            if step.name == step.method
+        }
+        self._refits = {step.refit: step.name for step in equations if step.refit}
         self._scores = scores_among(results)
-        self._outcome, self._alone = data.outcome, len(results.models) == 1
-        self._levels = named_levels(results)
+        self._has_one_model = len(results.models) == 1
+
+        self._spans: dict[str, float] = {}
+        """The width of each numeric predictor's range."""
+        self._not_per_unit: set[tuple[str, str]] = set()
+        """Each model and predictor whose ratio holds for two values only: a spline, or a code."""
+        for equation in results.equations:
+            for given in equation.inputs:
+                if given.spread:
+                    self._spans[given.name] = given.spread.last_centile - given.spread.first_centile
+                if given.knots or (given.spread and given.spread.two_valued):
+                    self._not_per_unit.add((equation.model, given.name))
+
+        self.unit = manuscript.unit
+        self.units = manuscript.units
+        self.outcome = manuscript.outcome_label or self.column(data.outcome)
+        self.outcome_named = not _UNNAMED.fullmatch(self.outcome)
+        self.predicted = outcome_in_sentence(
+            self.outcome, bool(manuscript.outcome_label or self.has_label(data.outcome))
+        )
+        """What follows "predicting"."""
+        self.unnamed = [name.casefold() for name in results.models] == ["model"]
+        """Whether the study has one model, and gave it no name."""
+
+    def sample(self, kind: str) -> str:
+        """The heading of all the rows, or of the development or test rows."""
+        test = "External" if self._has_external_data else "Test"
+        return {"all": "All", "development": "Development", "test": test}[kind]
 
     def model(self, name: str) -> str:
         """For headings and tables."""
         if name in self._refits:
             return f"{self.model(self._refits[name])}, refitted"
-        if name in self._own:
-            return capital(self._own[name])
+        if name in self._published:
+            return capital(self._published[name])
         return self._built_in[name].title if name in self._built_in else "Model" if name == "model" else name
 
     def the_model(self, name: str) -> str:
         """For sentences."""
         if name in self._refits:
             return f"the refitted {self.the_model(self._refits[name]).removeprefix('the ')}"
-        if name in self._own:
-            return f"the {self._own[name]}"
+        if name in self._published:
+            return f"the {self._published[name]}"
         if re.match(r"(?i)(with|without|no|all|plus)\b", name):
             return f"the model {lower(name)}" if name.lower().startswith("with") else f"the model “{name}”"
         if name in self._built_in:
             return f"the {self._built_in[name].phrase}"
         if name.casefold() == "model":
-            return "the model" if self._alone else f"the model named “{name}”"
+            return "the model" if self._has_one_model else f"the model named “{name}”"
         if re.match(r"(?i)model[\W_\d]", name):
             return name
         return (
@@ -101,7 +136,7 @@ class Names:
 
     def a_model(self, name: str) -> str:
         """On first mention. A name that the study gave is already definite."""
-        return f"a{self.the_model(name)[3:]}" if name in {*self._built_in, *self._own} else self.the_model(name)
+        return f"a{self.the_model(name)[3:]}" if name in {*self._built_in, *self._published} else self.the_model(name)
 
     def method(self, name: str) -> str:
         """A calibrator, for sentences."""
@@ -124,7 +159,7 @@ class Names:
         return order.index(value)
 
     def outcome_value(self, name: str) -> str:
-        return self.level(self._outcome, name)
+        return self.level(self._outcome_column, name)
 
     def the_class(self, name: str) -> str:
         """For sentences. A bare number would be taken for a count."""
@@ -152,11 +187,11 @@ class Names:
         """What an odds ratio compares."""
         start, end = (self.value(ratio.predictor, value) for value in (ratio.from_, ratio.to))
         unit = isinstance(ratio.from_, float) and isinstance(ratio.to, float) and abs(ratio.to - ratio.from_ - 1) < 1e-9
-        straight = unit and (ratio.model, ratio.predictor) not in self._bent
+        straight = unit and (ratio.model, ratio.predictor) not in self._not_per_unit
         return ("per unit" if straight else f"{end} vs {start}") + f", at {self.held(ratio.at)}" * bool(ratio.at)
 
     def time(self, value: float) -> str:
-        return f"{setting(value)}{NBSP}{self._time_unit[value != 1]}"
+        return f"{setting(value)}{NBSP}{self._time_units[value != 1]}"
 
     def has_label(self, name: str) -> bool:
         return fold(name) in self._labels

@@ -5,19 +5,26 @@ from functools import cached_property
 
 from calibreport.reading import Reading
 from calibreport.report import digits, numbers
+from calibreport.report.evaluation import Evaluation
+from calibreport.report.layout import Layout
 from calibreport.report.names import lower
 from calibreport.results import Difference, Estimate
 from calibreport.results.index import Index
+from calibreport.results.question import Question
 
 
 class Printer:
-    def __init__(self, index: Index, reading: Reading) -> None:
-        self._index, self._reading = index, reading
+    def __init__(
+        self, index: Index, question: Question, reading: Reading, evaluation: Evaluation, layout: Layout
+    ) -> None:
+        self._index = index
+        self._question = question
+        self._reading = reading
+        self._featured_arms = question.arms(layout.featured, question.first_calibrators)
         self.level = numbers.exact_percent(index.steps.bootstrap.level)
-        self.ci = f" ({self.level} CI)" if index.tested.interval or index.approximate else ""
+        self.ci = f" ({self.level} CI)" if evaluation.tested.interval or evaluation.approximate else ""
         """What follows the title of a column of estimates."""
         self.keys: Callable[[Estimate, str], str] | None = None
-        """If set, gives what stands in running text for a record's field, in place of its digits."""
 
     def label(self, measure: str) -> str:
         """A measure's name in a sentence."""
@@ -32,15 +39,20 @@ class Printer:
     @cached_property
     def precision(self) -> dict[str, int]:
         """The digits of each measure."""
-        index = self._index
-        found = {name: measure.digits for name, measure in index.measures.items()}
-        primary = self._reading.effect(index.primary.model).primary if index.calibrators else None
-        real = primary.difference.estimate if primary and primary.decided else None
-        for name in {*index.available(index.primary_measure, *index.headline.main), "net_benefit"} & set(found):
-            estimates = (index.estimate(arm, name) for arm in index.arms(index.featured, index.first_calibrators))
-            change = real if name == index.primary_measure else None
-            found[name] = digits.of_measure(estimates, change, index.measures[name])
-        return {name: found[measure.follows or name] for name, measure in index.measures.items()}
+        index, primary_measure = self._index, self._question.primary_measure
+        needed = {name: measure.digits for name, measure in index.measures.items()}
+        for name in {*index.available(primary_measure, *index.headline.main), "net_benefit"} & set(needed):
+            estimates = [index.estimate(arm, name) for arm in self._featured_arms]
+            change = self._decided_change() if name == primary_measure else None
+            needed[name] = digits.of_measure(estimates, change, index.measures[name])
+        return {name: needed[measure.follows or name] for name, measure in index.measures.items()}
+
+    def _decided_change(self) -> float | None:
+        """The first calibrator's change of the primary measure, if the text calls it real."""
+        if not self._question.calibrators:
+            return None
+        change = self._reading.effect(self._question.primary.model).primary
+        return change.difference.estimate if change.decided else None
 
     def digits(self, record: Estimate) -> int:
         shared = 0 if record.class_ else self.precision[record.measure]

@@ -22,7 +22,7 @@ from calibreport.report.adopted.keys import Live, with_keys
 from calibreport.report.adopted.marks import END, mark_numbers
 from calibreport.report.adopted.part import SLOT, Adopted, Present
 from calibreport.report.checklist import checklist
-from calibreport.report.displays import Display, Layout, lay_out
+from calibreport.report.displays import Display, Placement, place
 from calibreport.report.figures import FigureRequest
 from calibreport.report.inline import unambiguous
 from calibreport.report.markdown import escape, series
@@ -145,7 +145,7 @@ class Prose:
     figures: dict[str, FigureRequest] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
     slider: str | None = None
-    layout: Layout = field(default_factory=Layout)
+    placement: Placement = field(default_factory=Placement)
     stale: list[str] = field(default_factory=list)
     """What is out of date in each adopted part that must not be submitted."""
     _live: dict[str, Live] = field(default_factory=dict)
@@ -175,7 +175,11 @@ class Prose:
 
     def _figure(self, label: str, kind: str, alt: str, caller: Callable[[], str], **options: Any) -> Markup:
         if "arms" in options:
-            own = self._shown.classifying if kind == self.view.style.confusion else self._shown.risky
+            own = (
+                self._shown.index.classifying
+                if kind == self.view.layout.style.confusion
+                else self._shown.index.with_risks
+            )
             options["arms"] = own(options["arms"])
             if not options["arms"]:
                 return Markup()
@@ -195,7 +199,7 @@ class Prose:
         return ""
 
     def _moved(self) -> Markup:
-        blocks = (self._block(one.label, one.markdown(self.figure_folder)) for one in self.layout.moved)
+        blocks = (self._block(one.label, one.markdown(self.figure_folder)) for one in self.placement.moved)
         return Markup("").join(blocks)
 
     def _explorer(self) -> Markup:
@@ -232,7 +236,7 @@ class Prose:
         environment.globals |= {"r": _Current(lambda: self._shown), "reading": _Current(lambda: self._shown.reading)}
         environment.globals |= {"within": self._within, "show": view.show, "names": view.names}
         environment.globals |= {
-            "task": _TaskWords(environment, view.results.task, *view.style.words),
+            "task": _TaskWords(environment, view.index.results.task, *view.layout.style.words),
             "Arm": Arm,
             "NONE": NONE,
         }
@@ -262,17 +266,17 @@ class Prose:
             self.known |= {*self._displays, *(f"part-{part}" for part, text in texts.items() if text)}
             self.headings |= headings_in("\n".join(texts.values()))
             self.known |= set(self.headings)
-            self.layout = lay_out(self.view, self._displays.values(), self.own_displays, bool(texts.get("supplement")))
+            self.placement = place(self.view, self._displays.values(), self.own_displays, bool(texts.get("supplement")))
         if texts.get("supplement"):
             texts["supplement"] = self.fill("parts/supplement")  # With the last captions of what has moved there.
-        self.layout.aliases |= self._aliases
+        self.placement.aliases |= self._aliases
         for part, one in self.adopted.items():
             present = self.present(part, one.keys)
             texts[part] = one.filled(self.generated[part], present.values)
             if fault := one.fault(present):
                 self.stale.append(fault)
         absent = [part for part in _ASKED_FOR if part not in (*wanted, *omitted) and self.fill(f"parts/{part}")]
-        self.layout.notices += (_ABSENT.format(part) for part in absent)
+        self.placement.notices += (_ABSENT.format(part) for part in absent)
         self._place(texts)
 
     @cached_property
@@ -303,16 +307,18 @@ class Prose:
 
     def present(self, part: str, keys: Iterable[str] = ()) -> Present:
         """What an author's version of `part`, which quotes `keys`, is held against."""
-        results = self.view.every
+        results = self.view.index.all_horizons
         printed = sorted(f"{record.n} {record.estimate or 0:z.3f}" for record in results.gathered("estimates"))
         digest = fingerprint(results.provenance.data_sha256, *printed)
         return Present(self.live(part).text, self.values(part, keys), digest)
 
     def _place(self, texts: dict[str, str]) -> None:
-        blocks = self._blocks | {label: one.markdown(self.figure_folder) for label, one in self.layout.placed.items()}
+        blocks = self._blocks | {
+            label: one.markdown(self.figure_folder) for label, one in self.placement.placed.items()
+        }
         for part, text in texts.items():
             self.parts[part] = re.sub(r"\n{3,}", "\n\n", SLOT.sub(lambda match: blocks[match[1]], text)).strip()
-        displays = [*self.layout.placed.values(), *self.layout.moved]
+        displays = [*self.placement.placed.values(), *self.placement.moved]
         self.figures = {one.name: one.content for one in displays if isinstance(one.content, FigureRequest)}
         self.tables = {one.name: one.content for one in displays if isinstance(one.content, Table)}
 

@@ -1,33 +1,18 @@
-"""Looks up the records of `Results`, and names the arms that the report is about."""
+"""Looks up the records of `Results`. Which of them matter is for `question.py` to say."""
 
-import functools
-import operator
-from collections import Counter
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+import copy
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-from calibreport.core.errors import StudyError
-from calibreport.results import data_steps, modelling, steps
-from calibreport.results.alerts import Alert
 from calibreport.results.base import NONE, Arm
+from calibreport.results.data_steps import ExternalDataStep
 from calibreport.results.equations import Equation
-from calibreport.results.follow_up import Cohort, FollowUpStep
+from calibreport.results.follow_up import Cohort
 from calibreport.results.headlines import HEADLINES
-from calibreport.results.question import question_in, scores_among
-from calibreport.results.records import (
-    CORRECTED,
-    FEWEST_IN_LEVEL,
-    OUT_OF_BAG,
-    THRESHOLD,
-    Difference,
-    Estimate,
-    MeasureInfo,
-    Parameter,
-)
+from calibreport.results.records import CORRECTED, OUT_OF_BAG, THRESHOLD, Difference, Estimate, MeasureInfo, Parameter
+from calibreport.results.step_lookup import Steps
+from calibreport.results.steps import ModelStep
 from calibreport.results.store import Results
-
-FEATURED = 2
-"""Up to this many models are each shown in full. Of more, the first is, and all stand side by side."""
 
 
 class Level(NamedTuple):
@@ -41,66 +26,12 @@ class Level(NamedTuple):
         return f"{self.column}={self.value}"
 
 
-def _together(first: data_steps.ExternalDataStep, second: data_steps.ExternalDataStep) -> data_steps.ExternalDataStep:
-    """Two external sets' counts of rows, summed."""
-    counts = ("rows_read", "no_outcome", "no_prediction", "incomplete", "n", "n_units", "incomplete_rows")
-    sums: dict[str, Any] = {name: getattr(first, name) + getattr(second, name) for name in counts}
-    sums["class_counts"] = list(map(operator.add, first.class_counts, second.class_counts))
-    sums["ineligible"] = [
-        one.model_copy(update={"n": one.n + other.n, "unknown": one.unknown + other.unknown})
-        for one, other in zip(first.ineligible, second.ineligible, strict=True)
-    ]
-    return first.model_copy(update=sums | {"name": "", "unseen": dict(Counter(first.unseen) + Counter(second.unseen))})
-
-
-class Steps:
-    """The steps by kind. A kind that occurs once is that step, or None where it may be absent."""
-
-    def __init__(self, results: Results) -> None:
-        (self.data,) = results.steps_of(data_steps.DataStep)
-        (self.design,) = results.steps_of(steps.DesignStep)
-        (self.measures,) = results.steps_of(steps.MeasuresStep)
-        (self.characteristics,) = results.steps_of(data_steps.CharacteristicsStep)
-        (self.bootstrap,) = results.steps_of(steps.BootstrapStep)
-        self.externals = results.steps_of(data_steps.ExternalDataStep)
-        self.external = functools.reduce(_together, self.externals) if self.externals else None
-        self.weights = results.step_of(data_steps.WeightsStep)
-        self.table_one = results.step_of(data_steps.PlacesStep) or self.characteristics
-        self.equations = results.steps_of(data_steps.EquationStep)
-        self.predictors = results.step_of(data_steps.PredictorsStep)
-        self.tuning = results.step_of(steps.TuningStep)
-        self.optimism = results.step_of(steps.OptimismStep)
-        self.bounds = results.step_of(steps.BoundsStep)
-        self.sample_size = results.step_of(modelling.SampleSizeStep)
-        self.imputation = results.step_of(modelling.ImputationStep)
-        self.explanation = results.step_of(modelling.ExplanationStep)
-        self.final_fits = {step.name: step for step in results.steps_of(modelling.FinalFitStep)}
-        self.follow_up = results.step_of(FollowUpStep)
-        self.alerts = results.steps_of(Alert)
-        self.supplied = results.steps_of(data_steps.SuppliedStep)
-        self.subgroups = results.steps_of(steps.SubgroupStep)
-        self.models = results.steps_of(steps.ModelStep)
-        self.calibrators = results.steps_of(steps.CalibratorStep)
-        self.arms = results.steps_of(steps.ArmStep)
-        self.overlaps = results.steps_of(steps.OverlapStep)
-        self.refits = results.steps_of(steps.RefitStep)
-        self.apparent_fits = results.steps_of(steps.ApparentFitStep)
-
-    def stretch(self, *models: str) -> float:
-        """For a model's intervals, or those of a difference between two: see `OverlapStep`."""
-        fitted = set(models) & {step.name for step in self.models}
-        return next((step.stretch for step in self.overlaps if set(step.models) == fitted), 1)
-
-    def calibrator(self, name: str) -> steps.CalibratorStep:
-        return next(step for step in self.calibrators if step.name == name)
-
-
 def leading_partition(results: Results) -> str:
     """The partition that the report is about. Optimism correction flatters any model but a linear one."""
     partitions = {estimate.partition for estimate in results.estimates}
     if CORRECTED not in partitions:
         return "test"
-    linear = all(step.linear for step in results.steps_of(steps.ModelStep))
+    linear = all(step.linear for step in results.steps_of(ModelStep))
     return OUT_OF_BAG if OUT_OF_BAG in partitions and not linear else CORRECTED
 
 
@@ -108,124 +39,124 @@ def _key(record: Any, name: str) -> tuple[Any, ...]:
     return (record.arm, name, record.partition, record.subgroup, record.class_)
 
 
-class Scope(NamedTuple):
-    """Which part of the results an `Index` is about."""
-
-    within: str = ""
-    """An external set's key. It then stands wherever no subgroup is named."""
-    judged: bool = False
-    """Whether to see no calibrator but the one under which the aim judges the models."""
-    horizon: float | None = None
-    """By default, the primary one."""
-
-
 class Index:
-    """An empty `partition` means the one that the report is about."""
+    """The records at one horizon, by default the primary one. An empty `partition` means the leading one."""
 
-    def __init__(self, results: Results, scope: Scope = Scope()) -> None:  # noqa: B008 (a tuple)
-        self.every, results = results, results.at(scope.horizon or results.manuscript.primary_horizon)
-        """The results at every horizon."""
-        self.results, self.scope, self.within, self.horizon = results, scope, scope.within, results.horizon
+    def __init__(self, results: Results, horizon: float | None = None) -> None:
+        self.all_horizons = results
+        self.results = results = results.at(horizon or results.manuscript.primary_horizon)
+        self.horizon = results.horizon
+        self.within = ""
+        """An external set's key, which then stands wherever no subgroup is named. `in_set` gives it."""
+        self.steps = Steps(results)
+        self.classes = results.classes
+        self.headline = HEADLINES[results.task]
         self.measures = {measure.name: measure for measure in results.measures}
         self.class_measures = {measure.name: measure for measure in results.class_measures}
-        self._estimates = {_key(e, e.measure): e for e in results.estimates}
-        self._differences = {(*_key(d, d.measure), d.reference): d for d in results.differences}
-        self._curves = {_key(c, c.kind): c.shown for c in results.curves}
-        self._statistics = {_key(s, s.kind): {**s.values, **s.masked} for s in results.statistics if s.fold is None}
+        self.learned = [record for record in results.parameters if record.parameter != THRESHOLD]
+        """The calibrators' parameters."""
 
-        self.steps, self.headline, self.scores = Steps(results), HEADLINES[results.task], scores_among(results)
-        question = question_in(results, results.manuscript)
-        self.aim, self.models, self.classes = question.aim, question.models, results.classes
-        self.calibrators = question.calibrators
-        if scope.judged and self.aim != "recalibration":
-            self.calibrators = [name for name in self.calibrators if name == question.judged]
-        self.data, self.design = self.steps.data, self.steps.design
-        self.fewest_quoted = max(FEWEST_IN_LEVEL, results.manuscript.small_cells or 0)
-        """The events, and non-events, that a subgroup or centre needs for the text to quote it."""
-        self.set_name = self.within.partition("=")[2]
-        self.external = next((one for one in self.steps.externals if one.name == self.set_name), self.steps.external)
-        self.among_sets = len(self.steps.externals) if self.within else 1
-        self.fitted, self.corrected = [step.name for step in self.steps.models], self.design.name == "optimism"
-        self.flexible = [step.name for step in self.steps.models if not step.linear]
         self.partition = leading_partition(results)
         self.out_of_bag = self.partition == OUT_OF_BAG
+        self.corrected = self.steps.design.name == "optimism"
         self.plotted = "train" if self.corrected else "test"
         """The partition of the curves and counts. An optimism correction has only apparent ones."""
-        shown = FEATURED if len(self.models) <= FEATURED or self.aim == "comparison" else 1
-        self.featured, self.further = self.models[:shown], self.models[shown:]
-        self.first_calibrators = [NONE, *self.calibrators[:1]]
-        self.primary = Arm(self.models[0], self.first_calibrators[-1])
-        self.reference = Arm(question.reference, self.primary.calibrator)
-        """The arm from which other models' differences are taken."""
-        self.primary_measure = results.manuscript.primary_measure
-        if not self.has(self.primary, self.primary_measure):
-            found = f"these results have no {self.primary_measure}"
-            raise StudyError("report.primary_measure", found, "Choose another.")
-        if not all(self.offers(arm, self.primary_measure) for arm in (self.primary, self.reference)):
-            self.primary_measure = "auc"
-        self.tested = self.estimate(self.primary, "log_loss" if self.has_risks(self.primary) else "auc")
-        """A record that gives the size of the test data, and shows whether estimates have bootstrap intervals."""
-        self.approximate = [e for e in results.estimates if (e.interval, e.partition) == ("abcloc", self.partition)]
-        """The optimism-corrected estimates that have an interval."""
-        self.tested = self.tested.model_copy(update={"interval": ""}) if self.corrected else self.tested
 
-    def scoped(self, scope: Scope) -> Self:
-        return self if scope == self.scope else type(self)(self.every, scope)
+        self._estimates = {_key(record, record.measure): record for record in results.estimates}
+        self._differences = {
+            (*_key(record, record.measure), record.reference): record for record in results.differences
+        }
+        self._curves = {_key(curve, curve.kind): curve.shown for curve in results.curves}
+        self._statistics = {
+            _key(record, record.kind): {**record.values, **record.masked}
+            for record in results.statistics
+            if record.fold is None
+        }
+        self._by_horizon = {horizon: self, self.horizon: self}
 
-    @cached_property
-    def horizons(self) -> list[Self]:
-        """One for each horizon, in order."""
-        every = (one.horizon for one in self.every.by_horizon if one.horizon)
-        return [self if one == self.horizon else self.scoped(self.scope._replace(horizon=one)) for one in every]
+    def in_set(self, key: str) -> "Index":
+        """The same records, seen from one external set. An empty key means all the test data."""
+        if key == self.within:
+            return self
+        narrowed = copy.copy(self)
+        narrowed.within = key
+        return narrowed
+
+    def at(self, horizon: float | None) -> "Index":
+        """The index of another horizon in the same set, or with None of the primary one. Each is made once."""
+        if horizon not in self._by_horizon:
+            other = Index(self.all_horizons, horizon)
+            other._by_horizon = self._by_horizon
+            self._by_horizon[horizon] = other
+        return self._by_horizon[horizon].in_set(self.within)
+
+    @property
+    def horizons(self) -> list[float]:
+        """The study's horizons in order, if its outcome is a time to an event."""
+        return list(self.steps.follow_up.horizons) if self.steps.follow_up else []
+
+    @property
+    def sets(self) -> list["Index"]:
+        """An index for each named external set. Within a set there are none."""
+        if self.within:
+            return []
+        levels = [Level(step.column, name) for step in self.steps.subgroups if step.sets for name in step.levels]
+        return [self.in_set(level.key) for level in levels]
+
+    @property
+    def set_name(self) -> str:
+        return self.within.partition("=")[2]
+
+    @property
+    def set_count(self) -> int:
+        """The number of external sets of which this is one, or 1 outside a set."""
+        return len(self.steps.externals) if self.within else 1
+
+    @property
+    def external(self) -> ExternalDataStep | None:
+        """The counts of this external set, or of all of them together."""
+        return next((step for step in self.steps.externals if step.name == self.set_name), self.steps.external)
+
+    def levels(self, centres: bool | None = None) -> list[Level]:
+        """The levels of the centres, of the other subgroups, or by default of both. Within a set there are none."""
+        if self.within:
+            return []
+        steps = [step for step in self.steps.subgroups if centres in (None, step.centres) and not step.sets]
+        return [Level(step.column, value) for step in steps for value in step.levels]
 
     @property
     def cohort(self) -> Cohort:
         """The follow-up of the test data, or of this external set."""
         assert self.steps.follow_up
         cohorts = self.steps.follow_up.cohorts
-        return next((one for one in cohorts if one.name and one.name == self.set_name), cohorts[-1])
+        return next((cohort for cohort in cohorts if cohort.name and cohort.name == self.set_name), cohorts[-1])
 
     @property
     def lost(self) -> int:
-        """The test rows that were censored before the horizon, and so are neither events nor non-events."""
-        return sum(one.lost for one in self.cohort.states if one.horizon == self.horizon) if self.steps.follow_up else 0
+        """The number of test rows that were censored before the horizon, and so are neither events nor non-events."""
+        if not self.steps.follow_up:
+            return 0
+        return sum(state.lost for state in self.cohort.states if state.horizon == self.horizon)
 
     def lost_in(self, level: Level) -> int:
         return sum(step.lost.get(level.value, 0) for step in self.steps.subgroups if step.column == level.column)
 
-    def ratios(self, model: str, cause: str = "event") -> list[modelling.OddsRatio]:
-        """A regression's odds ratios, or a Cox model's hazard ratios."""
-        return self.of_model("odds_ratios", model) or [
-            x for x in self.of_model("hazard_ratios", model) if x.cause == cause
-        ]
-
-    @cached_property
-    def main(self) -> Self:
-        """What the abstract and most of the Results are about."""
-        return self if self.aim == "recalibration" else self.scoped(self.scope._replace(judged=True))
-
-    @cached_property
-    def sets(self) -> list[Self]:
-        """One for each external set, where the study has named sets."""
-        levels = (Level(step.column, name) for step in self.steps.subgroups if step.sets for name in step.levels)
-        return [] if self.within else [self.scoped(self.scope._replace(within=level.key)) for level in levels]
-
-    def levels(self, centres: bool | None = None) -> list[Level]:
-        """Those of the centres, of the other subgroups, or of both."""
-        steps = (step for step in self.steps.subgroups if centres in (None, step.centres) and not step.sets)
-        return [] if self.within else [Level(step.column, value) for step in steps for value in step.levels]
-
-    def arms(self, models: list[str] | None = None, calibrators: list[str] | None = None) -> list[Arm]:
-        chosen = [NONE, *self.calibrators] if calibrators is None else calibrators
-        return [Arm(model, calibrator) for model in models or self.models for calibrator in chosen]
-
     def has_risks(self, arm: Arm) -> bool:
-        return arm.calibrator != NONE or arm.model not in self.scores
+        return arm.calibrator != NONE or arm.model not in self.steps.scores
+
+    def with_risks(self, arms: Iterable[Arm]) -> list[Arm]:
+        return [arm for arm in arms if self.has_risks(arm)]
 
     def offers(self, arm: Arm, measure: str) -> bool:
         """Whether the arm can have the measure at all. A score has those of ranks, and of a threshold chosen on it."""
-        topics = ("discrimination", *["classification"] * bool(self.steps.measures.rule))
-        return self.has_risks(arm) or self.measures[measure].topic in topics
+        if self.has_risks(arm):
+            return True
+        topic = self.measures[measure].topic
+        return topic == "discrimination" or (topic == "classification" and bool(self.steps.measures.rule))
+
+    def classifying(self, arms: Iterable[Arm]) -> list[Arm]:
+        """The arms that have the measures at a threshold."""
+        return [arm for arm in arms if self.offers(arm, self.headline.classifying)]
 
     def available(self, *measures: str) -> list[str]:
         """Each of `measures` once, without the calibration errors where the design does not estimate them."""
@@ -233,7 +164,10 @@ class Index:
         return [name for name in dict.fromkeys(measures) if name not in absent]
 
     def _place(self, partition: str, subgroup: str, class_: str) -> tuple[str, str, str]:
-        return partition, subgroup or (self.within if partition != "train" and not class_ else ""), class_
+        # Neither the training rows nor a class's results are divided by set.
+        if not subgroup and partition != "train" and not class_:
+            subgroup = self.within
+        return partition, subgroup, class_
 
     def has(self, arm: Arm, measure: str, partition: str = "", subgroup: str = "", class_: str = "") -> bool:
         return (arm, measure, *self._place(partition or self.partition, subgroup, class_)) in self._estimates
@@ -241,13 +175,19 @@ class Index:
     def estimate(self, arm: Arm, measure: str, partition: str = "", subgroup: str = "", class_: str = "") -> Estimate:
         return self._estimates[arm, measure, *self._place(partition or self.partition, subgroup, class_)]
 
+    def tested(self, arm: Arm) -> Estimate:
+        """A record that gives the size of the test data, and shows whether estimates have bootstrap intervals."""
+        record = self.estimate(arm, "log_loss" if self.has_risks(arm) else "auc")
+        return record.model_copy(update={"interval": ""}) if self.corrected else record
+
     def difference(
         self, arm: Arm, measure: str, reference: Arm | None = None, subgroup: str = "", partition: str = ""
     ) -> Difference:
-        """By default, from the same model uncalibrated."""
-        place, reference = self._place(partition or self.partition, subgroup, ""), reference or Arm(arm.model, NONE)
-        found = self._differences.get((arm, measure, *place, reference))
-        return found or self._differences[reference, measure, *place, arm].reversed()
+        """The arm minus `reference`, which by default is the same model uncalibrated."""
+        reference = reference or Arm(arm.model, NONE)
+        place = self._place(partition or self.partition, subgroup, "")
+        stored = self._differences.get((arm, measure, *place, reference))
+        return stored or self._differences[reference, measure, *place, arm].reversed()
 
     def curve(self, arm: Arm, kind: str, partition: str = "", subgroup: str = "", class_: str = "") -> dict[str, Any]:
         return self._curves.get((arm, kind, *self._place(partition or self.plotted, subgroup, class_)), {})
@@ -255,25 +195,17 @@ class Index:
     def statistic(self, arm: Arm, kind: str, partition: str = "", subgroup: str = "") -> dict[str, Any]:
         return self._statistics.get((arm, kind, *self._place(partition or self.plotted, subgroup, "")), {})
 
-    @cached_property
-    def learned(self) -> list[Parameter]:
-        """The calibrators' parameters."""
-        return [p for p in self.results.parameters if p.parameter != THRESHOLD]
-
     def parameters(self, arm: Arm, final: bool) -> list[Parameter]:
-        return [p for p in self.learned if p.arm == arm and (p.fold == "final") == final]
+        """The parameters of the arm's final calibrator, or else of those in the folds."""
+        return [record for record in self.learned if record.arm == arm and (record.fold == "final") == final]
 
     def chosen_thresholds(self, arm: Arm, final: bool) -> list[float]:
-        own = (p for p in self.results.parameters if (p.arm, p.parameter, p.fold == "final") == (arm, THRESHOLD, final))
-        return [p.value for p in own if p.value is not None]
-
-    def required(self, model: str, purpose: str) -> list[modelling.SampleSize]:
-        """Nothing, unless the study asked for sample sizes."""
-        asked = self.aim == "development" or bool(self.steps.sample_size and self.steps.sample_size.asked)
-        return [one for one in self.results.sample_size if asked and (one.model, one.purpose) == (model, purpose)]
+        """The threshold that was chosen for the final model, or else those of the folds."""
+        records = [record for record in self.results.parameters if record.arm == arm and record.parameter == THRESHOLD]
+        return [record.value for record in records if (record.fold == "final") == final and record.value is not None]
 
     def equation(self, model: str) -> Equation | None:
-        return next((one for one in self.results.equations if one.model == model), None)
+        return next((equation for equation in self.results.equations if equation.model == model), None)
 
     def of_model(self, table: str, model: str) -> list[Any]:
         """A model's records in one of the results' lists, such as `odds_ratios`."""

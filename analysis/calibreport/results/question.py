@@ -1,12 +1,13 @@
-"""What the paper asks: its aim, and the models and calibrator that answer it."""
+"""What the paper asks: its aim, and the models, calibrator and measure that answer it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold
 from calibreport.results.base import NONE, Arm
-from calibreport.results.data_steps import SuppliedStep
+from calibreport.results.index import Index
+from calibreport.results.step_lookup import scores_among
 from calibreport.results.steps import ModelStep
 from calibreport.results.store import Aim, Manuscript, Results
 
@@ -15,23 +16,57 @@ from calibreport.results.store import Aim, Manuscript, Results
 class Question:
     aim: Aim
     models: list[str]
-    """All of them: first the one that the paper is about, and in a comparison then its reference."""
+    """Every model: first the one that the paper is about, and in a comparison then its reference."""
     calibrators: list[str]
-    """All of them, the one that the paper is about first."""
+    """The calibrators in view, the one that the paper is about first."""
     judged: str
     """The calibrator under which the models are judged."""
+    primary_measure: str
 
     @property
-    def reference(self) -> str:
-        """The model from which the others' differences are taken."""
-        return self.models[self.aim == "comparison"]
+    def first_calibrators(self) -> list[str]:
+        """The two sides of a comparison of before and after. With no calibrator there is only the first."""
+        return [NONE, *self.calibrators[:1]]
+
+    @property
+    def primary(self) -> Arm:
+        """The first model under the first calibrator in view."""
+        return Arm(self.models[0], self.first_calibrators[-1])
+
+    @property
+    def reference(self) -> Arm:
+        """The arm from which other models' differences are taken."""
+        model = self.models[1] if self.aim == "comparison" else self.models[0]
+        return Arm(model, self.primary.calibrator)
+
+    def arms(self, models: list[str] | None = None, calibrators: list[str] | None = None) -> list[Arm]:
+        """Each of `models` under each of `calibrators`. By default these are all, with the uncalibrated arm first."""
+        if calibrators is None:
+            calibrators = [NONE, *self.calibrators]
+        return [Arm(model, calibrator) for model in models or self.models for calibrator in calibrators]
 
 
 def _named(key: str, wanted: str | None, names: Sequence[str]) -> str | None:
-    found = next((name for name in names if fold(name) == fold(wanted)), None)
-    if wanted is not None and found is None:
-        raise StudyError(f"report.{key}", f"the study has no {wanted!r}", suggest(wanted, names))
-    return wanted and found
+    """The name that `report.<key>` means, as the study spells it."""
+    if wanted is None:
+        return None
+    for name in names:
+        if fold(name) == fold(wanted):
+            return name
+    raise StudyError(f"report.{key}", f"the study has no {wanted!r}", suggest(wanted, names))
+
+
+def _leading_models(aim: Aim, models: Sequence[str], model: str | None, reference: str | None) -> list[str]:
+    """The model that the paper is about, and in a comparison its reference. The study need name neither."""
+    if aim != "comparison":
+        if reference:
+            raise StudyError("report.reference", f"the aim {aim} has no reference", "Set `report.aim: comparison`.")
+        return [model or models[0]]
+    if len(models) < 2 or (model and model == reference):
+        raise StudyError("report.aim", "a comparison needs two models", "Name `report.model` and `report.reference`.")
+    reference = reference or next(name for name in models if name != model)
+    model = model or next(name for name in (*models[1:], models[0]) if name != reference)
+    return [model, reference]
 
 
 def question_of(
@@ -41,40 +76,36 @@ def question_of(
     scores: Collection[str],
     fitted: Collection[str],
 ) -> Question:
-    """`scores` are the models that give no risks of their own, and `fitted` those that the study fits."""
-    model, reference = _named("model", asked.model, models), _named("reference", asked.reference, models)
+    """The question as the study puts it, which is known before any fit.
+
+    `scores` are the models that give no risks of their own, and `fitted` those that the study fits.
+    """
+    model = _named("model", asked.model, models)
+    reference = _named("reference", asked.reference, models)
     calibrator = _named("calibrator", asked.calibrator, [*calibrators, NONE])
     recalibrates = bool(calibrators) and calibrator != NONE
     default: Aim = "recalibration" if recalibrates and (model or models[0]) not in scores else "validation"
     aim = asked.aim or ("comparison" if reference else default)
-    if aim == "comparison":
-        if len(models) < 2 or (model and model == reference):
-            raise StudyError(
-                "report.aim", "a comparison needs two models", "Name `report.model` and `report.reference`."
-            )
-        reference = reference or next(name for name in models if name != model)
-        first = [model or next(name for name in (*models[1:], models[0]) if name != reference), reference]
-    elif reference:
-        raise StudyError("report.reference", f"the aim {aim} has no reference", "Set `report.aim: comparison`.")
-    else:
-        first = [model or models[0]]
-    if aim == "development" and first[0] not in fitted:
-        raise StudyError(
-            "report.aim", f"the study does not fit {first[0]!r}", "Name one that it does, as `report.model`."
-        )
+    leading = _leading_models(aim, models, model, reference)
+    subject = leading[0]
+    if aim == "development" and subject not in fitted:
+        hint = "Name one that it does, as `report.model`."
+        raise StudyError("report.aim", f"the study does not fit {subject!r}", hint)
     if aim == "recalibration" and aim != default:
-        found = (
-            f"{first[0]!r} is a score, and has no risks to recalibrate" if recalibrates else "there is no calibrator"
-        )
-        raise StudyError("report.aim", found, "Set it to validation, or name a model with risks and a calibrator.")
-    ordered = [*[calibrator] * (calibrator not in (None, NONE)), *calibrators]
-    needed = aim == "recalibration" or (aim == "validation" and first[0] in scores and recalibrates)
-    judged = calibrator or (calibrators[0] if needed else NONE)
-    return Question(aim, list(dict.fromkeys([*first, *models])), list(dict.fromkeys(map(str, ordered))), judged)
+        fault = f"{subject!r} is a score, and has no risks to recalibrate" if recalibrates else "there is no calibrator"
+        raise StudyError("report.aim", fault, "Set it to validation, or name a model with risks and a calibrator.")
 
-
-def scores_among(results: Results) -> list[str]:
-    return [step.name for step in results.steps_of(SuppliedStep) if step.scale == "score"]
+    ordered = list(calibrators)
+    if calibrator and calibrator != NONE:
+        ordered.insert(0, calibrator)
+    needs_calibrator = aim == "recalibration" or (aim == "validation" and subject in scores and recalibrates)
+    return Question(
+        aim=aim,
+        models=list(dict.fromkeys([*leading, *models])),
+        calibrators=list(dict.fromkeys(ordered)),
+        judged=calibrator or (calibrators[0] if needs_calibrator else NONE),
+        primary_measure=asked.primary_measure,
+    )
 
 
 def question_in(results: Results, asked: Manuscript) -> Question:
@@ -82,11 +113,39 @@ def question_in(results: Results, asked: Manuscript) -> Question:
     return question_of(asked, results.models, results.calibrators, scores_among(results), fitted)
 
 
+def judged_only(question: Question) -> Question:
+    """The question with no calibrator in view but the one that judges the models. A recalibration keeps them all."""
+    if question.aim == "recalibration":
+        return question
+    return replace(question, calibrators=[name for name in question.calibrators if name == question.judged])
+
+
+def falls_back_to_auc(question: Question, index: Index) -> bool:
+    """Whether the AUC must stand in for the primary measure that the study named.
+
+    An uncalibrated score ranks people but gives no risks, so it has no log loss or Brier score. Where the primary arm
+    or its reference is such a score, the AUC is the measure that both have.
+    """
+    return not all(index.offers(arm, question.primary_measure) for arm in (question.primary, question.reference))
+
+
+def answerable_question(index: Index, judged: bool = False) -> Question:
+    """The study's question with a primary measure that these results can give. With `judged`, see `judged_only`."""
+    question = question_in(index.results, index.results.manuscript)
+    if judged:
+        question = judged_only(question)
+    if not index.has(question.primary, question.primary_measure):
+        fault = f"these results have no {question.primary_measure}"
+        raise StudyError("report.primary_measure", fault, "Choose another.")
+    return replace(question, primary_measure="auc") if falls_back_to_auc(question, index) else question
+
+
 def as_asked(results: Results, manuscript: Manuscript) -> Results:
-    """With the study's prose, and with the differences between models taken from the reference that it names."""
-    reference = question_in(results, manuscript).reference
+    """The results with the study's prose, and with differences between models taken from the reference it names."""
+    reference = question_in(results, manuscript).reference.model
     differences = [
-        one.reversed() if one.model == reference != one.reference_model else one for one in results.differences
+        record.reversed() if record.model == reference != record.reference_model else record
+        for record in results.differences
     ]
     earlier = [as_asked(one, manuscript).model_copy(update={"manuscript": one.manuscript}) for one in results.earlier]
     return results.model_copy(update={"manuscript": manuscript, "differences": differences, "earlier": earlier})

@@ -20,37 +20,39 @@ _CONCLUSIONS = "Conclusions."
 
 
 def _settings(view: View) -> dict[str, Any]:
-    steps, main = view.steps, view.main
-    threshold = exact_percent(view.threshold) if view.tested.events is not None else "none"
+    steps, main = view.steps, view.main.question
+    threshold = exact_percent(view.steps.measures.threshold) if view.evaluation.tested.events is not None else "none"
     found = {
-        "aim": view.aim,
+        "aim": view.question.aim,
         "primary result": f"{main.primary_measure} of {main.primary.model} under {main.primary.calibrator}",
-        "reference": view.reference.model if view.aim == "comparison" else "none",
-        "models": view.models,
-        "calibrators": view.calibrators,
-        "design": f"{view.design.name} (splits: {len(view.design.splits)})",
+        "reference": view.question.reference.model if view.question.aim == "comparison" else "none",
+        "models": view.question.models,
+        "calibrators": view.question.calibrators,
+        "design": f"{view.steps.design.name} (splits: {len(view.steps.design.splits)})",
         "predictors": [column.name for column in steps.predictors.columns] if steps.predictors else [],
-        "threshold": f"chosen, {view.rule.sensitivity or 'by Youden’s index'}" if view.rule else threshold,
+        "threshold": f"chosen, {view.steps.measures.rule.sensitivity or 'by Youden’s index'}"
+        if view.steps.measures.rule
+        else threshold,
         "thresholds": list(steps.measures.thresholds),
         "bins": f"{steps.measures.bins} by {steps.measures.bin_kind}",
         "bootstrap": f"{count(steps.bootstrap.replicates)} replicates at {view.show.level}",
         "refitting of calibrators": steps.bootstrap.refit,
-        "cluster": view.data.cluster,
-        "subgroups": [level.key for level in view.levels()],
-        "eligibility": [rule.rule for rule in view.data.ineligible],
-        "complete cases": view.data.complete_case,
+        "cluster": view.steps.data.cluster,
+        "subgroups": [level.key for level in view.layout.levels()],
+        "eligibility": [rule.rule for rule in view.steps.data.ineligible],
+        "complete cases": view.steps.data.complete_case,
         "weights": steps.weights and (steps.weights.prevalence or steps.weights.column),
-        "seed": view.results.provenance.seed,
+        "seed": view.index.results.provenance.seed,
         "missing values": f"{steps.imputation.imputations} imputations" if steps.imputation else "no imputations",
-        "detection limits": view.data.detection_limit or "none",
+        "detection limits": view.steps.data.detection_limit or "none",
         "small cells": view.manuscript.small_cells or "shown",
         "displays": view.manuscript.main or view.manuscript.displays,
-        "calibreport": view.results.provenance.versions.get("calibreport"),
+        "calibreport": view.index.results.provenance.versions.get("calibreport"),
     }
     if timed := steps.follow_up:
         found |= {
             "horizons": timed.horizons,
-            "primary horizon": view.horizon,
+            "primary horizon": view.index.horizon,
             "censoring by": timed.censoring_by or "none",
         }
         found |= {"time": [timed.time, timed.unit], "status codes": timed.codes}
@@ -62,30 +64,33 @@ def _settings(view: View) -> dict[str, Any]:
 
 
 def _data(view: View) -> dict[str, Any]:
-    provenance = view.results.provenance
+    provenance = view.index.results.provenance
     return {
         "file (SHA-256)": provenance.data_sha256[:12],
         "external files (SHA-256)": (provenance.external_sha256 or "none")[:12],
-        "outcome": [view.data.outcome, *view.classes[:12]],
-        "records": "masked" if isinstance(view.data.rows_read, Masked) else view.data.rows_read,
-        "analysed": view.data.n,
-        "events": view.events(view.data),
-        "tested": view.tested.n,
+        "outcome": [view.steps.data.outcome, *view.index.classes[:12]],
+        "records": "masked" if isinstance(view.steps.data.rows_read, Masked) else view.steps.data.rows_read,
+        "analysed": view.steps.data.n,
+        "events": view.evaluation.events(view.steps.data),
+        "tested": view.evaluation.tested.n,
     }
 
 
 def _numbers(view: View) -> dict[str, Any]:
     """The primary arm's come first."""
-    found, shown = {}, [view.primary_measure, *view.headline.summary, "sensitivity", "specificity", "net_benefit"]
+    found, shown = (
+        {},
+        [view.question.primary_measure, *view.index.headline.summary, "sensitivity", "specificity", "net_benefit"],
+    )
     for one in view.main.sets or [view.main]:
-        arms = dict.fromkeys([one.primary, *one.arms(calibrators=one.first_calibrators)])
-        for arm, name in ((arm, name) for arm in arms for name in shown if one.has(arm, name)):
-            where = ", ".join(filter(None, [one.set_name, arm.model, one.names.calibrator(arm.calibrator)]))
-            found[f"{where}: {one.measures[name].label}"] = one.show.cell(one.estimate(arm, name))
-        if one.aim in ("recalibration", "comparison"):
-            against = one.reference if one.aim == "comparison" else None
-            primary = one.show.cell(one.difference(one.primary, one.primary_measure, against))
-            found = {f"{one.set_name} primary difference".strip(): primary} | found
+        arms = dict.fromkeys([one.question.primary, *one.question.arms(calibrators=one.question.first_calibrators)])
+        for arm, name in ((arm, name) for arm in arms for name in shown if one.index.has(arm, name)):
+            where = ", ".join(filter(None, [one.index.set_name, arm.model, one.names.calibrator(arm.calibrator)]))
+            found[f"{where}: {one.index.measures[name].label}"] = one.show.cell(one.index.estimate(arm, name))
+        if one.question.aim in ("recalibration", "comparison"):
+            against = one.question.reference if one.question.aim == "comparison" else None
+            primary = one.show.cell(one.index.difference(one.question.primary, one.question.primary_measure, against))
+            found = {f"{one.index.set_name} primary difference".strip(): primary} | found
     return found
 
 

@@ -119,7 +119,7 @@ def _asked(study: Study, plan: Plan) -> Iterator[str]:
     question = question_of(
         study.manuscript(), recipe.models, list(recipe.calibrators)[1:], plan.dataset.rank_only, fitted
     )
-    against = f" against {question.reference}" * (question.aim == "comparison")
+    against = f" against {question.reference.model}" * (question.aim == "comparison")
     yield f"  Aim: {question.aim}, of {question.models[0]}{against}, with the calibrator {question.judged}"
     yield from [f"  Further thresholds: {list(plan.task.thresholds)}"] * bool(plan.task.thresholds)
     for step in plan.steps:

@@ -36,10 +36,12 @@ class Live(NamedTuple):
 def _subjects(view: View) -> list[list[str]]:
     """The names of what a sentence may be about without saying so, by kind."""
     names = view.names
-    models = [names.the_model(name).removeprefix("the ") for name in view.models]
-    methods = [names.method(name) for name in view.calibrators]
-    times = [names.time(one.horizon) for one in view.horizons if one.horizon]
-    return [[as_read(name) for name in kind] for kind in (models, methods, [one.set_name for one in view.sets], times)]
+    models = [names.the_model(name).removeprefix("the ") for name in view.question.models]
+    methods = [names.method(name) for name in view.question.calibrators]
+    times = [names.time(one.index.horizon) for one in view.horizons if one.index.horizon]
+    return [
+        [as_read(name) for name in kind] for kind in (models, methods, [one.index.set_name for one in view.sets], times)
+    ]
 
 
 def _last_named(names: list[str], sentence: str) -> str:
@@ -66,7 +68,7 @@ def _names(view: View, blanked: str) -> Iterator[str]:
         seen[context] += 1
         sentence = context[0]
         for blank in re.finditer(_BLANK, sentence):
-            meaning = [*context, view.horizon, seen[context], total[context], blank.start()]
+            meaning = [*context, view.index.horizon, seen[context], total[context], blank.start()]
             digest = hashlib.sha256(json.dumps(meaning).encode())
             words = re.findall("[a-z]+", re.sub("<[a-z]+\\.[\\w.]+>", "", sentence[: blank.start()]).lower())
             yield "_".join([*words[-3:], digest.hexdigest()[:6]])

@@ -14,10 +14,12 @@ import jinja2
 from markupsafe import Markup
 
 from calibreport.report import grammar, numbers
+from calibreport.report.evaluation import Evaluation
 from calibreport.report.inline import key_of
 from calibreport.report.printer import Printer
 from calibreport.report.view import View
 from calibreport.results import Estimate, Parameter
+from calibreport.results.steps import MeasuresStep
 
 END = "\ufdd2"
 MARK = re.compile(f"\ufdd0([^\ufdd1]*)\ufdd1([^{END}]*){END}")
@@ -58,25 +60,26 @@ class _Sources:
     """Knows which of the values that a template reads have an inline key."""
 
     def __init__(self, environment: jinja2.Environment, view: View) -> None:
-        self._read, self._shown, self._view = environment.getattr, environment.globals["r"], view
+        self._read = environment.getattr
+        self._view = view
 
     def _key(self, owner: Any, name: str) -> str | None:
         view = self._view
-        if owner is view.data or owner is view.main.data:
+        if owner is view.steps.data or owner is view.main.steps.data:
             return {"n": "count.analysed", "rows_read": "count.records"}.get(name)
-        if owner is view.tested or owner is view.main.tested:
+        if owner is view.evaluation.tested or owner is view.main.evaluation.tested:
             return {"n": "count.tested", "events": "count.tested_events"}.get(name)
         if isinstance(owner, Parameter) and name in _PARAMETER_FIELDS:
             return key_of(view, owner, _PARAMETER_FIELDS[name])
-        return "setting.threshold" if owner is self._shown and name == "threshold" else None
+        return "setting.threshold" if isinstance(owner, MeasuresStep) and name == "threshold" else None
 
     def _events(self, count: Callable[[Any], int | None], table: Any) -> Any:
-        analysed = table is self._view.data or table is self._view.main.data
+        analysed = table is self._view.steps.data or table is self._view.main.steps.data
         return _keyed(count(table), "count.events") if analysed else count(table)
 
     def getattr(self, owner: Any, name: str) -> Any:
         value = self._read(owner, name)
-        if owner is self._shown and name == "events":
+        if isinstance(owner, Evaluation) and name == "events":
             return functools.partial(self._events, value)
         return _keyed(value, key) if (key := self._key(owner, name)) else value
 
@@ -84,7 +87,7 @@ class _Sources:
 class _Marker:
     def __init__(self, view: View, known: Mapping[str, str]) -> None:
         # A count of events does not name its horizon, so it would change its meaning with the primary one.
-        unsteady = ("count.events", "count.tested_events") if view.horizon else ()
+        unsteady = ("count.events", "count.tested_events") if view.index.horizon else ()
         self._view, self._known = view, {key: value for key, value in known.items() if key not in unsteady}
 
     def mark(self, text: str, key: str = "") -> str:
@@ -117,7 +120,7 @@ class _Marker:
         return self.mark(text, key_of(self._view, record, field))
 
     def printer(self) -> Printer:
-        plain, threshold = self._view.show, numbers.exact_percent(self._view.threshold)
+        plain, threshold = self._view.show, numbers.exact_percent(self._view.steps.measures.threshold)
         live: Any = copy.copy(plain)
         live.keys, live.level = self._field, self.mark(plain.level, "setting.level")
         live.number = lambda value, measure: _marked(plain.number(value, measure))

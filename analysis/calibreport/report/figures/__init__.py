@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from calibreport.results.index import Scope
+from calibreport.report.view import EVERYTHING, Scope
 
 
 @dataclass(frozen=True)
@@ -12,4 +12,4 @@ class FigureRequest:
 
     kind: str
     options: dict[str, Any]
-    scope: Scope = Scope()  # noqa: RUF009 (a tuple)
+    scope: Scope = EVERYTHING

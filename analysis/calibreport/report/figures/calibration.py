@@ -53,7 +53,7 @@ def label_edges(axes: list[Axes], columns: int, x: str, y: str) -> None:
 
 def _draw(axes: Axes, view: View, arm: Arm, where: dict[str, str], top: float) -> None:
     square(axes, top, 2 * _STRIP + 0.05)
-    curve, groups, risks = (view.curve(arm, kind, **where) for kind in ("calibration", "groups", "risks"))
+    curve, groups, risks = (view.index.curve(arm, kind, **where) for kind in ("calibration", "groups", "risks"))
     if "lower" in curve:
         axes.fill_between(curve["risk"], _floats(curve["lower"]), _floats(curve["upper"]), **_BAND)
     axes.plot(curve["risk"], _floats(curve["observed"]), color=style.BLUE)
@@ -71,13 +71,13 @@ def shape_of(columns: int) -> float:
 
 def calibration_panels(view: View, panels: list[Panel], columns: int) -> Figure:
     """A subgroup whose follow-up ended before the horizon has no curve, and gets no panel."""
-    return _panels([(view, one) for one in panels if view.curve(one[1], "risks", **one[2])], columns)
+    return _panels([(view, one) for one in panels if view.index.curve(one[1], "risks", **one[2])], columns)
 
 
 def calibration_by_horizon(view: View, arms: list[Arm]) -> Figure:
     """Of the last of `arms`, in each external set if there are several."""
     views = [one for place in view.sets or [view] for one in place.horizons]
-    titles = (", ".join(filter(None, [one.set_name, view.names.time(one.horizon or 0)])) for one in views)
+    titles = (", ".join(filter(None, [one.index.set_name, view.names.time(one.index.horizon or 0)])) for one in views)
     panels: list[tuple[View, Panel]] = [(one, (title, arms[-1], {})) for one, title in zip(views, titles, strict=True)]
     return _panels(panels, style.columns_for(len(view.horizons)))
 
@@ -86,7 +86,7 @@ def _panels(panels: list[tuple[View, Panel]], columns: int) -> Figure:
     columns, (view, first) = min(columns, len(panels)), panels[0]
     figure, axes = style.panels(len(panels), columns, shape_of(columns))
     reach = max(
-        max(one.curve(arm, "risks", **where)["to"][-1], *one.curve(arm, "groups", **where)["observed"])
+        max(one.index.curve(arm, "risks", **where)["to"][-1], *one.index.curve(arm, "groups", **where)["observed"])
         for one, (_, arm, where) in panels
     )
     top = next(limit for limit in (0.05, 0.1, 0.2, 0.5, 1.0) if reach <= limit)
@@ -95,12 +95,12 @@ def _panels(panels: list[tuple[View, Panel]], columns: int) -> Figure:
         if columns > 4:
             panel.set(xticks=[0, top / 2, top], yticks=[0, top / 2, top])
     style.titles(figure, [title for _, (title, _, _) in panels], columns)
-    label_edges(axes, columns, f"Predicted {view.style.prediction}", f"Observed {view.style.observed}")
+    label_edges(axes, columns, f"Predicted {view.layout.style.prediction}", f"Observed {view.layout.style.observed}")
     entries: list[tuple[Any, str]] = [(Line2D([], [], color=style.BLUE), "Smoothed curve")]
-    if "lower" in view.curve(first[1], "calibration", **first[2]):
+    if "lower" in view.index.curve(first[1], "calibration", **first[2]):
         entries.append((Patch(**_BAND), f"{view.show.level} confidence band"))
     entries += [(Line2D([], [], **_POINTS), "Groups"), (Line2D([], [], **style.GUIDE), "Perfect calibration")]
-    kinds = view.style.sides
+    kinds = view.layout.style.sides
     style.legend(figure, [*entries, (Patch(color=style.VERMILION), kinds[0]), (Patch(color=style.GREY), kinds[1])], 3)
     return figure
 
@@ -122,7 +122,7 @@ def isotonic(view: View, arms: list[Arm]) -> Figure:
     columns = style.columns_for(len(arms))
     figure, axes = style.panels(len(arms), columns, 0.95 if columns < 4 else 1.05, 7)
     for panel, arm in zip(axes, arms, strict=True):
-        curve = view.curve(arm, "isotonic")
+        curve = view.index.curve(arm, "isotonic")
         square(panel)
         panel.fill_between(curve["risk"], curve["lower"], curve["upper"], facecolor=style.PALE, linewidth=0)
         panel.plot(curve["risk"], curve["observed"], color=style.BLUE)
@@ -138,12 +138,12 @@ def instability(view: View, arms: list[Arm]) -> Figure:
     figure, axes = style.panels(len(arms), columns, 1.1, 7)
     bands = (("lower", "upper", 0.2, "Central 95%"), ("first_quartile", "third_quartile", 0.5, "Central 50%"))
     for panel, arm in zip(axes, arms, strict=True):
-        curve = view.curve(arm, "instability", CORRECTED)
+        curve = view.index.curve(arm, "instability", CORRECTED)
         square(panel)
         for low, high, alpha, _ in bands:
             panel.fill_between(curve["risk"], curve[low], curve[high], **{**_BAND, "alpha": alpha})
     style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
-    noun = view.style.prediction
+    noun = view.layout.style.prediction
     label_edges(axes, columns, f"Original {noun}", f"{capital(noun)} in bootstrap models")
     style.legend(figure, [(Patch(**{**_BAND, "alpha": alpha}), label) for _, _, alpha, label in bands])
     return figure

@@ -21,7 +21,7 @@ _SHORT_LABEL = 16
 
 def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
     figure, axes = style.panels(len(panels), columns, shape_of(columns), 6)
-    curves = [view.curve(arm, "reliability", **where) for _, arm, where in panels]
+    curves = [view.index.curve(arm, "reliability", **where) for _, arm, where in panels]
     scale = _STRIP / max(max(curve["share"]) for curve in curves)
     for panel, curve in zip(axes, curves, strict=True):
         square(panel, 1, _STRIP + 0.05)
@@ -42,7 +42,9 @@ def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
     style.titles(figure, [title for title, _, _ in panels], columns)
     label_edges(axes, columns, "Confidence", "Accuracy")
     bins = Line2D([], [], color=style.BLUE, marker="o", markersize=3.3, linewidth=0.9)
-    style.legend(figure, [(bins, "Bins of confidence"), (Patch(color=style.GREY), f"Distribution of {view.units}")])
+    style.legend(
+        figure, [(bins, "Bins of confidence"), (Patch(color=style.GREY), f"Distribution of {view.names.units}")]
+    )
     return figure
 
 
@@ -54,11 +56,12 @@ def reliability(view: View, arms: list[Arm], partition: str = "", columns: int =
 def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
     figure, axes = style.panels(len(arms), 2, 0.65, 7)
     for panel, arm in zip(axes, arms, strict=True):
-        curve = view.curve(arm, "temperature")
+        curve = view.index.curve(arm, "temperature")
         panel.plot(curve["temperature"], curve["log_loss"], color=style.BLUE)
         entries = [(panel.axvline(1, **style.GUIDE), "Uncalibrated")]
         lines = [
-            panel.axvline(p.value or 1, color=style.VERMILION, linewidth=0.7) for p in view.parameters(arm, final=False)
+            panel.axvline(p.value or 1, color=style.VERMILION, linewidth=0.7)
+            for p in view.index.parameters(arm, final=False)
         ]
         low, high = curve["temperature"][0], curve["temperature"][-1]
         steps = (1, 1.5, 2, 3, 5, 7) if high < 12 * low else (1, 3) if high < 200 * low else (1,)
@@ -66,7 +69,7 @@ def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
         panel.set_xscale("log")
         panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         panel.xaxis.set_minor_locator(NullLocator())
-    if len(view.models) > 1:
+    if len(view.question.models) > 1:
         style.titles(figure, [view.names.model(arm.model) for arm in arms], len(arms))
     label_edges(axes, len(arms), "Temperature", "Log loss")
     style.legend(figure, [*entries, (lines[0], "Fitted temperature" + "s" * (len(lines) > 1))])
@@ -74,8 +77,8 @@ def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
 
 
 def class_calibration(view: View, arm: Arm) -> Figure:
-    titles = labels.capitalised([view.names.the_class(name) for name in view.classes])
-    panels = [(title, arm, {"class_": name}) for title, name in zip(titles, view.classes, strict=True)]
+    titles = labels.capitalised([view.names.the_class(name) for name in view.index.classes])
+    panels = [(title, arm, {"class_": name}) for title, name in zip(titles, view.index.classes, strict=True)]
     return calibration_panels(
         view, panels, len(panels) if len(panels) <= 4 else 5 if len(panels) > 8 else style.columns_for(len(panels))
     )
@@ -84,15 +87,19 @@ def class_calibration(view: View, arm: Arm) -> Figure:
 def class_summary(view: View) -> Figure:
     """The distribution over classes of each per-class measure, in place of a panel a class."""
     figure, axes = style.panels(3, 3, 0.8, 7)
-    arms = view.arms([view.primary.model], view.first_calibrators)
+    arms = view.question.arms([view.question.primary.model], view.question.first_calibrators)
     for panel, name in zip(axes, ("auc", "oe_ratio", "ece"), strict=True):
         entries = []
         for index, arm in enumerate(arms):
-            values = [value for k in view.classes if (value := view.estimate(arm, name, class_=k).estimate) is not None]
+            values = [
+                value
+                for k in view.index.classes
+                if (value := view.index.estimate(arm, name, class_=k).estimate) is not None
+            ]
             look = len(arms) - 1 - index
             line = panel.ecdf(values, color=style.COLOURS[look], linestyle=style.DASHES[look])
             entries.append((line, view.names.calibrator(arm.calibrator)))
-        panel.set(xlabel=view.class_measures[name].label, ylim=(0, 1.02))
+        panel.set(xlabel=view.index.class_measures[name].label, ylim=(0, 1.02))
         panel.locator_params(axis="x", nbins=4)
     axes[0].set_ylabel("Cumulative share of classes")
     style.legend(figure, entries)
@@ -103,7 +110,8 @@ def _class_labels(view: View, cells: dict[str, list[float]]) -> list[str]:
     """The labels of a confusion matrix's rows and columns. In a small one, each has room for two lines."""
     size = round(len(cells["count"]) ** 0.5)
     shown = (
-        view.names.outcome_value(view.classes[int(k)]) if k >= 0 else "all others" for k in cells["predicted"][:size]
+        view.names.outcome_value(view.index.classes[int(k)]) if k >= 0 else "all others"
+        for k in cells["predicted"][:size]
     )
     return labels.fit(labels.capitalised(list(shown)), 24, 2 if size <= 4 else 1)
 
@@ -130,7 +138,7 @@ def _matrix(axes: Axes, names: list[str], cells: dict[str, list[float]], side: f
 
 
 def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
-    matrices = [view.curve(arm, "confusion", partition) for arm in arms]
+    matrices = [view.index.curve(arm, "confusion", partition) for arm in arms]
     names = [_class_labels(view, cells) for cells in matrices]
     size, widest = len(names[0]), max(map(labels.width_of, names[0]))
     columns = 1 if size > 6 else min(len(arms), 2)

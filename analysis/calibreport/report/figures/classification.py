@@ -34,7 +34,7 @@ def _matrix(axes: Axes, cells: dict[str, float], digits: int) -> None:
 def confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
     columns = style.columns_for(len(arms))
     figure, axes = style.panels(len(arms), columns, {1: 0.45, 2: 0.6, 3: 0.68}.get(columns, 0.92), 3)
-    matrices = [view.statistic(arm, "confusion", partition) for arm in arms]
+    matrices = [view.index.statistic(arm, "confusion", partition) for arm in arms]
     # Means over folds or repeats keep a decimal, without which small ones would contradict their percentages.
     digits = int(any(number % 1 for cells in matrices for number in cells.values()))
     for panel, cells in zip(axes, matrices, strict=True):

@@ -24,23 +24,25 @@ def _blocks(view: View, split: SplitSizes, splits: list[SplitSizes]) -> list[_Bl
     """The roles along one bar. Under cross-validation, each fold keeps its place."""
     sizes = {role: getattr(split, role).n for role in ("train", "calibrate", "assess")}
     if len(splits) == 1:
-        return [_Block(role, n) for role, n in sizes.items() if n and (role != "calibrate" or view.learns)]
-    rest = "train" if view.fitted else "calibrate" if view.learns else ""
+        return [_Block(role, n) for role, n in sizes.items() if n and (role != "calibrate" or view.evaluation.learns)]
+    rest = "train" if view.steps.fitted else "calibrate" if view.evaluation.learns else ""
     roles = {split.fold: "assess"}
-    if view.fitted and sizes["calibrate"]:
+    if view.steps.fitted and sizes["calibrate"]:
         roles[int(split.fold) % len(splits) + 1] = "calibrate"
     return [_Block(roles.get(other.fold, rest), other.assess.n) for other in splits]
 
 
 def _bars(view: View) -> list[tuple[str, list[_Block]]]:
     """Each round's name and blocks. A single split shows the inner rounds that its calibrators learned from."""
-    splits = [split for split in view.design.splits if split.repeat == 1]
+    splits = [split for split in view.steps.design.splits if split.repeat == 1]
     if len(splits) > 1:
-        centres = labels.capitalised([view.names.level(view.design.column, name) for name in view.design.centres])
+        centres = labels.capitalised(
+            [view.names.level(view.steps.design.column, name) for name in view.steps.design.centres]
+        )
         names = centres or [f"Round {split.fold}" for split in splits]
         return [(name, _blocks(view, split, splits)) for name, split in zip(names, splits[:MOST_ROUNDS], strict=False)]
     whole = _blocks(view, splits[0], splits)
-    if not (view.out_of_fold and view.steps.tuning):
+    if not (view.evaluation.out_of_fold and view.steps.tuning):
         return [("", whole)]
     folds = view.steps.tuning.folds
     inner = [
@@ -74,7 +76,7 @@ def design(view: View) -> Figure:
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     used = {block.role for _, blocks in bars for block in blocks}
-    both = view.out_of_fold and "calibrate" not in used
+    both = view.evaluation.out_of_fold and "calibrate" not in used
     roles = {"train": "Training and calibration" if both else "Training", "calibrate": "Calibration", "assess": "Test"}
     style.legend(figure, [(Patch(color=_FILL[role]), label) for role, label in roles.items() if role in used])
     return figure

@@ -38,7 +38,7 @@ def _rows(axes: Axes, names: list[str]) -> None:
 
 
 def odds_ratios(view: View, model: str) -> Figure:
-    ratios = [one for one in view.ratios(model) if one.estimate]
+    ratios = [one for one in view.final.ratios(model) if one.estimate]
     terms = [f"{capital(view.names.column(one.predictor))}, {view.names.contrast(one)}" for one in ratios]
     names, height = style.rows(terms, 70, 4.6)
     figure = style.canvas(style.DOUBLE, min(16 + height, 215))
@@ -53,16 +53,16 @@ def odds_ratios(view: View, model: str) -> Figure:
         for end, sign in ((end, sign) for end, sign in zip(ends, "<>", strict=True) if end in (low, high)):
             axes.plot(end, row, sign, color=style.BLUE, markersize=3.5, clip_on=False)
     _rows(axes, names)
-    axes.set(xlim=(low, high), xlabel=f"Adjusted {view.ratio_of(model)} ratio")
+    axes.set(xlim=(low, high), xlabel=f"Adjusted {view.final.ratio_of(model)} ratio")
     _ratio_ticks(axes.xaxis, low, high)
     return figure
 
 
 def splines(view: View, model: str) -> Figure:
-    curves = [one for one in view.of_model("predictor_curves", model) if one.kind == "spline"]
+    curves = [one for one in view.index.of_model("predictor_curves", model) if one.kind == "spline"]
     groups = {name: list(own) for name, own in itertools.groupby(curves, lambda one: one.predictor)}
     figure, panels = style.panels(len(groups), min(len(groups), 3), 0.8, 4)
-    inputs = {one.name: one for equation in view.of_model("equations", model) for one in equation.inputs}
+    inputs = {one.name: one for equation in view.index.of_model("equations", model) for one in equation.inputs}
     x_labels = labels.fit([capital(view.names.column(name)) for name in groups], 32)
     style.heighten(figure, math.ceil(len(groups) / 3) * (labels.most_lines(x_labels) - 1))
     for axes, (name, own), x_label in zip(panels, groups.items(), x_labels, strict=True):
@@ -81,7 +81,7 @@ def splines(view: View, model: str) -> Figure:
             ylim=(max(low / 1.1, 0.005), min(high * 1.1, 200)),
             xlim=(x[0], x[-1] if x[-1] > x[0] else None),
         )
-        axes.set(xlabel=x_label, ylabel=f"Adjusted {view.ratio_of(model)} ratio")
+        axes.set(xlabel=x_label, ylabel=f"Adjusted {view.final.ratio_of(model)} ratio")
         knots = inputs[name].knots
         axes.plot(knots, [0.02] * len(knots), "|", color=style.INK, transform=axes.get_xaxis_transform())
         _ratio_ticks(axes.yaxis, *axes.get_ylim())
@@ -92,7 +92,7 @@ def splines(view: View, model: str) -> Figure:
 
 
 def _swarm(axes: Axes, view: View, model: str, names: list[str]) -> None:
-    curves = {one.predictor: one.series for one in view.of_model("predictor_curves", model) if one.kind == "shap"}
+    curves = {one.predictor: one.series for one in view.index.of_model("predictor_curves", model) if one.kind == "shap"}
     for row, series in enumerate(map(curves.__getitem__, names)):
         counts, gap = np.array(series["count"], dtype=int), min(0.72 / max(series["count"]), 0.09)
         x, ranks = (np.repeat(np.array(series[key], dtype=float), counts) for key in ("value", "rank"))
@@ -106,8 +106,8 @@ def _swarm(axes: Axes, view: View, model: str, names: list[str]) -> None:
 
 
 def importance(view: View, model: str) -> Figure:
-    names = view.leading_predictors(model)[:MOST_AXES]
-    methods = [method for method in ("permutation", "shap") if view.importance(model, method)]
+    names = view.final.leading_predictors(model)[:MOST_AXES]
+    methods = [method for method in ("permutation", "shap") if view.final.importance(model, method)]
     row_labels, height = style.rows([capital(view.names.column(name)) for name in names], 34, 5.2)
     figure = style.canvas(style.DOUBLE if len(methods) > 1 else style.ONE_AND_A_HALF, 18 + height)
     for at, method in enumerate(methods):
@@ -116,7 +116,7 @@ def importance(view: View, model: str) -> Figure:
         if method == "shap":
             _swarm(axes, view, model, names)
         else:
-            for row, one in enumerate(view.importance(model, method)[:MOST_AXES]):
+            for row, one in enumerate(view.final.importance(model, method)[:MOST_AXES]):
                 axes.plot(np.array([one.lower, one.upper]), [row, row], color=style.BLUE, linewidth=1)
                 axes.plot(np.array([one.estimate]), [row], "s", color=style.BLUE, markersize=3.5)
             axes.set(xlabel="Rise in log loss after shuffling")
@@ -137,13 +137,15 @@ def _name_categories(axes: Axes, names: list[str]) -> float:
 
 def dependence(view: View) -> Figure:
     """The first model's leading predictors, with a line for each model that has them."""
-    names = view.leading_predictors(view.explained[0])[:_MOST_PANELS]
+    names = view.final.leading_predictors(view.final.explained[0])[:_MOST_PANELS]
     figure, panels = style.panels(len(names), min(len(names), 3), 0.85, 8)
-    top, entries = 1.05 * max(one.risk for one in view.results.dependence if one.predictor in names), {}
+    top, entries = 1.05 * max(one.risk for one in view.index.results.dependence if one.predictor in names), {}
     label_lines = 1.0
-    for (axes, name), (at, model) in itertools.product(zip(panels, names, strict=True), enumerate(view.explained)):
-        own = [one for one in view.of_model("dependence", model) if one.predictor == name]
-        look = style.look(at, len(view.explained))
+    for (axes, name), (at, model) in itertools.product(
+        zip(panels, names, strict=True), enumerate(view.final.explained)
+    ):
+        own = [one for one in view.index.of_model("dependence", model) if one.predictor == name]
+        look = style.look(at, len(view.final.explained))
         if own and isinstance(own[0].value, str):
             own.sort(key=lambda one: view.names.place(name, one.value))
             marks = {"marker": "osD^v"[at % 5], "markersize": 3.5, "color": look["color"], "linestyle": ""}

@@ -48,27 +48,35 @@ def _lost(data: TableStep) -> list[str]:
 def _source(axes: Axes, view: View, data: TableStep, x: float, top: float, name: str) -> Any:
     read = _box(axes, x, top, f"Records in the {name} ({sample_size(count(data.rows_read))})")
     axes.text(x + 0.015, (top + 1.64) / 2, "\n".join(_lost(data)) or "None excluded", va="center", fontsize=7)
-    return _box(axes, x, 1.5, f"Analysed\n{_size([data.n], [view.events(data)])}", read)
+    return _box(axes, x, 1.5, f"Analysed\n{_size([data.n], [view.evaluation.events(data)])}", read)
 
 
 def flow(view: View) -> Figure:
-    splits, design = view.design.splits, view.design
-    roles = [r for r in _ROLES if getattr(splits[0], r).n and (r != "calibrate" or view.learns)]
+    splits, design = view.steps.design.splits, view.steps.design
+    roles = [r for r in _ROLES if getattr(splits[0], r).n and (r != "calibrate" or view.evaluation.learns)]
     roles = [] if design.name in ("whole_sample", "optimism") else roles
-    lines = max(len("\n".join(_lost(data)).splitlines()) for data in (view.data, view.external) if data)
+    lines = max(len("\n".join(_lost(data)).splitlines()) for data in (view.steps.data, view.index.external) if data)
     extra, named = 0.17 * max(lines - 2, 0), view.sets and len(view.sets) <= 8
-    set_names = labels.fit([one.set_name for one in view.sets], 24) if named else []
+    set_names = labels.fit([one.index.set_name for one in view.sets], 24) if named else []
     below = 0.1 * max(sum(map(labels.line_count, set_names)) - 2, 0)
-    width = style.DOUBLE if view.external and view.data.ineligible else style.ONE_AND_A_HALF
+    width = style.DOUBLE if view.index.external and view.steps.data.ineligible else style.ONE_AND_A_HALF
     figure = style.canvas(width, (60 if roles else 38) + 18 * (extra + 2 * below))
-    margin = 0.03 if view.external else 0  # The box of the development data reaches to the left edge.
+    margin = 0.03 if view.index.external else 0  # The box of the development data reaches to the left edge.
     axes = figure.add_subplot(xlim=(-margin, 1), ylim=(-0.4 - 2 * below if roles else 1, 2.95 + extra))
     axes.set_axis_off()
-    left = 0.22 if view.external else 0.5
-    first = _source(axes, view, view.data, left, 2.7 + extra, "development data" if view.external else "data")
-    second = _source(axes, view, view.external, 0.7, 2.7 + extra, "external data") if view.external else first
-    if view.external and (named or design.update):
-        sizes = zip(set_names, [one.tested for one in view.sets], strict=True) if named else [("", view.tested)]
+    left = 0.22 if view.index.external else 0.5
+    first = _source(
+        axes, view, view.steps.data, left, 2.7 + extra, "development data" if view.index.external else "data"
+    )
+    second = (
+        _source(axes, view, view.index.external, 0.7, 2.7 + extra, "external data") if view.index.external else first
+    )
+    if view.index.external and (named or design.update):
+        sizes = (
+            zip(set_names, [one.evaluation.tested for one in view.sets], strict=True)
+            if named
+            else [("", view.evaluation.tested)]
+        )
         texts = (
             f"{name}{': ' * bool(name)}{_size([size.n], [size.events]).replace(chr(10), ', ')}" for name, size in sizes
         )
@@ -80,9 +88,13 @@ def flow(view: View) -> Figure:
             second,
         )
         roles = [role for role in roles[:-1] if role == "train" or not design.update]
-    places = {1: [0.7 if view.external else 0.5], 2: [0.22, 0.7 if view.external else 0.78], 3: [0.17, 0.5, 0.83]}
+    places = {
+        1: [0.7 if view.index.external else 0.5],
+        2: [0.22, 0.7 if view.index.external else 0.78],
+        3: [0.17, 0.5, 0.83],
+    }
     for role, x in zip(roles, [0.22] if roles and "assess" not in roles else places.get(len(roles), []), strict=True):
-        both, rounds = role == "train" and view.out_of_fold, len(splits) > 1 and not design.update
+        both, rounds = role == "train" and view.evaluation.out_of_fold, len(splits) > 1 and not design.update
         name = ("Training and calibration" if both else _ROLES[role]) + (", each round" if rounds else "")
         size = _size([getattr(s, role).n for s in splits], [getattr(s, role).events for s in splits])
         _box(axes, x, 0.1, f"{name}\n{size}", second if role == "assess" else first)

@@ -68,21 +68,21 @@ def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[
 
 
 def subgroup_forest(view: View, levels: list[Level], summary: bool = False) -> Figure:
-    arms = view.arms([view.primary.model], view.first_calibrators)
+    arms = view.question.arms([view.question.primary.model], view.question.first_calibrators)
     rows = [view.names.stratum(*level) for level in levels]
     summary = summary and len(levels) >= FEWEST_CENTRES
-    rows.append("Random-effects summary" if summary else f"All {view.units}")
-    overall = SUMMARY if summary else view.partition
+    rows.append("Random-effects summary" if summary else f"All {view.names.units}")
+    overall = SUMMARY if summary else view.index.partition
     panels: Panels = {}
-    for name in view.level_measures:
+    for name in view.layout.level_measures:
         columns: list[list[Estimate | None]] = [
             [
-                *(view.estimate(arm, name, subgroup=level.key) for level in levels),
-                view.estimate(arm, name, overall) if view.has(arm, name, overall) else None,
+                *(view.index.estimate(arm, name, subgroup=level.key) for level in levels),
+                view.index.estimate(arm, name, overall) if view.index.has(arm, name, overall) else None,
             ]
             for arm in arms
         ]
-        measure = view.measures[name]
+        measure = view.index.measures[name]
         panels[measure.label] = (measure.ideal if measure.better == "nearer" else None, columns)
     return forest(panels, rows, [view.names.calibrator(arm.calibrator) for arm in arms], _LOOKS[: len(arms)][::-1])
 
@@ -90,14 +90,15 @@ def subgroup_forest(view: View, levels: list[Level], summary: bool = False) -> F
 def calibrator_forest(view: View) -> Figure:
     """Each calibrator's paired difference from the uncalibrated model."""
     panels: Panels = {}
-    for name in view.compared_measures:
+    for name in view.layout.compared_measures:
         columns: list[list[Estimate | None]] = [
-            [view.difference(arm, name) for arm in view.arms([model], view.calibrators)] for model in view.featured
+            [view.index.difference(arm, name) for arm in view.question.arms([model], view.question.calibrators)]
+            for model in view.layout.featured
         ]
         panels[f"Difference in {view.show.label(name)}"] = (0, columns)
     return forest(
         panels,
-        [view.names.calibrator(name) for name in view.calibrators],
-        [view.names.model(name) for name in view.featured],
-        _LOOKS[: len(view.featured)],
+        [view.names.calibrator(name) for name in view.question.calibrators],
+        [view.names.model(name) for name in view.layout.featured],
+        _LOOKS[: len(view.layout.featured)],
     )

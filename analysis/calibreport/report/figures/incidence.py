@@ -14,7 +14,7 @@ def incidence(view: View) -> Figure:
     causes = {"Event": "incidence", **({"Competing event": "competing"} if step.competes else {})}
     cohorts, last = step.cohorts, step.horizons[-1]
     figure = style.canvas(style.DOUBLE if step.competes else style.ONE_AND_A_HALF, 72 + 4 * len(cohorts))
-    names = [one.name or view.sample_name(one.kind) for one in cohorts]
+    names = [one.name or view.names.sample(one.kind) for one in cohorts]
     row_labels = labels.fit(names, 24, 2)
     further_lines = labels.most_lines(row_labels) - 1
     style.heighten(figure, further_lines * len(cohorts))

@@ -108,7 +108,7 @@ def _categorical(view: View, scale: Scale, one: Input) -> tuple[list[float], lis
 
 
 def nomogram(view: View, model: str) -> Figure:
-    (equation,) = view.of_model("equations", model)
+    (equation,) = view.index.of_model("equations", model)
     scale, lines = Scale(equation), list[tuple[str, list[float], list[list[Tick]], list[float]]]()
     lines.append(("Points", [0, 100], [[(x, str(x)) for x in range(0, 101, 10)]], list(range(101))))
     predictors = labels.fit([capital(view.names.column(one.name)) for one in equation.inputs], 26, 2)

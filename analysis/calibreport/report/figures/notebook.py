@@ -10,20 +10,25 @@ from calibreport.results import NONE, Results
 
 def draw(results: Results, kind: str, model: str | None, calibrator: str | None) -> Figure:
     view = View(results)
-    for key, name, names in (("model", model, view.models), ("calibrator", calibrator, [NONE, *view.calibrators])):
+    for key, name, names in (
+        ("model", model, view.question.models),
+        ("calibrator", calibrator, [NONE, *view.question.calibrators]),
+    ):
         if name is not None and name not in names:
             raise StudyError(key, f"there is no {key} {name!r}", suggest(name, names))
-    arms = view.arms([model or view.models[0]], None if calibrator is None else list(dict.fromkeys([NONE, calibrator])))
-    if not (arms := view.risky(arms)) and kind not in ("roc", "design", "subgroups"):
+    arms = view.question.arms(
+        [model or view.question.models[0]], None if calibrator is None else list(dict.fromkeys([NONE, calibrator]))
+    )
+    if not (arms := view.index.with_risks(arms)) and kind not in ("roc", "design", "subgroups"):
         raise StudyError("model", "a score gives no risks to plot", "Name another model, or a calibrator.")
     offered: dict[str, tuple[str, dict[str, object]]] = {
-        "calibration": (view.style.calibration, {"arms": arms}),
-        "confusion": (view.style.confusion, {"arms": arms[-1:] if view.style.one_matrix else arms}),
+        "calibration": (view.layout.style.calibration, {"arms": arms}),
+        "confusion": (view.layout.style.confusion, {"arms": arms[-1:] if view.layout.style.one_matrix else arms}),
         "design": ("design", {}),
     }
-    offered |= {name: (name, {}) for name in view.style.further}
-    offered |= {"isotonic": ("isotonic", {"arms": arms})} if arms and view.curve(arms[0], "isotonic") else {}
-    offered |= {"subgroups": ("subgroup_forest", {"levels": view.levels()})} if view.levels() else {}
+    offered |= {name: (name, {}) for name in view.layout.style.further}
+    offered |= {"isotonic": ("isotonic", {"arms": arms})} if arms and view.index.curve(arms[0], "isotonic") else {}
+    offered |= {"subgroups": ("subgroup_forest", {"levels": view.layout.levels()})} if view.layout.levels() else {}
     if kind not in offered:
         raise StudyError("kind", f"these results have no figure {kind!r}", suggest(kind, offered))
     function, options = offered[kind]

@@ -33,12 +33,12 @@ def _fitted(view: View, equation: Equation, intake: Intake) -> tuple[Form, dict[
 
 def calculator(view: View, title: str, folders: list[Path]) -> str:
     """Nothing, unless the paper's model has an equation that gives the risk of one event, with no horizon."""
-    stored = StoredModels.of(view.every)
+    stored = StoredModels.of(view.index.all_horizons)
     arm, intake = stored.default, stored.intake
     margin = arm.model in stored.without_risks
     if stored.horizons != [None] or (margin and arm.calibrator == NONE):
         return ""
-    published = next((step for step in view.every.steps_of(EquationStep) if step.name == arm.model), None)
+    published = next((step for step in view.index.all_horizons.steps_of(EquationStep) if step.name == arm.model), None)
     if published:
         form, model = _published(view, published, intake)
     elif equation := stored.equation(arm.model, None):

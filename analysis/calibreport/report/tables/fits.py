@@ -33,16 +33,16 @@ def _evaluated(table: Table, fits: list[Parameter]) -> str:
 
 def parameters(view: View, models: list[str]) -> Table:
     """Under the external and optimism designs, the final calibrator is the evaluated one."""
-    ci = f" ({view.show.level} CI)" if any(p.lower is not None for p in view.learned) else ""
-    apart = view.design.update or not (view.external or view.corrected)
-    evaluated = "Range over folds" if len(view.design.splits) > 1 else f"Evaluated calibrator{ci}"
+    ci = f" ({view.show.level} CI)" if any(p.lower is not None for p in view.index.learned) else ""
+    apart = view.steps.design.update or not (view.index.external or view.index.corrected)
+    evaluated = "Range over folds" if len(view.steps.design.splits) > 1 else f"Evaluated calibrator{ci}"
     table = Table(["Calibrator", "Parameter", *[evaluated] * apart, f"Final calibrator{ci}"], text_columns=2)
     for model in models:
-        if len(view.models) > 1:
+        if len(view.question.models) > 1:
             table.add_heading(view.names.model(model))
-        for arm in view.arms([model], view.calibrators):
-            for index, final in enumerate(p for p in view.parameters(arm, final=True) if not p.class_):
-                fits = [p for p in view.parameters(arm, final=False) if p.parameter == final.parameter]
+        for arm in view.question.arms([model], view.question.calibrators):
+            for index, final in enumerate(p for p in view.index.parameters(arm, final=True) if not p.class_):
+                fits = [p for p in view.index.parameters(arm, final=False) if p.parameter == final.parameter]
                 names = (
                     "" if index else view.names.calibrator(arm.calibrator),
                     _NAMES.get(final.parameter, final.parameter),
@@ -52,29 +52,34 @@ def parameters(view: View, models: list[str]) -> Table:
 
 
 def _fold_name(view: View, split: SplitSizes) -> str:
-    if centres := view.design.centres:
-        return capital(view.names.level(view.design.column, centres[int(split.fold) - 1]))
-    return f"{split.repeat}.{split.fold}" if view.design.repeats > 1 else str(split.fold)
+    if centres := view.steps.design.centres:
+        return capital(view.names.level(view.steps.design.column, centres[int(split.fold) - 1]))
+    return f"{split.repeat}.{split.fold}" if view.steps.design.repeats > 1 else str(split.fold)
 
 
 def folds(view: View) -> Table:
     """Each fold's test results, uncalibrated and under the first calibrator."""
     measures = ["log_loss", "brier"]
-    stages = ["before", "after"] if view.calibrators else [""]
-    ranking = view.headline.ranking
+    stages = ["before", "after"] if view.question.calibrators else [""]
+    ranking = view.index.headline.ranking
     header = [
-        "Centre" if view.design.centres else "Fold",
-        capital(view.units),
-        *([] if view.tested.events is None else ["Events"]),
-        view.measures[ranking].label,
+        "Centre" if view.steps.design.centres else "Fold",
+        capital(view.names.units),
+        *([] if view.evaluation.tested.events is None else ["Events"]),
+        view.index.measures[ranking].label,
     ]
-    table = Table(header + [f"{view.measures[name].label} {stage}".strip() for name in measures for stage in stages])
-    values = {(s.arm, s.repeat, s.fold): s.values for s in view.results.statistics if s.kind == "fold"}
-    for model in view.models:
-        if len(view.models) > 1:
+    table = Table(
+        header + [f"{view.index.measures[name].label} {stage}".strip() for name in measures for stage in stages]
+    )
+    values = {(s.arm, s.repeat, s.fold): s.values for s in view.index.results.statistics if s.kind == "fold"}
+    for model in view.question.models:
+        if len(view.question.models) > 1:
             table.add_heading(view.names.model(model))
-        for split in view.design.splits:
-            arms = [values[arm, split.repeat, split.fold] for arm in view.arms([model], view.first_calibrators)]
+        for split in view.steps.design.splits:
+            arms = [
+                values[arm, split.repeat, split.fold]
+                for arm in view.question.arms([model], view.question.first_calibrators)
+            ]
             sizes = [count(size) for size in (split.assess.n, split.assess.events) if size is not None]
             cells = [view.show.number(arm[name], name) for name in measures for arm in arms]
             table.add(_fold_name(view, split), *sizes, view.show.number(arms[0][ranking], ranking), *cells)
@@ -109,7 +114,7 @@ def tuned_values(view: View, labels: dict[str, str]) -> Table:
 
 
 def provenance(view: View, labels: dict[str, str]) -> Table:
-    facts = view.results.provenance
+    facts = view.index.results.provenance
     table = Table(["Item", "Value"], text_columns=2)
     table.add("SHA-256 of the data", facts.data_sha256)
     if facts.external_sha256:

@@ -19,7 +19,7 @@ def follow_up(view: View) -> Table:
     table = Table(["Status", *(f"At {view.names.time(horizon)}" for horizon in step.horizons)])
     for cohort in step.cohorts:
         if len(step.cohorts) > 1:
-            table.add_heading(f"{cohort.name or view.sample_name(cohort.kind)} (n = {count(cohort.n)})")
+            table.add_heading(f"{cohort.name or view.names.sample(cohort.kind)} (n = {count(cohort.n)})")
         for state in (state for state in _STATES if step.competes or state != "competing"):
             table.add(_STATES[state], *(count(getattr(one, state)) for one in cohort.states))
     return table
@@ -27,13 +27,15 @@ def follow_up(view: View) -> Table:
 
 def by_horizon(view: View, arms: list[Arm], horizons: list[int], measures: list[str]) -> Table:
     """`horizons` are positions among the study's."""
-    table = Table(["Measure", *(view.names.time(view.horizons[at].horizon or 0) + view.show.ci for at in horizons)])
+    table = Table(
+        ["Measure", *(view.names.time(view.horizons[at].index.horizon or 0) + view.show.ci for at in horizons)]
+    )
     for place in view.sets or [view]:
         views = [place.horizons[at] for at in horizons]
         for arm in arms:
             if view.sets or len(arms) > 1:
-                table.add_heading(place.heading(arm))
-            own = [name for name in measures if view.offers(arm, name)]
+                table.add_heading(place.layout.heading(arm))
+            own = [name for name in measures if view.index.offers(arm, name)]
             for name in ["observed_risk"] * (arm == arms[0]) + own:
-                table.add(view.show.title(name), *table.column(view, [one.estimate(arm, name) for one in views]))
+                table.add(view.show.title(name), *table.column(view, [one.index.estimate(arm, name) for one in views]))
     return table

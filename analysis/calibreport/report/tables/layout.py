@@ -81,7 +81,7 @@ class Table:
             self.notes[:0] = [] if _EXACT in self.notes else [_EXACT]
             return "0 (exact)"
         note = " ".join(str(one) for one in record.notes if one.code != "no_p_value")
-        note = "" if view.corrected and record.estimate is not None else note
+        note = "" if view.index.corrected and record.estimate is not None else note
         if record.undefined_replicates and record.interval:
             note = "The interval rests on the bootstrap samples in which the measure existed."
         elif record.undefined_replicates and note and record.estimate is not None:

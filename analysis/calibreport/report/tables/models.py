@@ -25,10 +25,10 @@ def _ratio(one: OddsRatio) -> str:
 
 def odds_ratios(view: View, model: str, cause: str = "event") -> Table:
     """Or hazard ratios."""
-    title = f"{capital(view.ratio_of(model))} ratio ({view.show.level} CI)"
+    title = f"{capital(view.final.ratio_of(model))} ratio ({view.show.level} CI)"
     table = Table(["Predictor", "Comparison", title, "P", "Joint P"], text_columns=2)
-    why = "other predictors determine this category" + ", or no finite estimate exists" * bool(view.horizon)
-    for name, group in itertools.groupby(view.ratios(model, cause), lambda one: one.predictor):
+    why = "other predictors determine this category" + ", or no finite estimate exists" * bool(view.index.horizon)
+    for name, group in itertools.groupby(view.final.ratios(model, cause), lambda one: one.predictor):
         for at, one in enumerate(group):
             lost = table.mark(f"Not estimable: {why}.") if one.estimate is None else ""
             first, joint = (capital(view.names.column(name)), p_value(one.joint_p_value)) if not at else ("", "")
@@ -45,9 +45,9 @@ def _factor(view: View, equation: Equation, factor: Factor) -> str:
 
 
 def equation(view: View, model: str, cause: str = "event") -> Table:
-    found, inferred = view.equation(model), model in view.steps.final_fits
+    found, inferred = view.index.equation(model), model in view.steps.final_fits
     assert found
-    records = {one.term: one for one in view.of_model("coefficients", model) if one.cause in ("", cause)}
+    records = {one.term: one for one in view.index.of_model("coefficients", model) if one.cause in ("", cause)}
     table = Table(["Term", "Coefficient", *["SE", f"{view.show.level} CI"] * inferred])
     terms = [
         term
@@ -88,11 +88,11 @@ def missing_values(view: View) -> Table:
 def selection(view: View) -> Table:
     """Of very many candidates, those that were never kept share one row."""
     table = Table(["Predictor", "Fits that kept it", "In the final model"])
-    models = [model for model in view.models if view.of_model("selection", model)]
+    models = [model for model in view.question.models if view.index.of_model("selection", model)]
     for model in models:
-        if len(view.models) > 1:
+        if len(view.question.models) > 1:
             table.add_heading(view.names.model(model))
-        own = sorted(view.of_model("selection", model), key=lambda one: (-one.selected, not one.final))
+        own = sorted(view.index.of_model("selection", model), key=lambda one: (-one.selected, not one.final))
         shown = own if len(own) <= 40 else [one for one in own if one.selected or one.final]
         for one in shown:
             table.add(
@@ -105,13 +105,13 @@ def selection(view: View) -> Table:
 
 def importance(view: View) -> Table:
     titles = {"permutation": f"Rise in log loss ({view.show.level} CI)", "shap": "Mean absolute SHAP value"}
-    methods = [method for method in titles if view.importance(view.explained[0], method)]
+    methods = [method for method in titles if view.final.importance(view.final.explained[0], method)]
     table = Table(["Predictor", *map(titles.__getitem__, methods)])
-    for model in view.explained:
-        if len(view.models) > 1:
+    for model in view.final.explained:
+        if len(view.question.models) > 1:
             table.add_heading(view.names.model(model))
-        found = {(x.predictor, x.method): x for x in view.of_model("importance", model)}
-        names = view.leading_predictors(model)
+        found = {(x.predictor, x.method): x for x in view.index.of_model("importance", model)}
+        names = view.final.leading_predictors(model)
         for name in names[:40]:
             own = (found[name, method] for method in methods)
             cells = (with_interval(x.estimate, x.lower, x.upper, 4 if x.method == "permutation" else 3) for x in own)

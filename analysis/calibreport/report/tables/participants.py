@@ -32,13 +32,15 @@ def _quartiles(values: list[float] | None, digits: int) -> str:
 def _group_name(view: View, group: Group) -> str:
     if group.kind == "class":
         name = (
-            view.style.outcomes[group.class_] if view.style.outcomes else view.names.class_(view.classes[group.class_])
+            view.layout.style.outcomes[group.class_]
+            if view.layout.style.outcomes
+            else view.names.class_(view.index.classes[group.class_])
         )
     elif group.kind == "place":
-        name = group.name if view.sets else capital(view.names.level(view.design.column, group.name))
+        name = group.name if view.sets else capital(view.names.level(view.steps.design.column, group.name))
         name = f"Centre {name}" if name.isdecimal() else name
     else:
-        name = view.sample_name(group.kind)
+        name = view.names.sample(group.kind)
     size = sample_size(count(group.n)).replace(" ", "\u00a0")
     return f"{name} ({size})"
 
@@ -95,19 +97,23 @@ def _class_name(view: View, name: str) -> str:
 
 def classes(view: View, arm: Arm) -> Table:
     measures = ["auc", "oe_ratio", "calibration_slope", "ece"]
-    table = Table(["Class", "n", *(view.class_measures[name].label + view.show.ci for name in measures)])
-    columns = [table.column(view, [view.estimate(arm, name, class_=k) for k in view.classes]) for name in measures]
-    for name, *cells in zip(view.classes, *columns, strict=True):
-        table.add(_class_name(view, name), count(view.estimate(arm, "auc", class_=name).events or 0), *cells)
+    table = Table(["Class", "n", *(view.index.class_measures[name].label + view.show.ci for name in measures)])
+    columns = [
+        table.column(view, [view.index.estimate(arm, name, class_=k) for k in view.index.classes]) for name in measures
+    ]
+    for name, *cells in zip(view.index.classes, *columns, strict=True):
+        table.add(_class_name(view, name), count(view.index.estimate(arm, "auc", class_=name).events or 0), *cells)
     return table
 
 
 def class_parameters(view: View, arms: list[Arm]) -> Table:
-    ci = view.show.ci if any(p.lower is not None for arm in arms for p in view.parameters(arm, final=True)) else ""
+    ci = (
+        view.show.ci if any(p.lower is not None for arm in arms for p in view.index.parameters(arm, final=True)) else ""
+    )
     table = Table(["Class", f"Bias{ci}", f"Weight on the class’s own input{ci}"])
     for arm in arms:
         table.add_heading(view.names.calibrator(arm.calibrator))
-        for name in view.classes:
-            own = [p for p in view.parameters(arm, final=True) if p.class_ == name]
+        for name in view.index.classes:
+            own = [p for p in view.index.parameters(arm, final=True) if p.class_ == name]
             table.add(_class_name(view, name), *(with_interval(p.value, p.lower, p.upper, 2) for p in own))
     return table

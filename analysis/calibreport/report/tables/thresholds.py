@@ -9,13 +9,15 @@ _MEASURES = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
 
 
 def at_thresholds(view: View, arms: list[Arm]) -> Table:
-    table = Table(["Threshold", *(view.measures[name].label + view.show.ci for name in _MEASURES)])
-    records = {(one.arm, one.subgroup, one.measure, one.threshold): one for one in view.results.thresholds}
+    table = Table(["Threshold", *(view.index.measures[name].label + view.show.ci for name in _MEASURES)])
+    records = {(one.arm, one.subgroup, one.measure, one.threshold): one for one in view.index.results.thresholds}
     thresholds, blocks = view.steps.measures.thresholds, [(one, arm) for one in view.sets or [view] for arm in arms]
     for one, arm in blocks:
         if len(blocks) > 1:
-            table.add_heading(one.heading(arm))
-        columns = [table.column(view, [records[arm, one.within, name, at] for at in thresholds]) for name in _MEASURES]
+            table.add_heading(one.layout.heading(arm))
+        columns = [
+            table.column(view, [records[arm, one.index.within, name, at] for at in thresholds]) for name in _MEASURES
+        ]
         for threshold, *cells in zip(thresholds, *columns, strict=True):
             table.add(exact_percent(threshold), *cells)
     return table
@@ -30,7 +32,7 @@ def _band(low: float, high: float) -> str:
 def risk_bands(view: View, arms: list[Arm]) -> Table:
     header = [
         "Predicted risk",
-        view.units.capitalize(),
+        view.names.units.capitalize(),
         "Events",
         "Mean predicted risk",
         f"Observed risk{view.show.ci}",
@@ -38,8 +40,8 @@ def risk_bands(view: View, arms: list[Arm]) -> Table:
     table, blocks = Table(header), [(one, arm) for one in view.sets or [view] for arm in arms]
     for one, arm in blocks:
         if len(blocks) > 1:
-            table.add_heading(one.heading(arm))
-        series = one.curve(arm, "bands")
+            table.add_heading(one.layout.heading(arm))
+        series = one.index.curve(arm, "bands")
         for band in (dict(zip(series, values, strict=True)) for values in zip(*series.values(), strict=True)):
             risk, observed = (ABSENT if band[name] is None else percent(band[name]) for name in ("risk", "observed"))
             if band["lower"] is not None:

@@ -1,0 +1,73 @@
+"""Facts about the models that were fitted to all development rows."""
+
+from functools import cached_property
+
+import numpy as np
+
+from calibreport.report.styles import MOST_AXES
+from calibreport.results.index import Index
+from calibreport.results.modelling import Importance, OddsRatio
+from calibreport.results.question import Question
+
+_MOST_CATEGORIES = 12
+"""The categories that fit on one axis of a nomogram."""
+
+
+class FinalModels:
+    def __init__(self, index: Index, question: Question) -> None:
+        self._index = index
+        self._question = question
+
+    @cached_property
+    def described(self) -> list[str]:
+        """The models whose final fit the Results describe."""
+        names = {*self._index.steps.final_fits, *(record.model for record in self._index.results.selection)}
+        if self._question.aim == "development":
+            names.add(self._question.primary.model)
+        return [name for name in self._question.models if name in names]
+
+    @cached_property
+    def explained(self) -> list[str]:
+        """The models that have importances or curves of dependence."""
+        of_model = self._index.of_model
+        return [name for name in self._question.models if of_model("importance", name) or of_model("dependence", name)]
+
+    def ratios(self, model: str, cause: str = "event") -> list[OddsRatio]:
+        """A regression's odds ratios, or a Cox model's hazard ratios for one cause."""
+        if odds_ratios := self._index.of_model("odds_ratios", model):
+            return odds_ratios
+        return [ratio for ratio in self._index.of_model("hazard_ratios", model) if ratio.cause == cause]
+
+    def ratio_of(self, model: str) -> str:
+        """What the model's ratios are of: "hazard" or "odds"."""
+        return "hazard" if self._index.of_model("hazard_ratios", model) else "odds"
+
+    def importance(self, model: str, method: str) -> list[Importance]:
+        """The predictors' importances by one method, the largest first."""
+        records = [record for record in self._index.of_model("importance", model) if record.method == method]
+        return sorted(records, key=lambda record: -(record.estimate or 0))
+
+    def leading_predictors(self, model: str) -> list[str]:
+        """The predictors, ranked by the first kind of explanation that the model has."""
+        ranked = (
+            self.importance(model, "permutation")
+            or self.importance(model, "shap")
+            or self._index.of_model("dependence", model)
+        )
+        return list(dict.fromkeys(record.predictor for record in ranked))
+
+    def has_nomogram(self, model: str) -> bool:
+        """Whether the risk follows from one sum of points, over few enough plain predictors to draw."""
+        equation = self._index.equation(model)
+        if not equation or not equation.additive or not 0 < len(equation.inputs) <= MOST_AXES:
+            return False
+        if equation.hazards and equation.hazards.competing:
+            return False
+        return not any(given.expression or len(given.seen) > _MOST_CATEGORIES for given in equation.inputs)
+
+    def usual_risk(self, model: str) -> float:
+        """The equation's risk with every predictor at its median or reference."""
+        equation = self._index.equation(model)
+        assert equation
+        logits = equation.logits({given.name: np.array([given.usual]) for given in equation.inputs})
+        return float(np.exp(-np.logaddexp(0, -logits[0])))
