@@ -55,7 +55,7 @@ def test_the_output_of_an_earlier_release_may_have_been_edited(publish, tmp_path
     publish("one", "report.docx")
     (tmp_path / "out" / outputs.MANIFEST).write_text("report.docx\nresults.json\n")
     (tmp_path / "out" / "report.docx").write_text("comments")
-    assert "was kept in" in publish("two", "report.docx")
+    assert "report.docx may have been edited, and was kept as report-edited-" in publish("two", "report.docx")
     assert "comments" in contents(tmp_path / "out").values()
 
 

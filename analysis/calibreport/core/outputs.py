@@ -14,7 +14,7 @@ from calibreport.core.errors import StudyError, listing
 from calibreport.core.files import scratch_folder, sha256_of
 
 MANIFEST = ".calibreport-files"
-"""Lists what we wrote to an output folder, one `Written` a line. Release 0.1.0 listed the names alone."""
+"""Lists what we wrote to an output folder, one `Written` a line."""
 
 RESULT_FILES = (
     "results.json",
@@ -41,20 +41,29 @@ STALE = "-stale"
 
 
 class Written(NamedTuple):
+    """A line of the manifest: a file that we wrote, and what it was made from."""
+
     name: str
     digest: str = ""
-    """Of what we wrote. Empty where that is not known."""
+    """The digest of what we wrote. A file that does not match it is the user's, and is never deleted."""
     results: str = ""
+    """The digest of the results."""
     text: str = ""
-    """Digests of the results, and of the manuscript, that it was made from."""
+    """The digest of the manuscript."""
 
 
 def _owned(out: Path) -> dict[str, Written]:
+    """The manifest's entries by name, for the files that still lie in `out`."""
     manifest = out / MANIFEST
-    lines = manifest.read_text(encoding="utf-8", errors="replace").splitlines() if manifest.is_file() else []
-    entries = (Written(*line.split("\t")[:4]) for line in lines)
-    inside = (one for one in entries if (out / one.name).resolve().is_relative_to(out.resolve()))
-    return {one.name: one for one in inside if (out / one.name).is_file()}
+    if not manifest.is_file():
+        return {}
+    owned = {}
+    for line in manifest.read_text(encoding="utf-8", errors="replace").splitlines():
+        entry = Written(*line.split("\t")[:4])
+        path = out / entry.name
+        if path.resolve().is_relative_to(out.resolve()) and path.is_file():
+            owned[entry.name] = entry
+    return owned
 
 
 def _manifest(entries: Iterable[Written]) -> bytes:
@@ -75,28 +84,33 @@ def check_free(out: Path, names: Iterable[str]) -> None:
 
 
 def unused_name(path: Path, mark: str) -> Path:
-    """Such as report-edited-2026-01-31.docx."""
+    """A free name beside `path`, such as report-edited-2026-01-31.docx."""
     stem = f"{path.stem}-{mark}-{datetime.date.today()}"
     names = (path.with_stem(stem if number == 1 else f"{stem}-{number}") for number in itertools.count(1))
     return next(name for name in names if not name.exists())
 
 
+def _top(name: str) -> str:
+    """The file or folder, directly in the output folder, that holds `name`."""
+    return PurePosixPath(name).parts[0]
+
+
 def _stale_name(name: str) -> str:
-    first, *rest = PurePosixPath(name).parts
-    return PurePosixPath(PurePosixPath(first).with_stem(PurePosixPath(first).stem + STALE), *rest).as_posix()
+    """The name under which a file is marked as out of date, such as report-stale.docx or figures-stale/roc.png."""
+    top = PurePosixPath(_top(name))
+    return PurePosixPath(top.with_stem(top.stem + STALE), *PurePosixPath(name).parts[1:]).as_posix()
 
 
 def _rescue(out: Path, entries: Iterable[Written]) -> tuple[dict[str, Path], list[str]]:
-    """Where to keep those of `entries` that may not hold what we wrote, and what to tell the user."""
-    places, notices, earlier = {}, [], unused_name(out / "output", "earlier")
+    """Where to keep those of `entries` that do not match their digest, and what to tell the user."""
+    places = {}
+    notices = []
     for entry in entries:
-        if not entry.digest:
-            places[entry.name] = earlier / entry.name
-        elif sha256_of(out / entry.name) != entry.digest:
-            places[entry.name] = unused_name(out / entry.name, "edited")
-            notices.append(f"{out / entry.name} had been edited, and was kept as {places[entry.name].name}.")
-    if any(place.is_relative_to(earlier) for place in places.values()):
-        notices.append(f"Nothing shows whether the earlier output had been edited, so it was kept in {earlier}.")
+        path = out / entry.name
+        if sha256_of(path) != entry.digest:
+            places[entry.name] = unused_name(path, "edited")
+            edited = "had been edited" if entry.digest else "may have been edited"
+            notices.append(f"{path} {edited}, and was kept as {places[entry.name].name}.")
     return places, notices
 
 
@@ -107,7 +121,11 @@ def _uninterrupted() -> Iterator[None]:
         yield
         return
     received: list[int] = []
-    before = {n: signal.signal(n, lambda number, _: received.append(number)) for n in (signal.SIGINT, signal.SIGTERM)}
+
+    def hold(number: int, _frame: object) -> None:
+        received.append(number)
+
+    before = {number: signal.signal(number, hold) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:
@@ -118,6 +136,7 @@ def _uninterrupted() -> Iterator[None]:
 
 
 def _move(moves: list[tuple[Path, Path]]) -> None:
+    """Move each source to its target. If one move fails, the others are undone."""
     with _uninterrupted():
         for done, (source, target) in enumerate(moves):
             try:
@@ -132,15 +151,33 @@ def _move(moves: list[tuple[Path, Path]]) -> None:
 
 
 def make_way(out: Path, names: Iterable[str], keep: Path) -> list[str]:
-    """For Quarto, which writes `names` to `out` itself: rescue those that were edited, and copy the rest to `keep`."""
+    """Rescue those of `names` that were edited, and copy the rest to `keep`, before Quarto itself writes to `out`."""
     owned = _owned(out)
     entries = [owned[name] for name in names if name in owned]
     places, notices = _rescue(out, entries)
     keep.mkdir(parents=True, exist_ok=True)
-    for entry in (entry for entry in entries if entry.name not in places):
-        shutil.copy2(out / entry.name, keep / entry.name)
+    for entry in entries:
+        if entry.name not in places:
+            shutil.copy2(out / entry.name, keep / entry.name)
     _move([(out / name, place) for name, place in places.items()])
     return notices
+
+
+def _swap(
+    out: Path, files: dict[str, Path], entries: list[Written], removed: set[str], set_aside: dict[str, Path]
+) -> None:
+    """Remove or set aside earlier files, and put in `files` and a manifest of `entries`: all of that, or nothing."""
+    with scratch_folder(out) as scratch:
+        for index, source in enumerate(files.values()):
+            shutil.copyfile(source, scratch / f"new{index}")
+        (scratch / "manifest").write_bytes(_manifest(entries))
+        moves = [(out / name, scratch / f"old{index}") for index, name in enumerate(removed)]
+        moves += [(out / name, place) for name, place in set_aside.items()]
+        moves += [(scratch / f"new{index}", out / name) for index, name in enumerate(files)]
+        _move([*moves, (scratch / "manifest", out / MANIFEST)])
+    for folder in {(out / name).parent for name in [*removed, *set_aside]} - {out}:
+        with suppress(OSError):  # It stays unless it is empty.
+            folder.rmdir()
 
 
 def publish(
@@ -160,43 +197,34 @@ def publish(
     """
     check_free(out, files)
     out.mkdir(parents=True, exist_ok=True)
-    owned, results = _owned(out), sha256_of(files["results.json"])[:16]
+    owned = _owned(out)
+    results = sha256_of(files["results.json"])[:16]
     new = {name: Written(name, sha256_of(source), results, text) for name, source in files.items()}
-    marked = {name for name in owned if PurePosixPath(PurePosixPath(name).parts[0]).stem.endswith(STALE)}
-    renewed += tuple({name.partition("/")[0] + "/" for name in new if "/" in name})
+
+    renewed += tuple({_top(name) + "/" for name in new if "/" in name})
     gone = {name for name in owned if name in new or name.startswith(renewed)}
-    revealing = {name for name, entry in owned.items() if masked and entry.results != results} - gone
+    of_other_results = {name for name, entry in owned.items() if entry.results != results}
+    of_other_text = {name for name, entry in owned.items() if text and entry.text != text}
+    revealing = of_other_results - gone if masked else set()
     gone |= revealing
-    stale = {
-        name
-        for name, entry in owned.items()
-        if name not in gone | marked
-        and (entry.results != results or (text and entry.text != text) or name.startswith(withdrawn))
-    }
-    fresh = {PurePosixPath(_stale_name(name)).parts[0] for name in [*new, *stale]}
-    gone |= {name for name in marked if PurePosixPath(name).parts[0] in fresh}
-    changing = (owned[name] for name in sorted(gone | stale))
-    kept, notices = _rescue(out, (one for one in changing if one.digest or not _is(out / one.name, new.get(one.name))))
-    renamed = {name: _stale_name(name) for name in sorted(stale - kept.keys())}
+
+    marked = {name for name in owned if PurePosixPath(_top(name)).stem.endswith(STALE)}
+    outdated = of_other_results | of_other_text | {name for name in owned if name.startswith(withdrawn)}
+    stale = outdated - gone - marked
+    # A file that is marked already gives way to a newer version, whether that is current or stale itself.
+    superseded = {_top(_stale_name(name)) for name in [*new, *stale]}
+    gone |= {name for name in marked if _top(name) in superseded}
+
+    rescued, notices = _rescue(out, (owned[name] for name in sorted(gone | stale)))
+    renamed = {name: _stale_name(name) for name in sorted(stale - rescued.keys())}
     check_free(out, renamed.values())
     entries = [*new.values(), *(owned[name]._replace(name=to) for name, to in renamed.items())]
     entries += [entry for name, entry in owned.items() if name not in gone | stale]
-    with scratch_folder(out) as scratch:
-        for index, source in enumerate(files.values()):
-            shutil.copyfile(source, scratch / f"new{index}")
-        (scratch / "manifest").write_bytes(_manifest(entries))
-        moves = [(out / name, kept.get(name, scratch / f"old{index}")) for index, name in enumerate(gone | kept.keys())]
-        moves += [(out / name, out / to) for name, to in renamed.items()]
-        moves += [(scratch / f"new{index}", out / name) for index, name in enumerate(files)]
-        _move([*moves, (scratch / "manifest", out / MANIFEST)])
-    for folder in {(out / name).parent for name in gone | stale} - {out}:
-        with suppress(OSError):
-            folder.rmdir()
-    if removed := sorted({PurePosixPath(name).parts[0] for name in revealing - kept.keys()}):
+    set_aside = rescued | {name: out / to for name, to in renamed.items()}
+    _swap(out, files, entries, gone - rescued.keys(), set_aside)
+
+    if removed := sorted(set(map(_top, revealing - rescued.keys()))):
         notices.append(f"Removed from {out}, as files of other results may reveal small counts: {', '.join(removed)}.")
-    pairs = {(PurePosixPath(name).parts[0], PurePosixPath(to).parts[0]) for name, to in renamed.items()}
-    return [*notices, *(f"{out / name} is stale (out of date), and was renamed {to}." for name, to in sorted(pairs))]
-
-
-def _is(path: Path, entry: Written | None) -> bool:
-    return entry is not None and sha256_of(path) == entry.digest
+    for name, to in sorted({(_top(name), _top(to)) for name, to in renamed.items()}):
+        notices.append(f"{out / name} is stale (out of date), and was renamed {to}.")
+    return notices

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from docx.document import Document
 from docx.oxml import parse_xml
@@ -45,7 +46,7 @@ _BY_HEADING = {
     "Declarations": "declarations",
     "Supplement": "supplement",
 }
-"""For a file without our bookmarks: release 0.1.0 wrote none, and some programs drop them."""
+"""The part that each generated heading opens. Some word processors drop the bookmarks that tell this for sure."""
 
 
 @dataclass
@@ -61,46 +62,81 @@ class _Stretch:
 
 @dataclass
 class _Item:
+    """A tracked change or a comment, and where it stands."""
+
     section: str
     part: str
     author: str
     text: str
     numeric: bool = False
+    """Whether the change alters a generated number."""
     in_display: bool = False
 
 
+class _Edit(NamedTuple):
+    author: str
+    text: str
+    """The change, marked within some of the text around it."""
+    alters_number: bool
+    quoted: bool
+    """Whether it touches a result that the author's own text quotes."""
+
+
+def _author(element: Element) -> str:
+    return element.get(_AUTHOR) or "Unknown"
+
+
+def _changes_to(run: Element) -> list[Element]:
+    """The tracked insertions and deletions that apply to a run: within it, around it, or on its table's row."""
+    row_marks = [mark for row in run.iterancestors(TR) for mark in row.findall(f"{qn('w:trPr')}/*")]
+    nodes = (*run.iterdescendants(), *run.iterancestors(), *row_marks)
+    return [node for node in nodes if node.tag in INSERTED + DELETED]
+
+
 def _stretches(paragraph: Element, quoting: set[str]) -> list[_Stretch]:
-    found: list[_Stretch] = []
+    """A paragraph's text, cut where its editor changes. `quoting` holds the styles of quoted results."""
+    stretches: list[_Stretch] = []
     for run in paragraph.iter(R, qn("m:r")):
-        row = [mark for one in run.iterancestors(TR) for mark in one.findall(f"{qn('w:trPr')}/*")]
-        changes = [one for one in (*run.iterdescendants(), *run.iterancestors(), *row) if one.tag in INSERTED + DELETED]
-        text = text_of(run) or "[picture]" * any(True for _ in run.iter(qn("w:drawing")))
-        old, new = (text * (not any(one.tag in tags for one in changes)) for tags in (INSERTED, DELETED))
-        author = changes[0].get(_AUTHOR) or "Unknown" if changes else None
+        changes = _changes_to(run)
+        text = text_of(run)
+        if not text and run.find(f".//{qn('w:drawing')}") is not None:
+            text = "[picture]"
+        old = "" if any(change.tag in INSERTED for change in changes) else text
+        new = "" if any(change.tag in DELETED for change in changes) else text
+        author = _author(changes[0]) if changes else None
         quoted = any(style.get(_VALUE) in quoting for style in run.iter(qn("w:rStyle")))
-        if found and found[-1].author == author and (author or found[-1].quoted == quoted):
-            found[-1] = _Stretch(author, found[-1].old + old, found[-1].new + new, quoted or found[-1].quoted)
+        last = stretches[-1] if stretches else None
+        if last and last.author == author and (author or last.quoted == quoted):
+            stretches[-1] = _Stretch(author, last.old + old, last.new + new, quoted or last.quoted)
         elif text:
-            found.append(_Stretch(author, old, new, quoted))
-    return found
+            stretches.append(_Stretch(author, old, new, quoted))
+    return stretches
 
 
-def _edits(stretches: list[_Stretch]) -> Iterator[tuple[str, str, bool, bool]]:
-    """Each change's author, its text in context, whether it alters a number, and whether that is a quoted result."""
-    for at, one in enumerate(stretches):
-        if one.author and one.old != one.new:
-            before, after = ("".join(other.old for other in side) for side in (stretches[:at], stretches[at + 1 :]))
-            left, right = before[-_CONTEXT:], after[:_CONTEXT]
-            old, new = (_NUMBER.findall(left + text + right) for text in (one.old, one.new))
-            altered = any(old.count(number) > new.count(number) for number in old)
-            marked = f"[-{one.old}-]" * bool(one.old) + f"{{+{one.new}+}}" * bool(one.new)
-            text = "…" * (left != before) + left + marked + right + "…" * (right != after)
-            yield one.author, text, altered, any(near.quoted for near in stretches[max(at - 1, 0) : at + 2])
+def _old_text(stretches: list[_Stretch]) -> str:
+    return "".join(stretch.old for stretch in stretches)
+
+
+def _edits(stretches: list[_Stretch]) -> Iterator[_Edit]:
+    for at, stretch in enumerate(stretches):
+        if not stretch.author or stretch.old == stretch.new:
+            continue
+        before, after = _old_text(stretches[:at]), _old_text(stretches[at + 1 :])
+        left, right = before[-_CONTEXT:], after[:_CONTEXT]
+        old_numbers = _NUMBER.findall(left + stretch.old + right)
+        new_numbers = _NUMBER.findall(left + stretch.new + right)
+        alters_number = any(old_numbers.count(number) > new_numbers.count(number) for number in old_numbers)
+        deleted = f"[-{stretch.old}-]" if stretch.old else ""
+        inserted = f"{{+{stretch.new}+}}" if stretch.new else ""
+        lead = left if left == before else f"…{left}"
+        trail = right if right == after else f"{right}…"
+        quoted = any(near.quoted for near in stretches[max(at - 1, 0) : at + 2])
+        yield _Edit(stretch.author, lead + deleted + inserted + trail, alters_number, quoted)
 
 
 def _related(document: Document, kind: str) -> list[Element]:
     """The comments, footnotes or endnotes."""
-    parts = (one.target_part for one in document.part.rels.values() if one.reltype.endswith(f"/{kind}"))
+    parts = (link.target_part for link in document.part.rels.values() if link.reltype.endswith(f"/{kind}"))
     return [entry for part in parts for entry in parse_xml(part.blob)]
 
 
@@ -115,46 +151,64 @@ class _Reader:
     known_headings: int = 0
 
     def __post_init__(self) -> None:
-        body, styles = self.document.element.body, self.document.styles
-        marks = ((one.get(_ID), one.get(qn("w:name"), "")) for one in body.iter(qn("w:bookmarkStart")))
-        self.marks = {key: name[12:].replace("_", "-") for key, name in marks if name.startswith("calibreport_")}
-        self.styles = {style.style_id: (style.name or "").casefold() for style in styles}
+        self.marks: dict[str, str] = {}  # The part that each of our bookmarks spans, by the bookmark's identifier.
+        for mark in self.document.element.body.iter(qn("w:bookmarkStart")):
+            name = mark.get(qn("w:name"), "")
+            if name.startswith("calibreport_"):
+                self.marks[mark.get(_ID)] = name.removeprefix("calibreport_").replace("_", "-")
+        self.styles = {style.style_id: (style.name or "").casefold() for style in self.document.styles}
         self.quoting = {key for key, name in self.styles.items() if name == RESULT_STYLE.casefold()}
-        self.comments = {one.get(_ID): one for one in _related(self.document, "comments")}
+        self.comments = {comment.get(_ID): comment for comment in _related(self.document, "comments")}
+
+    def _add(self, author: str, text: str, numeric: bool = False, in_display: bool = False) -> None:
+        self.items.append(_Item(self.section, self.part, author, text, numeric, in_display))
 
     def _changes(self, paragraph: Element, style: str = "") -> None:
         cell = next(paragraph.iterancestors(TC), None)
         row = "" if cell is None else f"In the table's row “{text_of(cell.getparent().find(TC))}”: "
-        shown = bool(row) or style.endswith(("caption", "table notes", "captioned figure"))
-        generated = bool(self.part) and (shown or not self.part.startswith("adopted-"))
-        for author, text, altered, quoted in _edits(stretches := _stretches(paragraph, self.quoting)):
-            self.items.append(
-                _Item(self.section, self.part, author, row + text, altered and (generated or quoted), shown)
-            )
+        in_display = bool(row) or style.endswith(("caption", "table notes", "captioned figure"))
+        generated = bool(self.part) and (in_display or not self.part.startswith("adopted-"))
+        stretches = _stretches(paragraph, self.quoting)
+        for edit in _edits(stretches):
+            self._add(edit.author, row + edit.text, edit.alters_number and (generated or edit.quoted), in_display)
         for mark in paragraph.findall(f"{qn('w:pPr')}/{qn('w:rPr')}/*"):
             if mark.tag in INSERTED + DELETED and stretches and stretches[-1].author is None:
                 verb = "Splits" if mark.tag in INSERTED else "Joins"
-                text = f"{verb} paragraphs after “…{stretches[-1].old[-_CONTEXT:]}”"
-                self.items.append(_Item(self.section, self.part, mark.get(_AUTHOR) or "Unknown", text))
+                self._add(_author(mark), f"{verb} paragraphs after “…{stretches[-1].old[-_CONTEXT:]}”")
 
     def _comment(self, key: str, about: str = "") -> None:
-        if (comment := self.comments.pop(key, None)) is not None:
-            about = about if len(about) <= 2 * _CONTEXT else f"{about[: 2 * _CONTEXT]}…"
-            text = f"Comment{f' on “{about}”' * bool(about)}: {' '.join(map(text_of, comment.iter(P)))}"
-            self.items.append(_Item(self.section, self.part, comment.get(_AUTHOR) or "Unknown", text))
+        """List a comment, unless it has been listed. `about` is the text that it is attached to."""
+        comment = self.comments.pop(key, None)
+        if comment is None:
+            return
+        if len(about) > 2 * _CONTEXT:
+            about = f"{about[: 2 * _CONTEXT]}…"
+        lead = f"Comment on “{about}”" if about else "Comment"
+        self._add(_author(comment), f"{lead}: {' '.join(map(text_of, comment.iter(P)))}")
+
+    def _heading(self, title: str) -> None:
+        self.section = title
+        part = _BY_HEADING.get(re.sub(r"^[\d.]+\s+", "", title), "")
+        if part:
+            self.known_headings += 1
+        if not self.marks and self.part != "supplement":
+            self.part = part
 
     def _paragraph(self, paragraph: Element) -> None:
         style = self.styles.get(paragraph.style, "")
-        if style.startswith("heading") and (title := "".join(one.old for one in _stretches(paragraph, set()))):
-            self.section, part = title, _BY_HEADING.get(re.sub(r"^[\d.]+\s+", "", title), "")
-            self.known_headings += bool(part)
-            if not self.marks and self.part != "supplement":
-                self.part = part
+        if style.startswith("heading") and (title := _old_text(_stretches(paragraph, set()))):
+            self._heading(title)
+        # A bookmark before the first word applies to this paragraph, and a later one to the next.
         inside = list(paragraph.iter(qn("w:bookmarkStart"), qn("w:bookmarkEnd"), R))
         first = next((at for at, node in enumerate(inside) if node.tag == R and text_of(node)), len(inside))
         for mark in inside[:first]:
             self._bookmark(mark)
         self._changes(paragraph, style)
+        self._comments_in(paragraph)
+        for mark in inside[first:]:
+            self._bookmark(mark)
+
+    def _comments_in(self, paragraph: Element) -> None:
         about: dict[str, str] = {}
         for node in paragraph.iter(R, qn("w:commentRangeStart"), qn("w:commentRangeEnd"), qn("w:commentReference")):
             if node.tag == R:
@@ -165,12 +219,13 @@ class _Reader:
                 self._comment(node.get(_ID), about.pop(node.get(_ID), ""))
         for key, text in about.items():
             self._comment(key, text)
-        for mark in inside[first:]:
-            self._bookmark(mark)
 
     def _bookmark(self, mark: Element) -> None:
-        if name := self.marks.get(mark.get(_ID)):
-            self.part = name if mark.tag == qn("w:bookmarkStart") else "" if name == self.part else self.part
+        part = self.marks.get(mark.get(_ID))
+        if part and mark.tag == qn("w:bookmarkStart"):
+            self.part = part
+        elif part == self.part:
+            self.part = ""
 
     def read(self) -> list[_Item]:
         for node in self.document.element.body.iter(P, qn("w:bookmarkStart"), qn("w:bookmarkEnd")):
@@ -188,17 +243,30 @@ class _Reader:
 
 
 def _where(part: str, sure: bool) -> str:
+    """Where a change to `part` must be made. `sure` says that bookmarks, and not headings, showed the part."""
     name = part.removeprefix("adopted-")
     if part in ("supplement", "checklist", "byline", "declarations"):
         return f"generated from the study file, as the part `{name}`"
     if part != name:
         return f"your text: edit {ADOPTED}/{name}.md"
-    maybe = "generated" if sure else "probably generated"
-    return (
-        f"{maybe}: to reword it, run `calibreport adopt STUDY {name}`"
-        if part
-        else f"your text: edit {MANUSCRIPT} or the study file"
-    )
+    if not part:
+        return f"your text: edit {MANUSCRIPT} or the study file"
+    origin = "generated" if sure else "probably generated"
+    return f"{origin}: to reword it, run `calibreport adopt STUDY {name}`"
+
+
+def _listed(items: list[_Item]) -> Iterator[str]:
+    """The lines for one section's items, author by author."""
+    for author in dict.fromkeys(item.author for item in items):
+        yield f"  {author}"
+        for item in items:
+            if item.author != author:
+                continue
+            yield f"    {printable(item.text)}".replace("\u00a0", " ")
+            if item.numeric:
+                yield "      ! This alters a generated number. Change the data or the study, not the text."
+            elif item.in_display and item.part:
+                yield "      Tables and figures stay generated. `labels` and `levels` name their rows."
 
 
 def feedback(path: Path) -> Iterator[str]:
@@ -210,16 +278,8 @@ def feedback(path: Path) -> Iterator[str]:
     if not reader.marks and reader.known_headings < 4:
         raise StudyError(str(path), "this does not seem to be a report of calibreport's", "Name an edited report.docx.")
     authors = ", ".join(dict.fromkeys(item.author for item in items))
-    yield f"Tracked changes and comments: {len(items)}" + f", by {authors}" * bool(items)
+    yield f"Tracked changes and comments: {len(items)}" + (f", by {authors}" if items else "")
     for (section, part), group in itertools.groupby(items, lambda item: (item.section, item.part)):
         yield f"\n{section} ({_where(part, bool(reader.marks))})"
-        own = list(group)
-        for author in dict.fromkeys(item.author for item in own):
-            yield f"  {author}"
-            for item in (item for item in own if item.author == author):
-                yield f"    {printable(item.text)}".replace("\u00a0", " ")
-                if item.numeric:
-                    yield "      ! This alters a generated number. Change the data or the study, not the text."
-                elif item.in_display and part:
-                    yield "      Tables and figures stay generated. `labels` and `levels` name their rows."
+        yield from _listed(list(group))
     yield f"\nEdits that were made without tracking show with: calibreport diff SENT.docx {path.name} --out all.docx"

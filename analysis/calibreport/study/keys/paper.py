@@ -3,20 +3,10 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import (
-    AfterValidator,
-    AliasChoices,
-    Field,
-)
+from pydantic import AfterValidator, Field
 
 from calibreport.results.store import Aim
-from calibreport.study.keys.values import (
-    Count,
-    Horizon,
-    Section,
-    Text,
-    Texts,
-)
+from calibreport.study.keys.values import Count, Horizon, Section, Text, Texts
 
 PrimaryMeasure = Literal[
     "log_loss",
@@ -78,18 +68,20 @@ class ReportKeys(Section):
 
 
 def _orcid(text: str) -> str:
-    """Its last character checks the others (ISO 7064, MOD 11-2)."""
-    found = re.fullmatch(r"(?:(?:https?://)?orcid\.org/)?((?:\d{4}-){3}\d{3}[\dX])", text.strip(), flags=re.IGNORECASE)
-    digits = found[1].upper().replace("-", "") if found else "0"
-    total = sum(int(digit) * 2 ** (15 - at) for at, digit in enumerate(digits[:-1]))
-    if not found or "0123456789X"[(12 - total % 11) % 11] != digits[-1]:
-        raise ValueError("this is no ORCID iD, or one of its digits is wrong")
-    return found[1].upper()
+    """The bare ORCID iD, whose last character must check the others (ISO 7064, MOD 11-2)."""
+    match = re.fullmatch(r"(?:(?:https?://)?orcid\.org/)?((?:\d{4}-){3}\d{3}[\dX])", text.strip(), flags=re.IGNORECASE)
+    if match:
+        orcid = match[1].upper()
+        digits = orcid.replace("-", "")
+        total = sum(int(digit) * 2 ** (15 - at) for at, digit in enumerate(digits[:-1]))
+        if digits[-1] == "0123456789X"[(12 - total % 11) % 11]:
+            return orcid
+    raise ValueError("this is no ORCID iD, or one of its digits is wrong")
 
 
 class AuthorKeys(Section):
     name: Text
-    affiliation: Texts = Field(default=[], validation_alias=AliasChoices("affiliation", "affiliations"))
+    affiliation: Texts = []
     """One, or a list."""
     orcid: Annotated[Text, AfterValidator(_orcid)] | None = None
     email: Annotated[Text, Field(pattern=r"^\S+@\S+$")] | None = None

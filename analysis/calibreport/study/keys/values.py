@@ -2,12 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from calibreport.core.text import tidy
 
@@ -18,7 +13,9 @@ def _text(value: Any) -> Any:
 
 
 def as_list(value: Any) -> Any:
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def short(key: str, full: Any) -> BeforeValidator:
@@ -40,5 +37,6 @@ class Section(BaseModel):
 
 
 def entries(key: str, full: Any) -> Any:
+    """The type of a list of `full` sections, in which a lone entry needs no list and a lone value stands for `key`."""
     entry = Annotated[full, short(key, full)]
     return Annotated[list[entry], BeforeValidator(as_list, json_schema_input_type=entry | list[entry])]
