@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 import calibreport
 from calibreport import StudyError
 from calibreport.execution import workers
+from calibreport.study.imports import origin_of
 from helpers import features, fitted, pick, prose, risks, supplied, write_study
 
 
@@ -40,6 +41,41 @@ def test_a_module_beside_the_study_reaches_the_workers(tmp_path, monkeypatch):
     (tmp_path / "my_own.py").write_text("from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n")
     study = write_study(tmp_path, features(), predictions=None, models=["my_own.Mine"], design="holdout")
     assert pick(calibreport.compute(study, jobs=2).estimates, model="Mine").estimate.auc > 0.7
+
+
+def described(folder, name, files):
+    """Leaves the metadata of a distribution whose one module is `mine`."""
+    (folder / name).mkdir(parents=True)
+    about = "METADATA" if name.endswith(".dist-info") else "PKG-INFO"
+    for file, text in {about: "Name: mine\nVersion: 1.0\n", "top_level.txt": "mine\n", **files}.items():
+        (folder / name / file).write_text(text)
+
+
+WHEEL = {"WHEEL": "Wheel-Version: 1.0\n"}
+
+
+def test_an_installed_estimator_is_known_by_its_version_whatever_its_folder_is_called(tmp_path, monkeypatch):
+    described(tmp_path / "libraries", "mine-1.0.dist-info", WHEEL)
+    (tmp_path / "libraries" / "mine.py").write_text("")
+    monkeypatch.syspath_prepend(tmp_path / "libraries")
+    assert origin_of("mine.Model", tmp_path) == ({"mine": "1.0"}, "")
+
+
+@pytest.mark.parametrize("kind", ["editable", "among installed packages"])
+def test_a_change_to_the_users_own_code_changes_its_digest(kind, tmp_path, monkeypatch):
+    source = tmp_path / "source"
+    if kind == "editable":
+        described(tmp_path / "libraries", "mine-1.0.dist-info", WHEEL)
+        described(source, "mine.egg-info", {})
+        monkeypatch.syspath_prepend(tmp_path / "libraries")
+    else:
+        described(source, "other-1.0.dist-info", WHEEL | {"top_level.txt": "other\n"})
+    monkeypatch.syspath_prepend(source)
+    digests = set()
+    for text in ("depth = 1", "depth = 2"):
+        (source / "mine.py").write_text(text)
+        digests.add(origin_of("mine.Model", tmp_path)[1])
+    assert len(digests - {""}) == 2
 
 
 @pytest.mark.parametrize(

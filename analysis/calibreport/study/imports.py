@@ -31,17 +31,30 @@ def _searching(folder: Path) -> Iterator[None]:
 
 
 def _package(estimator: Any) -> str:
+    """The top-level package or module that an estimator, or its import path, comes from."""
     path = estimator if isinstance(estimator, str) else getattr(estimator, "__module__", "")
     return path.replace(":", ".").partition(".")[0]
 
 
-def _is_own(path: Path) -> bool:
-    theirs = (Path(sysconfig.get_path("stdlib")), PACKAGE)
-    return not {"site-packages", "dist-packages"} & set(path.parts) and not any(map(path.is_relative_to, theirs))
+def _library_folders() -> set[Path]:
+    """The folders whose code is not the user's: Python's own, ours, and those that packages were installed into.
+
+    An editable install leaves its source outside these. The metadata that a build may leave beside that source has no
+    WHEEL file.
+    """
+    wheels = (package for package in importlib.metadata.distributions() if package.read_text("WHEEL"))
+    return {Path(sysconfig.get_path("stdlib")), PACKAGE, *(Path(str(wheel.locate_file(""))) for wheel in wheels)}
+
+
+def _is_under(path: Path, folders: set[Path]) -> bool:
+    return not folders.isdisjoint((path, *path.parents))
 
 
 def _sources_under(root: Path) -> Iterator[Path]:
-    """A module may import any of these late, while it fits. Hidden folders and environments are passed over."""
+    """The Python files below `root`, any of which a module may import late, while it fits.
+
+    Hidden folders and environments are passed over.
+    """
     for folder, below, names in os.walk(root):
         shallow = len(Path(folder).relative_to(root).parts) < _DEEPEST and "pyvenv.cfg" not in names
         below[:] = sorted(name for name in below if shallow and name.isidentifier())
@@ -50,43 +63,59 @@ def _sources_under(root: Path) -> Iterator[Path]:
 
 def own_modules() -> list[ModuleType]:
     """The imported modules that are neither installed nor ours."""
-    files = ((module, getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values()))
-    return [module for module, file in files if isinstance(file, str) and Path(file).is_file() and _is_own(Path(file))]
+    libraries = _library_folders()
+    modules = []
+    for module in list(sys.modules.values()):
+        file = getattr(module, "__dict__", {}).get("__file__")  # Asking a lazy module for an attribute would load it.
+        if isinstance(file, str) and Path(file).is_file() and not _is_under(Path(file), libraries):
+            modules.append(module)
+    return modules
 
 
 def origin_of(estimator: Any, folder: Path) -> tuple[dict[str, str], str]:
     """The version of the estimator's library, and a digest of its source if that is the user's own."""
     package = _package(estimator)
+    if package in ("sklearn", PACKAGE.name, *sys.stdlib_module_names):  # Their versions are always recorded.
+        return {}, ""
     try:
         with _searching(folder):
-            found = importlib.util.find_spec(package)
+            spec = importlib.util.find_spec(package)
     except (ImportError, ValueError):
         return {}, ""
-    source = Path(found.origin) if found and found.origin else None
-    roots = [source.parent] if source else list(map(Path, (found and found.submodule_search_locations) or []))
-    if roots and _is_own(roots[0]):
-        return {}, fingerprint(*(file for root in roots for file in _sources_under(root)))
-    names = [] if package == "sklearn" else importlib.metadata.packages_distributions().get(package, [])
-    return {name: importlib.metadata.version(name) for name in names[:1]}, ""
+    if spec is None:
+        return {}, ""
+    # A namespace package has no origin, and may span several folders.
+    roots = [Path(spec.origin).parent] if spec.origin else list(map(Path, spec.submodule_search_locations or []))
+    # The user's module may lie among installed packages, as after `pip install --target .`. No distribution claims it.
+    among_libraries = any(_is_under(root, _library_folders()) for root in roots[:1])
+    if among_libraries and (names := importlib.metadata.packages_distributions().get(package)):
+        return {names[0]: importlib.metadata.version(names[0])}, ""
+    return {}, fingerprint(*(file for root in roots for file in _sources_under(root)))
+
+
+def _import(path: str, folder: Path, key: str) -> Any:
+    """What an import path names. The user's modules are pickled whole, since workers cannot import them."""
+    import cloudpickle
+
+    before = set(sys.modules)
+    try:
+        with _searching(folder):
+            imported = pkgutil.resolve_name(path)
+    except Exception as error:
+        hint = "Install its package, or put its module beside the study file."
+        raise StudyError(key, f"{path!r} cannot be imported ({error})", hint) from None
+    for module in own_modules():
+        if module.__name__ not in before or module.__name__.partition(".")[0] == _package(path):
+            cloudpickle.register_pickle_by_value(module)
+    return imported
 
 
 def make_estimator(estimator: Any, params: dict[str, Any], folder: Path, key: str) -> Any:
     """An unfitted copy with `params` set. Importing runs the module's code."""
-    import cloudpickle
     from sklearn.base import clone
 
     if isinstance(estimator, str):
-        before = set(sys.modules)
-        try:
-            with _searching(folder):
-                found = pkgutil.resolve_name(estimator)
-        except Exception as error:
-            hint = "Install its package, or put its module beside the study file."
-            raise StudyError(key, f"{estimator!r} cannot be imported ({error})", hint) from None
-        for module in own_modules():
-            if module.__name__ not in before or module.__name__.partition(".")[0] == _package(estimator):
-                cloudpickle.register_pickle_by_value(module)  # Workers do not have the study's folder on their path.
-        estimator = found
+        estimator = _import(estimator, folder, key)
     name = getattr(estimator, "__name__", type(estimator).__name__)
     # Only a class that can fit is ever called.
     if not all(hasattr(estimator, method) for method in ("fit", "get_params")):
