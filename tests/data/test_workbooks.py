@@ -119,6 +119,14 @@ def test_cells_with_the_percent_format(formatted, number_format, tmp_path):
     np.testing.assert_allclose(plan.dataset.supplied["risk"].values, np.arange(10, 50) / 100)
 
 
+def test_a_merged_percentage_is_one_in_each_of_its_cells(tmp_path):
+    book = openpyxl.load_workbook(path := percent_sheet(tmp_path, range(40)))
+    book.active.merge_cells("A2:A4")
+    book.save(path)
+    plan = read(path, models=[], predictions={"column": "risk", "scale": "percent"})
+    np.testing.assert_allclose(plan.dataset.supplied["risk"].values[:4], [0.1, 0.1, 0.1, 0.13])
+
+
 def test_a_predictor_in_two_units_is_refused(tmp_path):
     with pytest.raises(StudyError, match=r"row 2 has the percent format.*row 11 holds 19"):
         read(percent_sheet(tmp_path, range(9)))
@@ -130,12 +138,15 @@ def test_an_old_workbooks_formats_and_hidden_rows():
     assert "hidden rows (2)" in plan.notices[0]
 
 
-def test_an_impossible_date_stops_only_a_study_that_uses_it(tmp_path):
-    pyreadstat.write_dta(CLEAN.assign(seen=1e8), tmp_path / "data.dta", variable_format={"seen": "%td"})
-    assert_clean(read(tmp_path / "data.dta", exclude="seen"))
-    with pytest.raises(StudyError, match="'seen': it holds an impossible date"):
-        read(tmp_path / "data.dta")
+@pytest.mark.parametrize(("suffix", "style"), [("dta", "%td"), ("sav", "DATE11")])
+def test_an_impossible_date_in_a_labelled_file_is_named_as_the_cause(suffix, style, tmp_path):
+    path = tmp_path / f"data.{suffix}"
+    getattr(pyreadstat, f"write_{suffix}")(CLEAN.assign(seen=1e12), path, variable_format={"seen": style})
+    with pytest.raises(StudyError, match=r"impossible date.*look in 'seen'"):
+        read(path, exclude="seen")
 
+
+def test_an_impossible_date_in_a_workbook_can_be_excluded(tmp_path):
     def dates(sheet):
         for row in range(2, 42):
             sheet.cell(row, 6, 1e9 if row == 5 else 45000 + row).number_format = "yyyy-mm-dd"

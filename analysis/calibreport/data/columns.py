@@ -70,8 +70,6 @@ class ColumnReader:
         return self.table.place(int(self.rows[position]))
 
     def _column(self, name: str) -> pd.Series:
-        if reason := self.table.unreadable.get(name):
-            raise self.table.error(name, reason, "Correct it, or list the column under `exclude`.")
         column = self.table.frame[name]
         return column if len(self.rows) == len(column) else column.iloc[self.rows]
 

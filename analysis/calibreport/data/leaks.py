@@ -76,7 +76,7 @@ def repeated_identifiers(table: Table, rows: IntArray) -> Iterator[Alert]:
     """Columns that are named like a person's identifier and repeat. One with many rows a value is rather a site's."""
     for name in table.columns:
         person = _NAMES_PERSON.search(name)
-        if (person or _NAMES_UNIT.search(name)) and name not in table.unreadable:
+        if person or _NAMES_UNIT.search(name):
             codes = ColumnReader(table, rows).identifiers(name)
             known, distinct = int((codes >= 0).sum()), len(np.unique(codes[codes >= 0]))
             if 10 <= distinct < known and (person or known <= 20 * distinct):

@@ -90,7 +90,7 @@ def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
 
 def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categorical: bool = False) -> Profile:
     profile = Profile(name)
-    if name in reader.table.unreadable or (is_date(reader.table.frame[name]) and not categorical):
+    if is_date(reader.table.frame[name]) and not categorical:
         return Profile(name, "dates", "looks like a date")
     try:
         values = reader.predictor(name, categorical, infinite="logit" in name.lower())

@@ -50,14 +50,12 @@ class Table:
     """Other names of columns, such as the lower of two header rows."""
     percent_cells: dict[str, BoolArray] = field(default_factory=dict)
     """In a workbook, the cells that show a percentage and store a fraction."""
-    unreadable: dict[str, str] = field(default_factory=dict)
-    """Columns that the library could not convert, with the reason."""
     notes_from: int | None = None
-    """Where the source keeps its rows: the place of the first."""
+    """The place of the first row that looks like a note, if the source keeps its rows."""
     uneven: list[int] = field(default_factory=list)
-    """Where the source keeps its rows: the lines that had too few or too many cells."""
+    """The lines that had too few or too many cells, if the source keeps its rows."""
     warnings: list[str] = field(default_factory=list)
-    """For the terminal. They may quote cells, and so never enter the results."""
+    """Warnings for the terminal. They may quote cells, and so never enter the results."""
 
     @property
     def columns(self) -> list[str]:
@@ -65,10 +63,12 @@ class Table:
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+        """The columns that each folded name could mean. A column's name goes before another's alias."""
+        by_name: dict[str, list[str]] = {}
         for name in self.columns:
-            found.setdefault(fold(name), []).append(name)
-        return {fold(alias): [name] for alias, name in self.aliases.items() if name in self.frame} | found
+            by_name.setdefault(fold(name), []).append(name)
+        by_alias = {fold(alias): [name] for alias, name in self.aliases.items() if name in self.frame}
+        return by_alias | by_name
 
     def has(self, name: str) -> bool:
         return fold(name) in self._by_key
@@ -76,13 +76,16 @@ class Table:
     def find(self, name: str, key: str) -> str:
         """The column that the study's `key` means by `name`, whatever its case and spaces."""
         matches = self._by_key.get(fold(name), [])
-        if tidy(name) in matches or len(matches) == 1:
-            return tidy(name) if tidy(name) in matches else matches[0]
+        if tidy(name) in matches:
+            return tidy(name)
+        if len(matches) == 1:
+            return matches[0]
         if matches:
             raise StudyError(key, f"{name!r} could mean the column {matches[0]!r} or {matches[1]!r}", "Use its case.")
         file = self.source.path.name if self.source.path else "the data"
         hint = suggest(name, self.columns)
-        hint += f" An array of that name can also lie beside it, as {name}.npy." if file.endswith(".npy") else ""
+        if file.endswith(".npy"):
+            hint += f" An array of that name can also lie beside it, as {name}.npy."
         raise StudyError(key, f"there is no column {name!r} in {file}", hint)
 
     def code_labels(self, column: str) -> dict[str, str]:
@@ -99,6 +102,7 @@ class Table:
 
 
 def blank(column: pd.Series) -> BoolArray:
+    """Which cells are missing, or hold nothing but spaces."""
     if isinstance(column.dtype, pd.StringDtype):
         return (column.isna() | (column.str.strip() == "")).to_numpy(dtype=bool)
     if column.dtype == object:
@@ -124,7 +128,9 @@ def make_table(
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         hint = "Give each column its own name. If the header is in another row, name that with `data.header`."
         raise StudyError("", f"more than one column is called {repeated[0]!r}", hint)
-    empty_row, kept, unnamed = np.ones(len(frame), dtype=bool), {}, []
+    empty_row = np.ones(len(frame), dtype=bool)
+    kept = {}
+    unnamed = []
     for position, name in enumerate(names):
         column = frame.iloc[:, position]
         if empty_row.any():

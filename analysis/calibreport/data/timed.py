@@ -33,7 +33,7 @@ def read_times(reader: ColumnReader, name: str) -> FloatArray:
     """With NaN for missing."""
     table, hint = reader.table, "Give the time from the moment of prediction, as a number."
     column = table.find(name, "outcome.time")
-    if column in table.unreadable or is_date(table.frame[column]):
+    if is_date(table.frame[column]):
         raise table.error(column, "it holds dates, but must be a duration of 0 or more", hint)
     if (times := reader.numeric(column)) is None or np.isnan(times).all():
         raise table.error(column, "it holds no numbers", hint)

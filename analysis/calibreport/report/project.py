@@ -18,10 +18,13 @@ RESULT_STYLE = "Quoted Result"
 """In Word, of the results that the author's text quotes."""
 FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
 """Quarto's name for each file extension."""
+_SIGNS = {MANUSCRIPT: ".generated", CONFIG: HOOK}
+"""What each file holds if it was written for calibreport, and not for another Quarto project."""
 _FILE_NAME = re.compile(r"""[\w./-]+\.\w+|(?<=["'(<])[^"'()<>\n]+\.\w+(?=["')>])|(?<=: )[\w ./-]+\.\w+""")
 
 
 def read_text(path: Path) -> str:
+    """The text of a project's file. Quarto reads these as UTF-8, so a guess at another encoding would not hold."""
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeError:
@@ -30,7 +33,7 @@ def read_text(path: Path) -> str:
 
 def mentioned_files(home: Path, starts: list[Path]) -> list[Path]:
     """The files that the manuscript and its settings name, such as a bibliography, pictures and included text."""
-    found: list[Path] = []
+    mentioned: list[Path] = []
     pending = list(starts)
     while pending:
         for name in _FILE_NAME.findall(read_text(pending.pop())):
@@ -38,10 +41,11 @@ def mentioned_files(home: Path, starts: list[Path]) -> list[Path]:
                 continue
             path = home / name
             outside = Path(name).is_absolute() or any(part.startswith(".calibreport") for part in Path(name).parts)
-            if not outside and len(name) < 250 and path not in (*found, *starts) and path.is_file():
-                found.append(path)
-                pending += [path] if path.suffix in (".qmd", ".md") else []
-    return found
+            if not outside and len(name) < 250 and path not in (*mentioned, *starts) and path.is_file():
+                mentioned.append(path)
+                if path.suffix in (".qmd", ".md"):
+                    pending.append(path)
+    return mentioned
 
 
 def manuscript_text(file: Path) -> str:
@@ -53,25 +57,26 @@ def manuscript_text(file: Path) -> str:
 
 def stage(home: Path, scratch: Path) -> Path:
     """Copy the project at `home` below `scratch`, with the packaged files for any that it lacks."""
-    own = [home / name for name, sign in ((MANUSCRIPT, ".generated"), (CONFIG, HOOK)) if _has(home / name, sign)]
+    authored = [home / name for name, sign in _SIGNS.items() if _has(home / name, sign)]
     # Some folders deep, so that a path such as ../library.bib stays inside the scratch folder.
     project = scratch.joinpath(*["up"] * 4, "study")
     project.mkdir(parents=True)
     for name in (MANUSCRIPT, CONFIG):
-        shutil.copyfile(home / name if home / name in own else BUNDLE / name, project / name)
-    for path in mentioned_files(home, [*own, *(home / ADOPTED).glob("*.md")]):
+        shutil.copyfile(home / name if home / name in authored else BUNDLE / name, project / name)
+    for path in mentioned_files(home, [*authored, *(home / ADOPTED).glob("*.md")]):
         target = (project / path.relative_to(home)).resolve()
         if target.is_relative_to(scratch) and not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target)
-    if own and (home / "_extensions").is_dir():
+    if authored and (home / "_extensions").is_dir():
         shutil.copytree(home / "_extensions", project / "_extensions", dirs_exist_ok=True)
     (project / HOOK).write_text("# Everything is prepared already.\n", encoding="utf-8")
     return project
 
 
 def own_manuscript(home: Path) -> Path | None:
-    return home / MANUSCRIPT if _has(home / MANUSCRIPT, ".generated") else None
+    """The author's manuscript, if `home` holds one with generated parts."""
+    return home / MANUSCRIPT if _has(home / MANUSCRIPT, _SIGNS[MANUSCRIPT]) else None
 
 
 def _has(path: Path, sign: str) -> bool:
@@ -79,8 +84,7 @@ def _has(path: Path, sign: str) -> bool:
 
 
 def text_digest(project: Path, build: Path, manuscripts: list[str]) -> str:
-    """Of all that decides a report's words and looks, apart from the results."""
-    own = [project / name for name in (*manuscripts, CONFIG)]
-    return fingerprint(*own, *mentioned_files(project, own), build / "parts", build / "tables", build / "metadata.yml")[
-        :16
-    ]
+    """A digest of all that decides a report's words and looks, apart from the results."""
+    sources = [project / name for name in (*manuscripts, CONFIG)]
+    generated = [build / "parts", build / "tables", build / "metadata.yml"]
+    return fingerprint(*sources, *mentioned_files(project, sources), *generated)[:16]

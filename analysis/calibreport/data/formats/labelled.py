@@ -2,7 +2,6 @@
 
 import mmap
 import re
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
-from calibreport.core.errors import StudyError
+from calibreport.core.errors import StudyError, listing
 from calibreport.core.text import tidy
 from calibreport.data import limits
 from calibreport.data.table import Source, Table, make_table
@@ -24,8 +23,6 @@ _READERS = {
     ".sas7bdat": ("SAS", "read_sas7bdat"),
     ".xpt": ("SAS", "read_xport"),
 }
-
-
 _DATE_FORMAT = re.compile(r"%-?[td]|DATE|TIME|YY|8601|YM|DTM", re.IGNORECASE)
 
 
@@ -41,7 +38,10 @@ def _blank_declared(frame: pd.DataFrame, ranges: dict[str, list[dict[str, Any]]]
 
 
 def _check_whole(path: Path, rows: int, widths: dict[str, int]) -> None:
-    """A transport file does not say how many rows it has. It is made of 80-byte records, and padded with spaces."""
+    """Refuse a SAS transport file that is cut off.
+
+    It does not say how many rows it has, but is made of 80-byte records and padded with spaces.
+    """
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         end = content.find(b"HEADER RECORD*******OBS") + 80 + rows * sum(widths.values())
         rest = content[end : end + 2**16].strip(b" \0")
@@ -49,39 +49,38 @@ def _check_whole(path: Path, rows: int, widths: dict[str, int]) -> None:
             raise StudyError("", f"the file is cut off after {rows:,} rows", "Copy or export it again.")
 
 
-def _read_with_dates(read: Callable[..., Any]) -> tuple[pd.DataFrame, Any, dict[str, str]]:
-    """The library gives up at one impossible date. That column alone is then marked, and the others stay usable."""
-    try:
-        frame, about = read()
-        return frame, about, {}
-    except (OverflowError, ValueError):
-        (frame, about), unreadable = read(disable_datetime_conversion=True), {}
-    for name, style in about.original_variable_types.items():
-        if _DATE_FORMAT.search(style or ""):
-            try:
-                frame[name] = read(usecols=[name])[0][name]
-            except (OverflowError, ValueError):
-                unreadable[tidy(name)] = f"it holds an impossible date (row {frame[name].abs().argmax() + 1})"
-    return frame, about, unreadable
+def _impossible_date(formats: dict[str, str | None]) -> StudyError:
+    """The error for a date that no calendar holds. The library does not say where it is."""
+    dated = [tidy(name) for name, style in formats.items() if _DATE_FORMAT.search(style or "")]
+    found = f"a column of dates holds an impossible date, outside the years 1 to 9999 (look in {listing(dated)})"
+    return StudyError("", found, "Correct it, give the column a plain number format, or save the file without it.")
 
 
 def read_labelled(source: Source) -> Table:
-    """Stata's and SAS's special missing values (.a to .z) are read as missing. SAS keeps its value labels in a
-    catalogue, which is the source's companion."""
+    """The table in an SPSS, Stata or SAS file.
+
+    Stata's and SAS's special missing values (.a to .z) are read as missing. SAS keeps its value labels in a catalogue,
+    which is the source's companion.
+    """
     assert source.path is not None
     name, function = _READERS[source.path.suffix.lower()]
-    options: dict[str, Any] = {"encoding": source.encoding} if source.encoding and function != "read_por" else {}
-    options |= {"user_missing": True} if function == "read_sav" else {}
+    options: dict[str, Any] = {}
+    if source.encoding and function != "read_por":
+        options["encoding"] = source.encoding
+    if function == "read_sav":
+        options["user_missing"] = True
     read = partial(getattr(pyreadstat, function), str(source.path), **options)
     try:
         _, about = read(metadataonly=True)
         limits.check_shape(about.number_rows or 0, about.number_columns)
-        frame, about, unreadable = _read_with_dates(read)
+        frame, about = read()
         value_labels = dict(about.variable_value_labels)
         for catalogue in source.companions:
             formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
-            value_labels = {column: formats[f] for column, f in about.variable_to_label.items() if f in formats}
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+            value_labels = {column: formats[key] for column, key in about.variable_to_label.items() if key in formats}
+    except OverflowError:
+        raise _impossible_date(about.original_variable_types) from None
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
         hint = "It may be cut off: copy it again. If its text is the trouble, name the encoding with `data.encoding`."
         raise StudyError("", f"not a readable {name} file ({error})", hint) from None
     if function == "read_xport":
@@ -94,7 +93,6 @@ def read_labelled(source: Source) -> Table:
         np.arange(len(frame)) + 1,
         source,
         facts={"format": name, "declared_missing": declared},
-        unreadable=unreadable,
         labels=labels,
         value_labels={tidy(column): codes for column, codes in value_labels.items()},
     )

@@ -23,25 +23,38 @@ _SUMMARY = re.compile(
 )
 
 
-def find_header(rows: Sequence[Sequence[object]], wanted: Sequence[str]) -> tuple[int, int] | None:
-    """The header's index among the first `rows`, and how many `wanted` names it holds. Titles fill fewer cells."""
+class Header(NamedTuple):
+    row: int
+    """Its index, from 0."""
+    matches: int
+    """How many of the wanted names it holds."""
+
+
+def find_header(rows: Sequence[Sequence[object]], wanted: Sequence[str]) -> Header | None:
+    """The first of `rows` that holds most of the `wanted` names. Titles, which fill fewer cells, are passed over."""
     filled = [[fold(cell) for cell in row if cell is not None and tidy(cell)] for row in rows]
     widths = sorted(len(cells) for cells in filled if cells)
     if not widths:
         return None
     usual = widths[len(widths) // 2]
-    full = [index for index, cells in enumerate(filled) if len(cells) >= max(min(usual, 2), 0.6 * usual)]
+    fewest = max(min(usual, 2), 0.6 * usual)
     keys = {fold(name) for name in wanted}
-    best = max(full, key=lambda index: (len(keys.intersection(filled[index])), -index))
-    return best, len(keys.intersection(filled[best]))
+    candidates = [
+        Header(row, len(keys.intersection(cells))) for row, cells in enumerate(filled) if len(cells) >= fewest
+    ]
+    return max(candidates, key=lambda header: header.matches)
 
 
 def _texts(cells: Sequence[object]) -> list[str]:
     return ["" if pd.isna(cell) else tidy(cell) for cell in cells]
 
 
+def _padded(cells: Sequence[object], width: int) -> list[str]:
+    return [*_texts(cells), *[""] * width][:width]
+
+
 def _is_value(text: str) -> bool:
-    """Whether a column of numbers could hold it."""
+    """Whether a column of numbers could hold `text`."""
     bare = numbers.beyond_limit(text)[1]
     return fold(text) in MISSING_AMONG_NUMBERS or any(numbers.parse(bare, mark) is not None for mark in ".,")
 
@@ -55,9 +68,8 @@ def is_wordy(cells: Sequence[str], apart: bool) -> bool:
     first, *rest = (text for text in _texts(cells) if text)
     if _is_value(first):
         return False
-    return apart or (
-        looks_like_note(first) and (sum(map(_is_value, rest)) < 2 or bool(_SUMMARY.fullmatch(fold(first))))
-    )
+    is_summary = bool(_SUMMARY.fullmatch(fold(first)))
+    return apart or (looks_like_note(first) and (sum(map(_is_value, rest)) < 2 or is_summary))
 
 
 class _Column(NamedTuple):
@@ -73,6 +85,7 @@ class _Column(NamedTuple):
         return cls(set(map(fold, texts)), numeric)
 
     def foreign(self, text: str) -> bool:
+        """Whether `text` is neither a number nor a value that the column was seen to hold."""
         return not _is_value(text) and fold(text) not in self.seen
 
 
@@ -80,7 +93,8 @@ class _Body:
     """Reads the columns of the first rows only when they are asked for, since there may be thousands."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
-        self._frame, self._columns = frame.head(_SAMPLE), dict[int, _Column]()
+        self._frame = frame.head(_SAMPLE)
+        self._columns: dict[int, _Column] = {}
 
     def __getitem__(self, position: int) -> _Column:
         if position not in self._columns:
@@ -91,11 +105,12 @@ class _Body:
 def _check_named(header: list[str], body: _Body, wanted: Sequence[str]) -> None:
     """Refuse a first row that holds a case. Numbers that rise, such as wavelengths, can be names."""
     named = [(at, text) for at, text in enumerate(header[:50]) if text]
-    if {fold(name) for name in wanted if not _is_value(name)} & {
-        fold(text) for _, text in named if not _is_value(text)
-    }:
-        values = [text for at, text in named if fold(text) in body[at].seen]
-        if not {fold(name) for name in wanted} & set(map(fold, values)):
+    wanted_keys = {fold(name) for name in wanted}
+    wanted_words = {fold(name) for name in wanted if not _is_value(name)}
+    header_words = {fold(text) for _, text in named if not _is_value(text)}
+    if wanted_words & header_words:
+        also_below = {fold(text) for at, text in named if fold(text) in body[at].seen}
+        if not wanted_keys & also_below:
             return
     counted = [number for _, text in named if (number := numbers.parse(text, ".")) is not None]
     rising = len(counted) > 2 and bool((np.diff(counted) > 0).all())
@@ -106,21 +121,22 @@ def _check_named(header: list[str], body: _Body, wanted: Sequence[str]) -> None:
 
 def _continues_header(header: list[str], row: list[str], body: _Body, wanted: Sequence[str]) -> bool:
     """Whether `row` holds names or units, and no value. A heading that is merged downwards fills both rows."""
-    own = [(at, text) for at, text in enumerate(row) if text and text != header[at]]
-    if not own:
+    differing = {at: text for at, text in enumerate(row) if text and text != header[at]}
+    if not differing:
         return row == header
-    if not all(body[at].foreign(text) for at, text in own):
+    if not all(body[at].foreign(text) for at, text in differing.items()):
         return False
-    over_numbers = sum(body[at].numeric for at, _ in own)
-    outcome = [at for at, name in enumerate(header) if wanted and fold(name) == fold(wanted[0])]
-    return over_numbers > 1 or (over_numbers == 1 and not {at for at, _ in own} & set(outcome))
+    over_numbers = sum(body[at].numeric for at in differing)
+    over_outcome = bool(wanted) and any(fold(header[at]) == fold(wanted[0]) for at in differing)
+    return over_numbers > 1 or (over_numbers == 1 and not over_outcome)
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
-    """A heading that spans columns is joined to each name below it. One that stands alone is the name."""
-    spread: list[str] = []
-    for top, below in zip(upper, lower, strict=True):
-        spread.append(top or (spread[-1] if below and spread and lower[len(spread) - 1] else ""))
+    """The names that two header rows give. A heading that spans columns is joined to each name below it."""
+    spread = list(upper)
+    for at in range(1, len(spread)):
+        if not spread[at] and lower[at] and lower[at - 1]:
+            spread[at] = spread[at - 1]
     counts = Counter(spread)
     return [
         top if top and counts[top] == 1 else " ".join(dict.fromkeys(filter(None, (top, below))))
@@ -129,6 +145,7 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def _needs_row_above(header: list[str], above: list[str], body: _Body) -> bool:
+    """Whether the header repeats a name, or lacks one that the row above gives."""
     names = list(filter(None, header))
     lacking = any(top and not name and body[at].seen for at, (top, name) in enumerate(zip(above, header, strict=True)))
     return sum(map(bool, above)) > 1 and (lacking or len(set(names)) < len(names))
@@ -159,7 +176,7 @@ def _is_case(cells: list[str], body: _Body, above: pd.DataFrame) -> bool:
 
 
 def _is_note(cells: list[str], body: _Body, apart: bool, above: pd.DataFrame) -> bool:
-    """`apart` says that an empty row lies between it and the table, whose rows are those `above`."""
+    """Whether a row is a note or a summary of the rows `above`. `apart` says that an empty row lies between."""
     filled = [(at, text) for at, text in enumerate(cells) if text]
     at, first = filled[0]
     if not body[at].foreign(first):
@@ -168,25 +185,29 @@ def _is_note(cells: list[str], body: _Body, apart: bool, above: pd.DataFrame) ->
         return apart or not _is_case(cells, body, above)
     if len(filled) == 1:
         return len(cells) > 1 and (apart or body[at].numeric or looks_like_note(first))
-    words = all(body[at].foreign(text) for at, text in filled)
-    return (words and any(body[at].numeric for at, _ in filled)) or (apart and len(filled) == 2 < len(cells))
+    all_words = all(body[at].foreign(text) for at, text in filled)
+    return (all_words and any(body[at].numeric for at, _ in filled)) or (apart and len(filled) == 2 < len(cells))
 
 
 def without_notes(frame: pd.DataFrame, places: IntArray) -> tuple[int, int]:
     """Where the table ends, and how many rows of notes follow."""
     if (last := frame.last_valid_index()) is None:
         return len(frame), 0
-    tail = {at: cells for at in range(max(last - 200, 0), last + 1) if any(cells := _texts(frame.iloc[at].tolist()))}
+    texts = {at: _texts(frame.iloc[at].tolist()) for at in range(max(last - 200, 0), last + 1)}
+    tail = {at: cells for at, cells in texts.items() if any(cells)}
     rows = list(tail)[-MOST_NOTES:]
     sample = frame.iloc[: max(rows[0], len(frame) // 2) if rows else 0]
-    body, end, count = _Body(sample), len(frame), 0
+    body = _Body(sample)
+    end = len(frame)
+    count = 0
     gaps = [at for before, at in itertools.pairwise(rows) if places[at] - places[before] > 1]
     summaries = [at for at in rows if _SUMMARY.fullmatch(fold(next(filter(None, tail[at]))))]
     for at in reversed(rows):
         above = frame.iloc[:at].drop(index=[row for row in summaries if row < at]) if at in summaries else sample
         if at < len(sample) or not _is_note(tail[at], body, any(gap <= at for gap in gaps), above):
             break
-        end, count = at, count + 1
+        end = at
+        count += 1
     return end, count
 
 
@@ -199,29 +220,39 @@ def lay_out(
     percent: BoolArray | None = None,
     **more: Any,
 ) -> Table:
-    """`head` holds the rows down to the header, and `frame` those below it. `percent` marks cells of `frame`."""
-    width, facts = frame.shape[1], more["facts"]
-    above, header = ([*_texts(row), *[""] * width][:width] for row in [[], *head][-2:])
+    """The table in a sheet or text file, with its header rows joined and without the notes below it.
+
+    `head` holds the rows down to the header, and `frame` those below it. `percent` marks cells of `frame`.
+    """
+    facts = more["facts"]
     facts["title_rows"] = sum(any(_texts(row)) for row in head[:-1])
-    body, lower, start = _Body(frame.iloc[2:]), header, 0
+    header = _padded(head[-1], frame.shape[1])
+    above = _padded(head[-2] if len(head) > 1 else [], frame.shape[1])
+    body = _Body(frame.iloc[2:])  # The first two rows may belong to the header.
     _check_named(header, body, wanted)
+    lower = header  # The lowest header row, as it was written.
     if _needs_row_above(header, above, body):
         header = [name or top for top, name in zip(above, header, strict=True)]
         counts = Counter(header)
         header = [name if counts[name] == 1 else both for name, both in zip(header, _joined(above, lower), strict=True)]
         facts |= {"title_rows": facts["title_rows"] - 1, "header_rows": 2}
-    while start < min(2, len(frame) - 3) and _continues_header(
-        header if start == 0 else lower, row := _texts(frame.iloc[start].tolist()), body, wanted
-    ):
-        header, lower, start = _joined(header, row), row, start + 1
+    start = 0
+    while start < min(2, len(frame) - 3):
+        row = _texts(frame.iloc[start].tolist())
+        if not _continues_header(header if start == 0 else lower, row, body, wanted):
+            break
+        header = _joined(header, row)
+        lower = row
+        start += 1
         facts["header_rows"] = facts.get("header_rows", 1) + 1
     end, notes = without_notes(frame, places)
     if notes and source.keeps_rows:
-        more["notes_from"], end = int(places[end]), len(frame)
+        more["notes_from"] = int(places[end])
+        end = len(frame)
     elif notes:
         facts["note_rows"] = facts.get("note_rows", 0) + notes
-    once = Counter(lower)
-    more["aliases"] = {text: name for text, name in zip(lower, header, strict=True) if once[text] == 1 and text}
+    uses = Counter(lower)
+    more["aliases"] = {text: name for text, name in zip(lower, header, strict=True) if text and uses[text] == 1}
     if percent is not None:
         marked = percent[start:end]
         more["percent_cells"] = {header[at]: marked[:, at] for at in np.flatnonzero(marked.any(axis=0))}

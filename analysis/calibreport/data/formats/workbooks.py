@@ -12,7 +12,7 @@ from calibreport.core.errors import StudyError, listing, suggest
 from calibreport.core.text import fold
 from calibreport.data import limits
 from calibreport.data.formats.formatting import Formatting, formatting_of
-from calibreport.data.formats.layout import find_header, lay_out
+from calibreport.data.formats.layout import Header, find_header, lay_out
 from calibreport.data.table import Source, Table
 
 _HEAD_ROWS = 200
@@ -28,21 +28,26 @@ def _rows(workbook: CalamineWorkbook, name: str, most: int | None = None) -> tup
 
 
 def _choose_sheet(workbook: CalamineWorkbook, source: Source, wanted: Sequence[str]) -> str:
+    """The sheet that the source names, or else the one whose header holds most of the `wanted` names."""
     names = workbook.sheet_names
     if source.sheet is not None:
-        by_name = [name for name in names if fold(name) == fold(source.sheet)]
-        by_place = names[source.sheet - 1 : source.sheet] if isinstance(source.sheet, int) and source.sheet > 0 else []
-        if not by_name + by_place:
-            raise StudyError("data.sheet", f"there is no sheet {source.sheet!r}", suggest(source.sheet, names))
-        return (by_name + by_place)[0]
+        for name in names:
+            if fold(name) == fold(source.sheet):
+                return name
+        if isinstance(source.sheet, int) and 1 <= source.sheet <= len(names):
+            return names[source.sheet - 1]
+        raise StudyError("data.sheet", f"there is no sheet {source.sheet!r}", suggest(source.sheet, names))
     if len(names) == 1:
         return names[0]
-    heads = ((name, _rows(workbook, name, _HEAD_ROWS)[0]) for name in names)
-    found = {name: header[1] for name, rows in heads if (header := find_header(rows, wanted))}
-    best = [name for name, matches in found.items() if matches == max(found.values())]
-    if len(best) > 1 and max(found.values()):
-        found_in = f"the sheets {listing(best)} could each be the data"
-        raise StudyError("", found_in, "Name one with `data.sheet`.")
+    matches = {}
+    for name in names:
+        rows, _ = _rows(workbook, name, _HEAD_ROWS)
+        if header := find_header(rows, wanted):
+            matches[name] = header.matches
+    most = max(matches.values(), default=0)
+    best = [name for name, count in matches.items() if count == most]
+    if len(best) > 1 and most:
+        raise StudyError("", f"the sheets {listing(best)} could each be the data", "Name one with `data.sheet`.")
     return best[0] if best else names[0]
 
 
@@ -55,14 +60,18 @@ def _fill_merged(cells: pd.DataFrame, ranges: list[Range], header: int) -> int:
     for (top, left), (bottom, right) in ranges:
         if top >= len(cells) or left >= cells.shape[1]:
             continue
-        block, value = cells.iloc[top : bottom + 1, left : right + 1], cells.iat[top, left]
-        if not pd.isna(value) and not (right > left and top != header and block.shape[1] > 0.6 * cells.shape[1]):
+        block = cells.iloc[top : bottom + 1, left : right + 1]
+        value = cells.iat[top, left]
+        is_title = right > left and top != header and block.shape[1] > 0.6 * cells.shape[1]
+        if not pd.isna(value) and not is_title:
             cells.iloc[top : bottom + 1, left : right + 1] = value
-            count += block.size - 1 if top > header + 1 or bottom > header + 1 else 0
+            if bottom > header + 1:
+                count += block.size - 1
     return count
 
 
 def _tell_of_hidden(table: Table, formatting: Formatting, filled: list[bool]) -> None:
+    """Count the hidden rows and columns that hold data, and warn of them. `filled` says which columns hold any."""
     hidden = {
         "hidden_rows": int(np.isin(table.places - 1, formatting.hidden_rows).sum()),
         "hidden_columns": sum(filled[column] for column in formatting.hidden_columns if column < len(filled)),
@@ -85,24 +94,26 @@ def read_workbook(source: Source, wanted: Sequence[str]) -> Table:
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             sheet = _choose_sheet(workbook, source, wanted)
             rows, merged = _rows(workbook, sheet)
-        formatting = formatting_of(source.path, sheet)
+        formatting = formatting_of(source.path, sheet, len(rows), len(rows[0]) if rows else 0)
     except (StudyError, MemoryError):
         raise
     except Exception as error:  # Three libraries, each with its own errors.
         hint = "It may be cut off or have a password. Open it, and save it again."
         raise StudyError("", f"not a readable workbook ({error})", hint) from None
-    header = (source.header - 1, 0) if source.header else find_header(rows[:_HEAD_ROWS], wanted)
-    if header is None or header[0] >= len(rows) - 1:
+    header = Header(source.header - 1, 0) if source.header else find_header(rows[:_HEAD_ROWS], wanted)
+    if header is None or header.row >= len(rows) - 1:
         raise StudyError("", f"the sheet {sheet!r} holds no rows of data", "Name another with `data.sheet`.")
-    cells, start = pd.DataFrame(rows, dtype=object), header[0] + 1
+    cells = pd.DataFrame(rows, dtype=object)
     cells = cells.mask(cells == "")
     facts: dict[str, Any] = {"format": "Excel", "sheet": sheet}
-    if count := _fill_merged(cells, merged, header[0]):
+    if count := _fill_merged(cells, merged, header.row):
         facts["merged_cells"] = count
     percent = np.zeros(cells.shape, dtype=bool)
     for row, column in formatting.percent_cells:
         percent[row : row + 1, column : column + 1] = True
-    head, body = cells.iloc[:start].to_numpy().tolist(), cells.iloc[start:].reset_index(drop=True)
+    start = header.row + 1
+    head = cells.iloc[:start].to_numpy().tolist()
+    body = cells.iloc[start:].reset_index(drop=True)
     table = lay_out(body, head, np.arange(start, len(cells)) + 1, source, wanted, percent[start:], facts=facts)
     _tell_of_hidden(table, formatting, body.notna().any().tolist())
     return table
