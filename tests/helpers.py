@@ -22,6 +22,7 @@ from calibreport.report.view import View
 ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "tests" / "cases"
 REFERENCE = ROOT.parent / "shared" / "reference"
+R_FOLDER = ROOT / "tests" / "fixtures" / "r"
 R_VALUES = json.loads((ROOT / "tests" / "fixtures" / "r_values.json").read_text())
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="other people's data are not part of the project")
 QUICK = {"bootstrap": {"replicates": 96}}

@@ -12,10 +12,14 @@ from calibreport.core.rounding import blurred
 from calibreport.core.survival.cox import Cox, RiskSets
 from calibreport.core.survival.follow_up import FollowUp
 from calibreport.measures.concordance import Concordance
-from helpers import QUICK, REFERENCE, needs_reference, pick, supplied, timed, times
+from calibreport.results.index import Index
+from helpers import QUICK, R_FOLDER, REFERENCE, needs_reference, pick, supplied, timed, times
 
+R = json.loads((R_FOLDER / "survival.json").read_text())
+COHORT = pd.read_csv(R_FOLDER / "cohort.csv")
+"""Its column `status` has competing events, and `single` counts them as censorings."""
 FOLDER = REFERENCE / "survival"
-R = json.loads((FOLDER / "expected.json").read_text()) if FOLDER.is_dir() else {}
+PUBLISHED = json.loads((FOLDER / "expected.json").read_text()) if FOLDER.is_dir() else {}
 CODES = {"column": "status", "time": "time", "event": 1, "censored": 0, "competing": 2}
 
 
@@ -23,53 +27,95 @@ def follow_up(time, status, horizon):
     return FollowUp(np.asarray(time, float), np.asarray(status), (horizon,), horizon, np.zeros(len(time), dtype=int))
 
 
+def assert_measures_and_calibrators(study, table, expected, tolerance, smoothed):
+    """`smoothed` is the tolerance of the measures that rest on the lowess curve."""
+    results = calibreport.compute(study | {"calibrators": []}, table, jobs=1)
+    estimates = pick(results.estimates)
+    assert set(estimates.index) == set(expected["values"])
+    assert set(estimates.n) == {expected["n"]}
+    assert set(estimates.events) == {expected["events"]}
+    assert set(estimates.horizon) == {study["horizons"]}
+    for measure, value in expected["values"].items():
+        within = smoothed if measure in ("ici", "e50", "e90", "emax") else tolerance
+        wanted = np.nan if value is None else value
+        assert estimates.estimate[measure] == pytest.approx(wanted, abs=within, nan_ok=True), measure
+
+    (curve,) = (curve.series for curve in results._results.curves if curve.kind == "decision")
+    at = curve["threshold"].index(study["threshold"])
+    # A curve is stored to six decimals.
+    assert curve["net_benefit"][at] == pytest.approx(expected["values"]["net_benefit"], abs=1e-6)
+    assert curve["treat_all"][at] == pytest.approx(expected["treat_all"], abs=1e-6)
+
+    (followed,) = (step for step in results._results.steps if step.kind == "follow_up")
+    (states,) = followed.cohorts[0].states
+    counts = [expected[key] for key in ("competing_events", "censored_before", "event_free")]
+    assert [states.competing, states.lost, states.free] == counts
+
+    recalibrated = {"calibrators": ["temperature", "intercept", "platt"], "design": {"kind": "cross_fit", "folds": 2}}
+    final = calibreport.compute(study | recalibrated, table, jobs=1).parameters.query("fold == 'final'")
+    assert final.value.tolist() == pytest.approx(list(expected["final_calibrators"].values()), abs=tolerance)
+
+
+@pytest.mark.parametrize("column", ["single", "status"])
+def test_measures_and_calibrators_against_r(column):
+    study = {"outcome": CODES | {"column": column}, "horizons": 5, "predictions": "risk", "threshold": 0.3, **QUICK}
+    assert_measures_and_calibrators(study, COHORT, R[column], 1e-10, smoothed=1e-10)
+
+
+@pytest.mark.parametrize("column", ["single", "status"])
+def test_weights_and_pseudo_values_against_prodlim_and_survival(column):
+    followed = follow_up(COHORT.time, COHORT[column], 5)
+    np.testing.assert_allclose(followed.censoring.weights, R[column]["weights"], rtol=1e-10)
+    np.testing.assert_allclose(
+        followed.censoring.pseudo(followed.occurred), R[column]["pseudo_values"], rtol=0, atol=1e-10
+    )
+
+
+@pytest.mark.parametrize("clustered", [False, True], ids=["independent", "clustered"])
+@pytest.mark.parametrize(("column", "causes"), [("single", ["event"]), ("status", ["event", "competing"])])
+def test_cox_against_survival(column, causes, clustered, tmp_path):
+    COHORT.assign(ward=COHORT.ward + 100)[:100].to_csv(tmp_path / "new.csv", index=False)
+    study = {"outcome": CODES | {"column": column}, "horizons": [2, 5], "predictors": ["a", "b", "group"], **QUICK}
+    study |= {"models": [{"kind": "cox", "reference": {"group": "east"}}], "calibrators": []}
+    study |= {"design": {"kind": "external", "data": tmp_path / "new.csv"}, "cluster": "ward" if clustered else None}
+    results = calibreport.compute(study, COHORT, jobs=1)
+    coefficients = results.coefficients.query("term != 'intercept'").set_index("term")
+    assert set(coefficients.cause) == set(causes)
+    for cause in causes:
+        ours, theirs = coefficients[coefficients.cause == cause], R["cox"][cause]
+        errors = theirs["clustered_errors" if clustered else "standard_errors"]
+        assert ours.estimate.to_dict() == pytest.approx(theirs["coefficients"], rel=1e-10)
+        assert ours.se.to_dict() == pytest.approx(errors, rel=1e-10)
+    proportional = Index(results._results).steps.final_fits["cox"].proportional
+    assert proportional == pytest.approx(R["cox"]["event"]["proportional"], rel=1e-10)
+    for horizon, expected in R["cox"]["first_risks"][column].items():
+        risks = results.predictions.query(f"partition == 'test' and horizon == {horizon}").sort_values("row").risk[:8]
+        np.testing.assert_allclose(risks, expected, rtol=1e-10)
+
+
 @needs_reference
 @pytest.mark.parametrize("name", ["gbsg", "gbsg_pgr", "gbsg_4.99", "gbsg_2", "gbsg_by_risk", "breast", "ties"])
-def test_measures_and_calibrators_against_r(name):
-    case = R[name]
-    table = pd.read_csv(FOLDER / case["file"]).assign(part="test")
+def test_measures_and_calibrators_on_published_data(name):
+    case = PUBLISHED[name]
+    if name == "ties":  # A group of one row, whose own error would give its risk away.
+        case = case | {"values": case["values"] | {"mce": blurred(case["values"]["mce"])}}
     study = {"outcome": CODES | {"censoring_by": case.get("censoring_by")}, "horizons": case["horizon"], **QUICK}
     study |= {"predictions": case["risk"], "threshold": case["threshold"]}
-    results = calibreport.compute(study | {"calibrators": []}, table, jobs=1)
-    found = pick(results.estimates)
-    assert set(found.index) == set(case["values"])
-    assert (set(found.n), set(found.events), set(found.horizon)) == ({case["n"]}, {case["events"]}, {case["horizon"]})
-    for measure, value in case["values"].items():
-        within = 1e-3 if measure in ("ici", "e50", "e90", "emax") else 1e-6
-        if (name, measure) == ("ties", "mce"):  # A group of one row, whose own error would give its risk away.
-            value = blurred(value)
-        assert found.estimate[measure] == pytest.approx(np.nan if value is None else value, abs=within, nan_ok=True), (
-            measure
-        )
-    (curve,) = (one.series for one in results._results.curves if one.kind == "decision")
-    at = curve["threshold"].index(case["threshold"])
-    assert [curve["net_benefit"][at], curve["treat_all"][at]] == pytest.approx(
-        [case["values"]["net_benefit"], case["treat_all"]], abs=1e-6
-    )
-    (states,) = (
-        results._results.steps[[one.kind for one in results._results.steps].index("follow_up")].cohorts[0].states
-    )
-    assert [states.competing, states.lost, states.free] == [
-        case[key] for key in ("competing_events", "censored_before", "event_free")
-    ]
-
-    study |= {"calibrators": ["temperature", "intercept", "platt"], "design": {"kind": "cross_fit", "folds": 2}}
-    final = calibreport.compute(study, table, jobs=1).parameters.query("fold == 'final'")
-    assert final.value.tolist() == pytest.approx(list(case["final_calibrators"].values()), abs=1e-6)
+    assert_measures_and_calibrators(study, pd.read_csv(FOLDER / case["file"]), case, 1e-6, smoothed=1e-3)
 
 
 @needs_reference
 def test_weights_and_pseudo_values_with_every_kind_of_tie():
     table = pd.read_csv(FOLDER / "ties.csv")
-    own = follow_up(table.time, table.status, 3)
-    assert own.censoring.weights == pytest.approx(R["ties"]["weights"])
-    assert own.censoring.pseudo(own.occurred) == pytest.approx(R["ties"]["pseudo_values"])
+    followed = follow_up(table.time, table.status, 3)
+    assert followed.censoring.weights == pytest.approx(PUBLISHED["ties"]["weights"])
+    assert followed.censoring.pseudo(followed.occurred) == pytest.approx(PUBLISHED["ties"]["pseudo_values"])
 
 
 @needs_reference
 @pytest.mark.parametrize("name", ["rotterdam_cox", "breast_cox"])
-def test_cox_against_r(name):
-    case = R[name]
+def test_cox_on_published_data(name):
+    case = PUBLISHED[name]
     study = {"data": FOLDER / case["development"], "outcome": CODES, "horizons": case["horizons"], **QUICK}
     study |= {"models": ["cox"], "predictors": case["predictors"], "calibrators": []}
     results = calibreport.compute(study | {"design": {"kind": "external", "data": FOLDER / case["validation"]}}, jobs=1)

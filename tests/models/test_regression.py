@@ -1,180 +1,177 @@
-"""Regression, selection, pooling and sample sizes against R, whose answers are outside the project."""
+"""Regression, selection and imputation against R. `fixtures/r/regression.R` made the values."""
 
 import json
-from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logit
-from scipy.stats import beta, norm
 
 import calibreport
-from calibreport.core.rubin import Pooling
-from calibreport.inference import sample_size
-from calibreport.inference.intervals import abcloc
+from calibreport.models.regression import Regression
 from calibreport.report.figures.nomogram import Scale
+from calibreport.results.equations import Factor, Term
 from calibreport.results.index import Index
-from helpers import REFERENCE, ROOT, needs_reference, pick, prose
+from helpers import R_FOLDER, ROOT, pick, prose
 
-pytestmark = needs_reference
-R = json.loads((REFERENCE / "expected_modelling.json").read_text()) if REFERENCE.is_dir() else {}
-
-
-@cache
-def table_of(file):
-    return pd.read_csv((ROOT / "data" if "nhefs" in file else REFERENCE) / file)
-
-
-def run(inputs, **keys):
-    table = table_of(inputs["file"]).query(inputs.get("rows", "index >= 0"))
-    table = table.assign(w=table.eval(inputs["weight_column"])) if "weights" in keys else table
-    study = {key: inputs[key] for key in ("outcome", "categorical", "cluster", "missing") if key in inputs}
-    study |= {"models": [inputs["model"]], "calibrators": [], "design": "holdout", "bootstrap": {"replicates": 20}}
-    return calibreport.compute(study | keys, table, jobs=1), table
-
-
-def column(results, name="estimate"):
-    return dict(zip(results.coefficients.term, results.coefficients[name], strict=True))
-
-
-def near(values, tolerance=1e-6):
-    return pytest.approx(values, rel=tolerance, abs=tolerance)
+R = json.loads((R_FOLDER / "regression.json").read_text())
+SMOKERS = pd.read_csv(ROOT / "data" / "nhefs_mortality.csv")
+EXACT = 1e-10
+SPLINED = {
+    "additive": {
+        "predictors": ["age", "weight_kg", "cigarettes_per_day", "sex", "exercise"],
+        "splines": {"age": 4, "weight_kg": 3},
+        "reference": {"sex": "female", "exercise": "moderate"},
+    },
+    "interaction": {
+        "predictors": ["age", "sex", "years_smoked", "education"],
+        "splines": {"age": 4},
+        "interactions": [["age", "sex"]],
+        "reference": {"sex": "female", "education": "high school"},
+    },
+    "knots": {"predictors": ["age", "cigarettes_per_day"], "splines": {"age": 5, "cigarettes_per_day": [5, 20, 40]}},
+}
+PLAIN = {"predictors": ["age", "sex", "cigarettes_per_day"], "reference": {"sex": "female"}}
 
 
-@pytest.mark.parametrize("name", R.get("regression", []))
-def test_coefficients_odds_ratios_and_tests(name):
-    values, (results, table) = R["regression"][name]["values"], run(R["regression"][name]["inputs"])
-    (equation,) = results._results.equations
-    assert column(results) == near(values["coefficients"])
-    assert column(results, "se") == near(values["standard_errors"])
-    assert {one.name: one.knots for one in equation.inputs if one.knots} == {
-        k: near(v) for k, v in values["knots"].items()
-    }
-    assert results.final().predict_proba(table[:8])[:, 1].tolist() == near(values["first_risks"])
-    assert Index(results._results).steps.final_fits["regression"].aic == near(
-        2 * (len(column(results)) - values["log_likelihood"])
-    )
-    assert len(results.odds_ratios) == len(values["odds_ratios"])
-    for theirs in values["odds_ratios"]:
+def developed(model, table=SMOKERS, **keys):
+    """The results of a study of one model, by default a regression on the smokers. Its final fit uses every row."""
+    study = {"outcome": "death", "models": [{"kind": "regression"} | model], "calibrators": [], "design": "holdout"}
+    return calibreport.compute(study | {"bootstrap": {"replicates": 20}} | keys, table, jobs=1)
+
+
+def by_term(results, column="estimate"):
+    return dict(zip(results.coefficients.term, results.coefficients[column], strict=True))
+
+
+def first_risks(results, table=SMOKERS):
+    return results.final().predict_proba(table[:8])[:, 1].tolist()
+
+
+def final_fit(results):
+    return Index(results._results).steps.final_fits["regression"]
+
+
+def near(values, tolerance=EXACT):
+    return pytest.approx(values, rel=tolerance, abs=0)
+
+
+def assert_odds_ratios(results, expected, tolerance):
+    ratios = results.odds_ratios
+    assert len(ratios) == len(expected["odds_ratios"])
+    for theirs in expected["odds_ratios"]:
         at = "; ".join(f"{key}={value}" for key, value in theirs.get("at", {}).items())
-        own = results.odds_ratios[
-            (results.odds_ratios.predictor == theirs["predictor"]) & (results.odds_ratios["at"] == at)
-        ]
-        (row,) = (row for row in own.to_dict("records") if row["to"] == pytest.approx(theirs["to"]))
-        assert row["from"] == pytest.approx(theirs["from"])
-        assert [row[key] for key in ("estimate", "lower", "upper")] == near(
-            [theirs[key] for key in ("odds_ratio", "lower", "upper")]
-        )
-        joint = values["joint_wald"][theirs["predictor"]]["p_value"]
-        assert (row["p_value"], row["joint_p_value"]) == pytest.approx((theirs["p_value"], joint), rel=1e-3, abs=1e-300)
-    inputs, scale, points = {one.name: one for one in equation.inputs}, Scale(equation), {}
-    for predictor, axis in values.get("nomogram", {}).items():
-        codes = [inputs[predictor].levels.index(x) if isinstance(x, str) else x for x in axis["values"]]
-        points[predictor] = (own := scale.points(inputs[predictor], np.array(codes, dtype=float))) - own.min()
-    for predictor, own in points.items():
-        assert list(100 * own / max(map(max, points.values()))) == near(values["nomogram"][predictor]["points"])
+        rows = ratios[(ratios.predictor == theirs["predictor"]) & (ratios["at"] == at)].to_dict("records")
+        (ours,) = (row for row in rows if row["to"] == pytest.approx(theirs["to"]))
+        assert ours["from"] == pytest.approx(theirs["from"])
+        limits = [theirs["odds_ratio"], theirs["lower"], theirs["upper"]]
+        assert [ours["estimate"], ours["lower"], ours["upper"]] == near(limits, tolerance)
+        # A far tail magnifies the relative error of its statistic by about half the statistic.
+        p_values = [theirs["p_value"], expected["joint_wald"][theirs["predictor"]]["p_value"]]
+        assert [ours["p_value"], ours["joint_p_value"]] == pytest.approx(p_values, rel=1000 * tolerance, abs=1e-300)
 
 
-def test_clusters_and_weights_get_sandwich_errors_and_a_prevalence_shifts_the_intercept():
-    results, values = run(R["clustered_regression"]["inputs"])[0], R["clustered_regression"]["values"]
-    assert (column(results), column(results, "se")) == (near(values["coefficients"]), near(values["standard_errors"]))
-    inputs, values = R["weighted"]["inputs"] | {"model": R["weighted"]["inputs"]["regression"]}, R["weighted"]["values"]
-    results, _ = run(inputs, weights="w")
-    assert column(results) == near(values["with_weights"]["regression_coefficients"])
-    assert column(results, "se") == near(values["with_weights"]["regression_standard_errors"])
-    assert column(run(inputs, prevalence=0.05)[0]) == near(values["with_prevalence"]["regression_coefficients"])
+def assert_nomogram(equation, axes, tolerance):
+    inputs = {predictor.name: predictor for predictor in equation.inputs}
+    points = {}
+    for name, axis in axes.items():
+        codes = [inputs[name].levels.index(value) if isinstance(value, str) else value for value in axis["values"]]
+        unshifted = Scale(equation).points(inputs[name], np.array(codes, dtype=float))
+        points[name] = unshifted - unshifted.min()
+    for name, axis in axes.items():
+        scaled = 100 * points[name] / max(map(max, points.values()))
+        assert list(scaled) == pytest.approx(axis["points"], rel=tolerance, abs=tolerance)
 
 
-def test_firths_penalty_under_separation():
-    values, (results, table) = R["firth"]["values"], run(R["firth"]["inputs"])
-    assert column(results) == near(values["firth_coefficients"] | {"intercept": values["refitted_intercept"]}, 1e-4)
-    for limit in ("lower", "upper"):
-        assert {term: column(results, limit)[term] for term in ("age", "sex=0")} == near(
-            values[f"profile_{limit}"], 1e-4
-        )
-    assert results.final().predict_proba(table[:8])[:, 1].tolist() == near(values["first_risks"], 1e-4)
-    assert "separated by sex, so we used Firth’s penalty" in prose(results)["model"]
+def assert_as_in_rms(results, table, expected, tolerance=EXACT):
+    (equation,) = results._results.equations
+    assert by_term(results) == near(expected["coefficients"], tolerance)
+    assert by_term(results, "se") == near(expected["standard_errors"], tolerance)
+    knots = {predictor.name: predictor.knots for predictor in equation.inputs if predictor.knots}
+    assert knots == {name: near(positions, tolerance) for name, positions in expected["knots"].items()}
+    assert first_risks(results, table) == near(expected["first_risks"], tolerance)
+    assert final_fit(results).aic == near(2 * (len(expected["coefficients"]) - expected["log_likelihood"]), tolerance)
+    assert_odds_ratios(results, expected, tolerance)
+    assert_nomogram(equation, expected.get("nomogram", {}), tolerance)
 
 
-@pytest.mark.parametrize("name", ["lasso", "elastic_net"])
-def test_penalised_coefficients(name):
-    values, (results, table) = R[name]["values"], run(R[name]["inputs"])
-    assert dict.fromkeys(values["coefficients"], 0) | column(results) == near(values["coefficients"], 1e-4)
-    assert results.final().predict_proba(table[:8])[:, 1].tolist() == near(values["first_risks"], 1e-4)
+@pytest.mark.parametrize("name", SPLINED)
+def test_coefficients_odds_ratios_and_tests_against_rms(name):
+    assert_as_in_rms(developed(SPLINED[name]), SMOKERS, R[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [("clusters", {"cluster": "area"}), ("weights", {"weights": "w"}), ("both", {"cluster": "area", "weights": "w"})],
+)
+def test_robust_errors_against_sandwich(name, keys):
+    weights = 1 + 2.5 * (SMOKERS.age < 50) + 0.5 * (SMOKERS.sex == "female")
+    results = developed(PLAIN, SMOKERS.assign(area=SMOKERS.id // 500, w=weights), **keys)
+    assert by_term(results) == near(R["robust"][name]["coefficients"])
+    assert by_term(results, "se") == near(R["robust"][name]["standard_errors"])
+
+
+def test_a_prevalence_shifts_the_intercept():
+    assert by_term(developed(PLAIN, prevalence=0.05)) == near(R["prevalence"])
+
+
+def test_backward_elimination_against_step():
+    candidates = ["age", "sex", "race", "education", "height_cm", "weight_kg", "cigarettes_per_day", "years_smoked"]
+    candidates += ["exercise", "daily_activity", "bronchitis_emphysema", "heart_medication"]
+    results = developed({"predictors": candidates, "select": "backward"})
+    assert final_fit(results).dropped == R["backward"]["dropped_in_order"]
+    assert final_fit(results).aic == near(R["backward"]["aic"])
+    assert results.selection.query("final").predictor.tolist() == R["backward"]["kept"]
+
+
+@pytest.mark.parametrize(("kind", "l1_ratio"), [("lasso", 1), ("elastic_net", 0.5)])
+def test_penalised_coefficients_against_glmnet(kind, l1_ratio):
+    predictors = ["age", "height_cm", "weight_kg", "cigarettes_per_day", "years_smoked"]
+    results = developed({"kind": kind, "predictors": predictors, "params": {"C": 0.03, "l1_ratio": l1_ratio}})
+    expected = R[kind]["coefficients"]
+    # scikit-learn's stochastic solver stops well short of the exact minimum.
+    assert dict.fromkeys(expected, 0) | by_term(results) == pytest.approx(expected, rel=1e-4, abs=1e-4)
+    assert first_risks(results) == pytest.approx(R[kind]["first_risks"], abs=1e-4)
     assert results.coefficients[["se", "lower", "upper"]].isna().all(axis=None)
-    assert set(results.selection.query("final").predictor) == {k for k, x in values["coefficients"].items() if x} - {
-        "intercept"
-    }
+    assert set(results.selection.query("final").predictor) == {name for name in predictors if expected[name]}
 
 
-def test_backward_elimination():
-    values, (results, _) = R["backward"]["values"], run(R["backward"]["inputs"])
-    step = Index(results._results).steps.final_fits["regression"]
-    assert (step.dropped, step.aic) == (values["dropped_in_order"], near(values["aic"]))
-    assert results.selection.query("final").predictor.tolist() == values["kept"]
+def test_firths_penalty_under_separation_against_logistf():
+    table, expected = pd.read_csv(R_FOLDER / "separated.csv"), R["firth"]
+    results = developed({}, table, outcome="y")
+    # Our iterations stop at a step of 1e-8, and the search for a limit at 1e-7 standard errors.
+    assert by_term(results) == near(expected["coefficients"], 1e-7)
+    assert first_risks(results, table) == near(expected["first_risks"], 1e-7)
+    for limit in ("lower", "upper"):
+        assert {term: by_term(results, limit)[term] for term in expected[limit]} == near(expected[limit], 1e-6)
+    assert results.odds_ratios.set_index("predictor").p_value.to_dict() == near(expected["p_values"])
+    assert "separated by exposed, so we used Firth’s penalty" in prose(results)["model"]
 
 
-def test_imputation_agrees_with_mice():
-    inputs, values = R["imputation_guide"]["inputs"], R["imputation_guide"]["values"]
-    results, _ = run(inputs)
-    errors, own = pd.Series(values["standard_errors"]), results.coefficients.set_index("term")
-    assert ((own.estimate - pd.Series(values["coefficients"])).abs() < errors / 2).all()
-    assert (own.se / errors).between(1 / 1.5, 1.5).all()
+def test_rubins_rules_on_mices_own_imputations():
+    copies = [rows for _, rows in pd.read_csv(R_FOLDER / "imputed.csv").groupby("copy")]
+    designs = [np.column_stack([rows.a, rows.b, rows.group == "north"]) for rows in copies]
+    terms = [Term(factors=[Factor(predictor=name)]) for name in ("a", "b", "north")]
+    pooling = Regression([], terms, designs, copies[0].y.to_numpy()).pooling
+    pooled = pd.DataFrame(pooling.of(contrast, 0.95) for contrast in np.eye(4))
+    for column, expected in R["rubin"].items():
+        assert pooled[column].tolist() == near(list(expected.values())), column
 
 
-def test_rubins_rules_and_harrells_interval():
-    given = R["rubin"]["inputs"]
-    pooling = Pooling(
-        np.array(given["estimates"])[:, None],
-        np.array(given["variances"])[:, None, None],
-        given["n"] - given["coefficients"],
-    )
-    found = pooling.of(np.ones(1), 0.95)
-    assert [found.estimate, found.se**2, found.freedom, found.lower, found.upper] == near(
-        list(R["rubin"]["values"].values())
-    )
-    own, original = (np.array(R["abcloc"]["inputs"][key]) for key in ("in_bootstrap_sample", "in_original_rows"))
-    estimate = R["abcloc"]["inputs"]["apparent"] - (own - original).mean()
-    assert [estimate, *abcloc(estimate, own, original, 0.95)[:2]] == near(list(R["abcloc"]["values"].values()))
+def test_multiple_imputation_against_mice():
+    table = pd.read_csv(R_FOLDER / "incomplete.csv")
+    missing = {"method": "multiple", "imputations": 40}
+    results = developed({"reference": {"group": "east"}}, table, outcome="y", missing=missing)
+    ours, theirs = results.coefficients.set_index("term"), pd.DataFrame(R["imputation"])
+    # The draws differ. With 40 of them and half the information missing, chance moves an estimate by about 0.11
+    # standard errors, and its error by 6%. The median and complete cases each miss by more than five errors.
+    assert ((ours.estimate - theirs.estimate) / theirs.se).between(-0.4, 0.4).all()
+    assert (ours.se / theirs.se).between(0.8, 1.25).all()
 
 
-def test_intervals_after_optimism_correction():
-    case = R["regression"]["nhefs_additive"]
-    results, _ = run(case["inputs"], design={"kind": "optimism", "replicates": 300})
-    found = pick(results.estimates, partition="corrected")
-    assert pick(results.estimates, partition="train").estimate.auc == near(case["values"]["apparent_auc"])
-    for measure in ("auc", "brier", "calibration_slope"):
-        guide = pd.Series(case["optimism_guide"][measure])
-        assert ((found.loc[measure, guide.index] - guide).abs() < 0.15 * (guide.upper - guide.lower)).all(), measure
-    assert "approximate 95% confidence intervals" in prose(results)["statistics"]
-    assert "gives no intervals" not in prose(results)["abstract"]
-
-
-@pytest.mark.parametrize("case", R.get("sample_size_development", []))
-def test_sample_sizes_for_development(case):
-    given, rate = case["inputs"], case["inputs"]["prevalence"]
-    r2 = given.get("r2") or (
-        sample_size.r2_of_auc(given["auc"], rate) if "auc" in given else 0.15 * sample_size.largest_r2(rate)
-    )
-    found = {
-        "r2": r2,
-        "max_r2": sample_size.largest_r2(rate),
-        **sample_size.for_development(given["parameters"], rate, r2),
-    }
-    assert found == near({key: case["values"][key] for key in found})
-
-
-@pytest.mark.parametrize("case", R.get("sample_size_validation", []))
-def test_sample_sizes_for_validation(case):
-    given, shares = case["inputs"], (np.arange(400_000) + 0.5) / 400_000
-    if "logits_from" in given:
-        logits = logit(run(R["delong"]["inputs"], design="cross_fit")[0].predictions.risk.to_numpy())
-    else:
-        logits = (
-            logit(beta.ppf(shares, *given["risk_beta"]))
-            if "risk_beta" in given
-            else norm.ppf(shares, *given["logit_normal_mean_sd"])
-        )
-    found = sample_size.for_validation(given["prevalence"], given["auc"], logits, given["widths"])
-    assert found == {key: case["values"][key] for key in found}
+def test_delongs_test_against_proc():
+    table = SMOKERS.assign(score=SMOKERS.age + 5 * (SMOKERS.sex == "male") + SMOKERS.cigarettes_per_day / 8)
+    scores = [{"column": column, "scale": "score"} for column in ("age", "score")]
+    study = {"outcome": "death", "predictions": scores, "calibrators": [], "bootstrap": {"replicates": 20}}
+    difference = pick(calibreport.compute(study, table, jobs=1).differences).loc["auc"]
+    assert difference.estimate == near(R["delong"]["auc"] - R["delong"]["reference_auc"])
+    assert difference.p_value == near(R["delong"]["p_value"])
