@@ -11,7 +11,9 @@ from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.errors import suggest
 from calibreport.core.scores import Scores
 from calibreport.measures.binary import BINARY
+from calibreport.measures.blocks import BlockT
 from calibreport.measures.multiclass import MULTICLASS, MulticlassSample
+from calibreport.measures.registry import Registry
 from calibreport.measures.sample import BinarySample
 
 
@@ -41,16 +43,20 @@ def evaluate(
         raise ValueError(f"Outcomes must be whole numbers from 0 to {scores.n_classes - 1}.")
     if not 0 < threshold < 1:
         raise ValueError(f"The threshold must lie between 0 and 1; found {threshold}.")
-    rows, codes = np.arange(len(scores)), codes.astype(int)
-    groups, confidence = Bins().but(bins, bin_kind), CONFIDENCE_BINS.but(bins, bin_kind)
-    block: object
+    codes = codes.astype(int)
+    units = np.arange(len(scores))
+    confidence_bins = CONFIDENCE_BINS.but(bins, bin_kind)
+    risk_bins = Bins().but(bins, bin_kind)
+    names = [measures] if isinstance(measures, str) else measures
     if scores.of_one_event:
-        registry = BINARY
-        block = BinarySample(scores, codes, rows, threshold, groups, confidence_bins=confidence).block()
-    else:
-        registry, block = MULTICLASS, MulticlassSample(scores, codes, rows, bins=confidence).block()
+        sample = BinarySample(scores, codes, units, threshold, risk_bins, confidence_bins=confidence_bins)
+        return _estimates(BINARY, sample.block(), names)
+    return _estimates(MULTICLASS, MulticlassSample(scores, codes, units, bins=confidence_bins).block(), names)
+
+
+def _estimates(registry: Registry[BlockT], block: BlockT, names: Iterable[str] | None) -> dict[str, float | None]:
     values: dict[str, float | None] = {}
-    for name in registry if measures is None else [measures] if isinstance(measures, str) else measures:
+    for name in registry if names is None else names:
         if name not in registry:
             raise ValueError(f"Unknown measure {name!r}. {suggest(name, registry)}")
         value = float(registry[name].compute(block)[0])

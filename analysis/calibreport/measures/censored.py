@@ -21,6 +21,8 @@ from calibreport.measures.sample import BinaryBlock, BinarySample, Classified, C
 
 
 class CensoredSample(BinarySample):
+    """Predictions by a horizon, sorted by risk. `occurred` holds the outcome's pseudo-values."""
+
     def __init__(
         self,
         scores: Scores,
@@ -32,7 +34,8 @@ class CensoredSample(BinarySample):
         concordance: Callable[[], FoldRankings],
     ) -> None:
         super().__init__(scores, follow_up.occurred, units, threshold, bins, rankings)
-        self.follow_up, self._concordance = follow_up.take(self.order), concordance
+        self.follow_up = follow_up.take(self.order)
+        self._concordance = concordance
         self.censoring = self.follow_up.censoring
         self.occurred = self.censoring.pseudo(self.outcome)
         self.plain = self.follow_up.unstratified().censoring if len(follow_up.levels) > 1 else self.censoring
@@ -42,7 +45,9 @@ class CensoredSample(BinarySample):
         return CensoredBlock(self, once_each(self.units) if counts is None else counts)
 
     def squared(self) -> Classified:
-        cells = np.bincount(2 * ~self.positive + 1 - self.outcome, self.plain.weights**2, 4)
+        """The confusion matrix of the squared censoring weights, from which Kish's effective sizes follow."""
+        cell_of_row = 2 * ~self.positive + 1 - self.outcome  # In the order of `Confusion`.
+        cells = np.bincount(cell_of_row, self.plain.weights**2, 4)
         return Classified(Confusion(*cells[:, None]), self.threshold)
 
     @property
@@ -63,73 +68,97 @@ class CensoredSample(BinarySample):
         return self.plain.pseudo(self.outcome, positive) + self.plain.pseudo(self.outcome, ~positive)
 
     def ends_early(self, threshold: float) -> bool:
-        """Whether the follow-up of either side does."""
-        return any(map(self.plain.ending_early, (self.risk >= threshold, self.risk < threshold)))
+        """Whether follow-up ends before the horizon on either side of a threshold."""
+        sides = self.risk >= threshold, self.risk < threshold
+        return any(self.plain.ending_early(side) for side in sides)
 
     @cached_property
     def terms(self) -> Runs:
-        losses = map(
-            self.censoring.pseudo, (self.scores.log_losses(self.outcome), self.scores.squared_errors(self.outcome))
-        )
-        hits = self.positive * self._sides.columns[:, 0]
+        log_losses = self.censoring.pseudo(self.scores.log_losses(self.outcome))
+        squared_errors = self.censoring.pseudo(self.scores.squared_errors(self.outcome))
+        losses = log_losses, squared_errors
+        hits = self.positive * self.events_by_side.columns[:, 0]
         return Runs(np.column_stack([np.ones(len(self)), self.occurred, self.risk, *losses, self.positive, hits]))
 
     @cached_property
-    def _sides(self) -> Runs:
+    def events_by_side(self) -> Runs:
         return Runs(self.by_side(self.threshold)[:, None])
 
     @cached_property
     def one_pass(self) -> OnePass:
         return OnePass(
-            [self.terms, self._sides, self.groups.runs, self.hazard_scale.influence, *self.regressions.runs()]
+            [self.terms, self.events_by_side, self.groups.runs, self.hazard_scale.influence, *self.regressions.runs()]
         )
 
 
 class CensoredBlock(BinaryBlock):
+    """A censored sample under a block of counts. Its confusion matrix counts events apart on the two sides."""
+
     sample: CensoredSample
 
     def __init__(self, sample: CensoredSample, counts: Counts) -> None:
         super().__init__(sample, counts)
-        (positive, tp), events = self.weights.sums(sample.terms)[0].T[-2:], self.weights.sums(sample._sides)[0, :, 0]
+        positive, tp = self.weights.sums(sample.terms)[0].T[-2:]
+        events = self.weights.sums(sample.events_by_side)[0, :, 0]
         cells = np.array([tp, positive - tp, events - tp, self.total - positive - events + tp])
         self.confusion = Confusion(*np.where(np.abs(cells) > 1e-12 * self.total, cells, 0))
 
     @cached_property
     def concordance(self) -> FloatArray:
+        """Harrell's and Uno's C, shaped (2, replicates)."""
         return self.sample.concordance.measure(self.counts)
 
     @cached_property
     def hazard_scale(self) -> FloatArray:
+        """The least-squares intercept and slope, and Cox's slope, shaped (3, replicates)."""
         return self.sample.hazard_scale.under(self.weights)
 
 
 class CensoredCuts(Cuts):
-    """Each threshold has its own pseudo-values, so memory grows with the rows times the thresholds."""
+    """Classification of censored rows at many thresholds.
+
+    Each threshold has its own pseudo-values, so memory grows with the rows times the thresholds.
+    """
 
     def __init__(self, sample: CensoredSample, thresholds: FloatArray) -> None:
         super().__init__(sample, thresholds, sample.plain.weights)
-        starts, bands = sample.risk.searchsorted(thresholds), thresholds.searchsorted(sample.risk, side="right")
-        _, first, self._column = np.unique(starts, return_index=True, return_inverse=True)
+        starts = sample.risk.searchsorted(thresholds)
+        bands = thresholds.searchsorted(sample.risk, side="right")
+        # The columns are ones, the pseudo-values within bands, and then those of each distinct cut through the rows.
+        _, first, cut_of_threshold = np.unique(starts, return_index=True, return_inverse=True)
         columns = np.ones((len(sample), 2 + len(first)))
         columns[:, 1] = sum(sample.plain.pseudo(sample.outcome, bands == band) for band in np.unique(bands))
-        for at, threshold in enumerate(thresholds[first], 2):
-            columns[:, at] = sample.by_side(threshold)
-        self._runs, self._rows = Runs(columns, np.append(0, starts)), sample.units
+        for column, threshold in enumerate(thresholds[first], 2):
+            columns[:, column] = sample.by_side(threshold)
+        self._column_of_threshold = cut_of_threshold + 2
+        self._runs = Runs(columns, np.append(0, starts))
+        self._units = sample.units
 
     def sums(self, counts: Counts, power: int = 1) -> FloatArray:
-        """After each band's non-events and events come the events above and below the threshold at its top."""
+        """Four sums for each band, shaped (replicates, bands, 4).
+
+        They are its non-events, its events, and the events above and below the threshold at its top.
+        """
         if power != 1:
-            cells = Cuts.confusions(bands := super().sums(counts, power))
-            return np.dstack([bands, np.pad(np.dstack([cells.tp, cells.fn]), ((0, 0), (0, 1), (0, 0)))])
-        sums = self._runs.sums(row_weights(counts, self._rows))
-        running, own = np.cumsum(sums, axis=0), self._column + 2
-        below, found = running[np.arange(len(own)), :, own].T, np.zeros((len(counts), len(sums), 4))
-        found[..., 0], found[..., 1] = (sums[..., 0] - sums[..., 1]).T, sums[..., 1].T
-        found[:, :-1, 2], found[:, :-1, 3] = running[-1][:, own] - below, below
-        return found
+            bands = super().sums(counts, power)
+            cells = Cuts.confusions(bands)
+            sides = np.dstack([cells.tp, cells.fn])
+            # The last band has no threshold at its top.
+            return np.dstack([bands, np.pad(sides, ((0, 0), (0, 1), (0, 0)))])
+        by_band = self._runs.sums(row_weights(counts, self._units))
+        running = np.cumsum(by_band, axis=0)
+        columns = self._column_of_threshold
+        below = running[np.arange(len(columns)), :, columns].T
+        sums = np.zeros((len(counts), len(by_band), 4))
+        sums[..., 0] = (by_band[..., 0] - by_band[..., 1]).T
+        sums[..., 1] = by_band[..., 1].T
+        sums[:, :-1, 2] = running[-1][:, columns] - below
+        sums[:, :-1, 3] = below
+        return sums
 
     @staticmethod
     def confusions(sums: FloatArray) -> Confusion:
-        plain, (tp, fn) = Cuts.confusions(sums[..., :2]), np.moveaxis(sums[:, :-1, 2:], 2, 0)
+        plain = Cuts.confusions(sums[..., :2])
+        tp, fn = np.moveaxis(sums[:, :-1, 2:], 2, 0)
         cells = np.array([tp, plain.tp + plain.fp - tp, fn, plain.fn + plain.tn - fn])
         return Confusion(*np.where(np.abs(cells) > 1e-12 * cells.sum(axis=0), cells, 0))

@@ -14,33 +14,50 @@ def _running(weights: FloatArray) -> FloatArray:
 def _later_and_lower(
     steps: IntArray, ranks: IntArray, weights: FloatArray, after: IntArray, below: IntArray
 ) -> FloatArray:
-    """For each query, the weights of the rows `after` its step: of those `below` its rank (ties half), and of all.
+    """The weight of the rows `after` each query's step: of those `below` its rank (ties half), and of all.
 
-    This is a wavelet matrix. The rows are split by each bit of their ranks in turn, and each query follows its own.
+    This is a wavelet matrix. The rows are split by each bit of their ranks in turn. A query's stretch of rows, from
+    `start` to `stop`, follows the bit of the query's rank, so that it ends as the rows that tie with the query.
     """
     order = np.argsort(steps, kind="stable")
-    ranks, weights = ranks[order], weights[order]
-    start, stop = steps[order].searchsorted(after, side="right"), np.full(len(after), len(steps))
-    every, lower = _running(weights)[-1] - _running(weights)[start], np.zeros((len(after), weights.shape[1]))
-    for bit in reversed(range(int(max(ranks.max(initial=0), below.max(initial=0))).bit_length())):
-        low, high = (ranks >> bit) & 1 == 0, (below >> bit) & 1 == 1
-        order, before = np.append(np.flatnonzero(low), np.flatnonzero(~low)), np.append(0, np.cumsum(low))
-        ranks, weights, ends = ranks[order], weights.take(order, axis=0), (before[start], before[stop])
-        sums = _running(weights[: before[-1]])
-        lower += high[:, None] * (sums.take(ends[1], axis=0) - sums.take(ends[0], axis=0))
-        start, stop = (np.where(high, before[-1] + at - end, end) for at, end in zip((start, stop), ends, strict=True))
+    ranks = ranks[order]
+    weights = weights[order]
+    start = steps[order].searchsorted(after, side="right")
+    stop = np.full(len(after), len(steps))
     sums = _running(weights)
-    return np.stack([lower + (sums[stop] - sums[start]) / 2, every])
+    later = sums[-1] - sums[start]
+    lower = np.zeros((len(after), weights.shape[1]))
+    highest_rank = int(max(ranks.max(initial=0), below.max(initial=0)))
+    for bit in reversed(range(highest_rank.bit_length())):
+        row_is_low = (ranks >> bit) & 1 == 0
+        query_is_high = (below >> bit) & 1 == 1
+        order = np.append(np.flatnonzero(row_is_low), np.flatnonzero(~row_is_low))
+        ranks = ranks[order]
+        weights = weights.take(order, axis=0)
+        lows_before = np.append(0, np.cumsum(row_is_low))
+        n_low = lows_before[-1]
+        low_start, low_stop = lows_before[start], lows_before[stop]
+        sums = _running(weights[:n_low])
+        lower += query_is_high[:, None] * (sums.take(low_stop, axis=0) - sums.take(low_start, axis=0))
+        start = np.where(query_is_high, n_low + start - low_start, low_start)
+        stop = np.where(query_is_high, n_low + stop - low_stop, low_stop)
+    sums = _running(weights)
+    return np.stack([lower + (sums[stop] - sums[start]) / 2, later])
 
 
 class Concordance:
-    """An event is paired with each row that outlasted it, and with each that had had a competing event."""
+    """The pairs of a sample. An event is paired with each row that outlasted it or had had a competing event."""
 
     def __init__(self, scores: FloatArray, follow_up: FollowUp, weights: FloatArray, units: IntArray) -> None:
-        ranks, steps, ones = np.unique(scores, return_inverse=True)[1], follow_up.steps, np.ones((len(units), 1))
-        events, rivals = (np.flatnonzero(follow_up.states == state) for state in (EVENT, COMPETING))
-        both, falling = np.column_stack([ones, weights]), ranks.max() - ranks
-        # For each row: concordant and then all pairs, under Harrell's weights and under Uno's.
+        _, ranks = np.unique(scores, return_inverse=True)
+        falling = ranks.max() - ranks
+        steps = follow_up.steps
+        events = np.flatnonzero(follow_up.states == EVENT)
+        rivals = np.flatnonzero(follow_up.states == COMPETING)
+        ones = np.ones((len(units), 1))
+        both = np.column_stack([ones, weights])
+        # Each row's concordant pairs and then all its pairs, under both weights: Harrell's and Uno's.
+        # Negated steps look for earlier rows, and falling ranks for higher ones.
         totals = _later_and_lower(-steps[events], falling[events], both[events] ** 2, -steps, falling)
         totals[:, events] += both[events] ** 2 * _later_and_lower(steps, ranks, ones, steps[events], ranks[events])
         if len(rivals):
@@ -50,10 +67,11 @@ class Concordance:
             totals[:, rivals] += both[rivals] * _later_and_lower(
                 steps[events], falling[events], both[events], steps[rivals] - 1, falling[rivals]
             )
-        self._totals, self._units = np.hstack(list(totals)), units
+        self._totals = np.hstack(list(totals))
+        self._units = units
         self._pairs = self._totals.sum(axis=0) / 2
 
     def measure(self, counts: Counts) -> FloatArray:
-        """Harrell's and Uno's, shaped (2, replicates). A replicate's pairs are taken to first order in its counts."""
+        """Harrell's and Uno's C, shaped (2, replicates). A replicate's pairs are taken to first order in its counts."""
         concordant, pairs = np.split((row_weights(counts, self._units) @ self._totals - self._pairs).T, 2)
         return np.divide(concordant, pairs, out=np.full(pairs.shape, np.nan), where=pairs > 1e-9)

@@ -18,7 +18,9 @@ def _grid(sample: BinarySample) -> FloatArray:
 
 def calibration_curve(sample: BinarySample, curve: FloatArray, band: FloatArray | None = None) -> Series:
     """The smoothed curve, and its band if there is one, moved from the anchors to an even grid."""
-    lines = {"observed": curve} if band is None else {"observed": curve, "lower": band[0], "upper": band[1]}
+    lines = {"observed": curve}
+    if band is not None:
+        lines["lower"], lines["upper"] = band
     grid = _grid(sample)
     return {"risk": grid} | {name: np.interp(grid, sample.smoother.anchors, y).clip(0, 1) for name, y in lines.items()}
 
@@ -53,16 +55,23 @@ def precision_recall_curve(sample: BinarySample) -> Series:
 def decision_curve(sample: BinarySample) -> Series:
     thresholds = DECISION_THRESHOLDS
     below = np.searchsorted(sample.risk, thresholds, side="left")
-    rows, events = (np.append(0, np.cumsum(part)) for part in (sample.rows, sample.rows * sample.occurred))
-    true = (events[-1] - events[below]) / rows[-1]
-    false = 1 - rows[below] / rows[-1] - true
-    rate, odds = events[-1] / rows[-1], thresholds / (1 - thresholds)
-    return {"threshold": thresholds, "net_benefit": true - odds * false, "treat_all": rate - odds * (1 - rate)}
+    rows = np.append(0, np.cumsum(sample.rows))
+    events = np.append(0, np.cumsum(sample.rows * sample.occurred))
+    true_positives = (events[-1] - events[below]) / rows[-1]
+    false_positives = 1 - rows[below] / rows[-1] - true_positives
+    rate = events[-1] / rows[-1]
+    odds = thresholds / (1 - thresholds)
+    return {
+        "threshold": thresholds,
+        "net_benefit": true_positives - odds * false_positives,
+        "treat_all": rate - odds * (1 - rate),
+    }
 
 
 def isotonic_curves(sample: BinarySample, outcomes: FloatArray) -> FloatArray:
     """The isotonic (CORP) reliability curve on the grid, for each row of `outcomes` (Dimitriadis et al. 2021)."""
-    starts, sizes = sample.tie_starts, None
+    starts = sample.tie_starts
+    sizes = None
     if len(starts) < len(sample) or sample.weights is not None:
         sizes = np.add.reduceat(sample.rows, starts)
         outcomes = np.add.reduceat(outcomes * sample.rows, starts, axis=1) / sizes

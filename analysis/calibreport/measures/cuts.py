@@ -16,11 +16,12 @@ class Cuts:
         self._tally = Tally(cells, 2 * (len(thresholds) + 1), sample.units, weights)
 
     def sums(self, counts: Counts, power: int = 1) -> FloatArray:
-        """Shaped (replicates, bands, 2), with the events last. The rows' weights are raised to `power`."""
+        """Each band's non-events and events, shaped (replicates, bands, 2). The rows' weights are raised to `power`."""
         return np.ascontiguousarray(self._tally.sums(counts, power).T, dtype=float).reshape(len(counts), -1, 2)
 
     @staticmethod
     def confusions(sums: FloatArray) -> Confusion:
-        """From `sums`. Each cell is shaped (replicates, thresholds)."""
-        below, above = np.cumsum(sums, axis=1)[:, :-1], np.cumsum(sums[:, ::-1], axis=1)[:, -2::-1]
-        return Confusion(above[..., 1], above[..., 0], below[..., 1], below[..., 0])
+        """The confusion matrices that `sums` give. Each cell is shaped (replicates, thresholds)."""
+        below = np.cumsum(sums, axis=1)[:, :-1]
+        above = np.cumsum(sums[:, ::-1], axis=1)[:, -2::-1]
+        return Confusion(tp=above[..., 1], fp=above[..., 0], fn=below[..., 1], tn=below[..., 0])

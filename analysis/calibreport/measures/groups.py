@@ -15,7 +15,8 @@ class Groups:
         labels = np.searchsorted(cuts, risk)
         self.starts = run_starts(labels)
         occupied = np.unique(labels[self.starts])
-        edges = np.concatenate([[0], cuts, [1]] if bins.kind == "width" else [[risk.min()], cuts, [risk.max()]])
+        lowest, highest = (0, 1) if bins.kind == "width" else (risk.min(), risk.max())
+        edges = np.concatenate([[lowest], cuts, [highest]])
         self.lower, self.upper = edges[occupied], edges[occupied + 1]
         self._merge = (labels[self.starts, None] == occupied).astype(float)
         self.runs = Runs(np.column_stack([np.ones(len(risk)), occurred, risk]), self.starts)
@@ -28,7 +29,9 @@ class Groups:
         """The ECE for each row of other `outcomes`, where each group is one run."""
         risk = self.runs.columns[:, 2]
         if weights is not None:
-            outcomes, risk = outcomes * (weights / weights.mean()), risk * (weights / weights.mean())
+            relative = weights / weights.mean()
+            outcomes = outcomes * relative
+            risk = risk * relative
         gaps = np.add.reduceat(outcomes, self.starts, axis=1) - np.add.reduceat(risk, self.starts)
         return np.abs(gaps).sum(axis=1) / len(risk)
 

@@ -46,7 +46,9 @@ def simulated_outcomes(risk: FloatArray, rows: IntArray, seed: int) -> Iterator[
     size = int(np.clip(2**19 // len(risk), 4, SIMULATIONS))
     for start in range(0, SIMULATIONS, size):
         uniform = generator.random((min(size, SIMULATIONS - start), len(distinct)))
-        yield ((uniform if len(distinct) == len(risk) else uniform.take(rows, axis=1)) < risk).astype(float)
+        if len(distinct) < len(risk):
+            uniform = uniform.take(rows, axis=1)
+        yield (uniform < risk).astype(float)
 
 
 def ece_by_chance(sample: BinarySample, level: float, seed: int) -> float:
@@ -57,7 +59,9 @@ def ece_by_chance(sample: BinarySample, level: float, seed: int) -> float:
 
 
 def simulate_perfect(sample: BinarySample, rows: IntArray, seed: int) -> PerfectCalibration:
-    anchors, shares = sample.smoother.anchors, sample.block().smoothed[1][0]
+    """The ECE, ICI and isotonic curves that these risks would give if they were true."""
+    anchors = sample.smoother.anchors
+    _, (shares,) = sample.block().smoothed
     ece, ici, curves = [], [], []
     for outcomes in simulated_outcomes(sample.risk, rows[sample.order], seed):
         ece.append(sample.groups.errors(outcomes, sample.weights))

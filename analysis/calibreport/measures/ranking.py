@@ -11,7 +11,10 @@ from calibreport.core.sums import Tally
 
 
 class Ranking:
-    """The events' distinct scores are levels, from the highest down. A last level lies below all rows."""
+    """The order of a sample's scores, from which the AUC and average precision follow under any counts.
+
+    The events' distinct scores are levels, from the highest down. A last level lies below all rows.
+    """
 
     def __init__(
         self, scores: FloatArray, outcome: IntArray, units: IntArray, weights: FloatArray | None = None
@@ -20,8 +23,12 @@ class Ranking:
         levels = np.unique(-scores[events])
         level = levels.searchsorted(-scores)
         tied = ~events & (levels.searchsorted(-scores, side="right") > level)
-        self._size, self._tied = len(levels) + 1, bool(tied.any())
-        self._tally = Tally(level + self._size * (events + 2 * tied), self._size * (2 + self._tied), units, weights)
+        self._size = len(levels) + 1
+        self._tied = bool(tied.any())
+        # Each level has a cell in each layer: the non-events above it, its events, and any non-events that tie.
+        layer = events + 2 * tied
+        n_layers = 3 if self._tied else 2
+        self._tally = Tally(level + self._size * layer, self._size * n_layers, units, weights)
 
     def _by_level(self, sums: Counts) -> tuple[Counts, Counts, Counts, Counts]:
         """Each level's events and tied non-events; then all events, and all non-events, down to and at that level."""
@@ -33,11 +40,15 @@ class Ranking:
     def measure(self, counts: Counts) -> FloatArray:
         """The AUC and the average precision, shaped (2, replicates)."""
         events, tied, true, false = self._by_level(self._tally.sums(counts))
-        events, n_events, n_others = events.astype(float), true[-1].astype(float), false[-1].astype(float)
+        events = events.astype(float)
+        n_events = true[-1].astype(float)
+        n_others = false[-1].astype(float)
         discordant = np.einsum("ib,ib->b", events, false - tied / 2 if self._tied else false)
-        precisions = np.maximum(np.add(false, true, out=false), 1e-300, dtype=float)
-        precision = np.einsum("ib,ib->b", events, np.divide(true, precisions, out=precisions))
-        return np.stack([1 - ratio(discordant, n_events * n_others), ratio(precision, n_events * (n_others > 0))])
+        positives = np.maximum(np.add(false, true, out=false), 1e-300, dtype=float)
+        summed_precision = np.einsum("ib,ib->b", events, np.divide(true, positives, out=positives))
+        auc = 1 - ratio(discordant, n_events * n_others)
+        average_precision = ratio(summed_precision, np.where(n_others > 0, n_events, 0))
+        return np.stack([auc, average_precision])
 
     def roc(self, false_positive_rates: FloatArray) -> FloatArray:
         """Sensitivity at the given rates, with ties joined by straight lines. NaN with one class."""
@@ -46,7 +57,8 @@ class Ranking:
             return np.full(len(false_positive_rates), np.nan)
         x = np.column_stack([false - tied if self._tied else false, false]).ravel() / false[-1]
         y = np.column_stack([np.append(0, true[:-1]), true]).ravel() / true[-1]
-        slack = 1e-12 * (false % 1).any()  # With real weights, rounding must not decide on which side a step lies.
+        # With real weights, rounding must not decide on which side a step lies.
+        slack = 1e-12 if (false % 1).any() else 0.0
         return np.interp(false_positive_rates + slack, np.maximum.accumulate(np.append(0, x)), np.append(0, y))
 
     def precision(self, recalls: FloatArray) -> FloatArray:
@@ -90,7 +102,7 @@ class FoldRankings:
         sizes = np.ones(len(scores)) if weights is None else weights
         self._shares = np.array([sizes[rows].sum() if by_size else 1.0 for rows in members])
         self._clusters = None
-        """Where each fold is one cluster, and so counts as often as it is drawn: its column in a block."""
+        """Each fold's column in a block, where every fold is one cluster and so counts as often as it is drawn."""
         if folds is not None and all(np.ptp(units[rows]) == 0 for rows in members):
             self._clusters = [units[rows][0] for rows in members]
         self._whole = None
@@ -99,12 +111,13 @@ class FoldRankings:
             self._before = [ranking(uncalibrated if before is None else before, rows) for rows in members]
 
     def _mean(self, values: ArrayLike, counts: Counts | None = None) -> FloatArray:
-        """Over the folds in which a value exists."""
+        """The mean of one value a fold, over the folds in which it exists."""
         by_fold = np.moveaxis(np.asarray(values), 0, -1)
         drawn = 1 if counts is None or self._clusters is None else counts[:, self._clusters]
         return ratio((np.nan_to_num(by_fold) * drawn) @ self._shares, (np.isfinite(by_fold) * drawn) @ self._shares)
 
     def measure(self, counts: Counts) -> FloatArray:
+        """The AUC and the average precision, or the `ranker`'s two measures, shaped (2, replicates)."""
         within = np.array([ranking.measure(counts) for ranking in self._within])
         if self._whole is None:
             return self._mean(within, counts)

@@ -2,48 +2,52 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar, cast
 
 import numpy as np
 
 from calibreport.core.arrays import FloatArray
+from calibreport.measures.blocks import Block, BlockT, EventLosses
+from calibreport.measures.sample import BinarySample
 from calibreport.results import MeasureInfo
 from calibreport.results.records import Topic
 
-OfBlock = Callable[[Any], FloatArray]
+Read = TypeVar("Read", contravariant=True)
+"""The block that a measure reads. A measure of a narrow block also serves every block that holds more."""
+OfBlock = Callable[[Read], FloatArray]
 
 
-def _nothing(block: Any) -> FloatArray:
+def _nothing(block: Block) -> FloatArray:
     return np.full(len(block.total), np.nan)
 
 
 @dataclass(frozen=True)
-class Measure:
+class Measure(Generic[Read]):
     """A function from a block of replicates to one value a replicate, NaN where the value does not exist."""
 
     info: MeasureInfo
-    compute: OfBlock
+    compute: OfBlock[Read]
     bounds: tuple[float, float] = (0, 1)
     undefined: str = "there were no rows"
     """Why the value may not exist."""
     depends_on: Literal["probabilities", "ranks", "classes", "outcomes"] = "probabilities"
     """What it reads: the predictions' values, only their order, only the classes that they give, or none of them."""
-    deviations: OfBlock | None = None
-    """For a calibration error: the signed vector whose absolute sum it is. Such a measure gets an inverted interval."""
-    by_chance: Callable[[Any, float, int], float] | None = None
-    """For a calibration error, given a sample, a level and a seed: the value that perfect calibration may reach."""
-    trials: OfBlock | None = None
-    """For a proportion: its denominator."""
+    deviations: OfBlock[Read] | None = None
+    """The signed vector whose absolute sum a calibration error is. Such a measure gets an inverted interval."""
+    by_chance: Callable[[BinarySample, float, int], float] | None = None
+    """The calibration error that perfect calibration may reach, given a sample, a level and a seed."""
+    trials: OfBlock[Read] | None = None
+    """The denominator of a proportion."""
     per_event: float = np.nan
-    """For a measure that the few events with high risks can decide: what one adds, times the number of events."""
+    """What one event adds, times the number of events, where the few events with high risks can decide the measure."""
     no_interval: bool = False
     """Whether noise inflates it so that no interval covers, and the estimate stands alone."""
     covaries: bool = False
     """Whether its paired error is mostly a covariance between folds that calibrate each other."""
     pooling: Literal["identity", "log", "logit"] | None = None
     """The scale on which centres' values are nearest to normal (Snell et al. 2018), if they are to be summarised."""
-    expected: OfBlock | None = None
-    """For a ratio of observed to expected events: the expected number, by which a centre with none is summarised."""
+    expected: OfBlock[Read] | None = None
+    """The expected events of an observed-to-expected ratio. A centre with no events is summarised by them."""
     logarithmic: bool = False
     """Whether it takes logarithms of the probabilities, so that the clipping of a 0 or 1 can decide it."""
     steady_within: float = np.inf
@@ -65,12 +69,13 @@ class Measure:
     def classifies(self) -> bool:
         return self.depends_on == "classes"
 
-    def largest_step(self, block: Any) -> FloatArray:
+    def largest_step(self: "Measure[BlockT]", block: BlockT) -> FloatArray:
         """How far a measure that `classifies` can move when one row is classified differently, at each threshold."""
         value = self.compute(block)[0]
-        return np.nan_to_num([abs(self.compute(other)[0] - value) for other in block.one_row_changed()]).max(axis=0)
+        steps = [abs(self.compute(changed)[0] - value) for changed in block.one_row_changed()]
+        return np.nan_to_num(steps).max(axis=0)
 
-    def withheld(self, reason: str) -> "Measure":
+    def withheld(self, reason: str) -> "Measure[Block]":
         """The same measure, for a target that cannot have it."""
         return Measure(self.info, _nothing, undefined=reason, per_fold=self.per_fold, pooling=self.pooling)
 
@@ -78,7 +83,7 @@ class Measure:
         return self.name
 
 
-class Registry(dict[str, Measure]):
+class Registry(dict[str, Measure[BlockT]]):
     """Measures by name, in the order in which tables list them."""
 
     def declare(
@@ -91,14 +96,18 @@ class Registry(dict[str, Measure]):
         digits: int = 3,
         follows: str = "",
         proper: bool = False,
+        deviations: OfBlock[BlockT] | None = None,
+        trials: OfBlock[BlockT] | None = None,
+        expected: OfBlock[BlockT] | None = None,
         **traits: Any,
-    ) -> Callable[[OfBlock], OfBlock]:
-        """The named arguments are the fields of `MeasureInfo`, and the `traits` those of `Measure`.
+    ) -> Callable[[OfBlock[BlockT]], OfBlock[BlockT]]:
+        """A decorator that registers a function of a block as a measure, under the function's name.
 
-        A `proper` score may read only a block's `total`, `events`, `log_losses` and `squared_errors`.
+        The arguments up to `proper` are the fields of `MeasureInfo`, and the rest those of `Measure`. A `proper` score
+        takes `Losses` or `EventLosses` as its block.
         """
 
-        def register(compute: OfBlock) -> OfBlock:
+        def register(compute: OfBlock[BlockT]) -> OfBlock[BlockT]:
             name = compute.__name__
             info = MeasureInfo(
                 name=name,
@@ -110,7 +119,11 @@ class Registry(dict[str, Measure]):
                 follows=follows,
                 proper=proper,
             )
-            self[name] = Measure(info, compute, **traits)
+            self[name] = Measure(info, compute, deviations=deviations, trials=trials, expected=expected, **traits)
             return compute
 
         return register
+
+    def proper_scores(self) -> list[Measure[EventLosses]]:
+        """The proper scores, which by the rule of `declare` read no more of a block than its losses."""
+        return [cast(Measure[EventLosses], measure) for measure in self.values() if measure.info.proper]

@@ -19,10 +19,12 @@ from calibreport.core.sums import Runs, Weights
 
 
 class Regressions:
-    """For sorted `logit`. The forms are `SHIFT` and `LINE`, and their refits share one quadrature."""
+    """The regressions on a sorted `logit`. The forms are `SHIFT` and `LINE`, and their refits share one quadrature."""
 
     def __init__(self, logit: FloatArray, occurred: FloatArray, weights: FloatArray | None = None) -> None:
-        self._x, self._y, self._weights = logit, occurred, np.ones(len(logit)) if weights is None else weights
+        self._x = logit
+        self._y = occurred
+        self._weights = np.ones(len(logit)) if weights is None else weights
 
     def _fit_one(self, form: LinearForm, weights: FloatArray) -> FloatArray:
         x, y = self._x, self._y

@@ -46,14 +46,21 @@ class BinarySample:
         positive: BoolArray | None = None,
     ) -> None:
         self.order = np.argsort(scores.values, kind="stable")
-        self.order = self.order if weights is None else self.order[weights[self.order] > 0]
+        if weights is not None:
+            self.order = self.order[weights[self.order] > 0]
         self.weights = None if weights is None else weights[self.order]
-        self.scores, self.outcome, self.units = scores.take(self.order), outcome[self.order], units[self.order]
-        self.occurred, self.risk, self.logit = self.outcome.astype(float), self.scores.risk(), self.scores.logits()
-        self.threshold, self.bins, self._confidence_bins = threshold, bins, confidence_bins
-        self.rankings = rankings or FoldRankings(scores.values, outcome, units, weights=weights)
-        self._all_units = units
+        self.scores = scores.take(self.order)
+        self.outcome = outcome[self.order]
+        self.units = units[self.order]
+        self.occurred = self.outcome.astype(float)
+        self.risk = self.scores.risk()
+        self.logit = self.scores.logits()
         self.positive = self.risk >= threshold if positive is None else positive[self.order]
+        self.threshold = threshold
+        self.bins = bins
+        self.rankings = rankings or FoldRankings(scores.values, outcome, units, weights=weights)
+        self._confidence_bins = confidence_bins
+        self._all_units = units
 
     def __len__(self) -> int:
         return len(self.risk)
@@ -103,7 +110,8 @@ class BinarySample:
 
     def isotonic(self, weights: FloatArray, events: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Isotonic event rates for each distinct risk that has weight, and those weights."""
-        size, observed = np.add.reduceat(weights, self.tie_starts), np.add.reduceat(events, self.tie_starts)
+        size = np.add.reduceat(weights, self.tie_starts)
+        observed = np.add.reduceat(events, self.tie_starts)
         drawn = size > 0
         return isotonic_regression(observed[drawn] / size[drawn], weights=size[drawn]).x, size[drawn]
 
@@ -113,7 +121,7 @@ class BinarySample:
 
     @cached_property
     def one_pass(self) -> OnePass:
-        """The smoother is left out: its many short panels would slow the rest."""
+        """The sums that a block makes together. The smoother's are left out: its many short panels would slow them."""
         return OnePass([self.terms, self.groups.runs, self.top_label.runs, *self.regressions.runs()])
 
 
@@ -121,7 +129,8 @@ class Classified:
     """All that a measure of classification reads: one entry a replicate, or a row of one for each threshold."""
 
     def __init__(self, confusion: Confusion, threshold: float | FloatArray) -> None:
-        self.confusion, self.threshold = confusion, threshold
+        self.confusion = confusion
+        self.threshold = threshold
         self.events = confusion.tp + confusion.fn
         self.total = self.events + confusion.fp + confusion.tn
 
@@ -138,36 +147,49 @@ class BinaryBlock(Classified):
     """A sample under a block of counts. Each attribute has one entry a replicate."""
 
     def __init__(self, sample: BinarySample, counts: Counts, weights: FloatArray | None = None) -> None:
-        self.threshold, weights = sample.threshold, sample.weights if weights is None else weights
-        self.sample, self.counts = sample, counts
-        self.weights = Weights(row_weights(counts, sample.units, weights), sample.one_pass if len(counts) > 1 else None)
+        if weights is None:
+            weights = sample.weights
+        self.sample = sample
+        self.counts = counts
+        self.threshold = sample.threshold
+        one_pass = sample.one_pass if len(counts) > 1 else None
+        self.weights = Weights(row_weights(counts, sample.units, weights), one_pass)
         sums = self.weights.sums(sample.terms)[0].T
         self.total, self.events, self.expected, self.log_losses, self.squared_errors, positive, tp = sums
         cells = np.array([tp, positive - tp, self.events - tp, self.total - self.events - positive + tp])
-        self.confusion = Confusion(
-            *np.where(cells > 1e-12 * self.total, cells, 0)
-        )  # Weighted sums do not cancel exactly.
+        # Weighted sums do not cancel exactly, and an empty cell must be 0.
+        self.confusion = Confusion(*np.where(cells > 1e-12 * self.total, cells, 0))
 
     @cached_property
     def ranks(self) -> FloatArray:
+        """The AUC and the average precision, shaped (2, replicates)."""
         return self.sample.rankings.measure(self.counts)
 
     @cached_property
     def groups(self) -> FloatArray:
+        """Rows, observed events and expected events, shaped (3, replicates, groups)."""
         return self.sample.groups.sums(self.weights)
+
+    @property
+    def top_label(self) -> FloatArray:
+        return self.sample.top_label.sums(self.weights)
 
     @cached_property
     def smoothed(self) -> tuple[FloatArray, FloatArray]:
+        """The calibration curve at the smoother's anchors, and the share of rows that each anchor stands for."""
         return self.sample.smoother.fit(self.weights.values)
 
     @cached_property
     def gaps(self) -> list[tuple[FloatArray, FloatArray]]:
-        """For each replicate, the drawn rows' distances from the smoothed curve, and their weights as rows."""
-        risk, anchors = self.sample.risk, self.sample.smoother.anchors
-        return [
-            (np.abs(np.interp(risk, anchors, curve) - risk)[weights > 0], as_rows(weights[weights > 0]))
-            for curve, weights in zip(self.smoothed[0], self.weights.values, strict=True)
-        ]
+        """The drawn rows' distances from the smoothed curve, and their weights as rows, in each replicate."""
+        risk = self.sample.risk
+        curves, _ = self.smoothed
+        gaps = []
+        for curve, weights in zip(curves, self.weights.values, strict=True):
+            distances = np.abs(np.interp(risk, self.sample.smoother.anchors, curve) - risk)
+            drawn = weights > 0
+            gaps.append((distances[drawn], as_rows(weights[drawn])))
+        return gaps
 
     @cached_property
     def isotonic_brier(self) -> FloatArray:

@@ -40,6 +40,7 @@ def _bandwidths(x: FloatArray, anchors: FloatArray, rows: FloatArray) -> FloatAr
         return np.array([quantiles(np.abs(x - anchor), [share], rows)[0] for anchor in anchors])
     size = int(size)
     low, high = x[: len(x) - size + 1], x[size - 1 :]
+    # Each window runs from `low` to `high`. The narrowest is one of the two whose middles flank the anchor.
     nearest = np.clip(np.searchsorted(low + high, 2 * anchors) - np.array([[0], [1]]), 0, len(low) - 1)
     return np.maximum(anchors - low[nearest], high[nearest] - anchors).min(axis=0)
 
@@ -48,12 +49,17 @@ class Smoother:
     """The smoothed calibration curve of sorted risks `x`, each of which stands for some `rows`, at `anchors`."""
 
     def __init__(self, x: FloatArray, y: FloatArray, rows: FloatArray) -> None:
-        self._x, self._y, self._rows = x, y, rows
+        self._x = x
+        self._y = y
+        self._rows = rows
         self.anchors = _anchors(x)
         self._bandwidths = _bandwidths(x, self.anchors, rows)
 
     def _kernels(self, x: FloatArray) -> FloatArray:
-        """Side by side for each anchor: the tricube weight times 1, d and d squared, then the interpolation weight."""
+        """Four columns for each anchor: the tricube weight times 1, d and d squared, and the interpolation weight.
+
+        d is a row's distance from the anchor. The columns of one kind lie together.
+        """
         kernels = np.zeros((4, len(self.anchors), len(x)))
         weight, first, second, share = kernels
         distance = x - self.anchors[:, None]
@@ -64,38 +70,49 @@ class Smoother:
         np.multiply(tricube * tricube, tricube, out=weight)
         np.multiply(weight, distance, out=first)
         np.multiply(first, distance, out=second)
-        position, rows = np.interp(x, self.anchors, np.arange(len(self.anchors))), np.arange(len(x))
+        position = np.interp(x, self.anchors, np.arange(len(self.anchors)))
+        rows = np.arange(len(x))
         below = position.astype(int)
         share[np.minimum(below + 1, len(self.anchors) - 1), rows] = position - below
         share[below, rows] = 1 - (position - below)
         return kernels.reshape(-1, len(x)).T
 
+    @property
+    def _least_variance(self) -> float:
+        """The variance of the risks in a window, at or below which the local fit is level, as in R."""
+        return (0.001 * (self._x[-1] - self._x[0])) ** 2
+
     def _solve(self, all_rows: FloatArray, events: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The local lines' values and the anchors' shares, from the kernels' sums over all rows and over the events."""
         total, first, second, shares = np.split(all_rows, 4, axis=1)
         observed, moment = np.split(events, 2, axis=1)
         with np.errstate(invalid="ignore", divide="ignore"):
             scale = np.where(total > 1e-9 * shares.sum(axis=1, keepdims=True) / len(self._x), 1 / total, np.nan)
-            centre, level = first * scale, observed * scale
+            centre = first * scale
+            level = observed * scale
             variance = second * scale - centre * centre
-            sloped = variance > (0.001 * (self._x[-1] - self._x[0])) ** 2
+            sloped = variance > self._least_variance
             slope = np.where(sloped, (moment * scale - centre * level) / variance, 0)
         return level - slope * centre, ratio(shares, shares.sum(axis=1, keepdims=True))
 
     @cached_property
-    def _quadrature(self) -> tuple[Quadrature, FloatArray]:
+    def _quadrature(self) -> Quadrature:
         x = self._x
         # Where risks crowd together the bandwidths are short, so panels also break at quantiles and after long ties.
         breaks = x[np.linspace(0, len(x) - 1, 33).astype(int)]
         left, right = x.searchsorted(breaks), x.searchsorted(breaks, side="right")
         starts = np.unique(np.concatenate([x.searchsorted(self.anchors), left, right[right - left > 1]]))
-        quadrature = Quadrature(x, starts[starts < len(x)], 3, np.column_stack([np.ones(len(x)), self._y]))
-        return quadrature, self._kernels(quadrature.nodes)
+        return Quadrature(x, starts[starts < len(x)], 3, np.column_stack([np.ones(len(x)), self._y]))
+
+    @cached_property
+    def _node_kernels(self) -> FloatArray:
+        return self._kernels(self._quadrature.nodes)
 
     def fit(self, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """For each replicate, the curve at the anchors and the share of rows that each anchor stands for."""
+        """The curve at the anchors, and the share of rows that each anchor stands for, in each replicate."""
         if len(weights) > 1:
-            quadrature, kernels = self._quadrature
-            all_rows, events = quadrature.masses(Weights(weights))
+            kernels = self._node_kernels
+            all_rows, events = self._quadrature.masses(Weights(weights))
             return self._solve(all_rows @ kernels, events @ kernels[:, : 2 * len(self.anchors)])
         return self._unweighted if (weights == 1).all() else self._fit_rows(weights)
 
@@ -104,7 +121,7 @@ class Smoother:
         return self._fit_rows(np.ones((1, len(self._x))))
 
     def _fit_rows(self, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """One replicate, summed exactly over the rows."""
+        """The fit of a single replicate, summed exactly over the rows."""
         width = 2 * len(self.anchors)
         both = np.vstack([weights, weights * self._y])
         sums = np.zeros((2, 2 * width))
@@ -113,21 +130,22 @@ class Smoother:
         return self._solve(sums[:1], sums[1:, :width])
 
     def effective_rows(self) -> FloatArray:
-        """At each anchor, the number of rows whose plain mean would be as precise as the curve."""
-        (masses,), (squares,) = self._masses(self._rows[None]), self._masses(self._rows[None] ** 2)
-        weight, first, second, _ = np.split(self._quadrature[1], 4, axis=1)
+        """The number of rows whose plain mean would be as precise as the curve, at each anchor."""
+        (masses,) = self._masses(self._rows[None])
+        (squares,) = self._masses(self._rows[None] ** 2)
+        weight, first, second, _ = np.split(self._node_kernels, 4, axis=1)
         total = masses @ weight
         centre = masses @ first / total
         variance = masses @ second / total - centre**2
-        tilt = centre / np.where(variance > (0.001 * (self._x[-1] - self._x[0])) ** 2, variance, np.inf)
+        tilt = centre / np.where(variance > self._least_variance, variance, np.inf)
         influence = (weight - tilt * (first - centre * weight)) / total
         return 1 / np.clip(squares @ influence**2, 1 / len(self._x), 1)
 
     def _masses(self, weights: FloatArray) -> FloatArray:
-        return self._quadrature[0].masses(Weights(weights))[0]
+        return self._quadrature.masses(Weights(weights))[0]
 
     def fit_outcomes(self, outcomes: FloatArray) -> FloatArray:
         """The curve at the anchors for each row of other `outcomes`, under the sample's own weights."""
-        kernels = self._quadrature[1]
+        kernels = self._node_kernels
         events = self._masses(outcomes * self._rows) @ kernels[:, : 2 * len(self.anchors)]
         return self._solve(self._masses(self._rows[None]) @ kernels, events)[0]

@@ -13,7 +13,7 @@ from calibreport.inference.intervals import NEAR_BOUNDARY, band, wilson
 from calibreport.measures import curves
 from calibreport.measures.binary import BINARY
 from calibreport.measures.null import calibration_tests, simulate_perfect
-from calibreport.measures.registry import Measure
+from calibreport.measures.registry import Measure, Registry
 from calibreport.measures.sample import BinarySample
 from calibreport.results import NONE, Stratum
 from calibreport.results.findings import Findings, Keys, Series
@@ -54,7 +54,7 @@ class ScoreTarget(Target):
 
 class Binary(Task):
     name: ClassVar[TaskName] = "binary"
-    measures = BINARY
+    measures: ClassVar[Registry[Any]] = BINARY
     default_calibrators = ("temperature", "platt", "isotonic")
 
     def target_of_run(self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None) -> Target:
