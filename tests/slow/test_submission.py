@@ -37,7 +37,7 @@ ABOUT = {"setting": "We recruited at R&D Hospital.", "funding": "The Example Res
 OWN = """
 # Discussion
 
-First Author thanks the Example Research Council; see @fig-design, @fig-decision, @stbl-measures-1-2 and @fig-own.
+First Author thanks the Example Research Council; see @fig-design, @fig-decision, @stbl-measures-1-1 and @fig-own.
 
 ![A picture from Example University.](own.png "By Zoë O'Neill"){#fig-own fig-alt="A ward of St Mary’s Hospital"}
 

@@ -151,7 +151,6 @@ class Prose:
     _live: dict[str, Live] = field(default_factory=dict)
     _displays: dict[str, Display] = field(default_factory=dict)
     _blocks: dict[str, str] = field(default_factory=dict)
-    _aliases: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._shown = self.view
@@ -193,11 +192,6 @@ class Prose:
         notes = " ".join([*notes.split("\n\n"), *map(escape, table.notes)]).strip()
         return self._display(label, table, caption, notes=notes)
 
-    def _also_called(self, label: str, *others: str) -> str:
-        """Labels of earlier releases, which an author's text may still name."""
-        self._aliases |= {other: (label, "") for other in others if other != label}
-        return ""
-
     def _moved(self) -> Markup:
         blocks = (self._block(one.label, one.markdown(self.figure_folder)) for one in self.placement.moved)
         return Markup("").join(blocks)
@@ -228,7 +222,6 @@ class Prose:
             finalize=_finalize,
             comment_start_string="{##",
             comment_end_string="##}",
-            extensions=["jinja2.ext.do"],  # For users' own templates.
         )
         view = self.view
         environment.filters |= grammar.FILTERS
@@ -245,7 +238,7 @@ class Prose:
         environment.globals |= {"paragraph": Markup(_BREAK), "listed": grammar.listed, "constants": _CONSTANTS}
         environment.globals |= {"checklist": lambda: checklist(view, self.known, self.headings)}
         environment.globals |= {"parameter_digits": digits.of_parameter, "explorer": self._explorer}
-        environment.globals |= {"moved": self._moved, "also_called": self._also_called}
+        environment.globals |= {"moved": self._moved}
         return environment
 
     def write(self, parts: Iterable[str]) -> None:
@@ -269,7 +262,6 @@ class Prose:
             self.placement = place(self.view, self._displays.values(), self.own_displays, bool(texts.get("supplement")))
         if texts.get("supplement"):
             texts["supplement"] = self.fill("parts/supplement")  # With the last captions of what has moved there.
-        self.placement.aliases |= self._aliases
         for part, one in self.adopted.items():
             present = self.present(part, one.keys)
             texts[part] = one.filled(self.generated[part], present.values)
