@@ -114,7 +114,7 @@ class Truth:
 
     def __init__(self, population, plan, arms):
         self.table, self.probabilities = population.unlimited
-        self.plan, self.arms = plan, {arm.arm: arm for arm in arms}
+        self.plan, self.arms = plan, {arm.arm: arm for arm in arms[plan.dataset.outcome.horizon]}
         self._raw, self._block = cache(self._raw), cache(self._block)
 
     def _raw(self, model, index):
@@ -124,7 +124,7 @@ class Truth:
             return Scores.of(self.table[model] if model in self.table else self.table.filter(like="z"), "logit")
         scored = self.arms[model, "none"].folds[index].scored
         fits = fit_models(plan.dataset, refit(plan.recipe.seed, learner, scored.split, scored.settings))
-        return fits.scores(self.table)[0]
+        return fits.predict(self.table, plan.dataset.outcome.horizon)
 
     def _block(self, arm, subgroup="", run=0):
         parts, positive, sites = [], [], self.table.site.to_numpy()

@@ -52,7 +52,7 @@ def analyse(study, table):
     plan, workers = make_plan(load_study(study), table), Workers(1)
     developer = Developer(plan.dataset, plan.recipe, FitRunner(plan.dataset, workers))
     arms = developer.arms(plan.splits)
-    return plan, arms, replace(plan.validation, plots=False).run(developer, plan.splits, arms, workers)
+    return plan, arms[None], replace(plan.validation, plots=False).run(developer, plan.splits, arms, workers)[None]
 
 
 def _truth(cell, plan, arm):

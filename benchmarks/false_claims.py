@@ -64,7 +64,7 @@ def simulate(cell, number):
     with tempfile.TemporaryDirectory() as folder:
         plan = plan_of(cell, np.random.default_rng(derive_seed(0, cell.name, number)), Path(folder))
     arms, found = develop_and_validate(plan, FitRunner(plan.dataset, Workers(1)))
-    results = results_of(plan, Provenance(data_sha256="", seed=0, versions={}), arms, found)
+    results = results_of(plan, Provenance(data_sha256="", seed=0, versions={}), found)
     view = View(results.model_copy(update={"manuscript": load_study({"outcome": "y", **cell.keys}).manuscript()}))
     view, truth = view.main, Truth(cell.population, plan, arms)
     made = [claim for one in view.sets or [view] for claim in claims(cell.population, one, one.reading, truth)]

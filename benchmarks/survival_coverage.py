@@ -58,7 +58,8 @@ def covered(cell, number, truth):
         arms, found = develop_and_validate(plan, FitRunner(plan.dataset, Workers(1)))
     if found.differences:
         exact = Truth(cell.population, plan, arms)
-        truth = {name: exact(arms[1].arm, name) - exact(arms[0].arm, name) for name in ("log_loss", "brier")}
+        before, after = list(exact.arms)[:2]
+        truth = {name: exact(after, name) - exact(before, name) for name in ("log_loss", "brier")}
     records = (one for one in found.differences or found.estimates if one.interval and one.measure in truth)
     return {one.measure: one.lower <= truth[one.measure] <= one.upper for one in records}
 

@@ -63,17 +63,18 @@ def lines_of(file):
     if file.suffix == ".npz":
         with np.load(file) as arrays:
             return [f"{name} {values.tolist()}" for name, values in arrays.items()]
-    if file.name != "results.json":
+    if file.suffix != ".json":
         return file.read_text(encoding="utf-8").splitlines()
+    if file.name != "results.json":
+        return json.dumps(json.loads(file.read_bytes()), indent=1, sort_keys=True).splitlines()
     lines = []
     for results in Results.read(file).by_horizon:
-        content = json.loads(results.to_json())
-        content.pop("earlier", None)
-        content["steps"].sort(key=lambda step: step["kind"])
-        for field, value in content.items():
-            records = value if isinstance(value, list) else [value]
-            lines += [f"{results.horizon} {field} {json.dumps(record, sort_keys=True)}" for record in records]
-    return lines
+        for field, value in json.loads(results.to_json()).items():
+            for record in value if isinstance(value, list) else [value]:
+                if isinstance(record, dict):  # One that holds at every horizon may stand once, or once for each.
+                    record.get("facts", record).pop("horizon", None)
+                lines.append(f"{results.horizon} {field} {json.dumps(record, sort_keys=True)}")
+    return sorted(lines)
 
 
 def differences(then, now):

@@ -7,6 +7,8 @@ import time
 from dataclasses import fields, replace
 
 import pytest
+from calibreport.models.basis import Formula
+from calibreport.models.selection import Forward
 from distributed import Client
 from sklearn.linear_model import LogisticRegression
 
@@ -15,10 +17,8 @@ from calibreport.execution import cluster
 from calibreport.execution.workers import Workers
 from calibreport.fitting import store as fit_store
 from calibreport.fitting.fits import Fit
-from calibreport.models.basis import Formula
 from calibreport.models.imputation import Imputation
 from calibreport.models.preprocess import Preprocessing
-from calibreport.models.selection import Forward
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
 from helpers import QUICK, TIMED, command, features, risks, times, write_study

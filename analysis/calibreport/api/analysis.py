@@ -5,25 +5,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from calibreport.api.cache import provenance_of
 from calibreport.core.errors import StudyError, warn
 from calibreport.core.files import scratch_folder
-from calibreport.core.outputs import RESULT_FILES, publish
+from calibreport.core.outputs import publish
 from calibreport.reading import read
 from calibreport.results import Results, tables
+from calibreport.results.contents import RESULT_FILES, TABLES
 from calibreport.results.equations import Equations
 from calibreport.results.predictions import Predictions
 from calibreport.results.question import as_asked
 from calibreport.results.stored_models import calibrators_json
 from calibreport.study.load import Located
-
-
-def _table(name: str) -> cached_property[pd.DataFrame]:
-    return cached_property(lambda analysis: tables.frame(analysis._results, name))
 
 
 class Analysis:
@@ -48,17 +45,9 @@ class Analysis:
         self._located, self._frame, self._predictions = located, frame, predictions
         self._notices = notices
 
-    estimates = _table("estimates")
-    differences = _table("differences")
-    parameters = _table("parameters")
-    thresholds = _table("thresholds")
-    coefficients = _table("coefficients")
-    odds_ratios = _table("odds_ratios")
-    hazard_ratios = _table("hazard_ratios")
-    selection = _table("selection")
-    importance = _table("importance")
-    dependence = _table("dependence")
-    sample_size = _table("sample_size")
+    if TYPE_CHECKING:  # The tables are added below.
+
+        def __getattr__(self, name: str) -> pd.DataFrame: ...
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -78,7 +67,7 @@ class Analysis:
         from calibreport.api.final import final_estimator
         from calibreport.study.plan import make_plan
 
-        if self._results.earlier:
+        if len(self._results.horizons) > 1:
             found = "one estimator cannot give the risks at several horizons"
             raise StudyError("horizons", found, "Use `calibreport apply`, or a study of one horizon.")
         if provenance_of(self._located, self._frame) != self._results.provenance:
@@ -101,7 +90,7 @@ class Analysis:
         with scratch_folder() as folder:
             (folder / "results.json").write_text(self._results.to_json(), encoding="utf-8")
             (folder / "calibrators.json").write_text(calibrators_json(self._results), encoding="utf-8")
-            if equations := self._results.gathered("equations"):
+            if equations := self._results.equations:
                 (folder / "equations.json").write_text(
                     Equations(equations=equations).model_dump_json(indent=1), "utf-8"
                 )
@@ -118,3 +107,13 @@ class Analysis:
         """Write the result files to the folder `out`."""
         with self._files() as files:
             warn(publish(files, Path(out), renewed=RESULT_FILES, masked=bool(self._results.manuscript.small_cells)))
+
+
+def _add_table(name: str) -> None:
+    table = cached_property(lambda analysis: tables.frame(analysis._results, name))
+    table.__set_name__(Analysis, name)
+    setattr(Analysis, name, table)
+
+
+for _name in TABLES:
+    _add_table(_name)

@@ -2,20 +2,23 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from calibreport.calibrators.base import Identity
 from calibreport.core.dataset import FINAL
 from calibreport.core.errors import StudyError, warn
+from calibreport.core.outcomes import Horizon
+from calibreport.core.scores import Scores
 from calibreport.fitting.fits import fit_models
 from calibreport.fitting.scoring import refit, source_of
-from calibreport.models.calibrated import CalibratedModel
-from calibreport.models.learner import plain
+from calibreport.models.estimators.base import plain
+from calibreport.models.fitted import FittedModels
 from calibreport.prediction.estimator import FinalCalibrator, FinalModel
 from calibreport.prediction.predictor import Predictor
 from calibreport.prediction.scorers import RefittedScorer
@@ -37,35 +40,50 @@ class Refitter:
 
     results: Results
     make_plan: Callable[[], Plan]
-    pipeline: Any = None
-    """That of the last fit."""
+    fitted: dict[str, FittedModels] = field(default_factory=dict)
+    """Each model's fit, which serves every horizon."""
 
     @cached_property
     def plan(self) -> Plan:
         return self.make_plan()
 
-    def __call__(self, model: str, horizon: float | None) -> RefittedScorer:
-        plan = next((one for one in self.plan.earlier if one.horizon == horizon), self.plan)
-        results = self.results.at(horizon)
-        step = next(step for step in results.steps_of(ModelStep) if step.name == model)
-        learner = next((one for one in plan.recipe.learners if one.name == model), None)
+    def _fit(self, model: str) -> FittedModels:
+        plan = self.plan
+        step = next(step for step in self.results.steps_of(ModelStep) if step.name == model)
+        learner = next((learner for learner in plan.recipe.learners if learner.name == model), None)
         if not learner or not learner.made(step):
             raise another_study()
-        settings = next(point for point in learner.candidates(len(plan.dataset)) if plain(point) == step.final)
+        settings = next(
+            point for point in learner.estimator.candidates(len(plan.dataset)) if plain(point) == step.final
+        )
         split = source_of(plan.design.final(plan.dataset), plan.splits[0])
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-            fit = fit_models(plan.dataset, refit(plan.recipe.seed, learner, split, settings))
-        fit = replace(fit, for_new_rows=True)
-        fitted = fit.models[0]
-        if stored := next((one for one in results.equations if one.model == model), None):
-            # What is stored is the model. Only the imputers are taken from the new fit.
-            fit = replace(fit, models=[replace(fitted, members=[], equation=stored, regression=None)])
-        self.pipeline = fit.pipeline() or fit
-        shift = next((member.shift for member in fitted.members), 0)
-        uncalibrated = CalibratedModel(self.pipeline, Identity(scale=learner.scale), np.empty(0), shift=shift)
-        columns = [column for column in plan.intake.predictors if column.name in fitted.kept]
-        candidates = [name for name in fit.columns.levels if name not in fitted.kept]
-        return RefittedScorer(columns, candidates, uncalibrated.scores)
+            fitted = fit_models(plan.dataset, refit(plan.recipe.seed, learner, split, settings))
+        return replace(fitted, for_new_rows=True)
+
+    def __call__(self, model: str, horizon: Horizon) -> RefittedScorer:
+        if model not in self.fitted:
+            self.fitted[model] = self._fit(model)
+        fitted = self.fitted[model]
+        kept = fitted.candidates[0].at(horizon).kept
+        for equation in self.results.at(horizon).equations:
+            if equation.model == model:  # What is stored is the model. Only the imputers come from the new fit.
+                fitted = fitted.with_equation(equation)
+        columns = [column for column in self.plan.intake.predictors if column.name in kept]
+        dropped = [name for name in fitted.columns.levels if name not in kept]
+        return RefittedScorer(columns, dropped, partial(_scores, fitted, horizon))
+
+    def pipeline(self, model: str) -> Any:
+        """The model as scikit-learn's own steps, if it was fitted again and is no more than those."""
+        fitted = self.fitted.get(model)
+        if fitted is None or fitted.learn_imputers:
+            return None
+        return fitted.candidates[0].at(self.results.horizon).pipeline()
+
+
+def _scores(fitted: FittedModels, horizon: Horizon, features: pd.DataFrame) -> Scores:
+    with warnings.catch_warnings(action="ignore"):  # Imputers are learned when they are first needed.
+        return fitted.predict(features, horizon)
 
 
 def _labels(classes: list[str]) -> Any:
@@ -77,7 +95,9 @@ def _labels(classes: list[str]) -> Any:
 
 
 def _threshold(results: Results, arm: Arm) -> float:
-    chosen = (one.value for one in results.parameters if (one.arm, one.fold, one.parameter) == (arm, FINAL, THRESHOLD))
+    """The threshold that was chosen for the arm's final fit, or else the study's."""
+    final = (record for record in results.parameters if (record.arm, record.fold) == (arm, FINAL))
+    chosen = (record.value for record in final if record.parameter == THRESHOLD)
     return next(filter(None, chosen), results.steps_of(MeasuresStep)[0].threshold)
 
 
@@ -102,4 +122,4 @@ def final_estimator(results: Results, make_plan: Callable[[], Plan], model: str 
     mapping.classes_ = _labels(results.classes)
     if predictor.supplied:
         return FinalCalibrator(predictor, None, mapping, mapping.classes_, _threshold(results, arm))
-    return FinalModel(predictor, refitter.pipeline, mapping, mapping.classes_, _threshold(results, arm))
+    return FinalModel(predictor, refitter.pipeline(arm.model), mapping, mapping.classes_, _threshold(results, arm))

@@ -8,12 +8,13 @@ from typing import Any
 from calibreport.api.analysis import Analysis
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.files import scratch_folder
-from calibreport.core.outputs import REPORT_FILES, check_free, publish
+from calibreport.core.outputs import check_free, publish
 from calibreport.report.build import build
 from calibreport.report.outline import Outline
 from calibreport.report.project import BUILD, FORMATS, MANUSCRIPT, manuscript_text, stage, text_digest
 from calibreport.report.quarto import require_quarto, run_quarto
 from calibreport.report.submission.files import make_submission
+from calibreport.results.contents import REPORT_FILES
 
 
 def formats_of(to: str | Iterable[str]) -> list[str]:

@@ -40,6 +40,8 @@ class Calibrator(ClassifierMixin, BaseEstimator):
     stepwise: ClassVar[bool] = False
     """Whether it reads event rates off its rows with no formula, so that a refit moves ranks and classes too."""
     one_step_refit: ClassVar[bool] = False
+    takes_censoring: ClassVar[bool] = True
+    """Whether it can learn from rows that are weighted for censoring."""
     any_scale: ClassVar[bool] = False
     """Whether it can turn any score that rises with risk into risks."""
     constants: ClassVar[dict[str, float]] = {}

@@ -43,6 +43,7 @@ class VennAbers(Calibrator):
     """p1 / (1 - p0 + p1), where p0 and p1 are the isotonic fits at a new score if it were a non-event or an event."""
 
     kind = "venn_abers"
+    takes_censoring = False
     any_scale = True
     phrase = "Venn–Abers prediction"
     stepwise = True

@@ -89,7 +89,8 @@ def check(study: Path) -> None:
 def compute(study: Path, out: Path | None, jobs: int | None, scheduler: str | None) -> None:
     """Write the result files alone. Needs no Quarto."""
     from calibreport.api.computing import analyse
-    from calibreport.core.outputs import RESULT_FILES, check_free
+    from calibreport.core.outputs import check_free
+    from calibreport.results.contents import RESULT_FILES
     from calibreport.study.load import load_study
 
     located, out = load_study(study), out or study.parent / "output"
@@ -112,9 +113,10 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
     """Write the report and the result files."""
     from calibreport.api.computing import analyse
     from calibreport.api.manuscript import formats_of, write_report
-    from calibreport.core.outputs import RESULT_FILES, check_free
+    from calibreport.core.outputs import check_free
     from calibreport.report.quarto import require_quarto
     from calibreport.report.submission.files import SubmissionError
+    from calibreport.results.contents import RESULT_FILES
     from calibreport.study.load import load_study
 
     located, out, formats = load_study(study), out or study.parent / "output", formats_of(to)

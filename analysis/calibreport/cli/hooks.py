@@ -13,11 +13,12 @@ from calibreport.cli import caller
 from calibreport.core.bundle import CACHE_FOLDER
 from calibreport.core.errors import StudyError, blaming, warn
 from calibreport.core.files import files_under, fingerprint, sha256_of, stamps_of
-from calibreport.core.outputs import REPORT_FILES, check_free, make_way, publish, unused_name
+from calibreport.core.outputs import check_free, make_way, publish, unused_name
 from calibreport.report.outline import Outline
 from calibreport.report.project import ADOPTED, BUILD, DOCUMENT, FORMATS, MANUSCRIPT, manuscript_text, text_digest
 from calibreport.report.quarto import check_layout, running_quarto
 from calibreport.report.submission.files import make_submission
+from calibreport.results.contents import REPORT_FILES
 
 _PENDING = Path(CACHE_FOLDER, "pending")
 """Holds the result files until the report that goes with them exists, and for as long as a preview may need them."""

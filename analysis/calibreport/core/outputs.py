@@ -16,27 +16,6 @@ from calibreport.core.files import scratch_folder, sha256_of
 MANIFEST = ".calibreport-files"
 """Lists what we wrote to an output folder, one `Written` a line."""
 
-RESULT_FILES = (
-    "results.json",
-    "estimates.csv",
-    "differences.csv",
-    "parameters.csv",
-    "thresholds.csv",
-    "coefficients.csv",
-    "odds_ratios.csv",
-    "hazard_ratios.csv",
-    "selection.csv",
-    "importance.csv",
-    "dependence.csv",
-    "sample_size.csv",
-    "equations.json",
-    "predictions.csv",
-    "predictions.npz",
-    "calibrators.json",
-)
-REPORT_FILES = (*RESULT_FILES, "figures/", "tables/", "calculator.html")
-"""What every render writes anew, whatever its formats."""
-
 STALE = "-stale"
 
 

@@ -80,11 +80,11 @@ def repeated_identifiers(table: Table, rows: IntArray) -> Iterator[Alert]:
             codes = ColumnReader(table, rows).identifiers(name)
             known, distinct = int((codes >= 0).sum()), len(np.unique(codes[codes >= 0]))
             if 10 <= distinct < known and (person or known <= 20 * distinct):
-                yield Alert(code="repeated_identifier", name=name, count=distinct, value=known)
+                yield Alert(code="repeated_identifier", column=name, distinct=distinct, available=known)
 
 
 def leaking_predictors(dataset: Dataset) -> list[Alert]:
     own = ((str(name), column) for name, column in dataset.features.items() if name not in dataset.terms)
     columns = ((name, leak_of(column.values, dataset.outcome.codes)) for name, column in own)
-    found = [Alert(code=leak, name=name) for name, leak in columns if leak]
+    found = [Alert(code=leak, column=name) for name, leak in columns if leak]
     return sorted(found, key=lambda alert: alert.code == "contains_outcome")[:_MOST_NAMED]

@@ -92,11 +92,16 @@ class FittedArm:
     def keeps_order(self) -> bool:
         return not self.moved and all(fold.calibrator.keeps_order() for run in self.runs for fold in run.folds)
 
+    @property
+    def distinct_fits(self) -> list[Calibrated]:
+        """A fold for each fit of the model: only the first, if one fit served every split."""
+        return self.folds if self.supplied is None else self.folds[:1]
+
     def only(self, fold: int) -> "FittedArm":
         return replace(self, folds=[self.folds[fold]], later_runs=tuple(run.only(fold) for run in self.later_runs))
 
     def threshold(self, fold: Calibrated) -> float:
-        """The one that was chosen, as a risk or else on the score's own scale."""
+        """The threshold that was chosen, as a risk or else on the score's own scale."""
         assert fold.cut is not None
         return float((fold.cut.values if self.rank_only else fold.calibrator.recalibrate(fold.cut).risk())[0])
 
@@ -107,9 +112,11 @@ class FittedArm:
         folds = np.repeat(np.arange(len(rows)), [len(part) for part in rows])
         ranks = positive = None
         if raw[0].of_one_event:
-            each = zip(self.folds, raw, scores, strict=True)
             ranks = np.concatenate(
-                [new.values if role in one.in_order else one.ranks(old, new) for one, old, new in each]
+                [
+                    after.values if role in fold.in_order else fold.ranks(before, after)
+                    for fold, before, after in zip(self.folds, raw, scores, strict=True)
+                ]
             )
             if cuts := [fold.ranks(fold.cut)[0] for fold in self.folds if fold.cut is not None]:
                 positive = ranks >= np.array(cuts)[folds]
@@ -154,7 +161,7 @@ def fit_arms(
     final: dict[str, Scored],
     shared: dict[str, Scores],
 ) -> list[FittedArm]:
-    """`shared` holds every row's score, for the models that are the same in all splits."""
+    """Every arm at the horizon of `dataset`. `shared` holds every row's score, if no split changes it."""
 
     def fit(arm: Arm, folds: list[Scored], last: Scored | None, scores: Scores | None) -> FittedArm:
         calibrate = partial(_calibrate, dataset, recipe.calibrators[arm.calibrator], recipe.rule)
@@ -166,8 +173,8 @@ def fit_arms(
 
     arms = []
     for model, folds in scored.items():
-        runs = [(run, [score_supplied(run, one.split) for one in folds]) for run in dataset.later_runs.get(model, [])]
+        runs = [(run, [score_supplied(run, fold.split) for fold in folds]) for run in dataset.later_runs.get(model, [])]
         for arm in (Arm(model, name) for name in recipe.calibrators):
-            later = tuple(fit(arm, own, None, run) for run, own in runs)
+            later = tuple(fit(arm, run_folds, None, run) for run, run_folds in runs)
             arms.append(replace(fit(arm, folds, final.get(model), shared.get(model)), later_runs=later))
     return arms

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from calibreport.core.dataset import Dataset, Split
+from calibreport.core.outcomes import Horizon
 from calibreport.fitting.arms import Calibrated, FittedArm, fit_arms
 from calibreport.fitting.fits import Facts
+from calibreport.fitting.horizons import Arms, with_rising_risks
 from calibreport.fitting.recipe import Recipe
 from calibreport.fitting.scoring import RunFits, score_models, score_supplied
+from calibreport.models.estimators.base import plain
 from calibreport.models.learner import Learner
 from calibreport.results import NONE, Arm
 from calibreport.results.steps import ModelStep
@@ -23,66 +26,82 @@ _ROWS_FOR_SPREAD = 20
 
 
 def _is_flat(fold: Calibrated) -> bool:
-    """Judged by the test scores or, where they are too few to show a spread, by the training scores."""
+    """Whether the scores hardly vary: the test scores or, where those are too few to tell, the training scores."""
     scores = fold.raw("assess" if len(fold.scored.split.assess) >= _ROWS_FOR_SPREAD else "train")
     return bool(np.std(scores.logits(), axis=0).max() < FLAT)
 
 
 @dataclass(frozen=True)
 class Developer:
+    """A model is fitted once for all horizons, and a calibrator at each."""
+
     dataset: Dataset
     recipe: Recipe
     run: RunFits
-    resampled: dict[str, list[Facts]] = field(default_factory=dict)
-    """For each model, the facts of its fits in `each`."""
+    resampled: dict[tuple[str, Horizon], list[Facts]] = field(default_factory=dict)
+    """For each model and horizon, the facts of its fits in `each`."""
 
-    def arms(self, splits: Sequence[Split], final: Split | None = None) -> list[FittedArm]:
+    def arms(self, splits: Sequence[Split], final: Split | None = None) -> Arms:
         """Every arm over all `splits`, with the calibrator for future use if `final` gives its rows."""
         # Where the one split already develops on the final rows, its fit is the final one.
-        if final is None or np.array_equal(splits[0].calibration_rows, final.calibration_rows):
-            scored = score_models(self.dataset, self.recipe, splits, self.run)
-            finals = {name: replace(folds[0], split=final) for name, folds in scored.items()} if final else {}
-        else:
-            scored = score_models(self.dataset, self.recipe, [*splits, final], self.run)
-            finals = {name: folds.pop() for name, folds in scored.items()}
-        return fit_arms(self.dataset, self.recipe, scored, finals, self.dataset.supplied)
+        apart = [final] if final and not np.array_equal(splits[0].calibration_rows, final.calibration_rows) else []
+        arms = {}
+        for horizon, scored in score_models(self.dataset, self.recipe, [*splits, *apart], self.run).items():
+            if apart:
+                finals = {name: folds.pop() for name, folds in scored.items()}
+            else:
+                finals = {name: replace(folds[0], split=final) for name, folds in scored.items()} if final else {}
+            dataset = self.dataset.at(horizon)
+            arms[horizon] = fit_arms(dataset, self.recipe, scored, finals, dataset.supplied)
+        return with_rising_risks(arms, self.dataset.supplied)
 
-    def arms_of_one_fit(self, splits: Sequence[Split], final: Split) -> list[FittedArm]:
-        """For splits that differ only in the rows that calibrate and test."""
+    def arms_of_one_fit(self, splits: Sequence[Split], final: Split) -> Arms:
+        """Every arm over splits that share their training rows, and differ only in those that calibrate and test."""
         whole = Split(final.train, final.calibrate, self.dataset.rows, 1, 1)
-        scored, finals, shared = {}, {}, {}
-        for name, (fit,) in score_models(self.dataset, self.recipe, [whole], self.run).items():
-            assert fit.assess is not None
-            shared[name] = fit.assess
-            how = dict[str, Any](settings=fit.settings, converged=fit.converged, facts=fit.facts)
-            *scored[name], finals[name] = (replace(score_supplied(fit.assess, one), **how) for one in (*splits, final))
-        return fit_arms(self.dataset, self.recipe, scored, finals, shared)
+        arms = {}
+        for horizon, by_model in score_models(self.dataset, self.recipe, [whole], self.run).items():
+            scored, finals, shared = {}, {}, {}
+            for name, (fit,) in by_model.items():
+                assert fit.assess is not None
+                shared[name] = fit.assess
+                how = dict[str, Any](settings=fit.settings, converged=fit.converged, facts=fit.facts)
+                scored[name] = [replace(score_supplied(fit.assess, split), **how) for split in splits]
+                finals[name] = replace(score_supplied(fit.assess, final), **how)
+            arms[horizon] = fit_arms(self.dataset.at(horizon), self.recipe, scored, finals, shared)
+        return with_rising_risks(arms, self.dataset.supplied)
 
-    def each(self, splits: Sequence[Split]) -> Iterator[list[FittedArm]]:
+    def each(self, splits: Sequence[Split]) -> Iterator[Arms]:
         """Every arm in one split at a time. They are fitted in batches, so that memory holds few splits' scores."""
+        datasets = {horizon: self.dataset.at(horizon) for horizon in self.dataset.outcome.horizons}
         for start in range(0, len(splits), _BATCH):
             batch = splits[start : start + _BATCH]
             scored = score_models(self.dataset, self.recipe, batch, lambda fits, _: self.run(fits, ""))
-            for name, own in scored.items():
-                self.resampled.setdefault(name, []).extend(one.facts for one in own)
-            for folds in zip(*scored.values(), strict=True):
-                alone = {name: [fold] for name, fold in zip(scored, folds, strict=True)}
-                yield fit_arms(self.dataset, self.recipe, alone, {}, self.dataset.supplied)
+            for position in range(len(batch)):
+                arms = {}
+                for horizon, dataset in datasets.items():
+                    alone = {name: [folds[position]] for name, folds in scored[horizon].items()}
+                    for name, (fold,) in alone.items():
+                        self.resampled.setdefault((name, horizon), []).append(fold.facts)
+                    arms[horizon] = fit_arms(dataset, self.recipe, alone, {}, dataset.supplied)
+                yield with_rising_risks(arms, self.dataset.supplied)
 
-    def _imputes(self, learner: Learner) -> bool:
-        return bool(learner.imputation and self.dataset.features[list(learner.predictors or ())].isna().any(axis=None))
+    def _has_likelihood(self, learner: Learner) -> bool:
+        """Whether its fits are to independent, unweighted and complete rows."""
+        dataset = self.dataset
+        imputes = learner.imputer.count and dataset.features[list(learner.predictors)].isna().any(axis=None)
+        return not (dataset.clustered or dataset.weights is not None or imputes)
 
     def describe(self, arms: list[FittedArm]) -> Iterator[ModelStep]:
+        """How each learner's fits went, from the arms at one horizon."""
         for learner in self.recipe.learners:
             arm = next(arm for arm in arms if arm.arm == Arm(learner.name, NONE))
-            final = arm.final
-            assert final is not None
-            arm = arm if arm.supplied is None else arm.only(0)  # One fit served every split.
-            yield learner.describe(
-                self.dataset.outcome.classes,
-                chosen=[fold.scored.settings for fold in arm.folds],
-                final=final.scored.settings,
-                unconverged=sum(not fold.scored.converged for fold in arm.folds),
-                flat=sum(map(_is_flat, arm.folds)),
-                wald=self.dataset.clustered or self.dataset.weights is not None or self._imputes(learner),
+            assert arm.final is not None
+            folds = arm.distinct_fits
+            yield ModelStep(
+                **learner.facts(self.dataset.outcome.classes, self._has_likelihood(learner)),
+                chosen=plain([fold.scored.settings for fold in folds]),
+                final=plain(arm.final.scored.settings),
+                fits=len(folds),
+                unconverged=sum(not fold.scored.converged for fold in folds),
+                flat=sum(map(_is_flat, folds)),
             )

@@ -1,4 +1,4 @@
-"""The unit of fitting: one learner on some rows, with each of its candidate settings."""
+"""The unit of fitting: one learner on some rows, with each of its candidate settings, for every horizon."""
 
 import threading
 import warnings
@@ -8,18 +8,18 @@ from functools import partial
 from typing import Any
 
 from calibreport.core.arrays import IntArray
-from calibreport.core.dataset import Dataset
+from calibreport.core.dataset import Dataset, combined_weights
 from calibreport.core.errors import StudyError
-from calibreport.core.outcomes import TimeToEvent
+from calibreport.core.outcomes import Horizon
 from calibreport.core.scores import Scores
 from calibreport.models.fitted import FittedModels
-from calibreport.models.learner import Learner, Training
+from calibreport.models.learner import Learner
+from calibreport.models.training import Training
 from calibreport.results.steps import Settings
 from calibreport.splits.folds import inner_folds
 
 _ONE_AT_A_TIME = threading.Lock()
-"""For a Dask worker's threads: warnings, and the random state of the SVM solvers, belong to the whole process."""
-
+"""A Dask worker has threads, but warnings and the random state of the SVM solvers belong to the whole process."""
 
 Facts = dict[str, Any]
 """Values that JSON can hold."""
@@ -35,49 +35,54 @@ class Fit:
     score: IntArray
     seed: int
     examine: Callable[[Dataset, "Fit", FittedModels], Facts] | None = None
-    """Finds out more about the first candidate, while it exists."""
+    """Finds out more about the first candidate while it exists. It is given the data at each horizon in turn."""
 
 
 @dataclass(frozen=True)
-class Fitted:
-    """What is kept of one candidate's fit."""
+class Output:
+    """What is kept of one candidate's model at one horizon."""
 
     scores: Scores
     converged: bool
     facts: Facts
 
 
+Outputs = list[dict[Horizon, Output]]
+"""What is kept of a fit: for each candidate, its output at each horizon."""
+
+
 def fit_models(dataset: Dataset, fit: Fit) -> FittedModels:
     rows = fit.train
-    weights = None if dataset.prevalence else dataset.fitting_weights(rows)
-    follow_up = dataset.outcome.follow_up if isinstance(dataset.outcome, TimeToEvent) else None
-    folds, clusters = partial(inner_folds, dataset, rows), dataset.units[rows] if dataset.clustered else None
+    # A case-control sample is fitted as it is, and its log odds are shifted afterwards.
+    weights = None if dataset.prevalence else combined_weights(dataset.sampling_weights(rows), None)
     training = Training(
-        dataset.features.iloc[rows],
-        dataset.outcome.codes[rows],
-        fit.seed,
-        folds,
-        weights,
-        clusters,
-        follow_up and follow_up.take(rows),
+        outcome=dataset.outcome.take(rows),
+        seed=fit.seed,
+        folds=partial(inner_folds, dataset, rows),
+        sampling_weights=weights,
+        clusters=dataset.units[rows] if dataset.clustered else None,
+        prevalence=dataset.prevalence,
     )
-    return fit.learner.fit(training, fit.candidates)
+    return fit.learner.fit(dataset.features.iloc[rows], training, fit.candidates)
 
 
-def run_fit(dataset: Dataset, fit: Fit) -> list[Fitted]:
-    with _ONE_AT_A_TIME, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+def _outputs(dataset: Dataset, fit: Fit) -> Outputs:
+    fitted = fit_models(dataset, fit)
+    matrices = fitted.completed(dataset.features.iloc[fit.score])
+    outputs: Outputs = [{} for _ in fitted.candidates]
+    for horizon in dataset.outcome.horizons:
+        examined = fit.examine(dataset.at(horizon), fit, fitted) if fit.examine else {}
+        for candidate, by_horizon in zip(fitted.candidates, outputs, strict=True):
+            model = candidate.at(horizon)
+            facts = {"kept": model.kept, "firth": model.used_firth} | examined
+            by_horizon[horizon] = Output(fitted.scores(model, *matrices), model.converged, facts)
+    return outputs
+
+
+def run_fit(dataset: Dataset, fit: Fit) -> Outputs:
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         try:
-            models = fit_models(dataset, fit)
-            more = fit.examine(dataset, fit, models) if fit.examine else {}
-            return [
-                Fitted(
-                    scores,
-                    model.converged,
-                    {"kept": model.kept, "firth": bool(model.regression and model.regression.separated)} | more,
-                )
-                for scores, model in zip(models.scores(dataset.features.iloc[fit.score]), models.models, strict=True)
-            ]
+            return _outputs(dataset, fit)
         except (StudyError, MemoryError):
             raise
         except Exception as error:

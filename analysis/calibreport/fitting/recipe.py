@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from calibreport.calibrators.base import Calibrator
+from calibreport.core.dataset import Split
 from calibreport.models.learner import Learner
 from calibreport.results import NONE
 from calibreport.results.base import Step
@@ -29,6 +30,15 @@ class Recipe:
     def calibrates(self) -> bool:
         return len(self.calibrators) > 1
 
+    @property
+    def calibrator_names(self) -> list[str]:
+        """Without the uncalibrated arm."""
+        return [name for name in self.calibrators if name != NONE]
+
+    def calibrates_on_inner_folds(self, split: Split) -> bool:
+        """Whether the calibrators learn from out-of-fold scores of the split's training rows."""
+        return self.needs_calibration_rows and not len(split.calibrate)
+
     def describe(self) -> list[Step]:
-        described = [calibrator.describe(name) for name, calibrator in self.calibrators.items() if name != NONE]
+        described = [self.calibrators[name].describe(name) for name in self.calibrator_names]
         return [self.tuning, *described] if self.learners else [*described]

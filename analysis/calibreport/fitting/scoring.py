@@ -1,28 +1,26 @@
-"""Tunes and fits each model within each split, and keeps its uncalibrated scores."""
+"""Fits each model within each split, and keeps its uncalibrated scores."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from calibreport.core.arrays import IntArray, derive_seed, mean_of_existing
+from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import FINAL, Dataset, Split
+from calibreport.core.outcomes import Horizon
 from calibreport.core.scores import Scores
-from calibreport.fitting.fits import Facts, Fit, Fitted
+from calibreport.fitting.fits import Facts, Fit, Output, Outputs
 from calibreport.fitting.recipe import Recipe
-from calibreport.measures.ranking import Ranking
+from calibreport.fitting.tuning import Choice, Search, seed_of
 from calibreport.models.learner import Learner
 from calibreport.results.steps import Settings
-from calibreport.splits.folds import inner_folds
 
-RunFits = Callable[[Sequence[Fit], str], list[list[Fitted]]]
-JOINT_LOSS = "loss"
-"""Among a fit's facts: its tuning loss over all horizons."""
+RunFits = Callable[[Sequence[Fit], str], list[Outputs]]
 
 
 @dataclass(frozen=True)
 class Scored:
-    """One model's scores in one split. The final split has only those that its calibrator learns from."""
+    """One model's scores in one split, at one horizon. The final split has only those that its calibrator needs."""
 
     split: Split
     calibrate: Scores | None
@@ -33,66 +31,14 @@ class Scored:
     facts: Facts = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class _Search:
-    """The inner cross-validation of one split. It tunes, and its out-of-fold scores can fit the calibrator."""
-
-    learner: Learner
-    split: Split
-    candidates: list[Settings]
-    held_out: list[IntArray]
-    fits: list[Fit]
-
-
-def _seed(seed: int, learner: Learner, split: Split, *more: object) -> int:
-    return derive_seed(seed, learner.kind.name, split.repeat, split.fold, *more)
-
-
-def _search(dataset: Dataset, recipe: Recipe, learner: Learner, split: Split) -> _Search:
-    if not learner.grid and (len(split.calibrate) or not recipe.needs_calibration_rows):
-        return _Search(learner, split, [{}], [], [])
-    seed = derive_seed(recipe.seed, "inner", split.repeat, split.fold)
-    folds = inner_folds(dataset, split.train, recipe.tuning.folds, seed, "tuning.folds")
-    candidates = learner.candidates(min(len(train) for train, _ in folds))
-    tuned = learner
-    if learner.imputation and (len(split.calibrate) or not recipe.needs_calibration_rows):
-        tuned = replace(learner, imputation=replace(learner.imputation, count=1))  # No calibrator needs these scores.
-    fits = [
-        Fit(tuned, candidates, split.train[train], split.train[held_out], _seed(recipe.seed, learner, split, fold))
-        for fold, (train, held_out) in enumerate(folds)
-    ]
-    return _Search(learner, split, candidates, [held_out for _, held_out in folds], fits)
-
-
-def tuning_loss(measure: str, dataset: Dataset, fit: Fit, scores: Scores) -> float:
-    outcome, weights = dataset.outcome.codes[fit.score], dataset.fitting_weights(fit.score)
-    if measure == "log_loss":
-        return float(np.average(scores.log_losses(outcome), weights=weights))
-    columns = [(1, scores.values)] if scores.of_one_event else list(enumerate(scores.probabilities().T))
-    rows, ones = np.arange(len(outcome)), np.ones((1, len(outcome)), dtype=np.uint8)
-    areas = [Ranking(column, (outcome == k).astype(int), rows, weights).measure(ones)[0, 0] for k, column in columns]
-    return -float(mean_of_existing(areas))
-
-
-def _choose(
-    dataset: Dataset, measure: str, search: _Search, fitted: list[list[Fitted]]
-) -> tuple[Settings, Scores | None]:
-    """The best candidate (the first of equals), and its out-of-fold scores in the order of the training rows."""
-    if not fitted:
-        return search.candidates[0], None
-    losses = [
-        [one.facts.get(JOINT_LOSS) or tuning_loss(measure, dataset, fit, one.scores) for one in fold]
-        for fit, fold in zip(search.fits, fitted, strict=True)
-    ]
-    best = int(np.nan_to_num(mean_of_existing(losses), nan=np.inf).argmin())
-    stacked = Scores.stack([fold[best].scores for fold in fitted])
-    return search.candidates[best], stacked.take(np.argsort(np.concatenate(search.held_out)))
+ByModel = dict[str, list[Scored]]
+"""For each model, its scores in each of some splits."""
 
 
 def refit(seed: int, learner: Learner, split: Split, settings: Settings) -> Fit:
-    """The fit on all of a split's training rows."""
+    """The fit on all of a split's training rows. It scores every row of the split once."""
     rows = np.unique(np.concatenate([split.train, split.calibrate, split.assess]))
-    return Fit(learner, [settings], split.train, rows, _seed(seed, learner, split))
+    return Fit(learner, [settings], split.train, rows, seed_of(seed, learner, split))
 
 
 def source_of(final: Split, first: Split) -> Split:
@@ -101,52 +47,48 @@ def source_of(final: Split, first: Split) -> Split:
 
 
 def score_supplied(scores: Scores, split: Split) -> Scored:
-    """`scores` are those of every row."""
+    """A split's share of the `scores` of all rows."""
 
-    def rows_of(rows: IntArray) -> Scores | None:
-        return (
-            None
-            if not len(rows)
-            else scores
-            if len(rows) == len(scores) and (np.diff(rows) == 1).all()
-            else scores.take(rows)
-        )
+    def of(rows: IntArray) -> Scores | None:
+        if not len(rows):
+            return None
+        is_every_row = len(rows) == len(scores) and (np.diff(rows) == 1).all()
+        return scores if is_every_row else scores.take(rows)  # This spares a copy of a large matrix.
 
-    return Scored(split, rows_of(split.calibration_rows), rows_of(split.assess), rows_of(split.train))
+    return Scored(split, of(split.calibration_rows), of(split.assess), of(split.train))
 
 
-def score_models(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run: RunFits) -> dict[str, list[Scored]]:
-    """For each model, its scores in each of `splits`."""
-    supplied = {name: [score_supplied(scores, split) for split in splits] for name, scores in dataset.supplied.items()}
-    every = supplied | (_score_fitted(dataset, recipe, splits, run) if recipe.learners else {})
-    return {name: every[name] for name in recipe.models}
+def _scored(split: Split, choice: Choice, horizon: Horizon, fit: Fit, output: Output) -> Scored:
+    def of(rows: IntArray) -> Scores:
+        return output.scores.take(np.searchsorted(fit.score, rows))
+
+    calibrate = of(split.calibrate) if len(split.calibrate) else choice.out_of_fold.get(horizon)
+    return Scored(split, calibrate, of(split.assess), of(split.train), choice.settings, output.converged, output.facts)
 
 
-def _score_fitted(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run: RunFits) -> dict[str, list[Scored]]:
-    searches = [_search(dataset, recipe, learner, split) for split in splits for learner in recipe.learners]
+def score_models(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run: RunFits) -> dict[Horizon, ByModel]:
+    """Every model's scores in each of `splits`. All fits of one stage run together, so that workers can share them."""
+    scored: dict[Horizon, ByModel] = {}
+    for horizon in dataset.outcome.horizons:
+        scored[horizon] = {name: [] for name in recipe.models}
+        for name, scores in dataset.at(horizon).supplied.items():
+            scored[horizon][name] = [score_supplied(scores, split) for split in splits]
+    if not recipe.learners:
+        return scored
+    searches = [Search.of(dataset, recipe, learner, split) for split in splits for learner in recipe.learners]
     inner = iter(run([fit for search in searches for fit in search.fits], "Tuning"))
-    chosen = [
-        _choose(dataset, recipe.tuning.measure, search, [next(inner) for _ in search.fits]) for search in searches
-    ]
+    choices = [search.choose(dataset, recipe.tuning.measure, [next(inner) for _ in search.fits]) for search in searches]
     fits = {
-        index: refit(recipe.seed, search.learner, search.split, chosen[index][0])
+        index: refit(recipe.seed, search.learner, search.split, choices[index].settings)
         for index, search in enumerate(searches)
-        if search.split.fold != FINAL
+        if search.split.fold != FINAL  # That model is fitted only when something needs it.
     }
     outer = dict(zip(fits, run(list(fits.values()), "Fitting"), strict=True))
-    scored: dict[str, list[Scored]] = {learner.name: [] for learner in recipe.learners}
-    for index, (search, (settings, out_of_fold)) in enumerate(zip(searches, chosen, strict=True)):
-        split = search.split
-        if index not in fits:
-            scored[search.learner.name].append(Scored(split, out_of_fold, settings=settings))
-            continue
-        (fitted,) = outer[index]
-        calibrate, assess, train = (
-            fitted.scores.take(np.searchsorted(fits[index].score, rows))
-            for rows in (split.calibrate, split.assess, split.train)
-        )
-        calibration = calibrate if len(calibrate) else out_of_fold
-        scored[search.learner.name].append(
-            Scored(split, calibration, assess, train, settings, fitted.converged, fitted.facts)
-        )
+    for index, (search, choice) in enumerate(zip(searches, choices, strict=True)):
+        for horizon, by_model in scored.items():
+            if index in fits:
+                scores_in_split = _scored(search.split, choice, horizon, fits[index], outer[index][0][horizon])
+            else:
+                scores_in_split = Scored(search.split, choice.out_of_fold.get(horizon), settings=choice.settings)
+            by_model[search.learner.name].append(scores_in_split)
     return scored

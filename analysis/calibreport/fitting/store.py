@@ -14,10 +14,9 @@ import numpy as np
 
 from calibreport.core.dataset import Dataset
 from calibreport.core.files import content_digest, fingerprint, prune
-from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.scores import Scores
 from calibreport.execution.workers import Workers, progress
-from calibreport.fitting.fits import Fit, Fitted, run_fit
+from calibreport.fitting.fits import Fit, Output, Outputs, run_fit
 
 
 @dataclass
@@ -34,11 +33,11 @@ class FitRunner:
         if self.cache is None:
             return None
         data = self.dataset
-        timed = data.outcome.follow_up if isinstance(data.outcome, TimeToEvent) else None
         content = [
-            (timed.time, timed.status, timed.strata, timed.horizons) if timed else data.outcome.codes,
+            data.outcome.take(data.rows),  # A copy holds none of the values that have been worked out and kept.
             data.units,
             data.weights,
+            data.prevalence,
             list(data.features),
             *(column.to_numpy() for _, column in data.features.items()),
         ]
@@ -48,37 +47,46 @@ class FitRunner:
         prune(folder.parent, keep=2)
         return folder
 
-    def key(self, fit: Fit) -> str:
+    def _file(self, fit: Fit) -> Path | None:
+        if self._folder is None:
+            return None
         rows = hashlib.sha256(fit.train.tobytes() + b"/" + fit.score.tobytes()).hexdigest()
         recipe = content_digest((replace(fit.learner, name=""), fit.candidates, fit.seed, fit.examine))
-        return fingerprint(recipe, rows, repr(self.dataset.outcome.horizon))[:32]
+        return self._folder / f"{fingerprint(recipe, rows)[:32]}.npz"
 
-    def _file(self, fit: Fit) -> Path | None:
-        return None if self._folder is None else self._folder / f"{self.key(fit)}.npz"
-
-    def __call__(self, fits: Sequence[Fit], label: str) -> list[list[Fitted]]:
+    def __call__(self, fits: Sequence[Fit], label: str) -> list[Outputs]:
+        """The outputs of `fits`, in their order. `label` is shown beside the progress bar."""
         files = [self._file(fit) for fit in fits]
         done = {index: kept for index, file in enumerate(files) if file and (kept := _read(file, fits[index]))}
         left = [index for index in range(len(fits)) if index not in done]
-        finished = progress(self.workers.fits(run_fit, self.dataset, [fits[i] for i in left]), len(left), label)
-        for index, fitted in zip(left, finished, strict=True):
-            done[index] = fitted
+        finished = self.workers.fits(run_fit, self.dataset, [fits[index] for index in left])
+        for index, outputs in zip(left, progress(finished, len(left), label), strict=True):
+            done[index] = outputs
             if file := files[index]:
-                _write(file, fitted)
+                _write(file, outputs)
         return [done[index] for index in range(len(fits))]
 
 
-def _read(file: Path, fit: Fit) -> list[Fitted] | None:
+def _read(file: Path, fit: Fit) -> Outputs | None:
+    """None if the file is absent or damaged."""
     try:
         with file.open("rb") as stream, np.load(stream, allow_pickle=False) as kept:
-            each = zip(kept["scores"], json.loads(kept["facts"].tobytes()), strict=True)
-            return [Fitted(Scores(values, fit.learner.scale), *facts) for values, facts in each]
+            candidates = zip(kept["scores"], json.loads(kept["facts"].tobytes()), strict=True)
+            return [
+                {
+                    horizon: Output(Scores(values, fit.learner.estimator.scale), converged, facts)
+                    for values, (horizon, converged, facts) in zip(scores, described, strict=True)
+                }
+                for scores, described in candidates
+            ]
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return None
 
 
-def _write(file: Path, fitted: list[Fitted]) -> None:
-    partial = file.with_suffix(f".{os.getpid()}.npz")
-    facts = np.frombuffer(json.dumps([(one.converged, one.facts) for one in fitted]).encode(), dtype=np.uint8)
-    np.savez(partial, scores=[one.scores.values for one in fitted], facts=facts)
-    partial.replace(file)
+def _write(file: Path, outputs: Outputs) -> None:
+    """The scores have the axes candidate, horizon and row. The file appears whole or not at all."""
+    scores = [[output.scores.values for output in candidate.values()] for candidate in outputs]
+    facts = [[(at, output.converged, output.facts) for at, output in candidate.items()] for candidate in outputs]
+    unfinished = file.with_suffix(f".{os.getpid()}.npz")
+    np.savez(unfinished, scores=scores, facts=np.frombuffer(json.dumps(facts).encode(), dtype=np.uint8))
+    unfinished.replace(file)

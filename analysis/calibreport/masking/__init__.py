@@ -17,8 +17,7 @@ def _at_one_horizon(results: Results, ledger: Ledger) -> Results:
 def masked(results: Results, fewest: int) -> Results:
     """With no count from 1 to `fewest` - 1. The first pass enters the counts in a ledger, and the second masks them."""
     ledger = Ledger(fewest)
-    for one in results.by_horizon:
-        _at_one_horizon(one, ledger)
+    for at_horizon in results.by_horizon:
+        _at_one_horizon(at_horizon, ledger)
     ledger.close()
-    *earlier, last = (_at_one_horizon(one, ledger) for one in results.by_horizon)
-    return last.model_copy(update={"earlier": earlier})
+    return results.changed_at_each_horizon(lambda at_horizon: _at_one_horizon(at_horizon, ledger))

@@ -135,7 +135,7 @@ def _step(step: Step, results: Results, people: People, ledger: Ledger) -> Step:
         case FollowUpStep():
             return masked_follow_up(step, people, ledger)
         case Alert() if step.code in _ALERTS_OF_PEOPLE:
-            return step.model_copy(update={"count": ledger.alone(step.count, revealing=True)})
+            return step.model_copy(update={"rows": ledger.alone(step.rows, revealing=True)})
     return step.model_copy(update={name: ledger.alone(getattr(step, name)) for name in _ALONE.get(type(step), ())})
 
 

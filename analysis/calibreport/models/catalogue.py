@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from calibreport.core.outcomes import OutcomeKind
+from calibreport.models.capabilities import CLASSES
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -12,7 +15,7 @@ class Kind:
     phrase: str
     """For sentences, after "a" or "the"."""
     estimator: str
-    """The import path of the scikit-learn class."""
+    """The import path of a scikit-learn classifier, or of an `Estimator` of our own."""
     grid: dict[str, list[Any]]
     params: dict[str, Any] = field(default_factory=dict)
     margin: bool = False
@@ -20,6 +23,10 @@ class Kind:
     svm: bool = False
     linear: bool = False
     """Whether the score is a weighted sum of the coded predictors."""
+    outcomes: tuple[OutcomeKind, ...] = CLASSES
+    """Those that it fits as they are. An estimator of two classes may also be fitted at each horizon."""
+    formula: bool = False
+    """Whether it takes `splines`, `interactions` and `reference`, in place of `params` and `tune`."""
 
 
 _C: dict[str, list[Any]] = {"C": [0.01, 0.1, 1, 10, 100]}
@@ -55,9 +62,28 @@ _KINDS = (
         margin=True,
         linear=True,
     ),
-    # These two are fitted by modules of their own. The class only stands in, and has no settings.
-    Kind("regression", "Regression", "regression model", "sklearn.base.BaseEstimator", {}, margin=True, linear=True),
-    Kind("cox", "Cox regression", "Cox model", "sklearn.base.BaseEstimator", {}, margin=True, linear=True),
+    Kind(
+        "regression",
+        "Regression",
+        "regression model",
+        "calibreport.models.estimators.regression.Logistic",
+        {},
+        margin=True,
+        linear=True,
+        outcomes=("binary",),
+        formula=True,
+    ),
+    Kind(
+        "cox",
+        "Cox regression",
+        "Cox model",
+        "calibreport.models.estimators.cox.Cox",
+        {},
+        margin=True,
+        linear=True,
+        outcomes=("survival",),
+        formula=True,
+    ),
     # liblinear would penalise the intercept.
     *(
         Kind(
@@ -69,6 +95,7 @@ _KINDS = (
             {"l1_ratio": share, "solver": "saga", "max_iter": 5000, "tol": 1e-6},
             margin=True,
             linear=True,
+            outcomes=("binary",),
         )
         for name, title, phrase, share in (
             ("lasso", "Lasso", "lasso model", 1),
@@ -116,7 +143,9 @@ _KINDS = (
         {"hidden_layer_sizes": [32], "max_iter": 500, "learning_rate_init": 0.003},
     ),
 )
-REFIT = Kind("refit", "", "", "sklearn.linear_model.LogisticRegression", {}, margin=True, linear=True)
+REFIT = Kind(
+    "refit", "", "", "sklearn.linear_model.LogisticRegression", {}, margin=True, linear=True, outcomes=("binary",)
+)
 """The regression on a published equation's terms."""
 
 KINDS = {kind.name: kind for kind in _KINDS}

@@ -1,9 +1,10 @@
 """Fitted models. They read a matrix of numbers and category codes, as `Columns` makes it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,20 @@ from scipy.special import expit, log_expit, logit, logsumexp
 from sklearn.pipeline import Pipeline
 
 from calibreport.core.arrays import FloatArray
+from calibreport.core.outcomes import Horizon
 from calibreport.core.scores import Scale, Scores
-from calibreport.models.basis import Levels, values_of
+from calibreport.models.formula import values_of
 from calibreport.models.imputation import Imputer, gaps
 from calibreport.models.preprocess import Columns
-from calibreport.models.regression import Regression
-from calibreport.results.equations import Equation, Factor, Input, Term
+from calibreport.models.training import Levels
+from calibreport.results import Note
+from calibreport.results.equations import Equation
+from calibreport.results.findings import Findings
+from calibreport.results.modelling import Coefficient
 
 
 def scores_of(estimator: Any, matrix: FloatArray, scale: Scale, shift: float = 0) -> Scores:
-    """A fitted estimator's uncalibrated output, with `shift` added to its log odds."""
+    """A fitted scikit-learn classifier's uncalibrated output, with `shift` added to its log odds."""
     if scale == "logit":
         return Scores.of(estimator.decision_function(matrix) + shift, "logit")
     scores = Scores.of(np.clip(estimator.predict_proba(matrix), 0, 1), "probability")
@@ -28,122 +33,100 @@ def scores_of(estimator: Any, matrix: FloatArray, scale: Scale, shift: float = 0
 
 
 def mean_risk(parts: list[Scores]) -> Scores:
-    """On their own scale."""
+    """The mean of several risks for each row, on the scale that they came on."""
     values = np.array([part.values for part in parts])
     if len(parts) == 1 or parts[0].scale == "probability":
         return Scores(values.mean(axis=0), parts[0].scale)
     return Scores(logsumexp(log_expit(values), axis=0) - logsumexp(log_expit(-values), axis=0), "logit")
 
 
-@dataclass(frozen=True)
-class Encoded:
-    """A scikit-learn estimator, after its preprocessing."""
+class Fitted(Protocol):
+    """What an estimator gives for one candidate: a model for every horizon."""
 
-    encoder: Any
-    estimator: Any
-    scale: Scale
-    shift: float
-    converged: bool
-
-    def scores(self, matrix: FloatArray) -> Scores:
-        return scores_of(self.estimator, self.encoder.transform(matrix), self.scale, self.shift)
-
-    def _weights(self) -> tuple[FloatArray, float] | None:
-        """An SVM's own Platt scaling is linear too."""
-        core, slope, shift = self.estimator, 1.0, self.shift
-        if scaled := getattr(core, "calibrated_classifiers_", None):
-            core, (sigmoid,) = scaled[0].estimator, scaled[0].calibrators
-            slope, shift = -sigmoid.a_, shift - sigmoid.b_
-        if not hasattr(core, "coef_") or not hasattr(core, "intercept_"):
-            return None
-        return slope * np.ravel(core.coef_), slope * float(np.ravel(core.intercept_)[0]) + shift
-
-    def equation(self, levels: Levels, inputs: list[Input], matrix: FloatArray) -> Equation | None:
-        """On the data's scale, if one gives this estimator's scores for the training rows `matrix`."""
-        if not (found := self._weights()):
-            return None
-        (weights, intercept), parts = found, self.encoder.named_transformers_
-        numbers, categories = ([one for one in inputs if bool(one.spread) == kind] for kind in (True, False))
-        terms = []
-        for at, one in enumerate(numbers):
-            scaler, reach = parts["numbers"][-1], one.spread and max(abs(one.spread.lowest), abs(one.spread.highest))
-            terms.append(
-                Term(
-                    factors=[Factor(predictor=one.name)], coefficient=weights[at] / scaler.scale_[at], reach=reach or 0
-                )
-            )
-            intercept -= terms[-1].coefficient * scaler.mean_[at]
-        for at, one in enumerate(categories):
-            for code in parts["categories"].categories_[at]:
-                which = {"missing": True} if code < 0 else {"level": one.levels[int(code)]}
-                terms.append(
-                    Term(
-                        factors=[Factor.model_validate({"predictor": one.name, **which})],
-                        coefficient=weights[len(terms)],
-                    )
-                )
-        order = [one.name for one in inputs]
-        terms.sort(key=lambda term: (order.index(term.predictors[0]), term.factors[0].missing))
-        equation = Equation.of(intercept, inputs, terms).model_copy(update={"scale": self.scale})
-        same = np.allclose(
-            expit(equation.logits(values_of(levels, matrix))), self.scores(matrix).risk(), rtol=0, atol=1e-7
-        )
-        return equation if same else None
-
-
-def pooled(equations: list[Equation], inputs: list[Input]) -> Equation:
-    """With the mean of each coefficient."""
-    terms: dict[str, Term] = {}
-    for term in (term for equation in equations for term in equation.terms):
-        total = term.coefficient / len(equations) + (terms[term.name].coefficient if term.name in terms else 0)
-        terms[term.name] = term.model_copy(update={"coefficient": total})
-    order, intercept = [one.name for one in inputs], float(np.mean([one.intercept for one in equations]))
-    found = Equation.of(intercept, inputs, sorted(terms.values(), key=lambda term: order.index(term.predictors[0])))
-    return found.model_copy(update={"scale": equations[0].scale})
+    def at(self, horizon: Horizon) -> "Model": ...
 
 
 @dataclass(frozen=True)
-class Model:
-    """One candidate, fitted to every imputation of the training rows."""
+class Model(ABC):
+    """One candidate at one horizon, fitted to every imputation of the training rows."""
 
     levels: Levels
-    """Of the predictors that it was fitted to."""
-    positions: list[int]
-    """Their columns in the matrix, which may hold others that selection passed over."""
-    members: list[Encoded]
-    """One for each imputation. With none, the equation predicts."""
-    equation: Equation | None = None
-    regression: Regression | None = None
+    """The predictors that it was fitted to."""
+
+    @abstractmethod
+    def scores(self, *matrices: FloatArray) -> Scores:
+        """Its uncalibrated output. Given several imputations of the same rows, the mean of their risks."""
+
+    def at(self, horizon: Horizon) -> "Model":
+        return self
+
+    @property
+    def equation(self) -> Equation | None:
+        """The model as numbers, if it is linear."""
+        return None
 
     @property
     def converged(self) -> bool:
-        bounded = self.regression is None or not self.regression.unbounded.any()
-        return bounded and all(member.converged for member in self.members)
+        return True
+
+    @property
+    def used_firth(self) -> bool:
+        return False
 
     @property
     def kept(self) -> list[str]:
-        return [one.name for one in self.equation.inputs] if self.equation else list(self.levels)
+        """The predictors that play a part."""
+        return [given.name for given in self.equation.inputs] if self.equation else list(self.levels)
 
-    def _by_equation(self, matrix: FloatArray) -> Scores:
-        assert self.equation
-        logits = self.equation.logits(values_of(self.levels, matrix))
-        return Scores(logits, "logit") if self.equation.scale == "logit" else Scores(expit(logits), "probability")
+    def describe(self, level: float, horizon: Horizon) -> Findings:
+        """What the paper can say of it as a final model. Intervals are at `level`."""
+        if not (equation := self.equation):
+            return Findings()
+        estimates = [("intercept", equation.intercept), *((term.name, term.coefficient) for term in equation.terms)]
+        notes = (Note(code="penalised"),)
+        return Findings(
+            equations=[equation.keyed(horizon)],
+            coefficients=[Coefficient(term=term, estimate=x, notes=notes, horizon=horizon) for term, x in estimates],
+        )
+
+    def pipeline(self) -> Pipeline | None:
+        """The model as scikit-learn's own steps, if it is no more than those."""
+        return None
+
+
+@dataclass(frozen=True)
+class LinearModel(Model):
+    """A model that predicts by its equation."""
+
+    @property
+    @abstractmethod
+    def equation(self) -> Equation: ...
 
     def scores(self, *matrices: FloatArray) -> Scores:
-        """The mean risk over several imputations of the same rows, and over the members."""
-        scorers = [member.scores for member in self.members] or [self._by_equation]
-        own = [matrix[:, self.positions] for matrix in matrices]
-        return mean_risk([scorers[at % len(scorers)](own[at % len(own)]) for at in range(max(len(scorers), len(own)))])
+        logits = [self.equation.logits(values_of(self.levels, matrix)) for matrix in matrices]
+        scale = self.equation.scale
+        return mean_risk([Scores(values if scale == "logit" else expit(values), scale) for values in logits])
+
+
+@dataclass(frozen=True)
+class GivenEquation(LinearModel):
+    given: Equation
+
+    @property
+    def equation(self) -> Equation:
+        return self.given
 
 
 @dataclass(frozen=True)
 class FittedModels:
-    """A model for each of some candidate settings."""
+    """What a learner gives: a model for each of some candidate settings, and the way to them from a table."""
 
     columns: Columns
-    models: list[Model]
+    selected: list[int]
+    """The positions, among `columns`, of the predictors that the selector passed on."""
+    candidates: Sequence[Fitted]
     learn_imputers: Callable[[], list[Imputer]] | None = None
-    """Gives those that never saw an outcome."""
+    """Gives the imputers for rows that are to be predicted, which never saw an outcome."""
     for_new_rows: bool = False
     """Whether a row's imputations must not depend on the other rows."""
 
@@ -158,14 +141,14 @@ class FittedModels:
         fill = Imputer.fill_each if self.for_new_rows else Imputer.fill
         return [fill(imputer, matrix) for imputer in imputers] or [matrix]
 
-    def scores(self, features: pd.DataFrame) -> list[Scores]:
-        matrices = self.completed(features)
-        return [model.scores(*matrices) for model in self.models]
+    def scores(self, model: Model, *matrices: FloatArray) -> Scores:
+        """The output of one of its models, for what `completed` gave."""
+        return model.scores(*(matrix[:, self.selected] for matrix in matrices))
 
-    def pipeline(self) -> Pipeline | None:
-        """The first candidate as scikit-learn's own steps, if it is no more than those."""
-        model = self.models[0]
-        if self.learn_imputers or len(model.members) != 1:
-            return None
-        steps = Columns(dict(model.levels)).fit(pd.DataFrame()), model.members[0].encoder, model.members[0].estimator
-        return Pipeline(list(zip(("columns", "encode", "model"), steps, strict=True)))
+    def predict(self, features: pd.DataFrame, horizon: Horizon = None) -> Scores:
+        """The first candidate's output."""
+        return self.scores(self.candidates[0].at(horizon), *self.completed(features))
+
+    def with_equation(self, equation: Equation) -> "FittedModels":
+        """The same imputers and columns, before a stored equation."""
+        return replace(self, candidates=[GivenEquation(self.candidates[0].at(equation.horizon).levels, equation)])

@@ -2,14 +2,17 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray, derive_seed
-from calibreport.models.basis import Levels
+from calibreport.core.outcomes import Outcome
+from calibreport.models.capabilities import Capabilities
+from calibreport.models.training import Levels, Predictors
 from calibreport.results.equations import MISSING
 
 CYCLES, DONORS = 5, 5
@@ -21,13 +24,14 @@ Draw = Callable[[FloatArray, np.random.Generator], FloatArray]
 
 
 def gaps(levels: Levels, matrix: FloatArray) -> BoolArray:
-    return np.isnan(matrix) | ((matrix == MISSING) & [own is not None for own in levels.values()])
+    return np.isnan(matrix) | ((matrix == MISSING) & [categories is not None for categories in levels.values()])
 
 
 def _matching(design: FloatArray, values: FloatArray) -> Draw:
     """Predictive mean matching: the value of one of the rows whose predictions are nearest."""
     model = Ridge(alpha=1e-3).fit(design, values)
-    order = np.argsort(means := model.predict(design), kind="stable")
+    means = model.predict(design)
+    order = np.argsort(means, kind="stable")
     means, values = means[order], values[order]
 
     def draw(rows: FloatArray, generator: np.random.Generator) -> FloatArray:
@@ -36,8 +40,10 @@ def _matching(design: FloatArray, values: FloatArray) -> Draw:
         start = generator.integers(means.searchsorted(wanted - 1e-9), means.searchsorted(wanted + 1e-9) + 1)
         width = min(2 * DONORS, len(means))
         near = (start - DONORS).clip(0, len(means) - width)[:, None] + np.arange(width)
-        ranks, every = np.argsort(np.abs(means[near] - wanted[:, None]), axis=1, kind="stable"), np.arange(len(rows))
-        return values[near[every, ranks[every, generator.integers(min(DONORS, width), size=len(rows))]]]
+        by_distance = np.argsort(np.abs(means[near] - wanted[:, None]), axis=1, kind="stable")
+        row = np.arange(len(rows))
+        donor = by_distance[row, generator.integers(min(DONORS, width), size=len(rows))]
+        return values[near[row, donor]]
 
     return draw
 
@@ -78,11 +84,11 @@ class Imputer:
     """
 
     def __init__(self, levels: Levels, matrix: FloatArray, outcome: IntArray | FloatArray | None, seed: int) -> None:
-        self._sizes, self._seed = [None if own is None else len(own) for own in levels.values()], seed
-        self._levels, self._matrix, self._known = levels, matrix, ~gaps(levels, matrix)
-        self._scales = [
-            (own.mean(), own.std() or 1) if len(own := self._observed(j)) else (0, 1) for j in range(len(levels))
-        ]
+        self._levels, self._matrix, self._seed = levels, matrix, seed
+        self._sizes = [None if categories is None else len(categories) for categories in levels.values()]
+        self._known = ~gaps(levels, matrix)
+        observed = map(self._observed, range(len(levels)))
+        self._scales = [(values.mean(), values.std() or 1) if len(values) else (0, 1) for values in observed]
         self._extra = np.ones((len(matrix), 1)) if outcome is None else outcome.reshape(len(matrix), -1)
         self._models: dict[int, Draw] = {}
         generator = np.random.default_rng(seed)
@@ -99,7 +105,8 @@ class Imputer:
         return np.nan_to_num((values[:, None] - self._scales[column][0]) / self._scales[column][1])
 
     def _model(self, column: int, design: FloatArray, generator: np.random.Generator) -> Draw:
-        rows = generator.choice(known := np.flatnonzero(self._known[:, column]), len(known))
+        known = np.flatnonzero(self._known[:, column])
+        rows = generator.choice(known, len(known))
         return (_matching if self._sizes[column] is None else _multinomial)(design[rows], self._matrix[rows, column])
 
     def _chain(
@@ -131,7 +138,8 @@ class Imputer:
 
     def fill_each(self, matrix: FloatArray) -> FloatArray:
         """For new patients: each row is filled in as it would be alone, whatever else the file holds."""
-        patterns, filled = np.unique(gaps(self._levels, matrix), axis=0, return_inverse=True)[1].ravel(), matrix.copy()
+        patterns = np.unique(gaps(self._levels, matrix), axis=0, return_inverse=True)[1].ravel()
+        filled = matrix.copy()
         for pattern in np.unique(patterns):
             rows = matrix[patterns == pattern]
             draws: Any = _CommonDraws(derive_seed(self._seed, "fill"))
@@ -144,18 +152,36 @@ _kept: dict[tuple[str, int], Imputer] = {}
 
 @dataclass(frozen=True)
 class Imputation:
-    count: int
-    seed: int
+    """The first step of a learner. With a `count` of 0, it leaves missing values to the encoder."""
+
+    count: int = 0
+    seed: int = 0
     """The same for every model, so that they see the same imputations."""
+
+    @property
+    def takes(self) -> Capabilities:
+        # The chains take the outcome as a number, which several classes are not.
+        return Capabilities(("binary", "survival")) if self.count else Capabilities()
 
     def imputers(self, levels: Levels, matrix: FloatArray, outcome: IntArray | FloatArray | None) -> list[Imputer]:
         content = repr(levels).encode() + matrix.tobytes() + (b"" if outcome is None else outcome.tobytes())
-        digest, found = hashlib.sha256(content).hexdigest(), []
-        for seed in (derive_seed(self.seed, "imputation", outcome is None, number) for number in range(self.count)):
-            found.append(
-                _kept.pop((digest, seed)) if (digest, seed) in _kept else Imputer(levels, matrix, outcome, seed)
-            )
-            _kept[digest, seed] = found[-1]
-        while sum(2 * one.completed.size for one in _kept.values()) > _KEPT_CELLS or len(_kept) > 500:
+        digest, imputers = hashlib.sha256(content).hexdigest(), []
+        for number in range(self.count):
+            seed = derive_seed(self.seed, "imputation", outcome is None, number)
+            imputer = _kept.pop((digest, seed), None) or Imputer(levels, matrix, outcome, seed)
+            _kept[digest, seed] = imputer  # Now it is the last to be forgotten.
+            imputers.append(imputer)
+        while sum(2 * imputer.completed.size for imputer in _kept.values()) > _KEPT_CELLS or len(_kept) > 500:
             del _kept[next(iter(_kept))]
-        return found
+        return imputers
+
+    def complete(self, predictors: Predictors, outcome: Outcome) -> Predictors:
+        """The training rows with their imputations, if anything is missing."""
+        if not self.count or not gaps(predictors.levels, predictors.observed).any():
+            return predictors
+        imputers = self.imputers(predictors.levels, predictors.observed, outcome.for_imputation())
+        return replace(predictors, imputations=tuple(imputer.completed for imputer in imputers))
+
+    def for_new_rows(self, predictors: Predictors) -> Callable[[], list[Imputer]] | None:
+        """What learns the imputers that never see an outcome. Most fits score complete rows, and never call it."""
+        return partial(self.imputers, predictors.levels, predictors.observed, None) if self.count else None

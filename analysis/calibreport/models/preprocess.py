@@ -1,6 +1,5 @@
 """From a table of predictors to a numeric matrix. Everything here is learned from training rows alone."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,6 +16,8 @@ from calibreport.core.dataset import TERM
 from calibreport.core.errors import listing
 from calibreport.core.terms import Term, Tree
 from calibreport.core.text import MISSING_EVERYWHERE, fold, fold_category
+from calibreport.models.capabilities import Capabilities
+from calibreport.models.training import Encoding, Levels, Predictors
 from calibreport.results.equations import MISSING, UNKNOWN
 
 
@@ -61,29 +62,42 @@ class Columns(TransformerMixin, BaseEstimator):
             if levels is None:
                 matrix[:, position] = pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
                 continue
-            known = dict.fromkeys(MISSING_EVERYWHERE, MISSING) | {
-                fold_category(text): i for i, text in enumerate(levels)
-            }
-            codes, values = pd.factorize(column)
-            matrix[:, position] = np.array([*(known.get(fold_category(value), UNKNOWN) for value in values), MISSING])[
-                codes
-            ]
+            known = dict.fromkeys(MISSING_EVERYWHERE, MISSING)
+            known |= {fold_category(level): code for code, level in enumerate(levels)}
+            which, values = pd.factorize(column)  # A missing cell gets -1, and so the last code below.
+            codes = np.array([*(known.get(fold_category(value), UNKNOWN) for value in values), MISSING])
+            matrix[:, position] = codes[which]
         return matrix
 
 
 @dataclass(frozen=True)
-class Preprocessing:
-    """Imputation and standardisation for numbers; an indicator for each category, missing included.
+class Standardised(Encoding):
+    transformers: list[ColumnTransformer]
+    """The fitted one that gave each matrix."""
 
-    A category that training rows lack sets none of its predictor's indicators.
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """The usual encoder: numbers are filled in by their median and standardised, and categories become indicators.
+
+    Missing is a category of its own. A category that training rows lack sets none of its predictor's indicators.
     """
 
-    imputation: str = "median"
+    @property
+    def takes(self) -> Capabilities:
+        return Capabilities()
 
-    def encoder(self, levels: Mapping[str, list[str] | None]) -> ColumnTransformer:
-        """Unfitted, for the matrix that `Columns` makes."""
+    def facts(self) -> dict[str, object]:
+        return {}
+
+    def encode(self, predictors: Predictors) -> Standardised:
+        transformers = [self._transformer(predictors.levels) for _ in predictors.completed]
+        pairs = zip(transformers, predictors.completed, strict=True)
+        return Standardised(predictors, [step.fit_transform(matrix) for step, matrix in pairs], transformers)
+
+    def _transformer(self, levels: Levels) -> ColumnTransformer:
         numeric = np.array([categories is None for categories in levels.values()])
-        numbers = make_pipeline(SimpleImputer(strategy=self.imputation, keep_empty_features=True), StandardScaler())
+        numbers = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler())
         categories = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
         return ColumnTransformer([("numbers", numbers, numeric), ("categories", categories, ~numeric)])
 

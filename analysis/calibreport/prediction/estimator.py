@@ -1,28 +1,47 @@
 """What `Analysis.final` returns."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import warn
 from calibreport.core.scores import predicted_classes
 from calibreport.data.files import frame_table
 from calibreport.data.table import Source
-from calibreport.models.calibrated import CalibratedModel
 from calibreport.prediction.predictor import Predicted, Predictor
 from calibreport.prediction.supplied import SuppliedScorer
 
 
-class FinalModel(CalibratedModel):
-    """Reads and checks a DataFrame as `calibreport apply` does a file. A row that cannot be trusted gets NaN."""
+class FinalModel(ClassifierMixin, BaseEstimator):
+    """Reads and checks a DataFrame as `calibreport apply` does a file. A row that cannot be trusted gets NaN.
+
+    It comes fitted, and like scikit-learn's FrozenEstimator it is not changed by `fit` or `clone`.
+    """
 
     def __init__(self, predictor: Predictor, pipeline: Any, calibrator: Any, classes: Any, threshold: float) -> None:
-        super().__init__(pipeline, calibrator, classes, threshold)
         self.predictor = predictor
+        self.pipeline = pipeline
+        self.calibrator = calibrator
+        self.classes = classes
+        self.threshold = threshold
+
+    @property
+    def classes_(self) -> Any:
+        return self.classes
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def fit(self, X: object, y: object = None) -> Self:
+        return self
 
     def _predicted(self, X: pd.DataFrame) -> Predicted:
         if not isinstance(X, pd.DataFrame):
@@ -49,12 +68,15 @@ class FinalModel(CalibratedModel):
     def predict(self, X: pd.DataFrame) -> NDArray[Any]:
         """With two classes, the event where its risk reaches the study's threshold. A row with no risk gets None."""
         probabilities = self.predict_proba(X)
-        classes, lacking = self.classes[predicted_classes(probabilities, self.threshold)], np.isnan(probabilities[:, 0])
-        return np.where(lacking, None, classes.astype(object)) if lacking.any() else classes  # type: ignore[call-overload]
+        classes = np.asarray(self.classes[predicted_classes(probabilities, self.threshold)])
+        if (lacking := np.isnan(probabilities[:, 0])).any():
+            classes = classes.astype(object)
+            classes[lacking] = None
+        return classes
 
 
 class FinalCalibrator(FinalModel):
-    """For supplied predictions. It also takes a bare array of them, if they are probabilities or logits."""
+    """The final calibrator of supplied predictions. It also takes a bare array of probabilities or logits."""
 
     def predict_proba(self, X: Any) -> FloatArray:
         if isinstance(X, pd.DataFrame):

@@ -32,7 +32,7 @@ def idle_threshold(rate: float, threshold: float, weaker: float) -> bool:
 def worth_saying(alerts: Iterable[Alert]) -> list[Alert]:
     """Mistakes in the input come first, one for each model, and in place of what merely follows from them."""
     alerts = list(alerts)
-    mistakes = {alert.name: alert for alert in reversed(alerts) if alert.code in MISTAKES}
+    mistakes = {alert.subject: alert for alert in reversed(alerts) if alert.code in MISTAKES}
     others = (alert for alert in alerts if alert.code not in MISTAKES and not (mistakes and alert.code == "threshold"))
     return [*reversed(mistakes.values()), *others]
 
@@ -42,17 +42,18 @@ def of_models(index: Index, question: Question) -> Iterator[Alert]:
     yield from index.steps.alerts
     for arm in question.arms(calibrators=[NONE]):
         if index.estimate(arm, "auc").estimate == 1 and index.tested(question.primary).events is not None:
-            yield Alert(code="separated", name=arm.model)
-    yield from (Alert(code="margin", name=step.name) for step in index.steps.models if step.from_margin)
+            yield Alert(code="separated", model=arm.model)
+    yield from (Alert(code="margin", model=step.name) for step in index.steps.models if step.from_margin)
     if bounds := index.steps.bounds:
         clipped: dict[str, int] = {}
         for step in index.steps.arms:
             if step.arm in bounds.arms:
                 clipped.setdefault(step.model, step.clipped)
-        yield from (Alert(code="clipped", name=name, count=count, low=bounds.lowest) for name, count in clipped.items())
-    yield from (Alert(code="firth", name=name) for name, step in index.steps.final_fits.items() if step.separated)
+        for model, rows in clipped.items():
+            yield Alert(code="clipped", model=model, rows=rows, floor=bounds.lowest)
+    yield from (Alert(code="firth", model=name) for name, step in index.steps.final_fits.items() if step.separated)
     if index.out_of_bag:
-        yield Alert(code="out_of_bag", name=index.steps.flexible[0])
+        yield Alert(code="out_of_bag", model=index.steps.flexible[0])
 
 
 def of_sizes(index: Index, question: Question) -> Iterator[Alert]:
@@ -61,9 +62,9 @@ def of_sizes(index: Index, question: Question) -> Iterator[Alert]:
     if needed := required_sizes(index, question, question.primary.model, "development"):
         most = max(needed, key=lambda one: one.required or 0)
         if (most.required or 0) > most.available:
-            yield Alert(code="small_sample", name=most.model, count=most.required or 0, value=most.available)
+            yield Alert(code="small_sample", model=most.model, required=most.required or 0, available=most.available)
     if (few := scarcity(index.tested(question.primary), index.lost)) and few.undercovers:
-        yield Alert(code="few_events", count=few.count)
+        yield Alert(code="few_events", rows=few.count)
 
 
 def of_threshold(index: Index, question: Question, arms: list[Arm]) -> Iterator[Alert]:
@@ -75,4 +76,4 @@ def of_threshold(index: Index, question: Question, arms: list[Arm]) -> Iterator[
     shares = [index.estimate(arm, name).estimate for arm in arms for name in ("sensitivity", "specificity")]
     weaker = min((share for share in shares if share is not None), default=1)
     if idle_threshold(rate, threshold, weaker):
-        yield Alert(code="threshold", value=rate, high=threshold)
+        yield Alert(code="threshold", rate=rate, threshold=threshold)

@@ -164,9 +164,9 @@ class Reading(ABC):
         index, question = self._index, self._question
         if index.sets:
             in_sets = (alert for sample in index.sets for alert in type(self)(sample, question).alerts)
-            return alerts.worth_saying({(alert.code, alert.name): alert for alert in in_sets}.values())
+            return alerts.worth_saying({(alert.code, alert.subject): alert for alert in in_sets}.values())
         columns = [test.column for test in self.strata(index.levels()).differing]
-        differing = (Alert(code="levels_differ", name=column) for column in dict.fromkeys(columns))
+        differing = (Alert(code="levels_differ", column=column) for column in dict.fromkeys(columns))
         return alerts.worth_saying(
             [*alerts.of_models(index, question), *differing, *self._own_alerts(), *alerts.of_sizes(index, question)]
         )
@@ -176,7 +176,7 @@ class Reading(ABC):
         return [alert for alert in self.alerts if alert.code in LEAKS]
 
     def alert(self, code: AlertCode, name: str = "") -> Alert | None:
-        return next((alert for alert in self.alerts if (alert.code, alert.name) == (code, name)), None)
+        return next((alert for alert in self.alerts if (alert.code, alert.subject) == (code, name)), None)
 
     @cached_property
     def like_chance(self) -> bool:

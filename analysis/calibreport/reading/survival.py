@@ -19,7 +19,7 @@ class SurvivalReading(BinaryReading):
         for horizon in [*index.horizons, index.horizon]:
             for alert in index.at(horizon).steps.alerts:
                 if alert.code in ("dependent_censoring", "few_followed", "falling_risks"):
-                    kept[alert.code, alert.name] = alert
+                    kept[alert.code, alert.subject] = alert
         return list(kept.values())
 
     def _own_alerts(self) -> Iterator[Alert]:

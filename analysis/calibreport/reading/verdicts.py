@@ -80,12 +80,12 @@ def mistake(index: Index, model: str) -> Alert | None:
 
     A model that was fitted to a random part of the data cannot have been given the wrong way round.
     """
-    if saved := [alert for alert in index.steps.alerts if alert.name == model and alert.code in MISTAKES]:
+    if saved := [alert for alert in index.steps.alerts if alert.subject == model and alert.code in MISTAKES]:
         return saved[0]
     area = index.estimate(Arm(model, NONE), "auc")
     if side(area, 0.5) == "below" or area.estimate == 0:
         given = model not in index.steps.fitted or index.steps.design.name in ("external", "column")
-        return Alert(code="reversed", name=model, value=area.estimate or 0) if given else None
+        return Alert(code="reversed", model=model, auc=area.estimate or 0) if given else None
     return None
 
 

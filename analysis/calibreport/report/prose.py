@@ -300,7 +300,7 @@ class Prose:
     def present(self, part: str, keys: Iterable[str] = ()) -> Present:
         """What an author's version of `part`, which quotes `keys`, is held against."""
         results = self.view.index.all_horizons
-        printed = sorted(f"{record.n} {record.estimate or 0:z.3f}" for record in results.gathered("estimates"))
+        printed = sorted(f"{record.n} {record.estimate or 0:z.3f}" for record in results.estimates)
         digest = fingerprint(results.provenance.data_sha256, *printed)
         return Present(self.live(part).text, self.values(part, keys), digest)
 

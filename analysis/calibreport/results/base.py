@@ -1,7 +1,7 @@
 """What every record of `results.json` is built on."""
 
 import math
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -32,12 +32,23 @@ class Arm(NamedTuple):
 
 
 class Record(BaseModel):
-    """Fields are a file format: add to them, with a default or a migration, and never rename one."""
+    """Its fields are a file format. A new one needs a default, and any other change a step in `migration`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
 
 
-class OfArm(Record):
+class AtHorizon(Record):
+    """A record that can differ between the horizons of a time to an event."""
+
+    horizon: float | None = None
+    """None if it holds at every horizon, or the outcome has none."""
+
+    def keyed(self, horizon: float | None) -> Self:
+        """The same record, as one that holds at `horizon`."""
+        return self if horizon is None else self.model_copy(update={"horizon": horizon})
+
+
+class OfArm(AtHorizon):
     model: str
     calibrator: str
 
@@ -59,7 +70,7 @@ class Sparse(Record):
         return fields
 
 
-class Step(Sparse):
+class Step(Sparse, AtHorizon):
     """A record of something that ran. Saved as {"kind": ..., "facts": {...}}."""
 
     kind: str

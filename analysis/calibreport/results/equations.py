@@ -7,7 +7,7 @@ import numpy as np
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.splines import spline_columns
-from calibreport.results.base import Record, Sparse
+from calibreport.results.base import AtHorizon, Record, Sparse
 
 MISSING, UNKNOWN = -1, -2
 """The codes of a category that is missing, and of one that the study never saw."""
@@ -118,7 +118,7 @@ class Hazards(Record):
         return np.asarray(np.log(risk.clip(1e-300)) - np.log1p(-risk.clip(max=1 - 1e-15)))
 
 
-class Equation(Record):
+class Equation(AtHorizon):
     """Before any calibrator: the log odds of the event, an SVM's margin or, with `hazards`, a log hazard ratio."""
 
     model: str = ""
@@ -128,7 +128,6 @@ class Equation(Record):
     scale: Literal["logit", "probability"] = "logit"
     """On which the model's calibrators take its output."""
     hazards: Hazards | None = None
-    horizon: float | None = None
 
     @classmethod
     def of(cls, intercept: float, inputs: Sequence[Input], terms: Sequence[Term]) -> "Equation":

@@ -1,24 +1,15 @@
 """The records that a run gathers on its way to `Results`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import ConfigDict
 
-from calibreport.results.base import Arm, Step
-from calibreport.results.equations import Equation
-from calibreport.results.modelling import (
-    Coefficient,
-    Dependence,
-    Importance,
-    OddsRatio,
-    PredictorCurve,
-    SampleSize,
-    Selection,
-)
-from calibreport.results.records import WHOLE, AtThreshold, Curve, Difference, Estimate, Parameter, Statistic, Stratum
+from calibreport.results.base import Arm
+from calibreport.results.contents import LISTS, Contents
+from calibreport.results.records import WHOLE, Curve, Statistic, Stratum
 
 Series = dict[str, NDArray[Any]]
 """A curve's named arrays, all of one length."""
@@ -31,31 +22,18 @@ def keys_of(arm: Arm, partition: str, stratum: Stratum = WHOLE) -> Keys:
     return {**arm._asdict(), "partition": partition, **stratum._asdict()}
 
 
-@dataclass
-class Findings:
-    estimates: list[Estimate] = field(default_factory=list)
-    differences: list[Difference] = field(default_factory=list)
-    parameters: list[Parameter] = field(default_factory=list)
-    statistics: list[Statistic] = field(default_factory=list)
-    curves: list[Curve] = field(default_factory=list)
-    thresholds: list[AtThreshold] = field(default_factory=list)
-    equations: list[Equation] = field(default_factory=list)
-    coefficients: list[Coefficient] = field(default_factory=list)
-    odds_ratios: list[OddsRatio] = field(default_factory=list)
-    hazard_ratios: list[OddsRatio] = field(default_factory=list)
-    selection: list[Selection] = field(default_factory=list)
-    importance: list[Importance] = field(default_factory=list)
-    dependence: list[Dependence] = field(default_factory=list)
-    predictor_curves: list[PredictorCurve] = field(default_factory=list)
-    sample_size: list[SampleSize] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+class Findings(Contents):
+    model_config = ConfigDict(frozen=False)
 
-    def extend(self, other: "Findings") -> None:
-        for name, records in vars(other).items():
-            getattr(self, name).extend(records)
+    def extend(self, other: "Findings", **keys: Any) -> None:
+        """Adds the other's records, each with those of `keys`, such as `horizon=5`, that are not None."""
+        update = {key: value for key, value in keys.items() if value is not None}
+        for name in LISTS:
+            records = getattr(other, name)
+            getattr(self, name).extend([record.model_copy(update=update) for record in records] if update else records)
 
     def add_curve(self, keys: Keys, kind: str, series: Series, decimals: int = 6) -> None:
-        """For what is only drawn, six decimals are plenty, and keep the file small."""
+        """Adds a curve. Since it is only drawn, six decimals are plenty, and keep the file small."""
         rounded = {
             name: np.round(np.asarray(values, dtype=float), decimals).tolist() for name, values in series.items()
         }

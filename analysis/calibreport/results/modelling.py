@@ -4,19 +4,19 @@ from typing import Literal
 
 from pydantic import Field
 
-from calibreport.results.base import Number, Record, Step
+from calibreport.results.base import AtHorizon, Number, Step
 from calibreport.results.notes import Noted
 
 Explanation = Literal["permutation", "shap", "dependence"]
 Value = float | str
-"""Of a predictor: a number, or a category."""
+"""A predictor's value: a number, or a category."""
 
 
 Cause = Literal["", "event", "competing"]
 """Whose hazard a Cox model's record is about."""
 
 
-class Coefficient(Noted):
+class Coefficient(Noted, AtHorizon):
     model: str = ""
     cause: Cause = ""
     term: str
@@ -26,8 +26,8 @@ class Coefficient(Noted):
     upper: Number = None
 
 
-class OddsRatio(Record):
-    """Or, with a `cause`, a hazard ratio."""
+class OddsRatio(AtHorizon):
+    """An odds ratio or, with a `cause`, a hazard ratio."""
 
     model: str = ""
     cause: Cause = ""
@@ -44,7 +44,7 @@ class OddsRatio(Record):
     joint_p_value: Number = None
 
 
-class Selection(Record):
+class Selection(AtHorizon):
     model: str
     predictor: str
     selected: int
@@ -52,7 +52,7 @@ class Selection(Record):
     final: bool
 
 
-class Importance(Record):
+class Importance(AtHorizon):
     model: str
     predictor: str
     method: Explanation
@@ -61,14 +61,14 @@ class Importance(Record):
     upper: Number = None
 
 
-class Dependence(Record):
+class Dependence(AtHorizon):
     model: str
     predictor: str
     value: Value
     risk: float
 
 
-class PredictorCurve(Record):
+class PredictorCurve(AtHorizon):
     """What is plotted of one predictor: a spline's odds ratios, or binned SHAP values."""
 
     model: str = ""
@@ -78,7 +78,7 @@ class PredictorCurve(Record):
     series: dict[str, list[Number]]
 
 
-class SampleSize(Record):
+class SampleSize(AtHorizon):
     model: str
     purpose: Literal["development", "validation"]
     criterion: str

@@ -147,13 +147,13 @@ def as_asked(results: Results, manuscript: Manuscript) -> Results:
         record.reversed() if record.model == reference != record.reference_model else record
         for record in results.differences
     ]
-    earlier = [as_asked(one, manuscript).model_copy(update={"manuscript": one.manuscript}) for one in results.earlier]
-    return results.model_copy(update={"manuscript": manuscript, "differences": differences, "earlier": earlier})
+    return results.model_copy(update={"manuscript": manuscript, "differences": differences})
 
 
 def without_risks(results: Results) -> list[str]:
     """The models whose uncalibrated output is no risk, but a score or an SVM's margin."""
-    return [*scores_among(results), *(step.name for step in results.steps_of(ModelStep) if step.from_margin)]
+    margins = (step.name for step in results.steps_of(ModelStep) if step.from_margin)
+    return list(dict.fromkeys([*scores_among(results), *margins]))  # Each horizon has its own steps.
 
 
 def arm_for_use(results: Results) -> Arm:

@@ -80,7 +80,6 @@ class Estimate(Noted, OfSample):
     n: Count
     events: Count | None
     undefined_replicates: int = 0
-    horizon: float | None = None
 
     def rarer_count(self, lost: int) -> int:
         """The fewer of the events and the non-events, or with several classes the rows. `lost` ones are neither."""
@@ -125,7 +124,6 @@ class Parameter(Noted, OfArm):
     value: Number
     lower: Number = None
     upper: Number = None
-    horizon: float | None = None
 
 
 class Curve(OfSample):
@@ -169,4 +167,3 @@ class SavedCalibrator(OfArm):
     columns: list[str] = []
     """For supplied predictions, the columns that it reads, on `scale`."""
     scale: SuppliedScale | None = None
-    horizon: float | None = None

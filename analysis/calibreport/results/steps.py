@@ -113,7 +113,8 @@ class ModelStep(Step):
     """If it had others than the study's."""
     splines: dict[str, int | list[float]] = {}
     interactions: list[tuple[str, str]] = []
-    select: Literal["", "aic", "wald", "forward"] = ""
+    select: str = ""
+    """The selector's name. Backward elimination goes by its criterion, "aic" or "wald"."""
     most: int = 0
     """The predictors that forward selection could keep."""
 

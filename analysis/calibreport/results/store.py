@@ -1,39 +1,20 @@
 """`results.json`: everything that the report reads."""
 
 import json
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
 from calibreport.core.errors import StudyError
-from calibreport.results.base import Record, Step
-from calibreport.results.equations import Equation
+from calibreport.results.base import AtHorizon, Record, Step
+from calibreport.results.contents import LISTS, Contents
 from calibreport.results.headlines import TaskName
 from calibreport.results.intake import Intake
 from calibreport.results.migration import migrate
-from calibreport.results.modelling import (
-    Coefficient,
-    Dependence,
-    Importance,
-    OddsRatio,
-    PredictorCurve,
-    SampleSize,
-    Selection,
-)
-from calibreport.results.records import (
-    AtThreshold,
-    Curve,
-    Difference,
-    Estimate,
-    MeasureInfo,
-    Parameter,
-    SavedCalibrator,
-    Statistic,
-)
-from calibreport.results.steps import AnyStep
-
-FORMAT_VERSION = 1
+from calibreport.results.records import MeasureInfo
 
 _S = TypeVar("_S", bound=Step)
 
@@ -85,66 +66,75 @@ class Provenance(Record):
     data_sha256: str
     external_sha256: str | None = None
     companions_sha256: str | None = None
-    """Of the other files that were read with the data."""
+    """The digest of the other files that were read with the data."""
     seed: int
     versions: dict[str, str]
 
 
-class Results(Record):
-    format_version: Literal[1] = 1
+def _merged(by_horizon: Sequence[list[AtHorizon]]) -> Iterator[AtHorizon]:
+    """One list from one for each horizon, which all hold the same records without a horizon. Each keeps its order."""
+    *earlier, last = map(iter, by_horizon)
+    while True:
+        for records in earlier:
+            yield from takewhile(lambda record: record.horizon is not None, records)
+        for record in last:
+            yield record
+            if record.horizon is None:
+                break
+        else:
+            return
+
+
+class Results(Contents):
+    """All that a study found. A record's `horizon` says at which horizon of a time to an event it holds."""
+
+    format_version: Literal[2] = 2
     manuscript: Manuscript = Manuscript()
     provenance: Provenance
+    task: TaskName
     models: list[str]
     calibrators: list[str]
     """In the study's order, without the uncalibrated arm."""
     classes: list[str]
+    horizons: list[float] = []
+    """In ascending order. Classes have none."""
     measures: list[MeasureInfo]
     class_measures: list[MeasureInfo] = []
-    """Those of one class against the rest."""
-    steps: list[AnyStep]
-    estimates: list[Estimate]
-    differences: list[Difference]
-    parameters: list[Parameter]
-    statistics: list[Statistic]
-    curves: list[Curve]
-    final_calibrators: list[SavedCalibrator]
-    task: TaskName
-    thresholds: list[AtThreshold] = []
-    equations: list[Equation] = []
-    coefficients: list[Coefficient] = []
-    odds_ratios: list[OddsRatio] = []
-    selection: list[Selection] = []
-    importance: list[Importance] = []
-    dependence: list[Dependence] = []
-    predictor_curves: list[PredictorCurve] = []
-    sample_size: list[SampleSize] = []
-    hazard_ratios: list[OddsRatio] = []
-    horizon: float | None = None
-    earlier: list["Results"] = []
-    """For a time to an event, all the rest is at the last `horizon`, and these are the results at the others."""
+    """The measures of one class against the rest."""
     intake: Intake | None = None
-    """How new rows are read, at every horizon."""
+    """How new rows are read. Files before format 2 do not say."""
+
+    @property
+    def horizon(self) -> float | None:
+        """The last horizon, which is the only one in what `at` returns."""
+        return self.horizons[-1] if self.horizons else None
+
+    def at(self, horizon: float | None) -> "Results":
+        """The results with only the records that hold at one horizon, by default the last."""
+        if horizon is not None and horizon not in self.horizons:
+            raise StudyError("report.primary_horizon", f"{horizon:g} is not among `horizons`", "Name one of them.")
+        if len(self.horizons) < 2:
+            return self
+        wanted = horizon or self.horizon
+        lists = {name: [record for record in getattr(self, name) if record.horizon in (None, wanted)] for name in LISTS}
+        return self.model_copy(update=lists | {"horizons": [wanted]})
 
     @property
     def by_horizon(self) -> list["Results"]:
-        return [*self.earlier, self]
+        """The results at each horizon. For classes, that is the results themselves."""
+        return [self.at(horizon) for horizon in self.horizons] or [self]
 
-    def at(self, horizon: float | None) -> "Results":
-        """By default, at the last."""
-        found = next((one for one in self.by_horizon if horizon in (None, one.horizon)), None)
-        if found is None:
-            raise StudyError("report.primary_horizon", f"{horizon:g} is not among `horizons`", "Name one of them.")
-        return self if horizon is None else found.model_copy(update={"manuscript": self.manuscript})
-
-    def gathered(self, name: str) -> list[Any]:
-        """The records of one list, from every horizon."""
-        return [record for one in self.by_horizon for record in getattr(one, name)]
+    def changed_at_each_horizon(self, change: Callable[["Results"], "Results"]) -> "Results":
+        """The results after `change`, which sees one horizon at a time and must keep each record's horizon."""
+        changed = [change(results) for results in self.by_horizon]
+        lists = {name: list(_merged([getattr(results, name) for results in changed])) for name in LISTS}
+        return changed[-1].model_copy(update=lists | {"horizons": self.horizons})
 
     def steps_of(self, kind: type[_S]) -> list[_S]:
         return [step for step in self.steps if isinstance(step, kind)]
 
     def step_of(self, kind: type[_S]) -> _S | None:
-        """For a kind that occurs once at most."""
+        """The step of a kind that occurs once at most at a horizon."""
         return next(iter(self.steps_of(kind)), None)
 
     def to_json(self) -> str:
@@ -162,7 +152,7 @@ _R = TypeVar("_R", bound=Record)
 def read_record(kind: type[_R], file: Path) -> _R:
     try:
         content = json.loads(file.read_bytes())
-        if (version := content["format_version"]) > FORMAT_VERSION:
+        if (version := content["format_version"]) > kind.model_fields["format_version"].default:
             raise StudyError(str(file), f"format version {version} is newer than this release", "Upgrade calibreport.")
         return kind.model_validate(migrate(content) if kind is Results else content)
     except StudyError:

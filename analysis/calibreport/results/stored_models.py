@@ -8,8 +8,8 @@ from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold
 from calibreport.results.base import NONE, Arm, Record
 from calibreport.results.equations import Equation, Equations
+from calibreport.results.inferred_intake import intake_from
 from calibreport.results.intake import Intake
-from calibreport.results.intake_migration import intake_from
 from calibreport.results.question import arm_for_use, without_risks
 from calibreport.results.records import SavedCalibrator
 from calibreport.results.store import Results, read_record
@@ -30,10 +30,10 @@ class Calibrators(Record):
 def calibrators_json(results: Results) -> str:
     """Of the fitted models' predictors, it describes only those that an equation holds."""
     assert results.intake
-    used = {one.name for equation in results.gathered("equations") for one in equation.inputs}
+    used = {one.name for equation in results.equations for one in equation.inputs}
     predictors = [column for column in results.intake.predictors if column.name in used]
     return Calibrators(
-        calibrators=results.gathered("final_calibrators"),
+        calibrators=results.final_calibrators,
         default=arm_for_use(results),
         without_risks=without_risks(results),
         intake=results.intake.model_copy(update={"predictors": predictors}),
@@ -52,7 +52,7 @@ class StoredModels:
 
     @classmethod
     def of(cls, results: Results) -> "StoredModels":
-        calibrators, equations = results.gathered("final_calibrators"), results.gathered("equations")
+        calibrators, equations = results.final_calibrators, results.equations
         default = arm_for_use(results)
         if results.intake is None and default.calibrator == NONE and results.calibrators:
             # These files gave calibrated risks by default. The paper's uncalibrated ones stand beside them.
@@ -87,7 +87,7 @@ class StoredModels:
     def horizons(self) -> list[float | None]:
         """In order. For classes there is one, which is None."""
         if self.results:
-            return [one.horizon for one in self.results.by_horizon]
+            return [*self.results.horizons] or [None]
         return [*dict.fromkeys([one.horizon for one in self.calibrators] or [one.horizon for one in self.equations])]
 
     @property

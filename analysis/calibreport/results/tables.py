@@ -8,28 +8,13 @@ from typing import BinaryIO
 import pandas as pd
 
 from calibreport.core.text import tidy
+from calibreport.results.contents import TABLES
 from calibreport.results.headlines import HEADLINES
 from calibreport.results.index import leading_partition
 from calibreport.results.modelling import SampleSizeStep
 from calibreport.results.steps import SubgroupStep
 from calibreport.results.store import Results
 
-_ESTIMATE = "model calibrator partition subgroup class measure estimate lower upper interval n events note"
-COLUMNS = {
-    "estimates": _ESTIMATE.split(),
-    "differences": [*_ESTIMATE.split(), "reference_model", "reference_calibrator", "p_value"],
-    "thresholds": [*_ESTIMATE.split(), "threshold"],
-    "parameters": ["model", "calibrator", "repeat", "fold", "class", "parameter", "value", "lower", "upper", "note"],
-    "coefficients": ["model", "term", "estimate", "se", "lower", "upper", "note"],
-    "odds_ratios": ["model", "predictor", "from", "to", "at", "estimate", "lower", "upper", "p_value", "joint_p_value"],
-    "selection": ["model", "predictor", "selected", "fits", "final"],
-    "importance": ["model", "predictor", "method", "estimate", "lower", "upper"],
-    "dependence": ["model", "predictor", "value", "risk"],
-    "sample_size": ["model", "purpose", "criterion", "required", "available"],
-}
-COLUMNS["hazard_ratios"] = [*COLUMNS["odds_ratios"], "cause"]
-_OF_ARMS = ("estimates", "differences", "parameters", "thresholds")
-"""These always have a horizon. The other tables have one only for a time to an event."""
 _TYPES: dict[str, object] = dict.fromkeys(
     ("estimate", "se", "lower", "upper", "p_value", "joint_p_value", "horizon"), float
 )
@@ -38,23 +23,20 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
-_ALWAYS = ("estimates", "differences", "parameters")
-"""The other tables are written only by a study that has rows for them."""
-
-
 def _rows(results: Results, name: str) -> Iterator[dict[str, object]]:
-    """What a Cox model says of its predictors is the same at every horizon, and is given once."""
-    for one in results.by_horizon:
-        for row in (record.model_dump(by_alias=True) for record in getattr(one, name)):
-            if one is results or not row.get("cause"):
-                row |= {name: None for name in ("n", "events") if isinstance(row.get(name), str)}  # They are masked.
-                yield row | {"horizon": None if row.get("cause") else one.horizon}
+    """One horizon's records after another's. Those that hold at all of them stand among the last one's."""
+    for record in sorted(getattr(results, name), key=lambda record: record.horizon or results.horizon or 0):
+        row = record.model_dump(by_alias=True)
+        masked = [count for count in ("n", "events") if isinstance(row.get(count), str)]
+        yield row | dict.fromkeys(masked)
 
 
 def frame(results: Results, name: str) -> pd.DataFrame:
-    timed = results.horizon is not None
-    later = ["cause"] * (timed and name == "coefficients") + ["horizon"] * (timed or name in _OF_ARMS)
-    table = pd.DataFrame(list(_rows(results, name)), columns=[*COLUMNS[name], *later])
+    """The table of that name, as its file holds it."""
+    columns = TABLES[name].columns.split()
+    if results.horizons:
+        columns += TABLES[name].if_timed.split()
+    table = pd.DataFrame(list(_rows(results, name)), columns=columns)
     if name.endswith("_ratios"):
         table["to"] = table["to"].astype(object).where(table["to"].notna(), "(missing)")
         table["at"] = ["; ".join(f"{key}={tidy(value)}" for key, value in held.items()) for held in table["at"]]
@@ -65,11 +47,11 @@ def frame(results: Results, name: str) -> pd.DataFrame:
 
 
 def written(results: Results) -> list[str]:
-    """The tables that get a file. Sample sizes are always worked out, since the aim can change without a new run."""
-    sizes = results.manuscript.aim == "development" or any(step.asked for step in results.steps_of(SampleSizeStep))
-    return [
-        name for name in COLUMNS if name in _ALWAYS or (getattr(results, name) and (sizes or name != "sample_size"))
-    ]
+    """The tables that get a file."""
+    names = [name for name, table in TABLES.items() if table.always or getattr(results, name)]
+    # Sample sizes are always worked out, since the aim can change without a new run.
+    wants_sizes = results.manuscript.aim == "development" or any(s.asked for s in results.steps_of(SampleSizeStep))
+    return [name for name in names if wants_sizes or name != "sample_size"]
 
 
 def as_text(cell: object) -> object:
@@ -98,15 +80,20 @@ def write_csv(table: pd.DataFrame, path: Path | BinaryIO, delimiter: str = ",") 
 
 def summary(results: Results) -> pd.DataFrame:
     """The main measures of every arm, as text, for a terminal or a notebook."""
-    main, partition = HEADLINES[results.task].summary, leading_partition(results)
-    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    measures, partition = HEADLINES[results.task].summary, leading_partition(results)
     sets = [f"{step.column}={name}" for step in results.steps_of(SubgroupStep) if step.sets for name in step.levels]
-    places = sets or [""]
-    for e in results.gathered("estimates"):
-        if e.partition == partition and e.subgroup in places and not e.class_ and e.measure in main:
-            limits = "" if e.lower is None else f" ({e.lower:.3f} to {e.upper:.3f})"
-            key = (*e.arm, e.subgroup.partition("=")[2]) if sets else e.arm
-            key = key if e.horizon is None else (*key, f"{e.horizon:g}")
-            rows.setdefault(key, {})[e.measure] = "" if e.estimate is None else f"{e.estimate:.3f}{limits}"
-    names = ["model", "calibrator", *["set"] * bool(sets), *["horizon"] * (results.horizon is not None)]
-    return pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(rows, names=names))
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    keys: dict[str, str] = {}
+    for record in results.estimates:
+        leads = record.partition == partition and record.subgroup in (sets or [""]) and not record.class_
+        if not leads or record.measure not in measures:
+            continue
+        keys = record.arm._asdict()
+        if sets:
+            keys["set"] = record.subgroup.partition("=")[2]
+        if record.horizon is not None:
+            keys["horizon"] = f"{record.horizon:g}"
+        limits = "" if record.lower is None else f" ({record.lower:.3f} to {record.upper:.3f})"
+        text = "" if record.estimate is None else f"{record.estimate:.3f}{limits}"
+        rows.setdefault(tuple(keys.values()), {})[record.measure] = text
+    return pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(rows, names=list(keys)))

@@ -9,7 +9,7 @@ from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import TERM, Dataset
 from calibreport.core.rounding import above, below, is_shared, round_step, rounded_range
 from calibreport.fitting.arms import FittedArm
-from calibreport.models.basis import values_of
+from calibreport.models.formula import values_of
 from calibreport.models.preprocess import Columns, levels_of
 from calibreport.results import Results
 from calibreport.results.equations import Equation, Input, Term, Values

@@ -68,8 +68,8 @@ def _steps(results: Results, small: set[str]) -> list[Any]:
             lost = {level: count for level, count in step.lost.items() if f"{step.column}={level}" not in small}
             steps.append(step.model_copy(update={"lost": lost}))
         elif isinstance(step, Alert) and step.code == "absurd_logits":
-            low, high = rounded_range(np.array([step.low, step.high]))
-            steps.append(step.model_copy(update={"low": low, "high": high}))
+            low, high = rounded_range(np.array([step.lowest, step.highest]))
+            steps.append(step.model_copy(update={"lowest": low, "highest": high}))
         else:
             steps.append(step)
     return steps

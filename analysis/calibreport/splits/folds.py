@@ -39,7 +39,9 @@ def _check_enough(dataset: Dataset, rows: IntArray, count: int, key: str) -> Non
 
 def assign_folds(dataset: Dataset, rows: IntArray, count: int, seed: int, key: str) -> IntArray:
     """The fold of each of `rows`, which may hold copies. `key` is the study's key for `count`."""
-    _check_enough(dataset, rows, count, key)
+    horizons = dataset.outcome.horizons
+    for horizon in dict.fromkeys([horizons[0], horizons[-1]]):  # These have the fewest events, and non-events.
+        _check_enough(dataset.at(horizon), rows, count, key)
     units, strata = _units_of(dataset, rows)
     codes = dataset.outcome.strata[rows]
     with warnings.catch_warnings():

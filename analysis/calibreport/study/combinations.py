@@ -1,55 +1,55 @@
-"""Refuses, before any fit, the keys that cannot go together."""
+"""The study's keys that cannot go together. What a model or a calibrator can do, it declares itself."""
 
 import importlib.util
 from collections.abc import Iterator
+from typing import get_args
 
 from calibreport.core.dataset import Dataset
 from calibreport.core.errors import StudyError
-from calibreport.fitting.recipe import Recipe
+from calibreport.core.outcomes import Outcome
+from calibreport.study.keys.paper import PrimaryMeasure
 from calibreport.study.schema import DesignKeys, Study
+from calibreport.tasks.base import Task
 
-_FOR_TWO = ("regression", "lasso", "elastic_net")
 
-
-def _of_classes(study: Study, dataset: Dataset) -> Iterator[StudyError]:
+def _with_several_classes(study: Study, outcome: Outcome) -> Iterator[StudyError]:
     asked = {
         "prevalence": study.prevalence,
         "thresholds": study.thresholds,
         "threshold": not isinstance(study.threshold, float),
-        "models": any(keys.published or keys.select or keys.kind in _FOR_TWO for keys in study.listed),
-        "missing": study.missing and study.missing.method == "multiple",
         "explain": study.explain,
         "sample_size": study.sample_size,
     }
-    for key in (key for key, given in asked.items() if given and dataset.outcome.kind == "multiclass"):
-        what = "a regression, lasso, selection, equation or points score" if key == "models" else "this"
-        yield StudyError(
-            key, f"{what} needs two classes, and the outcome has {len(dataset.outcome.classes)}", "Remove it."
-        )
+    lack = f"needs two classes, and the outcome has {len(outcome.classes)}"
+    for key in filter(asked.get, asked):
+        yield StudyError(key, f"this {lack}", "Remove it.")
+    for number, keys in enumerate(study.listed, 1):
+        if keys.published:
+            yield StudyError(f"models[{number}]", f"an equation or points score {lack}", "Remove it.")
 
 
-def _of_weights(study: Study, design: DesignKeys, recipe: Recipe) -> Iterator[StudyError]:
-    for learner in recipe.learners:
-        if study.weights and not learner.takes_weights:
-            yield StudyError("weights", f"{learner.name!r} takes no weights", "Remove that model, or `weights`.")
-        if study.outcome.time and not learner.takes_weights:
-            found = f"{learner.name!r} takes no weights, which censored outcomes need"
-            yield StudyError("models", found, "Use cox, logistic, random_forest or gradient_boosting.")
-        if study.prevalence and learner.weighs_classes:
-            found = f"{learner.name!r} has class weights, which would shift its risks twice"
-            yield StudyError("prevalence", found, "Remove its `class_weight`.")
+def _with_a_time(study: Study) -> Iterator[StudyError]:
+    asked = {
+        "weights": study.weights,
+        "prevalence": study.prevalence,
+        "explain": study.explain,
+        "sample_size": study.sample_size,
+        "outcome.classes": study.outcome.classes,
+        "tuning.measure": study.tuning.measure == "auc",
+    }
+    for key in filter(asked.get, asked):
+        yield StudyError(key, "this cannot go with a time to an event", "Remove it.")
+    if not isinstance(study.threshold, float):
+        yield StudyError("threshold", "it cannot be chosen for a time to an event", "Give it as a risk.")
+
+
+def _of_design(study: Study, design: DesignKeys) -> Iterator[StudyError]:
     if study.prevalence and (study.cluster or design.sets):
-        found = (
-            f"one prevalence cannot be applied to {'clustered or matched rows' if study.cluster else 'several sets'}"
-        )
-        yield StudyError("prevalence", found, "Give each row's sampling weight under `weights` instead.")
-
-
-def _of_design(study: Study, design: DesignKeys, dataset: Dataset) -> Iterator[StudyError]:
+        rows = "clustered or matched rows" if study.cluster else "several sets"
+        hint = "Give each row's sampling weight under `weights` instead."
+        yield StudyError("prevalence", f"one prevalence cannot be applied to {rows}", hint)
     if design.kind == "optimism" and study.thresholds:
         yield StudyError("thresholds", "optimism correction gives no results by threshold", "Use nested_cv.")
-    if design.kind == "optimism" and dataset.rank_only:
-        yield StudyError("design", "optimism correction needs risks, which a score does not give", "Use nested_cv.")
     if any(entry.runs for entry in study.predictions) and (design.kind == "optimism" or design.repeats > 1):
         yield StudyError("predictions", "`runs` cannot go with repeats or optimism correction", "Use another design.")
     if not isinstance(study.threshold, float) and study.report.primary_measure == "net_benefit":
@@ -69,22 +69,24 @@ def _of_modelling(study: Study, design: DesignKeys) -> Iterator[StudyError]:
         yield StudyError("explain", "SHAP needs the package shap", "Install it: pip install shap")
 
 
-def _of_scores(dataset: Dataset, recipe: Recipe) -> Iterator[StudyError]:
-    for score in sorted(dataset.rank_only):
-        for name in (name for name, one in list(recipe.calibrators.items())[1:] if not one.any_scale):
-            found = f"{name} adjusts risks or logits, but {score!r} is only a score"
-            yield StudyError(
-                "calibrators", found, "Use `calibrators: [platt]`, or isotonic, spline, histogram or venn_abers."
-            )
+def clashes_of_keys(study: Study, design: DesignKeys) -> Iterator[StudyError]:
+    """Those that the study file shows by itself."""
+    if study.outcome.time:
+        yield from _with_a_time(study)
+    yield from _of_design(study, design)
+    yield from _of_modelling(study, design)
 
 
-def check_combinations(study: Study, design: DesignKeys, dataset: Dataset, recipe: Recipe) -> None:
-    rules = (
-        _of_classes(study, dataset),
-        _of_weights(study, design, recipe),
-        _of_design(study, design, dataset),
-        _of_scores(dataset, recipe),
-        _of_modelling(study, design),
-    )
-    for error in (error for errors in rules for error in errors):
-        raise error
+def clashes_with_data(study: Study, design: DesignKeys, dataset: Dataset, task: Task) -> Iterator[StudyError]:
+    """Those that depend on the outcome and the predictions as they were read."""
+    outcome, primary = dataset.outcome, study.report.primary_measure
+    if outcome.kind == "multiclass":
+        yield from _with_several_classes(study, outcome)
+    if design.kind == "optimism" and dataset.rank_only:
+        yield StudyError("design", "optimism correction needs risks, which a score does not give", "Use nested_cv.")
+    measures = (task.measures[name] for name in get_args(PrimaryMeasure) if name in task.measures)
+    offered = [measure.name for measure in measures if not (measure.biased and design.kind == "optimism")]
+    if primary not in offered:
+        what = "a time to an event" if outcome.kind == "survival" else f"{len(outcome.classes)} classes"
+        found = f"{primary} is not for {what} under {design.kind}"
+        yield StudyError("report.primary_measure", found, f"Choose from {', '.join(offered)}.")

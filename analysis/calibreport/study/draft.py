@@ -179,14 +179,14 @@ def draft_study(table: Table, data_path: str, column: str | None, event: str | N
     repeated = next(repeated_identifiers(table, reader.rows), None)
     if repeated:
         notices.append(
-            f"{repeated.name!r} repeats, and was made the `cluster`, so that one person's rows stay together."
+            f"{repeated.column!r} repeats, and was made the `cluster`, so that one person's rows stay together."
         )
     if supplied:
         notices.append("Some columns look like a model's predictions, and were set up as such: check `predictions`.")
     else:
         for profile in (p for p in profiles if is_prediction(p.name) and not p.unusable):
             profile.unusable = "looks like a model's prediction"
-        notices += [str(Alert(code=p.leak, name=p.name)) for p in profiles if p.leak and not p.unusable]
+        notices += [str(Alert(code=p.leak, column=p.name)) for p in profiles if p.leak and not p.unusable]
         notices += [f"{p.name!r} {p.unusable}, and was excluded." for p in profiles if p.unusable]
         notices += [f"{p.name!r}: {doubt}." for p in profiles for doubt in p.doubts if not p.unusable]
     calibrators = ["platt"] if "scale: score" in str(supplied) else task_for(outcome).default_calibrators
@@ -214,7 +214,7 @@ def draft_study(table: Table, data_path: str, column: str | None, event: str | N
         f"calibrators: [{', '.join(calibrators)}]",
         f"design: {{{', '.join(f'{key}: {value}' for key, value in design.items())}}}",
         *(["threshold: 0.5  # the risk at which you would act"] if outcome.kind != "multiclass" else []),
-        f"cluster: {_quoted(repeated.name)}"
+        f"cluster: {_quoted(repeated.column)}"
         if repeated
         else "# cluster: patient_id  # if several rows belong to one person or site",
         "# subgroups: [sex]",

@@ -33,7 +33,7 @@ def absurd_logits(dataset: Dataset) -> Iterator[Alert]:
             scores.of_one_event and 0 <= values.min() < values.max() and (shares[1] < 0.5 or not (values % 1).any())
         )
         if points or loss > ABSURD_LOSS * max(entr(shares).sum(), 1):
-            yield Alert(code="absurd_logits", name=name, low=values.min(), high=values.max(), value=loss)
+            yield Alert(code="absurd_logits", model=name, lowest=values.min(), highest=values.max(), log_loss=loss)
 
 
 def _reversed_auc(scores: Scores, outcome: IntArray, level: float) -> float | None:
@@ -50,14 +50,14 @@ def _reversed_auc(scores: Scores, outcome: IntArray, level: float) -> float | No
 
 def _of_supplied(dataset: Dataset, tested: IntArray, level: float) -> Iterator[Alert]:
     outcome = dataset.outcome.codes[tested]
-    for name, every in dataset.supplied.items():
-        scores = every.take(tested)
+    for name, of_all_rows in dataset.supplied.items():
+        scores = of_all_rows.take(tested)
         if scores.n_classes <= MANY_CLASSES and (area := _reversed_auc(scores, outcome, level)) is not None:
-            yield Alert(code="reversed", name=name, value=area)
+            yield Alert(code="reversed", model=name, auc=area)
         if scores.of_one_event and scores.values[outcome == 1].min() > scores.values[outcome == 0].max():
-            yield Alert(code="separated", name=name)
+            yield Alert(code="separated", model=name)
         if scores.decided_by_clipping(outcome).any():
-            yield Alert(code="clipped", name=name, count=int(scores.clipped().sum()), low=scores.floor)
+            yield Alert(code="clipped", model=name, rows=int(scores.clipped().sum()), floor=scores.floor)
 
 
 def _of_events(dataset: Dataset, tested: IntArray, threshold: float | None) -> Iterator[Alert]:
@@ -71,9 +71,10 @@ def _of_events(dataset: Dataset, tested: IntArray, threshold: float | None) -> I
         if not dataset.fits:
             right = (risks[0] >= threshold) == outcome
             idle = idle_threshold(rate, threshold, min(right[outcome == 1].mean(), right[outcome == 0].mean()))
-        yield from [Alert(code="threshold", value=rate, high=threshold)] * bool(idle)
+        if idle:
+            yield Alert(code="threshold", rate=rate, threshold=threshold)
     if (rarer := min(events, len(tested) - events)) < VERY_FEW_EVENTS:
-        yield Alert(code="few_events", count=rarer)
+        yield Alert(code="few_events", rows=rarer)
 
 
 def foreseen(
@@ -84,14 +85,14 @@ def foreseen(
     threshold: float | None,
     level: float,
 ) -> Iterator[Alert]:
-    """For `check`. After a run, the reading finds these again in the results."""
+    """The alerts that `check` can give. After a run, the reading finds these again in the results."""
     tested = tested_rows(splits)
     yield from _of_supplied(dataset, tested[dataset.outcome.known(tested)], level)
     for name, scores in list(dataset.supplied.items())[:1]:
         yield from depends_on_risk(dataset, name, tested, scores.values[tested])
-    yield from (Alert(code="margin", name=learner.name) for learner in learners if learner.from_margin)
-    if not design.holds_out and (flexible := [learner.name for learner in learners if not learner.linear]):
-        yield Alert(code="out_of_bag", name=flexible[0])
+    yield from (Alert(code="margin", model=learner.name) for learner in learners if learner.estimator.from_margin)
+    if not design.holds_out and (flexible := [learner.name for learner in learners if not learner.estimator.linear]):
+        yield Alert(code="out_of_bag", model=flexible[0])
     if dataset.centres and len(splits) < FEWEST_CENTRES:
         yield Alert(code="two_centres")
     yield from _of_events(dataset, tested, threshold)

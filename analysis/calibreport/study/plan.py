@@ -1,23 +1,21 @@
 """Turns a study into the data, splits, models and calibrators that it asks for. Every check comes before any fit."""
 
-from dataclasses import dataclass, field, replace
-from typing import get_args
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from calibreport.calibrators.base import Calibrator, Identity
-from calibreport.calibrators.catalogue import KINDS
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.dataset import Dataset, Split, tested_rows
-from calibreport.core.errors import StudyError, suggest
+from calibreport.core.errors import StudyError
 from calibreport.data.characteristics import describe_rows
 from calibreport.data.intake import describe_intake, merged
 from calibreport.data.table import Table
 from calibreport.fitting.recipe import Recipe
+from calibreport.models.estimators.base import Estimator
 from calibreport.models.imputation import CYCLES, DONORS
 from calibreport.models.learner import Learner
-from calibreport.results import NONE
 from calibreport.results.base import Step
 from calibreport.results.data_steps import WeightsStep
 from calibreport.results.intake import Intake
@@ -26,18 +24,19 @@ from calibreport.results.question import question_of
 from calibreport.results.steps import ThresholdRule, TuningStep
 from calibreport.splits.designs import Design, Optimism, check_split
 from calibreport.splits.steps import describe_design, describe_subgroups
-from calibreport.study.combinations import check_combinations
+from calibreport.study.calibrators import asked_calibrators, build_calibrators
+from calibreport.study.combinations import clashes_of_keys, clashes_with_data
 from calibreport.study.designs import build_design, design_keys
 from calibreport.study.effort import slow_fits
-from calibreport.study.estimators import build_learner, fit_to_data
+from calibreport.study.estimators import build_estimator
 from calibreport.study.foresight import absurd_logits
-from calibreport.study.horizons import at_each_horizon, describe_follow_up
-from calibreport.study.keys.arms import CalibratorKeys
-from calibreport.study.keys.paper import PrimaryMeasure
+from calibreport.study.horizons import check_follow_up, describe_follow_up, thinly_followed, with_horizons
+from calibreport.study.learners import build_learner, parameters_of, refitting_learner, refusals
 from calibreport.study.load import Located
-from calibreport.study.modelling import describe_sample_size, parameters_of
-from calibreport.study.schema import Study
-from calibreport.study.small_samples import check_sizes
+from calibreport.study.problems import Problems
+from calibreport.study.sample_size import describe_sample_size
+from calibreport.study.schema import DesignKeys, Study
+from calibreport.study.small_samples import too_small
 from calibreport.study.sources import open_table, read_data, roles_of
 from calibreport.tasks.base import Task
 from calibreport.tasks.catalogue import task_for
@@ -55,165 +54,172 @@ class Plan:
     task: Task
     design: Design
     splits: list[Split]
+    """All horizons share them."""
     recipe: Recipe
     validation: Validation
     steps: list[Step]
-    """Those that are known before any fit."""
-    warnings: list[str]
-    """For before the run."""
+    """The steps that are known before any fit."""
     explain: tuple[Explanation, ...]
     intake: Intake
-    notices: list[str] = field(default_factory=list)
+    warnings: list[str]
+    """What to say before the run."""
+    notices: list[str]
     """How the files were read, for the end of every run. They may quote cells, so the results do not hold them."""
-    earlier: tuple["Plan", ...] = ()
-    """For a time to an event, this plan is for the last horizon, and these for the others. All have the same splits."""
-
-    @property
-    def horizon(self) -> float | None:
-        return self.dataset.outcome.horizon
-
-
-def _calibrator(keys: CalibratorKeys, key: str, task: Task, n_classes: int) -> Calibrator:
-    offered = {name: kind for name, kind in KINDS.items() if name != NONE}
-    if keys.kind not in offered:
-        raise StudyError(f"{key}.kind", f"{keys.kind!r} is not known", suggest(keys.kind, offered))
-    calibrator = offered[keys.kind]()
-    if not calibrator.handles(n_classes):
-        usable = [name for name, kind in offered.items() if kind.handles(n_classes)]
-        most = calibrator.most_classes
-        found = (
-            f"is for at most {most:,} classes, not {n_classes:,}"
-            if n_classes > most
-            else f"is not for {n_classes} classes"
-        )
-        raise StudyError(key, f"{keys.kind} {found}", f"Choose from {', '.join(usable)}.")
-    settings = keys.model_dump(exclude={"kind", "name"}, exclude_none=True)
-    if foreign := [name for name in settings if name not in calibrator.get_params()]:
-        raise StudyError(f"{key}.{foreign[0]}", f"{keys.kind} has no such key", "Remove it.")
-    if keys.objective == "ece":
-        settings |= {"bins": task.bins.count, "bin_kind": task.bins.kind}
-        settings |= {"confidence_bins": task.confidence_bins.count, "confidence_bin_kind": task.confidence_bins.kind}
-    return calibrator.set_params(**settings)
-
-
-def _calibrators(asked: list[CalibratorKeys] | None, task: Task, dataset: Dataset) -> dict[str, Calibrator]:
-    usual = [kind for kind in task.default_calibrators if KINDS[kind].any_scale or not dataset.rank_only]
-    asked = [CalibratorKeys(kind=kind) for kind in usual] if asked is None else asked
-    n_classes = len(dataset.outcome.classes)
-    made = {keys.arm: _calibrator(keys, f"calibrators[{i + 1}]", task, n_classes) for i, keys in enumerate(asked)}
-    return {NONE: Identity(), **made}
 
 
 def _task(study: Study, dataset: Dataset) -> Task:
-    bins, threshold = study.bins.model_dump(exclude_unset=True), study.threshold
-    rule = None if isinstance(threshold, float) else ThresholdRule(sensitivity=getattr(threshold, "sensitivity", None))
-    fixed, listed = threshold if isinstance(threshold, float) else 0.5, study.listed_thresholds
-    return task_for(dataset.outcome)(fixed, Bins().but(**bins), CONFIDENCE_BINS.but(**bins), rule, listed)
+    if isinstance(study.threshold, float):
+        threshold, rule = study.threshold, None
+    else:
+        threshold, rule = 0.5, ThresholdRule(sensitivity=getattr(study.threshold, "sensitivity", None))
+    bins = study.bins.model_dump(exclude_unset=True)
+    task = task_for(dataset.outcome)
+    return task(threshold, Bins().but(**bins), CONFIDENCE_BINS.but(**bins), rule, study.listed_thresholds)
 
 
-def _describe_weights(study: Study, table: Table, dataset: Dataset, splits: list[Split]) -> list[Step]:
-    tested = tested_rows(splits)
-    if (weights := dataset.sampling_weights(tested)) is None:
-        return []
-    rate = None if dataset.outcome.kind == "multiclass" else np.average(dataset.outcome.codes[tested], weights=weights)
-    column = table.find(study.weights, "weights") if study.weights else ""
-    size = weights.sum() ** 2 / (weights @ weights)
-    return [WeightsStep(column=column, prevalence=study.prevalence, effective_n=size, rate=rate)]
+def _estimators(located: Located, problems: Problems) -> dict[str, Estimator]:
+    """By the models' names. One that has a problem is left out."""
+    estimators = {}
+    for number, keys in enumerate(located.study.listed, 1):
+        if not keys.published:
+            with problems.noting():
+                estimators[keys.arm] = build_estimator(keys, located.folder, f"models[{number}]")
+    return estimators
 
 
-def _check_primary_measure(name: str, task: Task, design: str, n_classes: int) -> None:
-    measures = (task.measures[one] for one in get_args(PrimaryMeasure) if one in task.measures)
-    offered = [measure.name for measure in measures if not (measure.biased and design == "optimism")]
-    if name not in offered:
-        outcome = "a time to an event" if task.name == "survival" else f"{n_classes} classes"
-        found = f"{name} is not for {outcome} under {design}"
-        raise StudyError("report.primary_measure", found, f"Choose from {', '.join(offered)}.")
+def _learners(
+    study: Study, estimators: dict[str, Estimator], table: Table, dataset: Dataset, problems: Problems
+) -> Iterator[Learner]:
+    for number, keys in enumerate(study.listed, 1):
+        key = f"models[{number}]"
+        if keys.refit:
+            yield refitting_learner(keys)
+        elif keys.arm in estimators:
+            with problems.noting():
+                learner = build_learner(study, keys, key, estimators[keys.arm], table, dataset)
+                problems.add(refusals(learner, key, dataset))
+                yield learner
 
 
-def _checked_splits(design: Design, dataset: Dataset, recipe: Recipe) -> list[Split]:
-    splits = design.splits(dataset, recipe.seed)
-    if len(splits) == 1 and np.count_nonzero(dataset.outcome.counts(splits[0].assess)) < 2:
-        raise StudyError("design", "the test rows hold one class only", "Test on more rows, or use cross-validation.")
-    for split in splits:
-        check_split(dataset, split, recipe.needs_calibration_rows)
-    return splits
-
-
-def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table | None = None) -> Plan:
-    """`frame` takes the place of the data file, and `table` is that file if it has been read already."""
-    study = located.study
-    built = {
-        keys.arm: build_learner(keys, located.folder, f"models[{i + 1}]")
-        for i, keys in enumerate(study.listed)
-        if not keys.published
-    }
-    design_keys(study)  # A mistake there is found before the data are read.
-    table = table or open_table(located, study.data, "data", frame)
-    notices = list(table.warnings)
+def _read(located: Located, table: Table, notices: list[str]) -> tuple[Dataset, list[Step]]:
     try:
         dataset, steps = read_data(located, table, notices)
     except StudyError as error:  # Misread text is often why a column or a label is not found.
         error.hint += "".join(f"\nWarning: {notice}" for notice in notices)
         raise
-    bootstrap = Bootstrap(**study.bootstrap.model_dump(), seed=study.seed)
-    horizons = at_each_horizon(study, table, dataset, steps)
-    *earlier, last = (_plan(study, table, built, bootstrap, *one) for one in horizons)
-    intake = merged([plan.intake for plan in (*earlier, last)])
-    return replace(last, notices=notices, earlier=tuple(earlier), intake=intake)
+    return with_horizons(located.study, table, dataset, steps)
 
 
-def _plan(
-    study: Study, table: Table, built: dict[str, Learner], bootstrap: Bootstrap, dataset: Dataset, steps: list[Step]
-) -> Plan:
-    keys, task = design_keys(study), _task(study, dataset)
-    _check_primary_measure(study.report.primary_measure, task, keys.kind, len(dataset.outcome.classes))
-    recipe = Recipe(
-        list(fit_to_data(study, built, table, dataset)),
-        _calibrators(study.calibrators, task, dataset),
-        TuningStep(measure=study.tuning.measure, folds=study.tuning.folds),
-        study.seed,
-        study.names,
-        task.rule,
-    )
-    check_combinations(study, keys, dataset, recipe)
-    question_of(
-        study.manuscript(),
-        recipe.models,
-        list(recipe.calibrators)[1:],
-        dataset.rank_only,
-        [one.name for one in recipe.learners],
-    )
-    design = build_design(
-        keys, recipe.needs_calibration_rows, table.find(keys.column, "design.column") if keys.column else ""
-    )
-    splits = _checked_splits(design, dataset, recipe)
-    check_sizes(dataset, splits, study.report)
-    validation = (
-        OptimismCorrection(task, design, bootstrap)
-        if isinstance(design, Optimism)
-        else HeldOut(task, design, bootstrap)
-    )
-    sizes = {learner.name: parameters_of(learner, steps) for learner in recipe.learners}
-    parameters = max(sizes.values(), default=0)
-    steps += [
-        describe_design(design, dataset, splits, recipe.needs_calibration_rows, parameters),
-        *describe_follow_up(study, table, dataset, splits, recipe.needs_calibration_rows),
-        *describe_subgroups(dataset, splits),
-        *recipe.describe(),
-        *absurd_logits(dataset),
-        task.describe(),
-        *describe_rows(dataset, splits, chosen=study.characteristics is not None),
-        *_describe_weights(study, table, dataset, splits),
-        *describe_sample_size(study, dataset, design.final(dataset).train, sizes),
-    ]
+def _recipe(
+    study: Study, estimators: dict[str, Estimator], table: Table, dataset: Dataset, task: Task, problems: Problems
+) -> Recipe:
+    learners = list(_learners(study, estimators, table, dataset, problems))
+    asked = asked_calibrators(study.calibrators, task, dataset)
+    calibrators = build_calibrators(asked, task, dataset, problems)
+    with problems.noting():
+        fitted = [keys.refitted or keys.arm for keys in study.listed if keys.refit or not keys.published]
+        question_of(study.manuscript(), study.names, [keys.arm for keys in asked], dataset.rank_only, fitted)
+    tuning = TuningStep(measure=study.tuning.measure, folds=study.tuning.folds)
+    return Recipe(learners, calibrators, tuning, study.seed, study.names, task.rule)
+
+
+def _design(
+    study: Study, keys: DesignKeys, table: Table, dataset: Dataset, recipe: Recipe, problems: Problems
+) -> tuple[Design, list[Split]]:
+    calibrates = recipe.needs_calibration_rows
+    design = build_design(keys, calibrates, table.find(keys.column, "design.column") if keys.column else "")
+    splits = design.splits(dataset, recipe.seed)
+    for horizon in dataset.outcome.horizons:
+        data = dataset.at(horizon)
+        if len(splits) == 1 and np.count_nonzero(data.outcome.counts(splits[0].assess)) < 2:
+            hint = "Test on more rows, or use cross-validation."
+            raise StudyError("design", "the test rows hold one class only", hint)
+        for split in splits:
+            check_split(data, split, calibrates)
+        problems.add(too_small(data, splits, study.report))
+        check_follow_up(study, data, splits, calibrates)
+    return design, splits
+
+
+def _describe_weights(study: Study, table: Table, dataset: Dataset, splits: Sequence[Split]) -> Iterator[Step]:
+    tested, outcome = tested_rows(splits), dataset.outcome
+    if (weights := dataset.sampling_weights(tested)) is not None:
+        yield WeightsStep(
+            column=table.find(study.weights, "weights") if study.weights else "",
+            prevalence=study.prevalence,
+            effective_n=weights.sum() ** 2 / (weights @ weights),
+            rate=None if outcome.kind == "multiclass" else np.average(outcome.codes[tested], weights=weights),
+        )
+
+
+def _describe_imputation(study: Study, recipe: Recipe, splits: Sequence[Split]) -> Iterator[Step]:
     if study.missing and study.missing.method == "multiple":
-        once = any(one.grid for one in recipe.learners) and (
-            bool(len(splits[0].calibrate)) or not recipe.needs_calibration_rows
-        )
-        steps.append(
-            ImputationStep(imputations=study.missing.imputations, cycles=CYCLES, donors=DONORS, tunes_on_one=once)
-        )
-    warnings = list(slow_fits(recipe, design, splits, parameters))
-    intake = describe_intake(dataset, design.final(dataset).train, table, roles_of(study), steps)
-    explain = tuple(dict.fromkeys(study.explain))
-    return Plan(dataset, task, design, splits, recipe, validation, steps, warnings, explain, intake)
+        tunes = any(learner.estimator.grid for learner in recipe.learners)
+        once = tunes and not recipe.calibrates_on_inner_folds(splits[0])
+        yield ImputationStep(imputations=study.missing.imputations, cycles=CYCLES, donors=DONORS, tunes_on_one=once)
+
+
+def _validation(study: Study, task: Task, design: Design) -> Validation:
+    bootstrap = Bootstrap(**study.bootstrap.model_dump(), seed=study.seed)
+    if isinstance(design, Optimism):
+        return OptimismCorrection(task, design, bootstrap)
+    return HeldOut(task, design, bootstrap)
+
+
+def _intake(study: Study, table: Table, dataset: Dataset, final: Split, steps: Sequence[Step]) -> Intake:
+    by_horizon = []
+    for horizon in dataset.outcome.horizons:
+        steps_there = [step for step in steps if step.horizon in (None, horizon)]
+        by_horizon.append(describe_intake(dataset.at(horizon), final.train, table, roles_of(study), steps_there))
+    return merged(by_horizon)
+
+
+def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table | None = None) -> Plan:
+    """The plan, or else one error that lists every problem that could be found.
+
+    `frame` takes the place of the data file, and `table` is that file if it has been read already.
+    """
+    study, problems = located.study, Problems()
+    estimators = _estimators(located, problems)
+    with problems.needing():
+        keys = design_keys(study)
+        problems.add(clashes_of_keys(study, keys))
+        table = table or open_table(located, study.data, "data", frame)
+        notices = list(table.warnings)
+        dataset, steps = _read(located, table, notices)
+        task = _task(study, dataset)
+        problems.add(clashes_with_data(study, keys, dataset, task))
+        recipe = _recipe(study, estimators, table, dataset, task, problems)
+        design, splits = _design(study, keys, table, dataset, recipe, problems)
+        final = design.final(dataset)
+        sizes = {learner.name: parameters_of(learner, steps) for learner in recipe.learners}
+        steps += describe_sample_size(study, dataset, final.train, sizes)
+    problems.stop_if_any()
+
+    parameters = max(sizes.values(), default=0)
+    steps += [*describe_follow_up(study, table, dataset, splits), *recipe.describe(), task.describe()]
+    steps += _describe_imputation(study, recipe, splits)
+    for horizon in dataset.outcome.horizons:
+        data = dataset.at(horizon)
+        at_horizon = [
+            describe_design(design, data, splits, recipe.needs_calibration_rows, parameters),
+            *thinly_followed(study, data, splits),
+            *describe_subgroups(data, splits),
+            *absurd_logits(data),
+            *describe_rows(data, splits, chosen=study.characteristics is not None),
+            *_describe_weights(study, table, data, splits),
+        ]
+        steps += (step.keyed(horizon) for step in at_horizon)
+    return Plan(
+        dataset=dataset,
+        task=task,
+        design=design,
+        splits=splits,
+        recipe=recipe,
+        validation=_validation(study, task, design),
+        steps=steps,
+        explain=tuple(dict.fromkeys(study.explain)),
+        intake=_intake(study, table, dataset, final, steps),
+        warnings=list(slow_fits(recipe, design, splits, parameters)),
+        notices=notices,
+    )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from calibreport.core.dataset import tested_rows
 from calibreport.core.errors import blaming, listing
 from calibreport.core.outcomes import TimeToEvent
 from calibreport.data.assemble import read_outcome
@@ -13,9 +14,11 @@ from calibreport.data.roles import predictor_names
 from calibreport.data.supplied import expand
 from calibreport.data.table import Table
 from calibreport.inference.sample_size import for_development, for_validation
-from calibreport.models.basis import Formula
+from calibreport.models.formula import Formula
+from calibreport.models.learner import Learner
 from calibreport.reading.alerts import worth_saying
 from calibreport.results.alerts import Alert
+from calibreport.results.base import Step
 from calibreport.results.data_steps import EquationStep, ExternalDataStep, SuppliedStep, TableStep, WeightsStep
 from calibreport.results.modelling import ImputationStep, SampleSizeStep
 from calibreport.results.question import question_of
@@ -50,7 +53,8 @@ def warnings_of(profile: Profile) -> Iterator[str]:
 def _timed(column: str, outcome: TimeToEvent) -> Iterator[str]:
     follow_up = outcome.follow_up
     meanings = zip(outcome.statuses, ("censored", "the event", "a competing event"), strict=True)
-    yield f"Outcome: in {column!r}, " + "; ".join(f"{listing(own)} is {what}" for own, what in meanings if own) + "."
+    explained = "; ".join(f"{listing(codes)} is {what}" for codes, what in meanings if codes)
+    yield f"Outcome: in {column!r}, {explained}."
     yield f"  Times run from {follow_up.time.min():.4g} to {follow_up.time.max():.4g}."
     for horizon in follow_up.horizons:
         free, event, competing, lost = np.bincount(follow_up.at(horizon).states, minlength=4)
@@ -65,9 +69,11 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
     named: dict[str, Sequence[str | None]] = {"described": roles.characteristics, "subgroup": roles.subgroups}
     named |= {"cluster": [roles.cluster], "design": [roles.part_column], "weights": [roles.weights]}
     named["time"] = [roles.timing.time] if roles.timing else []
-    named["equation"] = [leaf[1] for one in roles.equations for term in one.terms for leaf in term.leaves]
+    named["equation"] = [leaf[1] for equation in roles.equations for term in equation.terms for leaf in term.leaves]
     named["rule"] = [leaf[1] for rule in roles.rules for leaf in rule.where.leaves]
-    named["prediction"] = [name for one in roles.supplied for run in one.runs() for name in expand(table, run).columns]
+    named["prediction"] = [
+        name for model in roles.supplied for run in model.runs() for name in expand(table, run).columns
+    ]
     role_of = {table.find(name, role): role for role, names in named.items() for name in names if name}
     sizes = [f"{name} ({size:,})" for name, size in zip(outcome.classes, np.bincount(outcome.codes), strict=False)]
     event = f"; the event is {outcome.event!r}" if outcome.event is not None else ""
@@ -101,35 +107,48 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
 
 
 def _sizes(step: SampleSizeStep, plan: Plan) -> Iterator[str]:
-    rows, tested = plan.design.final(plan.dataset).train, np.unique(np.concatenate([one.assess for one in plan.splits]))
+    rows = plan.design.final(plan.dataset).train
+    tested = tested_rows(plan.splits)
     for model, parameters in step.parameters.items():
         needed = max(for_development(parameters, step.rate, step.r2).values())
         basis = f"{parameters} parameters, R² {step.r2:.3f}"
         yield f"  To develop {model} ({basis}) takes {needed:,} rows; there are {len(rows):,}"
         if needed > len(rows):
-            yield f"  Warning: {Alert(code='small_sample', name=model, count=needed, value=len(rows))}"
+            yield f"  Warning: {Alert(code='small_sample', model=model, required=needed, available=len(rows))}"
     sizes = for_validation(float(plan.dataset.outcome.codes[tested].mean()), step.auc, None, step.widths)
     known = ", ".join(f"{size:,} rows for the {name}" for name, size in sizes.items() if size)
     yield f"  To validate takes {known}; {len(tested):,} are tested. The other criteria need the results"
 
 
+def _steps(plan: Plan) -> list[Step]:
+    """The plan's steps at the last horizon."""
+    return [step for step in plan.steps if step.horizon in (None, plan.dataset.outcome.horizon)]
+
+
+def _rows_kept(step: TableStep) -> Iterator[str]:
+    """A line for an external table, or for the study's own if it loses rows."""
+    lost = [f"{rule.n + rule.unknown:,} by {rule.rule!r}" for rule in step.ineligible]
+    if step.complete_case:
+        lost.append(f"{step.incomplete:,} incomplete")
+    name = f"External set {step.name}".strip() if isinstance(step, ExternalDataStep) else "Data"
+    if lost:
+        yield f"  {name}: {step.n:,} rows, without {', '.join(lost)}"
+    elif isinstance(step, ExternalDataStep):
+        yield f"  {name}: {step.n:,} rows"
+
+
 def _asked(study: Study, plan: Plan) -> Iterator[str]:
     """What the paper asks, and who is in it."""
-    recipe, fitted = plan.recipe, [learner.name for learner in plan.recipe.learners]
-    question = question_of(
-        study.manuscript(), recipe.models, list(recipe.calibrators)[1:], plan.dataset.rank_only, fitted
-    )
-    against = f" against {question.reference.model}" * (question.aim == "comparison")
+    recipe = plan.recipe
+    fitted = [learner.name for learner in recipe.learners]
+    question = question_of(study.manuscript(), recipe.models, recipe.calibrator_names, plan.dataset.rank_only, fitted)
+    against = f" against {question.reference.model}" if question.aim == "comparison" else ""
     yield f"  Aim: {question.aim}, of {question.models[0]}{against}, with the calibrator {question.judged}"
-    yield from [f"  Further thresholds: {list(plan.task.thresholds)}"] * bool(plan.task.thresholds)
-    for step in plan.steps:
+    if plan.task.thresholds:
+        yield f"  Further thresholds: {list(plan.task.thresholds)}"
+    for step in _steps(plan):
         if isinstance(step, TableStep):
-            name = f"External set {step.name}".strip() if isinstance(step, ExternalDataStep) else "Data"
-            lost = [f"{one.n + one.unknown:,} by {one.rule!r}" for one in step.ineligible]
-            lost += [f"{step.incomplete:,} incomplete"] * step.complete_case
-            yield from [f"  {name}: {step.n:,} rows" + f", without {', '.join(lost)}" * bool(lost)] * bool(
-                lost or name != "Data"
-            )
+            yield from _rows_kept(step)
         elif isinstance(step, WeightsStep):
             how = f"to a prevalence of {step.prevalence}" if step.prevalence else f"by {step.column!r}"
             yield f"  Weighted {how}; the effective size of the test data is {step.effective_n:,.0f}"
@@ -141,25 +160,39 @@ def _asked(study: Study, plan: Plan) -> Iterator[str]:
             yield f"  Missing predictors: {step.imputations} imputations inside each fit"
         elif isinstance(step, SampleSizeStep) and (step.asked or question.aim == "development"):
             yield from _sizes(step, plan)
-    yield from [f"  Explanations: {', '.join(plan.explain)}"] * bool(plan.explain)
+    if plan.explain:
+        yield f"  Explanations: {', '.join(plan.explain)}"
+
+
+def _model(learner: Learner) -> Iterator[str]:
+    tuned = "".join(f", tuning {name} over {values}" for name, values in learner.estimator.grid.items())
+    yield f"  Model {learner.name}{tuned}"
+    if learner.own_predictors:
+        yield f"    on {listing(learner.predictors, 12)}"
+    if isinstance(learner.encoder, Formula):
+        yield from (f"    a spline of {name}, knots: {knots}" for name, knots in learner.encoder.splines.items())
+        yield from (f"    the interaction of {first} with {second}" for first, second in learner.encoder.interactions)
+    if learner.selector.name:
+        yield f"    {learner.selector.summary()} inside each fit"
+
+
+def _supplied(step: SuppliedStep, classes: Sequence[str]) -> Iterator[str]:
+    runs = f", {step.runs} runs" if step.runs > 1 else ""
+    yield f"  Supplied predictions {step.name}, on the {step.scale} scale{runs}"
+    if len(step.columns) > 1:
+        for column, name in zip(step.columns[:12], classes, strict=False):
+            yield f"    {column} is for the class {name}"
 
 
 def _work(study: Study, plan: Plan) -> Iterator[str]:
-    first = plan.splits[0]
     yield "\nWhat will run:"
-    for model in plan.recipe.learners:
-        yield f"  Model {model.name}" + "".join(f", tuning {name} over {values}" for name, values in model.grid.items())
-        yield from [f"    on {listing(model.predictors or (), 12)}"] * model.own_predictors
-        formula = model.formula or Formula()
-        yield from (f"    a spline of {name}, knots: {knots}" for name, knots in formula.splines.items())
-        yield from (f"    the interaction of {first} with {second}" for first, second in formula.interactions)
-        yield from ["    backward elimination inside each fit"] * model.backward
-        yield from [f"    forward selection of up to {model.forward.most} inside each fit"] if model.forward else []
-    for step in (step for step in plan.steps if isinstance(step, SuppliedStep)):
-        yield f"  Supplied predictions {step.name}, on the {step.scale} scale" + f", {step.runs} runs" * (step.runs > 1)
-        pairs = zip(step.columns[:12], plan.dataset.outcome.classes, strict=False) if len(step.columns) > 1 else ()
-        yield from (f"    {column} is for the class {name}" for column, name in pairs)
-    yield f"  Calibrators: {', '.join(list(plan.recipe.calibrators)[1:]) or 'none'}"
+    for learner in plan.recipe.learners:
+        yield from _model(learner)
+    for step in _steps(plan):
+        if isinstance(step, SuppliedStep):
+            yield from _supplied(step, plan.dataset.outcome.classes)
+    yield f"  Calibrators: {', '.join(plan.recipe.calibrator_names) or 'none'}"
+    first = plan.splits[0]
     roles = {"train": first.train, "calibrate": first.calibrate, "test": first.assess}
     sizes = ", ".join(f"{len(rows):,} to {role}" for role, rows in roles.items() if len(rows))
     rounds = f"{len(plan.splits)} splits; rows in the first" if len(plan.splits) > 1 else "rows"
@@ -169,16 +202,12 @@ def _work(study: Study, plan: Plan) -> Iterator[str]:
     threshold = f"chosen {target}" if rule else plan.task.threshold
     yield f"  Bootstrap: {study.bootstrap.replicates:,} replicates; threshold {threshold}; seed {study.seed}"
     yield from _asked(study, plan)
+
+
+def _warnings(study: Study, plan: Plan) -> Iterator[str]:
+    threshold = None if plan.task.rule else plan.task.threshold
     alerts = [step for step in plan.steps if isinstance(step, Alert)]
-    alerts += [step for one in plan.earlier for step in one.steps if isinstance(step, Alert) and step not in alerts]
-    alerts += foreseen(
-        plan.dataset,
-        plan.recipe.learners,
-        plan.design,
-        plan.splits,
-        None if plan.task.rule else plan.task.threshold,
-        study.bootstrap.level,
-    )
+    alerts += foreseen(plan.dataset, plan.recipe.learners, plan.design, plan.splits, threshold, study.bootstrap.level)
     yield from (f"\nWarning: {warning}" for warning in [*plan.notices, *plan.warnings, *worth_saying(alerts)])
 
 
@@ -188,4 +217,6 @@ def review(located: Located) -> Iterator[str]:
         table = open_table(located, located.study.data, "data")
         yield f"Data: {_file(table)}"
         yield from _columns(located, table)
-        yield from _work(located.study, make_plan(located, table=table))
+        plan = make_plan(located, table=table)
+        yield from _work(located.study, plan)
+        yield from _warnings(located.study, plan)

@@ -1,6 +1,7 @@
 """The keys of a study file. They are a public format: add to them, and never rename one."""
 
 import json
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -17,7 +18,7 @@ from calibreport.study.keys.arms import (
     ModelKeys,
     PredictionKeys,
 )
-from calibreport.study.keys.horizons import check_horizons
+from calibreport.study.keys.horizons import problems_with_horizons
 from calibreport.study.keys.paper import About, AuthorKeys, ReportKeys
 from calibreport.study.keys.values import (
     Count,
@@ -32,6 +33,7 @@ from calibreport.study.keys.values import (
     entries,
     short,
 )
+from calibreport.study.problems import Problems
 
 
 class Data(Section):
@@ -212,19 +214,24 @@ class Study(Section):
     report: ReportKeys = ReportKeys()
     seed: Annotated[Count, Field(ge=0)] = 666
 
-    def check(self) -> None:
-        """The rules that join several keys."""
-        check_horizons(self)
+    def _clashes(self) -> Iterator[StudyError]:
+        yield from problems_with_horizons(self)
         if self.weights and self.prevalence:
-            raise StudyError("prevalence", "the study also has `weights`", "Keep one of the two.")
+            yield StudyError("prevalence", "the study also has `weights`", "Keep one of the two.")
         if not self.predictions and not self.models:
-            raise StudyError("models", "the list is empty", "Name a model, or give `predictions`.")
+            yield StudyError("models", "the list is empty", "Name a model, or give `predictions`.")
         if self.predictors is not None and self.exclude:
-            raise StudyError("exclude", "the study also has `predictors`", "Keep one of the two.")
+            yield StudyError("exclude", "the study also has `predictors`", "Keep one of the two.")
         calibrators = [NONE, *(entry.arm for entry in self.calibrators or [])]
         for key, names in (("models" if self.listed else "predictions", self.names), ("calibrators", calibrators)):
             if taken := [name for at, name in enumerate(names) if fold(name) in map(fold, names[:at])]:
-                raise StudyError(key, f"the name {taken[0]!r} is taken", "Give each entry its own `name`.")
+                yield StudyError(key, f"the name {taken[0]!r} is taken", "Give each entry its own `name`.")
+
+    def check(self) -> None:
+        """Refuses the keys that leave it unclear how to read the data. The plan checks all the others."""
+        problems = Problems()
+        problems.add(self._clashes())
+        problems.stop_if_any()
 
     @property
     def listed(self) -> list[ModelKeys]:

@@ -28,26 +28,27 @@ def _samples(dataset: Dataset, splits: list[Split]) -> Iterator[tuple[str, IntAr
             yield f"the external set {name!r}", np.flatnonzero(sets == name)
 
 
-def _check_between_horizons(follow_up: FollowUp, name: str, fewest: int) -> None:
+def _between_horizons(follow_up: FollowUp, name: str, fewest: int) -> Iterator[StudyError]:
     times = follow_up.time[follow_up.status == EVENT]
     for start, end in itertools.pairwise(follow_up.horizons):
         if 0 < (events := np.count_nonzero((times > start) & (times <= end))) < fewest:
             found = f"only {events} events of {name} lie between the horizons {start:g} and {end:g}"
-            raise StudyError("report.small_cells", found, "Remove one of those horizons.")
+            yield StudyError("report.small_cells", found, "Remove one of those horizons.")
 
 
-def check_sizes(dataset: Dataset, splits: list[Split], report: ReportKeys) -> None:
+def too_small(dataset: Dataset, splits: list[Split], report: ReportKeys) -> Iterator[StudyError]:
     for name, rows in _samples(dataset, splits):
         if len(rows) < FEWEST_ROWS:
             found = f"there are only {len(rows)} rows in {name}, so the results would all but give each one's values"
-            raise StudyError("design", found, f"Use at least {FEWEST_ROWS}.")
+            yield StudyError("design", found, f"Use at least {FEWEST_ROWS}.")
+            continue
         rarest = min(count for count in dataset.outcome.counts(rows) if count)
         if report.small_cells and rarest < report.small_cells:
             by = "" if dataset.outcome.horizon is None else f" by the horizon {dataset.outcome.horizon:g}"
             found = f"the rarest outcome{by} is in only {rarest} rows of {name}, and most measures give that count away"
-            raise StudyError("report.small_cells", found, "Use more rows, or a design that tests on all of them.")
+            yield StudyError("report.small_cells", found, "Use more rows, or a design that tests on all of them.")
         if report.small_cells and isinstance(dataset.outcome, TimeToEvent):
-            _check_between_horizons(dataset.outcome.follow_up.take(rows), name, report.small_cells)
+            yield from _between_horizons(dataset.outcome.follow_up.take(rows), name, report.small_cells)
     if report.small_cells and report.primary_measure in ("accuracy", "net_benefit"):
         found = f"{report.primary_measure} is made of counts that `report.small_cells` may have to withhold"
-        raise StudyError("report.primary_measure", found, "Choose another.")
+        yield StudyError("report.primary_measure", found, "Choose another.")

@@ -100,7 +100,7 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
     dataset = replace(dataset, prevalence=located.study.prevalence)
     if not roles.cluster:
         alerts = repeated_identifiers(table, dataset.source_rows)
-        steps += [alert for alert in alerts if fold(alert.name) != fold(roles.part_column)][:1]
+        steps += [alert for alert in alerts if fold(alert.subject) != fold(roles.part_column)][:1]
     steps += leaking_predictors(dataset)
     if dataset.outcome.kind == "multiclass" and not roles.supplied and not roles.classes:
         codes = [name for name in dataset.outcome.classes if name in USUAL_CODES and len(dataset.outcome.classes) < 9]

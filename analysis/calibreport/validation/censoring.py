@@ -37,11 +37,11 @@ def depends_on_risk(dataset: Dataset, model: str, rows: IntArray, scores: FloatA
         follow_up = dataset.outcome.follow_up
         distinct, first = np.unique(rows, return_index=True)
         if (p := _dependence(follow_up.take(distinct), rankdata(scores[first]) / len(first))) < SUSPECT:
-            yield Alert(code="dependent_censoring", name=model, value=p, high=follow_up.horizon)
+            yield Alert(code="dependent_censoring", model=model, p_value=p, horizon=follow_up.horizon)
 
 
 def few_followed(follow_up: FollowUp, unit: str) -> Iterator[Alert]:
     weights = follow_up.censoring.weights
     if weights.max() > HEAVY:
         count = int((follow_up.states[follow_up.strata == follow_up.strata[weights.argmax()]] == FREE).sum())
-        yield Alert(code="few_followed", name=unit, count=count, value=weights.max(), high=follow_up.horizon)
+        yield Alert(code="few_followed", unit=unit, rows=count, weight=weights.max(), horizon=follow_up.horizon)

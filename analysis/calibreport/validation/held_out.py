@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from calibreport.core.dataset import Dataset, Split
+from calibreport.core.outcomes import Horizon
 from calibreport.core.pooled import Pooled
 from calibreport.execution.workers import Workers
 from calibreport.fitting.arms import FittedArm
 from calibreport.fitting.develop import Developer
+from calibreport.fitting.horizons import Arms
 from calibreport.results import BOUNDED, NONE, WHOLE, Arm, Estimate, Note
 from calibreport.results.findings import Findings, Keys, keys_of
 from calibreport.results.records import BETWEEN_RUNS
@@ -60,9 +62,21 @@ class HeldOut:
     plots: bool = True
     """Without them, only what has an interval is computed, which is all that a simulation needs."""
 
-    def run(self, developer: Developer, splits: Sequence[Split], arms: list[FittedArm], workers: Workers) -> Findings:
-        dataset, asked, found = developer.dataset, self.bootstrap.refit, Findings()
-        refits = developer.recipe.calibrates and (self.design.mutual if asked == "auto" else asked == "calibrator")
+    def run(
+        self, developer: Developer, splits: Sequence[Split], arms: Arms, workers: Workers
+    ) -> dict[Horizon, Findings]:
+        asked = self.design.mutual if self.bootstrap.refit == "auto" else self.bootstrap.refit == "calibrator"
+        refits = asked and developer.recipe.calibrates
+        return {
+            horizon: self._at_one_horizon(developer.dataset.at(horizon), splits, arms[horizon], workers, refits)
+            for horizon in arms
+        }
+
+    def _at_one_horizon(
+        self, dataset: Dataset, splits: Sequence[Split], arms: list[FittedArm], workers: Workers, refits: bool
+    ) -> Findings:
+        """`refits` says whether each replicate refits the calibrators."""
+        found = Findings()
         replicator = self.bootstrap.over(dataset, splits, workers)
         by_rows, level = _single_clusters(dataset), self.bootstrap.level
         assessor = _Assessor(self, dataset, replicator, refits, found)
@@ -98,8 +112,8 @@ class _Assessor:
 
     def _refit_replicates(self, arm: FittedArm) -> int:
         total = self.asked.bootstrap.replicates
-        every = arm.folds[0].calibrator.parameters() or not self.asked.design.shares_rows
-        return total if every else min(total, VARIANCE_REPLICATES)
+        needs_all = arm.folds[0].calibrator.parameters() or not self.asked.design.shares_rows
+        return total if needs_all else min(total, VARIANCE_REPLICATES)
 
     def _refit_folds(self, arm: FittedArm) -> Values:
         """Adds the calibrator's parameters. Under cross-validation, returns the errors of the proper scores."""
@@ -110,11 +124,11 @@ class _Assessor:
         parameters = {}
         if jobs and all(jobs):
             fewer, label = self.replicator.first(self._refit_replicates(arm)), f"Refitting {arm.arm.calibrator}"
-            each = [fewer.run(job, len(dataset), label)[0] for job in jobs if job]
-            parameters = {index: refits for (kind, index), refits in each[0].items() if kind == PARAMETERS}
+            by_run = [fewer.run(job, len(dataset), label)[0] for job in jobs if job]
+            parameters = {index: refits for (kind, index), refits in by_run[0].items() if kind == PARAMETERS}
             lacking = np.full(self.asked.bootstrap.replicates - fewer.resampling.replicates, np.nan)
-            for key in (key for key in each[0] if key[0] != PARAMETERS):
-                values[key] = np.append(np.mean([run[key] for run in each], axis=0), lacking)
+            for key in (key for key in by_run[0] if key[0] != PARAMETERS):
+                values[key] = np.append(np.mean([run[key] for run in by_run], axis=0), lacking)
         self.found.parameters += parameters_of(dataset, arm, self.replicator, parameters)
         return values
 
@@ -154,7 +168,7 @@ class _Assessor:
             yield draws, limits_of(draws, level).noting(remarks if measure.classifies else ())
 
     def _add_plots(self, keys: Keys, arm: FittedArm, pooled: Pooled, target: Target) -> None:
-        """For the whole sample or an external set, whose predictions are `pooled`."""
+        """Adds the plots of the whole sample or an external set, whose predictions are `pooled`."""
         task, found, dataset, shown = self.asked.task, self.found, self.dataset, target.plotted
         task.add_plots(found, keys, shown, target.size.repeats)
         if arm.rank_only:
@@ -186,7 +200,7 @@ class _Assessor:
             )
 
     def _assess(self, targets: Iterable[Target], arm: FittedArm, pooled: Pooled, *values: Values) -> Assessed:
-        """`values` are those of the bootstrap, the jackknife and the refits."""
+        """Each target's estimates and limits. `values` are those of the bootstrap, the jackknife and the refits."""
         assessed: Assessed = {}
         for target in targets:
             for draws, limits in self._summarise(target, *values):
@@ -210,7 +224,8 @@ class _Assessor:
 
         Where the calibrator keeps the order, the measures of ranks take the `uncalibrated` arm's replicates.
         """
-        task, errors, pooled = self.asked.task, self._refit_folds(arm) if arm.calibrated else {}, arm.pool("assess")
+        task, pooled = self.asked.task, arm.pool("assess")
+        errors = self._refit_folds(arm) if arm.calibrated else {}
         apart_from = {stratum for column in skipped for stratum in levels_of(self.dataset, column)}
         targets = [target for target in task.targets(self.dataset, pooled) if target.stratum not in apart_from]
         classes, alone = task.class_targets(self.dataset, pooled, targets[0]) if self.asked.plots else ([], iter(()))
@@ -224,7 +239,8 @@ class _Assessor:
         for key, draws in same.items():
             bootstrap[key], jackknife[key] = draws.bootstrap, draws.jackknife
         if arm.calibrated:
-            bootstrap |= (apart := self._refit_apart(arm, jackknife))
+            apart = self._refit_apart(arm, jackknife)
+            bootstrap |= apart
             replicates = self._refit_replicates(arm)
             self.found.steps.append(
                 RefitStep(**arm.arm._asdict(), refitted=bool(errors or apart), replicates=replicates)

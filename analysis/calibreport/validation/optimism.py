@@ -15,10 +15,13 @@ import numpy as np
 from calibreport.core.arrays import FloatArray, mean_of_existing
 from calibreport.core.dataset import Dataset, Split
 from calibreport.core.errors import StudyError
+from calibreport.core.outcomes import Horizon
 from calibreport.core.pooled import Pooled
 from calibreport.execution.workers import Workers, progress
 from calibreport.fitting.arms import FittedArm
 from calibreport.fitting.develop import Developer
+from calibreport.fitting.horizons import Arms
+from calibreport.fitting.recipe import Recipe
 from calibreport.inference.intervals import Interval, abcloc
 from calibreport.measures.registry import Measure
 from calibreport.results import CORRECTED, OUT_OF_BAG, WHOLE, Arm, Difference, Estimate, Note, Stratum
@@ -64,10 +67,11 @@ def _measure(dataset: Dataset, task: Task, pooled: Pooled) -> Values:
 
 
 def _sample(dataset: Dataset, task: Task, arm: FittedArm) -> _Sample:
-    drawn, every = arm.pool("train"), arm.pool("assess")
-    own, original = _measure(dataset, task, drawn), _measure(dataset, task, every)
-    left_out = _measure(dataset, task, every.take(~np.isin(every.rows, drawn.rows)))
-    return _Sample({key: value - original[key] for key, value in own.items()}, left_out, original)
+    drawn, all_rows = arm.pool("train"), arm.pool("assess")
+    in_sample = _measure(dataset, task, drawn)
+    original = _measure(dataset, task, all_rows)
+    left_out = _measure(dataset, task, all_rows.take(~np.isin(all_rows.rows, drawn.rows)))
+    return _Sample({key: value - original[key] for key, value in in_sample.items()}, left_out, original)
 
 
 def _usable(dataset: Dataset, split: Split, folds: int) -> bool:
@@ -109,31 +113,36 @@ def _mean(measure: Measure, values: FloatArray, code: NoteCode) -> dict[str, Any
     return {"estimate": estimate, "notes": [Note(code=code), *missing], "undefined_replicates": undefined}
 
 
-def _covered(developer: Developer, arm: FittedArm) -> list[str]:
+def _covered(dataset: Dataset, recipe: Recipe, arm: FittedArm) -> list[str]:
     """The measures whose approximate interval was measured to cover, for an arm like this one."""
-    dataset = developer.dataset
-    learner = next((one for one in developer.recipe.learners if one.name == arm.arm.model), None)
-    plain = (
-        learner
-        and learner.formula
-        and not (learner.selects or learner.imputation or arm.folds[0].scored.facts["firth"])
-    )
-    if not plain or arm.calibrated or dataset.clustered or dataset.fitting_weights(dataset.rows) is not None:
+    learner = next((learner for learner in recipe.learners if learner.name == arm.arm.model), None)
+    if not (learner and learner.estimator.kind.formula):
         return []
-    enough = dataset.outcome.counts(dataset.rows).min() >= FEWEST_FOR_AUC
-    return ["brier", "log_loss", "calibration_slope", "oe_ratio", *["auc"] * int(enough)]
+    if learner.selects or learner.imputer.count or arm.folds[0].scored.facts["firth"] or arm.calibrated:
+        return []
+    if dataset.clustered or dataset.fitting_weights(dataset.rows) is not None:
+        return []
+    measures = ["brier", "log_loss", "calibration_slope", "oe_ratio"]
+    return [*measures, "auc"] if dataset.outcome.counts(dataset.rows).min() >= FEWEST_FOR_AUC else measures
 
 
 def _add_arm(
-    found: Findings, developer: Developer, task: Task, arm: FittedArm, samples: list[_Sample], level: float
+    found: Findings,
+    dataset: Dataset,
+    task: Task,
+    arm: FittedArm,
+    samples: list[_Sample],
+    covered: list[str],
+    level: float,
 ) -> Estimates:
-    dataset, covered = developer.dataset, _covered(developer, arm)
+    """Adds an arm's corrected and out-of-bag estimates, with an interval for the `covered` measures."""
     estimates = {}
     for target in task.targets(dataset, arm.pool("assess")):
         apparent, size = target.estimates(), target.size
         for measure in target.measures:
             key = target.stratum, measure.name
-            optimism, left_out, original = np.array([[values.get(key, np.nan) for values in one] for one in samples]).T
+            by_sample = [[values.get(key, np.nan) for values in sample] for sample in samples]
+            optimism, left_out, original = np.array(by_sample).T
             corrected = _mean(measure, apparent[measure.name] - optimism, "corrected")
             whole = target.stratum == WHOLE and np.isfinite(optimism).all() and len(samples) >= _FEWEST_SAMPLES
             if whole and measure.name in covered and corrected["estimate"] is not None:
@@ -156,17 +165,34 @@ def _add_arm(
 
 def _differences(task: Task, arms: list[FittedArm], estimates: dict[Arm, Estimates]) -> Iterator[Difference]:
     for arm, reference in comparisons(arms):
-        for (partition, stratum, name), own in estimates[arm.arm].items():
-            other = estimates[reference.arm][partition, stratum, name]
-            row = dict(own) | against(reference.arm)
-            row |= Limits(notes=(Note(code="corrected"),)).fields() if own.interval else {}
-            if own.estimate is None or other.estimate is None:
-                row |= {"estimate": None, "notes": own.notes if own.estimate is None else other.notes}
-            elif unchanged(task, task.measures[name], arm, reference, stratum) and own.estimate == other.estimate:
-                row |= EXACT.fields() | {"estimate": 0, "undefined_replicates": own.undefined_replicates}
+        for (partition, stratum, name), first in estimates[arm.arm].items():
+            second = estimates[reference.arm][partition, stratum, name]
+            row = dict(first) | against(reference.arm)
+            if first.interval:
+                row |= Limits(notes=(Note(code="corrected"),)).fields()
+            if first.estimate is None or second.estimate is None:
+                row |= {"estimate": None, "notes": first.notes if first.estimate is None else second.notes}
+            elif unchanged(task, task.measures[name], arm, reference, stratum) and first.estimate == second.estimate:
+                row |= EXACT.fields() | {"estimate": 0, "undefined_replicates": first.undefined_replicates}
             else:
-                row["estimate"] = own.estimate - other.estimate
+                row["estimate"] = first.estimate - second.estimate
             yield Difference(**row)
+
+
+class _Tally:
+    """What the bootstrap samples have shown so far, at one horizon."""
+
+    def __init__(self, dataset: Dataset, task: Task, arms: list[FittedArm]) -> None:
+        self.dataset, self._task, self.arms = dataset, task, arms
+        watched = slice(None, None, 1 + len(dataset) // _WATCHED_ROWS)
+        self.risks_of = {arm.arm: _watcher(task, arm, watched) for arm in arms}
+        self.samples: dict[Arm, list[_Sample]] = defaultdict(list)
+        self.risks: dict[Arm, list[FloatArray]] = defaultdict(list)
+
+    def add(self, resampled: list[FittedArm]) -> None:
+        for arm in resampled:
+            self.samples[arm.arm].append(_sample(self.dataset, self._task, arm))
+            self.risks[arm.arm].append(self.risks_of[arm.arm](arm))
 
 
 @dataclass(frozen=True)
@@ -174,40 +200,40 @@ class OptimismCorrection:
     task: Task
     design: Optimism
     bootstrap: Bootstrap
-    """For the calibrators' parameters."""
+    """It gives the intervals of the calibrators' parameters."""
 
-    def _samples(self, developer: Developer) -> list[Split]:
-        dataset, recipe = developer.dataset, developer.recipe
-        samples = [
-            one for one in self.design.resamples(dataset, recipe.seed) if _usable(dataset, one, recipe.tuning.folds)
-        ]
+    def _samples(self, dataset: Dataset, recipe: Recipe) -> list[Split]:
+        drawn = self.design.resamples(dataset, recipe.seed)
+        samples = [sample for sample in drawn if _usable(dataset, sample, recipe.tuning.folds)]
         if len(samples) < max(self.design.replicates / 2, 2):
-            raise StudyError(
-                "design", "most bootstrap samples hold too few of the rarest class", "More data are needed."
-            )
+            found = "most bootstrap samples hold too few of the rarest class"
+            raise StudyError("design", found, "More data are needed.")
         return samples
 
-    def run(self, developer: Developer, splits: Sequence[Split], arms: list[FittedArm], workers: Workers) -> Findings:
-        dataset, task, samples, found = developer.dataset, self.task, self._samples(developer), Findings()
-        watched = slice(None, None, 1 + len(dataset) // _WATCHED_ROWS)
-        risk_of = {arm.arm: _watcher(task, arm, watched) for arm in arms}
-        measured: dict[Arm, list[_Sample]] = defaultdict(list)
-        risks: dict[Arm, list[FloatArray]] = defaultdict(list)
-        for resampled in progress(developer.each(samples), len(samples), "Optimism"):
-            for arm in resampled:
-                measured[arm.arm].append(_sample(dataset, task, arm))
-                risks[arm.arm].append(risk_of[arm.arm](arm))
-        estimates = {
-            arm.arm: _add_arm(found, developer, task, arm, measured[arm.arm], self.bootstrap.level) for arm in arms
-        }
+    def _summarise(self, tally: _Tally, recipe: Recipe, splits: Sequence[Split], workers: Workers) -> Findings:
+        dataset, found, estimates = tally.dataset, Findings(), {}
         replicator = self.bootstrap.over(dataset, splits, workers)
-        for arm in arms:
-            keys, first, others = keys_of(arm.arm, CORRECTED), risk_of[arm.arm](arm), np.array(risks[arm.arm])
-            found.add_curve(keys, "instability", _instability(first, others))
-            found.add_statistic(keys, "instability", {"mean_absolute_difference": np.abs(others - first).mean()})
+        for arm in tally.arms:
+            samples, covered = tally.samples[arm.arm], _covered(dataset, recipe, arm)
+            estimates[arm.arm] = _add_arm(found, dataset, self.task, arm, samples, covered, self.bootstrap.level)
+        for arm in tally.arms:
+            keys = keys_of(arm.arm, CORRECTED)
+            original, resampled = tally.risks_of[arm.arm](arm), np.array(tally.risks[arm.arm])
+            found.add_curve(keys, "instability", _instability(original, resampled))
+            found.add_statistic(keys, "instability", {"mean_absolute_difference": np.abs(resampled - original).mean()})
             if arm.calibrated:
                 found.parameters += parameters_of(dataset, arm, replicator, {})
-        found.differences += _differences(task, arms, estimates)
+        found.differences += _differences(self.task, tally.arms, estimates)
         found.steps.append(replicator.describe(refit=False))
         found.steps.append(OptimismStep(used=len(samples), discarded=self.design.replicates - len(samples)))
         return found
+
+    def run(
+        self, developer: Developer, splits: Sequence[Split], arms: Arms, workers: Workers
+    ) -> dict[Horizon, Findings]:
+        samples = self._samples(developer.dataset, developer.recipe)
+        tallies = {horizon: _Tally(developer.dataset.at(horizon), self.task, arms[horizon]) for horizon in arms}
+        for resampled in progress(developer.each(samples), len(samples), "Optimism"):
+            for horizon, tally in tallies.items():
+                tally.add(resampled[horizon])
+        return {at: self._summarise(tally, developer.recipe, splits, workers) for at, tally in tallies.items()}

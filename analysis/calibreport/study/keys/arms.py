@@ -31,6 +31,12 @@ def _list_calibrators(schema: dict[str, Any]) -> None:
     schema["enum"] = [kind for kind in CALIBRATORS if kind != NONE]
 
 
+def _list_selectors(schema: dict[str, Any]) -> None:
+    from calibreport.models.selectors import by_name
+
+    schema["enum"] = sorted(name for name, selector in by_name().items() if not selector.needs_most)
+
+
 if TYPE_CHECKING:
     ModelKind = str
 else:
@@ -60,7 +66,7 @@ class ModelKeys(Section):
     """For an SVM: the logistic function of its margin, or internal Platt scaling."""
     predictors: Annotated[Texts, Field(min_length=1)] | None = None
     """Its own predictors, in place of the study's."""
-    select: Literal["backward"] | ForwardKeys | None = None
+    select: Annotated[str, Field(json_schema_extra=_list_selectors)] | ForwardKeys | None = None
     """Chooses among the predictors, inside each fit. `backward` is for a regression."""
     splines: dict[Text, Knots] = {}
     """For regression: a predictor's number of knots, or their positions."""
@@ -80,26 +86,27 @@ class ModelKeys(Section):
     @classmethod
     def _own_estimator_as_kind(cls, keys: Any) -> Any:
         kind = keys.get("kind") if isinstance(keys, dict) else None
-        own = hasattr(kind, "fit") or (isinstance(kind, str) and re.search("[.:]", kind))
-        return {**keys, "kind": None, "estimator": kind} if own and "estimator" not in keys else keys
+        is_own = hasattr(kind, "fit") or (isinstance(kind, str) and re.search("[.:]", kind))
+        return {**keys, "kind": None, "estimator": kind} if is_own and "estimator" not in keys else keys
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if (self.kind is None) == (self.estimator is None):
             raise ValueError("give either `kind` or `estimator`")
-        published = {"terms", "refit", "intercept"} | ({"risks"} if self.kind == "points" else set())
-        own = (
-            {"splines", "interactions", "reference"}
-            if self.kind in ("regression", "cox")
-            else {"estimator", "params", "tune", "probability"}
-        )
-        allowed = published if self.published else {"predictors", "select", *own}
-        if self.select == "backward" and self.kind != "regression":
-            raise ValueError("`select: backward` is for `kind: regression`; any model takes `select: {forward: 5}`")
+        if self.kind == "equation":
+            allowed = {"terms", "refit", "intercept"}
+        elif self.kind == "points":
+            allowed = {"terms", "refit", "intercept", "risks"}
+        elif self.kind and KINDS[self.kind].formula:
+            allowed = {"predictors", "select", "splines", "interactions", "reference"}
+        else:
+            allowed = {"predictors", "select", "estimator", "params", "tune", "probability"}
         if foreign := sorted(self.model_fields_set - {"kind", "name", *allowed}):
             raise ValueError(f"{self.kind or 'an estimator'} has no key `{foreign[0]}`")
-        if self.published and (not self.terms or (self.kind == "equation" and self.intercept is None)):
-            raise ValueError(f"{self.kind} needs `terms`" + " and an `intercept`" * (self.kind == "equation"))
+        if self.kind == "equation" and (not self.terms or self.intercept is None):
+            raise ValueError("equation needs `terms` and an `intercept`")
+        if self.kind == "points" and not self.terms:
+            raise ValueError("points needs `terms`")
         return self
 
     @property
@@ -113,8 +120,8 @@ class ModelKeys(Section):
 
     @property
     def arm(self) -> str:
-        own = self.estimator
-        path = own if isinstance(own, str) else getattr(own, "__name__", type(own).__name__)
+        given = self.estimator
+        path = given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
         return self.name or self.kind or re.split("[.:]", path)[-1]
 
 

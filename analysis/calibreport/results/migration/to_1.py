@@ -1,4 +1,4 @@
-"""Completes a `results.json` of release 0.1.0 with what later releases record.
+"""From format 0 to 1: adds the facts that release 0.1.0 had in its code, and not in its results.
 
 Everything here is as that release had it, and must not follow later changes to the code.
 """
@@ -91,9 +91,6 @@ def _facts(kind: str, method: str) -> dict[str, Any]:
 
 
 def migrate(saved: dict[str, Any]) -> dict[str, Any]:
-    """`saved` is changed in place. The files of 0.1.0 are those that name no task."""
-    if "task" in saved:
-        return saved
     saved["task"] = "binary" if len(saved["classes"]) == 2 else "multiclass"
     for measure in [*saved["measures"], *saved.get("class_measures", [])]:
         measure |= _measure(measure["name"])

@@ -1,4 +1,4 @@
-"""Works out how to read new rows from stored files that do not say so, as those up to release 0.2.0 do not."""
+"""Works out how to read new rows from stored files that do not say so, as those before format 2 do not."""
 
 from collections.abc import Iterator
 
@@ -37,7 +37,7 @@ def _inputs(results: Results, predictors: dict[str, Column], described: dict[str
 
 
 def _predictions(results: Results, described: dict[str, Variable]) -> Iterator[Column]:
-    for step in (step for one in results.by_horizon for step in one.steps_of(SuppliedStep)):
+    for step in results.steps_of(SuppliedStep):
         if step.scale == "percent" and len(step.columns) == 1 and step.name in described:
             quartiles = [own for own in described[step.name].quartiles if own]
             passed = min(sum(value > 0.01 for value in own) for own in quartiles)
@@ -51,7 +51,7 @@ def intake_from(equations: list[Equation], results: Results | None) -> Intake:
     predictors = {one.name: _predictor(one, bool(data and one.name in data.percentages)) for one in given}
     if not (results and data):
         return Intake(predictors=list(predictors.values()))
-    described = {one.name: one for one in results.steps_of(CharacteristicsStep)[0].variables}
+    described = {one.name: one for one in results.steps_of(CharacteristicsStep)[-1].variables}
     outcome = {fold(data.outcome), *(fold(step.time) for step in results.steps_of(FollowUpStep))}
     rules = [
         Eligibility(where=one.rule, otherwise=one.reason)

@@ -1,0 +1,1 @@
+"""Unpenalised regressions on the terms of a formula, and what they say of their predictors."""

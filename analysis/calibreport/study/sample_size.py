@@ -1,0 +1,34 @@
+"""What a study anticipates, from which Riley's criteria give the sample size that it needs."""
+
+from calibreport.core.arrays import IntArray
+from calibreport.core.dataset import Dataset
+from calibreport.core.errors import StudyError
+from calibreport.inference.sample_size import DEFAULT_SHARE, largest_r2, r2_of_auc
+from calibreport.results.base import Step
+from calibreport.results.modelling import SampleSizeStep
+from calibreport.study.schema import SampleSizeKeys, Study
+
+
+def describe_sample_size(study: Study, dataset: Dataset, rows: IntArray, parameters: dict[str, int]) -> list[Step]:
+    """`rows` are those of the final models. What is anticipated never comes from a fit."""
+    keys = study.sample_size or SampleSizeKeys()
+    if dataset.outcome.kind != "binary":
+        return []
+    rate = float(dataset.outcome.codes[rows if parameters else dataset.rows].mean())
+    if keys.auc and keys.r2:
+        raise StudyError("sample_size", "it has both `auc` and `r2`", "Keep one of the two.")
+    r2 = keys.r2 or (r2_of_auc(keys.auc, rate) if keys.auc else DEFAULT_SHARE * largest_r2(rate))
+    if r2 >= largest_r2(rate):
+        found = f"with {rate:.1%} events, the Cox-Snell R² cannot exceed {largest_r2(rate):.3f}"
+        raise StudyError("sample_size.r2", found, "Nagelkerke's R² must first be multiplied by that.")
+    step = SampleSizeStep(
+        asked=study.sample_size is not None,
+        r2=r2,
+        r2_from="r2" if keys.r2 else "auc" if keys.auc else "default",
+        auc=keys.auc,
+        share=DEFAULT_SHARE,
+        rate=rate,
+        parameters=parameters,
+        widths=keys.widths.model_dump(),
+    )
+    return [step]
