@@ -64,7 +64,8 @@ def lines_of(file):
         with np.load(file) as arrays:
             return [f"{name} {values.tolist()}" for name, values in arrays.items()]
     if file.suffix != ".json":
-        return file.read_text(encoding="utf-8").splitlines()
+        lines = file.read_text(encoding="utf-8").splitlines()
+        return [line for line in lines if line.strip() and "%|" not in line]  # Progress bars follow the clock.
     if file.name != "results.json":
         return json.dumps(json.loads(file.read_bytes()), indent=1, sort_keys=True).splitlines()
     lines = []

@@ -44,7 +44,7 @@ def test_changing_test_outcomes_changes_no_test_risk(design, tmp_path):
     codes[unseen] = 1 - codes[unseen]
 
     def predicted(dataset):
-        arms = Developer(dataset, plan.recipe, FitRunner(dataset, Workers(1))).arms([split])
+        arms = Developer(dataset, plan.recipe, FitRunner(dataset, Workers(1))).arms([split])[None]
         return [[one.scores.values.tolist(), one.positive.tolist()] for one in (arm.pool("assess") for arm in arms)]
 
     assert plan.dataset.features.c.iloc[unseen].isna().any()

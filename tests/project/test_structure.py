@@ -8,10 +8,9 @@ from pydantic import ValidationError
 
 from calibreport.calibrators.catalogue import KINDS
 from calibreport.core.bundle import BUNDLE, PACKAGE
-from calibreport.core.outputs import RESULT_FILES
 from calibreport.reading import limitations
 from calibreport.report.styles import STYLES
-from calibreport.results import Note, Results, tables
+from calibreport.results import Note, Results
 from calibreport.results.alerts import WARNINGS, AlertCode
 from calibreport.results.headlines import TaskName
 from calibreport.results.notes import SENTENCES, NoteCode
@@ -54,10 +53,6 @@ def test_every_code_and_calibrator_has_its_sentence():
     assert set(get_args(AlertCode)) == set(WARNINGS) == defined_in("phrases/alerts")
     assert set(get_args(NoteCode)) == set(SENTENCES)
     assert set(KINDS) - {"none"} <= defined_in("phrases/calibrators")
-
-
-def test_every_table_is_a_result_file():
-    assert {f"{name}.csv" for name in tables.COLUMNS} <= set(RESULT_FILES)
 
 
 def test_a_misspelt_step_or_note_is_refused():

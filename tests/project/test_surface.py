@@ -7,7 +7,7 @@ import re
 import calibreport
 from calibreport import calibrators, measures
 from calibreport.cli import commands
-from calibreport.results import tables
+from calibreport.results.contents import TABLES
 from calibreport.study.schema import schema_text
 from helpers import ROOT
 
@@ -47,7 +47,8 @@ def in_files():
             yield f"key {section}.{key}"
             for choices in re.findall(r'"(?:enum": \[([^]]*)|const": ("[^"]*"))', json.dumps(rule)):
                 yield from (f"key {section}.{key}: {value}" for value in json.loads(f"[{''.join(choices)}]"))
-    for name, columns in tables.COLUMNS.items():
+    for name, table in TABLES.items():
+        columns = table.columns.removesuffix(" horizon").split()
         yield from (f"column {name} {at} {column}" for at, column in enumerate(columns))
 
 
@@ -64,5 +65,5 @@ def test_nothing_is_public_by_accident():
 
 def test_the_reference_names_every_command_and_python_name():
     page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-    names = [*calibreport.__all__, *calibrators.__all__, *measures.__all__, *tables.COLUMNS]
+    names = [*calibreport.__all__, *calibrators.__all__, *measures.__all__, *TABLES]
     assert [name for name in [*names, *(f"calibreport {one}" for one in commands.commands)] if name not in page] == []

@@ -15,7 +15,7 @@ HALF = np.arange(400) % 2
 
 def alerts(table, outcome="y", **keys):
     plan = make_plan(load_study({"outcome": outcome, **keys}), table)
-    return {step.name: step.code for step in plan.steps if isinstance(step, Alert)}
+    return {step.column: step.code for step in plan.steps if isinstance(step, Alert)}
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,19 @@ def holds(whole, part):
 
 
 def opens_whole(folder):
-    return holds(json.loads(Results.read(folder).to_json()), json.loads((folder / "results.json").read_bytes()))
+    """Whether every value of the file is there at its horizon. An alert's fields have other names now."""
+    saved, opened = json.loads((folder / "results.json").read_bytes()), Results.read(folder)
+    for then, results in zip([*saved.pop("earlier", []), saved], opened.by_horizon, strict=True):
+        now = json.loads(results.to_json()) | {"format_version": 1, "horizon": results.horizon, "earlier": []}
+        if then is not saved:  # These stood in the copy as they were before the study's prose was added.
+            del then["manuscript"]
+        for content in (then, now):
+            for step in (step for step in content["steps"] if step["kind"] == "alert"):
+                step["facts"] = sorted(str(float(x) if isinstance(x, int) else x) for x in step["facts"].values())
+            content["coefficients"] = sorted(content.get("coefficients", []), key=lambda record: record["model"])
+        if not holds(now, then):
+            return False
+    return True
 
 
 def test_every_study_key_of_format_1_still_loads(tmp_path):

@@ -7,8 +7,6 @@ import time
 from dataclasses import fields, replace
 
 import pytest
-from calibreport.models.basis import Formula
-from calibreport.models.selection import Forward
 from distributed import Client
 from sklearn.linear_model import LogisticRegression
 
@@ -18,7 +16,7 @@ from calibreport.execution.workers import Workers
 from calibreport.fitting import store as fit_store
 from calibreport.fitting.fits import Fit
 from calibreport.models.imputation import Imputation
-from calibreport.models.preprocess import Preprocessing
+from calibreport.models.selectors.forward import Forward
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
 from helpers import QUICK, TIMED, command, features, risks, times, write_study
@@ -57,21 +55,13 @@ def test_all_of_a_learner_but_its_name_is_in_the_key_of_its_fits(tmp_path):
         return len(list(tmp_path.rglob("*.npz")))
 
     changes = {
-        "kind": replace(learner.kind, margin=False),
-        "prototype": LogisticRegression(C=3),
-        "params": {"C": 3},
-        "grid": {"C": [5, 6]},
-        "internal_platt": True,
-        "preprocessing": Preprocessing(imputation="mean"),
+        "imputer": Imputation(2, 0),
+        "selector": Forward(1, 2, 0),
+        "estimator": replace(learner.estimator, prototype=LogisticRegression(C=3)),
         "predictors": ("a",),
         "own_predictors": True,
-        "prevalence": 0.1,
-        "formula": Formula(),
-        "backward": True,
-        "forward": Forward(1, 2, 0),
-        "imputation": Imputation(2, 0),
     }
-    assert {"name", *changes} == {field.name for field in fields(learner)}
+    assert {"name", "encoder", *changes} == {field.name for field in fields(learner)}
     assert (files_after(), files_after(name="Renamed")) == (1, 1)
     assert [files_after(**{name: value}) for name, value in changes.items()] == list(range(2, 15))
 

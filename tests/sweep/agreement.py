@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from calibreport.report.inline import quotable, spelled
-from calibreport.results.tables import COLUMNS
+from calibreport.results.contents import TABLES
 from sweep.wording import texts_of
 
 _NAMING = ["model", "calibrator", "partition", "subgroup", "class", "measure"]
@@ -41,14 +41,11 @@ def _assert_same(first, second, columns, what):
 
 
 def files_and_python_agree(trial):
-    for name in (name for name in COLUMNS if (trial.output / f"{name}.csv").exists()):
+    for name in (name for name in TABLES if (trial.output / f"{name}.csv").exists()):
         table, in_python = trial.table(name), getattr(trial.analysis, name)
         assert list(table) == list(in_python), name
         _assert_same(table, in_python, list(table), f"{name}.csv and Analysis.{name}")
-        # What a Cox model says of its predictors is stored at every horizon, and stands once in a table.
-        records = [
-            record for one in trial.stored for record in one[name] if one is trial.stored[-1] or not record.get("cause")
-        ]
+        records = sorted(trial.stored[name], key=lambda record: record["horizon"] or trial.horizons[-1] or 0)
         stored = pd.DataFrame(records).replace({"n": _MASKED, "events": _MASKED}, np.nan, regex=True)
         shared = [column for column in table if column in stored and column not in ("at", "to")]
         _assert_same(table, stored, shared, f"{name}.csv and results.json")
@@ -87,12 +84,14 @@ def inline_keys_agree_with_the_files(trial):
 def _intervals(trial):
     """Every estimate with its limits that the result files hold. A difference may be printed either way round."""
     found = []
-    for name in (name for name in COLUMNS if "lower" in COLUMNS[name] and (trial.output / f"{name}.csv").exists()):
+    for name in (
+        name for name in TABLES if "lower" in TABLES[name].columns and (trial.output / f"{name}.csv").exists()
+    ):
         table = trial.table(name).rename(columns={"value": "estimate"})
         found.append(table[["estimate", "lower", "upper"]].to_numpy(dtype=float))
         if name == "differences":
             found.append(-table[["estimate", "upper", "lower"]].to_numpy(dtype=float))
-    for curve in (curve for one in trial.stored for curve in one["curves"] if curve["kind"] == "bands"):
+    for curve in (curve for curve in trial.stored["curves"] if curve["kind"] == "bands"):
         found.append(np.array([curve["series"][name] for name in ("observed", "lower", "upper")], dtype=float).T)
     return np.concatenate(found)
 

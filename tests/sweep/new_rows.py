@@ -43,17 +43,17 @@ def _supplied(trial):
 
 def apply_gives_the_same_with_and_without_the_study(trial):
     whole, new = _with_study(trial), pd.read_csv(trial.folder / "new.csv")
-    new = new.loc[new.index.repeat(len(trial.stored))].reset_index(drop=True)
+    new = new.loc[new.index.repeat(len(trial.horizons))].reset_index(drop=True)
     complete = new.notna().all(axis=1)
     usable = complete & (new["b"] < 2)
     assert np.isfinite(_risks(trial, whole)[usable]).all(), f"a complete row got no risk: {whole.get('risk_note')}"
-    has_equation = any(equation["model"] == MAIN for equation in trial.stored[-1]["equations"])
+    has_equation = any(equation["model"] == MAIN for equation in trial.stored["equations"])
     if not (has_equation or _supplied(trial) or trial.choice["model"] in ("equation", "points")):
         status, printed = invoke("apply", trial.output, trial.folder / "new.csv")
         assert (status, "Add --study" in printed) == (2, True), printed
         return
     sources = {"alone": trial.output}
-    if has_equation or (_supplied(trial) and trial.stored[-1]["final_calibrators"]):
+    if has_equation or (_supplied(trial) and trial.stored["final_calibrators"]):
         sources["passed-on"] = trial.folder / "passed-on"
         shutil.copytree(trial.output, sources["passed-on"], ignore=shutil.ignore_patterns("results.json", "*.csv"))
     # Only the study's data can impute.
@@ -65,8 +65,8 @@ def apply_gives_the_same_with_and_without_the_study(trial):
 
 def final_gives_what_apply_does(trial):
     no_risks = trial.choice["model"] in ("margin", "score") and trial.choice["calibrators"] == "none"
-    if len(trial.stored) > 1 or no_risks:
-        with pytest.raises(StudyError, match="several horizons" if len(trial.stored) > 1 else "no risk"):
+    if len(trial.horizons) > 1 or no_risks:
+        with pytest.raises(StudyError, match="several horizons" if len(trial.horizons) > 1 else "no risk"):
             trial.analysis.final()
         return
     expected, new = _risks(trial, _with_study(trial)), pd.read_csv(trial.folder / "new.csv")

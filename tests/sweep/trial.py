@@ -47,9 +47,12 @@ class Trial:
 
     @cached_property
     def stored(self):
-        """`results.json` as plain values, once for each horizon."""
-        last = json.loads((self.output / "results.json").read_bytes())
-        return [*last.get("earlier", []), last]
+        """`results.json` as plain values."""
+        return json.loads((self.output / "results.json").read_bytes())
+
+    @property
+    def horizons(self):
+        return self.stored["horizons"] or [None]
 
     @cached_property
     def predictions(self):
