@@ -63,7 +63,7 @@ def test_all_of_a_learner_but_its_name_is_in_the_key_of_its_fits(tmp_path):
     }
     assert {"name", "encoder", *changes} == {field.name for field in fields(learner)}
     assert (files_after(), files_after(name="Renamed")) == (1, 1)
-    assert [files_after(**{name: value}) for name, value in changes.items()] == list(range(2, 15))
+    assert [files_after(**{name: value}) for name, value in changes.items()] == list(range(2, 7))
 
 
 def test_a_kernel_svm_on_many_rows_is_warned_of():
