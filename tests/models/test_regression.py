@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import calibreport
-from calibreport.models.regression import Regression
+from calibreport.models.regression.logistic import LogisticRegression
 from calibreport.report.figures.nomogram import Scale
 from calibreport.results.equations import Factor, Term
 from calibreport.results.index import Index
@@ -151,7 +151,7 @@ def test_rubins_rules_on_mices_own_imputations():
     copies = [rows for _, rows in pd.read_csv(R_FOLDER / "imputed.csv").groupby("copy")]
     designs = [np.column_stack([rows.a, rows.b, rows.group == "north"]) for rows in copies]
     terms = [Term(factors=[Factor(predictor=name)]) for name in ("a", "b", "north")]
-    pooling = Regression([], terms, designs, copies[0].y.to_numpy()).pooling
+    pooling = LogisticRegression([], terms, designs, outcome=copies[0].y.to_numpy()).pooling
     pooled = pd.DataFrame(pooling.of(contrast, 0.95) for contrast in np.eye(4))
     for column, expected in R["rubin"].items():
         assert pooled[column].tolist() == near(list(expected.values())), column
