@@ -42,6 +42,9 @@ class Sample(Protocol):
     def squared(self) -> Block: ...
 
 
+SampleT = TypeVar("SampleT", bound=Sample)
+
+
 class Losses(Protocol):
     """The weighted sums that a proper score reads. Refitted calibrators give these without a whole block."""
 

@@ -70,6 +70,10 @@ class Ranking:
         return np.asarray(true[at] / (true[at] + false[at]))
 
 
+Ranker = Callable[[FloatArray, IntArray | slice], Any]
+"""From some rows' scores, and which rows they are, to an object whose `measure` is shaped like that of `Ranking`."""
+
+
 class FoldRankings:
     """Rank measures that never compare scores from different fitted models or calibrators.
 
@@ -88,7 +92,7 @@ class FoldRankings:
         by_size: bool = False,
         weights: FloatArray | None = None,
         before: FloatArray | None = None,
-        ranker: Callable[[FloatArray, IntArray | slice], Any] | None = None,
+        ranker: Ranker | None = None,
     ) -> None:
         def ranking(values: FloatArray, rows: IntArray | slice) -> Any:
             if ranker:

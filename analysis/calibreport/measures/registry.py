@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar, cast
+from typing import Any, Generic, Literal, Never, TypeVar, cast
 
 import numpy as np
 
@@ -81,6 +81,10 @@ class Measure(Generic[Read]):
 
     def __str__(self) -> str:
         return self.name
+
+
+MeasureTraits = Measure[Never]
+"""A measure of any block, for code that reads its declaration and never computes it."""
 
 
 class Registry(dict[str, Measure[BlockT]]):

@@ -3,26 +3,33 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.dataset import Dataset
 from calibreport.core.pooled import Pooled
 from calibreport.core.scores import Scores
+from calibreport.measures.blocks import SampleT
 from calibreport.measures.null import SIMULATIONS
 from calibreport.measures.registry import Measure, Registry
+from calibreport.measures.sample import BinarySample
 from calibreport.measures.smoother import SPAN
 from calibreport.results import WHOLE, Stratum
 from calibreport.results.findings import Findings, Keys
 from calibreport.results.headlines import TaskName
 from calibreport.results.steps import MeasuresStep, ThresholdRule
 from calibreport.tasks.runs import mean_of
-from calibreport.tasks.target import Target, strata_of
+from calibreport.tasks.target import TargetOf, strata_of
+
+ClassTargets = tuple[list[TargetOf[BinarySample]], Iterator[TargetOf[BinarySample]]]
+"""The classes to bootstrap, and those to estimate alone, one at a time."""
 
 
 @dataclass(frozen=True)
-class Task(ABC):
+class Task(ABC, Generic[SampleT]):
+    """What to measure and plot for one kind of outcome, whose predictions are prepared as a `SampleT`."""
+
     threshold: float
     bins: Bins
     confidence_bins: Bins = CONFIDENCE_BINS
@@ -31,35 +38,37 @@ class Task(ABC):
     thresholds: tuple[float, ...] = ()
 
     name: ClassVar[TaskName]
-    measures: ClassVar[Registry]
-    class_measures: ClassVar[Registry] = Registry()
-    """Those of one class against the rest."""
+    measures: ClassVar[Registry[Any]]
+    class_measures: ClassVar[Registry[Any]] = Registry()
+    """The measures of one class against the rest."""
     default_calibrators: ClassVar[tuple[str, ...]]
     plots_loss_curve: ClassVar[bool] = False
     """Whether the report shows the log loss against a calibrator's one parameter."""
 
     @abstractmethod
-    def target_of_run(self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None) -> Target:
-        """As `target`, for one run."""
+    def target_of_run(
+        self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None
+    ) -> TargetOf[SampleT]:
+        """The target of a single run. The arguments are those of `target`."""
 
     def target(
         self, dataset: Dataset, pooled: Pooled, stratum: Stratum = WHOLE, members: BoolArray | None = None
-    ) -> Target:
+    ) -> TargetOf[SampleT]:
         """All of `pooled`, or the `members` of a subgroup, as one target."""
         return mean_of(*(self.target_of_run(dataset, run, stratum, members) for run in pooled.runs()))
 
-    def targets(self, dataset: Dataset, pooled: Pooled) -> Iterator[Target]:
+    def targets(self, dataset: Dataset, pooled: Pooled) -> Iterator[TargetOf[SampleT]]:
         """The whole sample first, then each subgroup that has rows."""
         for stratum, members in strata_of(dataset, pooled.rows).items():
             if members.any():
                 yield self.target(dataset, pooled, stratum, None if stratum == WHOLE else members)
 
-    def cuts(self, target: Target) -> FloatArray | None:
-        """The thresholds of its decision curve, if it has one."""
+    def cuts(self, target: TargetOf[SampleT]) -> FloatArray | None:
+        """The thresholds of a target's decision curve, if it has one."""
         return None
 
-    def class_targets(self, dataset: Dataset, pooled: Pooled, whole: Target) -> tuple[list[Target], Iterator[Target]]:
-        """Each class against the rest: those to bootstrap, and those to estimate alone, one at a time."""
+    def class_targets(self, dataset: Dataset, pooled: Pooled, whole: TargetOf[SampleT]) -> ClassTargets:
+        """Each class against the rest, for a task of several classes."""
         return [], iter(())
 
     @abstractmethod
@@ -67,20 +76,22 @@ class Task(ABC):
         """What a calibrator with these properties leaves unchanged, among the values of `Measure.depends_on`."""
 
     @abstractmethod
-    def add_plots(self, found: Findings, keys: Keys, target: Target, copies: float) -> None:
-        """The whole sample's figures other than calibration. Counts are divided by the number of repeats or folds."""
+    def add_plots(self, findings: Findings, keys: Keys, target: TargetOf[SampleT], copies: float) -> None:
+        """Add the figures other than calibration. Counts are divided by `copies`, the number of repeats or folds."""
 
     @abstractmethod
     def add_if_calibrated(
-        self, found: Findings, keys: Keys, target: Target, rows: IntArray, level: float, seed: int
+        self, findings: Findings, keys: Keys, target: TargetOf[SampleT], rows: IntArray, level: float, seed: int
     ) -> None:
-        """What perfectly calibrated predictions of these `rows` would give."""
+        """Add what perfectly calibrated predictions of these `rows` would give."""
 
-    def add_tests(self, found: Findings, keys: Keys, target: Target) -> None:  # noqa: B027 (most tasks have none)
-        """Classical tests of calibration, for a target whose rows are independent."""
+    def add_tests(self, findings: Findings, keys: Keys, target: TargetOf[SampleT]) -> None:
+        """Add the classical tests of calibration, for a target whose rows are independent."""
 
-    def add_noise(self, found: Findings, keys: Keys, target: Target, drawn: dict[Any, FloatArray]) -> None:  # noqa: B027
-        """In place of `add_if_calibrated`, from the target's replicates."""
+    def add_noise(
+        self, findings: Findings, keys: Keys, target: TargetOf[SampleT], drawn: dict[Any, FloatArray]
+    ) -> None:
+        """Add the calibration errors that the replicates' noise gives, if `add_if_calibrated` cannot simulate them."""
 
     def offered(self, dataset: Dataset) -> list[Measure]:
         """The measures of these data."""
@@ -92,7 +103,7 @@ class Task(ABC):
 
     @abstractmethod
     def watched_class(self, scores: Scores) -> IntArray:
-        """For each row, the class whose probability an instability plot follows."""
+        """The class, for each row, whose probability an instability plot follows."""
 
     def describe(self) -> MeasuresStep:
         return MeasuresStep(

@@ -1,7 +1,7 @@
 """The task of predicting one event."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -14,23 +14,29 @@ from calibreport.measures import curves
 from calibreport.measures.binary import BINARY
 from calibreport.measures.null import calibration_tests, simulate_perfect
 from calibreport.measures.registry import Measure, Registry
-from calibreport.measures.sample import BinarySample
+from calibreport.measures.sample import BinaryBlock, BinarySample
 from calibreport.results import NONE, Stratum
 from calibreport.results.findings import Findings, Keys, Series
 from calibreport.results.headlines import TaskName
 from calibreport.tasks.base import Task
-from calibreport.tasks.target import Size, Target, rankings_of, weights_of
+from calibreport.tasks.target import Size, Target, TargetOf, rankings_of, weights_of
+
+EventBlock = TypeVar("EventBlock", bound=BinaryBlock)
 
 
-class EventTarget(Target):
+class EventTarget(Target[BinarySample, EventBlock]):
     """Risks of one event, which may be one class against the rest."""
 
-    def curve(self, block: Any) -> FloatArray:
+    def curve(self, block: EventBlock) -> FloatArray:
         return np.asarray(block.smoothed[0].astype(np.float32))
 
     def _band(self, curve: FloatArray, replicates: FloatArray, level: float) -> FloatArray:
-        """Where few events (or non-events) are near, resampling cannot vary, so it also spans Wilson's interval."""
-        limits, rates = band(replicates, level), curve.clip(0, 1)
+        """The curve's pointwise band.
+
+        Where few events or non-events are near, resampling cannot vary, so there it also spans Wilson's interval.
+        """
+        limits = band(replicates, level)
+        rates = curve.clip(0, 1)
         rows = np.maximum(self.sample.smoother.effective_rows() / self.size.repeats, 1)
         for anchor in np.flatnonzero(rows * np.minimum(rates, 1 - rates) < NEAR_BOUNDARY):
             lower, upper, _ = wilson(rates[anchor], rows[anchor], level)
@@ -45,71 +51,96 @@ class EventTarget(Target):
         yield "risks", curves.risk_distribution(self.sample)
 
 
-class ScoreTarget(Target):
+class ScoreTarget(Target[BinarySample, EventBlock]):
     """A score that orders the rows, and gives no risks."""
 
     def calibration_plot(self, replicates: FloatArray | None = None, level: float = 0) -> Iterator[tuple[str, Series]]:
         return iter(())
 
 
-class Binary(Task):
+def uncalibrated_scores(pooled: Pooled) -> FloatArray | None:
+    """Each prediction's uncalibrated score, where all folds share it."""
+    return None if pooled.shared is None else pooled.shared.values[pooled.rows]
+
+
+def scores_to_measure(pooled: Pooled) -> Scores:
+    """The predictions. Scores that give no risks are measured through their rankings, so zeros stand in for them."""
+    return Scores(np.zeros(len(pooled.rows)), "logit") if pooled.rank_only else pooled.scores
+
+
+def add_confusion(findings: Findings, keys: Keys, sample: BinarySample, copies: float) -> None:
+    cells = sample.block().confusion._asdict()
+    findings.add_statistic(keys, "confusion", {cell: count[0] / copies for cell, count in cells.items()})
+
+
+class Binary(Task[BinarySample]):
     name: ClassVar[TaskName] = "binary"
     measures: ClassVar[Registry[Any]] = BINARY
     default_calibrators = ("temperature", "platt", "isotonic")
 
-    def target_of_run(self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None) -> Target:
+    def target_of_run(
+        self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None
+    ) -> TargetOf[BinarySample]:
         assert pooled.ranks is not None
-        raw = None if pooled.shared is None else pooled.shared.values[pooled.rows]
-        rankings = rankings_of(dataset, pooled, 1, pooled.ranks, raw, members)
-        weights = weights_of(dataset, pooled, members)
-        pooled = pooled if members is None else pooled.take(members)
-        outcome, units = dataset.outcome.codes[pooled.rows], dataset.units[pooled.rows]
-        scores = Scores(np.zeros(len(outcome)), "logit") if pooled.rank_only else pooled.scores
+        in_stratum = pooled if members is None else pooled.take(members)
         sample = BinarySample(
-            scores, outcome, units, self.threshold, self.bins, rankings, weights, self.confidence_bins, pooled.positive
+            scores_to_measure(in_stratum),
+            dataset.outcome.codes[in_stratum.rows],
+            dataset.units[in_stratum.rows],
+            threshold=self.threshold,
+            bins=self.bins,
+            rankings=rankings_of(dataset, pooled, 1, pooled.ranks, uncalibrated_scores(pooled), members),
+            weights=weights_of(dataset, pooled, members),
+            confidence_bins=self.confidence_bins,
+            positive=in_stratum.positive,
         )
         measures = [self._offered(measure, pooled.rank_only) for measure in BINARY.values()]
-        return (ScoreTarget if pooled.rank_only else EventTarget)(
-            stratum, sample, measures, Size.of(dataset, pooled), measures
-        )
+        size = Size.of(dataset, in_stratum)
+        if pooled.rank_only:
+            return ScoreTarget(stratum, sample, measures, size, measures)
+        return EventTarget(stratum, sample, measures, size, measures)
 
-    def _offered(self, measure: Measure, rank_only: bool) -> Measure:
+    def _offered(self, measure: Measure[EventBlock], rank_only: bool) -> Measure[EventBlock]:
+        """The measure, or in its place the reason why these predictions cannot have it."""
         if self.rule and measure.name == "net_benefit":
             return measure.withheld("a chosen threshold does not say what a false positive costs")
-        if rank_only and measure.depends_on not in ("ranks", "outcomes", *["classes"] * bool(self.rule)):
+        # A rule chooses its threshold on the score's own scale, so it classifies without risks.
+        needs_no_risks = measure.depends_on in ("ranks", "outcomes") or (self.rule and measure.classifies)
+        if rank_only and not needs_no_risks:
             return measure.withheld("a score gives no risks")
         return measure
 
     def kept(self, keeps_order: bool, keeps_top_class: bool, stratum: Stratum) -> set[str]:
-        kept = {
-            "ranks": keeps_order,
-            "classes": keeps_order if self.rule else keeps_top_class and self.threshold == 0.5,
-        }
-        return {name for name, holds in kept.items() if holds}
+        keeps_classes = keeps_order if self.rule else keeps_top_class and self.threshold == 0.5
+        kept = set()
+        if keeps_order:
+            kept.add("ranks")
+        if keeps_classes:
+            kept.add("classes")
+        return kept
 
-    def cuts(self, target: Target) -> FloatArray | None:
+    def cuts(self, target: TargetOf[BinarySample]) -> FloatArray | None:
         return curves.DECISION_THRESHOLDS if isinstance(target.plotted, EventTarget) else None
 
-    def add_plots(self, found: Findings, keys: Keys, target: Target, copies: float) -> None:
+    def add_plots(self, findings: Findings, keys: Keys, target: TargetOf[BinarySample], copies: float) -> None:
         if isinstance(target, EventTarget) or self.rule:
-            confusion = target.sample.block().confusion._asdict()
-            found.add_statistic(keys, "confusion", {cell: count[0] / copies for cell, count in confusion.items()})
+            add_confusion(findings, keys, target.sample, copies)
         if isinstance(target, EventTarget):
-            found.add_curve(keys, "decision", curves.decision_curve(target.sample))
+            findings.add_curve(keys, "decision", curves.decision_curve(target.sample))
         if keys["calibrator"] == NONE:
-            found.add_curve(keys, "roc", curves.roc_curve(target.sample))
-            found.add_curve(keys, "precision_recall", curves.precision_recall_curve(target.sample))
+            findings.add_curve(keys, "roc", curves.roc_curve(target.sample))
+            findings.add_curve(keys, "precision_recall", curves.precision_recall_curve(target.sample))
 
     def add_if_calibrated(
-        self, found: Findings, keys: Keys, target: Target, rows: IntArray, level: float, seed: int
+        self, findings: Findings, keys: Keys, target: TargetOf[BinarySample], rows: IntArray, level: float, seed: int
     ) -> None:
         perfect = simulate_perfect(target.sample, rows, derive_seed(seed, "perfect"))
-        found.add_statistic(keys, "if_calibrated", perfect.expected)
+        findings.add_statistic(keys, "if_calibrated", perfect.expected)
         lower, upper = band(perfect.isotonic_curves, level)
-        found.add_curve(keys, "isotonic", curves.isotonic_curve(target.sample) | {"lower": lower, "upper": upper})
+        findings.add_curve(keys, "isotonic", curves.isotonic_curve(target.sample) | {"lower": lower, "upper": upper})
 
-    def add_tests(self, found: Findings, keys: Keys, target: Target) -> None:
-        found.add_statistic(keys, "tests", calibration_tests(target.sample))
+    def add_tests(self, findings: Findings, keys: Keys, target: TargetOf[BinarySample]) -> None:
+        findings.add_statistic(keys, "tests", calibration_tests(target.sample))
 
     def exported(self, scores: Scores) -> FloatArray:
         return scores.risk()

@@ -1,9 +1,9 @@
 """A target: an arm's predictions for the whole sample, a subgroup or one class, ready to be measured."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Generic, cast
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,19 @@ import pandas as pd
 from calibreport.core.arrays import BoolArray, Counts, FloatArray, IntArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.pooled import Pooled
+from calibreport.measures.blocks import BlockT, SampleT
 from calibreport.measures.cuts import Cuts
-from calibreport.measures.ranking import FoldRankings
+from calibreport.measures.ranking import FoldRankings, Ranker
 from calibreport.measures.registry import Measure
+from calibreport.measures.sample import BinarySample
 from calibreport.results import WHOLE, Note, Stratum
 from calibreport.results.findings import Series
 
 
 @dataclass(frozen=True)
 class Size:
+    """How much data lies behind a target."""
+
     n: int
     """Distinct rows."""
     events: int | None
@@ -27,13 +31,18 @@ class Size:
     repeats: float
     """Predictions a row."""
     lost: int
+    """Rows that were censored before the horizon."""
 
     @classmethod
     def of(cls, dataset: Dataset, pooled: Pooled) -> "Size":
         rows = np.flatnonzero(np.bincount(pooled.rows))
         units = int(np.count_nonzero(np.bincount(dataset.units[rows])))
         return cls(
-            len(rows), dataset.outcome.events(rows), units, len(pooled.rows) / len(rows), dataset.outcome.lost(rows)
+            n=len(rows),
+            events=dataset.outcome.events(rows),
+            units=units,
+            repeats=len(pooled.rows) / len(rows),
+            lost=dataset.outcome.lost(rows),
         )
 
     @property
@@ -43,47 +52,50 @@ class Size:
 
 
 @dataclass(frozen=True)
-class Target:
+class Target(Generic[SampleT, BlockT]):
+    """A sample with its measures. A subclass names the type of its sample, and of the blocks that the sample gives."""
+
     stratum: Stratum
-    sample: Any
-    measures: list[Measure]
+    sample: SampleT
+    measures: list[Measure[BlockT]]
     size: Size
-    replicated: list[Measure]
+    replicated: list[Measure[BlockT]]
     """The measures that get intervals. With none, the target has no calibration plot either."""
 
     @property
-    def plotted(self) -> "Target":
-        """What the figures show of it."""
+    def plotted(self) -> "Target[SampleT, Any]":
+        """The run that the figures show."""
         return self
 
     @property
-    def runs(self) -> list["Target"]:
+    def runs(self) -> list["Target[SampleT, Any]"]:
         return [self]
-
-    def block(self, counts: Counts | None = None) -> Any:
-        """What its measures read: by default, of the sample itself."""
-        return self.sample.block(counts)
 
     @property
     def weighted(self) -> bool:
         return self.sample.weights is not None
 
-    def cuts(self, thresholds: FloatArray) -> Cuts:
+    def block(self, counts: Counts | None = None) -> BlockT:
+        """What its measures read: by default, of the sample itself."""
+        return cast(BlockT, self.sample.block(counts))
+
+    def squared(self) -> BlockT:
+        """The block of its squared weights. It need hold only what a measure's `trials` reads."""
+        return cast(BlockT, self.sample.squared())
+
+    def cuts(self: "Target[BinarySample, Any]", thresholds: FloatArray) -> Cuts:
+        """What classifies its rows at each of the ascending thresholds."""
         return Cuts(self.sample, thresholds)
 
     def remarks(self, threshold: float) -> tuple[Note, ...]:
         """What qualifies its classification at a threshold."""
         return ()
 
-    def squared(self) -> Any:
-        """The block of its squared weights."""
-        return self.sample.squared()
-
     def estimates(self) -> dict[str, float]:
         block = self.block()
         return {measure.name: float(measure.compute(block)[0]) for measure in self.measures}
 
-    def curve(self, block: Any) -> FloatArray | None:
+    def curve(self, block: BlockT) -> FloatArray | None:
         """The calibration curve in each replicate of a block, if its plot has a band."""
         return None
 
@@ -92,13 +104,19 @@ class Target:
         raise NotImplementedError
 
 
+TargetOf = Target[SampleT, Any]
+"""A target whose sample is of a known type. Its blocks are those of one run, or of several."""
+
+
 def levels_of(dataset: Dataset, column: str) -> list[Stratum]:
     return [Stratum(f"{column}={level}") for level in dataset.subgroups[column].categories]
 
 
 def leading_strata(dataset: Dataset) -> list[Stratum]:
-    """Those that get every plot and comparison: the whole sample, and each external set."""
-    return [WHOLE, *(levels_of(dataset, dataset.sets) if dataset.sets else [])]
+    """The strata that get every plot and comparison: the whole sample, and each external set."""
+    if dataset.sets:
+        return [WHOLE, *levels_of(dataset, dataset.sets)]
+    return [WHOLE]
 
 
 def strata_of(dataset: Dataset, rows: IntArray) -> dict[Stratum, BoolArray]:
@@ -110,7 +128,7 @@ def strata_of(dataset: Dataset, rows: IntArray) -> dict[Stratum, BoolArray]:
 
 
 def weights_of(dataset: Dataset, pooled: Pooled, members: BoolArray | None) -> FloatArray | None:
-    """A subgroup keeps the weights that its rows have in the whole sample."""
+    """The sampling weights of the `members`. A subgroup keeps those that its rows have in the whole sample."""
     weights = dataset.sampling_weights(pooled.rows)
     return weights if weights is None or members is None else weights[members]
 
@@ -128,22 +146,26 @@ def rankings_of(
     ranks: FloatArray,
     raw: FloatArray | None,
     members: BoolArray | None,
-    **how: Any,
+    weights: FloatArray | None = None,
+    ranker: Ranker | None = None,
 ) -> FoldRankings:
-    """`raw` is the event's uncalibrated score where all folds share it, as supplied predictions do.
+    """The rankings of one class against the rest, which never compare the `ranks` of different folds.
 
-    Few `members` of a subgroup share a fold, so they are compared by their ranks within their whole folds. `how`
-    holds further arguments of `FoldRankings`.
+    `raw` is the event's uncalibrated score where all folds share it, as supplied predictions do. `weights` take the
+    place of the sampling weights.
     """
-    rows = slice(None) if members is None else members
-    weighted: Callable[..., FoldRankings] = partial(FoldRankings, weights=weights_of(dataset, pooled, members))
-    weighted = partial(weighted, **how)
-    outcome, units = (dataset.outcome.codes[pooled.rows[rows]] == event).astype(int), dataset.units[pooled.rows[rows]]
+    kept = slice(None) if members is None else members
+    rows = pooled.rows[kept]
+    if weights is None:
+        weights = weights_of(dataset, pooled, members)
+    outcome = (dataset.outcome.codes[rows] == event).astype(int)
+    rankings = partial(FoldRankings, outcome=outcome, units=dataset.units[rows], weights=weights, ranker=ranker)
     if pooled.n_folds == 1 or (raw is not None and np.array_equal(raw, ranks)):
-        return weighted(ranks[rows], outcome, units)
+        return rankings(ranks[kept])
     if members is None:
-        return weighted(ranks, outcome, units, pooled.folds, raw, by_size=dataset.centres is not None)
-    places = _places(ranks, pooled.folds)[rows]
+        return rankings(ranks, folds=pooled.folds, uncalibrated=raw, by_size=dataset.centres is not None)
+    # Few members of a subgroup share a fold, so they are compared by their places within their whole folds.
+    places = _places(ranks, pooled.folds)[kept]
     if raw is None:
-        return weighted(places, outcome, units)
-    return weighted(places, outcome, units, uncalibrated=raw[rows], before=_places(raw, pooled.folds)[rows])
+        return rankings(places)
+    return rankings(places, uncalibrated=raw[kept], before=_places(raw, pooled.folds)[kept])

@@ -19,30 +19,35 @@ def _fold_targets(dataset: Dataset, task: Task, arm: FittedArm, role: Role) -> I
     return (task.target(dataset, arm.only(fold).pool(role)) for fold in range(len(arm.folds)))
 
 
-def add_fold_results(found: Findings, dataset: Dataset, task: Task, arm: FittedArm) -> None:
+def add_fold_results(findings: Findings, dataset: Dataset, task: Task, arm: FittedArm) -> None:
     if len(arm.folds) == 1:
         return
     for fold, target in zip(arm.folds, _fold_targets(dataset, task, arm, "assess"), strict=True):
-        values = replace(target, measures=[m for m in target.measures if m.per_fold]).estimates()
+        values = replace(target, measures=[measure for measure in target.measures if measure.per_fold]).estimates()
         split = fold.scored.split
-        found.add_statistic(keys_of(arm.arm, "test"), "fold", values, repeat=split.repeat, fold=split.fold)
+        findings.add_statistic(keys_of(arm.arm, "test"), "fold", values, repeat=split.repeat, fold=split.fold)
 
 
-def add_training_results(found: Findings, dataset: Dataset, task: Task, arm: FittedArm) -> None:
-    """Measures are means over the folds. The plots pool the folds' training rows."""
+def add_training_results(findings: Findings, dataset: Dataset, task: Task, arm: FittedArm) -> None:
+    """Add the apparent performance. Measures are means over the folds, and the plots pool the folds' training rows."""
     values, sizes = [], []
     for target in _fold_targets(dataset, task, arm, "train"):
         values.append(list(target.estimates().values()))
         sizes.append([target.size.n, target.size.events or 0])
     n, events = np.mean(sizes, axis=0).round().astype(int).tolist()
-    keys, events = keys_of(arm.arm, "train"), None if target.size.events is None else events
+    if target.size.events is None:
+        events = None
+    keys = keys_of(arm.arm, "train")
     absent = np.isnan(values).sum(axis=0).tolist()
     for measure, estimate, lacking in zip(target.measures, mean_of_existing(values), absent, strict=True):
-        notes: tuple[Note, ...] = (Note(code="missing_folds", count=lacking, total=len(values)),) if lacking else ()
-        notes = not_estimable(measure).notes if lacking == len(values) else notes
-        found.estimates.append(
+        notes: tuple[Note, ...] = ()
+        if lacking == len(values):
+            notes = not_estimable(measure).notes
+        elif lacking:
+            notes = (Note(code="missing_folds", count=lacking, total=len(values)),)
+        findings.estimates.append(
             Estimate(**keys, n=n, events=events, measure=measure.name, estimate=estimate, notes=notes)
         )
     pooled = task.target(dataset, arm.pool("train"))
-    found.add_curves(keys, pooled.calibration_plot())
-    task.add_plots(found, keys, pooled.plotted, len(arm.folds))
+    findings.add_curves(keys, pooled.calibration_plot())
+    task.add_plots(findings, keys, pooled.plotted, len(arm.folds))

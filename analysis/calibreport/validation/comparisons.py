@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import Dataset
 from calibreport.fitting.arms import FittedArm
 from calibreport.inference.delong import delong_p_value, placements
-from calibreport.measures.registry import Measure
+from calibreport.measures.registry import MeasureTraits
 from calibreport.results import NONE, Arm, Difference, Estimate, Note, Stratum
 from calibreport.results.findings import Findings, keys_of
 from calibreport.tasks.base import Task
@@ -33,30 +34,32 @@ def kept_by(task: Task, arm: FittedArm, stratum: Stratum) -> set[str]:
     return task.kept(arm.keeps_order, arm.method.keeps_top_class and not arm.moved, stratum)
 
 
-def unchanged(task: Task, measure: Measure, arm: FittedArm, reference: FittedArm, stratum: Stratum) -> bool:
+def unchanged(task: Task, measure: MeasureTraits, arm: FittedArm, reference: FittedArm, stratum: Stratum) -> bool:
     """Whether two arms agree on a measure whatever the data."""
     kept = kept_by(task, arm, stratum) if arm.arm.model == reference.arm.model else set()
     return measure.depends_on in {"outcomes", *kept}
 
 
 def row_of(arm: Arm, partition: str, stratum: Stratum, draws: Draws) -> dict[str, Any]:
+    """The fields that say what an estimate or a difference is of."""
     size = draws.size
     return {**keys_of(arm, partition, stratum), "measure": draws.measure.name, "n": size.n, "events": size.events}
 
 
 def against(reference: Arm) -> dict[str, Any]:
+    """The fields that name a difference's reference arm."""
     return {"reference_model": reference.model, "reference_calibrator": reference.calibrator}
 
 
-def add_estimates(found: Findings, assessed: dict[Arm, Assessed], partition: str) -> None:
+def add_estimates(findings: Findings, assessed: dict[Arm, Assessed], partition: str) -> None:
     for arm, results in assessed.items():
         for (stratum, _), (draws, limits) in results.items():
             row = row_of(arm, partition, stratum, draws)
-            found.estimates.append(Estimate(**row, **limits.fields(), estimate=draws.estimate))
+            findings.estimates.append(Estimate(**row, **limits.fields(), estimate=draws.estimate))
 
 
 def add_differences(
-    found: Findings,
+    findings: Findings,
     task: Task,
     dataset: Dataset,
     arms: list[FittedArm],
@@ -65,23 +68,26 @@ def add_differences(
     mutual: bool,
     partition: str,
 ) -> None:
-    """`mutual` says that the design lets any two folds calibrate each other."""
+    """Add each comparison's paired differences. `mutual` says that any two folds calibrate each other."""
     leading = leading_strata(dataset)
     for arm, reference in comparisons(arms):
-        own, other = assessed[arm.arm], assessed[reference.arm]
         same_model = arm.arm.model == reference.arm.model
-        for (stratum, measure), (draws, _) in own.items():
+        for (stratum, name), of_arm in assessed[arm.arm].items():
             # Models are not compared in subgroups: every pair in every one would be thousands of rows.
-            if same_model or stratum in leading:
-                key, identical = (stratum, measure), unchanged(task, draws.measure, arm, reference, stratum)
-                limits = difference_limits(own[key], other[key], level, identical, mutual and arm.calibrated)
-                estimate = draws.estimate - other[key][0].estimate
-                if mutual and arm.method.stepwise:
-                    limits = doubled(draws.measure, estimate, limits)
-                if np.isnan(other[key][0].estimate) and not np.isnan(draws.estimate):
-                    limits = other[key][1]
-                row = row_of(arm.arm, partition, stratum, draws) | limits.fields() | against(reference.arm)
-                found.differences.append(Difference(**row, estimate=estimate))
+            if not same_model and stratum not in leading:
+                continue
+            of_reference = assessed[reference.arm][stratum, name]
+            draws, _ = of_arm
+            reference_draws, reference_limits = of_reference
+            estimate = draws.estimate - reference_draws.estimate
+            identical = unchanged(task, draws.measure, arm, reference, stratum)
+            limits = difference_limits(of_arm, of_reference, level, identical, mutual and arm.calibrated)
+            if mutual and arm.method.stepwise:
+                limits = doubled(draws.measure, estimate, limits)
+            if np.isnan(reference_draws.estimate) and not np.isnan(draws.estimate):
+                limits = reference_limits  # They hold the reason why the value is missing.
+            row = row_of(arm.arm, partition, stratum, draws) | limits.fields() | against(reference.arm)
+            findings.differences.append(Difference(**row, estimate=estimate))
 
 
 def _no_delong(dataset: Dataset, *arms: FittedArm) -> str:
@@ -100,21 +106,28 @@ def _no_delong(dataset: Dataset, *arms: FittedArm) -> str:
     return next((reason for reason, holds in reasons.items() if holds), "")
 
 
-def add_delong_tests(found: Findings, dataset: Dataset, arms: list[FittedArm]) -> None:
+def add_delong_tests(findings: Findings, dataset: Dataset, arms: list[FittedArm]) -> None:
     """Gives each difference between two models' AUCs its p-value, or the reason why it has none."""
     by_arm = {arm.arm: arm for arm in arms}
 
     @cache
-    def placed(arm: Arm, subgroup: str) -> Any:
+    def placed(arm: Arm, subgroup: str) -> list[FloatArray]:
         pooled = by_arm[arm].pool("assess")
         rows, first = np.unique(pooled.rows, return_index=True)
         members = strata_of(dataset, rows)[Stratum(subgroup)]
         return placements(pooled.scores.values[first[members]], dataset.outcome.codes[rows[members]])
 
-    for at, one in enumerate(found.differences):
-        if one.measure == "auc" and one.model != one.reference_model and one.estimate is not None:
-            if not (reason := _no_delong(dataset, by_arm[one.arm], by_arm[one.reference])):
-                p = delong_p_value(placed(one.arm, one.subgroup), placed(one.reference, one.subgroup))
-                reason = "" if np.isfinite(p) else "the difference has no variance"
-            fields = {"notes": (*one.notes, Note(code="no_p_value", reason=reason))} if reason else {"p_value": p}
-            found.differences[at] = one.model_copy(update=fields)
+    def tested(difference: Difference) -> Difference:
+        arm, reference = difference.arm, difference.reference
+        reason = _no_delong(dataset, by_arm[arm], by_arm[reference])
+        if not reason:
+            p_value = delong_p_value(placed(arm, difference.subgroup), placed(reference, difference.subgroup))
+            if np.isfinite(p_value):
+                return difference.model_copy(update={"p_value": p_value})
+            reason = "the difference has no variance"
+        return difference.model_copy(update={"notes": (*difference.notes, Note(code="no_p_value", reason=reason))})
+
+    for index, difference in enumerate(findings.differences):
+        between_models = difference.model != difference.reference_model
+        if difference.measure == "auc" and between_models and difference.estimate is not None:
+            findings.differences[index] = tested(difference)

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import Dataset
 from calibreport.fitting.arms import FittedArm
-from calibreport.inference.meta import heterogeneity, random_effects
+from calibreport.inference.meta import Summary, heterogeneity, random_effects
 from calibreport.results import NONE, SUMMARY, WHOLE, Arm, Difference, Estimate, Note, Stratum
 from calibreport.results.findings import Findings, keys_of
 from calibreport.results.records import FEWEST_CENTRES, FEWEST_IN_LEVEL, Topic
@@ -27,6 +27,8 @@ _SCALES: dict[str | None, tuple[Transform, Transform]] = {
 
 
 class _Effects(NamedTuple):
+    """Several levels' estimates and standard errors, on one of the `_SCALES`."""
+
     values: FloatArray
     errors: FloatArray
     scale: str | None
@@ -36,7 +38,8 @@ def _effect(draws: Draws, scale: str | None) -> tuple[float, float] | None:
     """A level's estimate and the spread of its replicates, on the scale of the summary."""
     forward, _ = _SCALES[scale]
     with np.errstate(all="ignore"):
-        value, replicates = float(forward(np.array(draws.estimate))), forward(draws.bootstrap)
+        value = float(forward(np.array(draws.estimate)))
+        replicates = forward(draws.bootstrap)
     if scale == "root" and _sparse(draws):
         return value, 0.5 / np.sqrt(draws.expected)  # Poisson's, which on this scale does not depend on the count.
     replicates = replicates[np.isfinite(replicates)]
@@ -46,14 +49,17 @@ def _effect(draws: Draws, scale: str | None) -> tuple[float, float] | None:
 
 
 def _sparse(draws: Draws) -> bool:
+    """Whether it is a ratio of observed to expected events with few observed."""
     return draws.expected > 0 and (draws.size.events or 0) < FEWEST_IN_LEVEL
 
 
 def _effects(levels: Sequence[Draws], scale: str | None) -> _Effects:
-    """A ratio with no events has no logarithm, and leaving it out would bias the rest. Square roots keep it in."""
+    """The effects of those levels that have one."""
+    # A ratio with no events has no logarithm, and leaving it out would bias the rest. Square roots keep it in.
     if any(_sparse(draws) and not _effect(draws, scale) for draws in levels):
         scale = "root"
-    values, errors = np.reshape([effect for draws in levels if (effect := _effect(draws, scale))], (-1, 2)).T
+    effects = [_effect(draws, scale) for draws in levels]
+    values, errors = np.reshape([effect for effect in effects if effect], (-1, 2)).T
     return _Effects(values, errors, scale)
 
 
@@ -64,58 +70,85 @@ def summarise(centres: Sequence[Draws], level: float, paired: bool) -> tuple[dic
         reason = f"fewer than {FEWEST_CENTRES} centres had an estimate with a standard error"
         return {"estimate": None, "notes": [Note(code="not_estimable", reason=reason)]}, {}
     summary = random_effects(values, errors, level)
+    _, back = _SCALES[scale]
     with np.errstate(over="ignore"):
-        estimate, lower, upper, _, first, last = _SCALES[scale][1](np.array(summary)).tolist()
-    notes = [Note(code="some_centres", count=len(values), total=len(centres))] if len(values) < len(centres) else []
-    notes += [Note(code="square_root")] if scale == "root" else []
-    row = {"estimate": estimate, "lower": lower, "upper": upper, "interval": "hartung_knapp", "notes": notes}
-    return row, {"tau": summary.tau, "prediction_lower": first, "prediction_upper": last, "centres": len(values)}
+        natural = Summary(*back(np.array(summary)).tolist())
+    notes = []
+    if len(values) < len(centres):
+        notes.append(Note(code="some_centres", count=len(values), total=len(centres)))
+    if scale == "root":
+        notes.append(Note(code="square_root"))
+    row = {
+        "estimate": natural.estimate,
+        "lower": natural.lower,
+        "upper": natural.upper,
+        "interval": "hartung_knapp",
+        "notes": notes,
+    }
+    spread = {
+        "tau": summary.tau,
+        "prediction_lower": natural.prediction_lower,
+        "prediction_upper": natural.prediction_upper,
+        "centres": len(values),
+    }
+    return row, spread
 
 
 def _large_enough(draws: Draws) -> bool:
-    """A ratio is also informative where many events were expected, and few came."""
+    """Whether a level has enough units and outcomes to be tested."""
     size = draws.size
-    return (
-        size.units >= FEWEST_IN_LEVEL
-        and np.fmax(size.rarer, min(draws.expected, size.n - draws.expected)) >= FEWEST_IN_LEVEL
-    )
+    # A ratio is also informative where many events were expected, and few came.
+    rarer_expected = min(draws.expected, size.n - draws.expected)
+    return size.units >= FEWEST_IN_LEVEL and np.fmax(size.rarer, rarer_expected) >= FEWEST_IN_LEVEL
 
 
 def _test(levels: Sequence[Draws], left_out: bool) -> dict[str, float]:
+    """Cochran's test of the levels that are large enough, or nothing if fewer than two are."""
     values, errors, _ = _effects(list(filter(_large_enough, levels)), levels[0].measure.pooling)
     return heterogeneity(values, errors, left_out)._asdict() if len(values) > 1 else {}
 
 
-def _by_measure(dataset: Dataset, column: str, own: Assessed) -> Iterator[tuple[Draws, list[tuple[Stratum, str]]]]:
-    """Each measure that can be pooled: its draws in the whole sample, and its keys in the levels of `column`."""
-    wholes = [draws for (stratum, _), (draws, _) in own.items() if stratum == WHOLE and draws.measure.pooling]
+def _by_measure(dataset: Dataset, column: str, of_arm: Assessed) -> Iterator[tuple[Draws, dict[Stratum, Draws]]]:
+    """Each measure that can be pooled: its draws in the whole sample, and in the levels of `column`."""
+    wholes = [draws for (stratum, _), (draws, _) in of_arm.items() if stratum == WHOLE and draws.measure.pooling]
     for whole in sorted(wholes, key=lambda draws: get_args(Topic).index(draws.measure.info.topic)):
-        if keys := [key for stratum in levels_of(dataset, column) if (key := (stratum, whole.measure.name)) in own]:
-            yield whole, keys
+        name = whole.measure.name
+        strata = [stratum for stratum in levels_of(dataset, column) if (stratum, name) in of_arm]
+        if strata:
+            yield whole, {stratum: of_arm[stratum, name][0] for stratum in strata}
 
 
-def _add_summaries(found: Findings, dataset: Dataset, arm: Arm, assessed: dict[Arm, Assessed], level: float) -> None:
+def _add_summaries(findings: Findings, dataset: Dataset, arm: Arm, assessed: dict[Arm, Assessed], level: float) -> None:
     assert dataset.centres is not None
-    own, reference = assessed[arm], Arm(arm.model, NONE)
-    for whole, keys in _by_measure(dataset, dataset.centres, own):
+    reference = Arm(arm.model, NONE)
+    for whole, centres in _by_measure(dataset, dataset.centres, assessed[arm]):
+        name = whole.measure.name
         row = row_of(arm, SUMMARY, WHOLE, whole)
-        fields, spread = summarise([own[key][0] for key in keys], level, paired=False)
-        found.estimates.append(Estimate(**row, **fields))
-        found.add_statistic(keys_of(arm, SUMMARY), whole.measure.name, spread)
+        fields, spread = summarise(list(centres.values()), level, paired=False)
+        findings.estimates.append(Estimate(**row, **fields))
+        findings.add_statistic(keys_of(arm, SUMMARY), name, spread)
         if arm != reference and whole.measure.info.proper:
-            fields, _ = summarise([own[key][0].minus(assessed[reference][key][0]) for key in keys], level, paired=True)
-            found.differences.append(Difference(**row, **fields, **against(reference)))
+            changes = [draws.minus(assessed[reference][centre, name][0]) for centre, draws in centres.items()]
+            fields, _ = summarise(changes, level, paired=True)
+            findings.differences.append(Difference(**row, **fields, **against(reference)))
+
+
+def _add_tests(findings: Findings, dataset: Dataset, arm: FittedArm, column: str, of_arm: Assessed) -> None:
+    learned = arm.calibrated or arm.supplied is None
+    for whole, levels in _by_measure(dataset, column, of_arm):
+        left_out = learned and column == dataset.centres and whole.measure.info.topic == "calibration"
+        if test := _test(list(levels.values()), left_out):
+            keys = keys_of(arm.arm, "test", Stratum(column))
+            findings.add_statistic(keys, f"heterogeneity_{whole.measure.name}", test)
 
 
 def add_over_levels(
-    found: Findings, dataset: Dataset, arms: list[FittedArm], assessed: dict[Arm, Assessed], level: float
+    findings: Findings, dataset: Dataset, arms: list[FittedArm], assessed: dict[Arm, Assessed], level: float
 ) -> None:
+    """Add each subgroup column's tests of heterogeneity, and the summary of the centres."""
     for arm in arms:
-        own, learned = assessed[arm.arm], arm.calibrated or arm.supplied is None
-        for column in (column for column in dataset.subgroups if column != dataset.sets):
-            for whole, keys in _by_measure(dataset, column, own):
-                left_out = learned and column == dataset.centres and whole.measure.info.topic == "calibration"
-                if test := _test([own[key][0] for key in keys], left_out):
-                    found.add_statistic(keys_of(arm.arm, "test", Stratum(column)), f"heterogeneity_{keys[0][1]}", test)
+        for column in dataset.subgroups:
+            if column != dataset.sets:
+                _add_tests(findings, dataset, arm, column, assessed[arm.arm])
         if dataset.centres is not None:
-            _add_summaries(found, dataset, arm.arm, assessed, level)
+            _add_summaries(findings, dataset, arm.arm, assessed, level)

@@ -18,7 +18,8 @@ from calibreport.inference.intervals import (
     widened,
     wilson,
 )
-from calibreport.measures.registry import Measure
+from calibreport.measures.blocks import BlockT
+from calibreport.measures.registry import Measure, MeasureTraits
 from calibreport.results import Note
 from calibreport.tasks.target import Size
 
@@ -36,11 +37,14 @@ FEW_DISCORDANT = 40
 
 @dataclass(frozen=True)
 class Limits:
+    """An estimate's interval, if it has one, with its notes and the number of replicates that had no value."""
+
     interval: Interval | None = None
     notes: tuple[Note, ...] = ()
     undefined: int = 0
 
     def noting(self, notes: tuple[Note, ...]) -> "Limits":
+        """These limits with further notes, which qualify an interval and so are dropped where there is none."""
         return replace(self, notes=self.notes + notes) if self.interval else self
 
     def fields(self) -> dict[str, Any]:
@@ -61,7 +65,7 @@ EXACT = Limits(Interval(0, 0, "exact"), (Note(code="same"),))
 class Draws:
     """One measure of one target: its estimate, and its value in each replicate."""
 
-    measure: Measure
+    measure: MeasureTraits
     estimate: float
     size: Size
     bootstrap: FloatArray = field(default_factory=lambda: np.empty(0))
@@ -80,26 +84,40 @@ class Draws:
         return self.bootstrap - self.estimate if self.refitted is None else self.refitted
 
     def minus(self, other: "Draws") -> "Draws":
-        refitted = None if self.refitted is None and other.refitted is None else self.errors - other.errors
-        paired = self.bootstrap - other.bootstrap, self.jackknife - other.jackknife
-        estimate, step = self.estimate - other.estimate, max(self.step, other.step)
-        return Draws(self.measure, estimate, self.size, *paired, step=step, refitted=refitted)
+        """The draws of the paired difference."""
+        either_refitted = self.refitted is not None or other.refitted is not None
+        return Draws(
+            self.measure,
+            self.estimate - other.estimate,
+            self.size,
+            bootstrap=self.bootstrap - other.bootstrap,
+            jackknife=self.jackknife - other.jackknife,
+            step=max(self.step, other.step),
+            refitted=self.errors - other.errors if either_refitted else None,
+        )
 
 
-def trials_of(measure: Measure, block: Any, squared: Any, size: Size) -> Any:
-    """The `trials` of `Draws`. `squared` is the block of squared weights, if there are weights."""
+def trials_of(measure: Measure[BlockT], block: BlockT, squared: BlockT | None, size: Size) -> float | FloatArray:
+    """The `trials` of `Draws`, at each threshold if the block has several.
+
+    `squared` is the block of squared weights, if there are weights.
+    """
     if measure.trials is None:
         return np.nan
-    total = measure.trials(block)[0]
-    return (total if squared is None else ratio(total**2, measure.trials(squared)[0])) / size.repeats
+    trials = measure.trials(block)[0]
+    if squared is not None:
+        trials = ratio(trials**2, measure.trials(squared)[0])
+    return trials / size.repeats
 
 
-def step_of(measure: Measure, block: Any, size: Size) -> Any:
-    """The `step` of `Draws`."""
-    return measure.largest_step(block) * size.repeats if measure.classifies else measure.per_event / max(size.rarer, 1)
+def step_of(measure: Measure[BlockT], block: BlockT, size: Size) -> float | FloatArray:
+    """The `step` of `Draws`, at each threshold if the block has several."""
+    if measure.classifies:
+        return measure.largest_step(block) * size.repeats
+    return measure.per_event / max(size.rarer, 1)
 
 
-def scales_of(measure: Measure, block: Any, squared: Any, size: Size) -> dict[str, float]:
+def scales_of(measure: Measure[BlockT], block: BlockT, squared: BlockT | None, size: Size) -> dict[str, float]:
     """The `trials`, `step` and `expected` of `Draws`."""
     scales = {"trials": float(trials_of(measure, block, squared, size)), "step": float(step_of(measure, block, size))}
     if measure.expected:
@@ -107,11 +125,12 @@ def scales_of(measure: Measure, block: Any, squared: Any, size: Size) -> dict[st
     return scales
 
 
-def not_estimable(measure: Measure) -> Limits:
+def not_estimable(measure: MeasureTraits) -> Limits:
     return Limits(notes=(Note(code="not_estimable", reason=measure.undefined),))
 
 
 def bootstrap_limits(draws: Draws, level: float) -> Limits:
+    """The BCa interval, widened for any refits, unless too many replicates are missing or all are alike."""
     estimate, bootstrap, jackknife = draws.estimate, draws.bootstrap, draws.jackknife
     kept = bootstrap[np.isfinite(bootstrap)]
     undefined = len(bootstrap) - len(kept)
@@ -134,7 +153,10 @@ def _extended(draws: Draws, limits: Limits, level: float) -> Limits:
 
 
 def _effective_trials(draws: Draws) -> float:
-    """Clustered rows count for less, by the design effect that the bootstrap shows, or at worst as one a cluster."""
+    """A proportion's denominator, allowing for clusters.
+
+    Clustered rows count for less, by the design effect that the bootstrap shows, or at worst as one a cluster.
+    """
     size = draws.size
     if size.units == size.n:
         return draws.trials
@@ -146,6 +168,7 @@ def _effective_trials(draws: Draws) -> float:
 
 
 def limits_of(draws: Draws, level: float) -> Limits:
+    """The interval that suits an estimate, or the note that says why it has none."""
     measure, estimate = draws.measure, draws.estimate
     if not np.isfinite(estimate):
         return not_estimable(measure)
@@ -176,21 +199,27 @@ def norm_limits(estimate: float, deviations: FloatArray, replicates: FloatArray,
 
 
 def from_zero_if(compatible: bool, limits: Limits) -> Limits:
-    return replace(limits, interval=limits.interval._replace(lower=0)) if compatible and limits.interval else limits
+    """The limits with a lower one of 0, if the estimate is `compatible` with perfect calibration."""
+    if compatible and limits.interval:
+        return replace(limits, interval=limits.interval._replace(lower=0))
+    return limits
 
 
 def difference_limits(
     arm: tuple[Draws, Limits], reference: tuple[Draws, Limits], level: float, identical: bool, mutual: bool
 ) -> Limits:
-    """`identical` says that the method itself makes the two arms equal on this measure.
+    """The interval of an arm's difference from its reference.
 
-    `mutual` says that the folds calibrated each other. Resampling does not see the covariance between them, so the
-    difference in a measure that `covaries` is treated as unpaired.
+    `identical` says that the method itself makes the two arms equal on this measure. `mutual` says that the folds
+    calibrated each other. Resampling does not see the covariance between them, so the difference in a measure that
+    `covaries` is treated as unpaired.
     """
-    (first, first_limits), (second, second_limits) = arm, reference
+    first, first_limits = arm
+    second, second_limits = reference
     if not np.isfinite(first.estimate - second.estimate):
         return not_estimable(first.measure)
-    measure, paired = first.measure, first.minus(second)
+    measure = first.measure
+    paired = first.minus(second)
     if identical:
         return EXACT
     if first_limits.interval and second_limits.interval:
@@ -212,10 +241,11 @@ def difference_limits(
     return _extended(paired, limits, level) if measure.depends_on == "ranks" else limits
 
 
-def doubled(measure: Measure, difference: float, limits: Limits) -> Limits:
-    """For a difference after stepwise calibrators that learned from each other's test rows.
+def doubled(measure: MeasureTraits, difference: float, limits: Limits) -> Limits:
+    """The limits of a difference with its variance doubled, after stepwise calibrators that shared their rows.
 
-    What their steps do to ranks and classes is mostly noise, whose covariance between folds is at most its variance.
+    Each learned from the others' test rows. What their steps do to ranks and classes is mostly noise, whose covariance
+    between folds is at most its variance.
     """
     if limits.interval is None or limits is EXACT or measure.depends_on not in ("ranks", "classes"):
         return limits

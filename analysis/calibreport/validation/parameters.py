@@ -6,7 +6,7 @@ import numpy as np
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import FINAL, Dataset
-from calibreport.fitting.arms import FittedArm
+from calibreport.fitting.arms import Calibrated, FittedArm
 from calibreport.inference.intervals import bca
 from calibreport.results import Note, Parameter
 from calibreport.results.records import THRESHOLD
@@ -19,26 +19,36 @@ def _limits(replicates: FloatArray | None, index: int, value: float, level: floa
     if replicates is None:
         return None, None
     kept = replicates[np.isfinite(replicates[:, index]), index]
-    enough = len(kept) >= (1 - MOST_UNDEFINED) * len(replicates)
-    return bca(value, kept, np.empty(0), level, None)[:2] if enough else (None, None)
+    if len(kept) < (1 - MOST_UNDEFINED) * len(replicates):
+        return None, None
+    interval = bca(value, kept, np.empty(0), level, None)
+    return interval.lower, interval.upper
+
+
+def _folds_and_final(arm: FittedArm) -> list[Calibrated]:
+    return [*arm.folds, arm.final] if arm.final else list(arm.folds)
 
 
 def parameters_of(
     dataset: Dataset, arm: FittedArm, replicator: Replicator, done: dict[int, FloatArray]
 ) -> Iterator[Parameter]:
-    """Those of each fold's calibrator, then of the final one. `done` holds, by fold, the refitted values that exist."""
-    folds = [*arm.folds, *([arm.final] if arm.final else [])]
+    """The parameters of each fold's calibrator, then of the final one. `done` holds, by fold, the refits that exist."""
+    folds = _folds_and_final(arm)
     # A final calibrator that learned from the very scores of the first fold's has the same refits.
     origins = [0 if fold.scored.calibrate is folds[0].scored.calibrate else i for i, fold in enumerate(folds)]
     wanted = [i for i in dict.fromkeys(origins) if i not in done and folds[i].calibrator.parameters()]
-    if refitters := {i: refitter for i in wanted if (refitter := folds[i].refitter(dataset))}:
+    candidates = {index: folds[index].refitter(dataset) for index in wanted}
+    refitters = {index: refitter for index, refitter in candidates.items() if refitter}
+    if refitters:
         label = f"Refitting {arm.arm.calibrator}"
         values, _ = replicator.run(RefitParameters(refitters), len(dataset), label)
         done = done | {index: refits for (_, index), refits in values.items()}
-    for fold, refits in zip(folds, map(done.get, origins), strict=True):
-        split, caveat = fold.scored.split, fold.calibrator.caveat_
+    for fold, origin in zip(folds, origins, strict=True):
+        split = fold.scored.split
+        caveat = fold.calibrator.caveat_
+        refitted = None if caveat else done.get(origin)
         for index, learned in enumerate(fold.calibrator.parameters()):
-            lower, upper = _limits(None if caveat else refits, index, learned.value, replicator.level)
+            lower, upper = _limits(refitted, index, learned.value, replicator.level)
             yield Parameter(
                 **arm.arm._asdict(),
                 repeat=None if split.fold == FINAL else split.repeat,
@@ -53,9 +63,14 @@ def parameters_of(
 
 
 def chosen_thresholds(arm: FittedArm) -> Iterator[Parameter]:
-    for fold in (fold for fold in (*arm.folds, arm.final) if fold and fold.cut is not None):
-        split = fold.scored.split
-        place = {"repeat": None if split.fold == FINAL else split.repeat, "fold": split.fold}
-        yield Parameter.model_validate(
-            {**arm.arm._asdict(), **place, "parameter": THRESHOLD, "value": arm.threshold(fold)}
-        )
+    """The threshold that a rule chose in each fold, and for the final model."""
+    for fold in _folds_and_final(arm):
+        if fold.cut is not None:
+            split = fold.scored.split
+            yield Parameter(
+                **arm.arm._asdict(),
+                repeat=None if split.fold == FINAL else split.repeat,
+                fold=split.fold,
+                parameter=THRESHOLD,
+                value=arm.threshold(fold),
+            )

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from calibreport.calibrators.refits import Refitter
-from calibreport.core.arrays import Counts, FloatArray
+from calibreport.core.arrays import Counts, FloatArray, IntArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.scores import Scores
 from calibreport.core.sums import row_weights
@@ -41,26 +41,30 @@ class _Sums(NamedTuple):
 
 @dataclass(frozen=True)
 class _Fold:
+    """One fold's refitter and test rows."""
+
     refitter: Refitter
     scores: Scores
-    outcome: np.ndarray
-    units: np.ndarray
+    outcome: IntArray
+    units: IntArray
     members: FloatArray
     """One column a stratum, with the weights of its test rows."""
     fixed: FloatArray | None
-    """For censored outcomes: the losses under the calibrator as it was fitted."""
+    """The losses under the calibrator as it was fitted, where outcomes are censored."""
 
     @classmethod
     def of(cls, dataset: Dataset, fold: Calibrated, refitter: Refitter, weights: FloatArray) -> "_Fold":
-        """The rows are sorted by score, in which order a stepwise calibrator finds their steps fastest."""
         scores = fold.raw("assess")
+        # A stepwise calibrator finds the rows' steps fastest if they are sorted by score.
         order = np.argsort(scores.values, kind="stable") if scores.of_one_event else slice(None)
-        scores, rows = scores.take(order), fold.scored.split.assess[order]
+        scores = scores.take(order)
+        rows = fold.scored.split.assess[order]
         members = np.column_stack(list(strata_of(dataset, rows).values())) * weights[order, None]
-        outcome, fixed = dataset.outcome.codes[rows], None
+        outcome = dataset.outcome.codes[rows]
+        fixed = None
         if dataset.outcome.kind == "survival":
-            own = fold.calibrator.recalibrate(scores)
-            fixed = np.array([own.log_losses(outcome), own.squared_errors(outcome)])[:, None]
+            calibrated = fold.calibrator.recalibrate(scores)
+            fixed = np.array([calibrated.log_losses(outcome), calibrated.squared_errors(outcome)])[:, None]
         return cls(refitter, scores, outcome, dataset.units[rows], members, fixed)
 
 
@@ -70,8 +74,9 @@ def errors_of(sums: FloatArray, measures: Registry, strata: list[Stratum]) -> Va
     `sums` holds, for the resample and then the sample, the fields of `_Sums` by replicate and stratum.
     """
     values: Values = {}
-    for measure in (measure for measure in measures.values() if measure.info.proper):
-        drawn, whole = (measure.compute(_Sums(*part)) for part in sums)
+    for measure in measures.proper_scores():
+        drawn = measure.compute(_Sums(*sums[0]))
+        whole = measure.compute(_Sums(*sums[1]))
         values |= {(stratum, measure.name): error for stratum, error in zip(strata, (drawn - whole).T, strict=True)}
     return values
 
@@ -94,27 +99,33 @@ class RefitFolds:
         rows = np.concatenate(tested)
         censored = dataset.outcome.kind == "survival"
         weights = dataset.fitting_weights(rows) if censored else dataset.sampling_weights(rows)
-        weights = np.ones(len(rows)) if weights is None else weights
+        if weights is None:
+            weights = np.ones(len(rows))
+        ends = np.cumsum([len(fold_rows) for fold_rows in tested])
         folds = []
-        for fold, own in zip(arm.folds, np.split(weights, np.cumsum(list(map(len, tested)))[:-1]), strict=True):
-            if (refitter := fold.refitter(dataset)) is None:
+        for fold, fold_weights in zip(arm.folds, np.split(weights, ends[:-1]), strict=True):
+            refitter = fold.refitter(dataset)
+            if refitter is None:
                 return None
-            folds.append(_Fold.of(dataset, fold, refitter, own))
+            folds.append(_Fold.of(dataset, fold, refitter, fold_weights))
         return cls(folds, list(strata_of(dataset, rows)), measures)
 
     def __call__(self, counts: Counts, jackknife: bool) -> Values:
         values: Values = {}
-        sums = np.zeros((2, 4, len(counts), len(self.strata)))
+        sums = np.zeros((2, 4, len(counts), len(self.strata)))  # As `errors_of` takes them.
+        resample, sample = sums
         for index, fold in enumerate(self.folds):
             fits = fold.refitter.fit(counts)
             values[PARAMETERS, index] = fold.refitter.parameters(fits)
             losses = fold.refitter.losses(fits, fold.scores, fold.outcome)
-            losses = losses if fold.fixed is None else losses - fold.fixed
-            weights, events = row_weights(counts, fold.units), fold.members * (fold.outcome == 1)[:, None]
-            sums[0, :2] += weights @ fold.members, weights @ events
-            sums[1, :2] += np.array([fold.members.sum(axis=0), events.sum(axis=0)])[:, None]
-            sums[1, 2:] += losses @ fold.members
-            sums[0, 2:] += np.multiply(losses, weights, out=losses) @ fold.members
+            if fold.fixed is not None:
+                losses = losses - fold.fixed
+            weights = row_weights(counts, fold.units)
+            events = fold.members * (fold.outcome == 1)[:, None]
+            sample[:2] += np.array([fold.members.sum(axis=0), events.sum(axis=0)])[:, None]
+            sample[2:] += losses @ fold.members
+            resample[:2] += weights @ fold.members, weights @ events
+            resample[2:] += np.multiply(losses, weights, out=losses) @ fold.members  # This overwrites the losses.
         return values | errors_of(sums, self.measures, self.strata)
 
 
@@ -125,7 +136,9 @@ class RefitParameters:
     refitters: dict[int, Refitter]
 
     def __call__(self, counts: Counts, jackknife: bool) -> Values:
-        return {(PARAMETERS, index): one.parameters(one.fit(counts)) for index, one in self.refitters.items()}
+        return {
+            (PARAMETERS, index): refitter.parameters(refitter.fit(counts)) for index, refitter in self.refitters.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -139,16 +152,19 @@ class RefitAndMeasure:
     keys: list[tuple[Stratum, str]]
 
     def __call__(self, counts: Counts, jackknife: bool) -> Values:
-        (fold,), pooled = self.arm.folds, self.arm.pool("assess")
+        (fold,) = self.arm.folds
+        pooled = self.arm.pool("assess")
         assert fold.scored.assess is not None
         values = {key: np.full(len(counts), np.nan) for key in self.keys}
         for replicate, fit in enumerate(self.refitter.fit(counts)):
-            if (scores := self.refitter.recalibrate(fit, fold.scored.assess)) is None:
+            scores = self.refitter.recalibrate(fit, fold.scored.assess)
+            if scores is None:
                 continue
             ranks = pooled.ranks if self.arm.keeps_order or not scores.of_one_event else scores.values
             for target in self.task.targets(self.dataset, replace(pooled, scores=scores, ranks=ranks)):
                 block = target.block(counts[replicate : replicate + 1])
                 for measure in target.measures:
-                    if (key := (target.stratum, measure.name)) in values:
+                    key = target.stratum, measure.name
+                    if key in values:
                         values[key][replicate] = measure.compute(block)[0]
         return values

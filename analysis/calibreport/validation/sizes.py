@@ -12,6 +12,7 @@ from calibreport.results.modelling import SampleSize, SampleSizeStep
 
 
 def to_develop(step: SampleSizeStep, available: int) -> Iterator[SampleSize]:
+    """The rows that each model needs for its development, by criterion."""
     for model, parameters in step.parameters.items():
         for criterion, required in for_development(parameters, step.rate, step.r2).items():
             yield SampleSize(
@@ -22,13 +23,22 @@ def to_develop(step: SampleSizeStep, available: int) -> Iterator[SampleSize]:
 def to_validate(
     step: SampleSizeStep, dataset: Dataset, arms: list[FittedArm], estimates: list[Estimate]
 ) -> Iterator[SampleSize]:
-    """From each model's uncalibrated test results. The formulas are for one unweighted sample."""
-    areas = {e.arm: e.estimate for e in estimates if (e.measure, e.partition, e.subgroup) == ("auc", "test", "")}
-    plain = dataset.weights is None and dataset.prevalence is None and not dataset.sets
-    for arm in (arm for arm in arms if plain and not arm.calibrated and arm.arm in areas):
+    """The rows that each model needs for its validation, by criterion, from its uncalibrated test results."""
+    if dataset.weights is not None or dataset.prevalence is not None or dataset.sets:
+        return  # The formulas are for one unweighted sample.
+    aucs = {
+        record.arm: record.estimate
+        for record in estimates
+        if record.measure == "auc" and record.partition == "test" and not record.subgroup
+    }
+    for arm in arms:
+        if arm.calibrated or arm.arm not in aucs:
+            continue
         pooled = arm.pool("assess")
-        rate, n = float(dataset.outcome.codes[pooled.rows].mean()), len(np.unique(pooled.rows))
-        sizes = for_validation(rate, areas[arm.arm], None if arm.rank_only else pooled.scores.logits(), step.widths)
+        rate = float(dataset.outcome.codes[pooled.rows].mean())
+        n = len(np.unique(pooled.rows))
+        logits = None if arm.rank_only else pooled.scores.logits()
+        sizes = for_validation(rate, aucs[arm.arm], logits, step.widths)
         for criterion, required in sizes.items():
             yield SampleSize(
                 model=arm.arm.model, purpose="validation", criterion=criterion, required=required, available=n

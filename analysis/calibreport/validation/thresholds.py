@@ -1,22 +1,23 @@
 """Results over thresholds: the decision curve's band, classification at each listed one, and the bands between."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from calibreport.core.arrays import Counts, FloatArray, ratio
+from calibreport.core.arrays import Counts, FloatArray, IntArray, ratio
 from calibreport.core.sums import once_each
 from calibreport.inference.intervals import band
-from calibreport.measures.binary import BINARY
+from calibreport.measures.binary import CLASSIFICATION
 from calibreport.measures.curves import SLIDER_THRESHOLDS
 from calibreport.measures.cuts import Cuts
-from calibreport.measures.sample import Classified, Confusion
+from calibreport.measures.sample import BinarySample, Classified, Confusion
 from calibreport.results.findings import Findings, Keys
 from calibreport.results.records import SLIDER_MEASURES, AtThreshold
 from calibreport.tasks.runs import Blocks, averaged
-from calibreport.tasks.target import Target
+from calibreport.tasks.target import TargetOf
 from calibreport.validation.limits import Draws, Limits, limits_of, step_of, trials_of
 from calibreport.validation.replicates import Replicator, Values
 
@@ -35,56 +36,94 @@ class _SumBands:
 
 
 def add_decision_band(
-    found: Findings, keys: Keys, target: Target, thresholds: FloatArray, replicator: Replicator
+    findings: Findings, keys: Keys, target: TargetOf[BinarySample], thresholds: FloatArray, replicator: Replicator
 ) -> None:
     cuts = target.cuts(thresholds)
-    cells = cuts.confusions(replicator.first(BAND_REPLICATES).run(_SumBands([cuts]), len(target.sample), "")[0][0])
-    lower, upper = band(
-        ratio(cells.tp - thresholds / (1 - thresholds) * cells.fp, np.sum(cells, axis=0)), replicator.level
-    )
-    found.add_curve(keys, "decision_band", {"threshold": thresholds, "lower": lower, "upper": upper})
+    by_run, _ = replicator.first(BAND_REPLICATES).run(_SumBands([cuts]), len(target.sample), "")
+    cells = cuts.confusions(by_run[0])
+    odds = thresholds / (1 - thresholds)
+    net_benefit = ratio(cells.tp - odds * cells.fp, np.sum(cells, axis=0))
+    lower, upper = band(net_benefit, replicator.level)
+    findings.add_curve(keys, "decision_band", {"threshold": thresholds, "lower": lower, "upper": upper})
+
+
+Held = TypeVar("Held")
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class _Weightings(Generic[Held]):
+    """The same thing under each weighting of the rows that an interval needs."""
+
+    sample: Held
+    squared: Held
+    """Under the squared weights."""
+    bootstrap: Held
+    jackknife: Held
+
+    def map(self, function: Callable[[Held], Made]) -> "_Weightings[Made]":
+        return _Weightings(*map(function, (self.sample, self.squared, self.bootstrap, self.jackknife)))
 
 
 class AtThresholds:
     """One target's replicates at ascending thresholds."""
 
-    def __init__(self, target: Target, thresholds: Sequence[float], replicator: Replicator) -> None:
-        self.target, self.thresholds, self.level = target, thresholds, replicator.level
-        cuts, ones = [run.cuts(np.array(thresholds)) for run in target.runs], once_each(target.sample.units)
-        drawn = replicator.run(_SumBands(cuts), len(target.sample), "", jackknife=True)
-        self._sums = [[one.sums(ones, power) for one in cuts] for power in (1, 2)]
-        self._sums += [list(values.values()) for values in drawn]
-        """For the sample, its squared weights, the bootstrap and the jackknife; and within each, for every run."""
-        self._cells = [list(map(cuts[0].confusions, runs)) for runs in self._sums]
+    def __init__(self, target: TargetOf[BinarySample], thresholds: Sequence[float], replicator: Replicator) -> None:
+        self.target = target
+        self.thresholds = thresholds
+        self.level = replicator.level
+        by_run = [run.cuts(np.array(thresholds)) for run in target.runs]
+        ones = once_each(target.sample.units)
+        bootstrap, jackknife = replicator.run(_SumBands(by_run), len(target.sample), "", jackknife=True)
+        self._sums = _Weightings(
+            sample=[cuts.sums(ones) for cuts in by_run],
+            squared=[cuts.sums(ones, power=2) for cuts in by_run],
+            bootstrap=list(bootstrap.values()),
+            jackknife=list(jackknife.values()),
+        )
+        self._cells = self._sums.map(lambda runs: [by_run[0].confusions(sums) for sums in runs])
 
-    def _assess(self, name: str, cells: Iterable[Iterable[Confusion]]) -> list[tuple[float, Limits]]:
-        """`cells` are laid out as `_sums` is. Each of their columns gives one estimate."""
-        measure, size, thresholds = averaged(BINARY[name]), self.target.size, np.array(self.thresholds)
-        sample, squared, *drawn = (Blocks(Classified(one, thresholds) for one in runs) for runs in cells)
-        estimates = measure.compute(sample)[0]
-        bootstrap, jackknife = (np.ascontiguousarray(measure.compute(block).T) for block in drawn)
-        trials = trials_of(measure, sample, squared if self.target.weighted else None, size)
-        scales = np.broadcast_arrays(trials, step_of(measure, sample, size))
-        each = zip(estimates.tolist(), bootstrap, jackknife, *scales, strict=True)
-        return [(value, limits_of(Draws(measure, value, size, *rest), self.level)) for value, *rest in each]
+    def _assess(self, name: str, cells: _Weightings[list[Confusion]]) -> list[tuple[float, Limits]]:
+        """A measure's estimate and limits for each column of the `cells`, which hold a matrix for every run."""
+        measure = averaged(CLASSIFICATION[name])
+        size = self.target.size
+        thresholds = np.array(self.thresholds)
+        blocks = cells.map(lambda runs: Blocks(Classified(confusion, thresholds) for confusion in runs))
+        estimates = measure.compute(blocks.sample)[0].tolist()
+        bootstrap = np.ascontiguousarray(measure.compute(blocks.bootstrap).T)
+        jackknife = np.ascontiguousarray(measure.compute(blocks.jackknife).T)
+        squared = blocks.squared if self.target.weighted else None
+        trials, steps = np.broadcast_arrays(
+            trials_of(measure, blocks.sample, squared, size), step_of(measure, blocks.sample, size)
+        )
+        assessed = []
+        for column, estimate in enumerate(estimates):
+            draws = Draws(measure, estimate, size, bootstrap[column], jackknife[column], trials[column], steps[column])
+            assessed.append((estimate, limits_of(draws, self.level)))
+        return assessed
 
     def measure(self, name: str) -> list[tuple[float, Limits]]:
-        """At each threshold."""
+        """A measure's estimate and limits at each threshold."""
         return self._assess(name, self._cells)
 
     def counts(self) -> dict[str, FloatArray]:
         """The confusion matrix at each threshold, as a mean over runs and repeats."""
-        cells = np.mean(self._cells[0], axis=0)[:, 0] / self.target.size.repeats
+        cells = np.mean(self._cells.sample, axis=0)[:, 0] / self.target.size.repeats
         return dict(zip(Confusion._fields, cells, strict=True))
 
     def observed(self) -> list[tuple[float, Limits]]:
         """The first run's event rate in each band: the predictive value of calling that band positive."""
-        bands = [(runs[0][..., 1], runs[0][..., 0]) for runs in self._sums]
-        return self._assess("ppv", ([Confusion(events, others, 0 * events, 0 * events)] for events, others in bands))
+
+        def all_positive(runs: list[FloatArray]) -> list[Confusion]:
+            others, events = runs[0][..., 0], runs[0][..., 1]
+            return [Confusion(tp=events, fp=others, fn=np.zeros_like(events), tn=np.zeros_like(events))]
+
+        return self._assess("ppv", self._sums.map(all_positive))
 
     def rows(self, keys: Keys) -> Iterator[AtThreshold]:
         target, size = self.target, self.target.size
-        measured = {one.name: self.measure(one.name) for one in target.measures if BINARY.get(one.name, one).classifies}
+        names = [measure.name for measure in target.measures if measure.name in CLASSIFICATION]
+        measured = {name: self.measure(name) for name in names}
         for (index, threshold), name in itertools.product(enumerate(self.thresholds), measured):
             estimate, limits = measured[name][index]
             fields = limits.noting(target.remarks(threshold)).fields()
@@ -95,28 +134,47 @@ class AtThresholds:
 
 def _columns(assessed: list[tuple[float, Limits]]) -> FloatArray:
     """The estimates, the lower limits and the upper ones."""
-    return np.array([(value, *(limits.interval or (np.nan, np.nan))[:2]) for value, limits in assessed]).T
+    rows = []
+    for estimate, limits in assessed:
+        lower, upper, _ = limits.interval or (np.nan, np.nan, "")
+        rows.append((estimate, lower, upper))
+    return np.array(rows).T
 
 
-def add_slider(found: Findings, keys: Keys, target: Target, threshold: float, replicator: Replicator) -> None:
-    """Classification on a grid that holds the study's own `threshold`."""
+def add_slider(
+    findings: Findings, keys: Keys, target: TargetOf[BinarySample], threshold: float, replicator: Replicator
+) -> None:
+    """Add classification on a grid that holds the study's own `threshold`."""
     results = AtThresholds(target, np.union1d(SLIDER_THRESHOLDS, threshold).tolist(), replicator)
     series = {"threshold": np.array(results.thresholds), **results.counts()}
     for name in SLIDER_MEASURES:
         series |= zip((name, f"{name}_lower", f"{name}_upper"), _columns(results.measure(name)), strict=True)
-    found.add_curve(keys, "slider", series, decimals=9)
+    findings.add_curve(keys, "slider", series, decimals=9)
 
 
 def add_thresholds(
-    found: Findings, keys: Keys, target: Target, thresholds: Sequence[float], replicator: Replicator
+    findings: Findings, keys: Keys, target: TargetOf[BinarySample], thresholds: Sequence[float], replicator: Replicator
 ) -> None:
-    results, sample = AtThresholds(target, thresholds, replicator), target.sample
-    found.thresholds += results.rows(keys)
-    bands, count = np.searchsorted(thresholds, sample.risk, side="right"), len(thresholds) + 1
-    n, events, weight, expected = (
-        np.bincount(bands, values, count) for values in (None, sample.outcome, sample.rows, sample.rows * sample.risk)
-    )
-    series = {"from": np.array([0, *thresholds]), "to": np.array([*thresholds, 1]), "share": weight / weight.sum()}
-    series |= {"n": n / target.size.repeats, "events": events / target.size.repeats, "risk": ratio(expected, weight)}
-    series |= zip(("observed", "lower", "upper"), _columns(results.observed()), strict=True)
-    found.add_curve(keys, "bands", series)
+    """Add classification at each listed threshold, and the observed risk in the bands between them."""
+    results = AtThresholds(target, thresholds, replicator)
+    findings.thresholds += results.rows(keys)
+    sample = target.sample
+    band_of_row = np.searchsorted(thresholds, sample.risk, side="right")
+
+    def by_band(values: FloatArray | IntArray | None = None) -> FloatArray:
+        return np.bincount(band_of_row, values, len(thresholds) + 1).astype(float)
+
+    weight = by_band(sample.rows)
+    observed, lower, upper = _columns(results.observed())
+    series = {
+        "from": np.array([0, *thresholds]),
+        "to": np.array([*thresholds, 1]),
+        "share": weight / weight.sum(),
+        "n": by_band() / target.size.repeats,
+        "events": by_band(sample.outcome) / target.size.repeats,
+        "risk": ratio(by_band(sample.rows * sample.risk), weight),
+        "observed": observed,
+        "lower": lower,
+        "upper": upper,
+    }
+    findings.add_curve(keys, "bands", series)
