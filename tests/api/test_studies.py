@@ -21,7 +21,13 @@ IN_THE_REPORT = {
     "rare-outcome-at-half": "a threshold of 50% put most",
     "note-below-table": "comprised 60 records",
     "masked-logits-inf": "For 92 participants",
+    "class-columns-out-of-order": "with three classes: high, low and medium",
+    "two-row-merged-header": "comprised 300 records. None was excluded",
+    "percent-cells-mixed": "comprised 300 records. None was excluded",
+    "case-control-weights": "Sampling weights (the variable “sampling weight”) entered",
+    "date-out-of-range": "comprised 60 records. None was excluded",
 }
+"""Every study that runs has words here."""
 
 
 @pytest.mark.parametrize("name", [name for name, case in EXPECTED.items() if case["expect"] != "wording"])
@@ -34,6 +40,9 @@ def test_study(name, tmp_path):
             assert [words for words in case.get("message_has", ["cut off"]) if words not in said] == [], said
     if status == 0:
         rows = pd.read_csv(folder / "output" / "estimates.csv").query("calibrator == 'none' and partition == 'test'")
-        found = rows[rows["class"].isna()].set_index("measure").estimate
-        assert found[list(case.get("values", {}))].to_dict() == pytest.approx(case.get("values", {}), abs=1e-6)
-        assert IN_THE_REPORT.get(name, "") in " ".join(prose(Results.read(folder / "output")).values())
+        estimates = rows[rows["class"].isna()].set_index("measure").estimate
+        values = case.get("values", {})
+        assert estimates[list(values)].to_dict() == pytest.approx(values, abs=1e-6)
+        report = " ".join(prose(Results.read(folder / "output")).values())
+        assert IN_THE_REPORT[name] in report
+        assert f"{estimates['log_loss']:.3f}" in report
