@@ -9,7 +9,7 @@ from calibreport.core.bundle import BUNDLE
 from calibreport.report.submission.blinding import masked_table, telling_names
 from calibreport.report.submission.document import Masker
 from calibreport.report.submission.sections import is_identifying, mark_sections
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 from calibreport.results import Manuscript
 
 

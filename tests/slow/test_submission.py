@@ -16,7 +16,7 @@ from calibreport.core.bundle import BUNDLE
 from calibreport.report.outline import Outline
 from calibreport.report.prose import Prose
 from calibreport.report.tables.latex import latex
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from helpers import ROOT, prose, risks, supplied, write_study, written
 from recorded_studies import centres

@@ -5,7 +5,7 @@ import re
 
 from calibreport.report.figures.catalogue import FIGURES, styled
 from calibreport.report.markdown import as_read
-from calibreport.report.tables.layout import markup
+from calibreport.report.tables.markup import markup
 from plotted import panels_of
 
 _STRAY = re.compile(

@@ -28,7 +28,8 @@ from calibreport.report.prose import Prose
 from calibreport.report.submission.blinding import masked_table, telling_names
 from calibreport.report.submission.matching import Names
 from calibreport.report.tables.latex import latex
-from calibreport.report.tables.layout import Table, markup
+from calibreport.report.tables.markup import markup
+from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results import Results
 from calibreport.results.tables import write_csv

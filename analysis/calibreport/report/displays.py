@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from calibreport.core.errors import StudyError, suggest
 from calibreport.report.figures import FigureRequest
 from calibreport.report.markdown import as_read
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 
 _FIRST = ("tbl-performance", "fig-calibration", "tbl-characteristics")

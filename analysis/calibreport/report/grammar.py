@@ -15,8 +15,9 @@ from calibreport.results.counts import Masked
 
 
 def listed(items: Iterable[Any], caller: Callable[[Any], str], sep: str = "", most: int | None = None) -> Markup:
-    """For `{% call(item) listed(items) %}`: the block for each item, as "a, b and c" or joined by `sep`."""
-    phrases = [Markup(phrase) for item in items if (phrase := caller(item).strip())]
+    """The block of `{% call(item) listed(items) %}` for each item, as "a, b and c" or joined by `sep`."""
+    texts = [caller(item).strip() for item in items]
+    phrases = [Markup(text) for text in texts if text]
     return Markup(sep).join(phrases) if sep else series(phrases, most=most)
 
 
@@ -34,6 +35,8 @@ _COMMON = re.compile(
     r"(?:An?|The|All|Any|Adults?|Child|Children|Consecutive|Death|Patients|People|Participants|Men|Women|Primary"
     r"|One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)\b(?! [A-Z][a-z])"
 )
+_SIGNS = {"**": "^", ">=": "≥", "<=": "≤", "!=": "≠", "==": "=", "*": "×", "-": "−", "_": " "}
+"""How a journal prints what code types. The longer signs come first."""
 
 
 def _sentence(text: str, opening: str = "") -> str:
@@ -42,7 +45,8 @@ def _sentence(text: str, opening: str = "") -> str:
     >>> [_sentence(text, "They were") for text in ("Adults in Lyon", "Adults took part", "Adults.")]
     ['They were adults in Lyon.', 'Adults took part.', 'Adults.']
     """
-    if (text := text.strip()).endswith((".", "?", "!", "。")):
+    text = text.strip()
+    if text.endswith((".", "?", "!", "。")):
         return text
     if opening and not _VERB.search(text) and text[:1].isascii():
         return f"{opening} {text[0].lower() + text[1:] if _COMMON.match(text) else text}."
@@ -56,31 +60,23 @@ def _sentence_case(value: Any) -> Markup:
 def _continued(sentence: Any) -> Markup:
     """A sentence of ours, to follow a comma. Platt and Venn keep their capitals."""
     text = str(escape(sentence)).strip()
-    return Markup(
-        text
-        if text.startswith(("Platt", "Venn", "Dirichlet")) or not text[1:2].islower()
-        else text[0].lower() + text[1:]
-    )
+    if text.startswith(("Platt", "Venn", "Dirichlet")) or not text[1:2].islower():
+        return Markup(text)
+    return Markup(text[0].lower() + text[1:])
 
 
-def _term(text: str) -> str:
-    """A term of an equation, with a journal's signs in place of code's."""
+def _with_signs(code: str) -> str:
+    for typed, printed in _SIGNS.items():
+        code = code.replace(typed, printed)
+    return re.sub(r"\blog\(", "ln(", code)
+
+
+def term(text: str) -> str:
+    """A term of an equation, with a journal's signs in place of code's. What it quotes only loses its quotes."""
     pieces = re.split(r"""('[^']*'|"[^"]*"|`[^`]*`)""", text)
-    for at, piece in enumerate(pieces):
-        for typed, sign in (
-            ("**", "^"),
-            (">=", "≥"),
-            ("<=", "≤"),
-            ("!=", "≠"),
-            ("==", "="),
-            ("*", "×"),
-            ("-", "−"),
-            ("_", " "),
-        ):
-            pieces[at] = pieces[at].replace(typed, sign)
-        pieces[at] = piece[1:-1] if at % 2 else re.sub(r"\blog\(", "ln(", pieces[at])
-    whole = re.fullmatch(r"[\w.]+(\([^()]*\))?|`[^`]*`", text.strip())
-    return "".join(pieces) if whole else f"({''.join(pieces)})"
+    printed = "".join(piece[1:-1] if position % 2 else _with_signs(piece) for position, piece in enumerate(pieces))
+    stands_alone = re.fullmatch(r"[\w.]+(\([^()]*\))?|`[^`]*`", text.strip())
+    return printed if stands_alone else f"({printed})"
 
 
 def _tex(value: float, signed: bool = False) -> Markup:
@@ -89,17 +85,17 @@ def _tex(value: float, signed: bool = False) -> Markup:
     return Markup(f"{value:{'+' if signed else ''}z.{decimals}f}")
 
 
-def _noun(number: int, singular: str, plural: str = "") -> str:
+def noun(number: int, singular: str, plural: str = "") -> str:
     return singular if number == 1 else plural or f"{singular}s"
 
 
-def _counted(number: int, singular: str, plural: str = "") -> str:
-    return f"{numbers.count(number)} {_noun(number, singular, plural)}"
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{numbers.count(number)} {noun(number, singular, plural)}"
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    **{one.__name__: one for one in (numbers.fixed, numbers.count, numbers.words, numbers.percent)},
-    **{one.__name__: one for one in (numbers.exact_percent, numbers.setting, numbers.span)},
+    **{function.__name__: function for function in (numbers.fixed, numbers.count, numbers.words, numbers.percent)},
+    **{function.__name__: function for function in (numbers.exact_percent, numbers.setting, numbers.span)},
     "series": series,
     "any_masked": lambda counts: any(isinstance(count, Masked) for count in counts),
     "each": _each,
@@ -107,9 +103,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "capital": _sentence_case,
     "sentence": _sentence,
     "continued": _continued,
-    "term": _term,
-    "noun": _noun,
-    "counted": _counted,
+    "term": term,
+    "noun": noun,
+    "counted": counted,
     "tex": _tex,
     "p_relation": lambda p: f"<{numbers.NBSP}0.001" if p < 0.001 else f"={numbers.NBSP}{numbers.p_value(p)}",
     "knot": lambda value: numbers.setting(float(f"{value:.8g}")),

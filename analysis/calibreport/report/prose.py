@@ -30,7 +30,7 @@ from calibreport.report.outline import headings_in
 from calibreport.report.pages.explorer import explorer
 from calibreport.report.project import ADOPTED
 from calibreport.report.tables import TABLES
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm
 from calibreport.results.records import FEWEST_IN_LEVEL

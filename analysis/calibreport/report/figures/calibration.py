@@ -1,6 +1,6 @@
 """Calibration plots."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,9 +13,8 @@ from calibreport.report.figures import style
 from calibreport.report.names import capital
 from calibreport.report.view import View
 from calibreport.results import CORRECTED, Arm
+from calibreport.results.index import Index
 
-Panel = tuple[str, Arm, dict[str, str]]
-"""A title, an arm, and the partition, subgroup or class to draw."""
 _POINTS: dict[str, Any] = {
     "marker": "o",
     "markersize": 3,
@@ -27,6 +26,20 @@ _POINTS: dict[str, Any] = {
 _BAND: dict[str, Any] = {"facecolor": style.BLUE, "alpha": 0.2, "linewidth": 0}
 _STRIP = 0.11
 """The height of each half of the risk distribution, as a share of the axis."""
+
+
+class Panel(NamedTuple):
+    """What one panel draws."""
+
+    title: str
+    records: Index
+    arm: Arm
+    partition: str = ""
+    subgroup: str = ""
+    class_: str = ""
+
+    def curve(self, kind: str) -> dict[str, Any]:
+        return self.records.curve(self.arm, kind, self.partition, self.subgroup, self.class_)
 
 
 def _floats(values: list[float | None]) -> np.ndarray:
@@ -51,14 +64,15 @@ def label_edges(axes: list[Axes], columns: int, x: str, y: str) -> None:
             panel.tick_params(labelleft=False)
 
 
-def _draw(axes: Axes, view: View, arm: Arm, where: dict[str, str], top: float) -> None:
+def _draw(axes: Axes, panel: Panel, top: float) -> None:
     square(axes, top, 2 * _STRIP + 0.05)
-    curve, groups, risks = (view.index.curve(arm, kind, **where) for kind in ("calibration", "groups", "risks"))
+    curve, groups, risks = (panel.curve(kind) for kind in ("calibration", "groups", "risks"))
     if "lower" in curve:
         axes.fill_between(curve["risk"], _floats(curve["lower"]), _floats(curve["upper"]), **_BAND)
     axes.plot(curve["risk"], _floats(curve["observed"]), color=style.BLUE)
     axes.plot(groups["risk"], groups["observed"], **_POINTS)
-    base, edges = -(_STRIP + 0.03) * top, [*risks["from"], risks["to"][-1]]
+    base = -(_STRIP + 0.03) * top
+    edges = [*risks["from"], risks["to"][-1]]
     scale = _STRIP * top / max(*risks["events"], *risks["non_events"])
     axes.stairs(base + scale * _floats(risks["events"]), edges, baseline=base, fill=True, color=style.VERMILION)
     axes.stairs(base - scale * _floats(risks["non_events"]), edges, baseline=base, fill=True, color=style.GREY)
@@ -66,59 +80,65 @@ def _draw(axes: Axes, view: View, arm: Arm, where: dict[str, str], top: float) -
 
 def shape_of(columns: int) -> float:
     """A panel's height over its width, at which the plot above the distribution is about square."""
-    return 1.08 if columns < 3 else 1.12 if columns == 3 else 1.3
+    if columns < 3:
+        return 1.08
+    return 1.12 if columns == 3 else 1.3
 
 
 def calibration_panels(view: View, panels: list[Panel], columns: int) -> Figure:
-    """A subgroup whose follow-up ended before the horizon has no curve, and gets no panel."""
-    return _panels([(view, one) for one in panels if view.index.curve(one[1], "risks", **one[2])], columns)
-
-
-def calibration_by_horizon(view: View, arms: list[Arm]) -> Figure:
-    """Of the last of `arms`, in each external set if there are several."""
-    views = [one for place in view.sets or [view] for one in place.horizons]
-    titles = (", ".join(filter(None, [one.index.set_name, view.names.time(one.index.horizon or 0)])) for one in views)
-    panels: list[tuple[View, Panel]] = [(one, (title, arms[-1], {})) for one, title in zip(views, titles, strict=True)]
-    return _panels(panels, style.columns_for(len(view.horizons)))
-
-
-def _panels(panels: list[tuple[View, Panel]], columns: int) -> Figure:
-    columns, (view, first) = min(columns, len(panels)), panels[0]
-    figure, axes = style.panels(len(panels), columns, shape_of(columns))
-    reach = max(
-        max(one.index.curve(arm, "risks", **where)["to"][-1], *one.index.curve(arm, "groups", **where)["observed"])
-        for one, (_, arm, where) in panels
-    )
+    """A grid of calibration plots on one scale."""
+    # A subgroup whose follow-up ended before the horizon has no curve.
+    panels = [panel for panel in panels if panel.curve("risks")]
+    columns = min(columns, len(panels))
+    figure, grid = style.panels(len(panels), columns, shape_of(columns))
+    reach = max(max(panel.curve("risks")["to"][-1], *panel.curve("groups")["observed"]) for panel in panels)
     top = next(limit for limit in (0.05, 0.1, 0.2, 0.5, 1.0) if reach <= limit)
-    for panel, (one, (_, arm, where)) in zip(axes, panels, strict=True):
-        _draw(panel, one, arm, where, top)
+    for axes, panel in zip(grid, panels, strict=True):
+        _draw(axes, panel, top)
         if columns > 4:
-            panel.set(xticks=[0, top / 2, top], yticks=[0, top / 2, top])
-    style.titles(figure, [title for _, (title, _, _) in panels], columns)
-    label_edges(axes, columns, f"Predicted {view.layout.style.prediction}", f"Observed {view.layout.style.observed}")
+            axes.set(xticks=[0, top / 2, top], yticks=[0, top / 2, top])
+    style.titles(figure, [panel.title for panel in panels], columns)
+    words = view.layout.style
+    label_edges(grid, columns, f"Predicted {words.prediction}", f"Observed {words.observed}")
     entries: list[tuple[Any, str]] = [(Line2D([], [], color=style.BLUE), "Smoothed curve")]
-    if "lower" in view.index.curve(first[1], "calibration", **first[2]):
+    if "lower" in panels[0].curve("calibration"):
         entries.append((Patch(**_BAND), f"{view.show.level} confidence band"))
-    entries += [(Line2D([], [], **_POINTS), "Groups"), (Line2D([], [], **style.GUIDE), "Perfect calibration")]
-    kinds = view.layout.style.sides
-    style.legend(figure, [*entries, (Patch(color=style.VERMILION), kinds[0]), (Patch(color=style.GREY), kinds[1])], 3)
+    entries += [
+        (Line2D([], [], **_POINTS), "Groups"),
+        (Line2D([], [], **style.GUIDE), "Perfect calibration"),
+        (Patch(color=style.VERMILION), words.sides[0]),
+        (Patch(color=style.GREY), words.sides[1]),
+    ]
+    style.legend(figure, entries, 3)
     return figure
 
 
+def calibration_by_horizon(view: View, arms: list[Arm]) -> Figure:
+    """The last of `arms` at each horizon, and in each external set if there are several."""
+    panels = []
+    for sample in view.index.sets or [view.index]:
+        for horizon in sample.horizons:
+            title = ", ".join(filter(None, [sample.set_name, view.names.time(horizon)]))
+            panels.append(Panel(title, sample.at(horizon), arms[-1]))
+    return calibration_panels(view, panels, style.columns_for(len(view.index.horizons)))
+
+
 def arm_title(view: View, arm: Arm, arms: list[Arm]) -> str:
+    """The title of an arm's panel, which names only what differs among `arms`."""
     calibrator = view.names.calibrator(arm.calibrator)
-    if len({one.model for one in arms}) == 1:
+    if len({other.model for other in arms}) == 1:
         return calibrator
     model = view.names.model(arm.model)
-    return f"{model}\n{calibrator}" if len({one.calibrator for one in arms}) > 1 else model
+    return f"{model}\n{calibrator}" if len({other.calibrator for other in arms}) > 1 else model
 
 
 def calibration(view: View, arms: list[Arm], partition: str = "", columns: int = 0) -> Figure:
-    panels = [(arm_title(view, arm, arms), arm, {"partition": partition}) for arm in arms]
+    panels = [Panel(arm_title(view, arm, arms), view.index, arm, partition) for arm in arms]
     return calibration_panels(view, panels, min(columns, len(arms)) or style.columns_for(len(arms)))
 
 
 def isotonic(view: View, arms: list[Arm]) -> Figure:
+    """Each arm's isotonic calibration curve, within the band that perfect calibration would give."""
     columns = style.columns_for(len(arms))
     figure, axes = style.panels(len(arms), columns, 0.95 if columns < 4 else 1.05, 7)
     for panel, arm in zip(axes, arms, strict=True):
@@ -134,6 +154,7 @@ def isotonic(view: View, arms: list[Arm]) -> Figure:
 
 
 def instability(view: View, arms: list[Arm]) -> Figure:
+    """How far the bootstrap models' predictions lie from those of the original model."""
     columns = style.columns_for(len(arms))
     figure, axes = style.panels(len(arms), columns, 1.1, 7)
     bands = (("lower", "upper", 0.2, "Central 95%"), ("first_quartile", "third_quartile", 0.5, "Central 50%"))

@@ -76,7 +76,7 @@ def styled(view: View) -> Iterator[None]:
 
 
 def _freeze_layout(figure: Figure) -> None:
-    """Otherwise each format lays the figure out again, and measures every tick to place the axis labels."""
+    """Fixes the layout, which each format would otherwise work out again by measuring every tick."""
     figure.set_layout_engine(None)  # With any engine, even "none", savefig draws twice.
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
@@ -95,7 +95,7 @@ def _save_for_print(figure: Figure, folder: Path) -> None:
 
 
 def export(view: View, request: FigureRequest, target: Path, for_print: bool) -> None:
-    """Into the new folder `target`: SVG, and `for_print` also PNG for Word, and PDF and TIFF for the journal."""
+    """Saves a figure in the new folder `target`: as SVG, and `for_print` also as PNG for Word, PDF and TIFF."""
     with styled(view), cache_entry(target) as folder:
         figure = FIGURES[request.kind](view.scoped(request.scope), **request.options)
         style.letter(figure)

@@ -1,5 +1,7 @@
 """Figures for several classes."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,6 +11,7 @@ from matplotlib.ticker import NullLocator
 
 from calibreport.report.figures import labels, style
 from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels, label_edges, shape_of, square
+from calibreport.report.grammar import noun
 from calibreport.report.numbers import count
 from calibreport.report.styles import HOLLOW
 from calibreport.report.view import View
@@ -20,8 +23,9 @@ _SHORT_LABEL = 16
 
 
 def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
+    """A grid of reliability diagrams, each above its distribution of confidence."""
     figure, axes = style.panels(len(panels), columns, shape_of(columns), 6)
-    curves = [view.index.curve(arm, "reliability", **where) for _, arm, where in panels]
+    curves = [panel.curve("reliability") for panel in panels]
     scale = _STRIP / max(max(curve["share"]) for curve in curves)
     for panel, curve in zip(axes, curves, strict=True):
         square(panel, 1, _STRIP + 0.05)
@@ -39,7 +43,7 @@ def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
         panel.scatter(
             curve["confidence"], curve["accuracy"], 11, fills, edgecolors=style.BLUE, linewidths=0.8, zorder=3
         )
-    style.titles(figure, [title for title, _, _ in panels], columns)
+    style.titles(figure, [panel.title for panel in panels], columns)
     label_edges(axes, columns, "Confidence", "Accuracy")
     bins = Line2D([], [], color=style.BLUE, marker="o", markersize=3.3, linewidth=0.9)
     style.legend(
@@ -49,39 +53,47 @@ def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
 
 
 def reliability(view: View, arms: list[Arm], partition: str = "", columns: int = 0) -> Figure:
-    panels = [(arm_title(view, arm, arms), arm, {"partition": partition}) for arm in arms]
+    panels = [Panel(arm_title(view, arm, arms), view.index, arm, partition) for arm in arms]
     return reliability_panels(view, panels, min(columns, len(arms)) or style.columns_for(len(arms)))
 
 
+def _temperature_ticks(low: float, high: float) -> list[float]:
+    """Round numbers for a logarithmic axis, fewer in each decade the more decades it spans."""
+    steps: tuple[float, ...] = (1,)
+    if high < 12 * low:
+        steps = (1, 1.5, 2, 3, 5, 7)
+    elif high < 200 * low:
+        steps = (1, 3)
+    candidates = [step * 10.0**power for power in range(-4, 4) for step in steps]
+    return [tick for tick in candidates if low <= tick <= high]
+
+
 def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
+    """Each arm's log loss against the temperature, with a line at each fitted one."""
     figure, axes = style.panels(len(arms), 2, 0.65, 7)
     for panel, arm in zip(axes, arms, strict=True):
         curve = view.index.curve(arm, "temperature")
         panel.plot(curve["temperature"], curve["log_loss"], color=style.BLUE)
-        entries = [(panel.axvline(1, **style.GUIDE), "Uncalibrated")]
-        lines = [
-            panel.axvline(p.value or 1, color=style.VERMILION, linewidth=0.7)
-            for p in view.index.parameters(arm, final=False)
-        ]
-        low, high = curve["temperature"][0], curve["temperature"][-1]
-        steps = (1, 1.5, 2, 3, 5, 7) if high < 12 * low else (1, 3) if high < 200 * low else (1,)
-        ticks = [step * 10.0**power for power in range(-4, 4) for step in steps if low <= step * 10.0**power <= high]
+        uncalibrated = panel.axvline(1, **style.GUIDE)
+        fits = view.index.parameters(arm, final=False)
+        fitted = [panel.axvline(fit.value or 1, color=style.VERMILION, linewidth=0.7) for fit in fits]
+        ticks = _temperature_ticks(curve["temperature"][0], curve["temperature"][-1])
         panel.set_xscale("log")
         panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         panel.xaxis.set_minor_locator(NullLocator())
     if len(view.question.models) > 1:
         style.titles(figure, [view.names.model(arm.model) for arm in arms], len(arms))
     label_edges(axes, len(arms), "Temperature", "Log loss")
-    style.legend(figure, [*entries, (lines[0], "Fitted temperature" + "s" * (len(lines) > 1))])
+    style.legend(figure, [(uncalibrated, "Uncalibrated"), (fitted[0], noun(len(fitted), "Fitted temperature"))])
     return figure
 
 
 def class_calibration(view: View, arm: Arm) -> Figure:
-    titles = labels.capitalised([view.names.the_class(name) for name in view.index.classes])
-    panels = [(title, arm, {"class_": name}) for title, name in zip(titles, view.index.classes, strict=True)]
-    return calibration_panels(
-        view, panels, len(panels) if len(panels) <= 4 else 5 if len(panels) > 8 else style.columns_for(len(panels))
-    )
+    """A calibration plot for each class against the rest."""
+    classes = view.index.classes
+    titles = labels.capitalised([view.names.the_class(name) for name in classes])
+    panels = [Panel(title, view.index, arm, class_=name) for title, name in zip(titles, classes, strict=True)]
+    return calibration_panels(view, panels, 5 if len(panels) > 8 else style.columns_for(len(panels)))
 
 
 def class_summary(view: View) -> Figure:
@@ -90,13 +102,10 @@ def class_summary(view: View) -> Figure:
     arms = view.question.arms([view.question.primary.model], view.question.first_calibrators)
     for panel, name in zip(axes, ("auc", "oe_ratio", "ece"), strict=True):
         entries = []
-        for index, arm in enumerate(arms):
-            values = [
-                value
-                for k in view.index.classes
-                if (value := view.index.estimate(arm, name, class_=k).estimate) is not None
-            ]
-            look = len(arms) - 1 - index
+        for position, arm in enumerate(arms):
+            records = [view.index.estimate(arm, name, class_=class_) for class_ in view.index.classes]
+            values = [record.estimate for record in records if record.estimate is not None]
+            look = len(arms) - 1 - position
             line = panel.ecdf(values, color=style.COLOURS[look], linestyle=style.DASHES[look])
             entries.append((line, view.names.calibrator(arm.calibrator)))
         panel.set(xlabel=view.index.class_measures[name].label, ylim=(0, 1.02))
@@ -110,8 +119,8 @@ def _class_labels(view: View, cells: dict[str, list[float]]) -> list[str]:
     """The labels of a confusion matrix's rows and columns. In a small one, each has room for two lines."""
     size = round(len(cells["count"]) ** 0.5)
     shown = (
-        view.names.outcome_value(view.index.classes[int(k)]) if k >= 0 else "all others"
-        for k in cells["predicted"][:size]
+        view.names.outcome_value(view.index.classes[int(position)]) if position >= 0 else "all others"
+        for position in cells["predicted"][:size]
     )
     return labels.fit(labels.capitalised(list(shown)), 24, 2 if size <= 4 else 1)
 
@@ -129,7 +138,7 @@ def _matrix(axes: Axes, names: list[str], cells: dict[str, list[float]], side: f
         axes.text(column, row, text, ha="center", va="center", fontsize=points, color=colour)
     slanted = max(map(labels.width_of, names)) * 1.5 > side / size
     axes.set_xticks(
-        range(size), names, rotation=45 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"
+        range(size), names, rotation=45 if slanted else 0, ha="right" if slanted else "center", rotation_mode="anchor"
     )
     axes.set_yticks(range(size), names)
     axes.invert_yaxis()
@@ -140,7 +149,8 @@ def _matrix(axes: Axes, names: list[str], cells: dict[str, list[float]], side: f
 def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
     matrices = [view.index.curve(arm, "confusion", partition) for arm in arms]
     names = [_class_labels(view, cells) for cells in matrices]
-    size, widest = len(names[0]), max(map(labels.width_of, names[0]))
+    size = len(names[0])
+    widest = max(map(labels.width_of, names[0]))
     columns = 1 if size > 6 else min(len(arms), 2)
     if size > 14 or columns == 2:
         width = style.DOUBLE
@@ -148,7 +158,7 @@ def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
         width = style.ONE_AND_A_HALF
     else:
         width = style.SINGLE
-    rows = -(-len(arms) // columns)
+    rows = math.ceil(len(arms) / columns)
     figure = style.canvas(width, min(0.64 * rows * width / columns, style.TALLEST))
     if widest > _SHORT_LABEL:
         style.heighten(figure, 5 * rows)  # Long labels slant far below each matrix.

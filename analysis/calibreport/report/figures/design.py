@@ -25,7 +25,12 @@ def _blocks(view: View, split: SplitSizes, splits: list[SplitSizes]) -> list[_Bl
     sizes = {role: getattr(split, role).n for role in ("train", "calibrate", "assess")}
     if len(splits) == 1:
         return [_Block(role, n) for role, n in sizes.items() if n and (role != "calibrate" or view.evaluation.learns)]
-    rest = "train" if view.steps.fitted else "calibrate" if view.evaluation.learns else ""
+    if view.steps.fitted:
+        rest = "train"
+    elif view.evaluation.learns:
+        rest = "calibrate"
+    else:
+        rest = ""
     roles = {split.fold: "assess"}
     if view.steps.fitted and sizes["calibrate"]:
         roles[int(split.fold) % len(splits) + 1] = "calibrate"
@@ -45,13 +50,11 @@ def _bars(view: View) -> list[tuple[str, list[_Block]]]:
     if not (view.evaluation.out_of_fold and view.steps.tuning):
         return [("", whole)]
     folds = view.steps.tuning.folds
-    inner = [
-        (
-            f"Inner round {k + 1}",
-            [_Block("calibrate" if j == k else "train", whole[0].size / folds, False) for j in range(folds)],
-        )
-        for k in range(min(folds, MOST_ROUNDS))
-    ]
+    inner = []
+    for held_out in range(min(folds, MOST_ROUNDS)):
+        roles = ["calibrate" if fold == held_out else "train" for fold in range(folds)]
+        blocks = [_Block(role, whole[0].size / folds, numbered=False) for role in roles]
+        inner.append((f"Inner round {held_out + 1}", blocks))
     return [*inner, ("Evaluation", whole)]
 
 
@@ -76,7 +79,11 @@ def design(view: View) -> Figure:
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     used = {block.role for _, blocks in bars for block in blocks}
-    both = view.evaluation.out_of_fold and "calibrate" not in used
-    roles = {"train": "Training and calibration" if both else "Training", "calibrate": "Calibration", "assess": "Test"}
+    train_calibrates = view.evaluation.out_of_fold and "calibrate" not in used
+    roles = {
+        "train": "Training and calibration" if train_calibrates else "Training",
+        "calibrate": "Calibration",
+        "assess": "Test",
+    }
     style.legend(figure, [(Patch(color=_FILL[role]), label) for role, label in roles.items() if role in used])
     return figure

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,14 @@ from calibreport.report.styles import MOST_AXES
 from calibreport.report.view import View
 
 _MOST_PANELS = 6
+_MARKERS = "osD^v"
 
 
 def _ratio_ticks(axis: Axis, low: float, high: float) -> None:
-    """Round numbers on a logarithmic axis."""
+    """Puts at most eight round numbers on a logarithmic axis."""
     for steps in ((1, 1.25, 1.5, 2, 3, 4, 5, 6, 8), (1, 2, 5), (1,)):
-        ticks = [x for power in range(-4, 5) for step in steps if low <= (x := step * 10.0**power) <= high]
+        candidates = [step * 10.0**power for power in range(-4, 5) for step in steps]
+        ticks = [tick for tick in candidates if low <= tick <= high]
         if len(ticks) <= 8:
             break
     axis.set_ticks(ticks)
@@ -38,63 +41,78 @@ def _rows(axes: Axes, names: list[str]) -> None:
 
 
 def odds_ratios(view: View, model: str) -> Figure:
-    ratios = [one for one in view.final.ratios(model) if one.estimate]
-    terms = [f"{capital(view.names.column(one.predictor))}, {view.names.contrast(one)}" for one in ratios]
+    """A forest plot of a model's odds ratios or hazard ratios."""
+    ratios = [ratio for ratio in view.final.ratios(model) if ratio.estimate]
+    terms = [f"{capital(view.names.column(ratio.predictor))}, {view.names.contrast(ratio)}" for ratio in ratios]
     names, height = style.rows(terms, 70, 4.6)
     figure = style.canvas(style.DOUBLE, min(16 + height, 215))
     axes = figure.add_subplot(xscale="log")
-    points = [x for one in ratios for x in (one.lower, one.estimate, one.upper) if x]
-    low, high = max(min([*points, 0.9]) / 1.1, 0.005), min(max([*points, 1.1]) * 1.1, 200)
+    points = [x for ratio in ratios for x in (ratio.lower, ratio.estimate, ratio.upper) if x]
+    low = max(min([*points, 0.9]) / 1.1, 0.005)
+    high = min(max([*points, 1.1]) * 1.1, 200)
     axes.axvline(1, **style.GUIDE)
-    for row, one in enumerate(ratios):
-        ends = np.clip([one.lower or 0, one.upper or np.inf], low, high)
+    for row, ratio in enumerate(ratios):
+        ends = np.clip([ratio.lower or 0, ratio.upper or np.inf], low, high)
         axes.plot(ends, [row, row], color=style.BLUE, linewidth=1)
-        axes.plot(np.clip(one.estimate or 1, low, high), row, "s", color=style.BLUE, markersize=3.5)
-        for end, sign in ((end, sign) for end, sign in zip(ends, "<>", strict=True) if end in (low, high)):
-            axes.plot(end, row, sign, color=style.BLUE, markersize=3.5, clip_on=False)
+        axes.plot(np.clip(ratio.estimate or 1, low, high), row, "s", color=style.BLUE, markersize=3.5)
+        for end, arrow in zip(ends, "<>", strict=True):
+            if end in (low, high):
+                axes.plot(end, row, arrow, color=style.BLUE, markersize=3.5, clip_on=False)
     _rows(axes, names)
     axes.set(xlim=(low, high), xlabel=f"Adjusted {view.final.ratio_of(model)} ratio")
     _ratio_ticks(axes.xaxis, low, high)
     return figure
 
 
+def _draw_splines(axes: Axes, view: View, curves: list[Any], knots: Sequence[float]) -> None:
+    """Draws one predictor's curves. There are several where it interacts with another."""
+    axes.axhline(1, **style.GUIDE)
+    lines = []
+    for position, curve in enumerate(curves):
+        series = curve.series
+        look = style.look(position, len(curves))
+        axes.fill_between(
+            series["value"], series["lower"], series["upper"], color=look["color"], alpha=0.15, linewidth=0
+        )
+        lines += axes.plot(series["value"], series["estimate"], label=capital(view.names.held(curve.at)), **look)
+    low = min(limit for curve in curves for limit in curve.series["lower"])
+    high = max(limit for curve in curves for limit in curve.series["upper"])
+    first, last = series["value"][0], series["value"][-1]
+    axes.set(
+        yscale="log", ylim=(max(low / 1.1, 0.005), min(high * 1.1, 200)), xlim=(first, last if last > first else None)
+    )
+    axes.plot(knots, [0.02] * len(knots), "|", color=style.INK, transform=axes.get_xaxis_transform())
+    _ratio_ticks(axes.yaxis, *axes.get_ylim())
+    if len(curves) > 1:
+        axes.legend(lines, labels.fit([str(line.get_label()) for line in lines], 26, 2), fontsize=6.5)
+
+
 def splines(view: View, model: str) -> Figure:
-    curves = [one for one in view.index.of_model("predictor_curves", model) if one.kind == "spline"]
-    groups = {name: list(own) for name, own in itertools.groupby(curves, lambda one: one.predictor)}
+    """The adjusted ratio along each predictor that has a spline, with its knots."""
+    curves = [curve for curve in view.index.of_model("predictor_curves", model) if curve.kind == "spline"]
+    groups = {name: list(group) for name, group in itertools.groupby(curves, lambda curve: curve.predictor)}
     figure, panels = style.panels(len(groups), min(len(groups), 3), 0.8, 4)
-    inputs = {one.name: one for equation in view.index.of_model("equations", model) for one in equation.inputs}
+    equations = view.index.of_model("equations", model)
+    knots = {given.name: given.knots for equation in equations for given in equation.inputs}
     x_labels = labels.fit([capital(view.names.column(name)) for name in groups], 32)
     style.heighten(figure, math.ceil(len(groups) / 3) * (labels.most_lines(x_labels) - 1))
-    for axes, (name, own), x_label in zip(panels, groups.items(), x_labels, strict=True):
-        axes.axhline(1, **style.GUIDE)
-        for at, curve in enumerate(own):
-            x, look = curve.series["value"], style.look(at, len(own))
-            axes.fill_between(
-                x, curve.series["lower"], curve.series["upper"], color=look["color"], alpha=0.15, linewidth=0
-            )
-            axes.plot(x, curve.series["estimate"], label=capital(view.names.held(curve.at)), **look)
-        low, high = (
-            end(y for curve in own for y in curve.series[key]) for end, key in ((min, "lower"), (max, "upper"))
-        )
-        axes.set(
-            yscale="log",
-            ylim=(max(low / 1.1, 0.005), min(high * 1.1, 200)),
-            xlim=(x[0], x[-1] if x[-1] > x[0] else None),
-        )
+    for axes, name, x_label in zip(panels, groups, x_labels, strict=True):
+        _draw_splines(axes, view, groups[name], knots[name])
         axes.set(xlabel=x_label, ylabel=f"Adjusted {view.final.ratio_of(model)} ratio")
-        knots = inputs[name].knots
-        axes.plot(knots, [0.02] * len(knots), "|", color=style.INK, transform=axes.get_xaxis_transform())
-        _ratio_ticks(axes.yaxis, *axes.get_ylim())
-        if len(own) > 1:
-            lines = axes.lines[1 : len(own) + 1]
-            axes.legend(lines, labels.fit([str(line.get_label()) for line in lines], 26, 2), fontsize=6.5)
     return figure
 
 
 def _swarm(axes: Axes, view: View, model: str, names: list[str]) -> None:
-    curves = {one.predictor: one.series for one in view.index.of_model("predictor_curves", model) if one.kind == "shap"}
-    for row, series in enumerate(map(curves.__getitem__, names)):
-        counts, gap = np.array(series["count"], dtype=int), min(0.72 / max(series["count"]), 0.09)
+    """Draws each predictor's SHAP values as a row of dots, coloured by the rank of its value."""
+    curves = {
+        curve.predictor: curve.series
+        for curve in view.index.of_model("predictor_curves", model)
+        if curve.kind == "shap"
+    }
+    for row, name in enumerate(names):
+        series = curves[name]
+        counts = np.array(series["count"], dtype=int)
+        gap = min(0.72 / max(series["count"]), 0.09)
         x, ranks = (np.repeat(np.array(series[key], dtype=float), counts) for key in ("value", "rank"))
         y = row + gap * np.concatenate([np.arange(count) - (count - 1) / 2 for count in counts])
         known = np.isfinite(ranks)
@@ -106,21 +124,22 @@ def _swarm(axes: Axes, view: View, model: str, names: list[str]) -> None:
 
 
 def importance(view: View, model: str) -> Figure:
+    """A model's leading predictors, with a panel for each method."""
     names = view.final.leading_predictors(model)[:MOST_AXES]
     methods = [method for method in ("permutation", "shap") if view.final.importance(model, method)]
     row_labels, height = style.rows([capital(view.names.column(name)) for name in names], 34, 5.2)
     figure = style.canvas(style.DOUBLE if len(methods) > 1 else style.ONE_AND_A_HALF, 18 + height)
-    for at, method in enumerate(methods):
-        axes = figure.add_subplot(1, len(methods), at + 1)
+    for position, method in enumerate(methods):
+        axes = figure.add_subplot(1, len(methods), position + 1)
         axes.axvline(0, **style.GUIDE)
         if method == "shap":
             _swarm(axes, view, model, names)
         else:
-            for row, one in enumerate(view.final.importance(model, method)[:MOST_AXES]):
-                axes.plot(np.array([one.lower, one.upper]), [row, row], color=style.BLUE, linewidth=1)
-                axes.plot(np.array([one.estimate]), [row], "s", color=style.BLUE, markersize=3.5)
+            for row, record in enumerate(view.final.importance(model, method)[:MOST_AXES]):
+                axes.plot(np.array([record.lower, record.upper]), [row, row], color=style.BLUE, linewidth=1)
+                axes.plot(np.array([record.estimate]), [row], "s", color=style.BLUE, markersize=3.5)
             axes.set(xlabel="Rise in log loss after shuffling")
-        _rows(axes, row_labels if at == 0 else [""] * len(names))
+        _rows(axes, row_labels if position == 0 else [""] * len(names))
     return figure
 
 
@@ -137,28 +156,33 @@ def _name_categories(axes: Axes, names: list[str]) -> float:
 
 def dependence(view: View) -> Figure:
     """The first model's leading predictors, with a line for each model that has them."""
-    names = view.final.leading_predictors(view.final.explained[0])[:_MOST_PANELS]
-    figure, panels = style.panels(len(names), min(len(names), 3), 0.85, 8)
-    top, entries = 1.05 * max(one.risk for one in view.index.results.dependence if one.predictor in names), {}
+    models = view.final.explained
+    names = view.final.leading_predictors(models[0])[:_MOST_PANELS]
+    columns = min(len(names), 3)
+    figure, panels = style.panels(len(names), columns, 0.85, 8)
+    top = 1.05 * max(point.risk for point in view.index.results.dependence if point.predictor in names)
+    looks = [style.look(position, len(models)) for position in range(len(models))]
+    marks: list[dict[str, Any]] = [
+        {"marker": _MARKERS[position % len(_MARKERS)], "markersize": 3.5} for position in range(len(models))
+    ]
     label_lines = 1.0
-    for (axes, name), (at, model) in itertools.product(
-        zip(panels, names, strict=True), enumerate(view.final.explained)
-    ):
-        own = [one for one in view.index.of_model("dependence", model) if one.predictor == name]
-        look = style.look(at, len(view.final.explained))
-        if own and isinstance(own[0].value, str):
-            own.sort(key=lambda one: view.names.place(name, one.value))
-            marks = {"marker": "osD^v"[at % 5], "markersize": 3.5, "color": look["color"], "linestyle": ""}
-            axes.plot(np.arange(len(own)) + 0.12 * at, [one.risk for one in own], **marks)
-            categories = [view.names.level(name, one.value) for one in own]
-            label_lines = max(label_lines, _name_categories(axes, categories))
-            axes.set_xlim(-0.5, len(own) - 0.4)
-        elif own:
-            axes.plot([one.value for one in own], [one.risk for one in own], **look)
-        entries[model] = Line2D([], [], **dict[str, Any](look, marker="osD^v"[at % 5], markersize=3.5))
-        axes.set(ylim=(0, top), ylabel="" if panels.index(axes) % 3 else "Mean predicted risk")
+    for number, (axes, name) in enumerate(zip(panels, names, strict=True)):
+        for position, model in enumerate(models):
+            points = [point for point in view.index.of_model("dependence", model) if point.predictor == name]
+            if points and isinstance(points[0].value, str):
+                points.sort(key=lambda point: view.names.place(name, point.value))
+                x = np.arange(len(points)) + 0.12 * position
+                risks = [point.risk for point in points]
+                axes.plot(x, risks, color=looks[position]["color"], linestyle="", **marks[position])
+                categories = [view.names.level(name, point.value) for point in points]
+                label_lines = max(label_lines, _name_categories(axes, categories))
+                axes.set_xlim(-0.5, len(points) - 0.4)
+            elif points:
+                axes.plot([point.value for point in points], [point.risk for point in points], **looks[position])
+        axes.set(ylim=(0, top), ylabel="" if number % 3 else "Mean predicted risk")
     style.heighten(figure, math.ceil(len(names) / 3) * (label_lines - 2))
-    style.titles(figure, [capital(view.names.column(name)) for name in names], min(len(names), 3))
-    if len(entries) > 1:
-        style.legend(figure, [(line, view.names.model(model)) for model, line in entries.items()])
+    style.titles(figure, [capital(view.names.column(name)) for name in names], columns)
+    if len(models) > 1:
+        lines = [Line2D([], [], **(look | mark)) for look, mark in zip(looks, marks, strict=True)]
+        style.legend(figure, list(zip(lines, map(view.names.model, models), strict=True)))
     return figure

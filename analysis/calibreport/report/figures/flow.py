@@ -12,9 +12,12 @@ from calibreport.results.data_steps import TableStep
 
 _BOX = {"boxstyle": "square,pad=0.5", "facecolor": "white", "edgecolor": style.INK, "linewidth": 0.6}
 _ROLES = {"train": "Training", "calibrate": "Calibration", "assess": "Test"}
+_MOST_NAMED = 8
+"""The external sets that are listed one by one."""
 
 
 def _box(axes: Axes, x: float, y: float, text: str, parent: Any = None) -> Any:
+    """Draws a box, with an arrow to it from the box `parent`, and returns it."""
     box = axes.text(x, y, text, ha="center", va="center", fontsize=7.5, bbox=_BOX, linespacing=1.3)
     if parent is not None:
         bend = {"connectionstyle": "angle,angleA=0,angleB=90"} if parent.get_position()[0] != x else {}
@@ -25,11 +28,17 @@ def _box(axes: Axes, x: float, y: float, text: str, parent: Any = None) -> Any:
 
 
 def _size(rows: list[int], events: list[int | None]) -> str:
+    """The rows of a box, and on a second line any events. Over several rounds, each is a range."""
+    size = sample_size(span(rows))
     known = [number for number in events if number is not None]
-    return sample_size(span(rows)) + (f"\n{span(known)} event{'s' * (known != [1] * len(known))}" if known else "")
+    if not known:
+        return size
+    noun = "event" if all(number == 1 for number in known) else "events"
+    return f"{size}\n{span(known)} {noun}"
 
 
 def _lost(data: TableStep) -> list[str]:
+    """A text for each reason why rows were excluded."""
     reasons = []
     for rule in data.ineligible:
         reasons += [(rule.reason or f"not {rule.rule}", rule.n), (f"no value to judge {rule.rule}", rule.unknown)]
@@ -46,56 +55,76 @@ def _lost(data: TableStep) -> list[str]:
 
 
 def _source(axes: Axes, view: View, data: TableStep, x: float, top: float, name: str) -> Any:
+    """Draws a file's records, its exclusions and its analysed rows, and returns the last box."""
     read = _box(axes, x, top, f"Records in the {name} ({sample_size(count(data.rows_read))})")
     axes.text(x + 0.015, (top + 1.64) / 2, "\n".join(_lost(data)) or "None excluded", va="center", fontsize=7)
     return _box(axes, x, 1.5, f"Analysed\n{_size([data.n], [view.evaluation.events(data)])}", read)
 
 
+def _roles(view: View) -> list[str]:
+    """The roles into which the design divided the rows."""
+    design = view.steps.design
+    if design.name in ("whole_sample", "optimism"):
+        return []
+    filled = [role for role in _ROLES if getattr(design.splits[0], role).n]
+    return [role for role in filled if role != "calibrate" or view.evaluation.learns]
+
+
+def _role_text(view: View, role: str) -> str:
+    design = view.steps.design
+    name = "Training and calibration" if role == "train" and view.evaluation.out_of_fold else _ROLES[role]
+    if len(design.splits) > 1 and not design.update:
+        name += ", each round"
+    sizes = [getattr(split, role) for split in design.splits]
+    return f"{name}\n{_size([size.n for size in sizes], [size.events for size in sizes])}"
+
+
+def _role_positions(roles: list[str], external: bool) -> list[float]:
+    """The horizontal place of each role's box."""
+    if not roles:
+        return []
+    if "assess" not in roles:
+        return [0.22]
+    if len(roles) == 3:
+        return [0.17, 0.5, 0.83]
+    if len(roles) == 2:
+        return [0.22, 0.7 if external else 0.78]
+    return [0.7 if external else 0.5]
+
+
+def _external_text(view: View, set_names: list[str]) -> str:
+    """The box of the external test data, with a line for each set that is named."""
+    lines = ["Calibration and test, in turn" if view.steps.design.update else "Test"]
+    samples = zip(set_names, view.sets, strict=True) if set_names else [("", view)]
+    for name, sample in samples:
+        tested = sample.evaluation.tested
+        size = _size([tested.n], [tested.events]).replace("\n", ", ")
+        lines.append(f"{name}: {size}" if name else size)
+    return "\n".join(lines)
+
+
 def flow(view: View) -> Figure:
-    splits, design = view.steps.design.splits, view.steps.design
-    roles = [r for r in _ROLES if getattr(splits[0], r).n and (r != "calibrate" or view.evaluation.learns)]
-    roles = [] if design.name in ("whole_sample", "optimism") else roles
-    lines = max(len("\n".join(_lost(data)).splitlines()) for data in (view.steps.data, view.index.external) if data)
-    extra, named = 0.17 * max(lines - 2, 0), view.sets and len(view.sets) <= 8
-    set_names = labels.fit([one.index.set_name for one in view.sets], 24) if named else []
+    data, external, design = view.steps.data, view.index.external, view.steps.design
+    roles = _roles(view)
+    set_names = labels.fit([sample.set_name for sample in view.index.sets], 24) if len(view.sets) <= _MOST_NAMED else []
+    exclusion_lines = max(len("\n".join(_lost(table)).splitlines()) for table in (data, external) if table)
+    above = 0.17 * max(exclusion_lines - 2, 0)
     below = 0.1 * max(sum(map(labels.line_count, set_names)) - 2, 0)
-    width = style.DOUBLE if view.index.external and view.steps.data.ineligible else style.ONE_AND_A_HALF
-    figure = style.canvas(width, (60 if roles else 38) + 18 * (extra + 2 * below))
-    margin = 0.03 if view.index.external else 0  # The box of the development data reaches to the left edge.
-    axes = figure.add_subplot(xlim=(-margin, 1), ylim=(-0.4 - 2 * below if roles else 1, 2.95 + extra))
+    width = style.DOUBLE if external and data.ineligible else style.ONE_AND_A_HALF
+    figure = style.canvas(width, (60 if roles else 38) + 18 * (above + 2 * below))
+    margin = 0.03 if external else 0  # The box of the development data reaches to the left edge.
+    axes = figure.add_subplot(xlim=(-margin, 1), ylim=(-0.4 - 2 * below if roles else 1, 2.95 + above))
     axes.set_axis_off()
-    left = 0.22 if view.index.external else 0.5
-    first = _source(
-        axes, view, view.steps.data, left, 2.7 + extra, "development data" if view.index.external else "data"
-    )
-    second = (
-        _source(axes, view, view.index.external, 0.7, 2.7 + extra, "external data") if view.index.external else first
-    )
-    if view.index.external and (named or design.update):
-        sizes = (
-            zip(set_names, [one.evaluation.tested for one in view.sets], strict=True)
-            if named
-            else [("", view.evaluation.tested)]
-        )
-        texts = (
-            f"{name}{': ' * bool(name)}{_size([size.n], [size.events]).replace(chr(10), ', ')}" for name, size in sizes
-        )
-        _box(
-            axes,
-            0.7,
-            0.1 - below,
-            "\n".join(["Calibration and test, in turn" if design.update else "Test", *texts]),
-            second,
-        )
-        roles = [role for role in roles[:-1] if role == "train" or not design.update]
-    places = {
-        1: [0.7 if view.index.external else 0.5],
-        2: [0.22, 0.7 if view.index.external else 0.78],
-        3: [0.17, 0.5, 0.83],
-    }
-    for role, x in zip(roles, [0.22] if roles and "assess" not in roles else places.get(len(roles), []), strict=True):
-        both, rounds = role == "train" and view.evaluation.out_of_fold, len(splits) > 1 and not design.update
-        name = ("Training and calibration" if both else _ROLES[role]) + (", each round" if rounds else "")
-        size = _size([getattr(s, role).n for s in splits], [getattr(s, role).events for s in splits])
-        _box(axes, x, 0.1, f"{name}\n{size}", second if role == "assess" else first)
+
+    top = 2.7 + above
+    if external:
+        developed = _source(axes, view, data, 0.22, top, "development data")
+        tested = _source(axes, view, external, 0.7, top, "external data")
+        if set_names or design.update:
+            _box(axes, 0.7, 0.1 - below, _external_text(view, set_names), tested)
+            roles = [role for role in roles[:-1] if role == "train" or not design.update]
+    else:
+        developed = tested = _source(axes, view, data, 0.5, top, "data")
+    for role, x in zip(roles, _role_positions(roles, bool(external)), strict=True):
+        _box(axes, x, 0.1, _role_text(view, role), tested if role == "assess" else developed)
     return figure

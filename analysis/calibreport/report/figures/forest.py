@@ -23,16 +23,34 @@ _LOOKS: list[dict[str, Any]] = [
 
 
 def _reach(records: Sequence[Estimate], null: float | None) -> tuple[float, float]:
-    """Every estimate is in view, but one very wide interval does not squash the rest."""
-    points = [r.estimate for r in records if r.estimate is not None] + ([] if null is None else [null])
-    limits = [limit for r in records for limit in (r.lower, r.upper) if limit is not None]
+    """The ends of an axis that shows every estimate, without letting one very wide interval squash the rest."""
+    points = [record.estimate for record in records if record.estimate is not None]
+    if null is not None:
+        points.append(null)
+    limits = [limit for record in records for limit in (record.lower, record.upper) if limit is not None]
     if not points:
         return 0, 1
-    widths = [r.upper - r.lower for r in records if r.lower is not None and r.upper is not None]
+    widths = [
+        record.upper - record.lower for record in records if record.lower is not None and record.upper is not None
+    ]
     room = 2 * float(np.median(widths)) if widths else 0
-    low, high = max(min(points + limits), min(points) - room), min(max(points + limits), max(points) + room)
+    low = max(min(points + limits), min(points) - room)
+    high = min(max(points + limits), max(points) + room)
     margin = 0.06 * (high - low) or 0.01
     return low - margin, high + margin
+
+
+def _draw(axes: Axes, record: Estimate, y: float, look: dict[str, Any], ends: tuple[float, float]) -> None:
+    """Draws an estimate and its interval, with an arrow where that runs off the axis."""
+    if record.estimate is None:
+        return
+    if record.lower is not None and record.upper is not None:
+        left, right = ends
+        axes.plot([record.lower, record.upper], [y, y], color=look["color"], linewidth=1)
+        for beyond, x, arrow in ((record.lower < left, left, "<"), (record.upper > right, right, ">")):
+            if beyond:
+                axes.plot(x, y, marker=arrow, markersize=3, color=look["color"], clip_on=False)
+    axes.plot(record.estimate, y, markersize=3.5, markeredgewidth=0.9, **look)
 
 
 def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[str, Any]]) -> Figure:
@@ -40,21 +58,14 @@ def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[
     figure = style.canvas(style.DOUBLE, min(20 + height, style.TALLEST))
     axes: list[Axes] = list(np.atleast_1d(figure.subplots(1, len(panels), sharey=True, gridspec_kw={"wspace": 0.08})))
     for panel, (title, (null, columns)) in zip(axes, panels.items(), strict=True):
-        left, right = _reach([record for column in columns for record in column if record], null)
+        ends = _reach([record for column in columns for record in column if record], null)
         if null is not None:
             panel.axvline(null, **style.GUIDE)
         for index, (column, look) in enumerate(zip(columns, looks, strict=True)):
             for row, record in enumerate(column):
-                if record is None or record.estimate is None:
-                    continue
-                y = row + 0.34 * (index - (len(series) - 1) / 2)
-                if record.lower is not None and record.upper is not None:
-                    panel.plot([record.lower, record.upper], [y, y], color=look["color"], linewidth=1)
-                    for beyond, x, arrow in ((record.lower < left, left, "<"), (record.upper > right, right, ">")):
-                        if beyond:
-                            panel.plot(x, y, marker=arrow, markersize=3, color=look["color"], clip_on=False)
-                panel.plot(record.estimate, y, markersize=3.5, markeredgewidth=0.9, **look)
-        panel.set(xlim=(left, right), xlabel=title)
+                if record:
+                    _draw(panel, record, row + 0.34 * (index - (len(series) - 1) / 2), look, ends)
+        panel.set(xlim=ends, xlabel=title)
         panel.locator_params(axis="x", nbins=4)
         panel.tick_params(axis="y", length=0, labelsize=7.5, pad=6)
         panel.spines["left"].set_visible(False)
@@ -68,6 +79,7 @@ def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[
 
 
 def subgroup_forest(view: View, levels: list[Level], summary: bool = False) -> Figure:
+    """The first model in each level, and last in all the data or, with `summary`, pooled over the centres."""
     arms = view.question.arms([view.question.primary.model], view.question.first_calibrators)
     rows = [view.names.stratum(*level) for level in levels]
     summary = summary and len(levels) >= FEWEST_CENTRES

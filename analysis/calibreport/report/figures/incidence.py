@@ -11,30 +11,34 @@ from calibreport.report.view import View
 def incidence(view: View) -> Figure:
     step = view.steps.follow_up
     assert step
-    causes = {"Event": "incidence", **({"Competing event": "competing"} if step.competes else {})}
-    cohorts, last = step.cohorts, step.horizons[-1]
+    causes = {"Event": "incidence"}
+    if step.competes:
+        causes["Competing event"] = "competing"
+    cohorts = step.cohorts
+    last = step.horizons[-1]
     figure = style.canvas(style.DOUBLE if step.competes else style.ONE_AND_A_HALF, 72 + 4 * len(cohorts))
-    names = [one.name or view.names.sample(one.kind) for one in cohorts]
+    names = [cohort.name or view.names.sample(cohort.kind) for cohort in cohorts]
     row_labels = labels.fit(names, 24, 2)
     further_lines = labels.most_lines(row_labels) - 1
     style.heighten(figure, further_lines * len(cohorts))
     pitch = 10 + 9 * further_lines  # In points, between the rows of numbers at risk.
-    top = 1.08 * max(getattr(one, name)[-1] for one in cohorts for name in causes.values())
-    for at, name in enumerate(causes.values()):
-        axes, lines = figure.add_subplot(1, len(causes), at + 1), []
-        for row, one in enumerate(cohorts):
-            values = getattr(one, name)
+    top = 1.08 * max(getattr(cohort, name)[-1] for cohort in cohorts for name in causes.values())
+    for position, name in enumerate(causes.values()):
+        axes = figure.add_subplot(1, len(causes), position + 1)
+        lines = []
+        for row, cohort in enumerate(cohorts):
+            values = getattr(cohort, name)
             lines += axes.step(np.linspace(0, last, len(values)), values, where="post", **style.look(row, len(cohorts)))
             below = {"xycoords": axes.get_xaxis_transform(), "textcoords": "offset points", "fontsize": 7}
             drop = -44 - pitch * row - 9 * further_lines
-            for tick, number in zip(step.ticks, one.at_risk, strict=True):
+            for tick, number in zip(step.ticks, cohort.at_risk, strict=True):
                 axes.annotate(count(number), (tick, 0), (0, drop), ha="center", **below)  # type: ignore[arg-type]
-            if not at:
+            if position == 0:
                 axes.annotate(row_labels[row], (0, 0), (-20, drop), ha="right", **below)  # type: ignore[arg-type]
-        if not at:
+        if position == 0:
             axes.annotate("At risk", (0, 0), (-20, -34), ha="right", weight="bold", **below)  # type: ignore[arg-type]
         axes.set(xlim=(-0.02 * last, 1.02 * last), ylim=(0, top), xticks=step.ticks, xlabel=f"Time ({step.unit})")
-        axes.set(ylabel="" if at else "Cumulative incidence")
+        axes.set(ylabel="" if position else "Cumulative incidence")
     if step.competes:
         style.titles(figure, list(causes), 2)
     if len(cohorts) > 1:

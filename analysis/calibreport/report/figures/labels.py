@@ -127,7 +127,7 @@ def fit(names: Sequence[str], width: int, lines: int = 3) -> list[str]:
 
 
 def fit_each_line(texts: Sequence[str], width: int, lines: int = 3) -> list[str]:
-    """As `fit`, for texts that hold a name on each line, such as a model above its calibrator."""
+    """Labels as from `fit`, for texts that hold a name on each line, such as a model above its calibrator."""
     names = [name for text in texts for name in text.split("\n")]
     labels = dict(zip(names, fit(names, width, lines), strict=True))
     return ["\n".join(labels[name] for name in text.split("\n")) for text in texts]

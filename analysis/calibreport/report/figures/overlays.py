@@ -16,20 +16,23 @@ _BAND: dict[str, Any] = {"facecolor": style.BLUE, "alpha": 0.15, "linewidth": 0}
 
 
 def _panels(view: View) -> tuple[Figure, list[tuple[Axes, View]]]:
-    views = view.sets or [view]
-    if len(views) > 1:
-        figure, axes = style.panels(len(views), style.columns_for(len(views)), 1, 8 + 2 * len(view.question.models))
+    """An empty figure, and each of its panels with the view that it is to draw."""
+    samples = view.sets or [view]
+    columns = style.columns_for(len(samples))
+    model_count = len(view.question.models)
+    if len(samples) > 1:
+        figure, axes = style.panels(len(samples), columns, 1, 8 + 2 * model_count)
     else:
-        figure = style.canvas(
-            *((style.ONE_AND_A_HALF, 72) if _beside(view) else (style.SINGLE, 66 + 4 * len(view.question.models)))
-        )
+        width, height = (style.ONE_AND_A_HALF, 72) if _beside(view) else (style.SINGLE, 66 + 4 * model_count)
+        figure = style.canvas(width, height)
         axes = [figure.add_subplot(box_aspect=1)]
     if view.sets or view.index.set_name:
-        style.titles(figure, [one.index.set_name for one in views], style.columns_for(len(views)))
-    return figure, list(zip(axes, views, strict=True))
+        style.titles(figure, [sample.index.set_name for sample in samples], columns)
+    return figure, list(zip(axes, samples, strict=True))
 
 
 def _beside(view: View) -> bool:
+    """Whether the legend stands beside the plot, and not below it."""
     return len(view.question.models) > 2 and len(view.sets) < 2
 
 
@@ -45,9 +48,13 @@ def _with_value(view: View, label: str, value: str) -> str:
     return ("\n" if crowded else " ").join(filter(None, [label, value]))
 
 
+def _look(view: View, arm: Arm) -> dict[str, Any]:
+    """The style of a model's line, which is the same in every figure."""
+    return style.look(view.question.models.index(arm.model), len(view.question.models))
+
+
 def _line(axes: Axes, view: View, arm: Arm, x: Any, y: Any) -> Any:
-    look = style.look(view.question.models.index(arm.model), len(view.question.models))
-    return axes.plot(x, np.array(y, dtype=float), **look)[0]
+    return axes.plot(x, np.array(y, dtype=float), **_look(view, arm))[0]
 
 
 def _finish(figure: Figure, view: View, entries: list[tuple[Any, str]], x: str, y: str) -> Figure:
@@ -63,15 +70,16 @@ def _finish(figure: Figure, view: View, entries: list[tuple[Any, str]], x: str, 
 
 
 def _ranking(view: View, kind: str, series: tuple[str, str], measure: str, short: str) -> tuple[Figure, list[Any]]:
+    """The uncalibrated models' curves of one `kind`, and a legend's entries that give `measure` as `short`."""
     figure, panels = _panels(view)
     names = _model_labels(view)
-    for axes, one in panels:
+    for axes, sample in panels:
         square(axes, diagonal=kind == "roc")
         entries = []
-        for arm in one.question.arms(calibrators=[NONE]):
-            line = _line(axes, one, arm, *(one.index.curve(arm, kind)[name] for name in series))
+        for arm in sample.question.arms(calibrators=[NONE]):
+            line = _line(axes, sample, arm, *(sample.index.curve(arm, kind)[name] for name in series))
             value = (
-                f"({short} {one.show.value(one.index.estimate(arm, measure, one.index.plotted))})"
+                f"({short} {sample.show.value(sample.index.estimate(arm, measure, sample.index.plotted))})"
                 if len(panels) == 1
                 else ""
             )
@@ -93,11 +101,13 @@ def calibration_of_models(view: View, arms: list[Arm]) -> Figure:
     figure, panels = _panels(view)
     kind = view.layout.style.calibration
     x, y = ("risk", "observed") if kind == "calibration" else ("confidence", "accuracy")
-    ends = (one.index.curve(arm, "risks").get("to", [1])[-1] for _, one in panels for arm in arms)
+    ends = (sample.index.curve(arm, "risks").get("to", [1])[-1] for _, sample in panels for arm in arms)
     top = max(ends)
-    for axes, one in panels:
+    for axes, sample in panels:
         square(axes, top)
-        lines = [_line(axes, one, arm, one.index.curve(arm, kind)[x], one.index.curve(arm, kind)[y]) for arm in arms]
+        lines = [
+            _line(axes, sample, arm, sample.index.curve(arm, kind)[x], sample.index.curve(arm, kind)[y]) for arm in arms
+        ]
     names = _model_labels(view)
     entries = [(line, names[arm.model]) for line, arm in zip(lines, arms, strict=True)]
     titles = ("Predicted risk", "Observed proportion") if kind == "calibration" else ("Confidence", "Accuracy")
@@ -105,10 +115,13 @@ def calibration_of_models(view: View, arms: list[Arm]) -> Figure:
 
 
 def _decision_panel(axes: Axes, view: View, arms: list[Arm], looks: list[Any], right: float) -> list[Any]:
-    """The lines of `arms`, of treating all and of treating none, and any band."""
+    """Draws the decision curves and any band. Returns the lines of `arms`, of treating all and of treating none."""
     curves = [view.index.curve(arm, "decision") for arm in arms]
-    thresholds, top = curves[0]["threshold"], max(curves[0]["treat_all"][0], 0.002)
-    handles = [axes.plot(thresholds, one["net_benefit"], **look)[0] for one, look in zip(curves, looks, strict=True)]
+    thresholds = curves[0]["threshold"]
+    top = max(curves[0]["treat_all"][0], 0.002)
+    handles = [
+        axes.plot(thresholds, curve["net_benefit"], **look)[0] for curve, look in zip(curves, looks, strict=True)
+    ]
     handles.append(axes.plot(thresholds, curves[0]["treat_all"], color=style.GREY, linewidth=0.8)[0])
     handles.append(axes.axhline(0, color=style.INK, linewidth=0.8, linestyle=":"))
     if view.question.primary in arms and (band := view.index.curve(view.question.primary, "decision_band")):
@@ -119,74 +132,91 @@ def _decision_panel(axes: Axes, view: View, arms: list[Arm], looks: list[Any], r
 
 
 def _reach(view: View, arms: list[Arm]) -> float:
-    """Show thresholds as far as any model is still of some use, and always the study's own."""
+    """The last threshold to show: as far as any model is still of some use, and at least the study's own."""
     curves = [view.index.curve(arm, "decision") for arm in arms]
-    thresholds, top = np.array(curves[0]["threshold"]), max(curves[0]["treat_all"][0], 0.002)
+    thresholds = np.array(curves[0]["threshold"])
+    top = max(curves[0]["treat_all"][0], 0.002)
     useful = max(thresholds[np.array(curve["net_benefit"]) > 0.1 * top].max(initial=0) for curve in curves)
     stated = max([0 if view.steps.measures.rule else view.steps.measures.threshold, *view.steps.measures.thresholds])
     return float(min(max(1.25 * useful, 1.1 * stated, 2 * top), 1))
 
 
+def _judged_arms(view: View) -> list[Arm]:
+    """Every model that has risks under the primary calibrator."""
+    return view.index.with_risks(view.question.arms(calibrators=[view.question.primary.calibrator]))
+
+
+def _decision_entries(view: View, lines: list[Any], names: list[str]) -> list[tuple[Any, str]]:
+    """The legend of decision curves. The last two `lines` are those of treating all and none, and have no `names`."""
+    entries = list(zip(lines, [*names, "Treat all", "Treat none"], strict=True))
+    if view.index.curve(view.question.primary, "decision_band"):
+        entries.append((Patch(**_BAND), f"{view.show.level} confidence band"))
+    return entries
+
+
 def roc_and_decision(view: View) -> Figure:
-    """Each model has one look in both panels. For one or two, the uncalibrated risks are drawn too."""
+    """The ROC curves beside the decision curves. For one or two recalibrated models, those before are drawn too."""
     view = (view.sets or [view])[0]
-    arms = view.index.with_risks(view.question.arms(calibrators=[view.question.primary.calibrator]))
-    looks = [style.look(view.question.models.index(arm.model), len(view.question.models)) for arm in arms]
-    before = (
-        view.index.with_risks(view.question.arms(calibrators=[NONE]))
-        if view.question.aim == "recalibration" and not view.layout.further
-        else []
-    )
+    index, question = view.index, view.question
+    uncalibrated = question.arms(calibrators=[NONE])
+    arms = _judged_arms(view)
+    looks = [_look(view, arm) for arm in arms]
+    before = index.with_risks(uncalibrated) if question.aim == "recalibration" and not view.layout.further else []
     for arm in before:
-        at = view.question.models.index(arm.model)
-        looks.append({"color": style.COLOURS[at], "linestyle": style.DASHES[2 + at], "linewidth": 0.9})
+        position = question.models.index(arm.model)
+        looks.append({"color": style.COLOURS[position], "linestyle": style.DASHES[2 + position], "linewidth": 0.9})
     figure = style.canvas(style.DOUBLE, 82 + 1.5 * len(looks))
-    ranks, benefit = (figure.add_subplot(1, 2, at) for at in (1, 2))
+    ranks = figure.add_subplot(1, 2, 1)
+    benefit = figure.add_subplot(1, 2, 2)
     square(ranks)
     models = _model_labels(view)
     entries = []
-    for arm in view.question.arms(calibrators=[NONE]):
-        curve, area = view.index.curve(arm, "roc"), view.show.value(view.index.estimate(arm, "auc", view.index.plotted))
+    for arm in uncalibrated:
+        curve = index.curve(arm, "roc")
+        area = view.show.value(index.estimate(arm, "auc", index.plotted))
         line = _line(ranks, view, arm, curve["false_positive_rate"], curve["sensitivity"])
         entries.append((line, f"{models[arm.model]} (AUC {area})"))
-    handles = _decision_panel(benefit, view, arms + before, looks, _reach(view, arms + before))
-    names = [f"{models[arm.model]}, uncalibrated" for arm in before]
-    entries += zip(handles[len(arms) :], [*names, "Treat all", "Treat none"], strict=True)
-    entries += [(Patch(**_BAND), f"{view.show.level} confidence band")] * bool(
-        view.index.curve(view.question.primary, "decision_band")
-    )
+    lines = _decision_panel(benefit, view, arms + before, looks, _reach(view, arms + before))
+    entries += _decision_entries(view, lines[len(arms) :], [f"{models[arm.model]}, uncalibrated" for arm in before])
     ranks.set(title="Discrimination", xlabel="1 − specificity", ylabel="Sensitivity")
-    stage = f", after {view.names.method(view.question.primary.calibrator)}" if view.question.calibrators else ""
+    stage = f", after {view.names.method(question.primary.calibrator)}" if question.calibrators else ""
     benefit.set(title=labels.wrap(f"Net benefit{stage}", 38), xlabel="Risk threshold", ylabel="Net benefit")
     style.legend(figure, entries, 3)
     return figure
 
 
+def _before_and_after(view: View) -> tuple[Figure, list[tuple[Any, str]]]:
+    """A panel of decision curves for each featured model, and the legend's entries."""
+    question, featured = view.question, view.layout.featured
+    figure, axes = style.panels(len(featured), 2, 0.72)
+    right = _reach(view, view.index.with_risks(question.arms(featured, question.first_calibrators)))
+    # The first model is drawn last, because the legend takes its lines.
+    for panel, model in reversed(list(zip(axes, featured, strict=True))):
+        arms = view.index.with_risks(reversed(question.arms([model], question.first_calibrators)))
+        looks = [style.look(position, 2) for position in range(len(arms))]
+        lines = _decision_panel(panel, view, arms, looks, right)
+    if len(question.models) > 1:
+        style.titles(figure, [view.names.model(model) for model in featured], len(axes))
+    return figure, _decision_entries(view, lines, [view.names.calibrator(arm.calibrator) for arm in arms])
+
+
+def _models_together(view: View) -> tuple[Figure, list[tuple[Any, str]]]:
+    """Every model's decision curve in one panel for each set, and the legend's entries."""
+    figure, panels = _panels(view)
+    arms = _judged_arms(view)
+    looks = [_look(view, arm) for arm in arms]
+    for panel, sample in panels:
+        lines = _decision_panel(panel, sample, arms, looks, _reach(sample, arms))
+    models = _model_labels(view)
+    return figure, _decision_entries(view, lines, [models[arm.model] for arm in arms])
+
+
 def decision(view: View) -> Figure:
-    """Before and after recalibration for one or two models, and otherwise every model as it is judged."""
+    """Decision curves: before and after recalibration for one or two models, and otherwise each as it is judged."""
     if view.question.aim == "recalibration" and not view.layout.further and not view.sets:
-        figure, axes = style.panels(len(view.layout.featured), 2, 0.72)
-        right = _reach(
-            view, view.index.with_risks(view.question.arms(view.layout.featured, view.question.first_calibrators))
-        )
-        for panel, model in list(zip(axes, view.layout.featured, strict=True))[::-1]:
-            arms = view.index.with_risks(view.question.arms([model], view.question.first_calibrators)[::-1])
-            handles = _decision_panel(panel, view, arms, [style.look(at, 2) for at in range(len(arms))], right)
-        if len(view.question.models) > 1:
-            style.titles(figure, [view.names.model(model) for model in view.layout.featured], len(axes))
-        names = [view.names.calibrator(arm.calibrator) for arm in arms]
+        figure, entries = _before_and_after(view)
     else:
-        figure, panels = _panels(view)
-        arms = view.index.with_risks(view.question.arms(calibrators=[view.question.primary.calibrator]))
-        looks = [style.look(view.question.models.index(arm.model), len(view.question.models)) for arm in arms]
-        for panel, one in panels:
-            handles = _decision_panel(panel, one, arms, looks, _reach(one, arms))
-        models = _model_labels(view)
-        names = [models[arm.model] for arm in arms]
-    entries = list(zip(handles, [*names, "Treat all", "Treat none"], strict=True))
-    entries += [(Patch(**_BAND), f"{view.show.level} confidence band")] * bool(
-        view.index.curve(view.question.primary, "decision_band")
-    )
+        figure, entries = _models_together(view)
     if _beside(view):
         return _finish(figure, view, entries, "Risk threshold", "Net benefit")
     label_edges(figure.axes, style.columns_for(len(figure.axes)), "Risk threshold", "Net benefit")

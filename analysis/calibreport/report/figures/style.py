@@ -58,7 +58,7 @@ _MARKERS = "os^Dv*PX"
 
 
 def look(index: int, count: int) -> dict[str, Any]:
-    """For one of `count` lines. More than three are hard to follow in grey by dashes alone, so they get markers."""
+    """The style of one of `count` lines. More than three are hard to follow by dashes alone, so they get markers."""
     colour = COLOURS[index % len(COLOURS)]
     line = {"color": colour, "linestyle": DASHES[index % len(DASHES)], "zorder": 3 - index / count}
     if count <= 3:
@@ -83,7 +83,7 @@ class ReportFigure(Figure):
 
 
 def canvas(width: float, height: float) -> Figure:
-    """Sizes are in millimetres."""
+    """An empty figure, whose sizes are given in millimetres."""
     return ReportFigure(figsize=(width / 25.4, height / 25.4), layout="constrained")
 
 
@@ -97,7 +97,7 @@ def panels(count: int, columns: int, shape: float = 1.0, extra: float = 10) -> t
 
 
 def columns_for(count: int) -> int:
-    """At most four panels a row, with rows as full as can be."""
+    """The columns of a grid of `count` panels: at most four, with rows as full as can be."""
     return math.ceil(count / math.ceil(count / 4))
 
 
@@ -116,7 +116,8 @@ def rows(names: Sequence[str], width: int, pitch: float, room: float = TALLEST -
     """
     lines = int((room / max(len(names), 1) - 1) / LINE)
     fitted = labels.fit(names, width, min(max(lines, 1), 3))
-    if (tallest := labels.most_lines(fitted)) > 1:
+    tallest = labels.most_lines(fitted)
+    if tallest > 1:
         pitch = max(pitch, tallest * LINE + 1)
     return fitted, pitch * len(names)
 
@@ -132,15 +133,17 @@ def titles(figure: Figure, texts: Sequence[str], columns: int) -> None:
 
 
 def letter(figure: Figure) -> None:
-    """Journals want the panels of a figure lettered."""
-    for axes, mark in zip(figure.axes if 1 < len(figure.axes) <= 26 else [], string.ascii_uppercase, strict=False):
+    """Letter the panels of a figure, as journals ask."""
+    if not 1 < len(figure.axes) <= len(string.ascii_uppercase):
+        return
+    for axes, mark in zip(figure.axes, string.ascii_uppercase, strict=False):
         title = axes.set_title(axes.get_title("left") or mark)
         if title.get_text() != mark:
             axes.annotate(mark, (0, 1), (-4, 0), title, "offset points", ha="right", va="top", weight="bold")
 
 
 def legend(figure: Figure, entries: Sequence[tuple[Any, str]], columns: int = 4) -> None:
-    """Below the panels. Handles are passed, because Matplotlib otherwise hides names that begin with _."""
+    """Add a legend below the panels. Without handles, Matplotlib would hide names that begin with _."""
     handles, names = zip(*entries, strict=True)
     texts = labels.fit_each_line(names, 48)
     room = int(figure.get_figwidth() * 25.4 / (12 + 1.3 * max(map(labels.width_of, texts))))

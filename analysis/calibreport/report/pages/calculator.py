@@ -7,7 +7,7 @@ from typing import Any
 from calibreport.core.scores import CLIP
 from calibreport.core.text import MISSING_AMONG_NUMBERS
 from calibreport.report.pages.form import Form, fitted_fields, in_words, published_fields
-from calibreport.report.tables.layout import page_templates
+from calibreport.report.tables.markup import page_templates
 from calibreport.report.view import View
 from calibreport.results import NONE
 from calibreport.results.data_steps import EquationStep

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from calibreport.report import numbers
-from calibreport.report.tables.layout import page_templates
+from calibreport.report.tables.markup import page_templates
 from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.records import SLIDER_MEASURES

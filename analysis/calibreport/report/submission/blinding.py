@@ -11,7 +11,7 @@ from calibreport.report.submission.institutions import (
 )
 from calibreport.report.submission.matching import Names, plain
 from calibreport.report.submission.people import person_patterns, surname_in
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 from calibreport.results import Manuscript
 
 

@@ -13,7 +13,7 @@ from calibreport.report.tables import (
     strata,
     thresholds,
 )
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 
 TABLES: dict[str, Callable[..., Table]] = {
     function.__name__: function

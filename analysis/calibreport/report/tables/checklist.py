@@ -1,14 +1,14 @@
 """The table of reporting items."""
 
 from calibreport.report.checklist import Entry
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 
 
 def checklist(
     view: View, topics: dict[str, dict[str, str]], statuses: dict[str, str], entries: dict[str, Entry]
 ) -> Table:
-    """A template supplies the words: under each heading the items' `topics`, and a name for each status."""
+    """A row for each item. A template supplies the items' `topics` under each heading, and a name for each status."""
     table = Table(["Item", "Topic", "Section", "Status"], text_columns=4)
     for heading, items in topics.items():
         table.add_heading(heading)

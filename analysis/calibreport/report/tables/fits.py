@@ -5,7 +5,7 @@ from typing import Any
 from calibreport.report import digits
 from calibreport.report.names import capital
 from calibreport.report.numbers import NBSP, count, setting, span, with_interval
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results import Parameter
 from calibreport.results.steps import SplitSizes
@@ -21,33 +21,35 @@ def _parameter(table: Table, parameter: Parameter) -> str:
 
 
 def _evaluated(table: Table, fits: list[Parameter]) -> str:
+    """The cell of one parameter in the calibrators that were evaluated: its value, or its range over folds."""
     if len(fits) == 1:
         return _parameter(table, fits[0])
-    marks = (
-        table.mark(f"In some folds: {note[0].lower()}{note[1:]}")
-        for note in dict.fromkeys(p.note for p in fits)
-        if note
-    )
-    return span((p.value or 0 for p in fits), max(map(digits.of_parameter, fits))) + "".join(marks)
+    notes = dict.fromkeys(fit.note for fit in fits if fit.note)
+    marks = "".join(table.mark(f"In some folds: {note[0].lower()}{note[1:]}") for note in notes)
+    return span((fit.value or 0 for fit in fits), max(map(digits.of_parameter, fits))) + marks
 
 
 def parameters(view: View, models: list[str]) -> Table:
-    """Under the external and optimism designs, the final calibrator is the evaluated one."""
-    ci = f" ({view.show.level} CI)" if any(p.lower is not None for p in view.index.learned) else ""
-    apart = view.steps.design.update or not (view.index.external or view.index.corrected)
-    evaluated = "Range over folds" if len(view.steps.design.splits) > 1 else f"Evaluated calibrator{ci}"
-    table = Table(["Calibrator", "Parameter", *[evaluated] * apart, f"Final calibrator{ci}"], text_columns=2)
+    """The calibrators' parameters. Under the external and optimism designs, the final ones are those evaluated."""
+    index, design = view.index, view.steps.design
+    ci = f" ({view.show.level} CI)" if any(parameter.lower is not None for parameter in index.learned) else ""
+    evaluated_apart = design.update or not (index.external or index.corrected)
+    header = ["Calibrator", "Parameter"]
+    if evaluated_apart:
+        header.append("Range over folds" if len(design.splits) > 1 else f"Evaluated calibrator{ci}")
+    table = Table([*header, f"Final calibrator{ci}"], text_columns=2)
     for model in models:
         if len(view.question.models) > 1:
             table.add_heading(view.names.model(model))
         for arm in view.question.arms([model], view.question.calibrators):
-            for index, final in enumerate(p for p in view.index.parameters(arm, final=True) if not p.class_):
-                fits = [p for p in view.index.parameters(arm, final=False) if p.parameter == final.parameter]
-                names = (
-                    "" if index else view.names.calibrator(arm.calibrator),
-                    _NAMES.get(final.parameter, final.parameter),
-                )
-                table.add(*names, *([_evaluated(table, fits)] if apart else []), _parameter(table, final))
+            finals = [final for final in index.parameters(arm, final=True) if not final.class_]
+            for row, final in enumerate(finals):
+                calibrator = view.names.calibrator(arm.calibrator) if row == 0 else ""
+                cells = [calibrator, _NAMES.get(final.parameter, final.parameter)]
+                if evaluated_apart:
+                    fits = [fit for fit in index.parameters(arm, final=False) if fit.parameter == final.parameter]
+                    cells.append(_evaluated(table, fits))
+                table.add(*cells, _parameter(table, final))
     return table
 
 
@@ -59,45 +61,43 @@ def _fold_name(view: View, split: SplitSizes) -> str:
 
 def folds(view: View) -> Table:
     """Each fold's test results, uncalibrated and under the first calibrator."""
+    index, question = view.index, view.question
     measures = ["log_loss", "brier"]
-    stages = ["before", "after"] if view.question.calibrators else [""]
-    ranking = view.index.headline.ranking
-    header = [
-        "Centre" if view.steps.design.centres else "Fold",
-        capital(view.names.units),
-        *([] if view.evaluation.tested.events is None else ["Events"]),
-        view.index.measures[ranking].label,
-    ]
-    table = Table(
-        header + [f"{view.index.measures[name].label} {stage}".strip() for name in measures for stage in stages]
-    )
-    values = {(s.arm, s.repeat, s.fold): s.values for s in view.index.results.statistics if s.kind == "fold"}
-    for model in view.question.models:
-        if len(view.question.models) > 1:
+    stages = ["before", "after"] if question.calibrators else [""]
+    ranking = index.headline.ranking
+    header = ["Centre" if view.steps.design.centres else "Fold", capital(view.names.units)]
+    if view.evaluation.tested.events is not None:
+        header.append("Events")
+    header.append(index.measures[ranking].label)
+    header += [f"{index.measures[name].label} {stage}".strip() for name in measures for stage in stages]
+    table = Table(header)
+    records = [record for record in index.results.statistics if record.kind == "fold"]
+    values = {(record.arm, record.repeat, record.fold): record.values for record in records}
+    for model in question.models:
+        if len(question.models) > 1:
             table.add_heading(view.names.model(model))
+        arms = question.arms([model], question.first_calibrators)
         for split in view.steps.design.splits:
-            arms = [
-                values[arm, split.repeat, split.fold]
-                for arm in view.question.arms([model], view.question.first_calibrators)
-            ]
+            by_arm = [values[arm, split.repeat, split.fold] for arm in arms]
             sizes = [count(size) for size in (split.assess.n, split.assess.events) if size is not None]
-            cells = [view.show.number(arm[name], name) for name in measures for arm in arms]
-            table.add(_fold_name(view, split), *sizes, view.show.number(arms[0][ranking], ranking), *cells)
+            cells = [view.show.number(of_arm[name], name) for name in measures for of_arm in by_arm]
+            table.add(_fold_name(view, split), *sizes, view.show.number(by_arm[0][ranking], ranking), *cells)
     return table
 
 
 def _at_edge(value: Any, candidates: list[Any]) -> bool:
-    """Of two candidates, one must be at an edge, so that says nothing."""
+    """Whether a tuned value is the least or greatest candidate. With only two, that would say nothing."""
     numeric = all(isinstance(candidate, int | float) for candidate in candidates)
     return numeric and len(candidates) > 2 and value in (min(candidates), max(candidates))
 
 
 def tuned_values(view: View, labels: dict[str, str]) -> Table:
+    """Each tuned setting's candidates and chosen values. `labels` has the settings' names in words."""
     table = Table(
         ["Model", "Setting", "Candidates", "Chosen for evaluation", "Chosen for the final model"], text_columns=5
     )
     for model in view.steps.models:
-        for index, (name, candidates) in enumerate(model.grid.items()):
+        for row, (name, candidates) in enumerate(model.grid.items()):
             *chosen, final = (
                 setting(settings[name]) + (table.mark(_EDGE) if _at_edge(settings[name], candidates) else "")
                 for settings in [*model.chosen, model.final]
@@ -109,11 +109,12 @@ def tuned_values(view: View, labels: dict[str, str]) -> Table:
                 ", ".join(map(setting, candidates)),
                 ", ".join(chosen),
             ]
-            table.add("" if index else view.names.model(model.name), *cells, final)
+            table.add("" if row else view.names.model(model.name), *cells, final)
     return table
 
 
 def provenance(view: View, labels: dict[str, str]) -> Table:
+    """What a repetition needs: the data's digests, the fixed settings, the seed and the software."""
     facts = view.index.results.provenance
     table = Table(["Item", "Value"], text_columns=2)
     table.add("SHA-256 of the data", facts.data_sha256)

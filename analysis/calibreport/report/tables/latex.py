@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from calibreport.report.markdown import as_read, printable
-from calibreport.report.tables.layout import Table, page_templates
+from calibreport.report.tables.markup import page_templates
+from calibreport.report.tables.table import Table
 
 _LONG = 45
 """More rows than this do not fit on a page."""
@@ -17,22 +18,27 @@ _RAISED = dict(zip("ᵃᵇᶜᵈᵉᶠᵍʰ⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "abc
 def _encoder() -> Any:
     from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-    own = {ord(sign): rf"\textsuperscript{{{plain}}}" for sign, plain in _RAISED.items()}
-    own |= {ord("|"): r"\textbar{}", ord("`"): r"\textasciigrave{}", ord("-"): "-{}", ord("\u00a0"): "~"}
-    rules = [UnicodeToLatexConversionRule(RULE_DICT, own), "defaults"]
+    signs = {ord(sign): rf"\textsuperscript{{{plain}}}" for sign, plain in _RAISED.items()}
+    signs |= {ord("|"): r"\textbar{}", ord("`"): r"\textasciigrave{}", ord("-"): "-{}", ord("\u00a0"): "~"}
+    rules = [UnicodeToLatexConversionRule(RULE_DICT, signs), "defaults"]
     return UnicodeToLatexEncoder(conversion_rules=rules, unknown_char_warning=False)
 
 
 def _escaped(text: str) -> str:
-    """Hyphens are parted, since two would make a dash. After a row's end, a bracket or star would be an argument."""
+    """The text as LaTeX.
+
+    Hyphens are parted, since two would make a dash. After a row's end, a bracket or star would be an argument.
+    """
     latex = re.sub(r"-\{\}(?!-)", "-", _encoder().unicode_to_latex(printable(text)))
-    return "{}" * latex.startswith(("[", "*")) + latex
+    return "{}" + latex if latex.startswith(("[", "*")) else latex
 
 
 def _plain(markdown: str) -> str:
-    """The other displays may not be in the author's LaTeX, so a sentence or bracket that refers to one goes."""
+    """A caption or note without its references to other displays, which the author's LaTeX may not have."""
     text = re.sub(r" ?\((?:@s?(?:tbl|fig)-[\w-]+(?:, | and )?)+\)| ?(?<!\\)\[@[^\]]*\]", "", markdown)
-    return as_read(" ".join(one for one in re.split(r"(?<=\.) ", text) if not re.search(r"(?<!\\)@", one)))
+    return as_read(
+        " ".join(sentence for sentence in re.split(r"(?<=\.) ", text) if not re.search(r"(?<!\\)@", sentence))
+    )
 
 
 def latex(table: Table, label: str, caption: str, notes: str, folders: list[Path]) -> str:

@@ -6,94 +6,104 @@ from typing import get_args
 
 from calibreport.reading.verdicts import clipping_matters
 from calibreport.report.numbers import NBSP, fixed, p_value
-from calibreport.report.tables.layout import Table
+from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results import BOUNDED, CORRECTED, NONE, Arm, Estimate
 from calibreport.results.records import BETWEEN_RUNS, Topic
 
 
 def _leading(view: View) -> str:
-    return (
-        "Out of bag"
-        if view.index.out_of_bag
-        else f"{'Corrected' if view.index.corrected else 'Test data'}{view.show.ci}"
-    )
+    """The title of a column of the estimates that the report is about."""
+    if view.index.out_of_bag:
+        return "Out of bag"
+    return ("Corrected" if view.index.corrected else "Test data") + view.show.ci
+
+
+def _add_measure(table: Table, view: View, arms: list[Arm], measure: str) -> None:
+    """Adds a measure before and after calibration, and below it the rows that qualify it."""
+    index, title = view.index, view.show.title(measure)
+    calibrated = arms[1:]
+    no_difference = [""] * len(calibrated)
+
+    records = [index.estimate(arms[0], measure, "train")] if index.corrected else []
+    records += [index.estimate(arm, measure) for arm in arms]
+    records += [index.difference(arm, measure) for arm in calibrated]
+    table.add(title, *(table.result(view, record) for record in records))
+    if index.has(arms[0], measure, BETWEEN_RUNS):
+        spreads = [view.show.number(index.estimate(arm, measure, BETWEEN_RUNS).estimate, measure) for arm in arms]
+        table.add(f"{title}, SD between runs", *spreads, *no_difference)
+    if clipping_matters(index, measure, *arms):
+        records = [index.estimate(arm, measure, BOUNDED) for arm in arms]
+        records += [index.difference(arm, measure, partition=BOUNDED) for arm in calibrated]
+        table.add(f"{title}, bounded", *(table.result(view, record) for record in records))
+    if measure in index.statistic(arms[-1], "if_calibrated"):
+        expected = [view.show.number(index.statistic(arm, "if_calibrated").get(measure), measure) for arm in arms]
+        table.add(f"{title} if calibrated", *expected, *no_difference)
 
 
 def before_and_after(view: View, measures: list[str]) -> Table:
     """The featured models, uncalibrated and under the first calibrator."""
-    titles = (
-        [*map(view.names.calibrator, view.question.first_calibrators), "Difference"]
-        if view.question.calibrators
-        else ["Estimate"]
-    )
+    question = view.question
+    if question.calibrators:
+        titles = [*map(view.names.calibrator, question.first_calibrators), "Difference"]
+    else:
+        titles = ["Estimate"]
     header = [title + view.show.ci for title in titles]
     if view.index.corrected:
-        header = ["Apparent, uncalibrated", *header] if view.question.calibrators else ["Apparent", _leading(view)]
+        header = ["Apparent, uncalibrated", *header] if question.calibrators else ["Apparent", _leading(view)]
     table = Table(["Measure", *header])
     for model in view.layout.featured:
-        if len(view.question.models) > 1:
+        if len(question.models) > 1:
             table.add_heading(view.names.model(model))
-        arms = view.question.arms([model], view.question.first_calibrators)
-        for measure in (name for name in measures if view.index.offers(arms[-1], name)):
-            records = [view.index.estimate(arms[0], measure, "train")] if view.index.corrected else []
-            records += [view.index.estimate(arm, measure) for arm in arms]
-            records += [view.index.difference(arm, measure) for arm in arms[1:]]
-            table.add(view.show.title(measure), *(table.result(view, record) for record in records))
-            if view.index.has(arms[0], measure, BETWEEN_RUNS):
-                spreads = [
-                    view.show.number(view.index.estimate(arm, measure, BETWEEN_RUNS).estimate, measure) for arm in arms
-                ]
-                table.add(f"{view.show.title(measure)}, SD between runs", *spreads, *[""] * (len(arms) - 1))
-            if clipping_matters(view.index, measure, *arms):
-                records = [view.index.estimate(arm, measure, BOUNDED) for arm in arms]
-                records += [view.index.difference(arm, measure, partition=BOUNDED) for arm in arms[1:]]
-                table.add(f"{view.show.title(measure)}, bounded", *(table.result(view, record) for record in records))
-            if measure in view.index.statistic(arms[-1], "if_calibrated"):
-                expected = [
-                    view.show.number(view.index.statistic(arm, "if_calibrated").get(measure), measure) for arm in arms
-                ]
-                table.add(f"{view.show.title(measure)} if calibrated", *expected, *[""] * (len(arms) - 1))
+        arms = question.arms([model], question.first_calibrators)
+        for measure in measures:
+            if view.index.offers(arms[-1], measure):
+                _add_measure(table, view, arms, measure)
     return table
 
 
 def every_measure(view: View, arms: list[Arm]) -> Table:
     """Arms of one model side by side. Differences and other partitions follow, for the main measures."""
-    titles = [view.names.calibrator(arm.calibrator) if view.question.calibrators else _leading(view) for arm in arms]
-    table = Table(["Measure", *(title + view.show.ci * bool(view.question.calibrators) for title in titles)])
+    index = view.index
+    if view.question.calibrators:
+        titles = [view.names.calibrator(arm.calibrator) + view.show.ci for arm in arms]
+    else:
+        titles = [_leading(view) for _ in arms]
+    table = Table(["Measure", *titles])
 
-    def add(heading: str, names: list[str], record: Callable[[Arm, str], Estimate | None]) -> None:
-        if heading and (names := [name for name in names if view.index.offers(arms[-1], name)]):
+    def add_section(heading: str, measures: list[str], record_of: Callable[[Arm, str], Estimate | None]) -> None:
+        offered = [name for name in measures if index.offers(arms[-1], name)]
+        if offered:
             table.add_heading(heading)
-        for name in names:
-            records = (record(arm, name) for arm in arms)
-            table.add(view.show.title(name), *(table.result(view, one) if one else "" for one in records))
+        for name in offered:
+            records = [record_of(arm, name) for arm in arms]
+            table.add(view.show.title(name), *(table.result(view, record) if record else "" for record in records))
 
-    topics = {
-        topic: [name for name, info in view.index.measures.items() if info.topic == topic] for topic in get_args(Topic)
-    }
-    for topic, names in topics.items() if view.layout.style.topics else [("all measures", list(view.index.measures))]:
-        add(topic.capitalize(), names, view.index.estimate)
-    main = list(
-        dict.fromkeys([view.question.primary_measure, *view.index.headline.main, view.index.headline.classifying])
-    )
-    if arms[-1].calibrator != NONE and view.index.has_risks(Arm(arms[0].model, NONE)):
-        add(
-            "Difference from the uncalibrated predictions",
-            view.index.available(*main),
-            lambda arm, name: None if arm.calibrator == NONE else view.index.difference(arm, name),
-        )
-    others = {CORRECTED: "Corrected for optimism"} if view.index.out_of_bag else {}
-    others |= {"train": "Apparent" if view.index.corrected else "Training data", BETWEEN_RUNS: "SD between runs"}
-    for partition in (partition for partition in others if view.index.has(arms[0], "auc", partition)):
-        add(others[partition], main, partial(view.index.estimate, partition=partition))
+    def difference(arm: Arm, measure: str) -> Estimate | None:
+        return None if arm.calibrator == NONE else index.difference(arm, measure)
+
+    if view.layout.style.topics:
+        for topic in get_args(Topic):
+            measures = [name for name, info in index.measures.items() if info.topic == topic]
+            add_section(topic.capitalize(), measures, index.estimate)
+    else:
+        add_section("All measures", list(index.measures), index.estimate)
+    main = list(dict.fromkeys([view.question.primary_measure, *index.headline.main, index.headline.classifying]))
+    if arms[-1].calibrator != NONE and index.has_risks(Arm(arms[0].model, NONE)):
+        add_section("Difference from the uncalibrated predictions", index.available(*main), difference)
+    headings = {CORRECTED: "Corrected for optimism"} if index.out_of_bag else {}
+    headings |= {"train": "Apparent" if index.corrected else "Training data", BETWEEN_RUNS: "SD between runs"}
+    for partition, heading in headings.items():
+        if index.has(arms[0], "auc", partition):
+            add_section(heading, main, partial(index.estimate, partition=partition))
     return table
 
 
 def model_comparison(view: View, measures: list[str]) -> Table:
     """Every model under one calibrator, and its paired difference from the reference."""
     titles = (title + view.show.ci for name in measures for title in (view.show.title(name), "Difference"))
-    table, arms = Table(["Model", *titles]), view.question.arms(calibrators=[view.question.primary.calibrator])
+    table = Table(["Model", *titles])
+    arms = view.question.arms(calibrators=[view.question.primary.calibrator])
     columns = []
     for name in measures:
         columns.append(table.column(view, [view.index.estimate(arm, name) for arm in arms]))
@@ -129,7 +139,9 @@ def models_abreast(view: View, measures: list[str]) -> Table:
 
 
 def calibrator_comparison(view: View, models: list[str]) -> Table:
-    measures, arms = view.layout.compared_measures, view.question.arms(models, view.question.calibrators)
+    """Each calibrator's paired differences from the uncalibrated model."""
+    measures = view.layout.compared_measures
+    arms = view.question.arms(models, view.question.calibrators)
     table = Table(["Calibrator", *(f"Difference in {view.show.label(name)}{view.show.ci}" for name in measures)])
     columns = [table.column(view, [view.index.difference(arm, name) for arm in arms]) for name in measures]
     for arm, *cells in zip(arms, *columns, strict=True):
@@ -140,22 +152,30 @@ def calibrator_comparison(view: View, models: list[str]) -> Table:
 
 
 def calibration_checks(view: View) -> Table:
-    tested = any(view.index.statistic(arm, "tests") for arm in view.question.arms())
+    """Each arm's calibration errors beside those of perfect calibration, and the classical tests."""
+    index, question = view.index, view.question
+    has_tests = any(index.statistic(arm, "tests") for arm in question.arms())
     header = ["Calibrator", "ECE", "ECE if calibrated", "ICI", "ICI if calibrated"]
-    table = Table([*header, f"Spiegelhalter’s{NBSP}z", "P", "Hosmer–Lemeshow χ² (df)", "P"] if tested else header)
-    for model in view.question.models:
-        if len(view.question.models) > 1 and view.index.with_risks(view.question.arms([model])):
+    if has_tests:
+        header += [f"Spiegelhalter’s{NBSP}z", "P", "Hosmer–Lemeshow χ² (df)", "P"]
+    table = Table(header)
+    for model in question.models:
+        arms = index.with_risks(question.arms([model]))
+        if arms and len(question.models) > 1:
             table.add_heading(view.names.model(model))
-        for arm in view.index.with_risks(view.question.arms([model])):
-            expected, tests = view.index.statistic(arm, "if_calibrated"), view.index.statistic(arm, "tests")
-            cells = [
-                view.show.number(x, name)
-                for name in ("ece", "ici")
-                for x in (view.index.estimate(arm, name).estimate, expected[name])
-            ]
-            if tested:
-                cells += [fixed(tests["spiegelhalter_z"], 2), p_value(tests["spiegelhalter_p"])]
-                cells += [f"{fixed(tests['hosmer_lemeshow'], 1)} ({tests['hosmer_lemeshow_df']:.0f})"]
-                cells += [p_value(tests["hosmer_lemeshow_p"])]
+        for arm in arms:
+            expected = index.statistic(arm, "if_calibrated")
+            cells = []
+            for name in ("ece", "ici"):
+                cells.append(view.show.number(index.estimate(arm, name).estimate, name))
+                cells.append(view.show.number(expected[name], name))
+            if has_tests:
+                tests = index.statistic(arm, "tests")
+                cells += [
+                    fixed(tests["spiegelhalter_z"], 2),
+                    p_value(tests["spiegelhalter_p"]),
+                    f"{fixed(tests['hosmer_lemeshow'], 1)} ({tests['hosmer_lemeshow_df']:.0f})",
+                    p_value(tests["hosmer_lemeshow_p"]),
+                ]
             table.add(view.names.calibrator(arm.calibrator), *cells)
     return table
