@@ -26,7 +26,7 @@ _scheduler = click.option(
 
 @contextmanager
 def _as_options() -> Iterator[None]:
-    """With no study file, advice that names a key of `data` must name the option too."""
+    """Add the command's option to advice that names a key of `data`, since there is no study file to set it in."""
     try:
         yield
     except StudyError as error:
@@ -36,7 +36,7 @@ def _as_options() -> Iterator[None]:
 
 
 def _reading(command: Callable[..., None]) -> Callable[..., None]:
-    """The keys of `data` that settle an ambiguous file, for the commands that have no study file."""
+    """Add the keys of `data` that settle an ambiguous file, as options of a command that has no study file."""
     command = click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")(command)
     command = click.option("--encoding", metavar="NAME", help="The text's encoding.")(command)
     command = click.option("--header", type=click.IntRange(1), metavar="ROW", help="The header's row.")(command)
@@ -93,7 +93,8 @@ def compute(study: Path, out: Path | None, jobs: int | None, scheduler: str | No
     from calibreport.results.contents import RESULT_FILES
     from calibreport.study.load import load_study
 
-    located, out = load_study(study), out or study.parent / "output"
+    located = load_study(study)
+    out = out or study.parent / "output"
     check_free(out, RESULT_FILES)
     analysis = analyse(located, None, jobs, located.folder / CACHE_FOLDER, scheduler)
     analysis.save(out)
@@ -119,7 +120,9 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
     from calibreport.results.contents import RESULT_FILES
     from calibreport.study.load import load_study
 
-    located, out, formats = load_study(study), out or study.parent / "output", formats_of(to)
+    located = load_study(study)
+    out = out or study.parent / "output"
+    formats = formats_of(to)
     check_free(out, [*RESULT_FILES, *(f"report.{name}" for name in formats)])
     require_quarto()
     cache = located.folder / CACHE_FOLDER
@@ -163,7 +166,8 @@ def apply(
 
     if out:
         check_writable(out)
-    applied = apply_to_file(results, Source(file, **reading), model, calibrator, load_study(study) if study else None)
+    located = load_study(study) if study else None
+    applied = apply_to_file(results, Source(file, **reading), model, calibrator, located)
     if out:
         write_table(applied.table, out)
     else:
@@ -222,9 +226,8 @@ def adopt(study: Path, part: str) -> None:
     from calibreport.study.load import load_study
 
     located = load_study(study)
-    file, new, fault, kept = hand_over(
-        analyse(located, None, None, located.folder / CACHE_FOLDER, None)._results, located.folder, part
-    )
+    analysis = analyse(located, None, None, located.folder / CACHE_FOLDER, None)
+    file, new, fault, kept = hand_over(analysis._results, located.folder, part)
     if new:
         click.echo(f"Wrote {file}. It replaces the generated part until you delete it.")
     elif fault:
@@ -252,9 +255,17 @@ def install() -> None:
     click.echo(f"Quarto is at {install_quarto()}")
 
 
+def _explained(error: OSError) -> str:
+    reason = f"{error.strerror or error}."
+    if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+        hint = "Free some space on the disk, and in the temporary folder, and run again."
+        return f"{error.filename or 'a file could not be written'}: {reason} {hint}"
+    return f"{error.filename}: {reason}" if error.filename else reason
+
+
 @contextmanager
 def _plain_errors() -> Iterator[None]:
-    """A user's mistake is one message and status 2. Termination unwinds, so that scratch folders are removed."""
+    """Turn a user's mistake into one message and status 2. Termination unwinds, so that scratch folders are removed."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield
@@ -262,10 +273,7 @@ def _plain_errors() -> Iterator[None]:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2)
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
-        place = f"{error.filename}: " if error.filename else "a file could not be written: " if full else ""
-        hint = " Free some space on the disk, and in the temporary folder, and run again." if full else ""
-        click.echo(f"Error: {place}{error.strerror or error}.{hint}", err=True)
+        click.echo(f"Error: {_explained(error)}", err=True)
         sys.exit(2)
     except MemoryError:
         click.echo("Error: the memory ran out. Use fewer cores with --jobs, fewer rows, or a larger machine.", err=True)

@@ -17,12 +17,13 @@ _FIRST_FORMAT = re.compile(r"""^format:(?:\s|#.*|[{\["'-])*([\w-]+)""", re.MULTI
 
 
 def _caller() -> psutil.Process:
-    """On Windows, a launcher stands between."""
+    """Quarto's process. On Windows it is not the parent, since a launcher stands between."""
     parents = psutil.Process().parents()
-    return next((one for one in parents[:3] if re.search("deno|quarto", one.name())), parents[0])
+    return next((parent for parent in parents[:3] if re.search("deno|quarto", parent.name())), parents[0])
 
 
 def identity() -> str:
+    """What tells this Quarto process from any other, even a later one with the same number."""
     quarto = _caller()
     return f"{quarto.pid} {quarto.create_time()}"
 
@@ -55,19 +56,33 @@ def has_rendered() -> bool:
 
 
 def previews(quarto: psutil.Process | None = None) -> bool:
-    return next((word for word in (quarto or _caller()).cmdline() if word in ("preview", "render")), "") == "preview"
+    """Whether a Quarto process, by default the caller, runs a preview and not a render."""
+    words = (quarto or _caller()).cmdline()
+    return next((word for word in words if word in ("preview", "render")), "") == "preview"
 
 
 def previews_html(manuscript: str) -> bool:
-    """A preview has one format: that of its `--to`, else the manuscript's first, else the project's."""
+    """Whether Quarto previews HTML. A preview's format is its `--to`, else the first of the manuscript or project."""
     named = re.search(r" (?:--to|-t)[ =](?!default\b)(\S+)", " ".join(_caller().cmdline()))
-    found = named or _FIRST_FORMAT.search(manuscript) or _FIRST_FORMAT.search(read_text(Path(CONFIG)))
-    return previews() and found is not None and found[1] == "html"
+    chosen = named or _FIRST_FORMAT.search(manuscript) or _FIRST_FORMAT.search(read_text(Path(CONFIG)))
+    return previews() and chosen is not None and chosen[1] == "html"
+
+
+def _another_renders(caller: psutil.Process) -> bool:
+    """Whether the process that took the turn is another one, and is still at work. An idle preview is not."""
+    try:
+        pid, born = TURN.read_text().split()
+        owner = psutil.Process(int(pid))
+        alive = abs(owner.create_time() - float(born)) < 2 and owner.status() != psutil.STATUS_ZOMBIE
+        return owner != caller and alive and not (previews(owner) and not owner.children())
+    except (OSError, ValueError, psutil.Error):
+        return False
 
 
 def wait_for_turn() -> None:
-    """Quarto gives every render in a folder the same working files. An idle preview does not hold them."""
-    me, told = _caller(), False
+    """Wait until no other render runs in this folder, since Quarto gives them all the same working files."""
+    caller = _caller()
+    told = False
     while True:
         try:
             with TURN.open("x") as file:
@@ -75,14 +90,7 @@ def wait_for_turn() -> None:
             return
         except FileExistsError:
             time.sleep(0.5)
-        try:
-            pid, born = TURN.read_text().split()
-            owner = psutil.Process(int(pid))
-            busy = owner != me and abs(owner.create_time() - float(born)) < 2 and owner.status() != psutil.STATUS_ZOMBIE
-            busy = busy and not (previews(owner) and not owner.children())
-        except (OSError, ValueError, psutil.Error):
-            busy = False
-        if not busy:
+        if not _another_renders(caller):
             TURN.unlink(missing_ok=True)
         elif not told:
             told = True

@@ -39,7 +39,7 @@ def _example_files() -> dict[str, bytes]:
 def init_folder(
     folder: Path, source: Source, outcome: str | None, event: str | None, time: str | None = None
 ) -> list[str]:
-    """Returns what the user should look at. The data stay where they are, and no existing file is changed."""
+    """Write a study folder, and return what the user should look at. No existing file is moved or changed."""
     if source.path is None and (outcome or time):
         raise StudyError(
             "", "--outcome and --time need --data", "Name the table, or give none of them for the example."
@@ -55,7 +55,8 @@ def init_folder(
             table = read_table(source, wanted)
             warn(table.warnings)
             draft = draft_study(table, _path_from(folder, source.path or Path()), outcome, event, time)
-        files["study.yml"], notices = draft.text.encode(), draft.notices
+        files["study.yml"] = draft.text.encode()
+        notices = draft.notices
     if taken := [name for name in files if (folder / name).exists()]:
         raise StudyError(str(folder), f"it already holds {listing(taken)}", "Name a new or empty folder.")
     optional = {

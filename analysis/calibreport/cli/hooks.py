@@ -35,7 +35,7 @@ class _State:
     text: str = ""
     warnings: list[str] = field(default_factory=list)
     moved: list[str] = field(default_factory=list)
-    """Of the study, and of files in Quarto's way. Kept until the end, where Quarto's own output cannot bury them."""
+    """Notices of files in Quarto's way. Like the `warnings`, they come last, where Quarto's output cannot bury them."""
     previewed: dict[str, str] = field(default_factory=dict)
     """The digests of the reports that a preview left beside the manuscript."""
     for_print: bool = True
@@ -63,17 +63,16 @@ def _destination() -> tuple[Path, bool]:
 
 
 def _clear_beside(reports: list[str], state: _State) -> Iterator[str]:
-    """Quarto writes each report beside its source, over whatever is there. Yields what the user should be told."""
+    """Move aside the files that Quarto would overwrite beside the manuscript, and yield what to tell the user."""
     for path in (Path(name) for name in reports if Path(name).is_file()):
         if sha256_of(path) == state.previewed.get(path.name):
             if not caller.previews():
                 path.unlink()
         elif state.unfinished or path.name in state.previewed:
-            place = (
-                unused_name(Path(CACHE_FOLDER, path.name), "unfinished")
-                if state.unfinished
-                else unused_name(path, "edited")
-            )
+            if state.unfinished:
+                place = unused_name(Path(CACHE_FOLDER, path.name), "unfinished")
+            else:
+                place = unused_name(path, "edited")
             path.replace(place)
             yield f"{path} lay in Quarto's way, and was kept as {place}."
         else:
@@ -87,7 +86,8 @@ def _prepare(study: Path, outline: Outline, out: Path, state: _State) -> None:
     from calibreport.study.load import load_study
 
     state.stamps = stamps_of([study, "templates", ADOPTED])
-    located, project = load_study(study), Path.cwd()
+    located = load_study(study)
+    project = Path.cwd()
     with blaming(study):
         state.stamps |= stamps_of(located.data_files())
     cache = located.folder / CACHE_FOLDER
@@ -118,9 +118,11 @@ def before_quarto() -> None:
         check_free(out, reports)
     state.moved = list(_clear_beside(reports, state))
     text = "\n".join(map(manuscript_text, inputs))
-    outline, state.for_print = Outline.of(text), not caller.previews_html(text)
+    outline = Outline.of(text)
+    state.for_print = not caller.previews_html(text)
     digest = "" if state.for_print else fingerprint(caller.identity(), repr(outline))
-    if not (digest and digest == state.outline and state.stamps == stamps_of(state.stamps) and _PENDING.is_dir()):
+    prepared = digest and digest == state.outline and state.stamps == stamps_of(state.stamps) and _PENDING.is_dir()
+    if not prepared:
         state.outline = ""
         state.write()  # If the build fails halfway, the next preview must not take it for whole.
         shutil.rmtree(_PENDING, ignore_errors=True)
@@ -128,19 +130,39 @@ def before_quarto() -> None:
         _prepare(Path(os.environ.get("CALIBREPORT_STUDY") or "study.yml"), outline, out, state)
     if direct:
         warn(make_way(out, reports, _BEFORE))
-    state.unfinished, state.text = True, text_digest(Path.cwd(), Path(BUILD), list(map(str, inputs)))
+    state.unfinished = True
+    state.text = text_digest(Path.cwd(), Path(BUILD), list(map(str, inputs)))
     state.write()
 
 
 def _check(report: Path, source: Path) -> None:
+    """Refuse a report with a broken reference, or a PDF whose layout did not settle. `source` is its Typst file."""
     if report.suffix == ".html" and (broken := re.findall(r"\?(@[\w-]+)</", report.read_text(encoding="utf-8"))):
         raise StudyError(MANUSCRIPT, f"it refers to {broken[0]}, which nothing defines", "Correct that.")
     if report.suffix == ".pdf" and source.is_file():
         check_layout(source)
 
 
+def _clean_up(reports: list[Path], state: _State, served: bool) -> None:
+    """Remove the working files, and end the turn. `served` says that a preview still shows the reports."""
+    for report in reports:
+        if report.suffix == ".pdf":
+            Path(report.stem + ".typ").unlink(missing_ok=True)
+    shutil.rmtree(_BEFORE, ignore_errors=True)
+    shutil.rmtree(DOCUMENT, ignore_errors=True)
+    if not state.outline:
+        shutil.rmtree(_PENDING, ignore_errors=True)
+    state.unfinished = False
+    if served:
+        state.previewed |= {report.name: sha256_of(report) for report in reports}
+    state.previewed = {name: digest for name, digest in state.previewed.items() if Path(name).is_file()}
+    state.write()
+    caller.TURN.unlink(missing_ok=True)
+
+
 def after_quarto() -> None:
-    (out, direct), state = _destination(), _State.read()
+    out, direct = _destination()
+    state = _State.read()
     reports = caller.listed_files("OUTPUT")
     served = not direct and caller.previews()
     try:
@@ -157,15 +179,9 @@ def after_quarto() -> None:
         renewed = tuple(name for name in REPORT_FILES if state.for_print or name != "figures/")
         notices = publish(files | submission.files, out, state.text, renewed, submission.withdrawn, state.masked)
     finally:
-        for report in (report for report in reports if report.suffix == ".pdf"):
-            Path(report.stem + ".typ").unlink(missing_ok=True)
-        for folder in (_BEFORE, Path(DOCUMENT)) if state.outline else (_BEFORE, Path(DOCUMENT), _PENDING):
-            shutil.rmtree(folder, ignore_errors=True)
-        state.unfinished = False
-        state.previewed |= {report.name: sha256_of(report) for report in reports if served}
-        state.previewed = {name: digest for name, digest in state.previewed.items() if Path(name).is_file()}
-        state.write()
-        caller.TURN.unlink(missing_ok=True)
-    names = [*(report.name for report in reports), *["submission"] * bool(submission.files)]
+        _clean_up(reports, state, served)
+    names = [report.name for report in reports]
+    if submission.files:
+        names.append("submission")
     sys.stderr.write("".join(f"Wrote {out / name}\n" for name in names))
     submission.conclude(out, [*notices, *state.moved, *state.warnings])

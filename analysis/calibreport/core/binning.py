@@ -29,6 +29,7 @@ class Bins:
         return cuts[cuts < risk.max()]
 
     def assign(self, risk: FloatArray, rows: FloatArray | None = None) -> IntArray:
+        """The bin of each risk."""
         return np.searchsorted(self.cuts(risk, rows), risk, side="left")
 
 

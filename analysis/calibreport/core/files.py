@@ -13,7 +13,7 @@ from pathlib import Path
 from calibreport.core.bundle import analysis_code
 
 IN_USE = 3600
-"""For this many seconds after its last use, a cache's entry may still be needed by another run."""
+"""The seconds after its last use in which a cache's entry may still be needed by another run."""
 
 _SEAL = ".checksums"
 
@@ -105,7 +105,8 @@ def cache_entry(target: Path, replace: bool = False) -> Iterator[Path]:
     Another process may have put the same content there meanwhile, and be reading it. That is left alone.
     """
     with scratch_folder(target.parent) as scratch:
-        (new := scratch / "new").mkdir()
+        new = scratch / "new"
+        new.mkdir()
         yield new
         (new / _SEAL).write_bytes(_checksums(new).encode())
         if replace or not is_intact(target):

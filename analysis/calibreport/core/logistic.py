@@ -56,7 +56,8 @@ def risk_in_place(log_odds: FloatArray) -> FloatArray:
 
 def overlap(x: FloatArray, y: FloatArray, weights: FloatArray) -> bool:
     """Whether the scores of events and non-events overlap, which a finite slope needs."""
-    events, others = x[(y > 0) & (weights > 0)], x[(y < 1) & (weights > 0)]
+    events = x[(y > 0) & (weights > 0)]
+    others = x[(y < 1) & (weights > 0)]
     return bool(len(events) and len(others) and events.min() < others.max() and others.min() < events.max())
 
 
@@ -99,7 +100,8 @@ def fit_logistic(design: FloatArray, y: FloatArray, weights: FloatArray) -> Floa
             return solution
         while (trial := loss(current + step)) > best + 1e-14:
             step /= 2
-        current, best = current + step, trial
+        current = current + step
+        best = trial
         if best < 0:  # At a finite optimum the loss is an entropy, so these pseudo-values have none.
             break
     return np.full(design.shape[1], np.nan)
@@ -122,7 +124,8 @@ class Newton:
     """Refits a logistic form in a block of replicates, on the nodes of a `quadrature_for` the full-sample `fit`."""
 
     def __init__(self, fit: Fit, quadrature: Quadrature) -> None:
-        (form, self._solution), nodes = fit, quadrature.nodes
+        form, self._solution = fit
+        nodes = quadrature.nodes
         self.design = form.design(nodes)
         self._offset = nodes if form.offset else None
         self._products = np.einsum("gi,gj->gij", self.design, self.design).reshape(len(nodes), -1)
@@ -137,7 +140,7 @@ class Newton:
         return risk_in_place(log_odds)
 
     def solve(self, masses: FloatArray, targets: FloatArray) -> FloatArray:
-        """`targets` are the design's sums over the events.
+        """Each replicate's coefficients, from its `masses` on the nodes and the design's sums over its events.
 
         A replicate that does not settle, or whose curve is too steep for the nodes' spacing, gets NaN.
         """
@@ -170,13 +173,16 @@ class LogisticRefits:
     """Newton's method for blocks of weights on the rows of sorted `x`."""
 
     def __init__(self, fit: Fit, x: FloatArray, y: FloatArray, quadrature: Quadrature) -> None:
-        self._newton, self._quadrature = Newton(fit, quadrature), quadrature
-        self._targets = Runs(fit[0].design(x) * y[:, None])
+        form, _ = fit
+        self._newton = Newton(fit, quadrature)
+        self._quadrature = quadrature
+        self._targets = Runs(form.design(x) * y[:, None])
 
     def runs(self) -> list[Runs]:
         """The sums that `solve` asks for."""
         return [runs for runs in (self._targets, self._quadrature.panels) if runs]
 
     def solve(self, weights: Weights) -> FloatArray:
-        (masses,), (targets,) = self._quadrature.masses(weights), weights.sums(self._targets)
+        (masses,) = self._quadrature.masses(weights)
+        (targets,) = weights.sums(self._targets)
         return self._newton.solve(masses, targets)

@@ -16,7 +16,7 @@ class Pooled:
     n_folds: int
     scores: Scores
     ranks: FloatArray | None
-    """For one event, what orders predictions within a fold: the raw score wherever the calibrator keeps its order."""
+    """What orders predictions of one event within a fold: the raw score wherever the calibrator keeps its order."""
     shared: Scores | None = None
     """Each row of the dataset's uncalibrated score, where several folds share it, as supplied predictions do."""
 
@@ -42,5 +42,5 @@ class Pooled:
         return [replace(self, later_runs=()), *self.later_runs]
 
     def bounded(self) -> "Pooled":
-        """With no probability near 0 or 1."""
+        """These predictions with no probability near 0 or 1."""
         return replace(self, scores=self.scores.bounded(), later_runs=tuple(run.bounded() for run in self.later_runs))

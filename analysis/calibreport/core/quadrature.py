@@ -30,27 +30,29 @@ class Quadrature:
     """
 
     def __init__(self, x: FloatArray, starts: IntArray, order: int, factors: FloatArray) -> None:
-        self._factors, self._order = factors, order
+        self._factors = factors
+        self._order = order
         self.panels: Runs | None = None
         self.nodes = x
         if len(starts) * order >= len(x):
             return
         stops = np.append(starts[1:], len(x))
-        centre, half = (x[stops - 1] + x[starts]) / 2, (x[stops - 1] - x[starts]) / 2
+        centre = (x[stops - 1] + x[starts]) / 2
+        half = (x[stops - 1] - x[starts]) / 2
         self.nodes = (centre[:, None] + half[:, None] * chebpts1(order)).ravel()
         position = (x - np.repeat(centre, stops - starts)) / np.repeat(np.where(half > 0, half, 1), stops - starts)
         basis = factors[:, :, None] * lagrange(position.clip(-1, 1), order)[:, None, :]
         self.panels = Runs(basis.reshape(len(x), -1), starts)
 
     def among(self, members: IntArray) -> "Quadrature":
-        """For some of the rows, in ascending order, on the same nodes. It needs `panels`."""
+        """The quadrature of some of the rows, in ascending order, on the same nodes. It needs `panels`."""
         assert self.panels
         part = copy.copy(self)
         part.panels = Runs(self.panels.columns[members], members.searchsorted(self.panels.starts))
         return part
 
     def masses(self, weights: Weights) -> list[FloatArray]:
-        """For each factor, the masses of a block of weights, shaped (replicates, nodes)."""
+        """The masses of a block of weights for each factor, shaped (replicates, nodes)."""
         if self.panels is None:
             return [weights.values * factor for factor in self._factors.T]
         sums = weights.sums(self.panels)

@@ -31,10 +31,11 @@ def quantiles(values: FloatArray, shares: ArrayLike, rows: FloatArray | None = N
     if rows is None or (rows == 1).all():
         return np.asarray(np.quantile(values, np.asarray(shares)))
     order = np.argsort(values, kind="stable")
-    values, ends = values[order], np.cumsum(rows[order])
-    found = []
+    values = values[order]
+    ends = np.cumsum(rows[order])
+    means = []
     for start in max(ends[-1] - 1, 0) * np.asarray(shares):
         first, last = np.minimum(ends.searchsorted([start, start + 1], side="right"), len(ends) - 1)
         # Each step up counts by the part of the window that lies beyond it, so tied values come back exactly.
-        found.append(values[first] + np.diff(values[first : last + 1]) @ (start + 1 - ends[first:last]))
-    return np.array(found)
+        means.append(values[first] + np.diff(values[first : last + 1]) @ (start + 1 - ends[first:last]))
+    return np.array(means)

@@ -17,12 +17,13 @@ def round_step(size: float) -> float:
     (20.0, 0.05)
     """
     power = math.floor(math.log10(size))
-    return max(step for digit in (1, 2, 5) if (step := float(f"{digit}e{power}")) <= size * (1 + 1e-12))
+    steps = (float(f"{digit}e{power}") for digit in (1, 2, 5))
+    return max(step for step in steps if step <= size * (1 + 1e-12))
 
 
 def _multiple(count: float, step: float) -> float:
-    """Without the noise of binary arithmetic, so that it prints as a round number."""
-    return float(f"{count * step:.13g}") + 0.0
+    """`count` times `step` without the noise of binary arithmetic, so that it prints as a round number."""
+    return float(f"{count * step:.13g}") + 0.0  # Adding 0 turns -0 into 0.
 
 
 def at_or_below(value: float, step: float) -> float:

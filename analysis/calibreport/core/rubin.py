@@ -21,9 +21,10 @@ class Wald(NamedTuple):
 
 @dataclass(frozen=True)
 class Pooling:
+    """The coefficients and their covariances in each imputation, along the first axis."""
+
     estimates: FloatArray
     covariances: FloatArray
-    """Both have one entry for each imputation."""
     freedom: float
     """The residual degrees of freedom with complete data."""
 
@@ -33,7 +34,8 @@ class Pooling:
 
     @cached_property
     def _between(self) -> FloatArray:
-        count, gaps = len(self.estimates), self.estimates - self.estimate
+        count = len(self.estimates)
+        gaps = self.estimates - self.estimate
         return np.asarray(gaps.T @ gaps / max(count - 1, 1) * (1 + 1 / count))
 
     @cached_property
@@ -41,8 +43,9 @@ class Pooling:
         return np.asarray(self.covariances.mean(axis=0) + self._between)
 
     def of(self, contrast: FloatArray, level: float) -> Wald:
-        """With Barnard and Rubin's degrees of freedom."""
-        estimate, variance = float(contrast @ self.estimate), float(contrast @ self.covariance @ contrast)
+        """The estimate, interval and test of one contrast, with Barnard and Rubin's degrees of freedom."""
+        estimate = float(contrast @ self.estimate)
+        variance = float(contrast @ self.covariance @ contrast)
         freedom = np.inf
         if not variance > 0:
             return Wald(estimate, 0, freedom, estimate, estimate, np.nan)
@@ -55,6 +58,7 @@ class Pooling:
         return Wald(estimate, se, freedom, estimate - half, estimate + half, 2 * stdtr(freedom, -abs(estimate) / se))
 
     def chi_squared(self, contrasts: FloatArray) -> float:
+        """The Wald statistic for all the rows of `contrasts` together."""
         covariance = contrasts @ self.covariance @ contrasts.T
         scale = np.sqrt(np.diag(covariance)).clip(1e-300)
         z = contrasts @ self.estimate / scale

@@ -92,7 +92,7 @@ class Scores:
         return risk
 
     def probabilities(self) -> FloatArray:
-        """One column a class, also for two classes."""
+        """The probabilities with one column a class, also for two classes."""
         if self.of_one_event:
             risk = self.risk()
             return np.column_stack([1 - risk, risk])
@@ -107,7 +107,8 @@ class Scores:
             log_p = log_softmax(self.values[rows], axis=1)
             top = np.arange(len(log_p)), log_p.argmax(axis=1)
             # The top class's probability may round to 1, so its odds come from the sum of the others.
-            highest, log_p[top] = log_p[top], -np.inf
+            highest = log_p[top]
+            log_p[top] = -np.inf
             odds = log_p - np.log1p(-np.exp(log_p))
             odds[top] = highest - logsumexp(log_p, axis=1)
             log_odds[:, rows] = odds.T
@@ -132,7 +133,7 @@ class Scores:
         return BOUND * 2 / self.n_classes
 
     def bounded(self) -> "Scores":
-        """With no probability near 0 or 1."""
+        """These scores with no probability near 0 or 1."""
         if self.of_one_event:
             return Scores(self.risk().clip(self.floor, 1 - self.floor), "probability")
         raised = self.probabilities().clip(self.floor)
@@ -144,20 +145,23 @@ class Scores:
             return np.logaddexp(0, (1 - 2.0 * outcome) * self.values)
         if self.of_one_event:
             return -np.log(np.abs(1 - outcome - self.values.clip(CLIP, 1 - CLIP)))
-        parts = ((log_softmax(self.take(rows).logits(), axis=1), outcome[rows]) for rows in tiles(self.values))
-        return np.concatenate([-log_p[np.arange(len(log_p)), own] for log_p, own in parts])
+        losses = []
+        for rows in tiles(self.values):
+            log_p = log_softmax(self.take(rows).logits(), axis=1)
+            losses.append(-log_p[np.arange(len(log_p)), outcome[rows]])
+        return np.concatenate(losses)
 
     def squared_errors(self, outcome: IntArray) -> FloatArray:
         """Each row's term of the Brier score: of the event alone for two classes, else summed over classes."""
         if self.of_one_event:
             return (outcome - self.risk()) ** 2
         probabilities = self.probabilities()
-        own = probabilities[np.arange(len(self)), outcome]
-        return np.einsum("ik,ik->i", probabilities, probabilities) - 2 * own + 1
+        of_outcome = probabilities[np.arange(len(self)), outcome]
+        return np.einsum("ik,ik->i", probabilities, probabilities) - 2 * of_outcome + 1
 
 
 def predicted_classes(probabilities: FloatArray, threshold: float = 0.5) -> IntArray:
-    """Indices of columns: the most probable or, of two, the second where it reaches `threshold`."""
-    return (
-        (probabilities[:, 1] >= threshold).astype(int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)
-    )
+    """Each row's class: the most probable or, of two, the second where it reaches `threshold`."""
+    if probabilities.shape[1] == 2:
+        return (probabilities[:, 1] >= threshold).astype(int)
+    return probabilities.argmax(axis=1)

@@ -9,11 +9,12 @@ OUTER_KNOTS = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
 
 
 def knot_shares(count: int) -> FloatArray:
+    """The quantiles at which `count` knots lie."""
     return np.linspace(OUTER_KNOTS[count], 1 - OUTER_KNOTS[count], count)
 
 
 def spline_columns(x: FloatArray, knots: FloatArray) -> FloatArray:
-    """x, and a column for each knot but the last two: cubic between the knots, and straight beyond them."""
+    """The spline's basis: x, and a column for each knot but the last two. It is straight beyond the knots."""
     if len(knots) < 3:
         return x[:, None]
     inside = np.minimum(x, knots[-1])[:, None]

@@ -13,10 +13,11 @@ class Runs:
     """Columns to sum over consecutive stretches of rows (runs) that begin at `starts`; by default, over all rows."""
 
     def __init__(self, columns: FloatArray, starts: IntArray | None = None) -> None:
-        self.columns, self.starts = columns, np.zeros(1, dtype=np.intp) if starts is None else starts
+        self.columns = columns
+        self.starts = np.zeros(1, dtype=np.intp) if starts is None else starts
 
     def sums(self, weights: FloatArray) -> FloatArray:
-        """Shaped (runs, replicates, columns)."""
+        """The weighted sums, shaped (runs, replicates, columns)."""
         sums = np.empty((len(self.starts), len(weights), self.columns.shape[1]))
         starts = self.starts.tolist()
         for run, (start, stop) in enumerate(zip(starts, [*starts[1:], None], strict=True)):
@@ -33,9 +34,11 @@ class OnePass:
     def __init__(self, parts: list[Runs]) -> None:
         starts = np.unique(np.concatenate([part.starts for part in parts]))
         columns = {column.tobytes(): column for part in parts for column in part.columns.T}
-        self._all, places = Runs(np.column_stack(list(columns.values())), starts), list(columns)
+        self._all = Runs(np.column_stack(list(columns.values())), starts)
+        keys = list(columns)
+        # For each part, which of the joint columns are its own, and at which of the joint runs its own begin.
         self._places = {
-            part: ([places.index(column.tobytes()) for column in part.columns.T], starts.searchsorted(part.starts))
+            part: ([keys.index(column.tobytes()) for column in part.columns.T], starts.searchsorted(part.starts))
             for part in parts
         }
 
@@ -58,8 +61,8 @@ class Weights:
 
 
 def _of_rows(counts: Counts, units: IntArray) -> Counts:
-    """Shaped (rows, replicates). A unit's counts lie together in memory, so this copies whole stretches."""
-    return counts.T.take(units, axis=0)
+    """The counts of each row's unit, shaped (rows, replicates)."""
+    return counts.T.take(units, axis=0)  # A unit's counts lie together in memory, so this copies whole stretches.
 
 
 class Tally:
@@ -67,15 +70,16 @@ class Tally:
 
     def __init__(self, cells: IntArray, size: int, units: IntArray, weights: FloatArray | None = None) -> None:
         values = np.ones(len(cells), dtype=np.int32) if weights is None else weights
-        self._units, self._cells = units, csr_array((values, (cells, np.arange(len(cells)))), (size, len(cells)))
+        self._units = units
+        self._cells = csr_array((values, (cells, np.arange(len(cells)))), (size, len(cells)))
 
     def sums(self, counts: Counts, power: int = 1) -> Counts:
-        """Shaped (cells, replicates), with the weights raised to `power`. Whole counts stay whole."""
+        """Each cell's sum, shaped (cells, replicates), with the weights raised to `power`. Whole counts stay whole."""
         cells = self._cells if power == 1 else self._cells.power(power)
         return np.asarray(cells @ _of_rows(counts, self._units))
 
     def totals(self) -> FloatArray:
-        """Of the sample itself."""
+        """Each cell's sum in the sample itself."""
         return np.asarray(self._cells.sum(axis=1), dtype=float)
 
 

@@ -27,33 +27,73 @@ _TOKEN = re.compile(
 )
 _SPELLINGS = {"^": "**", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*"}
 _FUNCTIONS = {"log": 1, "exp": 1, "sqrt": 1, "min": 2, "max": 2}
-_SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^", ast.And: "and"}
-_SIGNS |= {ast.Or: "or", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
-_COMPARISONS: dict[str, Any] = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
-_COMPARISONS |= {"==": np.equal, "!=": np.not_equal}
-_ARITHMETIC: dict[str, Any] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
-_ARITHMETIC |= {"negative": np.negative, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}
-_ARITHMETIC |= {"min": np.minimum, "max": np.maximum}
+"""The fewest arguments of each. Those that take two also take more."""
+_SIGNS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "^",
+    ast.And: "and",
+    ast.Or: "or",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+}
+_COMPARISONS: dict[str, Any] = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
+_ARITHMETIC: dict[str, Any] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "negative": np.negative,
+    "log": np.log,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "min": np.minimum,
+    "max": np.maximum,
+}
 
 
 def _masked(text: str) -> tuple[str, dict[str, Tree]]:
     """The text with a placeholder for each name, number and category, so that Python's parser sees none of them."""
-    words, leaves, at = [], dict[str, Tree](), 0
+    words = []
+    leaves: dict[str, Tree] = {}
+    at = 0
     while text[at:].strip():
         if not (token := _TOKEN.match(text, at)):
             raise ValueError(f"{text[at:].strip()[0]!r} has no meaning here")
-        kind, word, at = token.lastgroup, token[token.lastgroup or 0], token.end()
+        kind = token.lastgroup
+        word = token[kind or 0]
+        at = token.end()
         called = word in _FUNCTIONS and text[at:].lstrip().startswith("(")
         if kind == "sign" or (kind == "name" and (called or word in ("and", "or", "not"))):
             words.append(_SPELLINGS.get(word, word))
             continue
-        words.append(f"v{len(leaves)}")
-        leaf = ("number", float(word)) if kind == "number" else ("text", word[1:-1]) if kind == "text" else None
-        leaves[words[-1]] = leaf or ("column", word)
+        placeholder = f"v{len(leaves)}"
+        words.append(placeholder)
+        if kind == "number":
+            leaves[placeholder] = ("number", float(word))
+        elif kind == "text":
+            leaves[placeholder] = ("text", word[1:-1])
+        else:
+            leaves[placeholder] = ("column", word)
     return " ".join(words), leaves
 
 
 def _compared(sign: str, left: Tree, right: Tree) -> Tree:
+    """The tree of a comparison. One of a column with a quoted category becomes an "is" leaf."""
     column, text = sorted((left, right), key=lambda tree: tree[0] == "text")
     if text[0] != "text":
         return sign, left, right
@@ -63,6 +103,8 @@ def _compared(sign: str, left: Tree, right: Tree) -> Tree:
 
 
 def _tree(node: ast.expr, leaves: dict[str, Tree], depth: int = 0, compared: bool = False) -> Tree:
+    """The tree of a parsed term. `compared` says that `node` is one side of a comparison, and so may be quoted text."""
+
     def below(child: ast.expr, compared: bool = False) -> Tree:
         return _tree(child, leaves, depth + 1, compared)
 
@@ -76,12 +118,10 @@ def _tree(node: ast.expr, leaves: dict[str, Tree], depth: int = 0, compared: boo
             return leaves[name]
         case ast.BinOp(left=left, op=op, right=right) if type(op) in _SIGNS:
             return _SIGNS[type(op)], below(left), below(right)
+        case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+            return below(operand)
         case ast.UnaryOp(op=op, operand=operand):
-            return (
-                below(operand)
-                if isinstance(op, ast.UAdd)
-                else ("not" if isinstance(op, ast.Not) else "negative", below(operand))
-            )
+            return "not" if isinstance(op, ast.Not) else "negative", below(operand)
         case ast.BoolOp(op=op, values=values):
             return chained(_SIGNS[type(op)], list(map(below, values)))
         case ast.Compare(left=left, ops=ops, comparators=others) if all(type(op) in _SIGNS for op in ops):
@@ -102,17 +142,24 @@ def _leaves(tree: Tree) -> Iterator[Tree]:
 
 
 def _evaluate(tree: Tree, leaf: Callable[[Tree], FloatArray]) -> Any:
-    """A missing value makes the result missing, unless the other side of `and` or `or` settles it."""
+    """A tree's values. A missing value makes the result missing, unless the other side of `and` or `or` settles it."""
     sign = tree[0]
-    if sign in ("number", "column", "is"):
-        return np.float64(tree[1]) if sign == "number" else leaf(tree)
+    if sign == "number":
+        return np.float64(tree[1])
+    if sign in ("column", "is"):
+        return leaf(tree)
     values = np.broadcast_arrays(*(_evaluate(branch, leaf) for branch in tree[1:]))
     unknown = np.isnan(values).any(axis=0)
-    if sign in ("and", "or"):
-        settled = ((np.array(values) != 0) & ~np.isnan(values) if sign == "or" else np.array(values) == 0).any(axis=0)
-        return np.where(settled, float(sign == "or"), np.where(unknown, np.nan, float(sign == "and")))
-    if sign == "not" or sign in _COMPARISONS:
-        return np.where(unknown, np.nan, values[0] == 0 if sign == "not" else _COMPARISONS[sign](*values))
+    if sign == "or":
+        any_true = ((np.array(values) != 0) & ~np.isnan(values)).any(axis=0)
+        return np.where(any_true, 1.0, np.where(unknown, np.nan, 0.0))
+    if sign == "and":
+        any_false = (np.array(values) == 0).any(axis=0)
+        return np.where(any_false, 0.0, np.where(unknown, np.nan, 1.0))
+    if sign == "not":
+        return np.where(unknown, np.nan, values[0] == 0)
+    if sign in _COMPARISONS:
+        return np.where(unknown, np.nan, _COMPARISONS[sign](*values))
     result = _ARITHMETIC[sign](*values) if len(values) == 1 else functools.reduce(_ARITHMETIC[sign], values)
     return np.where(unknown, np.nan, result)
 
@@ -124,13 +171,14 @@ class Term:
 
     @classmethod
     def parse(cls, text: str, key: str) -> "Term":
-        """`key` is the study's, for messages."""
+        """The term that `text` spells. `key` is the study key that an error names."""
         hint = 'Write it like "age >= 65", "sex == \'male\'" or "log(`heart rate`)".'
         if len(text) > MAX_LENGTH:
             raise StudyError(key, f"a term is longer than the limit of {MAX_LENGTH:,} characters", "Split it.")
         try:
             masked, leaves = _masked(text)
-            if np.cumsum([0, *((sign == "(") - (sign == ")") for sign in masked)]).max() > MAX_DEPTH:
+            depths = np.cumsum([0, *((sign == "(") - (sign == ")") for sign in masked)])
+            if depths.max() > MAX_DEPTH:
                 raise ValueError(f"it is nested deeper than the limit of {MAX_DEPTH}")
             return cls(text, _tree(ast.parse(masked, mode="eval").body, leaves))
         except (SyntaxError, RecursionError, MemoryError):
@@ -144,6 +192,6 @@ class Term:
         return [leaf for leaf in _leaves(self.tree) if leaf[0] != "number"]
 
     def evaluate(self, leaf: Callable[[Tree], FloatArray], n: int) -> FloatArray:
-        """`leaf` gives the values of one of `leaves`, with NaN for missing."""
+        """The term's value in each of `n` rows. `leaf` gives the values of one of `leaves`, with NaN for missing."""
         with np.errstate(all="ignore"):
             return np.array(np.broadcast_to(_evaluate(self.tree, leaf), n), dtype=float)

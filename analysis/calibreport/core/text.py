@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y")]
+_ANSWERS = list(zip(*_NO_AND_YES, strict=True))
+"""The words for no, and the words for yes."""
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 MISSING_EVERYWHERE = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", ".", "?", "\\n", "nat", "#null!", "#div/0!", "#value!"}
@@ -17,7 +19,10 @@ MISSING_AMONG_NUMBERS = MISSING_EVERYWHERE | {
     *("-", "--", "---", "–", "—", "..", "/", "*", "missing", "unknown", "unk", "not available", "not recorded"),
     *("nd", "n.d.", "k.a.", "#nv", "#num!", "#ref!", "#name?", "缺失", "未知"),
 }
-"""Among categories these may be real answers, and are kept. So is "none", which among numbers may mean zero."""
+"""Spellings that mean a missing value among numbers, but may be real answers among categories.
+
+"none" is not one of them: among numbers it may mean zero.
+"""
 
 
 def tidy(cell: object) -> str:
@@ -37,7 +42,7 @@ def fold(cell: object) -> str:
 
 
 def fold_category(cell: object) -> str:
-    """As `fold`, but genotypes such as AA, Aa and aa keep their case."""
+    """The key of a category. It is that of `fold`, but genotypes such as AA, Aa and aa keep their case."""
     return tidy(cell) if re.fullmatch(r"([a-z])\1", fold(cell)) else fold(cell)
 
 
@@ -45,13 +50,13 @@ def is_no_and_yes(levels: Sequence[str]) -> bool:
     return tuple(sorted(map(fold, levels))) in _NO_AND_YES
 
 
-def same_answer(one: str, other: str) -> bool:
+def same_answer(first: str, second: str) -> bool:
     """Whether both are words for yes, or both for no.
 
     >>> same_answer("Y", "1"), same_answer("no", "TRUE")
     (True, False)
     """
-    return any(fold(one) in side and fold(other) in side for side in zip(*_NO_AND_YES, strict=True))
+    return any(fold(first) in words and fold(second) in words for words in _ANSWERS)
 
 
 def match_level(wanted: str, levels: Sequence[str], codes: dict[str, str]) -> int | None:
@@ -59,12 +64,12 @@ def match_level(wanted: str, levels: Sequence[str], codes: dict[str, str]) -> in
     keys = [fold(level) for level in levels]
     spellings = [fold(wanted), fold(codes.get(wanted, wanted))]
     if is_no_and_yes(keys):
-        spellings += next((side for side in zip(*_NO_AND_YES, strict=True) if fold(wanted) in side), ())
+        spellings += next((words for words in _ANSWERS if fold(wanted) in words), ())
     return next((keys.index(spelling) for spelling in spellings if spelling in keys), None)
 
 
 def singular_and_plural(noun: str) -> tuple[str, str]:
-    """From either form of a regular English noun.
+    """Both forms of a regular English noun, from either.
 
     >>> singular_and_plural("images"), singular_and_plural("biopsy")
     (('image', 'images'), ('biopsy', 'biopsies'))
@@ -78,4 +83,6 @@ def singular_and_plural(noun: str) -> tuple[str, str]:
         return re.sub("(?<=ss|ch|sh|.x)es$|s$", "", noun), noun
     if re.search("[^aeiou]y$", noun):
         return noun, f"{noun[:-1]}ies"
-    return noun, noun + ("es" if re.search("(s|x|ch|sh)$", noun) else "s" if noun.isascii() else "")
+    if re.search("(s|x|ch|sh)$", noun):
+        return noun, f"{noun}es"
+    return noun, f"{noun}s" if noun.isascii() else noun

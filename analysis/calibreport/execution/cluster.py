@@ -60,12 +60,17 @@ class Cluster(Workers):
                 raise StudyError("scheduler", found, "Install the same version on every worker.")
 
     def _send(self, slot: str, shared: Any) -> Any:
-        """Once, and as a task, which the scheduler runs again if its worker dies. Scattered data would be lost."""
-        if slot not in self._sent or self._sent[slot][0] is not shared:
+        """The future of `shared` on the cluster, which is sent only once.
+
+        It goes as a task, which the scheduler runs again if its worker dies. Scattered data would be lost.
+        """
+        sent, future = self._sent.get(slot, (None, None))
+        if future is None or sent is not shared:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", message="Sending large graph")
-                self._sent[slot] = shared, self._client.submit(cloudpickle.loads, cloudpickle.dumps(shared), pure=False)
-        return self._sent[slot][1]
+                future = self._client.submit(cloudpickle.loads, cloudpickle.dumps(shared), pure=False)
+            self._sent[slot] = shared, future
+        return future
 
     def _map(self, slot: str, function: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]) -> Iterator[Any]:
         from distributed import KilledWorker

@@ -21,7 +21,7 @@ PATIENCE = 6
 """Seconds that a run spends fitting in this process before it starts others, whose imports cost about as much."""
 
 SMALL = 5000
-"""With this many rows, one fit may be long. It then runs in a worker, which Ctrl-C can stop."""
+"""The number of rows from which one fit may be long. It then runs in a worker, which Ctrl-C can stop."""
 
 _T = TypeVar("_T")
 
@@ -77,19 +77,22 @@ class Workers:
     """
 
     def __init__(self, jobs: int | None = None) -> None:
-        self.jobs, self._spent = cores(jobs), 0.0
+        self.jobs = cores(jobs)
+        self._spent = 0.0
 
     def fits(self, function: Callable[[Any, Any], _T], shared: Any, tasks: Sequence[Any]) -> Iterator[_T]:
-        """In processes, because fitting holds Python's lock. `shared` is the dataset."""
+        """Run fits in processes, because fitting holds Python's lock. `shared` is the dataset."""
         done = 0
         while done < len(tasks) and len(shared) < SMALL and self._spent < PATIENCE:
-            start, result = time.monotonic(), function(shared, tasks[done])
-            self._spent, done = self._spent + time.monotonic() - start, done + 1
+            start = time.monotonic()
+            result = function(shared, tasks[done])
+            self._spent += time.monotonic() - start
+            done += 1
             yield result
         yield from in_processes(self.jobs, partial(function, shared), tasks[done:])
 
     def blocks(self, function: Callable[[Any, Any], _T], shared: Any, tasks: Sequence[Any]) -> Iterator[_T]:
-        """In threads, which share the predictions. The first task runs alone and builds what the rest reuse."""
+        """Run blocks in threads, which share the predictions. The first runs alone, and builds what the rest reuse."""
         yield function(shared, tasks[0])
         if self.jobs == 1:
             yield from (function(shared, task) for task in tasks[1:])

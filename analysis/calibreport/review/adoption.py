@@ -23,8 +23,12 @@ class Adoption(NamedTuple):
 
 
 def adopt(results: Results, home: Path, part: str) -> Adoption:
-    """A file that exists stays as it is, and the author counts as having read what has changed."""
-    outline, adopted = Outline.of(manuscript_text(own_manuscript(home) or BUNDLE / MANUSCRIPT)), adopted_in(home)
+    """Write a part's text to a file of the author's.
+
+    A file that exists stays as it is, and the author counts as having read what has changed.
+    """
+    outline = Outline.of(manuscript_text(own_manuscript(home) or BUNDLE / MANUSCRIPT))
+    adopted = adopted_in(home)
     prose = Prose(View(results), [home / "templates", BUNDLE / "templates"], "", outline.headings, adopted=adopted)
     prose.write(outline.parts)
     offered = [

@@ -13,23 +13,30 @@ Pair = tuple[int | None, int | None]
 
 def _most_alike(old: Sequence[tuple[str, str]], new: Sequence[tuple[str, str]]) -> list[Pair]:
     """The pairing, in order, that shares the most words. Each item is its kind and its text."""
-    words = [[set(text.split()) for _, text in side] for side in (old, new)]
-    gain, best = np.zeros((len(old), len(new))), np.zeros((len(old) + 1, len(new) + 1))
+    old_words = [set(text.split()) for _, text in old]
+    new_words = [set(text.split()) for _, text in new]
+    gain = np.zeros((len(old), len(new)))  # Of pairing two items, and 0 where they cannot be paired.
+    best = np.zeros((len(old) + 1, len(new) + 1))  # The most that the first i old and j new items can gain.
     for i, j in np.ndindex(gain.shape):
-        first, second = words[0][i], words[1][j]
-        shared = 2 * len(first & second) / max(len(first) + len(second), 1)
-        starts_alike = old[i][1].split("\t")[0] == new[j][1].split("\t")[0]
-        if old[i][0] == new[j][0] and (shared >= _ALIKE or starts_alike or len(old) == len(new) == 1):
+        old_kind, old_text = old[i]
+        new_kind, new_text = new[j]
+        shared = 2 * len(old_words[i] & new_words[j]) / max(len(old_words[i]) + len(new_words[j]), 1)
+        starts_alike = old_text.split("\t")[0] == new_text.split("\t")[0]
+        if old_kind == new_kind and (shared >= _ALIKE or starts_alike or len(old) == len(new) == 1):
             gain[i, j] = shared + starts_alike + 0.01
         best[i + 1, j + 1] = max(best[i, j + 1], best[i + 1, j], best[i, j] + gain[i, j])
-    pairs, i, j = list[Pair](), len(old), len(new)
+    pairs: list[Pair] = []
+    i, j = len(old), len(new)
     while i or j:
         if i and j and gain[i - 1, j - 1] and best[i, j] == best[i - 1, j - 1] + gain[i - 1, j - 1]:
-            pairs.append((i := i - 1, j := j - 1))
+            i, j = i - 1, j - 1
+            pairs.append((i, j))
         elif j and best[i, j] == best[i, j - 1]:
-            pairs.append((None, j := j - 1))
+            j -= 1
+            pairs.append((None, j))
         else:
-            pairs.append((i := i - 1, None))
+            i -= 1
+            pairs.append((i, None))
     return pairs[::-1]
 
 

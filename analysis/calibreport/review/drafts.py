@@ -1,4 +1,4 @@
-"""`calibreport diff`."""
+"""`calibreport diff`: what changed between two drafts."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,20 +17,22 @@ def _report(draft: Path) -> Path:
     return draft / "report.docx" if draft.is_dir() else draft
 
 
+def _small_cells(draft: Path) -> int | None:
+    """The count below which a draft masks, if its results lie with it."""
+    folder = draft if draft.is_dir() else draft.parent
+    return Results.read(folder).manuscript.small_cells if (folder / "results.json").is_file() else None
+
+
 def _check_masking(old: Path, new: Path) -> None:
-    """Tracked changes show what was deleted, and so would give back the counts that only the new draft masks."""
-    folders = (draft if draft.is_dir() else draft.parent for draft in (old, new))
-    before, after = (
-        Results.read(folder).manuscript.small_cells if (folder / "results.json").is_file() else None
-        for folder in folders
-    )
+    """Refuse tracked changes whose deleted text would give back the counts that only the new draft masks."""
+    before, after = _small_cells(old), _small_cells(new)
     if after and (old.is_dir() or before) and (before or 0) < after:
         found = "the new draft masks small counts that the old one shows, and tracked changes would reveal them"
         raise StudyError("--out", found, "Render the old study with the same `report.small_cells`, and compare that.")
 
 
 def compare_drafts(old: Path, new: Path, out: Path | None) -> Iterator[str]:
-    """Each draft is an output folder or a Word file."""
+    """The lines that say what changed between two output folders or Word files. `out` gets the tracked changes."""
     if out is not None and out.exists():
         raise StudyError(str(out), "this file exists already", "Name a new file, or remove it first.")
     if out is not None:
@@ -45,4 +47,4 @@ def compare_drafts(old: Path, new: Path, out: Path | None) -> Iterator[str]:
         with scratch_folder(out.parent) as scratch:
             after.save(str(scratch / "marked.docx"))
             (scratch / "marked.docx").replace(out)
-        yield f"Wrote {out}" + ", in which nothing is marked: the two reports read alike" * (not changed)
+        yield f"Wrote {out}" if changed else f"Wrote {out}, in which nothing is marked: the two reports read alike"

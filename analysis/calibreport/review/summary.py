@@ -20,47 +20,52 @@ _CONCLUSIONS = "Conclusions."
 
 
 def _settings(view: View) -> dict[str, Any]:
-    steps, main = view.steps, view.main.question
-    threshold = exact_percent(view.steps.measures.threshold) if view.evaluation.tested.events is not None else "none"
-    found = {
+    steps = view.steps
+    main = view.main.question
+    if steps.measures.rule:
+        threshold = f"chosen, {steps.measures.rule.sensitivity or 'by Youden’s index'}"
+    elif view.evaluation.tested.events is not None:
+        threshold = exact_percent(steps.measures.threshold)
+    else:
+        threshold = "none"
+    settings = {
         "aim": view.question.aim,
         "primary result": f"{main.primary_measure} of {main.primary.model} under {main.primary.calibrator}",
         "reference": view.question.reference.model if view.question.aim == "comparison" else "none",
         "models": view.question.models,
         "calibrators": view.question.calibrators,
-        "design": f"{view.steps.design.name} (splits: {len(view.steps.design.splits)})",
+        "design": f"{steps.design.name} (splits: {len(steps.design.splits)})",
         "predictors": [column.name for column in steps.predictors.columns] if steps.predictors else [],
-        "threshold": f"chosen, {view.steps.measures.rule.sensitivity or 'by Youden’s index'}"
-        if view.steps.measures.rule
-        else threshold,
+        "threshold": threshold,
         "thresholds": list(steps.measures.thresholds),
         "bins": f"{steps.measures.bins} by {steps.measures.bin_kind}",
         "bootstrap": f"{count(steps.bootstrap.replicates)} replicates at {view.show.level}",
         "refitting of calibrators": steps.bootstrap.refit,
-        "cluster": view.steps.data.cluster,
+        "cluster": steps.data.cluster,
         "subgroups": [level.key for level in view.layout.levels()],
-        "eligibility": [rule.rule for rule in view.steps.data.ineligible],
-        "complete cases": view.steps.data.complete_case,
+        "eligibility": [rule.rule for rule in steps.data.ineligible],
+        "complete cases": steps.data.complete_case,
         "weights": steps.weights and (steps.weights.prevalence or steps.weights.column),
         "seed": view.index.results.provenance.seed,
         "missing values": f"{steps.imputation.imputations} imputations" if steps.imputation else "no imputations",
-        "detection limits": view.steps.data.detection_limit or "none",
+        "detection limits": steps.data.detection_limit or "none",
         "small cells": view.manuscript.small_cells or "shown",
         "displays": view.manuscript.main or view.manuscript.displays,
         "calibreport": view.index.results.provenance.versions.get("calibreport"),
     }
     if timed := steps.follow_up:
-        found |= {
+        settings |= {
             "horizons": timed.horizons,
             "primary horizon": view.index.horizon,
             "censoring by": timed.censoring_by or "none",
+            "time": [timed.time, timed.unit],
+            "status codes": timed.codes,
         }
-        found |= {"time": [timed.time, timed.unit], "status codes": timed.codes}
     for step in steps.models:
-        found |= {f"model {step.name}, {key}": getattr(step, key) or "none" for key in _OF_A_MODEL}
-    found |= {f"equation {step.name}": [step.intercept, step.terms, step.bands] for step in steps.equations}
-    found |= {f"predictions {step.name}": [*step.columns, step.scale] for step in steps.supplied}
-    return found | {f"calibrator {step.name}": step.settings for step in steps.calibrators}
+        settings |= {f"model {step.name}, {key}": getattr(step, key) or "none" for key in _OF_A_MODEL}
+    settings |= {f"equation {step.name}": [step.intercept, step.terms, step.bands] for step in steps.equations}
+    settings |= {f"predictions {step.name}": [*step.columns, step.scale] for step in steps.supplied}
+    return settings | {f"calibrator {step.name}": step.settings for step in steps.calibrators}
 
 
 def _data(view: View) -> dict[str, Any]:
@@ -77,35 +82,42 @@ def _data(view: View) -> dict[str, Any]:
 
 
 def _numbers(view: View) -> dict[str, Any]:
-    """The primary arm's come first."""
-    found, shown = (
-        {},
-        [view.question.primary_measure, *view.index.headline.summary, "sensitivity", "specificity", "net_benefit"],
-    )
-    for one in view.main.sets or [view.main]:
-        arms = dict.fromkeys([one.question.primary, *one.question.arms(calibrators=one.question.first_calibrators)])
-        for arm, name in ((arm, name) for arm in arms for name in shown if one.index.has(arm, name)):
-            where = ", ".join(filter(None, [one.index.set_name, arm.model, one.names.calibrator(arm.calibrator)]))
-            found[f"{where}: {one.index.measures[name].label}"] = one.show.cell(one.index.estimate(arm, name))
-        if one.question.aim in ("recalibration", "comparison"):
-            against = one.question.reference if one.question.aim == "comparison" else None
-            primary = one.show.cell(one.index.difference(one.question.primary, one.question.primary_measure, against))
-            found = {f"{one.index.set_name} primary difference".strip(): primary} | found
-    return found
+    """The headline numbers by their labels, with the primary difference and the primary arm's first."""
+    numbers = {}
+    shown = [view.question.primary_measure, *view.index.headline.summary, "sensitivity", "specificity", "net_benefit"]
+    for scope in view.main.sets or [view.main]:
+        index = scope.index
+        question = scope.question
+        for arm in dict.fromkeys([question.primary, *question.arms(calibrators=question.first_calibrators)]):
+            for name in shown:
+                if index.has(arm, name):
+                    where = ", ".join(filter(None, [index.set_name, arm.model, scope.names.calibrator(arm.calibrator)]))
+                    numbers[f"{where}: {index.measures[name].label}"] = scope.show.cell(index.estimate(arm, name))
+        if question.aim in ("recalibration", "comparison"):
+            against = question.reference if question.aim == "comparison" else None
+            primary = scope.show.cell(index.difference(question.primary, question.primary_measure, against))
+            numbers = {f"{index.set_name} primary difference".strip(): primary} | numbers
+    return numbers
 
 
 def _conclusions(view: View, folder: Path) -> str:
-    """As the draft itself put them, if its Word file is there. Otherwise as this release words them."""
+    """The abstract's conclusions: from the draft's Word file if it is there, or else as this release words them."""
     lines = lines_of(open_document(folder / "report.docx")) if (folder / "report.docx").is_file() else []
     if not any(line.startswith(_CONCLUSIONS) for line in lines):
         lines = as_read(Prose(view, [BUNDLE / "templates"], "").fill("parts/abstract")).splitlines()
-    return " ".join(next(one for one in lines if one.startswith(_CONCLUSIONS)).removeprefix(_CONCLUSIONS).split())
+    conclusions = next(line for line in lines if line.startswith(_CONCLUSIONS))
+    return " ".join(conclusions.removeprefix(_CONCLUSIONS).split())
 
 
 def _changes(title: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     pairs = ((key, old[key], new[key]) for key in new if key in old and old[key] != new[key])
     lines = [f"  {key}: {setting(before)} → {setting(after)}" for key, before, after in pairs]
-    yield f"{title}:" if lines else f"{title}: no change" + " in what both hold" * (old.keys() != new.keys())
+    if lines:
+        yield f"{title}:"
+    elif old.keys() == new.keys():
+        yield f"{title}: no change"
+    else:
+        yield f"{title}: no change in what both hold"
     yield from (line.replace("\u00a0", " ") for line in lines[:_MOST])
     if lines[_MOST:]:
         yield f"  ... and {len(lines) - _MOST} more"
@@ -116,6 +128,7 @@ def summary(old: Path, new: Path) -> Iterator[str]:
     for title, facts in (("Settings", _settings), ("Data", _data), ("Headline numbers", _numbers)):
         yield from _changes(title, *map(facts, views))
     before, after = map(_conclusions, views, (old, new))
-    yield from (
-        ["Conclusions: no change"] if before == after else ["Conclusions:", f"  was: {before}", f"  now: {after}"]
-    )
+    if before == after:
+        yield "Conclusions: no change"
+    else:
+        yield from ("Conclusions:", f"  was: {before}", f"  now: {after}")

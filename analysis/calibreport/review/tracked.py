@@ -33,46 +33,67 @@ class _Piece:
     """The run and the hyperlink that held it."""
 
 
+def _images(element: Element, document: Document) -> str:
+    """The digests of the pictures in an element, so that a changed picture counts as a change."""
+    names = filter(None, (node.get(_EMBED) for node in element.iter()))
+    return "".join(document.part.related_parts[name].sha1 for name in names)
+
+
+def _wrapped(node: Element, wrapper: Element) -> Element:
+    wrapper.append(node)
+    return wrapper
+
+
 def _pieces(parent: Element, document: Document, link: Element = None) -> Iterator[_Piece]:
     for child in parent:
         if child.tag == _LINK:
             yield from _pieces(child, document, child)
         elif child.tag == R:
-            for node in (node for node in child if node.tag != qn("w:rPr")):
+            for node in child:
                 if node.tag == T:
                     yield from (_Piece(sign, None, child, link) for sign in node.text or "")
-                else:
-                    images = (
-                        document.part.related_parts[name].sha1 for one in node.iter() if (name := one.get(_EMBED))
-                    )
-                    yield _Piece(node.tag + "".join(images), node, child, link)
+                elif node.tag != qn("w:rPr"):
+                    yield _Piece(node.tag + _images(node, document), node, child, link)
+        elif child.tag in _MATH:
+            yield _Piece(f"${text_of(child)}", child)
         elif child.tag != qn("w:pPr"):
-            yield _Piece("$" * (child.tag in _MATH) + text_of(child), child)
+            yield _Piece(text_of(child), child)
 
 
 def _words(paragraph: Element, document: Document) -> list[list[_Piece]]:
     words: list[list[_Piece]] = []
     for is_text, group in itertools.groupby(_pieces(paragraph, document), lambda piece: piece.element is None):
         pieces = list(group)
-        found = _WORD.finditer("".join(piece.key for piece in pieces))
-        words += [pieces[slice(*word.span())] for word in found] if is_text else [[piece] for piece in pieces]
+        if is_text:
+            text = "".join(piece.key for piece in pieces)
+            words += [pieces[word.start() : word.end()] for word in _WORD.finditer(text)]
+        else:
+            words += [[piece] for piece in pieces]
     return words
 
 
-def _edits(old: list[str], new: list[str]) -> list[list[int]]:
-    """The stretches of words that differ. A lone space between two of them does not part them."""
-    edits: list[list[int]] = []
+def _spelled(words: list[list[_Piece]]) -> list[str]:
+    return ["".join(piece.key for piece in word) for word in words]
+
+
+def _edits(old: list[str], new: list[str]) -> list[tuple[slice, slice]]:
+    """The stretches of old and new words that differ. A lone space between two of them does not part them."""
+    edits: list[tuple[slice, slice]] = []
     for verb, i, i_end, j, j_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if verb != "equal" and edits and "".join(new[edits[-1][3] : j]).isspace():
-            edits[-1][1], edits[-1][3] = i_end, j_end
-        elif verb != "equal":
-            edits.append([i, i_end, j, j_end])
+        if verb == "equal":
+            continue
+        if edits and "".join(new[edits[-1][1].stop : j]).isspace():
+            deleted, inserted = edits.pop()
+            i, j = deleted.start, inserted.start
+        edits.append((slice(i, i_end), slice(j, j_end)))
     return edits
 
 
 class _Marker:
     def __init__(self, old: Document, new: Document) -> None:
-        self._old, self._new, self.count = old, new, 0
+        self._old = old
+        self._new = new
+        self.count = 0
         self._date = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._styles = {style.style_id for style in new.styles}
 
@@ -86,7 +107,7 @@ class _Marker:
         element = copy.deepcopy(element)
         marks = map(qn, ("w:bookmarkStart", "w:bookmarkEnd", "w:commentRangeStart", "w:commentRangeEnd", "w:numPr"))
         styled = element.iter(*map(qn, ("w:pStyle", "w:rStyle", "w:tblStyle")))
-        unknown = (one for one in styled if one.get(qn("w:val")) not in self._styles)
+        unknown = (style for style in styled if style.get(qn("w:val")) not in self._styles)
         for node in [*element.iter(*marks, *_NOTES, qn("w:sectPr")), *unknown]:
             node.getparent().remove(node)
         for link in list(element.iter(_LINK)):
@@ -95,9 +116,9 @@ class _Marker:
             link.getparent().remove(link)
         for node in element.iter():
             if name := node.get(_EMBED):
-                node.set(
-                    _EMBED, self._new.part.get_or_add_image(io.BytesIO(self._old.part.related_parts[name].blob))[0]
-                )
+                picture = io.BytesIO(self._old.part.related_parts[name].blob)
+                new_name, _ = self._new.part.get_or_add_image(picture)
+                node.set(_EMBED, new_name)
             elif node.tag == qn("wp:docPr"):
                 node.set("id", str(1_000_000 + int(node.get("id"))))
         return element
@@ -112,42 +133,48 @@ class _Marker:
                 node = OxmlElement("w:delText" if tag == "w:del" else "w:t", {qn("xml:space"): "preserve"})
                 node.text = "".join(piece.key for piece in (first, *rest))
             if first.run is not None:
-                node, content = OxmlElement("w:r"), node
-                node.extend([*map(copy.deepcopy, first.run.findall(qn("w:rPr"))), content])
+                run = OxmlElement("w:r")
+                run.extend(map(copy.deepcopy, first.run.findall(qn("w:rPr"))))
+                node = _wrapped(node, run)
             if tag and first.key:
-                node, content = self._change(tag), node
-                node.append(content)
+                node = _wrapped(node, self._change(tag))
             if first.link is not None:
-                node, content = OxmlElement("w:hyperlink", dict(first.link.attrib)), node
-                node.append(content)
+                node = _wrapped(node, OxmlElement("w:hyperlink", dict(first.link.attrib)))
             yield node
 
     def _paragraph(self, old: Element, new: Element) -> None:
-        before, after = _words(self._imported(old), self._new), _words(new, self._new)
-        keys = (["".join(piece.key for piece in word) for word in words] for words in (before, after))
-        content, done = list[Element](), 0
-        for i, i_end, j, j_end in (edits := _edits(*keys)):
-            content += [*self._written(after[done:j]), *self._written(before[i:i_end], "w:del")]
-            content += self._written(after[j:j_end], "w:ins")
-            done = j_end
-        if edits:
-            content += self._written(after[done:])
-            new[:] = [*new.findall(qn("w:pPr")), *content]
+        before = _words(self._imported(old), self._new)
+        after = _words(new, self._new)
+        edits = _edits(_spelled(before), _spelled(after))
+        if not edits:
+            return
+        content: list[Element] = []
+        done = 0
+        for deleted, inserted in edits:
+            content += self._written(after[done : inserted.start])
+            content += self._written(before[deleted], "w:del")
+            content += self._written(after[inserted], "w:ins")
+            done = inserted.stop
+        content += self._written(after[done:])
+        new[:] = [*new.findall(qn("w:pPr")), *content]
 
     def _whole(self, element: Element, tag: str) -> Element:
         """Marks a paragraph, row or table as inserted or deleted."""
         for row in element.iter(TR):
             row.get_or_add_trPr().append(self._change(tag))
         for paragraph in list(element.iter(P)):
-            properties, content = paragraph.get_or_add_pPr(), list(self._written(_words(paragraph, self._new), tag))
-            if (mark := properties.find(qn("w:rPr"))) is None:
-                properties.append(mark := OxmlElement("w:rPr"))
+            properties = paragraph.get_or_add_pPr()
+            content = list(self._written(_words(paragraph, self._new), tag))
+            mark = properties.find(qn("w:rPr"))
+            if mark is None:
+                mark = OxmlElement("w:rPr")
+                properties.append(mark)
             mark.insert(0, self._change(tag))
             paragraph[:] = [properties, *content]
         return element
 
     def _key(self, element: Element) -> tuple[str, str]:
-        """Its kind and text. Tables and rows can be paired only with those of as many cells."""
+        """An element's kind and text. Tables and rows can be paired only with those of as many cells."""
         if element.tag == P:
             return "picture" if element.find(f".//{qn('w:drawing')}") is not None else "text", text_of(element)
         rows = [element] if element.tag == TR else element.findall(TR)
@@ -155,6 +182,7 @@ class _Marker:
         return f"{element.tag} {width}", "\t".join(text_of(cell) for row in rows for cell in row.findall(TC))
 
     def _children(self, old: list[Element], new: list[Element], at_end: Callable[[Element], None]) -> None:
+        """Compare two lists of blocks or rows. `at_end` places a deleted one that no new one follows."""
         pairs = list(aligned(list(map(self._key, old)), list(map(self._key, new))))
         for at, (i, j) in enumerate(pairs):
             if j is None:
@@ -177,9 +205,8 @@ class _Marker:
                 self.compare(*pair)
         else:
             section = new.find(qn("w:sectPr"))
-            self._children(
-                list(blocks_of(old)), list(blocks_of(new)), new.append if section is None else section.addprevious
-            )
+            at_end = new.append if section is None else section.addprevious
+            self._children(list(blocks_of(old)), list(blocks_of(new)), at_end)
 
 
 def mark_changes(old: Document, new: Document) -> int:

@@ -36,7 +36,7 @@ def open_document(path: Path) -> Document:
 
 
 def text_of(element: Element) -> str:
-    """Inserted and deleted text alike."""
+    """An element's text, inserted and deleted alike."""
     nodes = (node for node in element.iter(*_WORDS, *_SIGNS) if node.getparent().tag != qn("w:tabs"))
     return "".join(_SIGNS.get(node.tag, node.text or "") for node in nodes)
 
@@ -65,10 +65,10 @@ def settle(root: Element, accept: bool) -> None:
             joined.append(parent.getparent().getparent())
         parent.remove(change)
     for paragraph in joined:  # Without its mark, a paragraph runs on into the next.
-        following, content = next(paragraph.itersiblings(P, TBL), None), paragraph[1:]
+        following = next(paragraph.itersiblings(P, TBL), None)
         if following is not None and following.tag == P:
-            at = int(following.pPr is not None)
-            following[at:at] = content
+            at = 0 if following.pPr is None else 1
+            following[at:at] = paragraph[1:]  # Its first child holds its properties.
         if not text_of(paragraph) and len(list(blocks_of(paragraph.getparent()))) > 1:
             paragraph.getparent().remove(paragraph)
     for table in [table for table in root.iter(TBL) if table.find(TR) is None]:

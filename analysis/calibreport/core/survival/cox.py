@@ -19,16 +19,21 @@ class RiskSets:
 
     def __init__(self, time: FloatArray | IntArray, event: BoolArray) -> None:
         self.order = np.argsort(time, kind="stable")
-        ordered, self.events = time[self.order], np.flatnonzero(event[self.order])
+        ordered = time[self.order]
+        self.events = np.flatnonzero(event[self.order])
+        # Events that are tied form a group, which has one of the distinct `times`.
         self.starts = run_starts(ordered[self.events])
-        self.times, self.ties = ordered[self.events[self.starts]], np.diff(self.starts, append=len(self.events))
+        self.times = ordered[self.events[self.starts]]
+        self.ties = np.diff(self.starts, append=len(self.events))
         self.group = np.repeat(np.arange(len(self.starts)), self.ties)
         self._share = ((np.arange(len(self.events)) - self.starts[self.group]) / self.ties[self.group])[:, None]
-        self._first, self._passed = ordered.searchsorted(self.times), self.times.searchsorted(ordered, side="right")
+        self._first = ordered.searchsorted(self.times)  # The first row that is at risk at each time.
+        self._passed = self.times.searchsorted(ordered, side="right")  # How many times each row lived to see.
 
     def at_events(self, values: FloatArray) -> FloatArray:
-        """For each event, the sum of each column over those at risk, less Efron's share of the tied events."""
-        at_risk, tied = np.cumsum(values[::-1], axis=0)[::-1][self._first], self.by_time(values[self.events])
+        """The sum of each column over those at risk at each event, less Efron's share of the tied events."""
+        at_risk = np.cumsum(values[::-1], axis=0)[::-1][self._first]
+        tied = self.by_time(values[self.events])
         return at_risk[self.group] - self._share * tied[self.group]
 
     def at_rows(self, values: FloatArray) -> FloatArray:
@@ -38,10 +43,11 @@ class RiskSets:
         return sums
 
     def by_time(self, values: FloatArray) -> FloatArray:
+        """The sum of each column over each group of tied events."""
         return np.add.reduceat(values, self.starts, axis=0)
 
     def progress(self) -> FloatArray:
-        """For each event, 1 - Kaplan-Meier just before it."""
+        """One minus the Kaplan-Meier estimate just before each event."""
         return 1 - np.append(1, np.cumprod(1 - self.ties / (len(self.order) - self._first)))[self.group]
 
 
@@ -57,7 +63,7 @@ class Cox:
 
     @classmethod
     def at_zero(cls, sets: RiskSets, design: FloatArray) -> "Cox":
-        """There must be an event, and each column must vary."""
+        """The likelihood with all coefficients 0. There must be an event, and each column must vary."""
         centre, spread = design.mean(axis=0), design.std(axis=0)
         return cls(sets, (design[sets.order] - centre) / spread, centre, spread, np.zeros(len(centre)))
 
@@ -65,7 +71,7 @@ class Cox:
         return Cox(self.sets, self.x, self.centre, self.spread, self.coefficients + step)
 
     def maximum(self) -> "Cox":
-        """By Newton's method. A coefficient that has no finite estimate is left large, and `unbounded`."""
+        """The maximum, by Newton's method. A coefficient with no finite estimate is left large, and `unbounded`."""
         current = self
         for _ in range(ITERATIONS):
             step = current._step
@@ -106,14 +112,14 @@ class Cox:
         return self.x[sets.events] - (sets.by_time(self._means) / sets.ties[:, None])[sets.group]
 
     def information(self, weights: FloatArray | float = 1) -> FloatArray:
-        """`weights` has one entry an event."""
-        each = np.reshape(weights, (-1, 1))
-        exposure = self._ratios * self.sets.at_rows(each / self._totals)
-        return np.asarray(self.x.T @ (exposure * self.x) - self._means.T @ (each * self._means))
+        """The information matrix, with one of `weights` for each event."""
+        by_event = np.reshape(weights, (-1, 1))
+        exposure = self._ratios * self.sets.at_rows(by_event / self._totals)
+        return np.asarray(self.x.T @ (exposure * self.x) - self._means.T @ (by_event * self._means))
 
     @property
     def estimate(self) -> FloatArray:
-        """On the data's scale."""
+        """The coefficients on the data's scale."""
         return self.coefficients / self.spread
 
     @cached_property
@@ -128,10 +134,11 @@ class Cox:
         return np.asarray(scores[np.argsort(sets.order)] @ self._inverse / self.spread)
 
     def covariance(self, clusters: IntArray | None) -> FloatArray:
-        """On the data's scale. Given `clusters`, numbered from 0, it is the sandwich."""
+        """The covariance of the `estimate`. Given `clusters`, numbered from 0, it is the sandwich."""
         if clusters is None:
             return self._inverse / np.outer(self.spread, self.spread)
-        sums = np.zeros((count := int(clusters.max()) + 1, len(self.spread)))
+        count = int(clusters.max()) + 1
+        sums = np.zeros((count, len(self.spread)))
         np.add.at(sums, clusters, self.influence())
         return sums.T @ sums * count / max(count - 1, 1)
 
@@ -144,6 +151,7 @@ class Cox:
         """The P value of the score test that no coefficient changes with time (Grambsch and Therneau 1994)."""
         time = self.sets.progress()
         time = time - time.mean()
-        score, mixed = time @ self.schoenfeld, self.information(time)
+        score = time @ self.schoenfeld
+        mixed = self.information(time)
         variance = self.information(time**2) - mixed @ self._inverse @ mixed
         return float(chdtrc(len(score), score @ np.linalg.pinv(variance, hermitian=True) @ score))
