@@ -1,5 +1,6 @@
 """Gives a table's columns their roles in a study."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,7 +28,7 @@ from calibreport.results.data_steps import DataStep, Exclusion, FileFacts, Suppl
 
 
 def _outcome_values(reader: ColumnReader, column: str, roles: Roles) -> pd.Categorical:
-    """Words such as "unknown" count as missing where that leaves two classes, or only numbers."""
+    """The outcome's cells. Words such as "unknown" count as missing where that leaves two classes, or only numbers."""
     values = reader.categories(column)
     others = [level for level in values.categories if level.casefold() not in MISSING_AMONG_NUMBERS]
     numeric = len(others) >= 2 and all(natural_order(level)[0] == 0 for level in others)
@@ -51,7 +52,8 @@ class _Rows:
 
     def keep(self, kept: BoolArray, reason: str) -> None:
         self.lost[reason] = int((~kept).sum())
-        self.reader.rows, self.values = self.reader.rows[kept], self.values[kept]
+        self.reader.rows = self.reader.rows[kept]
+        self.values = self.values[kept]
 
     def outcome(self, roles: Roles, event: str | None, classes: Any) -> Outcome:
         if roles.timing:
@@ -62,8 +64,12 @@ class _Rows:
 
 
 def _rows_with_outcome(table: Table, roles: Roles, judged: pd.DataFrame | None = None) -> _Rows:
-    """`judged` holds the development data's columns, whose categories an external file's rules may name."""
-    column, everyone = table.find(roles.outcome, "outcome"), ColumnReader(table, np.arange(len(table.frame)))
+    """The eligible rows that have an outcome.
+
+    `judged` holds the development data's columns, whose categories an external file's rules may name.
+    """
+    column = table.find(roles.outcome, "outcome")
+    everyone = ColumnReader.of_all_rows(table)
     ineligible = equations.eligible(everyone, roles.rules, pd.DataFrame() if judged is None else judged)
     reader = ColumnReader(table, everyone.rows)
     rows = _Rows(reader, column, _outcome_values(reader, column, roles), ineligible)
@@ -84,7 +90,8 @@ def _predictors(reader: ColumnReader, roles: Roles, like: Dataset | None) -> tup
     table = reader.table
     if like:
         return read_like(reader, like.features.drop(columns=list(like.terms)), "predictors"), []
-    if not (names := predictor_names(table, roles)) and not roles.fitted:
+    names = predictor_names(table, roles)
+    if not names and not roles.fitted:
         return pd.DataFrame(index=range(len(reader.rows))), []
     categorical = [table.find(name, "categorical") for name in roles.categorical]
     unnamed = table.unnamed if roles.predictors is None and None in roles.fitted else []
@@ -95,12 +102,14 @@ def _predictors(reader: ColumnReader, roles: Roles, like: Dataset | None) -> tup
 def _supplied(
     reader: ColumnReader, run: Supplied, matrix: FloatArray, outcome: Outcome, roles: Roles, checked: bool
 ) -> tuple[Scores, SuppliedStep]:
-    """`checked` says that the development data have borne out the order of the columns already."""
+    """One run's scores and step. `checked` says that the development data have borne out the columns' order."""
     table = reader.table
     columns = [table.find(name, "predictions") for name in run.columns]
     codes = table.code_labels(table.find(roles.outcome, ""))
     order, guessed = class_order(run.name, columns, outcome, roles.classes, codes)
-    columns, matrix = [columns[at] for at in order], matrix if order == sorted(order) else matrix[:, order].copy()
+    columns = [columns[at] for at in order]
+    if order != sorted(order):
+        matrix = matrix[:, order].copy()
     check_scale(reader, run, matrix, float(outcome.codes.mean()) if len(columns) == 1 else None)
     if guessed and not checked:
         check_guess(columns, matrix, run.scale == "logit", outcome)
@@ -108,24 +117,63 @@ def _supplied(
     return scores, SuppliedStep(name=run.name, columns=columns, scale=run.scale, **changes)
 
 
+def _all_supplied(
+    reader: ColumnReader, runs: Iterator[tuple[Supplied, FloatArray]], outcome: Outcome, roles: Roles, checked: bool
+) -> tuple[dict[str, Scores], dict[str, list[Scores]], list[Step]]:
+    """Each supplied model's first run, its later runs and its step. `runs` gives every run and its values, in order."""
+    first_runs = {}
+    later_runs = {}
+    steps: list[Step] = []
+    for supplied in roles.supplied:
+        read = [_supplied(reader, *next(runs), outcome, roles, checked) for _ in supplied.runs()]
+        first_runs[supplied.name], step = read[0]
+        if len(read) > 1:
+            later_runs[supplied.name] = [scores for scores, _ in read[1:]]
+            step = step.model_copy(update={"runs": len(read)})
+        steps.append(step)
+    return first_runs, later_runs, steps
+
+
+def _subgroups(reader: ColumnReader, roles: Roles, part: str | None) -> dict[str, pd.Categorical]:
+    subgroups = {}
+    for name in roles.subgroups:
+        column = reader.table.find(name, "subgroups")
+        if name in roles.cuts:
+            subgroups[column] = read_bands(reader, column, roles.cuts[name])
+        else:
+            subgroups[column] = read_groups(reader, column, "design.column" if column == part else "subgroups")
+    return subgroups
+
+
+def _characteristics(reader: ColumnReader, roles: Roles, like: Dataset | None) -> pd.DataFrame:
+    if like:
+        return read_like(reader, like.characteristics, "characteristics")
+    categorical = [reader.table.find(name, "categorical") for name in roles.categorical]
+    return read_characteristics(reader, roles.characteristics, categorical)
+
+
 def _published(
     reader: ColumnReader, roles: Roles, inputs: pd.DataFrame, like: Dataset | None
 ) -> tuple[dict[str, Scores], pd.DataFrame, list[Step]]:
     """The equations' scores, the terms of those that are refitted, and their steps."""
-    scores, terms, steps = {}, dict[str, Any](), list[Step]()
+    scores = {}
+    terms: dict[str, pd.Series] = {}
+    steps: list[Step] = []
     development = like.inputs if like else inputs
     complete = equations.filled(inputs, development) if roles.missing and roles.equations else inputs
     for equation in roles.equations:
         columns = equations.term_columns(reader, complete, equation, development)
         scores[equation.name] = equations.scores_of(equation, columns)
-        terms |= {f"{TERM}{name}": column for name, column in columns.items()} if equation.refit else {}
-        steps += [equations.describe(reader, inputs, equation)]
-        steps += [SuppliedStep(name=equation.name, columns=[], scale=equation.scale)]
+        if equation.refit:
+            terms |= {f"{TERM}{name}": column for name, column in columns.items()}
+        steps.append(equations.describe(reader, inputs, equation))
+        steps.append(SuppliedStep(name=equation.name, columns=[], scale=equation.scale))
     return scores, pd.DataFrame(terms, index=inputs.index), steps
 
 
 def _describe(rows: _Rows, dataset: Dataset, roles: Roles) -> DataStep:
-    reader, table = rows.reader, rows.reader.table
+    reader = rows.reader
+    table = reader.table
     return DataStep.model_validate(
         {
             "file": FileFacts(**table.facts),
@@ -152,18 +200,21 @@ def _describe(rows: _Rows, dataset: Dataset, roles: Roles) -> DataStep:
 def assemble(
     table: Table, roles: Roles, like: Dataset | None = None, judged: pd.DataFrame | None = None
 ) -> tuple[Dataset, DataStep, list[Step]]:
-    """Rows that are not eligible, or that lack the outcome or a supplied prediction, are left out and counted.
+    """The dataset in a table, how it was read, and the steps on its predictors and predictions.
 
-    It returns the rows, how they were read, and the steps on predictors and predictions. An external file is read
-    `like` the development data: with their classes, predictors and types.
+    Rows that are not eligible, or that lack the outcome or a supplied prediction, are left out and counted. An external
+    file is read `like` the development data: with their classes, predictors and types.
     """
     rows = _rows_with_outcome(table, roles, judged)
-    reader, levels = rows.reader, list(rows.values.categories)
+    reader = rows.reader
+    levels = list(rows.values.categories)
     runs = [expand(table, run) for supplied in roles.supplied for run in supplied.runs()]
-    matrices, known = [read_supplied(reader, run) for run in runs], reader.rows
-    rows.keep(
-        ~np.any([np.zeros(len(known)), *(np.isnan(one).any(axis=1) for one in matrices)], axis=0), "no_prediction"
-    )
+    matrices = [read_supplied(reader, run) for run in runs]
+    known = reader.rows
+    predicted = np.ones(len(known), dtype=bool)
+    for matrix in matrices:
+        predicted &= ~np.isnan(matrix).any(axis=1)
+    rows.keep(predicted, "no_prediction")
     if not len(reader.rows):
         raise StudyError("predictions", "no row has an outcome and all the predictions", "Check their columns.")
     terms = [term for equation in roles.equations for term in equation.terms]
@@ -176,46 +227,33 @@ def assemble(
     if not classes and runs and event is None:
         names = [table.find(name, "predictions") for name in runs[0].columns]
         classes = column_classes(names, levels, table.code_labels(rows.column))
-    outcome, inputs = rows.outcome(roles, event, classes), equations.read_inputs(reader, terms, "models")
-    for column in {rows.column, roles.timing and table.find(roles.timing.time, "outcome.time")} & set(inputs):
-        raise StudyError("models", f"a term uses the outcome {column!r}", "Remove that term.")
+    outcome = rows.outcome(roles, event, classes)
+    inputs = equations.read_inputs(reader, terms, "models")
+    time = roles.timing and table.find(roles.timing.time, "outcome.time")
+    for column in (rows.column, time):
+        if column in set(inputs):
+            raise StudyError("models", f"a term uses the outcome {column!r}", "Remove that term.")
     kept = slice(None) if len(known) == len(reader.rows) else np.isin(known, reader.rows)
     scores, refitted, published = _published(reader, roles, inputs, like)
-    steps, later = list[Step](), dict[str, list[Scores]]()
-    read = (
-        _supplied(reader, run, one[kept], outcome, roles, bool(like)) for run, one in zip(runs, matrices, strict=True)
-    )
-    for supplied in roles.supplied:
-        (scores[supplied.name], step), *others = (next(read) for _ in supplied.runs())
-        steps.append(step.model_copy(update={"runs": len(others) + 1}) if others else step)
-        later |= {supplied.name: [run for run, _ in others]} if others else {}
+    kept_runs = zip(runs, (matrix[kept] for matrix in matrices), strict=True)
+    first_runs, later_runs, steps = _all_supplied(reader, kept_runs, outcome, roles, checked=bool(like))
     features, described = _predictors(reader, roles, like)
     cluster = table.find(roles.cluster, "cluster") if roles.cluster else None
     part = table.find(roles.part_column, "design.column") if roles.part_column else None
-    subgroups = {}
-    for name in roles.subgroups:
-        column = table.find(name, "subgroups")
-        key = "design.column" if column == part else "subgroups"
-        subgroups[column] = (
-            read_bands(reader, column, roles.cuts[name]) if name in roles.cuts else read_groups(reader, column, key)
-        )
+    subgroups = _subgroups(reader, roles, part)
+    models: list[Supplied | equations.Equation] = [*roles.supplied, *roles.equations]
     dataset = Dataset(
         outcome,
         reader.rows,
         read_units(reader, cluster),
         pd.concat([features, refitted], axis=1),
-        scores,
+        scores | first_runs,
         subgroups,
         read_parts(reader, part, roles.part_labels) if part else None,
-        read_like(reader, like.characteristics, "characteristics")
-        if like
-        else read_characteristics(
-            reader, roles.characteristics, [table.find(one, "categorical") for one in roles.categorical]
-        ),
+        _characteristics(reader, roles, like),
         centres=part if part and not roles.part_labels else None,
-        rank_only=frozenset(one.name for one in roles.supplied if one.scale == "score")
-        | {one.name for one in roles.equations if one.scale == "score"},
-        later_runs=later,
+        rank_only=frozenset(model.name for model in models if model.scale == "score"),
+        later_runs=later_runs,
         inputs=inputs,
         terms=tuple(refitted),
         weights=read_weights(reader, table.find(roles.weights, "weights")) if roles.weights else None,

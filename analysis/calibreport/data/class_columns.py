@@ -21,7 +21,7 @@ _IGNORE = ("-100", "-1", "255")
 
 
 def _plain(text: str) -> str:
-    """Exporters change the spaces and punctuation of a class's name."""
+    """A class's name without its spaces and punctuation, which exporters change."""
     return re.sub(r"[\W_]+", " ", re.sub(r"(?<=\d)\.0$", "", fold(text))).strip() or text
 
 
@@ -39,30 +39,39 @@ def distinctive(columns: Sequence[str]) -> list[str]:
 
 def _named(columns: Sequence[str], classes: Sequence[str], codes: dict[str, str]) -> list[int | None]:
     """The class that each column names, if any."""
-    exact, plain = ({spell(name): k for k, name in enumerate(classes)} for spell in (fold, _plain))
+    exact = {fold(name): k for k, name in enumerate(classes)}
+    plain = {_plain(name): k for k, name in enumerate(classes)}
+    # Plain names are of use only if they still tell the classes apart, and lose no minus sign.
     loose = plain if len(plain) == len(classes) and not any(name.startswith("-") for name in classes) else {}
 
     def whole(token: str) -> int | None:
-        found = exact.get(fold(token), None if _plain(token).isdecimal() else loose.get(_plain(token)))
-        return match_level(token, classes, codes) if found is None and len(classes) <= 100 else found
+        k = exact.get(fold(token))
+        if k is None and not _plain(token).isdecimal():
+            k = loose.get(_plain(token))
+        if k is None and len(classes) <= 100:
+            k = match_level(token, classes, codes)
+        return k
 
     named = list(map(whole, distinctive(columns)))
-    left = [name for name, k in loose.items() if k not in named and not name.isdecimal()] if len(classes) <= 100 else []
+    if len(classes) > 100:
+        return named
+    unclaimed = [name for name, k in loose.items() if k not in named and not name.isdecimal()]
     for at, column in enumerate(columns):
-        if named[at] is None and (within := [name for name in left if f" {name} " in f" {_plain(column)} "]):
+        if named[at] is None and (within := [name for name in unclaimed if f" {name} " in f" {_plain(column)} "]):
             named[at] = loose[max(within, key=len)]
     return named
 
 
 def ignored_labels(levels: Sequence[str], predictions: Sequence[Sequence[str]]) -> frozenset[str]:
     """Labels such as -100 beside classes that are numbered from 0, where the predictions have no column for them."""
-    rest, width = [level for level in levels if level not in _IGNORE], max([*map(len, predictions), 2])
+    rest = [level for level in levels if level not in _IGNORE]
+    width = max([*map(len, predictions), 2])
     if len(rest) < 2 or not all(level.isdecimal() for level in rest):
         return frozenset()
     indices = bool(predictions) and max(map(int, rest)) < width
-    own = {token for columns in predictions for token in distinctive(columns)}
+    with_column = {token for columns in predictions for token in distinctive(columns)}
     spare = {"-100": True, "-1": indices and len(levels) != width, "255": indices and width <= 255}
-    return frozenset(level for level in levels if spare.get(level) and level not in own)
+    return frozenset(level for level in levels if spare.get(level) and level not in with_column)
 
 
 def column_classes(columns: Sequence[str], levels: Sequence[str], codes: dict[str, str]) -> list[str]:
@@ -78,19 +87,24 @@ def class_order(
     name: str, columns: Sequence[str], outcome: Outcome, listed: Sequence[str] | None, codes: dict[str, str]
 ) -> tuple[list[int], bool]:
     """Each class's column, and whether that is a guess. `listed` is the study's `outcome.classes`."""
-    classes, width = outcome.classes, len(columns)
+    classes = outcome.classes
+    width = len(columns)
     if (width, len(classes)) == (1, 2):
         return [0], False
     if width != len(classes):
-        found = f"{name!r} has {width} column{'s' * (width > 1)}, but the outcome has {len(classes)} classes"
+        found = (
+            f"{name!r} has {width} {'columns' if width > 1 else 'column'}, but the outcome has {len(classes)} classes"
+        )
         hint = "List any class that the data lack too, under `outcome.classes`, in the order of the columns."
         if width < len(classes):
             hint = "Give one column a class, or list the outcome's codes for a missing value under `data.missing`."
         raise StudyError("predictions", f"{found} ({listing(classes)})", hint)
-    named, numbered = _named(columns, classes, codes), all(token.isdecimal() for token in distinctive(columns))
-    stated = [match_level(one, classes, codes) for one in listed or []]
+    named = _named(columns, classes, codes)
+    numbered = all(token.isdecimal() for token in distinctive(columns))
+    stated = [match_level(label, classes, codes) for label in listed or []]
     known = [k for k in named if k is not None]
-    if len(set(known)) == len(known) >= width - (not numbered):
+    needed = width if numbered else width - 1  # The last of several names follows from the others.
+    if len(set(known)) == len(known) >= needed:
         rest = iter(set(range(width)) - set(known))
         named = [next(rest) if k is None else k for k in named]
         if listed and numbered and named != stated:
@@ -111,7 +125,7 @@ def class_order(
 
 
 def check_guess(columns: Sequence[str], matrix: FloatArray, logits: bool, outcome: Outcome) -> None:
-    """Columns that name no class are taken in the classes' sorted order, but only if the predictions bear that out."""
+    """Refuse to take columns that name no class in the classes' sorted order, unless the predictions bear that out."""
     probabilities = softmax(matrix.clip(-1e9, 1e9), axis=1) if logits else matrix
     means = pd.DataFrame(probabilities).groupby(outcome.codes).mean().to_numpy()
     if np.trace(means) < means[linear_sum_assignment(means, maximize=True)].sum() - 1e-12:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
+from calibreport.core.errors import StudyError
 from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, fold, fold_category, tidy
 from calibreport.data import numbers
 from calibreport.data.table import Table
@@ -19,7 +20,7 @@ _UNDETECTED = re.compile(r"^[<>]|\b(b?l?lo[dq]|blq|bdl|undetect\w*|not detect\w*
 
 
 def as_missing(column: str, code: str) -> str:
-    """For advice. A bare list of codes would blank that value in every other column too."""
+    """The words that advise how to declare a code missing. A bare list would blank it in every other column too."""
     return f"`{{{column!r}: [{code}]}}` to `data.missing`"
 
 
@@ -56,7 +57,7 @@ class Cells:
 
 @dataclass
 class ColumnReader:
-    """Reads the table's `rows`."""
+    """Reads the columns of a table's `rows`. Its other fields record what the reading changed."""
 
     table: Table
     rows: IntArray
@@ -66,8 +67,16 @@ class ColumnReader:
     decimal_comma: bool = False
     beyond_limit: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def of_all_rows(cls, table: Table) -> "ColumnReader":
+        return cls(table, np.arange(len(table.frame)))
+
     def place(self, position: int) -> str:
         return self.table.place(int(self.rows[position]))
+
+    def _located(self, cells: Cells, text: str) -> str:
+        """A cell's text with the place where it first occurs, for a message."""
+        return f"{text!r} ({self.place(cells.first(text))})"
 
     def _column(self, name: str) -> pd.Series:
         column = self.table.frame[name]
@@ -81,7 +90,7 @@ class ColumnReader:
         return {self.table.find(name, "data.missing"): set(map(fold, codes)) for name, codes in missing.items()}
 
     def missing_codes(self, name: str) -> set[str]:
-        """Those that the study lists, and those that the file labels as missing."""
+        """A column's codes for a missing value, as the study lists them or the file labels them."""
         labels = self.table.value_labels.get(name, {}).items()
         labelled = {fold(code) for code, label in labels if fold(label) in _MISSING_LABELS}
         return labelled | (self._declared.get(name) or self._declared.get(None, set()))
@@ -114,25 +123,27 @@ class ColumnReader:
         return set(numbers.decimal_evidence(texts)) - {"?"}
 
     def _decimal(self, name: str, cells: Cells) -> str:
+        """A column's decimal mark: as the study states it, as its cells show, or as the rest of the file does."""
         if self.table.source.decimal:
             return self.table.source.decimal
         evidence = numbers.decimal_evidence(cells.texts)
         hint = 'Set `data.decimal` to "." or ",".'
         if "." in evidence and "," in evidence:
-            point, comma = (f"{evidence[m]!r} ({self.place(cells.first(evidence[m]))})" for m in ".,")
+            point, comma = (self._located(cells, evidence[mark]) for mark in ".,")
             raise self.table.error(name, f"it mixes decimal marks, as in {point} and {comma}", "Use one of them.")
         marks = set(evidence) - {"?"}
         if not marks and "?" in evidence:
-            marks, text = self.file_decimal, evidence["?"]
+            marks = self.file_decimal
+            text = evidence["?"]
             if "." in text and self.table.facts.get("delimiter") != ";" and "," not in marks:
                 return "."
             if len(marks) != 1:
-                found = f"{text!r} ({self.place(cells.first(text))}) may hold a decimal mark or a thousands mark"
+                found = f"{self._located(cells, text)} may hold a decimal mark or a thousands mark"
                 raise self.table.error(name, found, hint)
         return next(iter(marks), ".")
 
     def plain_numbers(self, name: str) -> FloatArray | None:
-        """The quick way, for columns that need no interpreting."""
+        """The numbers of a column that needs no interpreting, read the quick way. None for any other column."""
         column = self._column(name)
         if self.missing_codes(name) or pd.api.types.is_bool_dtype(column):
             return None
@@ -144,7 +155,8 @@ class ColumnReader:
         texts = column[filled]
         if not texts.str.fullmatch(numbers.PLAIN).all():
             return None
-        if not (texts.str.contains(".", regex=False) & ~texts.str.fullmatch(numbers.THOUSANDS)).any():
+        shows_decimal_point = texts.str.contains(".", regex=False) & ~texts.str.fullmatch(numbers.THOUSANDS)
+        if not shows_decimal_point.any():
             return None
         values = np.full(len(column), np.nan)
         values[filled] = np.array(texts.tolist(), dtype=float)
@@ -162,7 +174,7 @@ class ColumnReader:
 
     def _count_beyond_limit(self, name: str, cells: Cells, at: int, side: str) -> None:
         if self.table.source.detection_limit is None:
-            found = f"{cells.texts[at]!r} ({self.place(cells.first(cells.texts[at]))}) lies beyond a detection limit"
+            found = f"{self._located(cells, cells.texts[at])} lies beyond a detection limit"
             hint = "Such a value is not missing. Set `data.detection_limit` to `half` (a value below the limit is half "
             hint += "of it) or `limit`. If the column holds categories, list it under `categorical`."
             raise self.table.error(name, found, hint)
@@ -174,10 +186,31 @@ class ColumnReader:
 
     def _check_one_unit(self, name: str, values: FloatArray) -> None:
         shown = self.shown_as_percent(name) & ~np.isnan(values)
-        if shown.any() and (plain := ~shown & (np.abs(values) > max(1, 2 * np.abs(values[shown]).max()))).any():
+        if not shown.any():
+            return
+        plain = ~shown & (np.abs(values) > max(1, 2 * np.abs(values[shown]).max()))
+        if plain.any():
             found = f"{self.place(int(shown.argmax()))} has the percent format, and so holds a fraction, but "
             found += f"{self.place(int(plain.argmax()))} holds {values[plain][0]:g}"
             raise self.table.error(name, found, "Type every cell of the column in one way.")
+
+    def _not_a_number(self, name: str, cells: Cells, text: str, or_categories: bool) -> StudyError:
+        if _UNDETECTED.search(fold(text)):
+            hint = "If it is below a detection limit, write that limit, as in <0.01, and set `data.detection_limit`."
+        else:
+            hint = f"Correct it. Only if it marks a missing value, add {as_missing(name, repr(text))}."
+        if or_categories:
+            hint += " If the column holds categories, list it under `categorical`."
+        return self.table.error(name, f"{self._located(cells, text)} is not a number", hint)
+
+    def _note_percentages(self, name: str, cells: Cells, values: list[float | None]) -> None:
+        """Record a column of percentages, and refuse one in which only some values have the sign. Zero needs none."""
+        by_sign = {numbers.is_percentage(text): text for text, value in zip(cells.texts, values, strict=True) if value}
+        if len(by_sign) == 2:
+            found = f"{by_sign[True]!r} has a percent sign but {by_sign[False]!r} has none"
+            raise self.table.error(name, f"{found} ({self.place(cells.first(by_sign[False]))})", "Use one form.")
+        if True in by_sign:
+            self.percentages.add(name)
 
     def _parse_numbers(self, name: str, or_categories: bool) -> FloatArray | None:
         cells = self.cells(name)
@@ -185,34 +218,23 @@ class ColumnReader:
         decimal = self._decimal(name, cells)
         sides, texts = zip(*map(numbers.beyond_limit, cells.texts), strict=True) if cells.texts else ((), ())
         values = [numbers.infinity(text) or numbers.parse(text, decimal) for text in texts]
-        censored = np.array([bool(side) and v is not None for side, v in zip(sides, values, strict=True)], dtype=bool)
-        missing = [text == "None" or fold(text) in MISSING_AMONG_NUMBERS for text in cells.texts]
         parsed = np.array([value is not None for value in values], dtype=bool)
+        censored = parsed & np.array([bool(side) for side in sides], dtype=bool)
+        missing = [text == "None" or fold(text) in MISSING_AMONG_NUMBERS for text in cells.texts]
         words = ~parsed & ~np.array(missing, dtype=bool)
-        n_numbers, n_words = cells.counts[parsed & ~censored].sum(), cells.counts[words].sum()
+        n_numbers = cells.counts[parsed & ~censored].sum()
+        n_words = cells.counts[words].sum()
         if or_categories and not n_numbers and any(fold(text) not in MISSING_EVERYWHERE for text in cells.texts):
             return None
         if words.any():
             measured = n_words <= 0.05 * n_numbers or (parsed.sum() > 10 and parsed.sum() >= words.sum())
             if or_categories and not measured:
                 return None
-            text = cells.texts[int(words.argmax())]
-            hint = f"Correct it. Only if it marks a missing value, add {as_missing(name, repr(text))}."
-            if _UNDETECTED.search(fold(text)):
-                hint = (
-                    "If it is below a detection limit, write that limit, as in <0.01, and set `data.detection_limit`."
-                )
-            hint += " If the column holds categories, list it under `categorical`." if or_categories else ""
-            raise self.table.error(name, f"{text!r} ({self.place(cells.first(text))}) is not a number", hint)
+            raise self._not_a_number(name, cells, cells.texts[int(words.argmax())], or_categories)
         for at in np.flatnonzero(censored):
             self._count_beyond_limit(name, cells, int(at), sides[at])
             values[at] = numbers.within_limit(values[at] or 0, sides[at], self.table.source.detection_limit)
-        percent = {numbers.is_percentage(t): t for t, value in zip(cells.texts, values, strict=True) if value}
-        if len(percent) == 2:
-            found = f"{percent[True]!r} has a percent sign but {percent[False]!r} has none"
-            raise self.table.error(name, f"{found} ({self.place(cells.first(percent[False]))})", "Use one form.")
-        if True in percent:
-            self.percentages.add(name)
+        self._note_percentages(name, cells, values)
         self.decimal_comma |= decimal == ","
         for text, count in zip(np.array(cells.texts)[~parsed], cells.counts[~parsed], strict=True):
             self._note_missing(name, str(text), count)
@@ -248,9 +270,11 @@ class ColumnReader:
     def identifiers(self, name: str) -> IntArray:
         """A number for each distinct text, in order of appearance, and -1 for missing. Case matters here."""
         cells = self.cells(name)
-        return cells.spread([-1 if fold(t) in MISSING_EVERYWHERE else i for i, t in enumerate(cells.texts)], -1)
+        codes = [-1 if fold(text) in MISSING_EVERYWHERE else code for code, text in enumerate(cells.texts)]
+        return cells.spread(codes, -1)
 
     def predictor(self, name: str, categorical: bool, infinite: bool = False) -> FloatArray | pd.Categorical:
+        """A column as numbers or, if it is declared, labelled or typed as such, as categories."""
         column = self._column(name)
         labelled = self.table.value_labels.get(name)
         if labelled and not categorical:
@@ -276,8 +300,5 @@ class ColumnReader:
         for code, label in self.table.value_labels.get(name, {}).items():
             if re.search(r"unknown|refused|n.t know|not applicable", fold(label)) and (values == code).any():
                 found = f"its value {tidy(code)} is labelled {label!r}, but would be read as a measurement"
-                raise self.table.error(
-                    name,
-                    found,
-                    f"Add {as_missing(name, tidy(code))}, or list the column under `categorical`.",
-                )
+                hint = f"Add {as_missing(name, tidy(code))}, or list the column under `categorical`."
+                raise self.table.error(name, found, hint)

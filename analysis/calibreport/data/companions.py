@@ -5,10 +5,11 @@ from pathlib import Path
 
 
 def companions_of(path: Path, columns: Iterable[str]) -> list[Path]:
-    """For SAS data, the catalogue of value labels. For one array, the arrays beside it that `columns` name."""
+    """The catalogue of value labels beside SAS data, or the arrays that `columns` name beside a lone array."""
     if path.suffix.lower() in (".sas7bdat", ".xpt"):
-        return [one for one in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")) if one.is_file()][:1]
+        catalogues = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+        return [catalogue for catalogue in catalogues if catalogue.is_file()][:1]
     if path.suffix.lower() != ".npy":
         return []
     names = {name.removesuffix(".npy") for name in columns}
-    return sorted(one for one in path.parent.glob("*.npy") if one.stem in names and one.name != path.name)
+    return sorted(file for file in path.parent.glob("*.npy") if file.stem in names and file.name != path.name)

@@ -23,13 +23,15 @@ class Equation:
     intercept: float
     terms: dict[Term, float]
     risks: dict[float, float]
-    """For points: each band's lowest total, and its risk."""
+    """The risk in each band of a points score, by the band's lowest total."""
     refit: str = ""
     """The name of the model that refits its terms, if there is one."""
 
     @property
     def scale(self) -> SuppliedScale:
-        return "logit" if self.method == "equation" else "probability" if self.risks else "score"
+        if self.method == "equation":
+            return "logit"
+        return "probability" if self.risks else "score"
 
 
 @dataclass(frozen=True)
@@ -42,23 +44,27 @@ def read_inputs(reader: ColumnReader, terms: Iterable[Term], key: str) -> pd.Dat
     """The columns that `terms` use, as numbers or, where they are compared with a quoted text, as categories."""
     kinds: dict[str, str] = {}
     for kind, name, *_ in (leaf for term in terms for leaf in term.leaves):
-        if kinds.setdefault(column := reader.table.find(name, key), kind) != kind:
+        column = reader.table.find(name, key)
+        if kinds.setdefault(column, kind) != kind:
             raise StudyError(key, f"{column!r} is used both as a number and as categories", "Use it in one way.")
     columns = {name: reader.categories(name) if kind == "is" else reader.measured(name) for name, kind in kinds.items()}
     return pd.DataFrame(columns, index=range(len(reader.rows)))
 
 
 def values_of(reader: ColumnReader, inputs: pd.DataFrame, term: Term, key: str, known: pd.DataFrame) -> FloatArray:
-    """A quoted category must occur in `inputs`, or else in the `known` columns of the development data."""
+    """A term's values. A quoted category must occur in `inputs`, or in the development data's `known` columns."""
 
     def leaf(tree: Tree) -> FloatArray:
-        column = inputs[name := reader.table.find(tree[1], key)]
+        name = reader.table.find(tree[1], key)
+        column = inputs[name]
         if tree[0] == "column":
             return np.asarray(column, dtype=float)
-        own, codes = list(column.cat.categories), reader.table.code_labels(name)
-        levels = [*own, *(known[name].cat.categories if name in known else []), *codes.values()]
+        present = list(column.cat.categories)
+        codes = reader.table.code_labels(name)
+        levels = [*present, *(known[name].cat.categories if name in known else []), *codes.values()]
         spelled = [fold_category(level) for level in levels]
-        at = spelled.index(one) if (one := fold_category(tree[2])) in spelled else match_level(tree[2], own, codes)
+        quoted = fold_category(tree[2])
+        at = spelled.index(quoted) if quoted in spelled else match_level(tree[2], present, codes)
         if at is None:
             raise StudyError(key, f"{tree[2]!r} does not occur in {name!r}", suggest(tree[2], levels))
         return np.where(column.isna(), np.nan, column.cat.codes == at)
@@ -68,38 +74,44 @@ def values_of(reader: ColumnReader, inputs: pd.DataFrame, term: Term, key: str, 
 
 def eligible(reader: ColumnReader, rules: Sequence[Rule], known: pd.DataFrame) -> list[Exclusion]:
     """Narrow `reader.rows` by each rule in turn. Returns who was excluded."""
-    inputs, excluded = read_inputs(reader, (rule.where for rule in rules), "include"), []
+    inputs = read_inputs(reader, (rule.where for rule in rules), "include")
+    excluded = []
     left = np.ones(len(inputs), dtype=bool)
     for rule in rules:
         values = values_of(reader, inputs, rule.where, "include", known)
         if not np.isin(values[~np.isnan(values)], (0, 1)).all():
             raise StudyError("include", f"{rule.where.text!r} is not true or false", "Compare it, as in age >= 18.")
-        failed, unknown = int((left & (values == 0)).sum()), int((left & np.isnan(values)).sum())
+        failed = int((left & (values == 0)).sum())
+        unknown = int((left & np.isnan(values)).sum())
         excluded.append(Exclusion(rule=rule.where.text, reason=rule.otherwise, n=failed, unknown=unknown))
-        if not (left := left & (values == 1)).any():
+        left &= values == 1
+        if not left.any():
             raise StudyError("include", f"no row is left after {rule.where.text!r}", "A rule says who stays in.")
     reader.rows = reader.rows[left]
     return excluded
 
 
 def filled(inputs: pd.DataFrame, development: pd.DataFrame) -> pd.DataFrame:
-    """With each missing value replaced by the development data's median or commonest category."""
+    """`inputs` with each missing value replaced by the development data's median or commonest category."""
     columns = {}
-    for (name, column), (_, own) in zip(inputs.items(), development.items(), strict=True):
+    for (name, column), (_, developed) in zip(inputs.items(), development.items(), strict=True):
         if isinstance(column.dtype, pd.CategoricalDtype):
-            usual = own.value_counts(sort=False).idxmax()
-            usual = next((one for one in column.cat.categories if fold_category(one) == fold_category(usual)), usual)
+            usual = developed.value_counts(sort=False).idxmax()
+            spelled_here = (level for level in column.cat.categories if fold_category(level) == fold_category(usual))
+            usual = next(spelled_here, usual)
             columns[name] = column.cat.set_categories(dict.fromkeys([*column.cat.categories, usual])).fillna(usual)
         else:
-            columns[name] = column.fillna(own.median())
+            columns[name] = column.fillna(developed.median())
     return pd.DataFrame(columns)
 
 
 def term_columns(reader: ColumnReader, inputs: pd.DataFrame, equation: Equation, known: pd.DataFrame) -> pd.DataFrame:
     columns = {term.text: values_of(reader, inputs, term, "models", known) for term in equation.terms}
     for term in equation.terms:
-        if (bad := ~np.isfinite(columns[term.text])).any():
-            row, names = int(bad.argmax()), [reader.table.find(leaf[1], "models") for leaf in term.leaves]
+        bad = ~np.isfinite(columns[term.text])
+        if bad.any():
+            row = int(bad.argmax())
+            names = [reader.table.find(leaf[1], "models") for leaf in term.leaves]
             place = f"for {bad.sum():,} of the rows (first at {reader.place(row)})"
             if lacking := [name for name in names if pd.isna(inputs[name][row])]:
                 hint = (
@@ -111,7 +123,7 @@ def term_columns(reader: ColumnReader, inputs: pd.DataFrame, equation: Equation,
 
 
 def scores_of(equation: Equation, columns: pd.DataFrame) -> Scores:
-    """Totals are rounded to 12 decimals, so that rounding errors split no tie."""
+    """An equation's scores from its terms. Totals are rounded to 12 decimals, so that noise splits no tie."""
     totals = np.round(equation.intercept + columns.to_numpy() @ np.array(list(equation.terms.values())), 12)
     if not np.isfinite(totals).all():
         raise StudyError("models", f"the result of {equation.name!r} is not finite", "Check its terms.")

@@ -19,7 +19,7 @@ from calibreport.results.data_steps import ExternalDataStep
 
 
 def _join_categories(first: pd.Categorical, second: pd.Categorical) -> pd.Categorical:
-    """The first file's spelling of each category stands."""
+    """Both files' rows. The first file's spelling of each category stands."""
     levels = {fold_category(level): level for level in first.categories}
     levels |= {fold_category(level): level for level in second.categories if fold_category(level) not in levels}
     moved = np.array([*(list(levels).index(fold_category(level)) for level in second.categories), -1])
@@ -27,12 +27,12 @@ def _join_categories(first: pd.Categorical, second: pd.Categorical) -> pd.Catego
 
 
 def _join_columns(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    columns = {
-        name: _join_categories(own.array, second[name].array)
-        if isinstance(own.dtype, pd.CategoricalDtype)
-        else np.concatenate([own, second[name]])
-        for name, own in first.items()
-    }
+    columns = {}
+    for name, column in first.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            columns[name] = _join_categories(column.array, second[name].array)
+        else:
+            columns[name] = np.concatenate([column, second[name]])
     return pd.DataFrame(columns, index=range(len(first) + len(second)))
 
 
@@ -50,7 +50,7 @@ def read_external(
 ) -> tuple[Dataset, ExternalDataStep]:
     """One external file, read like the development `dataset`, which came from `table`."""
     rules = (rule.where for rule in roles.rules)
-    judged = read_inputs(ColumnReader(table, np.arange(len(table.frame))), rules, "include")
+    judged = read_inputs(ColumnReader.of_all_rows(table), rules, "include")
     with blaming(other.source.path):
         external, read, _ = assemble(other, dataclasses.replace(roles, exclude=(), categorical=()), dataset, judged)
     for column in {*dataset.features, *dataset.characteristics, *dataset.inputs} - set(dataset.terms):
@@ -59,18 +59,17 @@ def read_external(
     if roles.cluster:
         _check_apart(dataset, table, external, other, roles.cluster)
     joined = _join_columns(dataset.features, external.features)
-    unseen = {
-        column: count
-        for column, own in dataset.features.select_dtypes("category").items()
-        if (count := int((joined[column].cat.codes >= len(own.cat.categories)).sum()))
-    }
+    unseen = {}
+    for column, values in dataset.features.select_dtypes("category").items():
+        if count := int((joined[column].cat.codes >= len(values.cat.categories)).sum()):
+            unseen[column] = count
     incomplete = int(pd.concat([external.features, external.inputs], axis=1).isna().any(axis=1).sum())
     facts = {key: value for key, value in read if key != "kind"}
     return external, ExternalDataStep(**facts, unseen=unseen, incomplete_rows=incomplete, name=name)
 
 
 def _stack(first: Scores, second: Scores) -> Scores:
-    """Infinite logits in one file alone make its scores probabilities."""
+    """Both files' scores. Their scales differ where infinite logits have made one file's scores probabilities."""
     if first.scale == second.scale:
         return Scores.stack([first, second])
     return Scores.of(np.concatenate([first.probabilities(), second.probabilities()]), "probability")
@@ -86,9 +85,9 @@ def _join(dataset: Dataset, external: Dataset) -> Dataset:
         features=_join_columns(dataset.features, external.features),
         supplied={name: _stack(scores, external.supplied[name]) for name, scores in dataset.supplied.items()},
         later_runs={
-            name: list(map(_stack, own, external.later_runs[name])) for name, own in dataset.later_runs.items()
+            name: list(map(_stack, runs, external.later_runs[name])) for name, runs in dataset.later_runs.items()
         },
-        subgroups={name: _join_categories(own, added) for (name, own), added in subgroups},
+        subgroups={name: _join_categories(values, added) for (name, values), added in subgroups},
         characteristics=_join_columns(dataset.characteristics, external.characteristics),
         inputs=_join_columns(dataset.inputs, external.inputs.set_axis(dataset.inputs.columns, axis=1)),
         weights=None if dataset.weights is None else np.append(dataset.weights, np.asarray(external.weights)),
@@ -96,8 +95,11 @@ def _join(dataset: Dataset, external: Dataset) -> Dataset:
 
 
 def join_external(dataset: Dataset, externals: dict[str, Dataset]) -> Dataset:
-    """External rows keep their own file's numbering. Sets that have names become the levels of a subgroup."""
-    sizes = [len(one) for one in (dataset, *externals.values())]
+    """The development rows, and then the external ones, which keep their own file's numbering.
+
+    Sets that have names become the levels of a subgroup.
+    """
+    sizes = [len(part) for part in (dataset, *externals.values())]
     joined = functools.reduce(_join, externals.values(), dataset)
     joined = dataclasses.replace(joined, parts=pd.Categorical(np.repeat(["train", "test"], [sizes[0], sum(sizes[1:])])))
     if "" in externals:

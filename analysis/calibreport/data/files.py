@@ -21,7 +21,7 @@ _ZIP, _OLD_EXCEL, _GZIP, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x
 
 
 def _gunzip(path: Path) -> bytes:
-    """Measure first, a piece at a time, so that a file past the limit never fills the memory."""
+    """A gzipped file's content. It is measured first, a piece at a time, so that it never fills the memory."""
     try:
         with gzip.open(path) as file:
             size = lines = 0
@@ -30,7 +30,8 @@ def _gunzip(path: Path) -> bytes:
                 limits.check(size, limits.FILE_BYTES, "bytes when unpacked")
                 lines += piece.count(b"\n")
                 limits.check(lines - 1, limits.ROWS, "rows")
-                limits.check(0 if b"\n" in piece or b"\r" in piece else len(piece), 2**23, "bytes in one line")
+                if b"\n" not in piece and b"\r" not in piece:
+                    limits.check(len(piece), 2**23, "bytes in one line")
             file.seek(0)
             return file.read()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -51,12 +52,13 @@ def _read_parquet(source: Source) -> Table:
     except (pyarrow.ArrowException, OSError) as error:
         raise StudyError("", f"not a readable Parquet file ({error})", "It may be cut off. Save it again.") from None
     frame = frame.astype(dict.fromkeys(nested, str))
-    frame = frame.reset_index() if frame.index.name is not None and frame.index.name not in frame else frame
+    if frame.index.name is not None and frame.index.name not in frame:
+        frame = frame.reset_index()
     return make_table(frame, frame.columns, np.arange(len(frame)) + 1, source, facts={"format": "Parquet"})
 
 
 def read_table(source: Source, wanted: Sequence[str]) -> Table:
-    """`wanted` names columns that the study needs, which helps to find the sheet and the header."""
+    """The table in a file. `wanted` names columns that the study needs, to help find the sheet and the header."""
     path = source.path
     assert path is not None
     with blaming(path):

@@ -13,17 +13,18 @@ from calibreport.data import limits
 from calibreport.data.columns import ColumnReader
 
 
-def _complete(reader: ColumnReader, column: str, codes: IntArray, role: str) -> None:
+def _check_complete(reader: ColumnReader, column: str, codes: IntArray, role: str) -> None:
     if (codes < 0).any():
         found = f"{np.count_nonzero(codes < 0):,} rows have no value (first at {reader.place(int(codes.argmin()))})"
         raise reader.table.error(column, found, f"Every row needs its {role}.")
 
 
 def read_units(reader: ColumnReader, cluster: str | None) -> IntArray:
+    """Each row's unit, numbered from 0: its cluster, or else the row itself."""
     if cluster is None:
         return np.arange(len(reader.rows))
     units = reader.identifiers(cluster)
-    _complete(reader, cluster, units, "cluster")
+    _check_complete(reader, cluster, units, "cluster")
     if units.min() == units.max():
         raise reader.table.error(cluster, "every row is in one cluster", "Remove `cluster`, or name another column.")
     return np.unique(units, return_inverse=True)[1]
@@ -36,11 +37,13 @@ def read_groups(reader: ColumnReader, column: str, key: str) -> pd.Categorical:
 
 
 def read_parts(reader: ColumnReader, column: str, labels: dict[str, Sequence[str]]) -> pd.Categorical:
+    """Each row's role in the design, by the `labels` of each role. Without labels, it is the row's centre."""
     values = read_groups(reader, column, "design.column")
-    _complete(reader, column, values.codes, "place in the design")
+    _check_complete(reader, column, values.codes, "place in the design")
     if not labels:
         return values
-    levels, codes = list(values.categories), reader.table.code_labels(column)
+    levels = list(values.categories)
+    codes = reader.table.code_labels(column)
     roles: dict[int | None, str] = {}
     for role, names in labels.items():
         for name in names:
@@ -59,7 +62,8 @@ def read_parts(reader: ColumnReader, column: str, labels: dict[str, Sequence[str
 
 def read_bands(reader: ColumnReader, column: str, cuts: Sequence[float]) -> pd.Categorical:
     """A number in groups, each of which begins at a cut."""
-    values, ordered = reader.measured(column), sorted(set(cuts))
+    values = reader.measured(column)
+    ordered = sorted(set(cuts))
     edges = [f"{cut:.12g}" for cut in ordered]
     names = [f"<{edges[0]}", *(f"{low} to <{high}" for low, high in itertools.pairwise(edges)), f"≥{edges[-1]}"]
     return pd.Categorical.from_codes(np.where(np.isnan(values), -1, np.searchsorted(ordered, values, "right")), names)
@@ -67,7 +71,8 @@ def read_bands(reader: ColumnReader, column: str, cuts: Sequence[float]) -> pd.C
 
 def read_weights(reader: ColumnReader, column: str) -> FloatArray:
     values = reader.measured(column)
-    if (bad := ~(values > 0)).any():
+    bad = ~(values > 0)
+    if bad.any():
         found = (
             f"{bad.sum():,} of the weights are missing, zero or negative (first at {reader.place(int(bad.argmax()))})"
         )

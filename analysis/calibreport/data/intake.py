@@ -30,7 +30,8 @@ def _ranges(values: FloatArray) -> dict[str, Any]:
 
 def _held_by(column: pd.Series, table: Table, read: DataStep) -> dict[str, Any]:
     """The fields of a `Column` that say which values it had."""
-    name, known = str(column.name), column.dropna()
+    name = str(column.name)
+    known = column.dropna()
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = list(known.cat.remove_unused_categories().cat.categories)
         labels = table.code_labels(name)
@@ -42,8 +43,8 @@ def _held_by(column: pd.Series, table: Table, read: DataStep) -> dict[str, Any]:
 
 
 def _predictors(dataset: Dataset, trained: IntArray, table: Table, roles: Roles, read: DataStep) -> Iterator[Column]:
-    """A gap is filled in where the study foresaw some: it says how, declares a code for them, or had them."""
-    reader = ColumnReader(table, np.arange(len(table.frame)))
+    """The predictors' columns. A gap is filled in where the study says how, declares a code for gaps, or had some."""
+    reader = ColumnReader.of_all_rows(table)
     for name, column in dataset.features.drop(columns=list(dataset.terms)).items():
         developed = column.iloc[trained]
         if roles.missing in ("multiple", "complete_case"):
@@ -56,12 +57,12 @@ def _predictors(dataset: Dataset, trained: IntArray, table: Table, roles: Roles,
 
 
 def _inputs(dataset: Dataset, table: Table, roles: Roles, read: DataStep) -> Iterator[Column]:
-    """A published equation was developed elsewhere, so all the rows that the study applied it to set its range."""
+    """The columns of published equations. These were developed elsewhere, so all the study's rows set their range."""
     for name, column in dataset.inputs.items():
         facts = _held_by(column, table, read)
         if roles.missing in ("median", "multiple"):
-            own = column.iloc[: read.n]
-            usual = own.value_counts(sort=False).idxmax() if "levels" in facts else own.median()
+            developed = column.iloc[: read.n]
+            usual = developed.value_counts(sort=False).idxmax() if "levels" in facts else developed.median()
             facts |= {"fills": True, "usual": usual}
         yield Column(name=name, **facts)
 
@@ -79,6 +80,7 @@ def _prediction(step: SuppliedStep, scores: Scores) -> Column:
 
 
 def _rules(table: Table, roles: Roles) -> Iterator[Eligibility]:
+    """The eligibility rules that a new row can be held to: those that do not use the outcome."""
     outcome = {table.find(name, "outcome") for name in (roles.outcome, roles.timing and roles.timing.time) if name}
     for rule in roles.rules:
         if not outcome & {table.find(leaf[1], "include") for leaf in rule.where.leaves}:
@@ -86,8 +88,11 @@ def _rules(table: Table, roles: Roles) -> Iterator[Eligibility]:
 
 
 def _judged(table: Table, rules: Sequence[Eligibility]) -> Iterator[Column]:
-    """A column of many categories, with a rare one that no rule quotes, may hold identifiers, and is left out."""
-    reader = ColumnReader(table, np.arange(len(table.frame)))
+    """The columns whose categories the rules quote.
+
+    One of many categories, with a rare one that no rule quotes, may hold identifiers, and is left out.
+    """
+    reader = ColumnReader.of_all_rows(table)
     terms = [Term.parse(rule.where, "include") for rule in rules]
     leaves = [leaf for term in terms for leaf in term.leaves if leaf[0] == "is"]
     for name in dict.fromkeys(table.find(leaf[1], "include") for leaf in leaves):
@@ -99,29 +104,40 @@ def _judged(table: Table, rules: Sequence[Eligibility]) -> Iterator[Column]:
 
 
 def _missing_codes(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
-    reader, codes = ColumnReader(table, np.arange(len(table.frame))), {}
+    reader = ColumnReader.of_all_rows(table)
+    by_column = {}
     for name in names:
         declared = table.facts.get("declared_missing", {}).get(name, {})
-        if own := (reader.missing_codes(name) | set(map(fold, declared))) - MISSING_EVERYWHERE:
-            codes[name] = sorted(own)
-    return codes
+        if codes := (reader.missing_codes(name) | set(map(fold, declared))) - MISSING_EVERYWHERE:
+            by_column[name] = sorted(codes)
+    return by_column
 
 
 def _censored(table: Table, names: Sequence[str]) -> dict[str, dict[Any, float]]:
-    """For each column, the highest x of its values "<x", and the lowest of its values ">x"."""
-    reader, found = ColumnReader(table, np.arange(len(table.frame))), dict[str, dict[Any, float]]()
+    """Each column's detection limits: the highest x of its values "<x", and the lowest of its values ">x"."""
+    if not table.source.detection_limit:
+        return {}
+    reader = ColumnReader.of_all_rows(table)
     marks = [*(table.source.decimal or sorted(reader.file_decimal, reverse=True)), ".", ","]
-    for name in dict.fromkeys(names) if table.source.detection_limit else ():
+    by_column: dict[str, dict[Any, float]] = {}
+    for name in dict.fromkeys(names):
         for side, bare in map(numbers.beyond_limit, reader.cells(name).texts):
+            if not side:
+                continue
             readings = (numbers.parse(bare, mark) for mark in marks)
-            if side and (limit := next((value for value in readings if value is not None), None)) is not None:
-                limits, widest = found.setdefault(name, {}), max if side == "below" else min
+            limit = next((value for value in readings if value is not None), None)
+            if limit is not None:
+                limits = by_column.setdefault(name, {})
+                widest = max if side == "below" else min
                 limits[side] = widest(limit, limits.get(side, limit))
-    return found
+    return by_column
 
 
 def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Roles, steps: Sequence[Step]) -> Intake:
-    """`trained` are the rows of the final models, `table` the development data, and `steps` those of their reading."""
+    """What new rows are read and checked by.
+
+    `trained` are the rows of the final models, `table` the development data, and `steps` those of their reading.
+    """
     read = next(step for step in steps if isinstance(step, DataStep))
     supplied = [step for step in steps if isinstance(step, SuppliedStep)]
     predictors = list(_predictors(dataset, trained, table, roles, read))
@@ -145,7 +161,7 @@ def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Ro
 
 
 def merged(by_horizon: Sequence[Intake]) -> Intake:
-    """One for all horizons, which differ only in the columns of supplied predictions."""
+    """One intake for all horizons, which differ only in the columns of supplied predictions."""
     predictions = {column.name: column for intake in by_horizon for column in intake.predictions}
     missing = {name: codes for intake in by_horizon for name, codes in intake.missing.items()}
     return by_horizon[-1].model_copy(update={"predictions": list(predictions.values()), "missing": missing})

@@ -39,7 +39,7 @@ def _crossed(groups: IntArray, outcome: IntArray) -> IntArray:
 
 
 def _tells(table: IntArray) -> bool:
-    """By the mean recall of the best guess in each group, so that a rare outcome raises no false alarm."""
+    """Whether the groups give the outcome away. It goes by mean recall, so that a rare outcome raises no alarm."""
     return bool((table / table.sum(axis=0)).max(axis=1).sum() / table.shape[1] >= LEAK)
 
 
@@ -51,6 +51,7 @@ def _excludes(table: IntArray) -> bool:
 
 
 def _ranks_outcome(values: FloatArray, events: np.ndarray) -> bool:
+    """Whether the values alone reach a suspect AUC, in either direction."""
     if min(events.sum(), (~events).sum()) < 5:
         return False
     area = (pd.Series(values).rank().to_numpy()[events].mean() - (events.sum() + 1) / 2) / (~events).sum()
@@ -60,8 +61,10 @@ def _ranks_outcome(values: FloatArray, events: np.ndarray) -> bool:
 def leak_of(values: FloatArray | pd.Categorical, outcome: IntArray) -> Leak | None:
     if outcome.max() >= 200:
         return None
-    absent, (codes, levels) = np.asarray(pd.isna(values)), pd.factorize(values, use_na_sentinel=False)
-    if _tells(table := _crossed(absent.astype(int), outcome)) or _excludes(table):
+    absent = np.asarray(pd.isna(values))
+    codes, levels = pd.factorize(values, use_na_sentinel=False)
+    table = _crossed(absent.astype(int), outcome)
+    if _tells(table) or _excludes(table):
         return "missing_gives_outcome"
     few = len(levels) <= min(len(outcome) / 5, 51 + outcome.max())
     # Of a measurement, the commonest value may be special, as the end of follow-up is.
@@ -78,13 +81,16 @@ def repeated_identifiers(table: Table, rows: IntArray) -> Iterator[Alert]:
         person = _NAMES_PERSON.search(name)
         if person or _NAMES_UNIT.search(name):
             codes = ColumnReader(table, rows).identifiers(name)
-            known, distinct = int((codes >= 0).sum()), len(np.unique(codes[codes >= 0]))
+            known = int((codes >= 0).sum())
+            distinct = len(np.unique(codes[codes >= 0]))
             if 10 <= distinct < known and (person or known <= 20 * distinct):
                 yield Alert(code="repeated_identifier", column=name, distinct=distinct, available=known)
 
 
 def leaking_predictors(dataset: Dataset) -> list[Alert]:
-    own = ((str(name), column) for name, column in dataset.features.items() if name not in dataset.terms)
-    columns = ((name, leak_of(column.values, dataset.outcome.codes)) for name, column in own)
-    found = [Alert(code=leak, column=name) for name, leak in columns if leak]
-    return sorted(found, key=lambda alert: alert.code == "contains_outcome")[:_MOST_NAMED]
+    """Alerts on the first few predictors that leak, the surest first."""
+    alerts = []
+    for name, column in dataset.features.items():
+        if name not in dataset.terms and (leak := leak_of(column.values, dataset.outcome.codes)):
+            alerts.append(Alert(code=leak, column=str(name)))
+    return sorted(alerts, key=lambda alert: alert.code == "contains_outcome")[:_MOST_NAMED]

@@ -6,12 +6,12 @@ from pathlib import Path
 from calibreport.core.errors import StudyError
 
 FILE_BYTES = 4 * 2**30
-"""Also after decompression."""
+"""The size of a file, also after decompression."""
 ROWS = 20_000_000
 COLUMNS = 20_000
 CELLS = 500_000_000
 LEVELS = 1_000
-"""Of one categorical predictor."""
+"""The categories of one predictor."""
 CLASSES = 10_000
 GROUPS = 100
 """Levels of a subgroup column, or centres."""

@@ -23,7 +23,7 @@ Remark = str | Callable[[int], str]
 
 class Numbers(NamedTuple):
     values: FloatArray
-    """NaN where a cell is missing or unreadable."""
+    """The numbers, with NaN where a cell is missing or unreadable."""
     signed: BoolArray
     """The cells that were typed with a percent sign, or that a workbook shows with one. They are fractions."""
     missing: BoolArray
@@ -37,9 +37,10 @@ class NewRows:
     """A table of new rows, with the reasons why some get no risk and the notes on those that do."""
 
     def __init__(self, table: Table, intake: Intake) -> None:
-        codes = {name: own for name, own in intake.missing.items() if table.has(name)}
-        self.table, self.intake = replace(table, source=replace(table.source, missing=dict(codes))), intake
-        self._reader = ColumnReader(self.table, np.arange(len(table.frame)))
+        missing = {name: codes for name, codes in intake.missing.items() if table.has(name)}
+        self.table = replace(table, source=replace(table.source, missing=dict(missing)))
+        self.intake = intake
+        self._reader = ColumnReader.of_all_rows(self.table)
         self._reasons: dict[int, list[str]] = defaultdict(list)
         self._notes: dict[int, list[str]] = defaultdict(list)
 
@@ -57,7 +58,7 @@ class NewRows:
         self._add(self._reasons, rows, reason)
 
     def refuse_outright(self, rows: BoolArray, reason: str) -> None:
-        """For a reason that explains all of a row's other faults, which are then not listed."""
+        """Refuse rows for a reason that explains all their other faults, which are then not listed."""
         for row in np.flatnonzero(rows).tolist():
             self._reasons[row] = [reason]
 
@@ -71,7 +72,7 @@ class NewRows:
         return trusted
 
     def remarks(self) -> list[str]:
-        """For each row, why it has no risk, or else what qualifies its risk."""
+        """A sentence for each row: why it has no risk, or else what qualifies its risk."""
         remarks = [""] * len(self)
         for row, notes in self._notes.items():
             remarks[row] = f"Note: {'; '.join(notes)}."
@@ -113,7 +114,8 @@ class NewRows:
             return "lies beyond a detection limit, for which the study has no rule"
         if side:
             below, above = self.intake.detection_limits(name)
-            if readings[mark] > below if side == "below" else readings[mark] < above:
+            is_band = readings[mark] > below if side == "below" else readings[mark] < above
+            if is_band:
                 return "is a band of values, not one of the study's detection limits"
         return numbers.within_limit(readings[mark], side, self.intake.detection_limit)
 
@@ -162,11 +164,9 @@ class NewRows:
         """A numeric predictor's values, and which are missing."""
         values, signed, missing = self.read_numbers(column.name)
         cells = self.table.frame[self.find(column.name)]
-        typed = (
-            cells.map(lambda cell: isinstance(cell, str)).to_numpy(dtype=bool)
-            if signed.any() or column.percent
-            else signed
-        )
+        typed = signed
+        if signed.any() or column.percent:
+            typed = cells.map(lambda cell: isinstance(cell, str)).to_numpy(dtype=bool)
         unlike = typed & (signed != column.percent) & (np.abs(values) > 0)
         if column.percent:
             self.refuse(unlike, f"{column.name} has no percent sign, but had one in the study")
@@ -179,27 +179,34 @@ class NewRows:
     def _category(self, column: Column) -> tuple[pd.Categorical, BoolArray]:
         """A categorical predictor's values in the study's spelling, and which are missing."""
         name = self.find(column.name)
-        cells, own_labels = self._reader.cells(name), self.table.code_labels(name)
+        cells = self._reader.cells(name)
+        file_labels = self.table.code_labels(name)
         known = {fold_category(level): code for code, level in enumerate(column.levels)}
-        codes, absent = [], []
+        codes = []
+        absent = []
         for text in cells.texts:
             bare = without_zeros(text)
-            # The file's own label says what its code means, whatever the code meant in the study's file.
-            labelled = [own_labels[text], *([] if column.labels else [bare])] if text in own_labels else []
-            spellings = map(fold_category, labelled or [bare, column.labels.get(bare, bare)])
+            if text in file_labels:
+                # The file's own label says what its code means, whatever the code meant in the study's file.
+                meanings = [file_labels[text]] if column.labels else [file_labels[text], bare]
+            else:
+                meanings = [bare, column.labels.get(bare, bare)]
+            spellings = map(fold_category, meanings)
             codes.append(next((known[spelling] for spelling in spellings if spelling in known), -1))
             absent.append(codes[-1] < 0 and fold(text) in MISSING_EVERYWHERE)
-        found, missing = cells.spread(codes, -1), cells.spread(absent, True)
+        levels = cells.spread(codes, -1)
+        missing = cells.spread(absent, True)
         choices = listing(column.levels)
         self.refuse(
-            (found < 0) & ~missing,
+            (levels < 0) & ~missing,
             lambda row: f"the model never saw {cells.texts[cells.codes[row]]!r} in {name}, only {choices}",
         )
-        return pd.Categorical.from_codes(found, column.levels), missing
+        return pd.Categorical.from_codes(levels, column.levels), missing
 
     def predictors(self, columns: Iterable[Column], filling: Callable[[Column], str]) -> pd.DataFrame:
         """The `columns`, with NaN for missing. `filling` says how the model fills in each, for the row's note."""
-        read, empty = {}, np.ones(len(self), dtype=bool)
+        read = {}
+        empty = np.ones(len(self), dtype=bool)
         for column in columns:
             read[column.name], missing = self._category(column) if column.levels else self._measured(column)
             empty &= missing
@@ -212,10 +219,11 @@ class NewRows:
         return pd.DataFrame(read, index=range(len(self)))
 
     def _judged(self, leaf: Tree) -> FloatArray:
-        """One use of a column in an eligibility rule. No row's verdict depends on what the others hold."""
+        """The values of one use of a column in an eligibility rule. No row's depends on what the others hold."""
         if leaf[0] == "column":
             return self.read_numbers(leaf[1]).values
-        name, quoted = self.find(leaf[1]), leaf[2]
+        name = self.find(leaf[1])
+        quoted = leaf[2]
         if column := self.intake.categories_judged(leaf[1]):
             return is_category(self._category(column)[0], column, quoted)
         described = (*self.intake.predictors, *self.intake.inputs)
@@ -249,7 +257,7 @@ class NewRows:
 
 
 def _stored(text: str, infinite: bool) -> float | str:
-    """As `NewRows._parse`, for a cell that a workbook or a DataFrame does not store as text."""
+    """The number in a cell that is not stored as text, or the rest of a sentence on why it cannot be read."""
     if endless := numbers.infinity(text):
         return endless if infinite else "is infinite"
     value = numbers.parse(text, ".")

@@ -45,13 +45,20 @@ def is_percentage(text: str) -> bool:
 
 
 def decimal_evidence(texts: Iterable[str]) -> dict[str, str]:
-    """For each decimal mark, a text that is a number only with that mark. Under "?", one that differs between them."""
-    found: dict[str, str] = {}
+    """A text for each decimal mark that is a number only with that mark. Under "?", one that is either of two."""
+    evidence: dict[str, str] = {}
     for text in texts:
-        point, comma = (parse(beyond_limit(text)[1], mark) for mark in ".,")
-        if point != comma:
-            found.setdefault("." if comma is None else "," if point is None else "?", text)
-    return found
+        _, bare = beyond_limit(text)
+        point, comma = parse(bare, "."), parse(bare, ",")
+        if point == comma:
+            continue
+        if comma is None:
+            evidence.setdefault(".", text)
+        elif point is None:
+            evidence.setdefault(",", text)
+        else:
+            evidence.setdefault("?", text)
+    return evidence
 
 
 def beyond_limit(text: str) -> tuple[Literal["", "below", "above"], str]:
@@ -60,7 +67,8 @@ def beyond_limit(text: str) -> tuple[Literal["", "below", "above"], str]:
     >>> beyond_limit("< 0.01"), beyond_limit("≥500"), beyond_limit("7")
     (('below', '0.01'), ('above', '500'), ('', '7'))
     """
-    if (sign := text[:1].translate(_SIGNS)) not in ("<", "≤", ">", "≥"):
+    sign = text[:1].translate(_SIGNS)
+    if sign not in ("<", "≤", ">", "≥"):
         return "", text
     return "below" if sign in "<≤" else "above", text[1:].removeprefix("=").strip()
 

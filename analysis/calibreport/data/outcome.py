@@ -13,17 +13,15 @@ from calibreport.data.columns import as_missing
 
 
 def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[str, str]) -> list[int]:
+    """The positions among `levels` of the other class, and of the event."""
     if event is None:
         by_label = {fold(label): code for code, label in codes.items()}
         for keys in ([fold(level) for level in levels], [by_label.get(fold(level), "") for level in levels]):
             if is_no_and_yes(keys):
                 return np.argsort(keys).tolist()
         found = f"{column!r} holds {listing(levels)}, and it is not clear which is the event"
-        raise StudyError(
-            "outcome.event",
-            found,
-            f"Name the one whose risk is predicted: `outcome: {{column: {column}, event: ...}}`.",
-        )
+        hint = f"Name the one whose risk is predicted: `outcome: {{column: {column}, event: ...}}`."
+        raise StudyError("outcome.event", found, hint)
     index = match_level(event, levels, codes)
     if index is None:
         raise StudyError("outcome.event", f"{event!r} does not occur in {column!r}", suggest(event, levels))
@@ -33,7 +31,7 @@ def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[
 def make_outcome(
     column: str, values: pd.Categorical, event: str | None, classes: Sequence[str] | None, codes: dict[str, str]
 ) -> Classes:
-    """`values` has no missing entry. `codes` maps a labelled file's codes to their labels."""
+    """The classes of `values`, which has no missing entry. `codes` maps a labelled file's codes to their labels."""
     values = values.remove_unused_categories()
     levels = list(values.categories)
     if len(levels) < 2:

@@ -29,7 +29,8 @@ def read_predictors(
 ) -> tuple[pd.DataFrame, PredictorsStep]:
     """The predictors that vary, and their description. The `unnamed` columns were passed over."""
     described: list[Predictor] = []
-    columns, constant = {}, []
+    columns = {}
+    constant = []
     for name in names:
         values = reader.predictor(name, name in categorical)
         column = pd.Series(values)
@@ -56,9 +57,12 @@ def read_predictors(
 
 
 def read_characteristics(reader: ColumnReader, names: Sequence[str], categorical: Sequence[str]) -> pd.DataFrame:
-    columns, remedy = {}, "Remove it from `characteristics`"
-    for name in (reader.table.find(name, "characteristics") for name in names):
-        columns[name] = values = reader.predictor(name, name in categorical)
+    columns = {}
+    remedy = "Remove it from `characteristics`"
+    for wanted in names:
+        name = reader.table.find(wanted, "characteristics")
+        values = reader.predictor(name, name in categorical)
+        columns[name] = values
         if pd.isna(values).all():
             raise reader.table.error(name, "it has no values to describe", f"{remedy}.")
         if isinstance(values, pd.Categorical):

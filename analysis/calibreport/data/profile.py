@@ -49,6 +49,7 @@ def is_date(column: pd.Series) -> bool:
 
 
 def _is_serial(name: str, values: FloatArray) -> bool:
+    """Whether numbers count the rows, or are named and spread like an identifier."""
     if len(values) < 10 or (values % 1).any():
         return False
     distinct = len(np.unique(values))
@@ -58,7 +59,7 @@ def _is_serial(name: str, values: FloatArray) -> bool:
 
 def _missing_codes(values: FloatArray) -> list[str]:
     """A usual code that lies well outside the range of the other values, or a spike of zeros far below them."""
-    found = []
+    codes = []
     rest = values[~np.isin(values, [code for code in _CODES if code < 0 or code > 100])]
     for code in (*_CODES, 0):
         others = rest[rest != code]
@@ -69,8 +70,8 @@ def _missing_codes(values: FloatArray) -> list[str]:
         outside = code - high > max(0.5 * (high - low), 2) or (code < 0 and low - code > high - low)
         zeros = code == 0 and len(np.unique(others)) > 20 and low > 1.5 * others.std()
         if negative or outside or zeros:
-            found.append(tidy(float(code)))
-    return found
+            codes.append(tidy(float(code)))
+    return codes
 
 
 def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
@@ -88,6 +89,14 @@ def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
         profile.unusable = "looks like an identifier"
 
 
+def _profile_numbers(profile: Profile, values: FloatArray) -> None:
+    profile.reading = f"numbers from {values.min():.6g} to {values.max():.6g}"
+    if _is_serial(profile.name, values):
+        profile.unusable = "looks like an identifier"
+    else:
+        profile.codes = _missing_codes(values)
+
+
 def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categorical: bool = False) -> Profile:
     profile = Profile(name)
     if is_date(reader.table.frame[name]) and not categorical:
@@ -97,13 +106,10 @@ def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categoric
     except StudyError as error:
         return Profile(name, "unreadable", doubts=[f"{error.found}. {error.hint}".rstrip(".")])
     present = pd.Series(values).dropna()
-    present = present if isinstance(values, pd.Categorical) else present.clip(-1e300, 1e300)
     if isinstance(values, pd.Categorical):
         _profile_categories(profile, values)
     elif len(present):
-        profile.reading = f"numbers from {present.min():.6g} to {present.max():.6g}"
-        profile.unusable = "looks like an identifier" if _is_serial(name, present.to_numpy()) else ""
-        profile.codes = [] if profile.unusable else _missing_codes(present.to_numpy())
+        _profile_numbers(profile, present.clip(-1e300, 1e300).to_numpy())
     if len(present) < len(values):
         profile.reading = f"{profile.reading or 'empty'}; {len(values) - len(present):,} missing"
     if pd.Series(values).nunique(dropna=not isinstance(values, pd.Categorical)) < 2:

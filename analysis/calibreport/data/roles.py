@@ -28,32 +28,32 @@ class Roles:
     subgroups: Sequence[str] = ()
     part_column: str | None = None
     part_labels: dict[str, Sequence[str]] = field(default_factory=dict)
-    """For each of train, calibration and test, the labels that mean it. Empty where the labels are centres."""
+    """The labels that mean each of train, calibration and test. Empty where the labels are centres."""
     fitted: Sequence[Sequence[str] | None] = ()
-    """For each model that is fitted to columns, its own predictors, or None for the study's."""
+    """The predictors of each model that is fitted to columns, or None where it takes the study's."""
     equations: Sequence[Equation] = ()
     rules: Sequence[Rule] = ()
     missing: str | None = None
     cuts: dict[str, Sequence[float]] = field(default_factory=dict)
-    """For the subgroups that are cut from a number."""
+    """The cuts of the subgroups that are cut from a number."""
     weights: str | None = None
     timing: Timing | None = None
 
     @property
     def wanted(self) -> list[str]:
+        """Columns by which the sheet and the header can be found."""
         return [self.outcome, *(column for supplied in self.supplied for column in supplied.columns[:5])]
 
 
 def study_predictors(table: Table, roles: Roles) -> list[str]:
-    """Those of a model that names none of its own."""
+    """The predictors of a model that names none of its own."""
     excluded = {table.find(name, "exclude") for name in roles.exclude}
     if roles.predictors is not None:
         return own_predictors(table, roles, roles.predictors, "predictors")
     keyed = [(roles.outcome, "outcome"), (roles.cluster, "cluster"), (roles.part_column, "design.column")]
     keyed += [(roles.weights, "weights"), (roles.timing.time if roles.timing else None, "outcome.time")]
-    keyed += [
-        (name, "predictions") for one in roles.supplied for run in one.runs() for name in expand(table, run).columns
-    ]
+    runs = [expand(table, run) for supplied in roles.supplied for run in supplied.runs()]
+    keyed += [(name, "predictions") for run in runs for name in run.columns]
     keyed += [(name, "predictions") for name in roles.by_horizon if table.has(name)]
     taken = {*excluded, *table.unnamed, *(table.find(name, key) for name, key in keyed if name)}
     return [name for name in table.columns if name not in taken]
@@ -69,7 +69,7 @@ def own_predictors(table: Table, roles: Roles, wanted: Sequence[str], key: str) 
 
 
 def predictor_names(table: Table, roles: Roles) -> list[str]:
-    """Of all the models that are fitted."""
+    """The predictors of all the models that are fitted."""
     shared = study_predictors(table, roles)
-    lists = (shared if own is None else own_predictors(table, roles, own, "models") for own in roles.fitted)
+    lists = (shared if named is None else own_predictors(table, roles, named, "models") for named in roles.fitted)
     return list(dict.fromkeys(name for names in lists for name in names))

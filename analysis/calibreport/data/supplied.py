@@ -31,12 +31,27 @@ class Supplied:
 
 
 def expand(table: Table, supplied: Supplied) -> Supplied:
-    """A lone name that is no column, such as `logits` or `logit_*`, stands for the columns that add a number to it."""
+    """The predictions with their columns written out: `logits` or `logit_*` stands for those that add a number."""
     if len(supplied.columns) > 1 or table.has(supplied.columns[0]):
         return supplied
-    pattern = re.compile(re.escape(fold(supplied.columns[0]).removesuffix("*").removesuffix(".npy")) + r"_?(\d+)")
+    stem = fold(supplied.columns[0]).removesuffix("*").removesuffix(".npy")
+    pattern = re.compile(re.escape(stem) + r"_?(\d+)")
     numbered = sorted((int(match[1]), name) for name in table.columns if (match := pattern.fullmatch(fold(name))))
     return replace(supplied, columns=[name for _, name in numbered]) if len(numbered) > 1 else supplied
+
+
+def _range_hint(column: str, values: FloatArray, top: float) -> str:
+    """What the values that lie outside 0 to `top` suggest: a code for missing, or another scale."""
+    outside = np.unique(values[(values < 0) | (values > top)])
+    if len(outside) == 1 and (values[(values > 0) & (values < top)] % 1).any():
+        return f"If {outside[0]:g} marks a missing value, add {as_missing(column, tidy(float(outside[0])))}."
+    hints = []
+    if (values[values < 0] % 1).any():
+        hints.append("If these are logits, declare `scale: logit`.")
+    hints.append("If they are points, or any other score that rises with risk, declare `scale: score`.")
+    if np.nanmin(values) >= 0 and np.nanmax(values) <= 100:
+        hints.append("If they are risks in percent, declare `scale: percent`.")
+    return " ".join(hints)
 
 
 def _check_range(reader: ColumnReader, column: str, values: FloatArray, top: float) -> None:
@@ -44,20 +59,14 @@ def _check_range(reader: ColumnReader, column: str, values: FloatArray, top: flo
     if low < -SLIP or high > top * (1 + SLIP):
         place = reader.place(int(np.argmax((values < -SLIP) | (values > top * (1 + SLIP)))))
         found = f"its values run from {low:.6g} to {high:.6g}, outside 0 to {top:g} (first at {place})"
-        outside = np.unique(values[(values < 0) | (values > top)])
-        hints = ["If these are logits, declare `scale: logit`."] * bool(low < 0 and (values[values < 0] % 1).any())
-        if len(outside) == 1 and (values[(values > 0) & (values < top)] % 1).any():
-            hints = [f"If {outside[0]:g} marks a missing value, add {as_missing(column, tidy(float(outside[0])))}."]
-        else:
-            hints.append("If they are points, or any other score that rises with risk, declare `scale: score`.")
-            hints += ["If they are risks in percent, declare `scale: percent`."] * bool(low >= 0 and high <= 100)
-        raise reader.table.error(column, found, " ".join(hints))
+        raise reader.table.error(column, found, _range_hint(column, values, top))
 
 
 def _as_probabilities(reader: ColumnReader, supplied: Supplied, column: str, values: FloatArray) -> FloatArray:
     if supplied.scale == "percent" and column not in reader.percentages:
         shown = reader.shown_as_percent(column)
-        if shown.any() and (plain := values[~shown & (values > 0)]).size and plain.max() <= 1:
+        plain = values[~shown & (values > 0)]
+        if shown.any() and plain.size and plain.max() <= 1:
             found = "some cells have the percent format, and the others could be fractions or percentages"
             raise reader.table.error(column, found, "If they are fractions, declare `scale: probability`.")
         values = np.where(shown, np.round(100 * values, 12), values)  # Rounded, so that ties stay ties.
@@ -86,14 +95,15 @@ def read_supplied(reader: ColumnReader, supplied: Supplied) -> FloatArray:
             raise reader.table.error(column, "it holds no numbers", "Name the column of predictions.")
         if supplied.scale == "logit" and (column in reader.percentages or reader.shown_as_percent(column).any()):
             raise reader.table.error(column, "it holds percentages, not logits", "Declare `scale: percent`.")
-        by_column[position] = (
-            values if supplied.scale in ("logit", "score") else _as_probabilities(reader, supplied, column, values)
-        )
+        if supplied.scale not in ("logit", "score"):
+            values = _as_probabilities(reader, supplied, column, values)
+        by_column[position] = values
     matrix = np.ascontiguousarray(by_column.T)
     if len(columns) == 1:
         return matrix
     if supplied.scale == "logit":
-        off, found = np.isinf(matrix.max(axis=1)), "are infinite, or rule out every class,"
+        off = np.isinf(matrix.max(axis=1))
+        found = "are infinite, or rule out every class,"
     else:
         off = np.abs(matrix.sum(axis=1) - 1) > rounding_allows(matrix)
         found = f"sum to {matrix[off.argmax()].sum():.4g}"
@@ -116,7 +126,7 @@ def check_scale(reader: ColumnReader, supplied: Supplied, matrix: FloatArray, ev
 
 
 def _unmasked(matrix: FloatArray, outcome: IntArray | None) -> tuple[Scores, int]:
-    """A logit of minus infinity, or a vast number in its place, is a probability of 0.
+    """Scores in which a logit of minus infinity, or a vast negative one, is a probability of 0; and the rows with one.
 
     Where that was wrong, or there is one event, the scores become probabilities, whose clipping the report tells of.
     """
@@ -124,7 +134,8 @@ def _unmasked(matrix: FloatArray, outcome: IntArray | None) -> tuple[Scores, int
     logits = logits.clip(-1e300, 1e300)
     top = logits.max(axis=1, keepdims=True)
     masked = logits <= top - (MASKED if logits.shape[1] > 2 else 1e4 * MASKED)
-    if not (count := int(masked.any(axis=1).sum())):
+    count = int(masked.any(axis=1).sum())
+    if not count:
         return Scores.of(matrix, "logit"), 0
     if logits.shape[1] == 2 or (outcome is not None and masked[np.arange(len(masked)), outcome].any()):
         return Scores.of(softmax(logits, axis=1), "probability"), count

@@ -17,7 +17,7 @@ from calibreport.data.profile import is_date
 
 MOST_LEVELS = 10
 """A number with more values is cut into fifths for `censoring_by`."""
-_USUAL = {EVENT: ("1", "true", "yes", "y"), CENSORED: ("0", "false", "no", "n")}
+_USUAL: dict[int, tuple[str, ...]] = {EVENT: ("1", "true", "yes", "y"), CENSORED: ("0", "false", "no", "n")}
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,14 @@ class Timing:
 
 
 def read_times(reader: ColumnReader, name: str) -> FloatArray:
-    """With NaN for missing."""
-    table, hint = reader.table, "Give the time from the moment of prediction, as a number."
+    """The durations in a column, with NaN for missing."""
+    table = reader.table
+    hint = "Give the time from the moment of prediction, as a number."
     column = table.find(name, "outcome.time")
     if is_date(table.frame[column]):
         raise table.error(column, "it holds dates, but must be a duration of 0 or more", hint)
-    if (times := reader.numeric(column)) is None or np.isnan(times).all():
+    times = reader.numeric(column)
+    if times is None or np.isnan(times).all():
         raise table.error(column, "it holds no numbers", hint)
     if (times < 0).any():
         at = int(np.argmax(times < 0))
@@ -51,28 +53,38 @@ def read_times(reader: ColumnReader, name: str) -> FloatArray:
 def _statuses(column: str, levels: list[str], event: str | None, timing: Timing, codes: dict[str, str]) -> list[int]:
     """Each level's status. Only 0 and 1, or their words, need not be declared."""
     declared = {EVENT: [event] if event else [], CENSORED: timing.censored, COMPETING: timing.competing}
-    found: dict[int | None, int] = {}
+    by_level: dict[int, int] = {}
     for status, names in declared.items():
         for name in names:
-            if (at := match_level(name, levels, codes)) is None and status == EVENT:
+            at = match_level(name, levels, codes)
+            if at is None and status == EVENT:
                 raise StudyError("outcome.event", f"{name!r} does not occur in {column!r}", suggest(name, levels))
-            if at is not None and found.setdefault(at, status) != status:
+            if at is not None and by_level.setdefault(at, status) != status:
                 raise StudyError("outcome", f"{name!r} has two meanings", "Give each code one.")
-    for status in (status for status in _USUAL if not declared[status]):
-        words = (*_USUAL[status], *(_USUAL[EVENT] if status == CENSORED and is_no_and_yes(levels) else ()))
-        free = (at for word in words if (at := match_level(word, levels, codes)) not in (None, *found))
-        found[next(free, None)] = status
-    if any(at not in found for at in range(len(levels))):
+    for status, words in _USUAL.items():
+        if declared[status]:
+            continue
+        if status == CENSORED and is_no_and_yes(levels):
+            words += _USUAL[EVENT]  # Where "no" is declared the event, "yes" means censored.
+        for word in words:
+            at = match_level(word, levels, codes)
+            if at is not None and at not in by_level:
+                by_level[at] = status
+                break
+    if len(by_level) < len(levels):
         hint = "Set `event`, `censored` and any `competing`, as in `outcome: {event: 2, censored: 1}`."
         raise StudyError("outcome", f"{column!r} holds {listing(levels)}", hint)
-    return [found[at] for at in range(len(levels))]
+    return [by_level[at] for at in range(len(levels))]
 
 
 def _strata(reader: ColumnReader, name: str | None) -> tuple[IntArray, tuple[str, ...]]:
+    """Each row's stratum of censoring, and the strata's names for messages."""
     if name is None:
         return np.zeros(len(reader.rows), dtype=np.intp), ("",)
-    values = reader.predictor(column := reader.table.find(name, "outcome.censoring_by"), False)
-    if (absent := np.asarray(pd.isna(values))).any():
+    column = reader.table.find(name, "outcome.censoring_by")
+    values = reader.predictor(column, False)
+    absent = np.asarray(pd.isna(values))
+    if absent.any():
         found = f"{absent.sum():,} rows have no value (first at {reader.place(int(absent.argmax()))})"
         raise reader.table.error(column, found, "`censoring_by` needs one for every row.")
     if not isinstance(values, pd.Categorical) and len(np.unique(values)) > MOST_LEVELS:
@@ -86,12 +98,14 @@ def _strata(reader: ColumnReader, name: str | None) -> tuple[IntArray, tuple[str
 def timed_outcome(
     reader: ColumnReader, column: str, values: pd.Categorical, event: str | None, timing: Timing
 ) -> TimeToEvent:
-    """At the last horizon. `values` and the reader's times have no missing entry."""
+    """A time to an event, read at the last horizon. `values` and the reader's times have no missing entry."""
     values = values.remove_unused_categories()
     levels = list(values.categories)
     statuses = _statuses(column, levels, event, timing, reader.table.code_labels(column))
-    named = [tuple(name for name, own in zip(levels, statuses, strict=True) if own == status) for status in range(3)]
-    time, status = read_times(reader, timing.time), np.array(statuses)[values.codes]
+    status_of = dict(zip(levels, statuses, strict=True))
+    named = [tuple(level for level in levels if status_of[level] == status) for status in range(3)]
+    time = read_times(reader, timing.time)
+    status = np.array(statuses)[values.codes]
     follow_up = FollowUp(time, status, timing.horizons, timing.horizons[-1], *_strata(reader, timing.censoring_by))
     classes = next(iter(named[CENSORED]), "no event"), next(iter(named[EVENT]), "event")
     return TimeToEvent(follow_up, classes, tuple(named))

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -48,14 +49,14 @@ def _quoted(value: str) -> str:
 
 
 def _outcome(table: Table, column: str, event: str | None) -> tuple[ColumnReader, str, Outcome, str]:
-    """Where the labels do not show which class is the event, the draft names one and says so."""
+    """What `read_outcome` gives, and a notice if the labels did not show the event and one had to be chosen."""
     try:
         return *read_outcome(table, Roles(column, event)), ""
     except StudyError as error:
         if error.where != "outcome.event" or event is not None:
             raise
     name = table.find(column, "--outcome")
-    counts = ColumnReader(table, np.arange(len(table.frame))).categories(name).value_counts()
+    counts = ColumnReader.of_all_rows(table).categories(name).value_counts()
     telling = [level for level in counts.index if _EVENT_WORD.fullmatch(fold(level)) or fold(level) == fold(name)]
     chosen = str(telling[0] if len(telling) == 1 else counts.idxmin())
     notice = f"{name!r} holds {listing(counts.index)}. {chosen!r} was taken as the event: check `outcome.event`."
@@ -71,7 +72,8 @@ def _data(table: Table, path: str, profiles: list[Profile], censored: bool) -> l
         "data:",
         *(f"  {key}: {value if key == 'header' else _quoted(value)}" for key, value in keys.items() if value),
     ]
-    codes = ", ".join(f"{_quoted(p.name)}: [{', '.join(p.codes)}]" for p in profiles if p.codes and not p.unusable)
+    coded = [profile for profile in profiles if profile.codes and not profile.unusable]
+    codes = ", ".join(f"{_quoted(profile.name)}: [{', '.join(profile.codes)}]" for profile in coded)
     if codes:
         lines += ["  # These may be codes for a missing value. If they are, remove the #.", f"  # missing: {{{codes}}}"]
     return lines
@@ -87,61 +89,75 @@ def _meaning(outcome: Outcome, time: str | None) -> list[str]:
     """The lines of `outcome` that say what its values mean."""
     if time and isinstance(outcome, TimeToEvent):
         codes = codes_of(outcome.statuses)
-        lines = [f"  {key}: {_text(own[0] if key == 'event' else own)}" for key, own in codes.items()]
-        return [*lines, f"  time: {_quoted(time)}", *([] if unit_in(time) else ["  # time_unit: years"])]
+        lines = [f"  {key}: {_text(values[0] if key == 'event' else values)}" for key, values in codes.items()]
+        lines.append(f"  time: {_quoted(time)}")
+        if not unit_in(time):
+            lines.append("  # time_unit: years")
+        return lines
     event = outcome.event
     return [] if event is None else [f"  event: {_quoted(event)}  # the other class is {outcome.classes[0]}"]
 
 
-def _supplied(reader: ColumnReader, profiles: list[Profile], outcome: Outcome) -> tuple[list[str], list[float]]:
-    """Lines for `predictions`, if some columns are a model's output; and the horizons."""
-    usable = [p for p in profiles if not p.unusable or p.leak]
-    numeric = [p.name for p in usable if p.reading.startswith("numbers")]
+def _supplied(
+    reader: ColumnReader, profiles: list[Profile], outcome: Outcome
+) -> tuple[list[dict[str, Any]], list[float]]:
+    """The entries of `predictions`, if some columns are a model's output; and the horizons."""
+    usable = [profile for profile in profiles if not profile.unusable or profile.leak]
+    numeric = [profile.name for profile in usable if profile.reading.startswith("numbers")]
     entries = find_predictions(reader, numeric, len(usable) - len(numeric), outcome)
+    return by_horizon(entries, outcome.follow_up) if isinstance(outcome, TimeToEvent) else (entries, [])
 
-    entries, horizons = by_horizon(entries, outcome.follow_up) if isinstance(outcome, TimeToEvent) else (entries, [])
-    lines = [f"  - {{{', '.join(f'{key}: {_text(value)}' for key, value in entry.items())}}}" for entry in entries]
-    return ["predictions:", *lines] if lines else [], horizons
+
+def _predictions(entries: list[dict[str, Any]]) -> list[str]:
+    lines = ["predictions:"]
+    for entry in entries:
+        keys = ", ".join(f"{key}: {_text(value)}" for key, value in entry.items())
+        lines.append(f"  - {{{keys}}}")
+    return lines
 
 
 def _excluded(profiles: list[Profile]) -> list[str]:
-    """A line for each column, or of many for each reason."""
+    """The lines of `exclude`: one for each column or, if there are many, for each reason."""
     if not profiles:
         return ["exclude: []"]
     if len(profiles) <= _LISTED:
-        return ["exclude:", *(f"  - {_quoted(p.name)}  # {p.unusable}" for p in profiles)]
+        return ["exclude:", *(f"  - {_quoted(profile.name)}  # {profile.unusable}" for profile in profiles)]
     lines = []
-    for reason in dict.fromkeys(p.unusable for p in profiles):
+    for reason in dict.fromkeys(profile.unusable for profile in profiles):
         lines += [
             f"  # Each {reason}:",
-            "  " + " ".join(f"{_quoted(p.name)}," for p in profiles if p.unusable == reason),
+            "  " + " ".join(f"{_quoted(profile.name)}," for profile in profiles if profile.unusable == reason),
         ]
     return ["exclude: [", *lines, "  ]"]
 
 
 def _features(profiles: list[Profile], table: Table, timed: bool) -> list[str]:
-    usual = "svm_rbf, logistic" if len(table.frame) <= 10_000 else "logistic, gradient_boosting"
+    """The lines that choose the predictors and the models."""
+    if timed:
+        kinds = "cox, logistic, random_forest, gradient_boosting"
+        models = "cox, random_forest"
+    else:
+        kinds = "svm_rbf, svm_linear, logistic, random_forest, gradient_boosting, naive_bayes, knn, mlp"
+        models = "svm_rbf, logistic" if len(table.frame) <= 10_000 else "logistic, gradient_boosting"
     left_out = [profile for profile in profiles if profile.unusable and profile.name not in table.unnamed]
     lines = ["# Every other column is a predictor. Keep only what is known at the moment of prediction."]
     lines += _excluded(left_out)
     lines += ["categorical: []  # numeric columns that hold codes for categories", "# How the predictors were read:"]
-    read = [f"#   {p.name}: {p.reading}" for p in profiles if not p.unusable]
+    read = [f"#   {profile.name}: {profile.reading}" for profile in profiles if not profile.unusable]
     rest = f"#   and {len(read) - _LISTED + 1:,} more, which `calibreport check` shows"
     lines += read if len(read) <= _LISTED else [*read[: _LISTED - 1], rest]
     return [
         *lines,
         "",
-        "# cox, logistic, random_forest, gradient_boosting"
-        if timed
-        else "# svm_rbf, svm_linear, logistic, random_forest, gradient_boosting, naive_bayes, knn, mlp",
-        f"models: [{'cox, random_forest' if timed else usual}]",
+        f"# {kinds}",
+        f"models: [{models}]",
         "# If a column holds a model's predictions, use this in place of `models` and `design`:",
         "# predictions: [{name: My model, column: risk, scale: probability}]",
     ]
 
 
 def _outcome_and_time(table: Table, column: str | None, time: str | None) -> tuple[str, str | None, list[str]]:
-    """With notices. An outcome that is named without a time is never taken for a time to an event."""
+    """The outcome's column, its time and notices. One that is named without a time is never given one."""
     times = [] if time else likely_times(table)
     notices = [f"{name!r} may be a follow-up time. If so, it is no predictor: give it as --time." for name in times]
     if column is not None:
@@ -154,7 +170,7 @@ def _outcome_and_time(table: Table, column: str | None, time: str | None) -> tup
 
 
 def _design(reader: ColumnReader, profiles: list[Profile], outcome: Outcome, supplied: bool) -> dict[str, str]:
-    few = [p.name for p in profiles if re.match("[23] categories", p.reading)]
+    few = [profile.name for profile in profiles if re.match("[23] categories", profile.reading)]
     if split := guess_split(reader, few, {"test"} if supplied else {"train", "test"}):
         return {key: _quoted(value) for key, value in split.items()}
     rarest = int(np.bincount(outcome.codes).min())
@@ -162,15 +178,29 @@ def _design(reader: ColumnReader, profiles: list[Profile], outcome: Outcome, sup
     return {"kind": "cross_fit" if supplied else "nested_cv", "folds": str(folds)}
 
 
+def _doubts(profiles: list[Profile]) -> list[str]:
+    """Notices of the predictors that may leak, were excluded, or may have been misread."""
+    usable = [profile for profile in profiles if not profile.unusable]
+    return [
+        *(str(Alert(code=profile.leak, column=profile.name)) for profile in usable if profile.leak),
+        *(f"{profile.name!r} {profile.unusable}, and was excluded." for profile in profiles if profile.unusable),
+        *(f"{profile.name!r}: {doubt}." for profile in usable for doubt in profile.doubts),
+    ]
+
+
 def draft_study(table: Table, data_path: str, column: str | None, event: str | None, time: str | None = None) -> Draft:
     column, time, inferred = _outcome_and_time(table, column, time)
-    guess = guess_timing(table, column, event, time) if time else None
-    time = time and table.find(time, "--time")
-    reader, name, outcome, notice = (*read_outcome(table, guess.roles), "") if guess else _outcome(table, column, event)
+    if time:
+        guess = guess_timing(table, column, event, time)
+        time = table.find(time, "--time")
+        reader, name, outcome = read_outcome(table, guess.roles)
+        notices = guess.notices
+    else:
+        reader, name, outcome, notice = _outcome(table, column, event)
+        notices = [notice] if notice else []
     profiles = [profile_column(reader, other, outcome.codes) for other in table.columns if other not in (name, time)]
     supplied, horizons = _supplied(reader, profiles, outcome)
-    notices = [notice] if notice else guess.notices if guess else []
-    if guess and " at: " in str(supplied):
+    if any("at" in entry for entry in supplied):
         notices[0] = "The horizons were taken from the names of the predictions' columns: check `horizons`."
     notices += [
         f"{name!r} has values beyond a detection limit. Those below it count as half: check `data.detection_limit`."
@@ -184,12 +214,12 @@ def draft_study(table: Table, data_path: str, column: str | None, event: str | N
     if supplied:
         notices.append("Some columns look like a model's predictions, and were set up as such: check `predictions`.")
     else:
-        for profile in (p for p in profiles if is_prediction(p.name) and not p.unusable):
-            profile.unusable = "looks like a model's prediction"
-        notices += [str(Alert(code=p.leak, column=p.name)) for p in profiles if p.leak and not p.unusable]
-        notices += [f"{p.name!r} {p.unusable}, and was excluded." for p in profiles if p.unusable]
-        notices += [f"{p.name!r}: {doubt}." for p in profiles for doubt in p.doubts if not p.unusable]
-    calibrators = ["platt"] if "scale: score" in str(supplied) else task_for(outcome).default_calibrators
+        for profile in profiles:
+            if is_prediction(profile.name) and not profile.unusable:
+                profile.unusable = "looks like a model's prediction"
+        notices += _doubts(profiles)
+    has_score = any(entry["scale"] == "score" for entry in supplied)
+    calibrators = ["platt"] if has_score else task_for(outcome).default_calibrators
     design = _design(reader, profiles, outcome, bool(supplied))
     if "column" in design:
         notices.append(f"The column {design['column']} says which rows test, and was made the `design`.")
@@ -206,17 +236,24 @@ def draft_study(table: Table, data_path: str, column: str | None, event: str | N
         f"  column: {_quoted(name)}",
         *_meaning(outcome, time),
         "  # label: what the report calls the outcome",
-        *[f"horizons: [{', '.join(f'{one:g}' for one in horizons)}]"] * bool(time),
+    ]
+    if time:
+        lines.append(f"horizons: [{', '.join(f'{horizon:g}' for horizon in horizons)}]")
+    lines += [
         "",
-        *(supplied or _features(profiles, table, bool(time))),
+        *(_predictions(supplied) if supplied else _features(profiles, table, timed=bool(time))),
         "",
         "# The first model and the first calibrator make the primary comparison. Choose them before you see results.",
         f"calibrators: [{', '.join(calibrators)}]",
         f"design: {{{', '.join(f'{key}: {value}' for key, value in design.items())}}}",
-        *(["threshold: 0.5  # the risk at which you would act"] if outcome.kind != "multiclass" else []),
-        f"cluster: {_quoted(repeated.column)}"
-        if repeated
-        else "# cluster: patient_id  # if several rows belong to one person or site",
+    ]
+    if outcome.kind != "multiclass":
+        lines.append("threshold: 0.5  # the risk at which you would act")
+    if repeated:
+        lines.append(f"cluster: {_quoted(repeated.column)}")
+    else:
+        lines.append("# cluster: patient_id  # if several rows belong to one person or site")
+    lines += [
         "# subgroups: [sex]",
         "bootstrap: {replicates: 2000, level: 0.95}",
         "report: {displays: 6}  # tables and figures in the main text; add `submission: true` for a journal's files",

@@ -28,7 +28,7 @@ def _has(pattern: re.Pattern[str], name: str) -> bool:
 
 
 def is_prediction(name: str) -> bool:
-    """Whether the name alone says so."""
+    """Whether a column's name alone says that it holds predictions."""
     return _has(_SURE, name) or _has(_LOGIT, name)
 
 
@@ -49,20 +49,33 @@ def _groups(names: list[str], outcome: Outcome) -> Iterator[tuple[str, list[str]
 
 
 def _of_classes(reader: ColumnReader, names: list[str], outcome: Outcome) -> Iterator[tuple[list[str], dict[str, Any]]]:
+    """Each group of columns that holds a model's output for every class, with its entry of `predictions`."""
     for stem, group in _groups(names, outcome):
         values = np.array([_values(reader, name) for name in group])
         total = float(np.nanmedian(values.sum(axis=0))) if np.nanmin(values) >= 0 else 0
-        scale = "probability" if abs(total - 1) < 0.1 else "percent" if abs(total - 100) < 10 else "logit"
-        fractional = bool((np.nan_to_num(values) % 1).any())
         named = is_prediction(stem) or _has(_LIKELY, stem)
-        if (named and np.nanmin(values) < 0) if scale == "logit" else (named or (fractional and scale != "percent")):
-            whole = len(group) > 4 and group == [f"{group[0][:-1]}{index}" for index in range(len(group))]
-            yield group, {"columns": f"{group[0][:-1]}*" if whole else group, "scale": scale}
+        if abs(total - 1) < 0.1:
+            scale = "probability"
+            likely = named or (np.nan_to_num(values) % 1).any()
+        elif abs(total - 100) < 10:
+            scale = "percent"
+            likely = named
+        else:
+            scale = "logit"
+            likely = named and np.nanmin(values) < 0
+        if likely:
+            prefix = group[0][:-1]
+            numbered = len(group) > 4 and group == [f"{prefix}{index}" for index in range(len(group))]
+            yield group, {"columns": f"{prefix}*" if numbered else group, "scale": scale}
 
 
 def _scale_of(reader: ColumnReader, name: str, alone: bool) -> str | None:
-    """`alone` says that there is nothing to predict from, so that a name which is merely likely will do."""
-    values, sure = _values(reader, name), is_prediction(name)
+    """The scale of a column's predictions, or None if it seems to hold none.
+
+    `alone` says that there is nothing to predict from, so that a name which is merely likely will do.
+    """
+    values = _values(reader, name)
+    sure = is_prediction(name)
     low, high = np.nanmin(values), np.nanmax(values)
     if len(np.unique(values[~np.isnan(values)])) < 3:
         return None
@@ -78,10 +91,16 @@ def _scale_of(reader: ColumnReader, name: str, alone: bool) -> str | None:
 def find_predictions(reader: ColumnReader, names: list[str], others: int, outcome: Outcome) -> list[dict[str, Any]]:
     """Entries of `predictions` among the numeric columns `names`. There are `others` usable columns besides."""
     groups = list(_of_classes(reader, names, outcome))
-    entries = [{"name": f"model {i + 1}" if groups[1:] else "model", **entry} for i, (_, entry) in enumerate(groups)]
+    entries = [
+        {"name": f"model {number}" if len(groups) > 1 else "model", **entry}
+        for number, (_, entry) in enumerate(groups, start=1)
+    ]
+    if outcome.kind == "multiclass":
+        return entries
     rest = [name for name in names if not any(name in group for group, _ in groups)]
     alone = others + sum(not is_prediction(name) and not _has(_LIKELY, name) for name in rest) <= 1
-    for name in rest if outcome.kind != "multiclass" else []:
-        if (scale := _scale_of(reader, name, alone)) and not (groups and "confidence" in name.lower()):
+    for name in rest:
+        scale = _scale_of(reader, name, alone)
+        if scale and not (groups and "confidence" in name.lower()):
             entries.append({"column": name, "scale": scale})
     return entries

@@ -21,7 +21,7 @@ _ROUND = [1, 2, 3, 5, 10, 15, 20, 12, 24, 36, 60, 120, 7, 14, 30, 90, 180, 365, 
 _NUMBERED = re.compile(r"(.*?)[\W_]*(\d+(?:\.\d+)?)[\W_]*(?:[ymd]|yrs?|years?|months?|days?)?", re.IGNORECASE)
 _OUTCOME = re.compile("outcome|y|y true|(true )?labels?|target|event|status|died|dead|death|deceased|mortality")
 STATUS = re.compile("event|status|died|dead|death")
-"""Those names of an outcome that go with a time."""
+"""The names of an outcome that go with a time."""
 _TIME = re.compile("((surv(ival)?|follow ?up|fu|event|os) ?)?(time|years|months|days)|follow ?up|time to \\w+")
 _ROLES = {"train": "train|training", "calibration": "calibration|calib|cal|validation|valid|val", "test": "test"}
 
@@ -31,22 +31,23 @@ def _named(table: Table, pattern: re.Pattern[str]) -> list[str]:
 
 
 def guess_outcome(table: Table) -> str:
-    """Only a name that leaves no doubt will do."""
-    found = _named(table, _OUTCOME)
-    if len(found) != 1:
-        doubt = f"it could be any of {listing(found)}" if found else "no column's name shows that it is the outcome"
+    """The one column that is named like an outcome. Any doubt is an error."""
+    named = _named(table, _OUTCOME)
+    if len(named) != 1:
+        doubt = f"it could be any of {listing(named)}" if named else "no column's name shows that it is the outcome"
         raise StudyError("--outcome", doubt, f"Name one of {listing(table.columns)} with --outcome.")
-    return found[0]
+    return named[0]
 
 
 def likely_times(table: Table) -> list[str]:
     """The columns of durations that are named as a follow-up time is."""
-    everyone, found = ColumnReader(table, np.arange(len(table.frame))), []
+    everyone = ColumnReader.of_all_rows(table)
+    times = []
     for name in _named(table, _TIME):
         with suppress(StudyError):
             read_times(everyone, name)
-            found.append(name)
-    return found
+            times.append(name)
+    return times
 
 
 def guess_split(reader: ColumnReader, names: list[str], needed: set[str]) -> dict[str, str]:
@@ -68,10 +69,10 @@ class Guess:
 
 
 def guess_timing(table: Table, column: str, event: str | None, time: str) -> Guess:
-    """The horizon is the longest round one to which a tenth of the rows were followed."""
-    everyone = ColumnReader(table, np.arange(len(table.frame)))
+    """The status codes and a horizon, which is the longest round one to which a tenth of the rows were followed."""
+    everyone = ColumnReader.of_all_rows(table)
     reach = float(np.nanquantile(read_times(everyone, time), 0.9))
-    horizon = max((one for one in _ROUND if reach / 3 <= one <= reach), default=float(f"{0.9 * reach:.1g}"))
+    horizon = max((length for length in _ROUND if reach / 3 <= length <= reach), default=float(f"{0.9 * reach:.1g}"))
     timing = Timing(table.find(time, "--time"), (float(horizon),))
     notices = [f"{horizon:g} was taken as the horizon. Choose `horizons` by what is useful, in the unit of {time!r}."]
     try:
@@ -95,18 +96,23 @@ def guess_timing(table: Table, column: str, event: str | None, time: str) -> Gue
 
 
 def codes_of(statuses: tuple[tuple[str, ...], ...]) -> dict[str, list[str]]:
+    """The data's values under each key of `outcome` that has any."""
     names = {"event": EVENT, "censored": CENSORED, "competing": COMPETING}
     return {name: list(statuses[status]) for name, status in names.items() if statuses[status]}
 
 
 def by_horizon(entries: list[dict[str, Any]], follow_up: FollowUp) -> tuple[list[dict[str, Any]], list[float]]:
-    """Columns such as risk_2 and risk_5 are one model's, at two horizons. A model that lacks one is left out."""
+    """The entries of `predictions` with columns such as risk_2 and risk_5 joined as one model's; and the horizons.
+
+    A model that lacks one of the horizons is left out.
+    """
     models: dict[tuple[str, str], dict[float, str]] = {}
     for entry in entries:
-        if (match := _NUMBERED.fullmatch(entry.get("column", ""))) and 0 < float(match[2]) <= follow_up.time.max():
+        match = _NUMBERED.fullmatch(entry.get("column", ""))
+        if match and 0 < float(match[2]) <= follow_up.time.max():
             models.setdefault((match[1] or "model", entry["scale"]), {})[float(match[2])] = entry["column"]
     if not models:
         return entries, list(follow_up.horizons)
     horizons = max(map(sorted, models.values()), key=len)
-    whole = (one for one in models.items() if set(horizons) <= set(one[1]))
-    return [{"name": name, "at": at, "scale": scale} for (name, scale), at in whole], horizons
+    whole = {model: at for model, at in models.items() if set(horizons) <= set(at)}
+    return [{"name": name, "at": at, "scale": scale} for (name, scale), at in whole.items()], horizons

@@ -40,9 +40,9 @@ class Located:
         if not path.is_file():
             nearby = [entry.name for entry in path.parent.iterdir() if entry.is_file()] if path.parent.is_dir() else []
             hint = "Paths are relative to the study file."
-            raise StudyError(
-                key, f"there is no file {str(path)!r}", f"{hint} {suggest(path.name, nearby)}" if nearby else hint
-            )
+            if nearby:
+                hint += f" {suggest(path.name, nearby)}"
+            raise StudyError(key, f"there is no file {str(path)!r}", hint)
         return path
 
     def data_file(self) -> Path:
@@ -59,35 +59,43 @@ class Located:
         return {"": ("design.data", design.data)} if design.data else sets
 
     def companions(self, path: Path) -> list[Path]:
+        """The files that are read with the data file at `path`, which depend on the columns that the study names."""
         study = self.study
-        names = [study.outcome.column, *(name for entry in study.predictions for name in entry.sources)]
-        names += [name for entry in study.predictions for run in entry.runs or [] for name in run]
-        names += [
-            *(one.column for one in study.subgroups),
-            study.weights or "",
+        names = [
+            study.outcome.column,
+            *(name for entry in study.predictions for name in entry.sources),
+            *(name for entry in study.predictions for run in entry.runs or [] for name in run),
+            *(subgroup.column for subgroup in study.subgroups),
             *(study.predictors or []),
             *(study.characteristics or []),
+            study.weights or "",
             study.cluster or "",
+            (study.design and study.design.column) or "",
         ]
-        return companions_of(path, [*names, (study.design and study.design.column) or ""])
+        return companions_of(path, names)
 
     def data_files(self) -> list[Path]:
         """Every file that the data are read from."""
         files = [self.data_file(), *self.external_files()]
-        return [*files, *(one for file in files for one in self.companions(file))]
+        return [*files, *(companion for file in files for companion in self.companions(file))]
 
     def further_libraries(self) -> list[str]:
-        """Those that only some studies use."""
-        regression = any(keys.kind == "regression" for keys in self.study.listed)
-        return [*["statsmodels"] * regression, *["shap"] * ("shap" in self.study.explain)]
+        """The libraries that this study uses, and others may not."""
+        libraries = []
+        if any(keys.kind == "regression" for keys in self.study.listed):
+            libraries.append("statsmodels")
+        if "shap" in self.study.explain:
+            libraries.append("shap")
+        return libraries
 
     def estimator_origins(self) -> list[tuple[dict[str, str], str]]:
         return [origin_of(keys.estimator, self.folder) for keys in self.study.listed if keys.estimator is not None]
 
     def imported_sources(self) -> list[str]:
-        """Once the estimators are made: the user's own files that were imported, wherever they lie."""
-        own = any(digest for _, digest in self.estimator_origins())
-        return sorted({str(module.__file__) for module in own_modules()}) if own else []
+        """The user's own files that were imported, wherever they lie. The estimators must have been made."""
+        if not any(digest for _, digest in self.estimator_origins()):
+            return []
+        return sorted({str(module.__file__) for module in own_modules()})
 
     @property
     def seed(self) -> int:
@@ -109,13 +117,15 @@ def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
 
 def _follow(location: tuple[int | str, ...]) -> tuple[str, list[str]]:
     """The study key that a pydantic error points at, as the user wrote it, and the keys that are allowed there."""
-    key, allowed = "", []
+    key = ""
+    allowed = []
     section: type[BaseModel] | None = Study
     for part in location:
         if isinstance(part, int):
             key += f"[{part + 1}]"
         elif section is not None and (part in section.model_fields or part == location[-1]):
-            key, allowed = f"{key}.{part}", list(section.model_fields)
+            key += f".{part}"
+            allowed = list(section.model_fields)
             known = section.model_fields.get(part)
             section = next(_sections(known.annotation), None) if known else None
     return key.lstrip("."), allowed

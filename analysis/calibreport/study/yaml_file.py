@@ -40,7 +40,8 @@ for _tag, _pattern in {
 
 def _check_nodes(root: yaml.Node) -> None:
     """Refuse repeated keys, of which YAML keeps the last, and aliases that expand without bound."""
-    pending, count = [(root, 1)], 0
+    pending = [(root, 1)]
+    count = 0
     while pending:
         node, depth = pending.pop()
         count += 1
@@ -62,20 +63,24 @@ def _check_nodes(root: yaml.Node) -> None:
 
 
 def _keep_as_typed(node: yaml.Node, text: str, prose: bool) -> None:
-    """Under the keys of prose, 2021.10 is no number, and "grant #12" has no comment."""
+    """Keep the values under the keys of prose as text, so that 2021.10 is no number and "grant #12" has no comment."""
     if isinstance(node, yaml.ScalarNode) and prose and not node.style and not node.tag.endswith(":null"):
         rest = re.compile(r" +#\d[^\r\n]*").match(text, node.end_mark.index)
-        node.tag, node.value = "tag:yaml.org,2002:str", node.value + (rest[0].rstrip() if rest else "")
+        node.tag = "tag:yaml.org,2002:str"
+        if rest:
+            node.value += rest[0].rstrip()
         node.style = '"'  # An alias may bring the node here again.
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
             _keep_as_typed(item, text, prose)
     elif isinstance(node, yaml.MappingNode):
         for key, value in node.value:
-            if key.value not in ("params", "tune"):
-                named = key.value == "levels" and isinstance(value, yaml.MappingNode)
-                for item in [v for _, v in value.value if isinstance(v, yaml.MappingNode)] if named else [value]:
-                    _keep_as_typed(item, text, prose or named or key.value in _PROSE)
+            if key.value == "levels" and isinstance(value, yaml.MappingNode):
+                for _, labels in value.value:
+                    if isinstance(labels, yaml.MappingNode):
+                        _keep_as_typed(labels, text, True)
+            elif key.value not in ("params", "tune"):
+                _keep_as_typed(value, text, prose or key.value in _PROSE)
 
 
 def read_yaml(path: Path) -> Any:
@@ -83,7 +88,8 @@ def read_yaml(path: Path) -> Any:
         if path.stat().st_size > MAX_BYTES:
             raise StudyError("", "larger than the limit of 1 MB for a study file", "Name the study file, not the data.")
         content = path.read_bytes()
-        text = content.decode(encoding := detect_encoding(content, "", "Save it as UTF-8."))
+        encoding = detect_encoding(content, "", "Save it as UTF-8.")
+        text = content.decode(encoding)
         if warning := guess_warning(content, encoding, "save it as UTF-8"):
             warn([f"{path.name} {warning}"])
         # Word processors and web pages leave non-breaking spaces, which YAML does not take for spaces.

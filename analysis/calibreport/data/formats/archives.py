@@ -15,18 +15,27 @@ from calibreport.data.table import Source, Table, make_table
 
 
 def _load(path: Path) -> dict[str, np.ndarray]:
-    """A lone array is named after its file, unless it has named fields."""
+    """A file's arrays by name. A lone array is named after its file, unless it has named fields."""
     if zipfile.is_zipfile(path):
         limits.check_zip(path)
     with path.open("rb") as stream:
         loaded = np.load(stream, allow_pickle=False)
         arrays = {path.stem: loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    arrays = {name: np.asarray(array) for name, array in arrays.items()}
-    return {field or name: a[field] if field else a for name, a in arrays.items() for field in a.dtype.names or [""]}
+    by_name: dict[str, np.ndarray] = {}
+    for name, array in arrays.items():
+        array = np.asarray(array)
+        if array.dtype.names:
+            by_name |= {field: array[field] for field in array.dtype.names}
+        else:
+            by_name[name] = array
+    return by_name
 
 
 def read_arrays(source: Source, wanted: Sequence[str]) -> Table:
-    """Nothing is unpickled. Arrays of another length than the first wanted one, such as class names, are no columns."""
+    """The table in NumPy files. Nothing is unpickled.
+
+    Arrays of another length than the first wanted one, such as class names, are no columns.
+    """
     assert source.path is not None
     try:
         arrays = {name: array for path in (source.path, *source.companions) for name, array in _load(path).items()}
@@ -34,7 +43,8 @@ def read_arrays(source: Source, wanted: Sequence[str]) -> Table:
         raise
     except (ValueError, zipfile.BadZipFile, zlib.error, EOFError, MemoryError) as error:
         found = f"not a readable NumPy file, or one that is cut off ({error})"
-        found = "it holds Python objects, which are never unpickled" if "pickle" in str(error) else found
+        if "pickle" in str(error):
+            found = "it holds Python objects, which are never unpickled"
         raise StudyError("", found, "Save arrays of numbers or text with numpy.savez.") from None
     wanted = [name.removesuffix(".npy") for name in wanted]
     arrays = {name: array for name, array in arrays.items() if array.ndim in (1, 2) and array.dtype.kind in "biufUS"}
@@ -48,9 +58,12 @@ def read_arrays(source: Source, wanted: Sequence[str]) -> Table:
     columns = []
     for name, array in arrays.items():
         if len(array) == length:
-            matrix = array.reshape(length, -1).astype(str) if array.dtype.kind == "S" else array.reshape(length, -1)
+            matrix = array.reshape(length, -1)
+            if matrix.dtype.kind == "S":
+                matrix = matrix.astype(str)
             limits.check(len(names) + matrix.shape[1], limits.COLUMNS, "columns")
             names += [name] if matrix.shape[1] == 1 else [f"{name}_{index}" for index in range(matrix.shape[1])]
             columns.append(pd.DataFrame(matrix, copy=False))
-    frame, aliases = pd.concat(columns, axis=1), {f"{name}.npy": name for name in arrays}
+    frame = pd.concat(columns, axis=1)
+    aliases = {f"{name}.npy": name for name in arrays}
     return make_table(frame, names, np.arange(length), source, facts={"format": "NumPy"}, aliases=aliases)

@@ -17,7 +17,7 @@ from calibreport.data.formats.layout import MOST_NOTES, find_header, is_wordy, l
 from calibreport.data.table import Source, Table
 
 DELIMITERS = ("\t", ";", "|", ",", " ")
-"""In order of preference: a comma may be a decimal mark, and a space a part of a name."""
+"""The usual delimiters, in order of preference: a comma may be a decimal mark, and a space a part of a name."""
 _NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _HEAD_LINES, _CHUNK_CELLS = 200, 2**20
 
@@ -38,20 +38,21 @@ def _layout(head: list[str], source: Source, wanted: Sequence[str]) -> tuple[str
     for delimiter in delimiters:
         rows = list(_reader(iter(head), delimiter))[skip:]
         if header := find_header(rows[:1] if source.header else rows, wanted):
-            index, matches = header
-            width, count = Counter(len(row) for row in rows[index:] if row).most_common(1)[0]
-            even = count >= 0.9 * sum(map(bool, rows[index:]))
-            splits = len(rows[index]) > 1 and width > 1
-            options.append(((matches, splits and even, splits), delimiter, skip + index))
+            widths = Counter(len(row) for row in rows[header.row :] if row)
+            width, count = widths.most_common(1)[0]
+            even = count >= 0.9 * widths.total()
+            splits = len(rows[header.row]) > 1 and width > 1
+            options.append(((header.matches, splits and even, splits), delimiter, skip + header.row))
     if not options:
         raise StudyError("", "there are no rows of data", "The file needs a header and a line for each case.")
-    quality, delimiter, index = max(options, key=lambda option: option[0])
-    # In a file of one column, a comma can only be a decimal mark.
-    return delimiter if quality[2] or source.delimiter or "," in head[index] else "\t", index
+    (_, _, splits), delimiter, index = max(options, key=lambda option: option[0])
+    if splits or source.delimiter or "," in head[index]:
+        return delimiter, index
+    return "\t", index  # In a file of one column, a comma can only be a decimal mark.
 
 
 def _uneven(line: int, cells: int, width: int, last: bool = False) -> StudyError:
-    found = f"{cells} cell{'s' * (cells > 1)} where the header has {width}"
+    found = f"{cells} {'cells' if cells > 1 else 'cell'} where the header has {width}"
     if last:
         return StudyError(f"line {line}", f"{found}, so the file seems to be cut off", "Copy or export it again.")
     hint = "Mend the line, quote cells that hold the delimiter, or set `data.delimiter` or `data.header`."
@@ -67,24 +68,28 @@ def _body(
     A case of another width is an error, unless there is a list `uneven`: then it is kept, and listed there.
     """
     notes: list[tuple[int, list[str]]] = []
-    empty = apart = -1
+    last_empty = -1
+    apart = False  # Whether an empty line comes just before the notes.
     for row in reader:
         fits = len(row) >= width and not any(map(str.strip, row[width:]))
-        if uneven is not None and width == 1 and not any(map(str.strip, row)):
-            empty = reader.line_num
-            yield from _kept(notes, width, uneven)
-            yield empty, [""]
-        elif not any(map(str.strip, row)):
-            facts["empty_rows"], empty = facts["empty_rows"] + 1, reader.line_num
+        if not any(map(str.strip, row)):
+            last_empty = reader.line_num
+            if uneven is not None and width == 1:
+                yield from _kept(notes, width, uneven)
+                yield last_empty, [""]
+            else:
+                facts["empty_rows"] += 1
         elif fits and (uneven is not None or not notes):
             yield from _kept(notes, width, uneven)
             yield reader.line_num, row[:width]
         elif len(notes) < MOST_NOTES:
-            apart = apart if notes else empty == reader.line_num - 1
+            if not notes:
+                apart = last_empty == reader.line_num - 1
             notes.append((reader.line_num, row))
         else:
-            raise _uneven(notes[0][0], len(notes[0][1]), width)
-    if not all(is_wordy(row, bool(apart) or (ended and len(row) == 1)) for _, row in notes):
+            line, first = notes[0]
+            raise _uneven(line, len(first), width)
+    if not all(is_wordy(row, apart or (ended and len(row) == 1)) for _, row in notes):
         line, row = notes[0]
         cut_off = len(notes) == 1 and len(row) < width
         if uneven is None or (cut_off and not ended):
@@ -106,18 +111,21 @@ def _parse(text: io.TextIOWrapper, source: Source, wanted: Sequence[str], facts:
     head = list(itertools.islice(text, _HEAD_LINES + (source.header or 0)))
     if any("\0" in line for line in head):
         raise StudyError("", "this is not a text file", "Save it as CSV, Excel, Parquet, SPSS, Stata or SAS.")
-    limits.check(max((line.count(d) + 1 for line in head[:5] for d in ",;\t"), default=0), limits.COLUMNS, "columns")
+    widest = max((line.count(sign) + 1 for line in head[:5] for sign in ",;\t"), default=0)
+    limits.check(widest, limits.COLUMNS, "columns")
     delimiter, index = _layout(head, source, wanted)
     sample = [row for row in itertools.islice(_reader(iter(head), delimiter), index + 1, None) if row]
     reader = _reader(itertools.chain(head, text), delimiter)
     *titles, header = itertools.islice(reader, index + 1)
-    while header and not header[-1].strip() and all(len(row) < len(header) for row in sample[:1]) and sample:
-        header.pop()
+    while sample and len(header) > len(sample[0]) and not header[-1].strip():
+        header.pop()  # A delimiter at the end of the header alone.
     if delimiter in " \t" and sample and all(len(row) == len(header) + 1 and row[-1] for row in sample):
         header.insert(0, "")  # R's write.table gives the row names no heading.
     facts |= {"delimiter": delimiter, "empty_rows": 0}
     uneven: list[int] = []
-    body, chunks, places = _body(reader, len(header), facts, ended, uneven if source.keeps_rows else None), [], []
+    body = _body(reader, len(header), facts, ended, uneven if source.keeps_rows else None)
+    chunks = []
+    places = []
     while chunk := list(itertools.islice(body, max(_CHUNK_CELLS // len(header), 1))):
         places += [line for line, _ in chunk]
         limits.check_shape(len(places), len(header))
@@ -129,7 +137,7 @@ def _parse(text: io.TextIOWrapper, source: Source, wanted: Sequence[str], facts:
 
 
 def _check_quotes(chunk: pd.DataFrame, places: list[int], delimiter: str) -> None:
-    """A quotation mark that is never closed swallows the lines after it into one cell."""
+    """Refuse a quotation mark that is never closed, and so swallows the lines after it into one cell."""
     if len(places) > 1 and places[-1] - places[0] == len(places) - 1:
         return
     for _, column in chunk.items():
