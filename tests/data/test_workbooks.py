@@ -138,15 +138,12 @@ def test_an_old_workbooks_formats_and_hidden_rows():
     assert "hidden rows (2)" in plan.notices[0]
 
 
-@pytest.mark.parametrize(("suffix", "style"), [("dta", "%td"), ("sav", "DATE11")])
-def test_an_impossible_date_in_a_labelled_file_is_named_as_the_cause(suffix, style, tmp_path):
-    path = tmp_path / f"data.{suffix}"
-    getattr(pyreadstat, f"write_{suffix}")(CLEAN.assign(seen=1e12), path, variable_format={"seen": style})
-    with pytest.raises(StudyError, match=r"impossible date.*look in 'seen'"):
-        read(path, exclude="seen")
+def test_an_impossible_date_stops_only_a_study_that_uses_it(tmp_path):
+    pyreadstat.write_dta(CLEAN.assign(seen=1e8), tmp_path / "data.dta", variable_format={"seen": "%td"})
+    assert_clean(read(tmp_path / "data.dta", exclude="seen"))
+    with pytest.raises(StudyError, match="'seen': it holds an impossible date"):
+        read(tmp_path / "data.dta")
 
-
-def test_an_impossible_date_in_a_workbook_can_be_excluded(tmp_path):
     def dates(sheet):
         for row in range(2, 42):
             sheet.cell(row, 6, 1e9 if row == 5 else 45000 + row).number_format = "yyyy-mm-dd"

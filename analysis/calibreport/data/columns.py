@@ -79,6 +79,8 @@ class ColumnReader:
         return f"{text!r} ({self.place(cells.first(text))})"
 
     def _column(self, name: str) -> pd.Series:
+        if reason := self.table.unreadable.get(name):
+            raise self.table.error(name, reason, "Correct it, or list the column under `exclude`.")
         column = self.table.frame[name]
         return column if len(self.rows) == len(column) else column.iloc[self.rows]
 

@@ -79,7 +79,7 @@ def repeated_identifiers(table: Table, rows: IntArray) -> Iterator[Alert]:
     """Columns that are named like a person's identifier and repeat. One with many rows a value is rather a site's."""
     for name in table.columns:
         person = _NAMES_PERSON.search(name)
-        if person or _NAMES_UNIT.search(name):
+        if (person or _NAMES_UNIT.search(name)) and name not in table.unreadable:
             codes = ColumnReader(table, rows).identifiers(name)
             known = int((codes >= 0).sum())
             distinct = len(np.unique(codes[codes >= 0]))

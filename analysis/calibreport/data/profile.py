@@ -99,7 +99,7 @@ def _profile_numbers(profile: Profile, values: FloatArray) -> None:
 
 def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categorical: bool = False) -> Profile:
     profile = Profile(name)
-    if is_date(reader.table.frame[name]) and not categorical:
+    if name in reader.table.unreadable or (is_date(reader.table.frame[name]) and not categorical):
         return Profile(name, "dates", "looks like a date")
     try:
         values = reader.predictor(name, categorical, infinite="logit" in name.lower())

@@ -50,6 +50,8 @@ class Table:
     """Other names of columns, such as the lower of two header rows."""
     percent_cells: dict[str, BoolArray] = field(default_factory=dict)
     """In a workbook, the cells that show a percentage and store a fraction."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """Columns that the library could not convert, with the reason."""
     notes_from: int | None = None
     """The place of the first row that looks like a note, if the source keeps its rows."""
     uneven: list[int] = field(default_factory=list)

@@ -34,7 +34,7 @@ def read_times(reader: ColumnReader, name: str) -> FloatArray:
     table = reader.table
     hint = "Give the time from the moment of prediction, as a number."
     column = table.find(name, "outcome.time")
-    if is_date(table.frame[column]):
+    if column in table.unreadable or is_date(table.frame[column]):
         raise table.error(column, "it holds dates, but must be a duration of 0 or more", hint)
     times = reader.numeric(column)
     if times is None or np.isnan(times).all():

@@ -2,6 +2,7 @@
 
 import mmap
 import re
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
-from calibreport.core.errors import StudyError, listing
+from calibreport.core.errors import StudyError
 from calibreport.core.text import tidy
 from calibreport.data import limits
 from calibreport.data.table import Source, Table, make_table
@@ -49,11 +50,26 @@ def _check_whole(path: Path, rows: int, widths: dict[str, int]) -> None:
             raise StudyError("", f"the file is cut off after {rows:,} rows", "Copy or export it again.")
 
 
-def _impossible_date(formats: dict[str, str | None]) -> StudyError:
-    """The error for a date that no calendar holds. The library does not say where it is."""
-    dated = [tidy(name) for name, style in formats.items() if _DATE_FORMAT.search(style or "")]
-    found = f"a column of dates holds an impossible date, outside the years 1 to 9999 (look in {listing(dated)})"
-    return StudyError("", found, "Correct it, give the column a plain number format, or save the file without it.")
+def _read_with_dates(read: Callable[..., Any]) -> tuple[pd.DataFrame, Any, dict[str, str]]:
+    """A file's cells and metadata, and the reason for each column whose dates cannot be read.
+
+    The library gives up on the whole file at one impossible date, and does not say where it is. So the columns of
+    dates are then read one by one, and only a study that uses the faulty one is stopped.
+    """
+    try:
+        frame, about = read()
+        return frame, about, {}
+    except (OverflowError, ValueError):
+        frame, about = read(disable_datetime_conversion=True)
+    unreadable = {}
+    for name, style in about.original_variable_types.items():
+        if _DATE_FORMAT.search(style or ""):
+            try:
+                dates, _ = read(usecols=[name])
+                frame[name] = dates[name]
+            except (OverflowError, ValueError):
+                unreadable[tidy(name)] = f"it holds an impossible date (row {frame[name].abs().argmax() + 1})"
+    return frame, about, unreadable
 
 
 def read_labelled(source: Source) -> Table:
@@ -73,14 +89,12 @@ def read_labelled(source: Source) -> Table:
     try:
         _, about = read(metadataonly=True)
         limits.check_shape(about.number_rows or 0, about.number_columns)
-        frame, about = read()
+        frame, about, unreadable = _read_with_dates(read)
         value_labels = dict(about.variable_value_labels)
         for catalogue in source.companions:
             formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
             value_labels = {column: formats[key] for column, key in about.variable_to_label.items() if key in formats}
-    except OverflowError:
-        raise _impossible_date(about.original_variable_types) from None
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         hint = "It may be cut off: copy it again. If its text is the trouble, name the encoding with `data.encoding`."
         raise StudyError("", f"not a readable {name} file ({error})", hint) from None
     if function == "read_xport":
@@ -93,6 +107,7 @@ def read_labelled(source: Source) -> Table:
         np.arange(len(frame)) + 1,
         source,
         facts={"format": name, "declared_missing": declared},
+        unreadable=unreadable,
         labels=labels,
         value_labels={tidy(column): codes for column, codes in value_labels.items()},
     )
