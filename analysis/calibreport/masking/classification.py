@@ -1,10 +1,11 @@
 """Confusion matrices, bands of risk, and the measures that are their counts as fractions."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from calibreport.core.arrays import IntArray
 from calibreport.masking.ledger import NEVER, Ledger
 from calibreport.results import Arm, Curve, Difference, Estimate, Note, Results, Statistic
 from calibreport.results.counts import Masked
@@ -12,12 +13,24 @@ from calibreport.results.records import OfSample
 from calibreport.results.steps import MeasuresStep, SubgroupStep
 from calibreport.results.withholding import with_round_means, withheld
 
-_ROWS = {"events": ("tp", "fn"), "others": ("fp", "tn")}
-"""For each outcome, its positive and its negative cell."""
+_CELLS = {"events": ("tp", "fn"), "others": ("fp", "tn")}
+"""Each outcome's positive and negative cell."""
 _NEEDS = {"sensitivity": ("events",), "specificity": ("others",)}
 """The outcomes whose cells a measure gives away. Any other measure of classification needs both."""
+_REVEAL_IN_BAND = {
+    "n": ("n", "observed", "lower", "upper", "share", "risk"),
+    "events": ("events", "observed", "lower", "upper"),
+}
+"""The series that give away each of a band's counts."""
 
-Place = tuple[Any, ...]
+
+class Place(NamedTuple):
+    """The predictions that a count is of."""
+
+    horizon: float | None
+    arm: Arm
+    partition: str
+    subgroup: str
 
 
 def _whole(count: float | None) -> int:
@@ -29,111 +42,129 @@ class _Classification:
     """The counts of one horizon. A key holds a place, an outcome and a threshold, which for the main one is None."""
 
     def __init__(self, results: Results, ledger: Ledger) -> None:
-        self.results, self.ledger, (self.settings,) = results, ledger, results.steps_of(MeasuresStep)
+        self.results = results
+        self.ledger = ledger
+        (self.settings,) = results.steps_of(MeasuresStep)
         steps = results.steps_of(SubgroupStep)
         self.sets = [f"{step.column}={value}" for step in steps if step.sets for value in step.levels]
-        self.topics = {one.name: one.topic for one in (*results.class_measures, *results.measures)}
-        self.counted = [self.place_of(one) for one in results.statistics if one.kind == "confusion"]
+        self.topics = {measure.name: measure.topic for measure in (*results.class_measures, *results.measures)}
+        self.counted = [self.place_of(statistic) for statistic in results.statistics if statistic.kind == "confusion"]
         self.why = Note(code="small_cell", count=ledger.fewest)
 
     def place_of(self, record: OfSample, arm: Arm | None = None) -> Place:
-        return self.results.horizon, arm or record.arm, record.partition, record.subgroup
+        return Place(self.results.horizon, arm or record.arm, record.partition, record.subgroup)
 
-    def _positive(self, place: Place, row: str, threshold: float | None, count: int) -> int:
-        """Those of one outcome who reach a threshold. With the negative ones, they make up a known total."""
-        key = (*place, row, threshold)
-        self.ledger.adds_up((*place, row), [key, (*key, "negative")])
-        if self.sets and not place[-1]:
-            self.ledger.adds_up(key, [(*place[:-1], name, row, threshold) for name in self.sets])
-        return self.ledger.count(key, count, 10 if threshold is None else 2)
+    def _positive(self, place: Place, outcome: str, threshold: float | None, count: int) -> int:
+        """The count of one outcome that reaches a threshold. With the negative ones, it makes up a known total."""
+        key = (*place, outcome, threshold)
+        self.ledger.adds_up((*place, outcome), [key, (*key, "negative")])
+        if self.sets and not place.subgroup:
+            in_sets = [place._replace(subgroup=name) for name in self.sets]
+            self.ledger.adds_up(key, [(*in_set, outcome, threshold) for in_set in in_sets])
+        return self.ledger.count(key, count, cost=10 if threshold is None else 2)
 
     def confusion(self, matrix: Statistic) -> Statistic:
-        place, shown = self.place_of(matrix), {}
-        for row, cells in _ROWS.items():
-            positive, negative = (_whole(matrix.values[cell]) for cell in cells)
-            self.ledger.count((*place, row), positive + negative, NEVER)
-            shown[cells[0]] = self._positive(place, row, None, positive)
-            shown[cells[1]] = self.ledger.count((*place, row, None, "negative"), negative)
+        place = self.place_of(matrix)
+        shown = {}
+        for outcome, (positive_cell, negative_cell) in _CELLS.items():
+            positive = _whole(matrix.values[positive_cell])
+            negative = _whole(matrix.values[negative_cell])
+            self.ledger.count((*place, outcome), positive + negative, NEVER)
+            shown[positive_cell] = self._positive(place, outcome, None, positive)
+            shown[negative_cell] = self.ledger.count((*place, outcome, None, "negative"), negative)
         masked = {cell: count for cell, count in shown.items() if isinstance(count, Masked)}
         return matrix.model_copy(update={"values": matrix.values | dict.fromkeys(masked), "masked": masked})
 
-    def _tie_to_main(self, place: Place, row: str) -> None:
-        """The main threshold is one of the listed ones, or lies among them."""
+    def _tie_to_main(self, place: Place, outcome: str) -> None:
+        """Enter how the main threshold's count relates to the listed ones': it is one of them, or lies among them."""
         main, listed = self.settings.threshold, self.settings.thresholds
         if self.settings.rule:
             return
         if main in listed:
-            self.ledger.adds_up((*place, row, None), [(*place, row, main)])
+            self.ledger.adds_up((*place, outcome, None), [(*place, outcome, main)])
         else:
-            order = [None if at == main else at for at in sorted([main, *listed], reverse=True)]
-            self.ledger.rises([(*place, row, threshold) for threshold in order])
+            order = [None if threshold == main else threshold for threshold in sorted([main, *listed], reverse=True)]
+            self.ledger.rises([(*place, outcome, threshold) for threshold in order])
+
+    def _enter_bands(self, place: Place, outcome: str, counts: IntArray) -> None:
+        """Enter the sums that one outcome's `counts` in the bands of risk take part in."""
+        bands: list[Hashable] = [(*place, outcome, "band", band) for band in range(len(counts))]
+        self.ledger.count((*place, outcome), int(counts.sum()), NEVER)
+        self.ledger.adds_up((*place, outcome), bands)
+        for first_above, threshold in enumerate(self.settings.thresholds, 1):
+            self._positive(place, outcome, threshold, int(counts[first_above:].sum()))
+            self.ledger.adds_up((*place, outcome, threshold), bands[first_above:])
+        self._tie_to_main(place, outcome)
 
     def bands(self, curve: Curve) -> Curve:
-        place, thresholds = self.place_of(curve), self.settings.thresholds
-        rows, events = (np.array([*map(_whole, curve.series[name])]) for name in ("n", "events"))
-        for row, counts in (("events", events), ("others", (rows - events).clip(0))):
-            bands: list[Hashable] = [(*place, row, "band", at) for at in range(len(counts))]
-            self.ledger.count((*place, row), int(counts.sum()), NEVER)
-            self.ledger.adds_up((*place, row), bands)
-            for at, threshold in enumerate(thresholds, 1):
-                self._positive(place, row, threshold, int(counts[at:].sum()))
-                self.ledger.adds_up((*place, row, threshold), bands[at:])
-            self._tie_to_main(place, row)
-        series, masked = {name: list(values) for name, values in curve.series.items()}, dict[str, dict[int, int]]()
-        for at in range(len(rows)):
-            self.ledger.adds_up((*place, "band", at), [(*place, row, "band", at) for row in _ROWS])
+        place = self.place_of(curve)
+        rows = np.array([_whole(count) for count in curve.series["n"]])
+        events = np.array([_whole(count) for count in curve.series["events"]])
+        self._enter_bands(place, "events", events)
+        self._enter_bands(place, "others", (rows - events).clip(0))
+        series = {name: list(values) for name, values in curve.series.items()}
+        masked: dict[str, dict[int, int]] = {}
+        for band in range(len(rows)):
+            self.ledger.adds_up((*place, "band", band), [(*place, outcome, "band", band) for outcome in _CELLS])
             shown = {
-                "n": self.ledger.count((*place, "band", at), int(rows[at]), 3),
-                "events": self.ledger.count((*place, "events", "band", at), int(events[at])),
+                "n": self.ledger.count((*place, "band", band), int(rows[band]), cost=3),
+                "events": self.ledger.count((*place, "events", "band", band), int(events[band])),
             }
-            for name in (name for name, count in shown.items() if isinstance(count, Masked)):
-                masked.setdefault(name, {})[at] = shown[name]
-                for other in (name, "observed", "lower", "upper", *(("share", "risk") if name == "n" else ())):
-                    series[other][at] = None
-        return with_round_means(curve.model_copy(update={"series": series, "masked": masked})) if masked else curve
+            for name, count in shown.items():
+                if isinstance(count, Masked):
+                    masked.setdefault(name, {})[band] = count
+                    for revealing in _REVEAL_IN_BAND[name]:
+                        series[revealing][band] = None
+        if not masked:
+            return curve
+        return with_round_means(curve.model_copy(update={"series": series, "masked": masked}))
 
     def class_confusion(self, curve: Curve) -> Curve:
-        place, cells = self.place_of(curve), list(zip(curve.series["true"], curve.series["predicted"], strict=True))
+        place = self.place_of(curve)
+        cells = list(zip(curve.series["true"], curve.series["predicted"], strict=True))
         counts = dict(zip(cells, map(_whole, curve.series["count"]), strict=True))
         for true in dict.fromkeys(curve.series["true"]):
-            own = [cell for cell in cells if cell[0] == true]
-            self.ledger.count((*place, true), sum(counts[cell] for cell in own), NEVER)
-            self.ledger.adds_up((*place, true), [(*place, cell) for cell in own])
+            of_class = [cell for cell in cells if cell[0] == true]
+            self.ledger.count((*place, true), sum(counts[cell] for cell in of_class), NEVER)
+            self.ledger.adds_up((*place, true), [(*place, cell) for cell in of_class])
         wrong = [cell for cell in cells if cell[0] != cell[1]]
         errors = sum(counts[cell] for cell in wrong)
         self.ledger.count((*place, "errors"), errors, NEVER)
         self.ledger.adds_up((*place, "errors"), [(*place, cell) for cell in wrong])
         shown = [self.ledger.count((*place, cell), counts[cell]) for cell in cells]
-        masked = {at: count for at, count in enumerate(shown) if isinstance(count, Masked)}
+        masked = {index: count for index, count in enumerate(shown) if isinstance(count, Masked)}
         if not masked:
             return curve
-        values = [None if at in masked else count for at, count in enumerate(curve.series["count"])]
+        values = [None if index in masked else count for index, count in enumerate(curve.series["count"])]
         return curve.model_copy(update={"series": curve.series | {"count": values}, "masked": {"count": masked}})
 
     def _small_errors_in(self, column: str, record: Estimate) -> bool:
         """Whether a level of a subgroup column has few right or few wrong classes."""
-        levels = (one for one in self.results.estimates if one.subgroup.partition("=")[0] == column)
-        shares = [(one.estimate, one.n) for one in levels if one.measure == record.measure]
+        levels = (level for level in self.results.estimates if level.subgroup.partition("=")[0] == column)
+        shares = [(level.estimate, level.n) for level in levels if level.measure == record.measure]
         return any(share is None or self.ledger.is_small(round(min(share, 1 - share) * n)) for share, n in shares)
 
     def _reveals(self, record: Estimate, arm: Arm, matrices: dict[Place, Curve]) -> bool:
-        place, classes = self.place_of(record, arm), len(self.results.classes) > 2
+        """Whether a measure of classification could give away a small or masked count of this arm."""
+        place = self.place_of(record, arm)
+        several_classes = len(self.results.classes) > 2
         if record.class_:
             return True
         if record.subgroup and record.subgroup not in self.sets:
             column = record.subgroup.partition("=")[0]
-            return not classes or record.measure != "accuracy" or self._small_errors_in(column, record)
+            return not several_classes or record.measure != "accuracy" or self._small_errors_in(column, record)
         if record.partition == "bounded":
             return True
-        if classes and record.measure == "accuracy":
+        if several_classes and record.measure == "accuracy":
             return self.ledger.is_masked((*place, "errors"))
-        if classes:
+        if several_classes:
             return place in matrices and bool(matrices[place].masked)
         threshold = getattr(record, "threshold", None)
         # An estimate that is corrected for optimism has no cells of its own, but lies close to the apparent one.
-        places = [one for one in self.counted if (one[1], one[-1]) == (arm, record.subgroup)]
-        places = [place] if place in places else [place, *places]
-        keys = [(*one, row, threshold) for one in places for row in _NEEDS.get(record.measure, tuple(_ROWS))]
+        alike = [other for other in self.counted if other.arm == arm and other.subgroup == record.subgroup]
+        places = [place] if place in alike else [place, *alike]
+        outcomes = _NEEDS.get(record.measure, tuple(_CELLS))
+        keys = [(*counted, outcome, threshold) for counted in places for outcome in outcomes]
         return any(map(self.ledger.is_masked, keys))
 
     def estimate(self, record: Estimate, matrices: dict[Place, Curve]) -> Estimate:
@@ -144,17 +175,25 @@ class _Classification:
 
 
 def masked_classification(results: Results, ledger: Ledger) -> Results:
-    counts, statistics, curves = _Classification(results, ledger), [], []
+    counts = _Classification(results, ledger)
+    statistics = []
     for statistic in results.statistics:
         if statistic.kind == "fold":
             absent = [name for name in statistic.values if counts.topics[name] == "classification"]
             statistic = statistic.model_copy(update={"values": statistic.values | dict.fromkeys(absent)})
-        statistics.append(counts.confusion(statistic) if statistic.kind == "confusion" else statistic)
+        elif statistic.kind == "confusion":
+            statistic = counts.confusion(statistic)
+        statistics.append(statistic)
+    curves = []
     for curve in results.curves:
-        masking = {"bands": counts.bands, "confusion": counts.class_confusion}.get(curve.kind)
-        curves.append(masking(curve) if masking else curve)
+        if curve.kind == "bands":
+            curve = counts.bands(curve)
+        elif curve.kind == "confusion":
+            curve = counts.class_confusion(curve)
+        curves.append(curve)
     update: dict[str, object] = {"statistics": statistics, "curves": curves}
-    matrices = {counts.place_of(curve): curve for curve in curves if curve.kind == "confusion"}
-    for table in ("estimates", "differences", "thresholds") if ledger.closed else ():
-        update[table] = [counts.estimate(record, matrices) for record in getattr(results, table)]
+    if ledger.closed:
+        matrices = {counts.place_of(curve): curve for curve in curves if curve.kind == "confusion"}
+        for table in ("estimates", "differences", "thresholds"):
+            update[table] = [counts.estimate(record, matrices) for record in getattr(results, table)]
     return results.model_copy(update=update)

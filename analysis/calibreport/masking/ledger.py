@@ -24,7 +24,11 @@ NEVER = math.inf
 """The cost of masking a total that the paper cannot do without."""
 
 _UNPRINTED = 0.0
+"""The cost of a count that only follows from others."""
+_SMALL_TOTAL = 100.0
+"""The cost of a total that should `NEVER` be masked, but is itself small."""
 _EXACT = 1e-6
+"""The tolerance on a linear programme's solution."""
 
 
 @dataclass
@@ -37,45 +41,70 @@ class _Group:
     fewest: int
 
     def __post_init__(self) -> None:
-        printed, self.small = self.costs > _UNPRINTED, (self.values > 0) & (self.values < self.fewest)
+        printed = self.costs > _UNPRINTED
+        self.small = (self.values > 0) & (self.values < self.fewest)
         self.hidden: BoolArray = ~printed | self.small
-        # A reader sees whether a masked count is a small one.
+        # How far each count can fall and rise. A reader sees whether a masked count is a small one, so none crosses.
         self.down = self.values - np.where(printed, np.where(self.small, 1, self.fewest), 0)
         self.up = np.where(printed & self.small, self.fewest - 1 - self.values, np.inf)
 
-    def _change(self, at: int, most: float, costs: FloatArray, free: BoolArray) -> FloatArray:
+    def _change(self, index: int, most: float, costs: FloatArray, free: BoolArray) -> FloatArray:
         """The cheapest change to the `free` counts that moves one of them as near to `most` as can be."""
-        size, rising = len(self.values), most > 0
-        prices, limits = np.tile(costs, 2), np.concatenate([self.up, self.down])
+        # The variables are each count's rise, and then each count's fall.
+        size = len(self.values)
+        prices = np.tile(costs, 2)
+        limits = np.concatenate([self.up, self.down])
         limits[~np.tile(free, 2)] = 0
-        forward, backward = (at, at + size) if rising else (at + size, at)
-        prices[forward], limits[forward], limits[backward] = -2 * costs.sum() - 1, min(limits[forward], abs(most)), 0
-        bounds, sums = np.column_stack([np.zeros(2 * size), limits]), hstack([self.sums, -self.sums])
+        forward, backward = (index, index + size) if most > 0 else (index + size, index)
+        prices[forward] = -2 * costs.sum() - 1  # A reward that outweighs moving all the others.
+        limits[forward] = min(limits[forward], abs(most))
+        limits[backward] = 0
+        bounds = np.column_stack([np.zeros(2 * size), limits])
+        sums = hstack([self.sums, -self.sums])
         moved = linprog(prices, A_eq=sums, b_eq=np.zeros(sums.shape[0]), bounds=bounds).x
         return np.asarray(moved[:size] - moved[size:])
 
     def protect(self) -> None:
-        lowest, highest, everything = self.values.copy(), self.values.copy(), np.ones(len(self.values), dtype=bool)
-        for at in np.flatnonzero(self.small).tolist():
+        """Hide further counts, until each small one could be as high and as low as the sums allow a small one to be."""
+        lowest = self.values.copy()
+        highest = self.values.copy()
+        everything = np.ones(len(self.values), dtype=bool)
+        for index in np.flatnonzero(self.small).tolist():
             for target in (self.fewest - 1, 1):
-                if not lowest[at] - _EXACT <= target <= highest[at] + _EXACT:
-                    costs = np.where(self.hidden, 1e-3, self.costs)
-                    change = self._change(at, target - self.values[at], costs, everything)
-                    self.hidden |= np.abs(change) > _EXACT
-                    lowest, highest = (
-                        np.minimum(lowest, self.values + change),
-                        np.maximum(highest, self.values + change),
-                    )
+                if lowest[index] - _EXACT <= target <= highest[index] + _EXACT:
+                    continue  # An earlier change has already made it possible.
+                costs = np.where(self.hidden, 1e-3, self.costs)
+                change = self._change(index, target - self.values[index], costs, everything)
+                self.hidden |= np.abs(change) > _EXACT
+                lowest = np.minimum(lowest, self.values + change)
+                highest = np.maximum(highest, self.values + change)
 
-    def least(self, at: int) -> int:
+    def least(self, index: int) -> int:
         """The lowest value that a reader could already work out for a masked count. Printing it tells nothing new."""
-        change = self._change(at, -self.values[at], np.zeros(len(self.values)), self.hidden)
-        return math.ceil(self.values[at] + change[at] - _EXACT)
+        change = self._change(index, -self.values[index], np.zeros(len(self.values)), self.hidden)
+        return math.ceil(self.values[index] + change[index] - _EXACT)
+
+
+def _matrix_of(sums: list[tuple[Key, ...]], keys: list[Key]) -> csr_array:
+    """A row for each sum and a column for each key, with -1 for the sum's total and 1 for each part."""
+    columns = {key: column for column, key in enumerate(keys)}
+    signs = Counter[tuple[int, int]]()
+    for row, (total, *parts) in enumerate(sums):
+        if total in columns:
+            signs[row, columns[total]] -= 1
+        for part in parts:
+            if part in columns:
+                signs[row, columns[part]] += 1
+    cells = np.array(list(signs), dtype=int).reshape(-1, 2).T
+    return csr_array((list(signs.values()), tuple(cells)), shape=(len(sums), len(keys)), dtype=float)
 
 
 @dataclass
 class Ledger:
-    """Code that reports counts runs twice: `count` takes note of each, and after `close` gives what may be shown."""
+    """The counts that a report would print, and the sums that tie them.
+
+    Code that reports counts runs twice: `count` takes note of each, and after `close` gives what may be shown.
+    """
 
     fewest: int
     closed: bool = False
@@ -88,13 +117,20 @@ class Ledger:
         return 0 < value < self.fewest
 
     def alone(self, value: int, revealing: bool = False) -> int:
-        """For a count that is in no sum. It is `revealing` if a masked count might follow from it."""
-        if self.closed and (self.is_small(value) or (revealing and value)):
-            return Masked(self.fewest - 1, at_most=True) if self.is_small(value) else Masked(self.fewest, at_most=False)
+        """What may be shown of a count that is in no sum. It is `revealing` if a masked count might follow from it."""
+        if not self.closed:
+            return value
+        if self.is_small(value):
+            return Masked(self.fewest - 1, at_most=True)
+        if revealing and value:
+            return Masked(self.fewest, at_most=False)
         return value
 
     def count(self, key: Key, value: int, cost: float = 1) -> int:
-        """`cost` says how much a reader would miss it. The same people must have the same key wherever they appear."""
+        """Enter a count or, once the ledger is closed, give what may be shown of it.
+
+        `cost` says how much a reader would miss it. The same people must have the same key wherever they appear.
+        """
         if self.closed:
             return self._masked.get(key, self.alone(value))
         self._values.setdefault(key, value)
@@ -105,55 +141,67 @@ class Ledger:
         return key in self._masked
 
     def adds_up(self, total: Key, parts: Iterable[Key]) -> None:
-        """One of them may be a count that is never printed. It is protected like the rest."""
+        """Enter a sum. One of its counts may never be printed, and is then protected like the rest."""
         self._sums[total, *parts] = None
 
     def rises(self, keys: Sequence[Key]) -> None:
-        """Each count holds the one before it, so their differences are counts too."""
+        """Enter that each count holds the one before it, so that their differences are counts too."""
         for before, after in itertools.pairwise(keys):
             self.adds_up(after, [before, ("between", before, after)])
 
+    def _unknown(self, keys: tuple[Key, ...]) -> list[Key]:
+        return [key for key in keys if key not in self._values]
+
     def _infer(self) -> list[tuple[Key, ...]]:
         """Enter each count that follows from a sum. Returns the sums whose counts are all known."""
-        pending, known = list(self._sums), []
-        while solvable := [keys for keys in pending if sum(key not in self._values for key in keys) < 2]:
+        pending = list(self._sums)
+        known = []
+        while solvable := [keys for keys in pending if len(self._unknown(keys)) < 2]:
             solved = set(solvable)
             pending = [keys for keys in pending if keys not in solved]
             for keys in solvable:
                 total, *parts = keys
                 rest = sum(self._values.get(key, 0) for key in parts)
-                for key in (key for key in keys if key not in self._values):
+                for key in self._unknown(keys):
                     self._values[key] = rest if key == total else max(self._values[total] - rest, 0)
                     self._costs[key] = _UNPRINTED
             known += solvable
         return known
 
+    def _maskable(self) -> dict[Key, float]:
+        """The counts that may be masked, with their costs. A printed 0 never is."""
+        maskable = {}
+        for key, cost in self._costs.items():
+            value = self._values[key]
+            if cost == NEVER and self.is_small(value):
+                maskable[key] = _SMALL_TOTAL
+            elif cost < NEVER and (value or cost == _UNPRINTED):
+                maskable[key] = cost
+        return maskable
+
     def close(self) -> None:
+        """Decide what to mask, within each group of counts that sums tie to a small one."""
         sums = self._infer()
-        costs = {
-            key: 100 if cost == NEVER and self.is_small(self._values[key]) else cost
-            for key, cost in self._costs.items()
-        }
-        # A printed 0 is never masked.
-        keys = [key for key, cost in costs.items() if cost < NEVER and (self._values[key] or cost == _UNPRINTED)]
-        places, signs = {key: at for at, key in enumerate(keys)}, Counter[tuple[int, int]]()
-        for row, (total, *parts) in enumerate(sums):
-            for key, sign in [(total, -1), *((part, 1) for part in parts)]:
-                if key in places:
-                    signs[row, places[key]] += sign
-        cells = np.array(list(signs), dtype=int).reshape(-1, 2).T
-        matrix = csr_array((list(signs.values()), tuple(cells)), shape=(len(sums), len(keys)), dtype=float)
-        labels = connected_components(abs(matrix).T @ abs(matrix))[1]
-        for label in np.unique(labels[[self.is_small(self._values[key]) for key in keys]]):
+        costs = self._maskable()
+        keys = list(costs)
+        matrix = _matrix_of(sums, keys)
+        _, labels = connected_components(abs(matrix).T @ abs(matrix))
+        small = [self.is_small(self._values[key]) for key in keys]
+        for label in np.unique(labels[small]):
             members = np.flatnonzero(labels == label)
-            own = [keys[at] for at in members]
+            group_keys = [keys[index] for index in members]
             tied = matrix[:, members]
-            values, prices = (np.array([table[key] for key in own], dtype=float) for table in (self._values, costs))
-            self._mask(own, _Group(values, prices, tied[np.diff(tied.indptr) > 0], self.fewest))
+            group = _Group(
+                values=np.array([self._values[key] for key in group_keys], dtype=float),
+                costs=np.array([costs[key] for key in group_keys], dtype=float),
+                sums=tied[np.diff(tied.indptr) > 0],  # Only the sums that hold one of these counts.
+                fewest=self.fewest,
+            )
+            self._mask(group_keys, group)
         self.closed = True
 
     def _mask(self, keys: list[Key], group: _Group) -> None:
         group.protect()
-        for at in np.flatnonzero(group.hidden & (group.costs > _UNPRINTED)).tolist():
-            small = bool(group.small[at])
-            self._masked[keys[at]] = Masked(self.fewest - 1 if small else group.least(at), at_most=small)
+        for index in np.flatnonzero(group.hidden & (group.costs > _UNPRINTED)).tolist():
+            small = bool(group.small[index])
+            self._masked[keys[index]] = Masked(self.fewest - 1 if small else group.least(index), at_most=small)

@@ -9,10 +9,12 @@ from calibreport.results.steps import SubgroupStep
 
 Who = frozenset[str]
 EVERYONE: Who = frozenset()
+MISSING_COST = 6
+"""How much a reader would miss a count of missing values, wherever it is printed."""
 
 
 def level(column: str, value: str | None) -> Who:
-    """As the key of a subgroup spells it. None stands for the rarer categories together."""
+    """The people with one value of a column, spelt as a subgroup's key. None is the rarer categories together."""
     return frozenset([f"{column}={value}" if value is not None else f"{column} is another"])
 
 
@@ -25,7 +27,8 @@ class People:
 
     def __init__(self, results: Results) -> None:
         groups = results.steps_of(CharacteristicsStep)[0].groups
-        self.horizon, self._classes = results.horizon, range(len(results.classes))
+        self.horizon = results.horizon
+        self._classes = range(len(results.classes))
         self.all_tested = any(group.kind == "all" for group in groups)
         self.test: Who = EVERYONE if self.all_tested else frozenset(["in the test data"])
         self.development: Who = frozenset(["in the development data"])
@@ -40,14 +43,20 @@ class People:
         who = frozenset([subgroup]) if subgroup else EVERYONE
         return who if who in self.places.values() else who | self.test
 
+    def _samples(self) -> list[Who]:
+        """Everyone, the development and test data where they differ, and each centre or external set."""
+        if self.all_tested:
+            return [EVERYONE, *self.places.values()]
+        return [EVERYONE, self.development, self.test, *self.places.values()]
+
     def groups(self) -> list[Who]:
-        samples = [EVERYONE, *([] if self.all_tested else [self.development, self.test]), *self.places.values()]
+        """Each sample, and then each sample's classes."""
+        samples = self._samples()
         return [*samples, *(sample | self.of_class(index) for sample in samples for index in self._classes)]
 
     def tie(self, ledger: Ledger, who: Who) -> None:
         """Enter the ways in which any group divides: by outcome, into development and test data, and by place."""
-        samples = [EVERYONE, *([] if self.all_tested else [self.development, self.test]), *self.places.values()]
-        for sample in samples:
+        for sample in self._samples():
             ledger.adds_up(who | sample, [who | sample | self.of_class(index) for index in self._classes])
         for outcome in (EVERYONE, *map(self.of_class, self._classes)):
             if not self.all_tested:

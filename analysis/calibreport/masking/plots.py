@@ -17,13 +17,14 @@ def coarsened(values: list[float | None], step: float) -> list[float]:
     >>> coarsened([0, 1, 1, 4, 5, 5, 8], 3)
     [0.0, 1.333, 2.667, 4.0, 5.333, 6.667, 8.0]
     """
-    curve, kept = np.array(values, dtype=float), [0]
-    for at, value in enumerate(curve):
+    curve = np.array(values, dtype=float)
+    kept = [0]
+    for index, value in enumerate(curve):
         if min(abs(value - curve[kept[-1]]), abs(value - curve[-1])) >= step:
-            kept.append(at)
+            kept.append(index)
     # Where the curve has reached its last value, it stays there.
-    kept.append(max(np.flatnonzero(curve != curve[-1]).max(initial=0) + 1, kept[-1]))
-    kept[-1] = min(kept[-1], len(curve) - 1)
+    settled = np.flatnonzero(curve != curve[-1]).max(initial=0) + 1
+    kept.append(min(max(settled, kept[-1]), len(curve) - 1))
     return [float(f"{value:.4g}") for value in np.interp(np.arange(len(curve)), kept, curve[kept])]
 
 
@@ -36,14 +37,15 @@ def _spread_out(shares: list[float | None], people: int, fewest: int) -> list[fl
 
 
 def _by_outcome(curve: Curve, size: int) -> FloatArray:
-    """For each group of a calibration plot, those whose outcome occurred and the others."""
-    rows, rate = size * np.array(curve.series["share"]), curve.series.get("observed") or curve.series["accuracy"]
-    shares = np.array(rate, dtype=float)
-    return np.asarray(rows[:, None] * np.column_stack([shares, 1 - shares]))
+    """The people in each group of a calibration plot, in two columns: with the outcome, and without."""
+    rows = size * np.array(curve.series["share"])
+    rates = np.array(curve.series.get("observed") or curve.series["accuracy"], dtype=float)
+    return np.asarray(rows[:, None] * np.column_stack([rates, 1 - rates]))
 
 
 def _coarse(curve: Curve, size: Estimate, fewest: int) -> Curve:
-    series, events = dict(curve.series), max(size.events or 0, 1)
+    series = dict(curve.series)
+    events = max(size.events or 0, 1)
     if curve.kind in ("groups", "reliability"):
         return merged_points(curve, _by_outcome(curve, size.n), fewest)
     if curve.kind == "risks":
@@ -57,14 +59,19 @@ def _coarse(curve: Curve, size: Estimate, fewest: int) -> Curve:
 
 
 def _net_benefit(series: dict[str, list[float | None]], step: float) -> list[float | None]:
-    """The thresholds are not evenly spaced, so the curve is coarsened on an even grid."""
-    thresholds, even = np.array(series["threshold"], dtype=float), np.arange(1, 1000) / 1000
-    lines = coarsened(np.interp(even, thresholds, np.array(series["net_benefit"], dtype=float)).tolist(), step)
+    """The decision curve coarsened on an even grid, because its own thresholds are not evenly spaced."""
+    thresholds = np.array(series["threshold"], dtype=float)
+    even = np.arange(1, 1000) / 1000
+    on_even = np.interp(even, thresholds, np.array(series["net_benefit"], dtype=float))
+    lines = coarsened(on_even.tolist(), step)
     return [blurred(value, 2) for value in np.interp(thresholds, even, lines).tolist()]
 
 
 def with_coarse_plots(results: Results, fewest: int) -> Results:
-    sizes = {(one.arm, one.subgroup, one.class_, one.partition == "train"): one for one in results.estimates}
+    sizes = {
+        (record.arm, record.subgroup, record.class_, record.partition == "train"): record
+        for record in results.estimates
+    }
     curves = []
     for curve in results.curves:
         if curve.kind not in _LEFT_OUT:

@@ -5,7 +5,7 @@ from typing import Any
 from calibreport.core.rounding import at_or_below
 from calibreport.masking.follow_up import masked_follow_up, masked_losses
 from calibreport.masking.ledger import NEVER, Ledger
-from calibreport.masking.people import EVERYONE, People, Who, lacking
+from calibreport.masking.people import EVERYONE, MISSING_COST, People, Who, lacking
 from calibreport.masking.table_one import masked_table_one
 from calibreport.results import Results
 from calibreport.results.alerts import Alert
@@ -24,6 +24,7 @@ from calibreport.results.steps import EVENTS_PER_PARAMETER, ArmStep, DesignStep,
 from calibreport.results.withholding import with_blurred_values
 
 _ALONE: dict[type[Step], tuple[str, ...]] = {SuppliedStep: ("masked", "rescaled"), ArmStep: ("clipped", "reordered")}
+"""The fields of steps that count people, and are in no sum."""
 _ALERTS_OF_PEOPLE = ("few_followed", "falling_risks")
 
 
@@ -32,8 +33,9 @@ def _has_masked_gaps(column: str, people: People, ledger: Ledger) -> bool:
 
 
 def _table(step: TableStep, people: People, ledger: Ledger, gaps: bool) -> TableStep:
-    """`gaps` says that some predictor's count of missing values is masked."""
-    name, keys = ("table", step.kind, getattr(step, "name", "")), []
+    """A table's counts of rows and cells. `gaps` says that some predictor's count of missing values is masked."""
+    name = ("table", step.kind, getattr(step, "name", ""))
+    keys = []
 
     def excluded(reason: object, count: int) -> int:
         keys.append((name, reason))
@@ -42,12 +44,12 @@ def _table(step: TableStep, people: People, ledger: Ledger, gaps: bool) -> Table
     update: dict[str, Any] = {
         key: excluded(key, getattr(step, key)) for key in ("no_outcome", "no_prediction", "incomplete")
     }
-    update["ineligible"] = [
-        rule.model_copy(update={"n": excluded((at, "n"), rule.n), "unknown": excluded((at, "unknown"), rule.unknown)})
-        for at, rule in enumerate(step.ineligible)
-    ]
+    update["ineligible"] = []
+    for index, rule in enumerate(step.ineligible):
+        counts = {"n": excluded((index, "n"), rule.n), "unknown": excluded((index, "unknown"), rule.unknown)}
+        update["ineligible"].append(rule.model_copy(update=counts))
     ledger.count((name, "analysed"), step.n, NEVER)
-    update["rows_read"] = ledger.count((name, "read"), step.rows_read, 0.5)
+    update["rows_read"] = ledger.count((name, "read"), step.rows_read, cost=0.5)
     ledger.adds_up((name, "read"), [(name, "analysed"), *keys])
     hidden = any(map(ledger.is_masked, keys))
     update["read_as_missing"] = {
@@ -68,25 +70,28 @@ def _table(step: TableStep, people: People, ledger: Ledger, gaps: bool) -> Table
 
 def _predictors(step: PredictorsStep, rows: Who, ledger: Ledger) -> PredictorsStep:
     columns = [
-        one.model_copy(update={"missing": ledger.count(lacking(one.name) | rows, one.missing, 6)})
-        for one in step.columns
+        column.model_copy(update={"missing": ledger.count(lacking(column.name) | rows, column.missing, MISSING_COST)})
+        for column in step.columns
     ]
-    counts, incomplete = [one.missing for one in columns], ledger.alone(step.incomplete_rows)
+    counts = [column.missing for column in columns]
+    incomplete = ledger.alone(step.incomplete_rows)
     # The rows that lack only the other predictors are a count too.
-    near = any(ledger.is_small(step.incomplete_rows - one.missing) for one in step.columns)
-    if ledger.closed and not isinstance(incomplete, Masked) and (near or any(isinstance(n, Masked) for n in counts)):
+    leaves_few = any(ledger.is_small(step.incomplete_rows - column.missing) for column in step.columns)
+    revealing = leaves_few or any(isinstance(count, Masked) for count in counts)
+    if ledger.closed and revealing and not isinstance(incomplete, Masked):
         incomplete = Masked(max(ledger.fewest, *map(int, counts)), at_most=False)
     return step.model_copy(update={"columns": columns, "incomplete_rows": incomplete})
 
 
 def _split(split: SplitSizes, step: DesignStep, people: People, ledger: Ledger) -> SplitSizes:
-    update, event = {}, people.of_class(1)
+    update = {}
+    event = people.of_class(1)
     keys = {role: frozenset([f"{role} in {split.repeat}, {split.fold}"]) for role in ("train", "calibrate", "assess")}
     if step.centres:
         keys["assess"] = people.places[step.centres[step.splits.index(split)]]
     for role, who in keys.items():
         rows: Rows = getattr(split, role)
-        events = rows.events and ledger.count(who | event, rows.events)
+        events = ledger.count(who | event, rows.events) if rows.events else rows.events
         update[role] = Rows(n=ledger.count(who, rows.n), events=events)
         if rows.events:
             ledger.adds_up(who, [who | event, who | people.of_class(0)])
@@ -99,10 +104,14 @@ def _split(split: SplitSizes, step: DesignStep, people: People, ledger: Ledger) 
 
 
 def _at_least(step: DesignStep, fewest: int) -> list[float]:
-    """Each fold's ratio gives its events away. A round bound on the least does not, and stays on its side of 10."""
+    """A round bound on the fewest events per parameter, for each fold's own ratio would give its events away.
+
+    The bound stays on the same side of 10 as the ratio.
+    """
     if not step.events_per_parameter:
         return []
-    least, margin = min(step.events_per_parameter), fewest / step.parameters
+    least = min(step.events_per_parameter)
+    margin = fewest / step.parameters
     bound = at_or_below(margin * (least // margin), 0.1)
     return [max(bound, EVENTS_PER_PARAMETER) if least >= EVENTS_PER_PARAMETER else bound]
 
@@ -116,7 +125,7 @@ def _design(step: DesignStep, people: People, ledger: Ledger) -> DesignStep:
 
 
 def _step(step: Step, results: Results, people: People, ledger: Ledger) -> Step:
-    columns = [one.name for predictors in results.steps_of(PredictorsStep) for one in predictors.columns]
+    columns = [column.name for predictors in results.steps_of(PredictorsStep) for column in predictors.columns]
     match step:
         case TableStep():
             return _table(step, people, ledger, any(_has_masked_gaps(name, people, ledger) for name in columns))
@@ -130,7 +139,7 @@ def _step(step: Step, results: Results, people: People, ledger: Ledger) -> Step:
         case DesignStep():
             return _design(step, people, ledger)
         case SubgroupStep():
-            missing = ledger.count(lacking(step.column) | people.test, step.missing, 6)
+            missing = ledger.count(lacking(step.column) | people.test, step.missing, MISSING_COST)
             return step.model_copy(update={"missing": missing, "lost": masked_losses(step, people, ledger)})
         case FollowUpStep():
             return masked_follow_up(step, people, ledger)
@@ -142,5 +151,7 @@ def _step(step: Step, results: Results, people: People, ledger: Ledger) -> Step:
 def masked_steps(results: Results, ledger: Ledger) -> Results:
     people = People(results)
     steps = [_step(step, results, people, ledger) for step in results.steps]
-    statistics = [with_blurred_values(one) if one.kind == "fold" else one for one in results.statistics]
+    statistics = [
+        with_blurred_values(statistic) if statistic.kind == "fold" else statistic for statistic in results.statistics
+    ]
     return results.model_copy(update={"steps": steps, "statistics": statistics})

@@ -17,10 +17,10 @@ def _with_masked_sizes(record: Estimate, results: Results, people: People, ledge
     whole = not record.subgroup or any(
         step.sets and record.subgroup.startswith(f"{step.column}=") for step in results.steps_of(SubgroupStep)
     )
-    sizes = {"n": ledger.count(who, record.n, NEVER if whole else 8)}
+    sizes = {"n": ledger.count(who, record.n, cost=NEVER if whole else 8)}
     if record.events is not None:
         outcome = people.of_class(results.classes.index(record.class_) if record.class_ else 1)
-        sizes["events"] = ledger.count(who | outcome, record.events, NEVER if whole else 4)
+        sizes["events"] = ledger.count(who | outcome, record.events, cost=NEVER if whole else 4)
     return record.model_copy(update=sizes)
 
 
@@ -29,28 +29,37 @@ def _is_masked(record: Estimate) -> bool:
 
 
 def _with_too_few(step: SubgroupStep, results: Results, fewest: int) -> SubgroupStep:
-    sizes = {one.subgroup: one for one in results.estimates if not one.class_}
+    sizes = {record.subgroup: record for record in results.estimates if not record.class_}
     rarer = {value: sizes[f"{step.column}={value}"].rarer_count(step.lost.get(value, 0)) for value in step.levels}
     too_few = [value for value, count in rarer.items() if count < max(fewest, FEWEST_IN_LEVEL)]
     return step.model_copy(update={"too_few": too_few})
 
 
-def masked_subgroups(results: Results, ledger: Ledger) -> Results:
-    """A level with a masked size keeps only its headline measures. Others, such as the Brier score's, give its rate.
+def _enter_levels(step: SubgroupStep, n_classes: int, people: People, ledger: Ledger) -> None:
+    """Enter that a subgroup column's levels divide the test rows, and each class among them."""
+    levels = [*(level(step.column, value) for value in step.levels), lacking(step.column)]
+    for group in (people.test, *(people.test | people.of_class(k) for k in range(n_classes))):
+        ledger.adds_up(group, [group | who for who in levels])
+    for who in levels:
+        people.tie(ledger, who)
 
+
+def masked_subgroups(results: Results, ledger: Ledger) -> Results:
+    """The results with the levels' sizes masked, and without the estimates that would give those away.
+
+    A level with a masked size keeps only its headline measures. Others, such as the Brier score's, give its rate.
     One with few events or non-events keeps none: their number shows in the AUC's steps and the intervals' widths.
     """
-    people, why = People(results), Note(code="small_cell", count=ledger.fewest)
-    people.tie(ledger, EVERYONE)
-    for step in results.steps_of(SubgroupStep):
-        if not (step.sets or step.centres):
-            levels = [*(level(step.column, value) for value in step.levels), lacking(step.column)]
-            for group in (people.test, *(people.test | people.of_class(k) for k in range(len(results.classes)))):
-                ledger.adds_up(group, [group | who for who in levels])
-            for who in levels:
-                people.tie(ledger, who)
-    kept, hidden, update = ("log_loss", *HEADLINES[results.task].by_level), set(), dict[str, object]()
+    people = People(results)
     steps = results.steps_of(SubgroupStep)
+    people.tie(ledger, EVERYONE)
+    for step in steps:
+        if not (step.sets or step.centres):
+            _enter_levels(step, len(results.classes), people, ledger)
+    why = Note(code="small_cell", count=ledger.fewest)
+    kept = ("log_loss", *HEADLINES[results.task].by_level)
+    hidden = set()
+    update: dict[str, object] = {}
     lost = {f"{step.column}={value}": count for step in steps for value, count in step.lost.items()}
     for table in ("estimates", "differences"):
         records = []

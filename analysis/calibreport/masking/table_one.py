@@ -3,7 +3,7 @@
 from typing import Any
 
 from calibreport.masking.ledger import NEVER, Ledger
-from calibreport.masking.people import EVERYONE, People, Who, lacking, level
+from calibreport.masking.people import EVERYONE, MISSING_COST, People, Who, lacking, level
 from calibreport.results.counts import Masked
 from calibreport.results.data_steps import Described, Group, Variable
 
@@ -20,7 +20,7 @@ def _variable(variable: Variable, groups: list[Who], people: People, ledger: Led
     name = variable.name
     if variable.kind in ("risk", "score"):
         return variable
-    update: dict[str, Any] = {"missing": ledger.count(lacking(name), variable.missing, 6)}
+    update: dict[str, Any] = {"missing": ledger.count(lacking(name), variable.missing, MISSING_COST)}
     people.tie(ledger, lacking(name))
     if not variable.levels:
         return variable.model_copy(update=update)
@@ -30,8 +30,8 @@ def _variable(variable: Variable, groups: list[Who], people: People, ledger: Led
         levels = [level(name, value) for value in variable.levels]
         people.divide(ledger, [*levels, lacking(name)])
     # Of two categories only one is printed, and of more a reader misses a rare one least.
-    costs = [1 + sum(row) / max(sum(variable.known), 1) for row in variable.counts]
-    costs = [0.5, 2] if len(levels) == 2 else costs
+    by_size = [1 + sum(row) / max(sum(variable.known), 1) for row in variable.counts]
+    costs = [0.5, 2] if len(levels) == 2 else by_size
     counts = [
         [ledger.count(who | group, count, cost) for group, count in zip(groups, row, strict=True)]
         for who, row, cost in zip(levels, variable.counts, costs, strict=True)
@@ -45,19 +45,22 @@ def _variable(variable: Variable, groups: list[Who], people: People, ledger: Led
     return variable.model_copy(update=update | {"counts": counts, "known": known})
 
 
+def _without_quartiles(variable: Variable, column: int) -> Variable:
+    if not variable.quartiles:
+        return variable
+    quartiles = list(variable.quartiles)
+    quartiles[column] = None
+    return variable.model_copy(update={"quartiles": quartiles})
+
+
 def masked_table_one(step: Described, people: People, ledger: Ledger) -> Described:
     groups = [_who(group, people) for group in step.groups]
     sizes = [
-        group.model_copy(update={"n": ledger.count(who, group.n, 8 if group.kind == "place" else NEVER)})
+        group.model_copy(update={"n": ledger.count(who, group.n, cost=8 if group.kind == "place" else NEVER)})
         for group, who in zip(step.groups, groups, strict=True)
     ]
     variables = [_variable(variable, groups, people, ledger) for variable in step.variables]
-    for at, size in enumerate(size.n for size in sizes):
-        if isinstance(size, Masked) and size.at_most:
-            variables = [
-                one.model_copy(update={"quartiles": [*one.quartiles[:at], None, *one.quartiles[at + 1 :]]})
-                if one.quartiles
-                else one
-                for one in variables
-            ]
+    for column, group in enumerate(sizes):
+        if isinstance(group.n, Masked) and group.n.at_most:
+            variables = [_without_quartiles(variable, column) for variable in variables]
     return step.model_copy(update={"groups": sizes, "variables": variables})

@@ -4,12 +4,12 @@ import numpy as np
 
 from calibreport.core.rounding import at_or_below, round_step
 from calibreport.fitting.arms import Calibrated, FittedArm
-from calibreport.results import Parameter, Results
+from calibreport.results import Parameter, Results, SavedCalibrator
 from calibreport.results.records import THRESHOLD
 
 
 def _round_threshold(chosen: Parameter, arm: FittedArm, fold: Calibrated) -> Parameter:
-    """It is rounded down, so that the row which set it stays positive and a sensitivity that was reached stays so."""
+    """The threshold rounded down, so that the row which set it stays positive and a sensitivity stays reached."""
     scores = fold.scored.calibrate
     assert scores is not None
     assert chosen.value is not None
@@ -20,19 +20,27 @@ def _round_threshold(chosen: Parameter, arm: FittedArm, fold: Calibrated) -> Par
     return chosen.model_copy(update={"value": at_or_below(chosen.value, round_step(size / 200))})
 
 
+def _shareable(saved: SavedCalibrator, arm: FittedArm) -> SavedCalibrator:
+    final = arm.final
+    assert final
+    assert final.scored.calibrate is not None
+    state = final.calibrator.shareable(final.scored.calibrate).state()
+    return saved.model_copy(update={"state": state})
+
+
+def _fold_of(parameter: Parameter, arm: FittedArm) -> Calibrated:
+    """The fit that a parameter came from. The final one's has no repeat."""
+    fits = [fit for fit in (arm.final, *arm.folds) if fit and fit.scored.split.fold == parameter.fold]
+    return next(fit for fit in fits if parameter.repeat in (None, fit.scored.split.repeat))
+
+
 def with_round_cuts(results: Results, arms: list[FittedArm]) -> Results:
-    by_arm, calibrators, parameters = {arm.arm: arm for arm in arms}, [], []
-    for saved in results.final_calibrators:
-        final = by_arm[saved.arm].final
-        assert final
-        assert final.scored.calibrate is not None
-        state = final.calibrator.shareable(final.scored.calibrate).state()
-        calibrators.append(saved.model_copy(update={"state": state}))
+    by_arm = {arm.arm: arm for arm in arms}
+    calibrators = [_shareable(saved, by_arm[saved.arm]) for saved in results.final_calibrators]
+    parameters = []
     for parameter in results.parameters:
         if parameter.parameter == THRESHOLD and parameter.value is not None:
             arm = by_arm[parameter.arm]
-            folds = (fold for fold in (arm.final, *arm.folds) if fold and fold.scored.split.fold == parameter.fold)
-            fold = next(fold for fold in folds if parameter.repeat in (None, fold.scored.split.repeat))
-            parameter = _round_threshold(parameter, arm, fold)
+            parameter = _round_threshold(parameter, arm, _fold_of(parameter, arm))
         parameters.append(parameter)
     return results.model_copy(update={"final_calibrators": calibrators, "parameters": parameters})

@@ -18,12 +18,17 @@ from calibreport.sharing.baseline import shareable
 
 
 def _rounded_input(given: Input, values: FloatArray) -> Input:
-    """In a small sample the outer centiles are all but the extremes, and are moved inwards to a round number."""
-    spread, known = given.spread, np.sort(values[~np.isnan(values)])
+    """The input with a round range.
+
+    In a small sample the outer centiles are all but the extremes, and are moved inwards to a round number.
+    """
+    spread = given.spread
+    known = np.sort(values[~np.isnan(values)])
     if not spread or spread.two_valued or len(known) < 2 or known[0] == known[-1]:
         return given
     lowest, highest = rounded_range(known)
-    update, step = {"lowest": lowest, "highest": highest}, round_step((known[-1] - known[0]) / 25)
+    update = {"lowest": lowest, "highest": highest}
+    step = round_step((known[-1] - known[0]) / 25)
     if (spread.first_centile < known[1] or spread.first_centile == known[0]) and not is_shared(known[0], known):
         update["first_centile"] = min(above(spread.first_centile, step), spread.lower_quartile)
     if (spread.last_centile > known[-2] or spread.last_centile == known[-1]) and not is_shared(known[-1], known):
@@ -31,14 +36,15 @@ def _rounded_input(given: Input, values: FloatArray) -> Input:
     return given.model_copy(update={"spread": spread.model_copy(update=update)})
 
 
+def _rounded_term(term: Term) -> Term:
+    """The term with its reach, which is its most extreme row's value, raised to the next power of two."""
+    if term.reach in (0, 1):
+        return term
+    return term.model_copy(update={"reach": 2.0 ** (math.floor(math.log2(term.reach)) + 1)})
+
+
 def _rounded_terms(terms: list[Term]) -> list[Term]:
-    """A term's reach is its most extreme row's value. The next power of two serves as well."""
-    return [
-        term.model_copy(update={"reach": 2.0 ** (math.floor(math.log2(term.reach)) + 1)})
-        if term.reach not in (0, 1)
-        else term
-        for term in terms
-    ]
+    return [_rounded_term(term) for term in terms]
 
 
 def _rounded_equation(equation: Equation, values: Values, several_horizons: bool) -> Equation:
@@ -55,7 +61,8 @@ def _between_centiles(curve: PredictorCurve, equations: list[Equation]) -> Predi
     if curve.kind != "spline":
         return curve
     inputs = next(equation.inputs for equation in equations if equation.model == curve.model)
-    spread, grid = next(given.spread for given in inputs if given.name == curve.predictor), curve.series["value"]
+    spread = next(given.spread for given in inputs if given.name == curve.predictor)
+    grid = curve.series["value"]
     assert spread
     if (grid[0], grid[-1]) == (spread.first_centile, spread.last_centile):
         return curve

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from calibreport.core.rounding import FEWEST_ROWS, rounded_range
-from calibreport.results import Curve, Note, Results
+from calibreport.results import Curve, Estimate, Note, Results, Statistic
 from calibreport.results.alerts import Alert
 from calibreport.results.data_steps import CharacteristicsStep, Described, PlacesStep, Variable
 from calibreport.results.steps import DesignStep, SubgroupStep
@@ -16,16 +16,17 @@ _WHY = Note(code="small_group", count=FEWEST_ROWS)
 
 def _beside_a_remainder(results: Results, sizes: dict[str, int]) -> set[str]:
     """The levels that leave fewer than ten rows of the whole, whose results would follow by subtraction."""
-    found: set[str] = set()
+    beside: set[str] = set()
     for step in results.steps_of(SubgroupStep):
         keys = [f"{step.column}={level}" for level in step.levels]
         shown = [key for key in keys if sizes.get(key, 0) >= FEWEST_ROWS]
         if 0 < sizes[""] - sum(sizes[key] for key in shown) < FEWEST_ROWS:
-            found.update(shown)
-    return found
+            beside.update(shown)
+    return beside
 
 
 def _bands(curve: Curve) -> Curve:
+    """The bands of risk, with no risk, rate or limit for a band under ten rows."""
     small = [0 < (rows or 0) < FEWEST_ROWS for rows in curve.series["n"]]
     if not any(small):
         return curve
@@ -36,25 +37,28 @@ def _bands(curve: Curve) -> Curve:
 
 
 def _variable(variable: Variable, kept: list[int]) -> Variable:
-    """Quartiles are rows' own values, so they are stored only as they are printed."""
+    """A row of Table 1 in the `kept` columns. Quartiles are rows' own values, so they are stored only as printed."""
     update: dict[str, Any] = {}
     if variable.quartiles:
-        each = (variable.quartiles[at] for at in kept)
-        update["quartiles"] = [own and [round(value, variable.digits) for value in own] for own in each]
+        by_column = [variable.quartiles[column] for column in kept]
+        update["quartiles"] = [
+            [round(value, variable.digits) for value in quartiles] if quartiles else quartiles
+            for quartiles in by_column
+        ]
     if variable.known:
-        update["known"] = [variable.known[at] for at in kept]
+        update["known"] = [variable.known[column] for column in kept]
     for name in ("counts", "shares"):
         if rows := getattr(variable, name):
-            update[name] = [[row[at] for at in kept] for row in rows]
+            update[name] = [[row[column] for column in kept] for row in rows]
     return variable.model_copy(update=update)
 
 
 def _table_one(step: Described) -> Described:
-    """One small column by outcome takes the others with it, or it would follow from them and the total."""
+    """Table 1 without its columns by outcome if one is small, for that would follow from the others and the total."""
     by_outcome = all(group.n >= FEWEST_ROWS for group in step.groups if group.kind == "class")
-    kept = [at for at, group in enumerate(step.groups) if by_outcome or group.kind != "class"]
+    kept = [column for column, group in enumerate(step.groups) if by_outcome or group.kind != "class"]
     variables = [_variable(variable, kept) for variable in step.variables]
-    return step.model_copy(update={"groups": [step.groups[at] for at in kept], "variables": variables})
+    return step.model_copy(update={"groups": [step.groups[column] for column in kept], "variables": variables})
 
 
 def _steps(results: Results, small: set[str]) -> list[Any]:
@@ -75,29 +79,48 @@ def _steps(results: Results, small: set[str]) -> list[Any]:
     return steps
 
 
-def without_small_groups(results: Results) -> Results:
-    sizes = {one.subgroup: one.n for one in results.estimates if one.partition != "train"}
-    small = {key for key, size in sizes.items() if key and size < FEWEST_ROWS}
-    beside, update = _beside_a_remainder(results, sizes), dict[str, Any]()
-    for table in ("estimates", "differences", "thresholds"):
-        update[table] = []
-        for record in getattr(results, table):
-            if record.subgroup in small:
-                record = withheld(record, _WHY).model_copy(update={"events": None})
-            update[table].append(with_fewer_digits(record) if record.subgroup in beside else record)
-    curves = (_bands(curve) if curve.kind == "bands" else curve for curve in results.curves)
-    update["curves"] = [
-        with_round_means(curve) if curve.subgroup in beside and curve.kind in ("groups", "reliability") else curve
-        for curve in curves
-        if curve.subgroup not in small
-    ]
+def _record(record: Estimate, small: set[str], beside: set[str]) -> Estimate:
+    if record.subgroup in small:
+        record = withheld(record, _WHY).model_copy(update={"events": None})
+    return with_fewer_digits(record) if record.subgroup in beside else record
+
+
+def _curves(results: Results, small: set[str], beside: set[str]) -> list[Curve]:
+    curves = []
+    for curve in results.curves:
+        if curve.subgroup in small:
+            continue
+        if curve.kind == "bands":
+            curve = _bands(curve)
+        elif curve.subgroup in beside and curve.kind in ("groups", "reliability"):
+            curve = with_round_means(curve)
+        curves.append(curve)
+    return curves
+
+
+def _statistics(results: Results) -> list[Statistic]:
+    """The statistics without a small fold's values. The other folds' are then blurred, or they would give it."""
     (design,) = results.steps_of(DesignStep)
-    few = {(split.repeat, split.fold) for split in design.splits if split.assess.n < FEWEST_ROWS}
-    update["statistics"] = []
+    small_folds = {(split.repeat, split.fold) for split in design.splits if split.assess.n < FEWEST_ROWS}
+    statistics = []
     for statistic in results.statistics:
-        if statistic.kind == "fold" and few:
+        if statistic.kind == "fold" and small_folds:
             statistic = with_blurred_values(statistic)
-            if (statistic.repeat, statistic.fold) in few:
+            if (statistic.repeat, statistic.fold) in small_folds:
                 statistic = statistic.model_copy(update={"values": dict.fromkeys(statistic.values)})
-        update["statistics"].append(statistic)
-    return results.model_copy(update=update | {"steps": _steps(results, small)})
+        statistics.append(statistic)
+    return statistics
+
+
+def without_small_groups(results: Results) -> Results:
+    sizes = {record.subgroup: record.n for record in results.estimates if record.partition != "train"}
+    small = {subgroup for subgroup, size in sizes.items() if subgroup and size < FEWEST_ROWS}
+    beside = _beside_a_remainder(results, sizes)
+    update: dict[str, Any] = {
+        "curves": _curves(results, small, beside),
+        "statistics": _statistics(results),
+        "steps": _steps(results, small),
+    }
+    for table in ("estimates", "differences", "thresholds"):
+        update[table] = [_record(record, small, beside) for record in getattr(results, table)]
+    return results.model_copy(update=update)

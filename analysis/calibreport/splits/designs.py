@@ -42,8 +42,9 @@ class Design:
 
 def _develop(dataset: Dataset, rows: IntArray, assess: IntArray, repeat: int = 1, fold: int | str = 1) -> Split:
     """A split whose `rows` serve both the model, if there is one, and the calibrator."""
-    train, calibrate = (rows, NO_ROWS) if dataset.fits else (NO_ROWS, rows)
-    return Split(train, calibrate, assess, repeat, fold)
+    if dataset.fits:
+        return Split(train=rows, calibrate=NO_ROWS, assess=assess, repeat=repeat, fold=fold)
+    return Split(train=NO_ROWS, calibrate=rows, assess=assess, repeat=repeat, fold=fold)
 
 
 def _rows_labelled(dataset: Dataset, label: str) -> IntArray:
@@ -66,7 +67,8 @@ class Holdout(Design):
     test: float = 0.3
 
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:
-        return [_develop(dataset, *hold_out(dataset, self.test, derive_seed(seed, "holdout")))]
+        train, test = hold_out(dataset, self.test, derive_seed(seed, "holdout"))
+        return [_develop(dataset, train, test)]
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ class NestedCV(CrossFit):
     def _split(self, dataset: Dataset, folds: IntArray, repeat: int, fold: int) -> Split:
         if self.calibration == "cv":
             return super()._split(dataset, folds, repeat, fold)
-        assess, calibrate = folds == fold, folds == (fold + 1) % self.folds
+        assess = folds == fold
+        calibrate = folds == (fold + 1) % self.folds
         train = ~assess & ~calibrate
         return Split(np.flatnonzero(train), np.flatnonzero(calibrate), np.flatnonzero(assess), repeat, fold + 1)
 
@@ -139,21 +142,28 @@ class External(Design):
         return _develop(dataset, _rows_labelled(dataset, "train"), NO_ROWS, repeat=0, fold=FINAL)
 
     def facts(self, dataset: Dataset) -> dict[str, Any]:
-        return asdict(self) | ({"sets": list(dataset.subgroups[dataset.sets].categories)} if dataset.sets else {})
+        facts = asdict(self)
+        if dataset.sets:
+            facts["sets"] = list(dataset.subgroups[dataset.sets].categories)
+        return facts
 
 
 @dataclass(frozen=True)
 class Updating(External):
     """The model learns from the development data. Its calibrator is cross-fitted within each external set."""
 
-    shares_rows = one_model = True
+    shares_rows = True
+    one_model = True
     folds: int = 5
     update: bool = True
 
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:
-        train, tested, splits = self.final(dataset).train, _rows_labelled(dataset, "test"), list[Split]()
-        places = dataset.subgroups[dataset.sets].codes[tested] if dataset.sets else np.zeros(len(tested))
-        for rows in (tested[places == place] for place in np.unique(places)):
+        train = self.final(dataset).train
+        tested = _rows_labelled(dataset, "test")
+        set_of_row = dataset.subgroups[dataset.sets].codes[tested] if dataset.sets else np.zeros(len(tested))
+        splits: list[Split] = []
+        for code in np.unique(set_of_row):
+            rows = tested[set_of_row == code]
             folds = assign_folds(dataset, rows, self.folds, derive_seed(seed, "folds", 1), "design.folds")
             for fold in range(self.folds):
                 splits.append(Split(train, rows[folds != fold], rows[folds == fold], 1, len(splits) + 1))
@@ -176,8 +186,11 @@ class ByGroup(Design):
         centres = dataset.subgroups[self.column]
         if len(centres.categories) < 2:
             raise StudyError("design.column", f"{self.column!r} has one value only", "Name the column of centres.")
-        inside = [centres.codes == code for code in range(len(centres.categories))]
-        return [_develop(dataset, np.flatnonzero(~own), np.flatnonzero(own), 1, i + 1) for i, own in enumerate(inside)]
+        splits = []
+        for code in range(len(centres.categories)):
+            inside = centres.codes == code
+            splits.append(_develop(dataset, np.flatnonzero(~inside), np.flatnonzero(inside), fold=code + 1))
+        return splits
 
     def facts(self, dataset: Dataset) -> dict[str, Any]:
         return {"column": self.column, "centres": list(dataset.subgroups[self.column].categories)}
@@ -195,7 +208,8 @@ class Optimism(Design):
         return [_develop(dataset, dataset.rows, dataset.rows)]
 
     def resamples(self, dataset: Dataset, seed: int) -> list[Split]:
-        n_units, splits = int(dataset.units.max()) + 1, []
+        n_units = int(dataset.units.max()) + 1
+        splits = []
         for repeat in range(1, self.replicates + 1):
             drawn = np.random.default_rng(derive_seed(seed, "optimism", repeat)).integers(n_units, size=n_units)
             rows = np.repeat(dataset.rows, np.bincount(drawn, minlength=n_units)[dataset.units])
@@ -220,6 +234,8 @@ def check_split(dataset: Dataset, split: Split, calibrates: bool) -> None:
             raise StudyError("design", found, "Use fewer folds or another design, or merge rare classes.")
     if dataset.clustered and not np.array_equal(split.assess, dataset.rows):
         sides = [np.unique(dataset.units[rows]) for rows in (split.train, split.calibrate, split.assess)]
-        if torn := int((np.bincount(np.concatenate(sides)) > 1).sum()):
-            found = f"the design puts the rows of {torn} cluster{'s' * (torn > 1)} on more than one side of a split"
+        torn = int((np.bincount(np.concatenate(sides)) > 1).sum())
+        if torn:
+            clusters = "cluster" if torn == 1 else "clusters"
+            found = f"the design puts the rows of {torn} {clusters} on more than one side of a split"
             raise StudyError("cluster", found, "Give all rows of a cluster the same label in the design's column.")

@@ -19,22 +19,27 @@ def _units_of(dataset: Dataset, rows: IntArray) -> tuple[IntArray, IntArray]:
 
 
 def _check_enough(dataset: Dataset, rows: IntArray, count: int, key: str) -> None:
-    """Each class needs a unit in every fold. With several classes and no model to fit, the largest class will do."""
+    """Refuse more folds than a class has units. With several classes and no model to fit, the largest class will do."""
     outcome = dataset.outcome
     pairs = np.unique(dataset.units[rows] * len(outcome.classes) + outcome.codes[rows])
     sizes = np.bincount(pairs % len(outcome.classes), minlength=len(outcome.classes))
     limiting = int(sizes.argmax() if not dataset.fits and outcome.kind == "multiclass" else sizes.argmin())
-    if (size := int(sizes[limiting])) < count:
-        unit = ("cluster" if dataset.clustered else "row") + "s" * (size != 1)
-        among = "" if len(rows) == len(dataset) else " among the training rows"
-        # A fitted model also needs the class in a calibration fold and in its own inner folds.
-        fewest = 2 if not dataset.fits or key != "design.folds" else 4
-        hint = f"Use {size} folds or fewer." if size >= fewest else "That is too few to split; more data are needed."
-        raise StudyError(
-            key,
-            f"{count} folds but only {size} {unit} with the outcome {outcome.classes[limiting]!r}{among}",
-            "Use `probability: margin`." if key == "probability" else hint,
-        )
+    size = int(sizes[limiting])
+    if size >= count:
+        return
+    unit = "cluster" if dataset.clustered else "row"
+    units = unit if size == 1 else f"{unit}s"
+    among = "" if len(rows) == len(dataset) else " among the training rows"
+    found = f"{count} folds but only {size} {units} with the outcome {outcome.classes[limiting]!r}{among}"
+    # A fitted model also needs the class in a calibration fold and in its own inner folds.
+    fewest = 4 if dataset.fits and key == "design.folds" else 2
+    if key == "probability":
+        hint = "Use `probability: margin`."
+    elif size >= fewest:
+        hint = f"Use {size} folds or fewer."
+    else:
+        hint = "That is too few to split; more data are needed."
+    raise StudyError(key, found, hint)
 
 
 def assign_folds(dataset: Dataset, rows: IntArray, count: int, seed: int, key: str) -> IntArray:
@@ -46,12 +51,15 @@ def assign_folds(dataset: Dataset, rows: IntArray, count: int, seed: int, key: s
     codes = dataset.outcome.strata[rows]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="The least populated class")
+        # Where no unit mixes classes, the units themselves are split. Otherwise the rows are, in groups.
         if np.array_equal(strata[units], codes):
             splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
-            members, owners = [test for _, test in splitter.split(strata, strata)], units
+            members = [test for _, test in splitter.split(strata, strata)]
+            owners = units
         else:
             splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
-            members, owners = [test for _, test in splitter.split(codes, codes, units)], np.arange(len(rows))
+            members = [test for _, test in splitter.split(codes, codes, units)]
+            owners = np.arange(len(rows))
     folds = np.empty(owners.max() + 1, dtype=np.intp)
     for fold, member in enumerate(members):
         folds[member] = fold
@@ -68,7 +76,8 @@ def hold_out(dataset: Dataset, share: float, seed: int) -> tuple[IntArray, IntAr
     """Training rows, and test rows that make up `share` of the units."""
     units, strata = _units_of(dataset, dataset.rows)
     if dataset.outcome.kind == "survival":  # A lone competing event or loss must not stop the split.
-        strata = np.where(np.bincount(strata)[strata] < 2, np.bincount(strata).argmax(), strata)
+        sizes = np.bincount(strata)
+        strata = np.where(sizes[strata] < 2, sizes.argmax(), strata)
     try:
         _, test = train_test_split(np.arange(len(strata)), test_size=share, stratify=strata, random_state=seed)
     except ValueError:

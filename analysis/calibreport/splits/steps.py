@@ -21,11 +21,13 @@ def _sizes(dataset: Dataset, split: Split) -> SplitSizes:
 def describe_design(
     design: Design, dataset: Dataset, splits: Sequence[Split], calibrates: bool, parameters: int
 ) -> DesignStep:
-    """`parameters` counts those of the predictors, and is 0 for supplied predictions."""
+    """The step that describes a design. `parameters` counts the predictors', and is 0 for supplied predictions."""
     used = np.zeros(len(dataset), dtype=bool)
     for split in splits:
-        used[split.train] = used[split.assess] = True
-        used[split.calibrate] |= calibrates
+        used[split.train] = True
+        used[split.assess] = True
+        if calibrates:
+            used[split.calibrate] = True
     outcome = dataset.at(dataset.outcome.horizons[-1]).outcome
     rarest = [float(outcome.counts(split.train).min()) for split in splits]
     return DesignStep(
@@ -44,9 +46,16 @@ def describe_design(
 def describe_subgroups(dataset: Dataset, splits: Sequence[Split]) -> Iterator[SubgroupStep]:
     tested = tested_rows(splits)
     for column, values in dataset.subgroups.items():
-        own = values[tested]
-        sizes = np.bincount(own.codes + 1, minlength=len(values.categories) + 1)
-        levels = [level for level, size in zip(values.categories, sizes[1:], strict=True) if size]
-        centres, sets = dataset.centres == column, dataset.sets == column
-        lost = {level: count for level in levels if (count := dataset.outcome.lost(tested[own == level]))}
-        yield SubgroupStep(column=column, levels=levels, missing=int(sizes[0]), centres=centres, sets=sets, lost=lost)
+        of_tested = values[tested]
+        # A missing value has the code -1, and so is counted first.
+        missing, *sizes = np.bincount(of_tested.codes + 1, minlength=len(values.categories) + 1)
+        levels = [level for level, size in zip(values.categories, sizes, strict=True) if size]
+        lost = {level: dataset.outcome.lost(tested[of_tested == level]) for level in levels}
+        yield SubgroupStep(
+            column=column,
+            levels=levels,
+            missing=int(missing),
+            centres=dataset.centres == column,
+            sets=dataset.sets == column,
+            lost={level: count for level, count in lost.items() if count},
+        )
