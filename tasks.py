@@ -2,7 +2,8 @@
 
 python3 tasks.py setup    make .venv, with the package and Quarto
 python3 tasks.py report   set up if needed, then `quarto render report.qmd`
-python3 tasks.py test     set up if needed, then the linter, the type checker, the layer check and the tests
+python3 tasks.py test     set up if needed, then the linter, the type checker, the layer check and the tests;
+                          with --quick, nothing but the tests outside tests/slow
 python3 tasks.py sweep    set up if needed, then every command on all pairs of features; --help lists its options
 """
 
@@ -50,13 +51,15 @@ def report(*arguments: str) -> None:
 
 def test(*arguments: str) -> None:
     setup("dev")
-    run("ruff", "check", ".")
-    run("ruff", "format", "--check", ".")
-    run("mypy")
-    run("lint-imports")
+    if "--quick" not in arguments:
+        run("ruff", "check", ".")
+        run("ruff", "format", "--check", ".")
+        run("mypy")
+        run("lint-imports")
     run("python", "-m", "compileall", "-q", "analysis")  # Or, under PYTHONDONTWRITEBYTECODE, each command would.
-    # Ordered by their number of tests, the few slow files would come last and leave one process idle.
-    run("pytest", "--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder", *arguments)
+    options = ["--ignore=tests/slow" if argument == "--quick" else argument for argument in arguments]
+    # A file's tests share their renders, so they stay in one process. The files keep the order of tests/conftest.py.
+    run("pytest", "--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder", *options)
 
 
 def sweep(*arguments: str) -> None:

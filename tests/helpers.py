@@ -20,6 +20,12 @@ from calibreport.report.prose import Prose
 from calibreport.report.view import View
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "examples" / "README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 CASES = ROOT / "tests" / "cases"
 REFERENCE = ROOT.parent / "shared" / "reference"
 R_FOLDER = ROOT / "tests" / "fixtures" / "r"

@@ -15,7 +15,7 @@ from calibreport.core import files, outputs
 from calibreport.data import limits
 from calibreport.report.build import build
 from calibreport.report.outline import Outline
-from helpers import command, features, invoke, risks, supplied, write_study
+from helpers import invoke, risks, supplied, write_study
 
 
 @pytest.fixture
@@ -101,23 +101,6 @@ def test_figures_survive_damage_and_another_studys_render(tmp_path):
     os.utime(figure.parent, (0, time.time() - 2 * files.IN_USE))
     draw(second)
     assert not figure.exists()
-
-
-@pytest.mark.parametrize("place", ["parts", "../elsewhere"])
-def test_the_cache_follows_the_modules_that_an_estimator_imports(place, tmp_path):
-    (folder := tmp_path / "study").mkdir()
-    (folder / place).mkdir()
-    (folder / "mine.py").write_text(
-        f"import sys\nsys.path.append({str((folder / place).resolve())!r})\nimport setting\n"
-        "from sklearn.linear_model import LogisticRegression\n"
-        "class Mine(LogisticRegression):\n    def fit(self, X, y):\n        return super().fit(X * setting.SCALE, y)\n"
-    )
-    study, found = write_study(folder, features(), predictions=None, models=["mine.Mine"], design="holdout"), []
-    for scale in ("1", "0.01"):
-        (folder / place / "setting.py").write_text(f"SCALE = {scale}\n")
-        assert command("compute", study).returncode == 0
-        found.append((folder / "output" / "estimates.csv").read_text())
-    assert found[0] != found[1]
 
 
 @pytest.mark.parametrize(

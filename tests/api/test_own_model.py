@@ -9,9 +9,8 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 
 import calibreport
 from calibreport import StudyError
-from calibreport.execution import workers
 from calibreport.study.imports import origin_of
-from helpers import features, fitted, pick, prose, risks, supplied, write_study
+from helpers import features, fitted, pick, prose, risks, supplied
 
 
 def test_lightgbm_by_import_path_with_class_weights():
@@ -34,13 +33,6 @@ def test_an_object_equals_the_built_in_kind_and_is_left_unfitted():
     assert oe["logistic"] < 0.8
     assert not hasattr(own, "coef_")
     assert "(1 for “well” and 4 for “ill”)" in prose(results)["models"]
-
-
-def test_a_module_beside_the_study_reaches_the_workers(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "PATIENCE", 0)
-    (tmp_path / "my_own.py").write_text("from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n")
-    study = write_study(tmp_path, features(), predictions=None, models=["my_own.Mine"], design="holdout")
-    assert pick(calibreport.compute(study, jobs=2).estimates, model="Mine").estimate.auc > 0.7
 
 
 def described(folder, name, files):

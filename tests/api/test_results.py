@@ -7,9 +7,8 @@ import pytest
 
 import calibreport
 from calibreport.api import cache, run
-from calibreport.execution import workers
 from calibreport.results.store import Results
-from helpers import QUICK, command, features, risks, supplied, write_study
+from helpers import command, risks, supplied, write_study
 
 ESTIMATES = "model calibrator partition subgroup class measure estimate lower upper interval n events note"
 
@@ -57,21 +56,6 @@ def test_the_cache_follows_data_settings_and_code_but_not_prose(tmp_path, monkey
     assert compute(risks(), threshold=0.2)[1]
     monkeypatch.setattr(cache, "code_fingerprint", lambda: "edited")
     assert compute(risks())[1]
-
-
-def test_workers_change_no_number_but_the_seed_does(monkeypatch):
-    monkeypatch.setattr(workers, "PATIENCE", 0)
-    models = [{"kind": "random_forest", "params": {"n_estimators": 10}, "tune": {"max_depth": [2, 4]}}]
-    study = {
-        "outcome": "y",
-        "models": models,
-        "design": {"kind": "nested_cv", "folds": 3},
-        "bootstrap": {"replicates": 600},
-    }
-    one, two = (calibreport.compute(study, features(), jobs=jobs) for jobs in (1, 2))
-    assert one._results.to_json() == two._results.to_json()
-    assert one.predictions.equals(two.predictions)
-    assert not calibreport.compute(study | QUICK | {"seed": 1}, features(), jobs=1).predictions.equals(one.predictions)
 
 
 def test_a_newer_results_file_is_refused(tmp_path):

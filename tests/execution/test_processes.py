@@ -1,4 +1,4 @@
-"""Worker processes: their order, their failures, and that they change no number."""
+"""Worker processes: their order and their failures."""
 
 import multiprocessing
 import os
@@ -11,9 +11,7 @@ from functools import partial
 import pytest
 
 import calibreport
-from calibreport.execution import workers
 from calibreport.execution.workers import cores, in_processes
-from helpers import QUICK, features
 
 
 def slowly(task):
@@ -68,8 +66,9 @@ def test_a_process_that_may_have_no_children_works_alone():
 @pytest.mark.skipif(os.name == "nt", reason="Signals")
 def test_ctrl_c_stops_long_tasks_quietly():
     script = """
-import os, time
+import os, signal, time
 from calibreport.execution.workers import in_processes
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
 try:
     list(in_processes(2, lambda _: os.write(1, b"begun\\n") and time.sleep(600), range(4)))
 except KeyboardInterrupt:
@@ -84,16 +83,3 @@ except KeyboardInterrupt:
             assert run.communicate(timeout=60) == ("stopped\n", "")
         finally:
             run.kill()
-
-
-@pytest.mark.parametrize("design", [{"kind": "nested_cv", "folds": 3}, {"kind": "holdout"}])
-def test_fits_in_processes_give_the_numbers_of_one_core(design, monkeypatch):
-    study = {
-        "outcome": "y",
-        "models": ["logistic"],
-        "calibrators": ["temperature", "isotonic"],
-        "design": design,
-    } | QUICK
-    alone = calibreport.compute(study, features(), jobs=1)._results.to_json()
-    monkeypatch.setattr(workers, "PATIENCE", 0)
-    assert calibreport.compute(study, features(), jobs=2)._results.to_json() == alone

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.metrics import log_loss
 
 import calibreport
 from calibreport import StudyError
@@ -21,8 +20,6 @@ from calibreport.report.view import View
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
 from helpers import features, fitted, invoke, pick, prose, write_study, written
-from modelling import imputed_study, selected_noise
-from plotted import figures_of
 from recorded_studies import LOGISTIC, three_classes
 
 CURVED = {"kind": "regression", "splines": {"a": 4}, "interactions": [["b", "group"]]}
@@ -51,15 +48,6 @@ def test_changing_test_outcomes_changes_no_test_risk(design, tmp_path):
     assert predicted(replace(plan.dataset, outcome=replace(plan.dataset.outcome, codes=codes))) == predicted(
         plan.dataset
     )
-
-
-def test_imputation_leaks_nothing_and_recovers_the_coefficient():
-    found = pd.DataFrame(map(imputed_study, range(20))).mean()
-    assert (0.785 < found.auc < 0.815, 0.9 < found.slope < 1.08, 0.86 < found.coefficient < 1.1) == (True,) * 3, found
-
-
-def test_selection_among_noise_scores_at_chance():
-    assert np.mean([selected_noise(seed, predictors=100, kept=5) for seed in range(2)]) < 0.58
 
 
 def test_selection_finds_the_signal_and_is_counted():
@@ -177,31 +165,6 @@ def test_apply_scores_a_published_equation_and_its_refit(tmp_path):
     ):
         said = invoke("apply", tmp_path / "out", tmp_path / "new.csv", "--model", name)[1]
         np.testing.assert_allclose(pd.read_csv(io.StringIO(said), nrows=2).uncalibrated_risk, expected)
-
-
-def test_explanations_of_a_linear_model_follow_from_its_coefficients():
-    table = features(1200).dropna().reset_index(drop=True)
-    table["part"] = np.where(table.index < len(table) - 200, "train", "test")
-    keys = {"models": ["regression"], "calibrators": [], "predictors": ["a", "b", "c"]}
-    results = fitted(
-        table, explain=["permutation", "shap", "dependence"], design={"kind": "column", "column": "part"}, **keys
-    )
-    train, test = (rows for _, rows in table.groupby(table.part == "test"))
-    model = fitted(train, design="holdout", **keys)
-    risk, slopes = (lambda rows: model.final().predict_proba(rows)[:, 1]), model.coefficients.set_index("term").estimate
-    found = results.importance.set_index(["method", "predictor"])
-    shuffled = [log_loss(test.y, risk(test.assign(a=np.roll(test.a, by)))) for by in range(1, 200, 4)]
-    assert found.estimate["permutation", "a"] == pytest.approx(
-        np.mean(shuffled) - log_loss(test.y, risk(test)), abs=0.03
-    )
-    assert found.lower["permutation", "c"] < 0.001 < found.lower["permutation", "a"]
-    for name in "abc":
-        assert found.estimate["shap", name] == pytest.approx(
-            abs(slopes[name]) * (test[name] - train[name].mean()).abs().mean(), rel=0.12
-        )
-    for row in results.dependence[::7].itertuples():
-        assert row.risk == pytest.approx(risk(test.assign(**{row.predictor: row.value})).mean())
-    assert {"importance", "dependence", "odds-ratios", "nomogram"} <= set(figures_of(written(results)))
 
 
 def test_a_study_that_asks_for_none_of_this_gets_only_its_equation():

@@ -8,14 +8,12 @@ import pytest
 
 import calibreport
 from calibreport.models.regression.logistic import LogisticRegression
-from calibreport.report.figures.nomogram import Scale
 from calibreport.results.equations import Factor, Term
-from calibreport.results.index import Index
 from helpers import R_FOLDER, ROOT, pick, prose
+from regression_checks import assert_as_in_rms, by_term, final_fit, first_risks, near
 
 R = json.loads((R_FOLDER / "regression.json").read_text())
 SMOKERS = pd.read_csv(ROOT / "data" / "nhefs_mortality.csv")
-EXACT = 1e-10
 SPLINED = {
     "additive": {
         "predictors": ["age", "weight_kg", "cigarettes_per_day", "sex", "exercise"],
@@ -37,61 +35,6 @@ def developed(model, table=SMOKERS, **keys):
     """The results of a study of one model, by default a regression on the smokers. Its final fit uses every row."""
     study = {"outcome": "death", "models": [{"kind": "regression"} | model], "calibrators": [], "design": "holdout"}
     return calibreport.compute(study | {"bootstrap": {"replicates": 20}} | keys, table, jobs=1)
-
-
-def by_term(results, column="estimate"):
-    return dict(zip(results.coefficients.term, results.coefficients[column], strict=True))
-
-
-def first_risks(results, table=SMOKERS):
-    return results.final().predict_proba(table[:8])[:, 1].tolist()
-
-
-def final_fit(results):
-    return Index(results._results).steps.final_fits["regression"]
-
-
-def near(values, tolerance=EXACT):
-    return pytest.approx(values, rel=tolerance, abs=0)
-
-
-def assert_odds_ratios(results, expected, tolerance):
-    ratios = results.odds_ratios
-    assert len(ratios) == len(expected["odds_ratios"])
-    for theirs in expected["odds_ratios"]:
-        at = "; ".join(f"{key}={value}" for key, value in theirs.get("at", {}).items())
-        rows = ratios[(ratios.predictor == theirs["predictor"]) & (ratios["at"] == at)].to_dict("records")
-        (ours,) = (row for row in rows if row["to"] == pytest.approx(theirs["to"]))
-        assert ours["from"] == pytest.approx(theirs["from"])
-        limits = [theirs["odds_ratio"], theirs["lower"], theirs["upper"]]
-        assert [ours["estimate"], ours["lower"], ours["upper"]] == near(limits, tolerance)
-        # A far tail magnifies the relative error of its statistic by about half the statistic.
-        p_values = [theirs["p_value"], expected["joint_wald"][theirs["predictor"]]["p_value"]]
-        assert [ours["p_value"], ours["joint_p_value"]] == pytest.approx(p_values, rel=1000 * tolerance, abs=1e-300)
-
-
-def assert_nomogram(equation, axes, tolerance):
-    inputs = {predictor.name: predictor for predictor in equation.inputs}
-    points = {}
-    for name, axis in axes.items():
-        codes = [inputs[name].levels.index(value) if isinstance(value, str) else value for value in axis["values"]]
-        unshifted = Scale(equation).points(inputs[name], np.array(codes, dtype=float))
-        points[name] = unshifted - unshifted.min()
-    for name, axis in axes.items():
-        scaled = 100 * points[name] / max(map(max, points.values()))
-        assert list(scaled) == pytest.approx(axis["points"], rel=tolerance, abs=tolerance)
-
-
-def assert_as_in_rms(results, table, expected, tolerance=EXACT):
-    (equation,) = results._results.equations
-    assert by_term(results) == near(expected["coefficients"], tolerance)
-    assert by_term(results, "se") == near(expected["standard_errors"], tolerance)
-    knots = {predictor.name: predictor.knots for predictor in equation.inputs if predictor.knots}
-    assert knots == {name: near(positions, tolerance) for name, positions in expected["knots"].items()}
-    assert first_risks(results, table) == near(expected["first_risks"], tolerance)
-    assert final_fit(results).aic == near(2 * (len(expected["coefficients"]) - expected["log_likelihood"]), tolerance)
-    assert_odds_ratios(results, expected, tolerance)
-    assert_nomogram(equation, expected.get("nomogram", {}), tolerance)
 
 
 @pytest.mark.parametrize("name", SPLINED)
@@ -130,7 +73,7 @@ def test_penalised_coefficients_against_glmnet(kind, l1_ratio):
     expected = R[kind]["coefficients"]
     # scikit-learn's stochastic solver stops well short of the exact minimum.
     assert dict.fromkeys(expected, 0) | by_term(results) == pytest.approx(expected, rel=1e-4, abs=1e-4)
-    assert first_risks(results) == pytest.approx(R[kind]["first_risks"], abs=1e-4)
+    assert first_risks(results, SMOKERS) == pytest.approx(R[kind]["first_risks"], abs=1e-4)
     assert results.coefficients[["se", "lower", "upper"]].isna().all(axis=None)
     assert set(results.selection.query("final").predictor) == {name for name in predictors if expected[name]}
 

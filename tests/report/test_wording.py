@@ -119,7 +119,7 @@ def test_methods_tell_only_of_what_ran():
 
 def test_the_main_text_stays_short_with_many_arms():
     def length(count):
-        models = [{"kind": "logistic", "name": f"L{i}", "params": {"C": i + 1}} for i in range(count)]
+        models = [{"kind": "logistic", "name": f"L{i}", "params": {"C": i + 1}, "tune": {}} for i in range(count)]
         parts = written(fitted(features(), models=models, design="holdout")).parts
         return sum(len(text) for name, text in parts.items() if name not in ("supplement", "checklist"))
 

@@ -15,6 +15,7 @@ import docx
 import pandas as pd
 import psutil
 import pytest
+import yaml
 from PIL import Image
 from playwright.sync_api import expect
 from pypdf import PdfReader
@@ -47,7 +48,7 @@ def snapshot(folder):
 def example(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a study")
     assert invoke("init", folder)[0] == 0
-    answer = quarto(folder)
+    answer = quarto(folder, LOKY_MAX_CPU_COUNT="2")  # With workers, as on a user's machine.
     assert answer.returncode == 0, answer.stderr
     assert "WARN" not in answer.stderr
     return folder
@@ -271,9 +272,9 @@ def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example):
         while slider.get_attribute("aria-valuetext") != "20%" and slider.input_value() != "0":
             slider.press("ArrowLeft")
         cells = explorer.locator("td").all_text_contents()
-    (example / "lower.yml").write_text(
-        (example / "study.yml").read_text("utf-8").replace("old: 0.5", "old: 0.2"), "utf-8"
-    )
+    keys = yaml.safe_load((example / "study.yml").read_text("utf-8"))
+    keys |= {"threshold": 0.2, "models": ["svm_rbf"], "calibrators": ["isotonic"], "subgroups": []}
+    (example / "lower.yml").write_text(yaml.safe_dump(keys), "utf-8")
     run = calibreport.compute(example / "lower.yml", cache=example / ".calibreport")
     rows = run.predictions.query("model == 'svm_rbf' and calibrator == 'isotonic' and partition == 'test'")
     counts = [((rows.outcome == y) & ((rows.risk >= 0.2) == called)).sum() for y in (1, 0) for called in (True, False)]

@@ -19,7 +19,7 @@ from calibreport.models.imputation import Imputation
 from calibreport.models.selectors.forward import Forward
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
-from helpers import QUICK, TIMED, command, features, risks, times, write_study
+from helpers import QUICK, TIMED, features, invoke, risks, times, write_study
 
 STUDY = {"outcome": "y", "models": [{"kind": "logistic", "tune": {"C": [0.1, 1]}}], "calibrators": "platt", **QUICK}
 
@@ -90,9 +90,11 @@ def free_address():
         return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
 
 
-@pytest.fixture
-def dask(tmp_path):
-    address, quiet = free_address(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path}
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A scheduler's address and its two workers. The last test that uses them kills one."""
+    folder = tmp_path_factory.mktemp("dask")
+    address, quiet = free_address(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": folder}
     start, local = [sys.executable, "-m", "dask"], ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = [*start, "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *local]
     processes = [subprocess.Popen([*start, "scheduler", "--host", address, *local], **quiet)]
@@ -137,9 +139,9 @@ def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(dask, mo
     assert workers[0].poll() is not None
 
 
-def test_an_unreachable_scheduler(tmp_path):
+def test_an_unreachable_scheduler(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
     address = free_address()
-    answer = command("compute", write_study(tmp_path, risks()), "--scheduler", address)
-    assert answer.returncode == 2
-    assert f"cannot reach a Dask scheduler at {address}" in answer.stderr
-    assert "Traceback" not in answer.stderr
+    status, said = invoke("compute", write_study(tmp_path, risks()), "--scheduler", address)
+    assert status == 2
+    assert f"cannot reach a Dask scheduler at {address}" in said

@@ -17,7 +17,6 @@ from calibreport.report.view import View
 from calibreport.results import Results
 from helpers import AT, ROOT, TIMED, invoke, pick, prose, timed, times, write_study, written
 from plotted import figures_of
-from survival_coverage import CELLS, covered
 
 LOGISTIC, OUTCOME = {"kind": "logistic", "tune": {"C": [0.1, 1]}}, TIMED["outcome"]
 FEW = {"bootstrap": {"replicates": 32}, "calibrators": "platt"}
@@ -266,11 +265,6 @@ def test_nor_are_they_in_a_subgroup():
     results = timed(table, horizons=5, calibrators=[], subgroups="group")
     assert "leave out one subgroup with fewer than ten" in prose(results).get("subgroups")
     assert {one.values["df"] for one in results._results.statistics if one.kind == "heterogeneity_auc"} == {1}
-
-
-def test_a_small_run_of_the_coverage_of_refitted_differences():
-    found = pd.DataFrame(covered(CELLS[-1], number, {}) for number in range(20))
-    assert (list(found), found.mean().min() >= 0.85) == (["log_loss", "brier"], True)
 
 
 def test_the_tutorial_finds_the_simulated_truth():

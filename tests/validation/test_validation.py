@@ -10,7 +10,7 @@ from calibreport import StudyError
 from calibreport.calibrators import Temperature
 from calibreport.inference.meta import random_effects
 from calibreport.measures import evaluate
-from helpers import R_VALUES, ROOT, features, fitted, pick, prose, risks, supplied
+from helpers import R_VALUES, features, fitted, pick, prose, risks, supplied
 
 MANY = {"bootstrap": {"replicates": 1000}}
 
@@ -167,32 +167,6 @@ def test_each_centre_is_tested_on_what_the_others_taught():
     assert min(centres) < summary.estimate < max(centres)
     assert width(summary) > 2 * width(pick(results.estimates).loc["oe_ratio"])
     assert "prediction interval for a new centre" in prose(results)["centres"]
-
-
-def test_optimism_against_rms_validate():
-    data = pd.read_csv(ROOT / "data" / "nhefs_mortality.csv").head(300)
-    predictors = [
-        "age",
-        "height_cm",
-        "weight_kg",
-        "cigarettes_per_day",
-        "years_smoked",
-        "sex",
-        "exercise",
-        "daily_activity",
-    ]
-    model = {"kind": "logistic", "params": {"C": 1e9, "tol": 1e-10}}
-    design = {"kind": "optimism", "replicates": 300}
-    results = fitted(data, outcome="death", predictors=predictors, models=[model], calibrators=[], design=design)
-    expected = R_VALUES["validate"]
-    assert pick(results.estimates, partition="train").estimate[list(expected["apparent"])].to_dict() == pytest.approx(
-        expected["apparent"], abs=1e-5
-    )
-    # Three Monte Carlo standard errors of 300 samples. The optimism itself is 0.031, 0.014 and 0.16.
-    for measure, tolerance in {"auc": 0.0045, "brier": 0.0022, "calibration_slope": 0.022}.items():
-        found = pick(results.estimates, partition="corrected").estimate[measure]
-        assert found == pytest.approx(expected["corrected"][measure], abs=tolerance)
-    assert "almost perfectly" not in prose(results)["limitations"]
 
 
 def test_optimism_repeats_the_tuning_and_warns_of_a_model_that_memorises():

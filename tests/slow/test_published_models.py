@@ -14,7 +14,7 @@ from calibreport.core.rubin import Pooling
 from calibreport.inference import sample_size
 from calibreport.inference.intervals import abcloc
 from helpers import REFERENCE, ROOT, needs_reference, pick, prose
-from test_regression import assert_as_in_rms, by_term
+from regression_checks import assert_as_in_rms, by_term
 
 pytestmark = needs_reference
 R = json.loads((REFERENCE / "expected_modelling.json").read_text()) if REFERENCE.is_dir() else {}

@@ -1,0 +1,95 @@
+"""The study files of the examples and the docs run, and their reports say what they were meant to show."""
+
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from sklearn.metrics import log_loss
+
+import calibreport
+from helpers import PAGES, ROOT, prose
+
+FILES = [ROOT / "study.yml", *sorted((ROOT / "examples").glob("*.yml"))]
+BLOCKS = {
+    f"{page.stem}-{number}": block
+    for page in PAGES
+    for number, block in enumerate(re.findall(r"(?s)```yaml\n(.*?)```", page.read_text(encoding="utf-8")), 1)
+    if not block.startswith("bibliography:")  # The manuscript's front matter.
+}
+SHOWS = {
+    "study": ["(RBF) kernel and a logistic regression", "temperature scaling, Platt scaling and isotonic regression"],
+    "study-holdout": ["linear support vector machine", "We set aside a random 30%"],
+    "study-development": ["To develop and internally validate", "multiply imputed", "The final model kept age"],
+    "comparison": ["To compare a gradient boosting model with a regression model"],
+    "survival": ["Cox model for predicting relapse within 2 years and 5 years", "censoring and competing events"],
+    "validation": ["830 women", "they were too high on average"],
+    "comparisons-1": ["whether adding cholesterol to the Clinical model improves", "applied the Rule"],
+    "modelling-1": ["for age with four knots", "the interaction of age with sex"],
+    "privacy-1": ["we give counts from 1 to 10 as “<11”"],
+    "samples-1": ["407 participants in the Boston data", "407 participants in the Lyon data"],
+    "submission-1": ["First Author", "One Institute", "calibration; prediction model"],
+    "tutorial-features-1": ["Platt scaling improved the log loss of the LightGBM model"],
+    "tutorial-predictions-1": ["830 participants", "Our score", "Platt scaling improved the log loss"],
+    "tutorial-predictions-2": ["150 images", "temperature scaling, vector scaling and Dirichlet calibration"],
+    "tutorial-survival-1": ["Cox model for predicting relapse within 2 years and 5 years", "competing events"],
+}
+"""For each study, words of its report that follow from its keys. A new example or block needs its own."""
+SMOKERS = pd.read_csv(ROOT / "data" / "nhefs_mortality.csv", keep_default_na=False)
+AROUND_A_FRAGMENT = {
+    "data": "data/nhefs_mortality.csv",
+    "outcome": "death",
+    "predictors": ["age", "sex"],
+    "models": ["regression"],
+    "calibrators": ["platt"],
+}
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """The examples, with fewer smokers; and the files that the docs suppose a reader to have."""
+    folder, generator = tmp_path_factory.mktemp("clone"), np.random.default_rng(0)
+    shutil.copytree(ROOT / "examples", folder / "examples", ignore=shutil.ignore_patterns("output", ".*"))
+    for name in ("data", "study"):
+        (folder / name).mkdir()
+    for at, name in enumerate(["data/nhefs_mortality.csv", "boston.csv", "lyon.csv"]):
+        SMOKERS[at::4].to_csv(folder / name, index=False)
+    labels = generator.integers(3, size=150)
+    np.savez(folder / "net.npz", labels=labels, logits=generator.normal(size=(150, 3)) + np.eye(3)[labels])
+    return folder
+
+
+def assert_runs_as_described(name, keys, folder):
+    """The report says what the study was meant to show, and its abstract quotes a number that the predictions give."""
+    (folder / "study.yml").write_text(yaml.safe_dump(keys | {"bootstrap": {"replicates": 32}}), encoding="utf-8")
+    results = calibreport.compute(folder / "study.yml", jobs=1)
+    parts = prose(results)
+    report = " ".join(" ".join(parts.values()).split())
+    assert [words for words in SHOWS[name] if words not in report] == []
+    assert parts["abstract"].partition("**Conclusions.**")[2].strip()
+    if "horizons" not in keys:  # Censored rows have no loss of their own.
+        assert any(f"{loss:.3f}" in parts["abstract"] for loss in log_losses(results.predictions))
+
+
+def log_losses(predictions):
+    """The log loss of each arm in its test rows, or in each external set's."""
+    tested = predictions.query("partition == 'test'")
+    arms = tested.groupby([column for column in ("model", "calibrator", "set") if column in tested], dropna=False)
+    return [log_loss(rows.outcome, rows.risk if "risk" in rows else rows.filter(like="p_")) for _, rows in arms]
+
+
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+def test_an_example_runs_as_described(file, clone):
+    keys = yaml.safe_load(file.read_text(encoding="utf-8"))
+    if "missing" in keys:  # Each fit imputes and selects again, so there are fewer of them here.
+        keys |= {"missing": keys["missing"] | {"imputations": 2}, "design": {"kind": "nested_cv", "folds": 3}}
+    assert_runs_as_described(file.stem, keys, clone / file.parent.relative_to(ROOT))
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_a_study_in_the_docs_runs_as_described(name, clone):
+    keys = yaml.safe_load(BLOCKS[name])
+    folder = clone / "study" if keys.get("data", "").startswith("../") else clone
+    assert_runs_as_described(name, keys if "data" in keys else AROUND_A_FRAGMENT | keys, folder)

@@ -1,0 +1,29 @@
+"""Every kind of study is computed and written up. After a meant change, run `python tests/snapshots.py --results`."""
+
+import re
+
+import numpy as np
+import pytest
+
+import calibreport
+from helpers import prose
+from recorded_studies import STUDIES, write_files
+from rendered import flaws
+from snapshots import NAMES, stored
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_study_is_written_up_and_keeps_its_recorded_numbers(name, tmp_path):
+    results = calibreport.compute(write_files(name, tmp_path), jobs=1)._results
+    text = "\n".join(prose(results).values())
+    assert [flaw for flaw in flaws(text) if flaw[0].isalpha()] == []
+    assert re.findall(r"\w\)? [,;.] .{9}|\)\.[A-Z].{9}", text) == []
+    labels = re.findall(r"\{#((?:fig|tbl)-[a-z]+)\}", text)
+    assert [label for label in labels if f"@{label}" not in text[: text.index(f"#{label}}}")]] == []
+    if name in NAMES:
+        for table in ("estimates", "differences"):
+            now, then = (
+                [(e.estimate, e.lower, e.upper) for e in getattr(one, table)] for one in (results, stored(name))
+            )
+            # Solvers of other library versions stop at slightly other points.
+            np.testing.assert_allclose(np.array(now, float), np.array(then, float), rtol=1e-4, atol=1e-4)
