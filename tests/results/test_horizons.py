@@ -35,9 +35,9 @@ def test_a_change_at_each_horizon_loses_and_reorders_nothing(results):
 def test_more_horizons_take_no_more_cox_fits():
     counts = []
     for horizons in ([5], [1, 2, 3, 4, 5]):
-        with mock.patch.object(Cox, "maximum", autospec=True, side_effect=Cox.maximum) as maximum:
+        with mock.patch("calibreport.models.regression.cox.Cox", wraps=Cox) as cox:
             timed(times(), horizons=horizons, **KEYS | {"models": ["cox"]})
-        counts.append(maximum.call_count)
+        counts.append(cox.at_zero.call_count)
     assert counts == [2, 2]  # The evaluated model, and the final one.
 
 
