@@ -41,6 +41,11 @@ def test_more_horizons_take_no_more_cox_fits():
     assert counts == [2, 2]  # The evaluated model, and the final one.
 
 
+def test_only_the_primary_horizon_has_a_slider():
+    results = timed(times(), horizons=[1, 2, 5], **KEYS, report={"primary_horizon": 2})._results
+    assert {curve.horizon for curve in results.curves if curve.kind in ("slider", "decision_band")} == {2}
+
+
 def test_an_alert_has_the_fields_of_its_sentence():
     assert "only 12 of" in str(Alert(code="few_events", rows=12))
     for fields in ({}, {"rows": 12, "model": "M"}):

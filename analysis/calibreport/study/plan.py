@@ -163,7 +163,7 @@ def _validation(study: Study, task: Task, design: Design) -> Validation:
     bootstrap = Bootstrap(**study.bootstrap.model_dump(), seed=study.seed)
     if isinstance(design, Optimism):
         return OptimismCorrection(task, design, bootstrap)
-    return HeldOut(task, design, bootstrap)
+    return HeldOut(task, design, bootstrap, primary_horizon=study.primary_horizon)
 
 
 def _intake(study: Study, table: Table, dataset: Dataset, final: Split, steps: Sequence[Step]) -> Intake:

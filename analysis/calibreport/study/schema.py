@@ -242,6 +242,10 @@ class Study(Section):
         return [] if self.predictions else timed if self.outcome.time else self.models
 
     @property
+    def primary_horizon(self) -> float | None:
+        return self.report.primary_horizon or max(self.horizons, default=None)
+
+    @property
     def fits(self) -> bool:
         return any(not entry.published or entry.refit for entry in self.listed)
 
@@ -283,6 +287,7 @@ class Study(Section):
         prose: dict[str, Any] = dict.fromkeys(_PROSE, True)
         settings = self.model_dump(exclude=prose | {"outcome": {"label"}})
         settings |= {"bins": self.bins.model_dump(exclude_unset=True), "names": self.names}
+        settings |= {"primary_horizon": self.primary_horizon}
         return settings | {"thresholds": self.listed_thresholds, "small_cells": self.report.small_cells}
 
     @property

@@ -61,6 +61,8 @@ class HeldOut:
     bootstrap: Bootstrap
     plots: bool = True
     """Without them, only what has an interval is computed, which is all that a simulation needs."""
+    primary_horizon: Horizon = None
+    """The report draws the slider and the decision curve's band at this horizon alone, so no other has them."""
 
     def run(
         self, developer: Developer, splits: Sequence[Split], arms: Arms, workers: Workers
@@ -174,7 +176,8 @@ class _Assessor:
         if arm.rank_only:
             return
         task.add_if_calibrated(found, keys, shown, pooled.rows, self.replicator.level, self.asked.bootstrap.seed)
-        if (cuts := task.cuts(target)) is not None:
+        is_primary = dataset.outcome.horizon == self.asked.primary_horizon
+        if is_primary and (cuts := task.cuts(target)) is not None:
             add_decision_band(found, keys, shown, cuts, self.replicator)
             add_slider(found, keys, target, task.threshold, self.replicator)
         if task.thresholds:
