@@ -34,6 +34,11 @@ def test_every_problem_is_listed_with_its_key():
     assert problems["weights"] == "'knn' takes no weights"
 
 
+def test_every_mistyped_key_and_value_is_listed_once():
+    study = {"outcom": "y", "models": ["logistc", {"kind": "knn", "tun": {}}], "threshold": 7, "seed": "one"}
+    assert list(problems_of(study, features())) == ["models[2].tun", "outcom", "models[1].kind", "threshold", "seed"]
+
+
 def test_problems_with_the_keys_are_listed_beside_one_with_the_data():
     study = {"outcome": "died", "models": ["logistic"], "design": "optimism", "explain": "permutation"}
     assert list(problems_of(study, features())) == ["explain", "outcome"]

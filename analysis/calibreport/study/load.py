@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from calibreport.core.errors import StudyError, blaming, suggest
 from calibreport.data.companions import companions_of
 from calibreport.results import Manuscript
 from calibreport.study.imports import origin_of, own_modules
+from calibreport.study.problems import Problems
 from calibreport.study.schema import Data, Study
 from calibreport.study.yaml_file import read_yaml
 
@@ -131,10 +133,28 @@ def _follow(location: tuple[int | str, ...]) -> tuple[str, list[str]]:
     return key.lstrip("."), allowed
 
 
-def _explain(failure: ValidationError) -> StudyError:
+def _causes(failure: ValidationError) -> list[ErrorDetails]:
+    """One error for each unknown key, and otherwise one for each of the study's keys or entries."""
     errors = failure.errors()
-    # A misspelt key also shows as a missing one; the misspelling is the cause.
-    error = next((error for error in errors if error["type"] == "extra_forbidden"), errors[0])
+    unknown = [error for error in errors if error["type"] == "extra_forbidden"]
+    # A misspelt key also shows as a missing one, and a value fails once for each type that it might have had.
+    by_entry = {_entry(error): error for error in unknown}
+    misspelt_in = {error["loc"][:-1] for error in unknown}
+    others = []
+    for error in errors:
+        if _entry(error) not in by_entry and not (error["type"] == "missing" and error["loc"][:-1] in misspelt_in):
+            by_entry[_entry(error)] = error
+            others.append(error)
+    return [*unknown, *others]
+
+
+def _entry(error: ErrorDetails) -> tuple[int | str, ...]:
+    """The top-level key that an error lies under, with the position if that key holds a list."""
+    location = error["loc"]
+    return location[:2] if len(location) > 1 and isinstance(location[1], int) else location[:1]
+
+
+def _explain(error: ErrorDetails) -> StudyError:
     key, allowed = _follow(error["loc"])
     value = error["input"]
     if key.startswith("threshold") and not key.startswith("thresholds"):
@@ -170,9 +190,11 @@ def load_study(study: StudyLike) -> Located:
         keys = study if file is None else read_yaml(file)
         if not isinstance(keys, Mapping):
             raise StudyError("", "this is not a study file", "It needs at least the keys `data` and `outcome`.")
+        problems = Problems()
         try:
             checked = Study.model_validate(_plain(keys))
         except ValidationError as failure:
-            raise _explain(failure) from None
+            problems.add(map(_explain, _causes(failure)))
+        problems.stop_if_any()
         checked.check()
     return Located(checked, file)
