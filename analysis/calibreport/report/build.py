@@ -18,6 +18,7 @@ from calibreport.execution.workers import cores, in_processes
 from calibreport.report.adopted.part import adopted_in
 from calibreport.report.figures import FigureRequest
 from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
+from calibreport.report.grammar import noun
 from calibreport.report.inline import quoted_results
 from calibreport.report.markdown import escape
 from calibreport.report.numbers import words
@@ -39,7 +40,7 @@ _FEW_FIGURES = 3
 
 
 def _export(view: View, for_print: bool, task: tuple[Path, FigureRequest]) -> None:
-    """Only the process that draws imports Matplotlib."""
+    """Draws one figure into its folder. Only the process that does so imports Matplotlib."""
     from calibreport.report.figures.catalogue import export
 
     folder, request = task
@@ -50,17 +51,20 @@ def _draw(
     view: View, requests: dict[str, FigureRequest], cache: Path, jobs: int | None, for_print: bool
 ) -> dict[str, Path]:
     """Each figure's folder. A figure is drawn again only if the results, its labels, the fonts or our code changed."""
-    prose = {"manuscript": {"title", "authors", "keywords", "about", "omit", "displays", "main", "submission", "blind"}}
+    undrawn = {
+        "manuscript": {"title", "authors", "keywords", "about", "omit", "displays", "main", "submission", "blind"}
+    }
     characters = unusual_characters(users_text(view.index.results))
     fonts = covering_fonts(characters)[0] if characters else []
     basis = fingerprint(
-        view.index.all_horizons.model_dump_json(exclude=prose), PACKAGE / "report", version("matplotlib"), *fonts
+        view.index.all_horizons.model_dump_json(exclude=undrawn), PACKAGE / "report", version("matplotlib"), *fonts
     )
     folders = {name: cache / fingerprint(basis, repr(request))[:24] for name, request in requests.items()}
     if not for_print:
         folders = {name: whole if is_intact(whole) else whole.with_suffix(".screen") for name, whole in folders.items()}
-    if missing := {folders[name]: request for name, request in requests.items() if not is_intact(folders[name])}:
-        print(f"Drawing {len(missing)} figure{'s' * (len(missing) > 1)}", file=sys.stderr)
+    missing = {folders[name]: request for name, request in requests.items() if not is_intact(folders[name])}
+    if missing:
+        print(f"Drawing {len(missing)} {noun(len(missing), 'figure')}", file=sys.stderr)
         workers = cores(jobs) if len(missing) > _FEW_FIGURES else 1
         # The supplement's figures are the slowest. Begun last, they would leave the other cores waiting.
         list(in_processes(workers, partial(_export, view, for_print), list(missing.items())[::-1]))
@@ -82,14 +86,20 @@ def _default_title(view: View) -> str:
     return f"{aim.capitalize()} of {subject}{purpose}"
 
 
+def _title(view: View) -> str:
+    return view.manuscript.title or _default_title(view)
+
+
 def _metadata(prose: Prose, outline: Outline) -> dict[str, object]:
+    """Quarto's settings, the title, and the results that the manuscript quotes."""
     view = prose.view
-    quoted = quoted_results(view, outline.quoted, prose.numbers(outline.quoted))
-    title = view.manuscript.title or _default_title(view)
-    settings = yaml.safe_load((BUNDLE / "templates" / "quarto" / "settings.yml").read_text(encoding="utf-8"))
-    return {**settings, **quoted, "title": str(escape(title))} | (
-        {"calibreport-submission": True} if view.manuscript.submission else {}
-    )
+    settings = (BUNDLE / "templates" / "quarto" / "settings.yml").read_text(encoding="utf-8")
+    metadata: dict[str, object] = yaml.safe_load(settings)
+    metadata |= quoted_results(view, outline.quoted, prose.numbers(outline.quoted))
+    metadata["title"] = str(escape(_title(view)))
+    if view.manuscript.submission:
+        metadata["calibreport-submission"] = True
+    return metadata
 
 
 def _write(file: Path, text: str) -> None:
@@ -98,28 +108,32 @@ def _write(file: Path, text: str) -> None:
 
 
 def _write_tables(prose: Prose, folder: Path) -> Iterator[str]:
-    """Yields the names of those that are exported."""
-    for one in [*prose.placement.placed.values(), *prose.placement.moved]:
-        if isinstance(one.content, Table):
-            for language, text in markup(one.content, prose.folders).items():
-                _write(folder / f"{one.name}.{language}", text)
-            write_csv(one.content.frame(), folder / f"{one.name}.csv")
-            _write(folder / f"{one.name}.tex", latex(one.content, one.label, one.caption, one.notes, prose.folders))
-            yield from (f"tables/{one.name}.{extension}" for extension in ("csv", "tex"))
+    """Writes each table in every format, and yields the names of the files that are exported."""
+    for display in [*prose.placement.placed.values(), *prose.placement.moved]:
+        if isinstance(display.content, Table):
+            for language, text in markup(display.content, prose.folders).items():
+                _write(folder / f"{display.name}.{language}", text)
+            write_csv(display.content.frame(), folder / f"{display.name}.csv")
+            _write(
+                folder / f"{display.name}.tex",
+                latex(display.content, display.label, display.caption, display.notes, prose.folders),
+            )
+            yield from (f"tables/{display.name}.{extension}" for extension in ("csv", "tex"))
     _write(folder / "explorer.html", prose.slider or "")
 
 
 def _prepare_submission(prose: Prose, folder: Path) -> Iterator[str]:
-    """Yields what the user should be told."""
+    """Writes what a submission is later cut with, and yields what the user should be told."""
     asked = prose.view.manuscript
     names = telling_names(asked) if asked.blind else Names([], [])
     absent = [part for part in ("supplement", "checklist") if not prose.parts.get(part)]
     settings = {"blind": asked.blind, "names": asdict(names), "absent": absent, "stale": prose.stale}
     _write(folder / "submission.json", json.dumps(settings))
     _write(folder / "title-page.md", prose.fill("submission/title-page"))
-    for name, table in prose.tables.items() if asked.blind else ():
-        for language, text in markup(masked_table(table, names), prose.folders).items():
-            _write(folder / "masked" / f"{name}.{language}", text)
+    if asked.blind:
+        for name, table in prose.tables.items():
+            for language, text in markup(masked_table(table, names), prose.folders).items():
+                _write(folder / "masked" / f"{name}.{language}", text)
     drawn = prose.view.index.results.model_dump_json(
         include={"models": True, "steps": True, "manuscript": {"labels", "levels"}}
     )
@@ -149,20 +163,23 @@ def build(
     Templates in `home` override the packaged ones of the same name. Unless it is `for_print`, the figures serve HTML
     alone, and none is exported.
     """
-    view, folders, adopted = View(results), [home / "templates", BUNDLE / "templates"], adopted_in(home)
-    taken_over = Outline.of("\n".join(one.text for one in adopted.values()))
+    view = View(results)
+    folders = [home / "templates", BUNDLE / "templates"]
+    adopted = adopted_in(home)
+    taken_over = Outline.of("\n".join(part.text for part in adopted.values()))
     own_displays = len({*outline.displays, *taken_over.displays})
     prose = Prose(view, folders, f"{BUILD}/figures", dict(outline.headings), set(), adopted, own_displays)
     prose.write(outline.parts)
-    lacking = missing_font_warning([*outline.characters, *taken_over.characters, *users_text(results)])
-    built = Built({}, [*prose.stale, *prose.placement.notices, *filter(None, [lacking])])
+    built = Built({}, [*prose.stale, *prose.placement.notices])
+    if warning := missing_font_warning([*outline.characters, *taken_over.characters, *users_text(results)]):
+        built.notices.append(warning)
     figures = _draw(view, prose.figures, cache / "figures", jobs, for_print)
     shutil.rmtree(project / DOCUMENT, ignore_errors=True)
     with mirrored(project / BUILD) as folder:
         (folder / "figures").mkdir()
         for name in files_under(BUNDLE / "templates" / "quarto"):
-            source = next(path for templates in folders if (path := templates / "quarto" / name).is_file())
-            shutil.copyfile(source, folder / name)
+            candidates = (templates / "quarto" / name for templates in folders)
+            shutil.copyfile(next(path for path in candidates if path.is_file()), folder / name)
         for name, text in prose.parts.items():
             _write(folder / "parts" / f"{name}.md", f"{text}\n")
         for name, drawn in figures.items():
@@ -171,8 +188,9 @@ def build(
                 shutil.copyfile(drawn / "figure.png", folder / "figures" / f"{name}.png")
                 built.exports.update({f"figures/{name}.{end}": drawn / f"figure.{end}" for end in ("pdf", "tiff")})
         built.exports.update({name: project / BUILD / name for name in _write_tables(prose, folder / "tables")})
-        built.notices.extend(_prepare_submission(prose, folder) if view.manuscript.submission else [])
-        if page := calculator(view, view.manuscript.title or _default_title(view), folders):
+        if view.manuscript.submission:
+            built.notices.extend(_prepare_submission(prose, folder))
+        if page := calculator(view, _title(view), folders):
             _write(folder / "calculator.html", page)
             built.exports["calculator.html"] = project / BUILD / "calculator.html"
         layout = {"aliases": prose.placement.aliases, "adopted": dict.fromkeys(prose.adopted, True)}

@@ -10,6 +10,7 @@ from calibreport.report.markdown import as_read
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 
+# The order in which displays deserve the main text: those of the aim, and then the rest.
 _FIRST = ("tbl-performance", "fig-calibration", "tbl-characteristics")
 _BY_AIM = {
     "recalibration": (*_FIRST, "fig-centres", "fig-roc", "fig-flow", "tbl-calibrators", "tbl-models"),
@@ -36,8 +37,6 @@ _THEN = (
     "fig-subgroups",
     "tbl-centres",
     "tbl-calibrators",
-)
-_THEN_REST = (
     "tbl-odds-ratios",
     "fig-importance",
     "fig-splines",
@@ -47,7 +46,7 @@ _THEN_REST = (
     "tbl-parameters",
 )
 _JOINED = ("fig-roc", "fig-decision")
-"""Under a budget, these become the panels of the first."""
+"""The figures that under a budget become two panels of the first."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Display:
 
     label: str
     name: str
-    """Of its files."""
+    """The name of its files."""
     content: Table | FigureRequest
     caption: str
     notes: str = ""
@@ -78,11 +77,12 @@ class Placement:
     placed: dict[str, Display] = field(default_factory=dict)
     moved: list[Display] = field(default_factory=list)
     aliases: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """For a label that no longer stands in the report, the one that does, and the panel's letter."""
+    """What stands for each label that was moved or joined: another label, and any panel's letter."""
     notices: list[str] = field(default_factory=list)
 
-    def _join(self) -> None:
-        first, second = self.placed[_JOINED[0]], self.placed.pop(_JOINED[1])
+    def join_curves(self) -> None:
+        first = self.placed[_JOINED[0]]
+        second = self.placed.pop(_JOINED[1])
         assert isinstance(first.content, FigureRequest)
         self.placed[first.label] = replace(
             first,
@@ -92,15 +92,19 @@ class Placement:
         )
         self.aliases |= {label: (first.label, letter) for label, letter in zip(_JOINED, "AB", strict=True)}
 
-    def _move(self, label: str) -> None:
-        self.moved.append(replace(self.placed.pop(label), label=f"s{label[:3]}-main{label[3:]}"))
-        self.aliases[label] = self.moved[-1].label, ""
-        self.aliases |= {old: (self.moved[-1].label, at) for old, (new, at) in self.aliases.items() if new == label}
+    def move(self, label: str) -> None:
+        """Moves a display to the supplement, where "fig-roc" becomes "sfig-main-roc"."""
+        kind, _, name = label.partition("-")
+        moved = f"s{kind}-main-{name}"
+        self.moved.append(replace(self.placed.pop(label), label=moved))
+        self.aliases[label] = moved, ""
+        self.aliases |= {old: (moved, panel) for old, (new, panel) in self.aliases.items() if new == label}
 
 
 def _rank(view: View, label: str) -> int:
-    order = [*_BY_AIM[view.question.aim], *_THEN, *_THEN_REST]
-    return order.index(stem) if (stem := re.sub(r"-\d+$", "", label)) in order else len(order)
+    order = [*_BY_AIM[view.question.aim], *_THEN]
+    stem = re.sub(r"-\d+$", "", label)
+    return order.index(stem) if stem in order else len(order)
 
 
 def _displacement_notice(placement: Placement, kept: list[str], displaced: list[str], own: int) -> str:
@@ -125,8 +129,9 @@ def _displacement_notice(placement: Placement, kept: list[str], displaced: list[
 
 
 def place(view: View, displays: Iterable[Display], own: int, has_supplement: bool) -> Placement:
-    """`own` is the number of the author's displays, which count against the budget."""
-    asked, placement = view.manuscript, Placement({one.label: one for one in displays})
+    """Keeps the main text within its budget. `own` is the number of the author's displays, which count against it."""
+    asked = view.manuscript
+    placement = Placement({display.label: display for display in displays})
     main = [label for label in placement.placed if label.startswith(("fig-", "tbl-"))]
     if asked.displays is None and asked.main is None:
         return placement
@@ -134,18 +139,20 @@ def place(view: View, displays: Iterable[Display], own: int, has_supplement: boo
     if unknown := [label for label in chosen if label not in main]:
         raise StudyError("report.main", f"the report has no {unknown[0]!r}", suggest(unknown[0], main))
     if len(view.sets) < 2 and set(_JOINED) <= set(main if asked.main is None else chosen):
-        placement._join()
+        placement.join_curves()
         main, chosen = ([label for label in labels if label != _JOINED[1]] for labels in (main, chosen))
     if asked.main is None:
         deserving = sorted(main, key=lambda label: _rank(view, label))[: asked.displays]
         chosen = deserving[: max((asked.displays or 0) - own, 0)]
         if has_supplement and chosen != deserving:
             placement.notices.append(_displacement_notice(placement, chosen, deserving[len(chosen) :], own))
-    if asked.displays is not None and (count := len(set(chosen)) + own) > asked.displays:
+    count = len(set(chosen)) + own
+    if asked.displays is not None and count > asked.displays:
         placement.notices.append(f"Your own choice makes {count} tables and figures, more than `report.displays`.")
     leaving = [label for label in main if label not in chosen]
-    if leaving and not has_supplement:
+    if has_supplement:
+        for label in leaving:
+            placement.move(label)
+    elif leaving:
         placement.notices.append("The supplement is left out, so every table and figure stays in the main text.")
-    for label in leaving if has_supplement else []:
-        placement._move(label)
     return placement

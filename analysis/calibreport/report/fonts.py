@@ -15,9 +15,11 @@ _COMMON = 0x530
 
 
 def unusual_characters(texts: Iterable[str]) -> frozenset[str]:
-    """Those that need a system font. Punctuation, raised letters and common signs do not."""
+    """The characters that need a system font. Punctuation, raised letters and common signs do not."""
     characters = {character for text in texts for character in set(text) if character.isprintable()}
-    return frozenset(c for c in characters if ord(c) >= _COMMON and not 0x1D00 <= ord(c) <= 0x22FF)
+    return frozenset(
+        character for character in characters if ord(character) >= _COMMON and not 0x1D00 <= ord(character) <= 0x22FF
+    )
 
 
 def users_text(results: "Results") -> list[str]:
@@ -34,7 +36,8 @@ def covering_fonts(characters: frozenset[str]) -> tuple[list[str], frozenset[str
         rank = next((index for index, start in enumerate(_PREFERRED) if name.startswith(start)), len(_PREFERRED))
         return rank, any(word in name for word in ("Bold", "Italic", "Oblique")), name
 
-    files, left = [], characters
+    files = []
+    left = characters
     for file in sorted(font_manager.findSystemFonts(), key=preference):
         if not left:
             break
@@ -42,7 +45,9 @@ def covering_fonts(characters: frozenset[str]) -> tuple[list[str], frozenset[str
             font = ft2font.FT2Font(file)
         except (OSError, RuntimeError):
             continue
-        if font.scalable and (covered := {character for character in left if font.get_char_index(ord(character))}):
+        if not font.scalable:
+            continue
+        if covered := {character for character in left if font.get_char_index(ord(character))}:
             files.append(file)
             left = left - covered
     return files, left
@@ -64,7 +69,8 @@ def figure_fonts(results: "Results") -> list[str]:
 
 def missing_font_warning(texts: Iterable[str]) -> str | None:
     characters = unusual_characters(texts)
-    if not characters or not (missing := covering_fonts(characters)[1]):
+    missing = covering_fonts(characters)[1] if characters else ()
+    if not missing:
         return None
     return (
         f"No installed font has the characters {' '.join(sorted(missing)[:10])}, so the PDF and the figures show boxes "

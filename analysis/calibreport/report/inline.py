@@ -29,7 +29,7 @@ def slug(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def spelled(name: str) -> str:
-    """With its signs in words, since names can differ by nothing else.
+    """A name as part of a key, with its signs in words, since names can differ by nothing else.
 
     >>> [spelled(name) for name in ("age=<65", "age=≥65", "blood=A-", "change=-1", "Non-smoker", "1 - 5")]
     ['age_below_65', 'age_from_65', 'blood_a_minus', 'change_minus_1', 'non_smoker', '1_5']
@@ -46,102 +46,122 @@ def _fields(value: str, lower: str, upper: str, level: str) -> dict[str, str]:
     return {"estimate": value, "lower": lower, "upper": upper, "ci": limits, "text": f"{value} ({level} CI {limits})"}
 
 
-def _at(view: View, record: Estimate | Parameter) -> list[list[str]]:
-    """What a key may say of the horizon. The primary one need not be named."""
-    named = [[f"at {record.horizon:g}"]] if record.horizon else []
-    return named + [[]] * (record.horizon == view.index.horizon)
+def _horizon_words(view: View, record: Estimate | Parameter) -> list[list[str]]:
+    """Each way in which a key may give the horizon. The primary one need not be named."""
+    ways = [[f"at {record.horizon:g}"]] if record.horizon else []
+    if record.horizon == view.index.horizon:
+        ways.append([])
+    return ways
 
 
-def _names(view: View, record: Estimate | Parameter, at: list[str]) -> list[str]:
-    if isinstance(record, Parameter):
-        fold = f"repeat {record.repeat} fold {record.fold}" if record.repeat != 1 else f"fold {record.fold}"
-        path = ["parameter", *record.arm, *([] if record.fold == "final" else [fold])]
-        path += [f"class {record.class_}"] if record.class_ else []
-        return [*path, *at, record.parameter]
+def _parameter_path(parameter: Parameter) -> list[str]:
+    path = ["parameter", *parameter.arm]
+    if parameter.fold != "final":
+        fold = f"fold {parameter.fold}"
+        path.append(fold if parameter.repeat == 1 else f"repeat {parameter.repeat} {fold}")
+    return path
+
+
+def _estimate_path(view: View, record: Estimate) -> list[str]:
     path = ["difference" if isinstance(record, Difference) else "result", record.model, record.calibrator]
     if isinstance(record, Difference) and record.reference != (record.model, NONE):
         path.append(f"vs {record.reference_model}")
-    path += [record.partition] if record.partition != view.index.partition else []
-    path += filter(None, [record.subgroup, record.class_ and f"class {record.class_}"])
-    return [*path, *at, record.measure]
+    if record.partition != view.index.partition:
+        path.append(record.partition)
+    if record.subgroup:
+        path.append(record.subgroup)
+    return path
 
 
 def _paths(view: View, record: Estimate | Parameter) -> list[str]:
     """Every way to name a record. The first is the fullest."""
-    spellings = (map(spell, _names(view, record, at)) for at in _at(view, record) for spell in (spelled, slug))
-    return list(dict.fromkeys(map(".".join, spellings)))
+    if isinstance(record, Parameter):
+        start, quantity = _parameter_path(record), record.parameter
+    else:
+        start, quantity = _estimate_path(view, record), record.measure
+    if record.class_:
+        start.append(f"class {record.class_}")
+    paths = [
+        ".".join(map(spell, [*start, *horizon, quantity]))
+        for horizon in _horizon_words(view, record)
+        for spell in (spelled, slug)
+    ]
+    return list(dict.fromkeys(paths))
 
 
 def key_of(view: View, record: Estimate | Parameter, field: str) -> str:
-    """It names any horizon and sign, so that it keeps its meaning when the study gains others."""
+    """A field's key. It names any horizon and sign, so that it keeps its meaning when the study gains others."""
     return f"{_paths(view, record)[0]}.{field}"
 
 
 def quotable(view: View) -> Iterator[tuple[str, str]]:
-    for one in view.horizons or [view]:
-        yield from _at_a_horizon(view, one)
+    """Every key with its value as printed. Names that are spelt alike give one key twice."""
+    for at_horizon in view.horizons or [view]:
+        for record, fields in _printed_records(view, at_horizon):
+            for path in _paths(view, record):
+                yield from ((f"{path}.{name}", text) for name, text in fields.items())
     yield from _facts(view).items()
 
 
-def _at_a_horizon(primary: View, view: View) -> Iterator[tuple[str, str]]:
-    sets = [one.index.within for one in view.sets]
-    between = (d for d in view.index.results.differences if d.model != d.reference_model)
-    for record in [
-        *view.index.results.estimates,
-        *view.index.results.differences,
-        *(one.reversed() for one in between),
-    ]:
-        fields = _fields(primary.show.value(record), *primary.show.bounds(record), view.show.level)
-        fields |= {"n": numbers.count(record.n)} | (
-            {} if record.events is None else {"events": numbers.count(record.events)}
-        )
+def _printed_records(primary: View, view: View) -> Iterator[tuple[Estimate | Parameter, dict[str, str]]]:
+    """Each record at the horizon of `view` with its fields, to the digits that `primary` uses."""
+    index, show = view.index, primary.show
+    sets = {sample.within: sample for sample in index.sets}
+    differences = index.results.differences
+    other_way_round = [record.reversed() for record in differences if record.model != record.reference_model]
+    for record in [*index.results.estimates, *differences, *other_way_round]:
+        fields = _fields(show.value(record), *show.bounds(record), show.level)
+        fields["n"] = numbers.count(record.n)
+        if record.events is not None:
+            fields["events"] = numbers.count(record.events)
         if isinstance(record, Difference):
-            place = view.index.in_set(record.subgroup) if record.subgroup in sets else view.index
-            fields["verdict"] = Change.judge(place, record).verdict
-            fields |= {} if record.p_value is None else {"p_value": numbers.p_value(record.p_value)}
-        for path in _paths(primary, record):
-            yield from ((f"{path}.{name}", text) for name, text in fields.items())
-    for p in view.index.results.parameters:
-        value, lower, upper = (numbers.fixed(x, digits.of_parameter(p)) for x in (p.value, p.lower, p.upper))
-        fields = _fields(value, lower, upper, view.show.level)
-        for path in _paths(primary, p):
-            yield from ((f"{path}.{name}", text) for name, text in fields.items())
+            fields["verdict"] = Change.judge(sets.get(record.subgroup, index), record).verdict
+            if record.p_value is not None:
+                fields["p_value"] = numbers.p_value(record.p_value)
+        yield record, fields
+    for parameter in index.results.parameters:
+        decimals = digits.of_parameter(parameter)
+        value, lower, upper = (numbers.fixed(x, decimals) for x in (parameter.value, parameter.lower, parameter.upper))
+        yield parameter, _fields(value, lower, upper, show.level)
 
 
 def _facts(view: View) -> dict[str, str]:
-    counts = {"analysed": view.steps.data.n, "records": view.steps.data.rows_read, "tested": view.evaluation.tested.n}
-    if (events := view.evaluation.events(view.steps.data)) is not None:
-        counts |= {"events": events, "tested_events": view.evaluation.tested.events or 0}
+    """The `count` and `setting` keys."""
+    data, tested = view.steps.data, view.evaluation.tested
+    events = view.evaluation.events(data)
+    counts = {"analysed": data.n, "records": data.rows_read, "tested": tested.n}
+    if events is not None:
+        counts |= {"events": events, "tested_events": tested.events or 0}
     facts = {f"count.{name}": numbers.count(number) for name, number in counts.items()}
     facts["setting.level"] = view.show.level
-    return facts | (
-        {}
-        if events is None or view.steps.measures.rule
-        else {"setting.threshold": numbers.exact_percent(view.steps.measures.threshold)}
-    )
+    if events is not None and not view.steps.measures.rule:
+        facts["setting.threshold"] = numbers.exact_percent(view.steps.measures.threshold)
+    return facts
 
 
 def _values_by_key(view: View) -> dict[str, set[str]]:
-    found: dict[str, set[str]] = {}
+    values: dict[str, set[str]] = {}
     for key, value in quotable(view):
-        found.setdefault(key, set()).add(value)
-    return found
+        values.setdefault(key, set()).add(value)
+    return values
 
 
 def unambiguous(view: View) -> dict[str, str]:
     """The keys that have one value. Names can share a key, and an estimate can be absent."""
-    found = _values_by_key(view).items()
-    return {key: value for key, (value, *others) in found if not others and value != numbers.ABSENT}
+    keyed = _values_by_key(view).items()
+    return {key: value for key, (value, *others) in keyed if not others and value != numbers.ABSENT}
 
 
 def styled(value: str) -> str:
-    """In Word a quoted result has a style of its own, by which `feedback` knows it."""
+    """A quoted result as Markdown. In Word it has a style of its own, by which `feedback` knows it."""
     return f'[{escape(value)}]{{custom-style="{RESULT_STYLE}"}}'
 
 
 def quoted_results(view: View, used: list[str], in_parts: Mapping[str, str] | None = None) -> dict[str, Any]:
     """Nested metadata for the keys that the manuscript has `used`. `in_parts` has the values of `number` keys."""
-    known = _values_by_key(view) | {key: {value} for key, value in (in_parts or {}).items()} if used else {}
+    if not used:
+        return {}
+    known = _values_by_key(view) | {key: {value} for key, value in (in_parts or {}).items()}
     nested: dict[str, Any] = {}
     for key in used:
         if key not in known:

@@ -25,16 +25,20 @@ def _printed_levels(results: Results) -> dict[str, list[str | None]]:
 
 
 def named_levels(results: Results) -> dict[str, dict[str, str]]:
-    """For each column, the names of its values in the study's order, keyed as the data spell them."""
-    printed, named = _printed_levels(results), {}
+    """The names of each column's values in the study's order, keyed as the data spell them."""
+    printed = _printed_levels(results)
+    named = {}
     columns = {fold(name): name for name in printed}
     for key, names in results.manuscript.levels.items():
-        if (column := columns.get(fold(key))) is None:
+        column = columns.get(fold(key))
+        if column is None:
             hint = f"{suggest(key, printed)} A column of numeric codes must be listed under `categorical`."
             raise StudyError("levels", f"the report prints no categories of {key!r}", hint)
         values = {fold_category(value): value for value in printed[column] if value is not None}
         # A listed value may be absent from a sample. It is taken for a misspelling only if another is left unnamed.
-        named[column] = {values[fold_category(v)]: name for v, name in names.items() if fold_category(v) in values}
+        named[column] = {
+            values[fold_category(listed)]: name for listed, name in names.items() if fold_category(listed) in values
+        }
         unnamed = [value for value in values.values() if value not in named[column]]
         absent = [value for value in names if fold_category(value) not in values]
         if absent and unnamed and None not in printed[column]:

@@ -18,7 +18,7 @@ def printable(text: str) -> str:
 
 
 def escape(value: Any) -> Markup:
-    """`Markup` is Markdown that we wrote, and passes unchanged. Everything else becomes literal text.
+    """A value as literal text. `Markup` is Markdown that we wrote, and passes unchanged.
 
     Quarto looks for shortcodes and fenced divs even in escaped text, so an empty span breaks those up.
     """
@@ -48,7 +48,8 @@ def series(items: Iterable[Any], word: str = "and", most: int | None = None) -> 
     >>> str(series(["a", "b", "c"])), str(series("abcde", most=2))
     ('a, b and c', 'a, b and three others')
     """
-    texts = [text for item in items if (text := str(escape(item)).strip())]
+    escaped = [str(escape(item)).strip() for item in items]
+    texts = [text for text in escaped if text]
     if most is not None and len(texts) > most + 1:
         texts = [*texts[:most], f"{words(len(texts) - most)} others"]
     if len(texts) < 2:

@@ -42,17 +42,23 @@ def lower(label: str) -> str:
 
 
 def outcome_in_sentence(name: str, labelled: bool) -> str:
-    """A common noun loses its capital. A column's name that is no noun is quoted.
+    """An outcome's name within a sentence: a common noun loses its capital, and a name that is no noun is quoted.
 
     >>> [outcome_in_sentence(name, False) for name in ("In-hospital mortality", "died")]
     ['in-hospital mortality', 'the outcome “died”']
     >>> outcome_in_sentence("Crohn disease", True), outcome_in_sentence("Mortality", True)
     ('Crohn disease', 'mortality')
     """
-    if not labelled and not _COMMON.fullmatch(name.split()[-1].lower() if name.split() else ""):
+    last = name.split()[-1] if name.split() else ""
+    if not labelled and not _COMMON.fullmatch(last.lower()):
         return f"the outcome “{name}”"
     first = re.split("[ -]", name)[0]
     return name[0].lower() + name[1:] if first.istitle() and _COMMON.fullmatch(first.lower()) else name
+
+
+def _decimals_for(size: float | None, significant: int) -> int:
+    """The decimals at which a number of this size has so many significant digits."""
+    return max(significant - 1 - math.floor(math.log10(size)), 0) if size else 0
 
 
 class Names:
@@ -109,15 +115,17 @@ class Names:
         return {"all": "All", "development": "Development", "test": test}[kind]
 
     def model(self, name: str) -> str:
-        """For headings and tables."""
+        """A model's name in a heading or table."""
         if name in self._refits:
             return f"{self.model(self._refits[name])}, refitted"
         if name in self._published:
             return capital(self._published[name])
-        return self._built_in[name].title if name in self._built_in else "Model" if name == "model" else name
+        if name in self._built_in:
+            return self._built_in[name].title
+        return "Model" if name == "model" else name
 
     def the_model(self, name: str) -> str:
-        """For sentences."""
+        """A model's name in a sentence."""
         if name in self._refits:
             return f"the refitted {self.the_model(self._refits[name]).removeprefix('the ')}"
         if name in self._published:
@@ -130,22 +138,23 @@ class Names:
             return "the model" if self._has_one_model else f"the model named “{name}”"
         if re.match(r"(?i)model[\W_\d]", name):
             return name
-        return (
-            f"the {name}" if _MODEL_NOUN.search(name) else f"the {name} {'score' if name in self._scores else 'model'}"
-        )
+        if _MODEL_NOUN.search(name):
+            return f"the {name}"
+        return f"the {name} score" if name in self._scores else f"the {name} model"
 
     def a_model(self, name: str) -> str:
-        """On first mention. A name that the study gave is already definite."""
+        """A model's name on first mention. One that the study gave is already definite."""
         return f"a{self.the_model(name)[3:]}" if name in {*self._built_in, *self._published} else self.the_model(name)
 
     def method(self, name: str) -> str:
-        """A calibrator, for sentences."""
+        """A calibrator's name in a sentence."""
         return self._calibrators.get(name, name)
 
     def calibrator(self, name: str) -> str:
-        return (
-            "Uncalibrated" if name == NONE else capital(self._calibrators[name]) if name in self._calibrators else name
-        )
+        """A calibrator's name in a heading or table."""
+        if name == NONE:
+            return "Uncalibrated"
+        return capital(self._calibrators[name]) if name in self._calibrators else name
 
     def arm(self, arm: Arm) -> str:
         return f"{self.model(arm.model)}, {'uncalibrated' if arm.calibrator == NONE else self.method(arm.calibrator)}"
@@ -162,7 +171,7 @@ class Names:
         return self.level(self._outcome_column, name)
 
     def the_class(self, name: str) -> str:
-        """For sentences. A bare number would be taken for a count."""
+        """A class's name in a sentence, where a bare number would be taken for a count."""
         text = self.outcome_value(name)
         return f"class {text}" if text.isdecimal() else text
 
@@ -170,17 +179,19 @@ class Names:
         return capital(self.the_class(name))
 
     def stratum(self, column: str, value: str) -> str:
-        """For headings and tables, such as "Sex: female"."""
+        """A level's name in a heading or table, such as "Sex: female"."""
         return f"{capital(self.column(column))}: {self.level(column, value)}"
 
     def value(self, column: str, value: Value | None) -> str:
         """A predictor's category, or its number to four digits: to more where its values lie close, as years do."""
-        if isinstance(value, str) or value is None:
-            return "missing" if value is None else self.level(column, value)
-        sizes = ((abs(value), 4), (self._spans.get(column), 3))
-        return setting(round(value, max([0, *(n - 1 - math.floor(math.log10(x)) for x, n in sizes if x)])))
+        if value is None:
+            return "missing"
+        if isinstance(value, str):
+            return self.level(column, value)
+        return setting(round(value, max(_decimals_for(abs(value), 4), _decimals_for(self._spans.get(column), 3))))
 
     def held(self, values: dict[str, Value]) -> str:
+        """The values at which other predictors were held."""
         return ", ".join(f"{self.column(name)}: {self.value(name, value)}" for name, value in values.items())
 
     def contrast(self, ratio: OddsRatio) -> str:
@@ -188,10 +199,12 @@ class Names:
         start, end = (self.value(ratio.predictor, value) for value in (ratio.from_, ratio.to))
         unit = isinstance(ratio.from_, float) and isinstance(ratio.to, float) and abs(ratio.to - ratio.from_ - 1) < 1e-9
         straight = unit and (ratio.model, ratio.predictor) not in self._not_per_unit
-        return ("per unit" if straight else f"{end} vs {start}") + f", at {self.held(ratio.at)}" * bool(ratio.at)
+        contrast = "per unit" if straight else f"{end} vs {start}"
+        return f"{contrast}, at {self.held(ratio.at)}" if ratio.at else contrast
 
     def time(self, value: float) -> str:
-        return f"{setting(value)}{NBSP}{self._time_units[value != 1]}"
+        singular, plural = self._time_units
+        return f"{setting(value)}{NBSP}{singular if value == 1 else plural}"
 
     def has_label(self, name: str) -> bool:
         return fold(name) in self._labels

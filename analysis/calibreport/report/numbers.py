@@ -11,8 +11,12 @@ NBSP = "\u00a0"
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
+def _power_of_ten(exponent: str) -> str:
+    return "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
 def fixed(value: float | None, digits: int) -> str:
-    """With a real minus sign, and none on zero.
+    """A number to so many decimals, with a real minus sign, and none on zero.
 
     >>> fixed(-0.004, 2), fixed(-0.25, 2)
     ('0.00', '−0.25')
@@ -23,9 +27,7 @@ def fixed(value: float | None, digits: int) -> str:
         return str(value)
     if abs(value) >= 1e6:
         mantissa, exponent = f"{value:.1e}".split("e")
-        return f"{mantissa}×10{str(int(exponent)).translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}".replace(
-            "-", "−"
-        )
+        return f"{mantissa.replace('-', '−')}×{_power_of_ten(exponent)}"
     text = f"{value:,.{digits}f}"
     return text.replace("-", "−" if text.strip("-0.") else "")
 
@@ -35,7 +37,7 @@ def count(value: float) -> str:
 
 
 def sample_size(printed: str) -> str:
-    """For a count as it is printed, which may be a bound.
+    """The size of a sample, given its count as printed, which may be a bound.
 
     >>> sample_size("120"), sample_size("<11")
     ('n = 120', 'n < 11')
@@ -48,12 +50,13 @@ def words(value: int) -> str:
 
 
 def percent(share: float, digits: int = 1) -> str:
-    """A share that is not exactly 0 or 1 never prints as if it were.
+    """A share as a percentage. One that is not exactly 0 or 1 never prints as if it were.
 
     >>> percent(0.1952), percent(0.0002)
     ('19.5%', '<0.1%')
     """
-    text, step = f"{100 * share:.{digits}f}", 10.0**-digits
+    text = f"{100 * share:.{digits}f}"
+    step = 10.0**-digits
     if isinstance(share, BoundedShare):
         steps = round(100 * share / step, 6)
         bound = math.floor(steps) + 1 if share.at_most else math.ceil(steps) - 1
@@ -69,7 +72,9 @@ def exact_percent(share: float) -> str:
 
 
 def p_value(p: float | None) -> str:
-    return ABSENT if p is None else "<0.001" if p < 0.001 else fixed(p, 3)
+    if p is None:
+        return ABSENT
+    return "<0.001" if p < 0.001 else fixed(p, 3)
 
 
 def setting(value: Any) -> str:
@@ -84,7 +89,7 @@ def setting(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, float) and "e-" in f"{value:g}":
         mantissa, exponent = f"{value:g}".split("e")
-        power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        power = _power_of_ten(exponent)
         return power if mantissa == "1" else f"{mantissa}×{power}"
     return f"{value:,.10g}".replace("-", "−") if isinstance(value, int | float) else str(value)
 
@@ -109,6 +114,6 @@ def interval(lower: float | None, upper: float | None, digits: int) -> str:
 
 
 def with_interval(value: float | None, lower: float | None, upper: float | None, digits: int) -> str:
-    """For a table cell: the interval is never broken across lines."""
+    """A value and its interval for a table's cell, where the interval is never broken across lines."""
     limits = interval(lower, upper, digits).replace(" ", NBSP)
     return f"{fixed(value, digits)} ({limits})" if limits and value is not None else fixed(value, digits)

@@ -15,8 +15,9 @@ def uncommented(markdown: str) -> str:
 
 
 def headings_in(markdown: str) -> dict[str, str]:
-    found = re.findall(r"^#+ +(.+?) *\{#(sec-[\w-]+)", markdown, flags=re.MULTILINE)
-    return {label: re.sub(r"\\(.)", r"\1", title) for title, label in found}
+    """The title of each labelled section, by its label."""
+    headings = re.findall(r"^#+ +(.+?) *\{#(sec-[\w-]+)", markdown, flags=re.MULTILINE)
+    return {label: re.sub(r"\\(.)", r"\1", title) for title, label in headings}
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Outline:
     quoted: list[str]
     """The keys of the results that it quotes."""
     characters: list[str]
-    """Those that need a system font."""
+    """The characters that need a system font."""
 
     @classmethod
     def of(cls, markdown: str) -> "Outline":

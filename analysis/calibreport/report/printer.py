@@ -32,7 +32,8 @@ class Printer:
 
     def title(self, measure: str) -> str:
         """A measure's name in a table. Net benefit means nothing without its threshold."""
-        label, threshold = self._index.measures[measure].label, self._index.steps.measures.threshold
+        label = self._index.measures[measure].label
+        threshold = self._index.steps.measures.threshold
         stated = measure == "net_benefit" and not self._index.steps.measures.rule
         return f"{label} at the {numbers.exact_percent(threshold)} threshold" if stated else label
 
@@ -59,7 +60,7 @@ class Printer:
         return max(digits.of_record(record, self._index.info(record)), shared)
 
     def column_digits(self, records: Iterable[Estimate]) -> int:
-        """What a table's column of one measure shares. One limit very near zero does not lengthen all the rest."""
+        """The digits that a column of one measure shares. One limit very near zero does not lengthen the rest."""
         return max(min(self.digits(record), self._index.info(record).digits + 1) for record in records)
 
     def number(self, value: float | None, measure: str) -> str:
@@ -78,34 +79,40 @@ class Printer:
         return "too unstable to report" if any(note.code == "unstable" for note in record.notes) else "not estimable"
 
     def limits(self, record: Estimate) -> str:
-        """Such as "95% CI 0.37 to 0.43", or nothing."""
+        """An interval in running text, such as "95% CI 0.37 to 0.43", or nothing."""
         given = record.lower is not None and record.upper is not None and record.interval != "exact"
         limits = self.keys(record, "ci") if self.keys else " to ".join(self.bounds(record))
         return f"{self.level}{numbers.NBSP}CI {limits}" if given else ""
 
     def bounds(self, record: Estimate, fewest: int = 0) -> tuple[str, str]:
-        shared, info = max(self.digits(record), fewest), self._index.info(record)
-        lower, upper = (
-            "0"
-            if limit == 0 and isinstance(record, Difference) and record.interval != "exact"
-            else numbers.fixed(limit, digits.of_limit(limit, record, info, shared))
-            for limit in (record.lower, record.upper)
-        )
-        return lower, upper
+        """The lower and upper limit, to at least `fewest` digits."""
+        shared = max(self.digits(record), fewest)
+        info = self._index.info(record)
+
+        def printed(limit: float | None) -> str:
+            if limit == 0 and isinstance(record, Difference) and record.interval != "exact":
+                return "0"
+            return numbers.fixed(limit, digits.of_limit(limit, record, info, shared))
+
+        return printed(record.lower), printed(record.upper)
 
     def cell(self, record: Estimate, fewest: int = 0) -> str:
-        """For a table: the interval is never broken across lines."""
+        """An estimate in a table, whose interval is never broken across lines."""
         value = numbers.fixed(record.estimate, max(self.digits(record), fewest))
-        given = None not in (record.estimate, record.lower, record.upper)
-        return f"{value} ({f'{numbers.NBSP}to{numbers.NBSP}'.join(self.bounds(record, fewest))})" if given else value
+        if None in (record.estimate, record.lower, record.upper):
+            return value
+        lower, upper = self.bounds(record, fewest)
+        return f"{value} ({lower}{numbers.NBSP}to{numbers.NBSP}{upper})"
 
     def width(self, record: Estimate) -> str:
         return self.number((record.upper or 0) - (record.lower or 0), record.measure)
 
     def quote(self, record: Estimate) -> str:
-        """For running text: "0.40 (95% CI 0.37 to 0.43)"."""
-        return f"{self.value(record)} ({limits})" if (limits := self.limits(record)) else self.value(record)
+        """An estimate in running text: "0.40 (95% CI 0.37 to 0.43)"."""
+        limits = self.limits(record)
+        return f"{self.value(record)} ({limits})" if limits else self.value(record)
 
     def aside(self, record: Estimate) -> str:
-        """For use inside brackets: "0.40, 95% CI 0.37 to 0.43"."""
-        return f"{self.value(record)}, {limits}" if (limits := self.limits(record)) else self.value(record)
+        """An estimate inside brackets: "0.40, 95% CI 0.37 to 0.43"."""
+        limits = self.limits(record)
+        return f"{self.value(record)}, {limits}" if limits else self.value(record)

@@ -1,25 +1,21 @@
-"""Fills the templates. They choose the figures and tables, so only what is printed gets drawn.
-
-In a template, a blank line ends a paragraph and all other white space is one space, so it may be indented freely.
-"""
+"""Fills the templates. They choose the figures and tables, so only what is printed gets drawn."""
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import jinja2
-from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from calibreport.core.binning import LEFT_OUT
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.files import fingerprint
-from calibreport.report import digits, grammar, styles
+from calibreport.report import digits, styles
 from calibreport.report.adopted.keys import Live, with_keys
-from calibreport.report.adopted.marks import END, mark_numbers
+from calibreport.report.adopted.marks import mark_numbers
 from calibreport.report.adopted.part import SLOT, Adopted, Present
 from calibreport.report.checklist import checklist
 from calibreport.report.displays import Display, Placement, place
@@ -31,11 +27,11 @@ from calibreport.report.pages.explorer import explorer
 from calibreport.report.project import ADOPTED
 from calibreport.report.tables import TABLES
 from calibreport.report.tables.table import Table
+from calibreport.report.templating import BREAK, Current, TaskWords, new_environment, paragraphs
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm
 from calibreport.results.records import FEWEST_IN_LEVEL
 
-_BREAK = "\x01"
 _OF_THE_AIM = {
     "abstract",
     "performance",
@@ -50,7 +46,7 @@ _OF_THE_AIM = {
 }
 """The parts that show no calibrator but the one under which the aim judges the models."""
 _ASKED_FOR = ("model", "horizons", "explanations")
-"""These hold only what the study asks for, and a manuscript from release 0.1.0 lacks them."""
+"""The parts that hold only what the study asks for, so that a manuscript which lacks one earns a notice."""
 _ABSENT = (
     'report.qmd lacks a part that the study asks for. Add ::: {{.generated part="{0}"}} or list it in `report.omit`.'
 )
@@ -65,64 +61,7 @@ _CONSTANTS = {
     "most_terms": styles.MOST_TERMS,
     "most_sets": styles.MOST_SETS,
 }
-"""Those of the tables and figures that a caption quotes. The constants of a method are in its step."""
-
-
-class _Compiled(jinja2.BytecodeCache):
-    """Compiling the templates takes far longer than filling them, so the reports of one process share the code."""
-
-    kept: ClassVar[dict[str, bytes]] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self.kept.get(bucket.key, b""))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self.kept[bucket.key] = bucket.bytecode_to_string()
-
-
-class _Loader(jinja2.FileSystemLoader):
-    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
-        source, name, fresh = super().get_source(environment, template)
-        return re.sub(r"\n[ \t]*\n", "\n{{ paragraph }}\n", source.replace("\r\n", "\n")), name, fresh
-
-
-def _paragraphs(text: str) -> str:
-    """Collapse white space, close up the punctuation that followed a tag, and join "(… 0.9) (Table 1)" into one."""
-    text = re.sub(rf"(\d{END}?)\\?\) \((?=@s?(?:tbl|fig)-)", r"\1; ", re.sub(r"[ \t\r\n]+", " ", text))
-    blocks = (block.strip() for block in text.split(_BREAK))
-    return "\n\n".join(re.sub(r"(?<!\\\()(?<=\() | (?=\\?, |[,;:.](?: |$)|\))", "", block) for block in blocks if block)
-
-
-def _finalize(value: Any) -> Markup:
-    if value is None:
-        raise jinja2.UndefinedError("a value that does not exist was about to be printed")
-    return Markup(value.strip(" \n")) if isinstance(value, Markup) else escape(value)
-
-
-class _Current:
-    """Stands for whatever `get` gives at the moment, so that imported macros follow `within`."""
-
-    def __init__(self, get: Callable[[], Any]) -> None:
-        self._get = get
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._get(), name)
-
-
-class _TaskWords:
-    """The macros and values of a task's own templates. Asking for one that the task lacks stops the render."""
-
-    def __init__(self, environment: jinja2.Environment, *tasks: str) -> None:
-        self._environment = environment
-        self._names = [
-            name for task in tasks for name in environment.list_templates() if name.startswith(f"tasks/{task}/")
-        ]
-
-    def __getattr__(self, name: str) -> Any:
-        for template in self._names:
-            if name in vars(module := self._environment.get_template(template).module):
-                return getattr(module, name)
-        raise AttributeError(name)
+"""The constants of tables and figures that a caption quotes. Those of a method are in its step."""
 
 
 @dataclass
@@ -156,44 +95,47 @@ class Prose:
         self._shown = self.view
 
     def _within(self, view: View, caller: Callable[[], str]) -> Markup:
-        """For `{% call within(view) %}`: in the block, `r` and `reading` are those of `view`."""
-        outer, self._shown = self._shown, view
+        """The block of `{% call within(view) %}`, in which `r` and `reading` are those of `view`."""
+        outer = self._shown
+        self._shown = view
         try:
             return Markup(caller())
         finally:
             self._shown = outer
 
     def _block(self, label: str, markdown: str = "") -> Markup:
+        """A slot in the text, which `_place` later fills with `markdown` or with the display of that label."""
         self._blocks[label] = markdown
-        return Markup(f"{_BREAK}\x02{label}\x02{_BREAK}")
+        return Markup(f"{BREAK}\x02{label}\x02{BREAK}")
 
     def _display(self, label: str, content: Table | FigureRequest, caption: str, **more: str) -> Markup:
-        name = re.sub("^(s?)(?:tbl|fig)-", lambda match: "supplement-" * bool(match[1]), label)
+        name = re.sub("^(s?)(?:tbl|fig)-", lambda match: "supplement-" if match[1] else "", label)
         self._displays[label] = Display(label, name, content, caption, **more)
         return self._block(label)
 
     def _figure(self, label: str, kind: str, alt: str, caller: Callable[[], str], **options: Any) -> Markup:
         if "arms" in options:
-            own = (
+            drawable = (
                 self._shown.index.classifying
                 if kind == self.view.layout.style.confusion
                 else self._shown.index.with_risks
             )
-            options["arms"] = own(options["arms"])
+            options["arms"] = drawable(options["arms"])
             if not options["arms"]:
                 return Markup()
         alt = re.sub(r'[\\"{}<>&]', " ", " ".join(str(alt).split()))
-        return self._display(label, FigureRequest(kind, options, self._shown.scope), _paragraphs(caller()), alt=alt)
+        return self._display(label, FigureRequest(kind, options, self._shown.scope), paragraphs(caller()), alt=alt)
 
     def _table(self, label: str, kind: str, caller: Callable[[], str], **options: Any) -> Markup:
-        """The block's first paragraph is the caption, and the rest are notes."""
+        """The slot of a table. The block's first paragraph is its caption, and the rest are notes."""
         table = TABLES[kind](self._shown, **options)
-        caption, _, notes = _paragraphs(caller()).partition("\n\n")
+        caption, _, notes = paragraphs(caller()).partition("\n\n")
         notes = " ".join([*notes.split("\n\n"), *map(escape, table.notes)]).strip()
         return self._display(label, table, caption, notes=notes)
 
     def _moved(self) -> Markup:
-        blocks = (self._block(one.label, one.markdown(self.figure_folder)) for one in self.placement.moved)
+        """The slots of the displays that have left the main text for the supplement."""
+        blocks = (self._block(display.label, display.markdown(self.figure_folder)) for display in self.placement.moved)
         return Markup("").join(blocks)
 
     def _explorer(self) -> Markup:
@@ -202,70 +144,81 @@ class Prose:
         return self._block("explorer", "[…]{html=explorer}") if self.slider else Markup()
 
     def _page_break(self) -> Markup:
-        """In Word, a paragraph of no height that opens a page. A break character can leave a blank page."""
+        """A new page. In Word a paragraph of no height opens it, since a break character can leave a blank page."""
         spacing = '<w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/>'
         word = f"<w:p><w:pPr><w:keepNext/><w:pageBreakBefore/>{spacing}</w:pPr></w:p>"
         return self._block("page-break", f"```{{=typst}}\n#pagebreak(weak: true)\n```\n\n```{{=openxml}}\n{word}\n```")
 
     def _see(self, *labels: str) -> Markup:
+        """A reference in brackets to those of `labels` that the report has."""
         present = [f"@{label}" for label in labels if label in self.known]
         return Markup(f"({series(map(Markup, present))})" if present else "")
 
     @cached_property
     def _environment(self) -> jinja2.Environment:
-        environment = jinja2.Environment(
-            loader=_Loader(self.folders),
-            bytecode_cache=_Compiled(),
-            undefined=jinja2.StrictUndefined,
-            autoescape=True,
-            optimized=False,  # Each template runs only twice, so compiling is what costs.
-            finalize=_finalize,
-            comment_start_string="{##",
-            comment_end_string="##}",
-        )
+        environment = new_environment(self.folders)
         view = self.view
-        environment.filters |= grammar.FILTERS
-        environment.tests["condition"] = lambda term: bool(set(term) & set("<>=≤≥≠"))
-        environment.globals |= {"r": _Current(lambda: self._shown), "reading": _Current(lambda: self._shown.reading)}
-        environment.globals |= {"within": self._within, "show": view.show, "names": view.names}
         environment.globals |= {
-            "task": _TaskWords(environment, view.index.results.task, *view.layout.style.words),
+            "r": Current(lambda: self._shown),
+            "reading": Current(lambda: self._shown.reading),
+            "within": self._within,
+            "show": view.show,
+            "names": view.names,
+            "task": TaskWords(environment, view.index.results.task, *view.layout.style.words),
             "Arm": Arm,
             "NONE": NONE,
+            "constants": _CONSTANTS,
+            "parameter_digits": digits.of_parameter,
+            "figure": self._figure,
+            "table": self._table,
+            "explorer": self._explorer,
+            "moved": self._moved,
+            "page_break": self._page_break,
+            "see": self._see,
+            "shown": lambda label: label in self.known,
+            "headings": self.headings,
+            "checklist": lambda: checklist(view, self.known, self.headings),
         }
-        environment.globals |= {"figure": self._figure, "table": self._table, "page_break": self._page_break}
-        environment.globals |= {"see": self._see, "shown": lambda label: label in self.known, "headings": self.headings}
-        environment.globals |= {"paragraph": Markup(_BREAK), "listed": grammar.listed, "constants": _CONSTANTS}
-        environment.globals |= {"checklist": lambda: checklist(view, self.known, self.headings)}
-        environment.globals |= {"parameter_digits": digits.of_parameter, "explorer": self._explorer}
-        environment.globals |= {"moved": self._moved}
         return environment
 
-    def write(self, parts: Iterable[str]) -> None:
-        """Fills the parts. It takes two passes, because the first finds out which labels exist."""
-        templates, omitted = self._environment.list_templates(), self.view.manuscript.omit
-        available = [name[6:-6] for name in templates if re.fullmatch(r"parts/.*\.md\.j2", name)]
-        wanted = list(dict.fromkeys(parts))
-        for where, names in (("report.qmd", wanted), ("report.omit", omitted), (ADOPTED, list(self.adopted))):
-            if unknown := [part for part in names if part not in available]:
+    def _check_parts_exist(self, wanted: list[str]) -> None:
+        matches = (re.fullmatch(r"parts/(.*)\.md\.j2", name) for name in self._environment.list_templates())
+        available = [match[1] for match in matches if match]
+        asked = {"report.qmd": wanted, "report.omit": self.view.manuscript.omit, ADOPTED: list(self.adopted)}
+        for where, parts in asked.items():
+            if unknown := [part for part in parts if part not in available]:
                 raise StudyError(where, f"there is no generated part {unknown[0]!r}", suggest(unknown[0], available))
-        self.adopted = {part: one for part, one in self.adopted.items() if part in wanted and part not in omitted}
-        for _ in range(2):
-            self._displays = {}
-            self.generated = {part: "" if part in omitted else self.fill(f"parts/{part}") for part in wanted}
-            texts = self.generated | {
-                part: one.filled(self.generated[part], self._results) for part, one in self.adopted.items()
-            }
-            self.known |= {*self._displays, *(f"part-{part}" for part, text in texts.items() if text)}
-            self.headings |= headings_in("\n".join(texts.values()))
-            self.known |= set(self.headings)
-            self.placement = place(self.view, self._displays.values(), self.own_displays, bool(texts.get("supplement")))
+
+    def _draft(self, wanted: list[str]) -> dict[str, str]:
+        """Each part's text, by the labels that are known so far. It adds those that the texts define."""
+        omitted = self.view.manuscript.omit
+        self._displays = {}
+        self.generated = {part: "" if part in omitted else self.fill(f"parts/{part}") for part in wanted}
+        texts = dict(self.generated)
+        for part, adopted in self.adopted.items():
+            texts[part] = adopted.filled(self.generated[part], self._results)
+        self.known |= {*self._displays, *(f"part-{part}" for part, text in texts.items() if text)}
+        self.headings |= headings_in("\n".join(texts.values()))
+        self.known |= set(self.headings)
+        self.placement = place(self.view, self._displays.values(), self.own_displays, bool(texts.get("supplement")))
+        return texts
+
+    def write(self, parts: Iterable[str]) -> None:
+        """Fills the parts, and places their tables and figures."""
+        wanted = list(dict.fromkeys(parts))
+        omitted = self.view.manuscript.omit
+        self._check_parts_exist(wanted)
+        self.adopted = {
+            part: adopted for part, adopted in self.adopted.items() if part in wanted and part not in omitted
+        }
+        self._draft(wanted)  # This only finds out which labels exist.
+        texts = self._draft(wanted)
         if texts.get("supplement"):
             texts["supplement"] = self.fill("parts/supplement")  # With the last captions of what has moved there.
-        for part, one in self.adopted.items():
-            present = self.present(part, one.keys)
-            texts[part] = one.filled(self.generated[part], present.values)
-            if fault := one.fault(present):
+        for part, adopted in self.adopted.items():
+            present = self.present(part, adopted.keys)
+            texts[part] = adopted.filled(self.generated[part], present.values)
+            if fault := adopted.fault(present):
                 self.stale.append(fault)
         absent = [part for part in _ASKED_FOR if part not in (*wanted, *omitted) and self.fill(f"parts/{part}")]
         self.placement.notices += (_ABSENT.format(part) for part in absent)
@@ -294,7 +247,7 @@ class Prose:
         return {key: value for part in sorted(parts) for key, value in self.live(part).numbers.items()}
 
     def values(self, part: str, keys: Iterable[str]) -> dict[str, str]:
-        """Of every key that may stand in `part`, or in an author's version of it that quotes `keys`."""
+        """The value of every key that may stand in `part`, or in an author's version of it that quotes `keys`."""
         return {**self._results, **self.live(part).numbers, **self.numbers(keys)}
 
     def present(self, part: str, keys: Iterable[str] = ()) -> Present:
@@ -306,17 +259,20 @@ class Prose:
 
     def _place(self, texts: dict[str, str]) -> None:
         blocks = self._blocks | {
-            label: one.markdown(self.figure_folder) for label, one in self.placement.placed.items()
+            label: display.markdown(self.figure_folder) for label, display in self.placement.placed.items()
         }
         for part, text in texts.items():
             self.parts[part] = re.sub(r"\n{3,}", "\n\n", SLOT.sub(lambda match: blocks[match[1]], text)).strip()
         displays = [*self.placement.placed.values(), *self.placement.moved]
-        self.figures = {one.name: one.content for one in displays if isinstance(one.content, FigureRequest)}
-        self.tables = {one.name: one.content for one in displays if isinstance(one.content, Table)}
+        self.figures = {
+            display.name: display.content for display in displays if isinstance(display.content, FigureRequest)
+        }
+        self.tables = {display.name: display.content for display in displays if isinstance(display.content, Table)}
 
     def fill(self, template: str) -> str:
+        """The Markdown of one template, such as "parts/abstract"."""
         self._shown = self.view.main if template.removeprefix("parts/") in _OF_THE_AIM else self.view
         try:
-            return _paragraphs(self._environment.get_template(f"{template}.md.j2").render())
+            return paragraphs(self._environment.get_template(f"{template}.md.j2").render())
         except jinja2.TemplateError as error:
             raise StudyError(f"templates/{template}.md.j2", f"the template failed: {error}") from error

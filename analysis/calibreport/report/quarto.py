@@ -34,18 +34,18 @@ def _new_enough(program: str) -> bool:
         answer = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=120, check=True)
     except (OSError, subprocess.SubprocessError):
         return False
-    found = re.match(r"(\d+)\.(\d+)", answer.stdout.strip())
-    return found is not None and (int(found[1]), int(found[2])) >= OLDEST
+    version = re.match(r"(\d+)\.(\d+)", answer.stdout.strip())
+    return version is not None and (int(version[1]), int(version[2])) >= OLDEST
 
 
 def find_quarto() -> str | None:
-    """The one in this Python environment, activated or not, or else the one on PATH."""
+    """The Quarto in this Python environment, activated or not, or else the one on PATH."""
     candidates = dict.fromkeys([shutil.which("quarto", path=_scripts()), shutil.which("quarto")])
     return next((program for program in candidates if program and _new_enough(program)), None)
 
 
 def _write_launcher(prefix: Path) -> None:
-    """Conda's build runs only with the variables that its activation sets. The launcher sets them for Quarto alone."""
+    """Writes a script that sets, for Quarto alone, the variables without which conda's build does not run."""
     if WINDOWS:
         lines = [
             "@echo off",
@@ -80,9 +80,9 @@ def install_quarto() -> str:
     if not os.access(_scripts(), os.W_OK):
         raise StudyError("", f"cannot install into {_scripts()}", f"Use a virtual environment, or: {_BY_HAND}")
     prefix = Path(sys.prefix) / "calibreport-quarto"
-    managers = filter(None, map(shutil.which, ("micromamba", "mamba", "conda")))
+    manager = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     foreign = shutil.which("quarto", path=_scripts()) and not prefix.is_dir()
-    if (manager := next(managers, None)) and not foreign:
+    if manager and not foreign:
         shutil.rmtree(prefix, ignore_errors=True)
         channel = ["--override-channels", "--channel", "conda-forge"]
         command = [manager, "create", "--yes", "--quiet", "--prefix", str(prefix), *channel, f"quarto={_TESTED}"]
@@ -106,17 +106,17 @@ def require_quarto() -> str:
 
 def check_settled(log: str) -> None:
     if "did not converge" in log:
-        found = "the PDF's layout did not settle, so its page, table and figure numbers may be wrong"
-        raise StudyError("report.qmd", found, "Simplify any Typst code of your own, or render to HTML and Word.")
+        fault = "the PDF's layout did not settle, so its page, table and figure numbers may be wrong"
+        raise StudyError("report.qmd", fault, "Simplify any Typst code of your own, or render to HTML and Word.")
 
 
 def running_quarto() -> str:
-    """For a hook: the one that called it."""
+    """The Quarto that called this hook."""
     return shutil.which("quarto", path=os.environ.get("QUARTO_BIN_PATH")) or require_quarto()
 
 
 def check_layout(source: Path) -> None:
-    """For a hook, which cannot see Quarto's log: lay the Typst `source` out again, and read what Typst says."""
+    """Lays the Typst `source` out again to read what Typst says, because a hook cannot see Quarto's log."""
     command = [running_quarto(), "typst", "compile", "--root=.", "--pages=1", "--no-pdf-tags"]
     for namespace, option in (("local", "--package-path"), ("preview", "--package-cache-path")):
         if (_PACKAGES / namespace).is_dir():  # As Quarto does, so that this finds the same packages.
@@ -125,8 +125,8 @@ def check_layout(source: Path) -> None:
         command += [str(source), str(scratch / "page.pdf")]
         answer = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
     if answer.returncode:
-        found = f"Typst could not check the PDF's layout:\n{answer.stderr.strip()[:1500]}"
-        raise StudyError("report.qmd", found, "\nThe last report is unchanged.")
+        fault = f"Typst could not check the PDF's layout:\n{answer.stderr.strip()[:1500]}"
+        raise StudyError("report.qmd", fault, "\nThe last report is unchanged.")
     check_settled(answer.stderr)
 
 

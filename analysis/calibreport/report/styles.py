@@ -17,7 +17,7 @@ ARMS_ABREAST = 4
 """The arms that fit across one table."""
 
 MOST_TERMS = 120
-"""Of an equation that is printed."""
+"""The terms of an equation that is printed."""
 
 MOST_AXES = 15
 """The predictors of a nomogram, or of a plot of importance."""
@@ -38,8 +38,9 @@ class Style:
     outcomes: tuple[str, ...]
     """Table 1's columns for the classes, if not the classes' own names."""
     calibration: str
+    """The kind of figure that shows calibration."""
     confusion: str
-    """The figures of these two kinds."""
+    """The kind of figure that shows a confusion matrix."""
     one_matrix: bool
     """Whether a confusion matrix is so large that a figure shows one arm only."""
     further: tuple[str, ...]
@@ -49,6 +50,7 @@ class Style:
     words: tuple[str, ...] = ()
     """The tasks whose sentences it takes where it has none of its own."""
     observed: str = "proportion"
+    """What a calibration plot calls its observed values."""
 
 
 STYLES: dict[TaskName, Style] = {

@@ -8,7 +8,10 @@ TaskName = Literal["binary", "multiclass", "survival"]
 
 @dataclass(frozen=True)
 class Headline:
-    """Under optimism correction, the `errors` are left out of every list, because they are not corrected."""
+    """The measures that stand for one task.
+
+    Under optimism correction, the `errors` are left out of every list, because they are not corrected.
+    """
 
     main: tuple[str, ...]
     """The main table's rows."""
@@ -19,13 +22,13 @@ class Headline:
     ranking: str
     """What stands for discrimination beside the primary measure."""
     by_level: tuple[str, ...]
-    """For subgroups and centres."""
+    """The measures of subgroups and centres."""
     varying: str
     """The measure whose range over centres the abstract gives."""
     precision: tuple[str, ...]
-    """Those whose intervals' widths describe the sample size."""
+    """The measures whose intervals' widths describe the sample size."""
     summary: tuple[str, ...]
-    """For a terminal or a notebook."""
+    """The measures that a terminal or a notebook shows."""
     classifying: str = "accuracy"
     """What stands for the measures at a threshold."""
 

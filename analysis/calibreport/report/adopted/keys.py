@@ -38,17 +38,17 @@ def _subjects(view: View) -> list[list[str]]:
     names = view.names
     models = [names.the_model(name).removeprefix("the ") for name in view.question.models]
     methods = [names.method(name) for name in view.question.calibrators]
-    times = [names.time(one.index.horizon) for one in view.horizons if one.index.horizon]
-    return [
-        [as_read(name) for name in kind] for kind in (models, methods, [one.index.set_name for one in view.sets], times)
-    ]
+    sets = [sample.set_name for sample in view.index.sets]
+    times = [names.time(horizon) for horizon in view.index.horizons]
+    return [[as_read(name) for name in kind] for kind in (models, methods, sets, times)]
 
 
 def _last_named(names: list[str], sentence: str) -> str:
+    """The last of `names` that the sentence holds, or nothing."""
     spellings = {spelling: name for name in names for spelling in (name, capital(name))}
     pattern = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    found = re.findall(rf"(?<!\w)(?:{pattern})(?!\w)", sentence) if names else []
-    return spellings[found[-1]] if found else ""
+    mentions = re.findall(rf"(?<!\w)(?:{pattern})(?!\w)", sentence) if names else []
+    return spellings[mentions[-1]] if mentions else ""
 
 
 def _in_context(view: View, blanked: str) -> Iterator[tuple[str, ...]]:
@@ -61,9 +61,10 @@ def _in_context(view: View, blanked: str) -> Iterator[tuple[str, ...]]:
 
 
 def _names(view: View, blanked: str) -> Iterator[str]:
-    """One for each blank. Sentences that are alike in context too are told apart by order, while they are as many."""
+    """A name for each blank. Sentences alike in context too are told apart by order, while they are as many."""
     contexts = list(_in_context(view, blanked))
-    total, seen = Counter(contexts), Counter[tuple[str, ...]]()
+    total = Counter(contexts)
+    seen: Counter[tuple[str, ...]] = Counter()
     for context in contexts:
         seen[context] += 1
         sentence = context[0]
@@ -75,13 +76,16 @@ def _names(view: View, blanked: str) -> Iterator[str]:
 
 
 def with_keys(view: View, part: str, marked: str) -> Live:
+    """A part whose numbers are `marked`, with a key in the place of each."""
+    # Escaping has put backslashes into the keys, and a number within a label must stay as it is.
     marked = MARK.sub(lambda mark: mark[0].replace(mark[1], mark[1].replace("\\", ""), 1), marked)
     marked = _IN_A_LABEL.sub(r"\1\3", marked)
     names = _names(view, MARK.sub(lambda mark: f"<{mark[1]}>" if mark[1] else _BLANK, marked))
     numbers = {}
 
     def shortcode(mark: re.Match[str]) -> str:
-        if not (key := mark[1]):
+        key = mark[1]
+        if not key:
             key = f"number.{part}.{next(names)}"
             numbers[key] = Markup(mark[2])
         return f"{{{{< meta {key} >}}}}"

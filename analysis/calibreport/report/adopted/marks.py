@@ -34,16 +34,16 @@ _PARAMETER_FIELDS = {"value": "estimate", "lower": "lower", "upper": "upper"}
 
 
 def _marked(text: str, key: str = "") -> str:
-    """`Markup` stays `Markup`."""
+    """A number between marks, with its key. `Markup` stays `Markup`."""
     return type(text)(f"\ufdd0{key}\ufdd1{text}{END}")
 
 
 class _Count(int):
-    pass
+    """An integer that can carry a key."""
 
 
 class _Real(float):
-    pass
+    """A float that can carry a key."""
 
 
 def _keyed(value: Any, key: str) -> Any:
@@ -81,22 +81,25 @@ class _Sources:
         value = self._read(owner, name)
         if isinstance(owner, Evaluation) and name == "events":
             return functools.partial(self._events, value)
-        return _keyed(value, key) if (key := self._key(owner, name)) else value
+        key = self._key(owner, name)
+        return _keyed(value, key) if key else value
 
 
 class _Marker:
     def __init__(self, view: View, known: Mapping[str, str]) -> None:
         # A count of events does not name its horizon, so it would change its meaning with the primary one.
         unsteady = ("count.events", "count.tested_events") if view.index.horizon else ()
-        self._view, self._known = view, {key: value for key, value in known.items() if key not in unsteady}
+        self._view = view
+        self._known = {key: value for key, value in known.items() if key not in unsteady}
 
     def mark(self, text: str, key: str = "") -> str:
-        """The key is left out if it would print in another way, such as in digits where `text` has a word."""
+        """Marks `text`. A key that would print otherwise, as in digits where `text` has a word, is left out."""
         return _marked(text, key if self._known.get(key) == text else "")
 
     def number_filter(self, name: str, plain: Callable[..., Any]) -> Callable[..., Any]:
         def live(value: Any, *arguments: Any, **options: Any) -> Any:
-            text, key = plain(value, *arguments, **options), getattr(value, "inline_key", "")
+            text = plain(value, *arguments, **options)
+            key = getattr(value, "inline_key", "")
             if not isinstance(text, str):
                 return text
             if name == "counted":
@@ -107,7 +110,7 @@ class _Marker:
         return live
 
     def bare(self, value: Any) -> Any:
-        """What a template prints with no filter."""
+        """Marks a number or a version that a template prints with no filter."""
         if type(value) is str and _VERSION.fullmatch(value):
             return _marked(value)
         if isinstance(value, int | float) and not isinstance(value, bool):
@@ -120,9 +123,12 @@ class _Marker:
         return self.mark(text, key_of(self._view, record, field))
 
     def printer(self) -> Printer:
-        plain, threshold = self._view.show, numbers.exact_percent(self._view.steps.measures.threshold)
+        """A copy of the report's printer that marks its numbers."""
+        plain = self._view.show
+        threshold = numbers.exact_percent(self._view.steps.measures.threshold)
         live: Any = copy.copy(plain)
-        live.keys, live.level = self._field, self.mark(plain.level, "setting.level")
+        live.keys = self._field
+        live.level = self.mark(plain.level, "setting.level")
         live.number = lambda value, measure: _marked(plain.number(value, measure))
         live.title = lambda name: plain.title(name).replace(threshold, self.mark(threshold, "setting.threshold"))
         printer: Printer = live
@@ -130,7 +136,7 @@ class _Marker:
 
 
 def _past_the_mark(recase: Callable[[Any], Markup]) -> Callable[[Any], Markup]:
-    """For a filter that changes the first letter."""
+    """A filter that changes the first letter, made to look past an opening mark."""
 
     def live(text: Any) -> Markup:
         opening = _OPENING.match(text) if isinstance(text, str) else None
@@ -140,7 +146,7 @@ def _past_the_mark(recase: Callable[[Any], Markup]) -> Callable[[Any], Markup]:
 
 
 def _marking_others(join: Callable[..., Markup]) -> Callable[..., Markup]:
-    """For a list that may end in "and three others"."""
+    """A function that joins a list, made to mark the number in a closing "and three others"."""
 
     def live(*arguments: Any, **options: Any) -> Markup:
         text = join(*arguments, **options)
@@ -150,7 +156,7 @@ def _marking_others(join: Callable[..., Markup]) -> Callable[..., Markup]:
 
 
 def _unique_as_printed(unique: Callable[..., Any]) -> Callable[..., Any]:
-    """Two numbers that print alike are one, whatever their keys."""
+    """The filter `unique`, made to take two numbers that print alike for one, whatever their keys."""
 
     @functools.wraps(unique)
     def live(environment: Any, items: Iterable[Any], *arguments: Any, **options: Any) -> Any:
@@ -163,7 +169,9 @@ def _unique_as_printed(unique: Callable[..., Any]) -> Callable[..., Any]:
 
 def mark_numbers(environment: jinja2.Environment, view: View, known: Mapping[str, str]) -> None:
     """Changes an environment that has filled no template yet. `known` has the value of each inline key."""
-    marker, filters, finalize = _Marker(view, known), environment.filters, environment.finalize
+    marker = _Marker(view, known)
+    filters = environment.filters
+    finalize = environment.finalize
     assert finalize
     # Compiling works out constant expressions, and its code is shared with the environments that mark nothing.
     unmarked = environment.overlay()

@@ -40,7 +40,7 @@ class Present(NamedTuple):
     """What the present results give for one part."""
 
     text: str
-    """With keys in the place of its numbers."""
+    """The generated text, with keys in the place of its numbers."""
     values: Mapping[str, str]
     results: str
     """A digest of the results."""
@@ -61,7 +61,9 @@ def files_of(home: Path, part: str) -> Files:
 def for_the_author(generated: str) -> str:
     """A part with its keys, as a file that is easy to edit."""
     pieces = _MATHS.split(SLOT.sub(r'::: {.display of="\1"}\n:::', generated))
-    return "".join(piece if at % 2 else _NEEDLESS.sub(r"\1", piece) for at, piece in enumerate(pieces)) + "\n"
+    return (
+        "".join(piece if position % 2 else _NEEDLESS.sub(r"\1", piece) for position, piece in enumerate(pieces)) + "\n"
+    )
 
 
 def _sentences(markdown: str, values: Mapping[str, str]) -> list[str]:
@@ -73,7 +75,7 @@ def _sentences(markdown: str, values: Mapping[str, str]) -> list[str]:
 
 
 def _resolved(markdown: str, values: Mapping[str, str]) -> str:
-    """With each key's value, or a marker that cannot be overlooked."""
+    """The text with each key's value, or with a marker that cannot be overlooked."""
 
     def in_text(match: re.Match[str]) -> str:
         return styled(values[match[1]]) if match[1] in values else f"**{escape(f'[no result for {match[1]}]')}**"
@@ -82,7 +84,8 @@ def _resolved(markdown: str, values: Mapping[str, str]) -> str:
         return re.sub(r"(?<!\\)%", r"\\%", values[match[1]]) if match[1] in values else r"\textbf{[no result]}"
 
     return "".join(
-        QUOTED.sub(in_maths if at % 2 else in_text, piece) for at, piece in enumerate(_MATHS.split(markdown))
+        QUOTED.sub(in_maths if position % 2 else in_text, piece)
+        for position, piece in enumerate(_MATHS.split(markdown))
     )
 
 
@@ -108,10 +111,10 @@ class Adopted:
         return list(dict.fromkeys(QUOTED.findall(uncommented(self.text))))
 
     def filled(self, generated: str, values: Mapping[str, str]) -> str:
-        """With the present results, and with the blocks of `generated`. One that has no place comes last."""
+        """The author's text with the present results and the blocks of `generated`. One with no place comes last."""
         text = _resolved(uncommented(self.text), values)
         blocks = SLOT.findall(generated)
-        text = _PLACE.sub(lambda match: f"\x02{match[1]}\x02" * (match[1] in blocks), text.strip())
+        text = _PLACE.sub(lambda match: f"\x02{match[1]}\x02" if match[1] in blocks else "", text.strip())
         return "\n\n".join([text, *(f"\x02{label}\x02" for label in blocks if label not in SLOT.findall(text))])
 
     def _changes(self, now: Present) -> Iterator[tuple[str, str]]:
@@ -134,28 +137,35 @@ class Adopted:
         return self.look is not None and self.look.results != now.results
 
     def _still_held(self, sentences: Iterable[str], now: Present) -> list[str]:
-        """Those of `sentences` that the author's text holds word for word, though they are no longer generated."""
-        own, generated = _sentences(uncommented(self.text), {}), _sentences(now.text, {})
-        return [sentence for sentence in dict.fromkeys(sentences) if sentence in own and sentence not in generated]
+        """The sentences that the author's text holds word for word, though they are no longer generated."""
+        authored = _sentences(uncommented(self.text), {})
+        generated = _sentences(now.text, {})
+        return [sentence for sentence in dict.fromkeys(sentences) if sentence in authored and sentence not in generated]
 
     def fault(self, now: Present) -> str:
         """Why the part must not be submitted, and what to do. Empty if it is up to date."""
-        again, new = f"`calibreport adopt STUDY {self.part}`", f"{ADOPTED}/as-generated/{self.part}.md"
+        again = f"`calibreport adopt STUDY {self.part}`"
+        new_text = f"{ADOPTED}/as-generated/{self.part}.md"
         lines = []
         if self.original is None:
-            lines += [f"It cannot be checked, as {new} is missing. Read it against the results, and then run {again}."]
+            advice = f"Read it against the results, and then run {again}."
+            lines += [f"It cannot be checked, as {new_text} is missing. {advice}"]
         elif changes := [f"  {when}: {sentence}" for when, sentence in self._changes(now)]:
             lines += ["The part that it replaces would now say something else:", *changes]
-            lines += [f"Run {again} to say that you have looked, and bring your text up to date from {new}."]
-        if self.look and (held := self._still_held(self.look.superseded, now)):
+            lines += [f"Run {again} to say that you have looked, and bring your text up to date from {new_text}."]
+        held = self._still_held(self.look.superseded, now) if self.look else []
+        if held:
             lines += ["It keeps sentences that only earlier results gave:", *(f"  {sentence}" for sentence in held)]
-            lines += [f"Replace each from {new}. If one is still true, say it in your own words."]
+            lines += [f"Replace each from {new_text}. If one is still true, say it in your own words."]
         if dead := [f"  {key}" for key in self.keys if key not in now.values]:
             lines += ["It quotes results that do not exist:", *dead]
-            lines += [f"Replace or remove each. {again} puts the present keys in {new}."]
+            lines += [f"Replace or remove each. {again} puts the present keys in {new_text}."]
         copies = list(self._copies(now))
         if copies:
-            lines += ["It has generated numbers as plain text:", *dict.fromkeys(f"  {_described(c)}" for c in copies)]
+            lines += [
+                "It has generated numbers as plain text:",
+                *dict.fromkeys(f"  {_described(copy)}" for copy in copies),
+            ]
             lines += [f"Replace or remove each. Write a number of your own as [12]{{.{LITERAL}}}."]
         if self._has_other_results(now):
             earlier, present = self._generated_numbers(now)
@@ -196,9 +206,10 @@ def _read_look(file: Path) -> Look | None:
 
 
 def adopted_in(home: Path) -> dict[str, Adopted]:
-    found = {}
+    """The parts that the author of the study in `home` has adopted, by name."""
+    adopted = {}
     for part in sorted(path.stem for path in (home / ADOPTED).glob("*.md") if path.stem not in NOT_PROSE):
-        own, original, look = files_of(home, part)
+        authored, original, look = files_of(home, part)
         generated = read_text(original) if original.is_file() else None
-        found[part] = Adopted(part, read_text(own), generated, _read_look(look))
-    return found
+        adopted[part] = Adopted(part, read_text(authored), generated, _read_look(look))
+    return adopted

@@ -30,7 +30,7 @@ class Number(NamedTuple):
     after: tuple[str, ...]
     """The words beside it in its sentence, nearest first, with "#" for any number."""
     key: str = ""
-    """Empty if it is plain text."""
+    """Its inline key, or nothing if it is plain text."""
 
     def closeness(self, other: "Number") -> int:
         """How many neighbours they share."""
@@ -43,17 +43,17 @@ class Number(NamedTuple):
 
     def agrees_with(self, other: "Number") -> bool:
         """Whether it is the other, or that with fewer decimals: 0.71 for 0.705, or 30% for 29.8%."""
-        own, exact = _DECIMAL.fullmatch(self.text), _DECIMAL.fullmatch(other.text)
-        if not (own and exact) or own["unit"] != exact["unit"]:
+        short, exact = _DECIMAL.fullmatch(self.text), _DECIMAL.fullmatch(other.text)
+        if not (short and exact) or short["unit"] != exact["unit"]:
             return self.text == other.text
-        rounded, value = Decimal(own["digits"]), Decimal(exact["digits"])
-        places = len(own["decimals"] or "")
+        rounded, value = Decimal(short["digits"]), Decimal(exact["digits"])
+        places = len(short["decimals"] or "")
         if places >= len(exact["decimals"] or ""):
             return self.text == other.text
         return abs(rounded - value) <= Decimal("0.5").scaleb(-places)
 
     def copies(self, other: "Number") -> bool:
-        """A small whole number can mean anything, so it must also stand by the same word."""
+        """Whether it is a copy of the other. A small number can mean anything, so it must stand by the same word."""
         if not self.agrees_with(other):
             return False
         if self.text in _IN_WORDS:
@@ -61,7 +61,7 @@ class Number(NamedTuple):
         return not self.small or self.closeness(other) > 0
 
     def in_words(self) -> str:
-        """Such as "… participants 24.2%", by which the author can find it."""
+        """The number among its neighbours, such as "… participants 24.2%", by which the author can find it."""
         return " ".join(filter(None, [*self.before[::-1], self.text, *self.after])).replace("#", "…")
 
 
@@ -79,27 +79,29 @@ def _neighbours(tokens: list[str]) -> tuple[str, ...]:
 
 
 def numbers_in(markdown: str, values: Mapping[str, str]) -> list[Number]:
-    """Those in plain text, and those of the keys that have `values`."""
+    """The numbers in plain text, and those of the keys that have `values`."""
     keyed: list[tuple[str, str]] = []
-    for at, piece in enumerate(QUOTED.split(_OWN.sub(" ", markdown))):
-        if at % 2 == 0:
+    for position, piece in enumerate(QUOTED.split(_OWN.sub(" ", markdown))):
+        if position % 2 == 0:
             keyed += [(token, "") for token in _tokens(piece)]
         else:
             keyed += [(token, piece) for token in (_tokens(escape(values[piece])) if piece in values else ["#"])]
     tokens = [token for token, _ in keyed]
-    return [
-        Number(token, _neighbours(tokens[max(at - _REACH, 0) : at][::-1]), _neighbours(tokens[at + 1 :][:_REACH]), key)
-        for at, (token, key) in enumerate(keyed)
-        if _is_number(token)
-    ]
+    numbers = []
+    for position, (token, key) in enumerate(keyed):
+        if _is_number(token):
+            before = tokens[max(position - _REACH, 0) : position]
+            after = tokens[position + 1 : position + 1 + _REACH]
+            numbers.append(Number(token, _neighbours(before[::-1]), _neighbours(after), key))
+    return numbers
 
 
 def _sources(typed: Number, candidates: list[Number]) -> list[Number]:
-    """Those that it is most likely a copy of."""
-    copied = [one for one in candidates if typed.copies(one)]
-    copied = [one for one in copied if one.text == typed.text] or copied
+    """The candidates that `typed` is most likely a copy of."""
+    copied = [number for number in candidates if typed.copies(number)]
+    copied = [number for number in copied if number.text == typed.text] or copied
     best = max(map(typed.closeness, copied), default=0)
-    return [one for one in copied if typed.closeness(one) == best]
+    return [number for number in copied if typed.closeness(number) == best]
 
 
 class Copy(NamedTuple):
@@ -114,10 +116,10 @@ class Copy(NamedTuple):
 
 def _holds(source: Number, typed: Number, present: list[Number]) -> bool:
     """Whether the generated text still gives the number from which `typed` was copied."""
-    if same_key := [one for one in present if source.key and one.key == source.key]:
+    if same_key := [number for number in present if source.key and number.key == source.key]:
         return any(map(typed.agrees_with, same_key))
     closeness = typed.closeness(source)
-    return any(typed.copies(one) and (not one.key or typed.closeness(one) >= closeness) for one in present)
+    return any(typed.copies(number) and (not number.key or typed.closeness(number) >= closeness) for number in present)
 
 
 def unsafe_copies(text: str, earlier: list[Number], present: list[Number]) -> Iterator[Copy]:
@@ -125,15 +127,15 @@ def unsafe_copies(text: str, earlier: list[Number], present: list[Number]) -> It
 
     `earlier` are the generated numbers when the author last looked. A copy of one is safe until that changes.
     """
-    live = [one for one in present if one.key]
+    live = [number for number in present if number.key]
     for typed in numbers_in(text, {}):
         then, now = _sources(typed, earlier), _sources(typed, present)
         nearest = max(live, key=typed.closeness, default=None)
         closeness = typed.closeness(nearest) if nearest else 0
         if then and not any(_holds(source, typed, present) for source in then):
-            same_key = (one for one in live if one.key == then[0].key)
+            same_key = (number for number in live if number.key == then[0].key)
             yield Copy(typed, then, max(same_key, key=typed.closeness, default=nearest if closeness > 1 else None))
-        elif not then and now and all(one.key for one in now):
+        elif not then and now and all(number.key for number in now):
             yield Copy(typed, [], now[0])
         elif not then and not now and closeness == 2 * _REACH:
             yield Copy(typed, [], nearest)

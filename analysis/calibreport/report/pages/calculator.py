@@ -23,18 +23,19 @@ def _published(view: View, step: EquationStep, intake: Intake) -> tuple[Form, di
 
 
 def _fitted(view: View, equation: Equation, intake: Intake) -> tuple[Form, dict[str, Any]]:
-    if any(one.expression for one in equation.inputs):
-        form = Form(published_fields(view.names, (one.name for one in equation.inputs), intake), intake)
+    if any(given.expression for given in equation.inputs):
+        form = Form(published_fields(view.names, (given.name for given in equation.inputs), intake), intake)
     else:
         form = Form(fitted_fields(view.names, equation, intake), intake)
-    terms = [(term.coefficient, [form.factor(one, equation) for one in term.factors]) for term in equation.terms]
+    terms = [(term.coefficient, [form.factor(factor, equation) for factor in term.factors]) for term in equation.terms]
     return form, {"intercept": equation.intercept, "terms": terms, "published": False, "bands": []}
 
 
 def calculator(view: View, title: str, folders: list[Path]) -> str:
-    """Nothing, unless the paper's model has an equation that gives the risk of one event, with no horizon."""
+    """The page, or nothing unless the paper's model has an equation for the risk of one event with no horizon."""
     stored = StoredModels.of(view.index.all_horizons)
-    arm, intake = stored.default, stored.intake
+    arm = stored.default
+    intake = stored.intake
     margin = arm.model in stored.without_risks
     if stored.horizons != [None] or (margin and arm.calibrator == NONE):
         return ""

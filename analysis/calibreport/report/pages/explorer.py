@@ -14,36 +14,45 @@ _CELLS = ("tp", "fn", "fp", "tn")
 
 
 def _rows(view: View, arm: Arm) -> list[list[str]]:
-    """For each threshold, the four counts and then each measure with its interval."""
+    """A row for each threshold: the four counts, and then each measure with its interval."""
     grid = view.index.curve(arm, "slider")
-    decimals = int(any(count % 1 for cell in _CELLS for count in grid[cell]))
-    columns = [[numbers.fixed(count, decimals) for count in grid[cell]] for cell in _CELLS]
+    fractional = any(count % 1 for cell in _CELLS for count in grid[cell])
+    columns = [[numbers.fixed(count, 1 if fractional else 0) for count in grid[cell]] for cell in _CELLS]
     for name in SLIDER_MEASURES:
-        record, fields = view.index.estimate(arm, name), ("estimate", "lower", "upper")
-        values = zip(grid[name], grid[f"{name}_lower"], grid[f"{name}_upper"], strict=True)
-        columns.append(
-            [view.show.cell(record.model_copy(update=dict(zip(fields, one, strict=True)))) for one in values]
-        )
-    return list(map(list, zip(*columns, strict=True)))
+        record = view.index.estimate(arm, name)
+        column = []
+        for estimate, lower, upper in zip(grid[name], grid[f"{name}_lower"], grid[f"{name}_upper"], strict=True):
+            at_threshold = record.model_copy(update={"estimate": estimate, "lower": lower, "upper": upper})
+            column.append(view.show.cell(at_threshold))
+        columns.append(column)
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _opening_threshold(view: View) -> float:
+    """The threshold nearest to which the slider starts: the one that was chosen, or else the study's."""
+    primary = view.question.primary
+    chosen = view.index.chosen_thresholds(primary, final=True) if view.index.has_risks(primary) else []
+    return chosen[0] if chosen else view.steps.measures.threshold
 
 
 def explorer(view: View, folders: list[Path]) -> str:
-    """Nothing, if the results have no grid."""
-    arms, choices = list(dict.fromkeys([view.question.primary, *view.whole.question.arms()])), list[dict[str, Any]]()
-    for place, arm in ((place, arm) for place in view.whole.sets or [view.whole] for arm in arms):
-        if grid := place.index.curve(arm, "slider"):
-            stage = view.names.calibrator(arm.calibrator) * bool(view.whole.question.calibrators)
-            name = ", ".join(filter(None, [place.index.set_name, view.names.model(arm.model), stage]))
-            choices.append({"name": name, "rows": _rows(place, arm)})
-            thresholds = grid["threshold"]
+    """The slider's HTML, or nothing if the results have no grid."""
+    whole = view.whole
+    arms = list(dict.fromkeys([view.question.primary, *whole.question.arms()]))
+    choices: list[dict[str, Any]] = []
+    for sample in whole.sets or [whole]:
+        for arm in arms:
+            if grid := sample.index.curve(arm, "slider"):
+                stage = view.names.calibrator(arm.calibrator) if whole.question.calibrators else ""
+                name = ", ".join(filter(None, [sample.index.set_name, view.names.model(arm.model), stage]))
+                choices.append({"name": name, "rows": _rows(sample, arm)})
+                thresholds = grid["threshold"]
     if not choices:
         return ""
-    aim = (
-        view.index.chosen_thresholds(view.question.primary, True) if view.index.has_risks(view.question.primary) else []
-    ) or [view.steps.measures.threshold]
-    start = min(range(len(thresholds)), key=lambda at: abs(thresholds[at] - aim[0]))
+    opening = _opening_threshold(view)
+    start = min(range(len(thresholds)), key=lambda position: abs(thresholds[position] - opening))
     labels = list(map(numbers.exact_percent, thresholds))
-    grids = json.dumps({"thresholds": labels, "choices": [one["rows"] for one in choices]}, ensure_ascii=False)
+    grids = json.dumps({"thresholds": labels, "choices": [choice["rows"] for choice in choices]}, ensure_ascii=False)
     page = page_templates(tuple(folders)).get_template("tables/explorer.html.j2")
     titles = [view.index.measures[name].label for name in SLIDER_MEASURES]
     return page.render(r=view, choices=choices, thresholds=labels, start=start, titles=titles, grids=grids)

@@ -16,7 +16,7 @@ _PRINTED = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "*": "×", "-": "�
 
 
 def _typed(value: float) -> str:
-    """As one would type it: a year has no thousands mark."""
+    """A number as one would type it: a year has no thousands mark."""
     return f"{value:.12g}".replace("-", "−")
 
 
@@ -27,7 +27,7 @@ class Field:
     label: str
     column: Column
     options: list[tuple[float, str]]
-    """Each with its number or, for a category, its position among the column's levels."""
+    """Each option's number, which for a category is its position among the column's levels, and its name."""
     missing_codes: list[str]
     fill: float | None
     """What stands for a value that was not recorded. None if such a person gets no risk."""
@@ -60,17 +60,20 @@ class Field:
 
 
 def fitted_fields(names: Names, equation: Equation, intake: Intake) -> list[Field]:
-    """Imputers are never stored, so under multiple imputation every value is needed."""
+    """The fields of a fitted equation. Imputers are never stored, so under imputation every value is needed."""
     columns = {column.name: column for column in intake.predictors}
-    fills = {one.name: one.spread.median if one.spread else MISSING for one in equation.inputs}
+    fills = {given.name: given.spread.median if given.spread else MISSING for given in equation.inputs}
     return [Field.of(names, columns[name], intake, None if intake.imputes else fill) for name, fill in fills.items()]
 
 
 def published_fields(names: Names, texts: Iterable[str], intake: Intake) -> list[Field]:
+    """The fields of the columns that some typed terms read."""
+
     def fill(column: Column) -> float | None:
         return column.levels.index(column.usual) if isinstance(column.usual, str) else column.usual
 
-    return [Field.of(names, one, intake, fill(one)) for one in intake.inputs_of([Term.parse(t, "") for t in texts])]
+    columns = intake.inputs_of([Term.parse(text, "") for text in texts])
+    return [Field.of(names, column, intake, fill(column)) for column in columns]
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ class Form:
         return "==", ("column", at), ("number", UNKNOWN if position is None else position)
 
     def _placed(self, tree: Tree, as_rule: bool) -> Tree:
+        """The tree with each column and category replaced by its position."""
         if tree[0] == "number":
             return tree
         if tree[0] not in ("column", "is"):
@@ -107,7 +111,7 @@ class Form:
         return self._placed(Term.parse(text, "").tree, as_rule=False)
 
     def rule(self, text: str) -> Tree | None:
-        """None if the form does not ask for all that the rule needs."""
+        """A rule of eligibility, or None if the form does not ask for all that it needs."""
         try:
             return self._placed(Term.parse(text, "include").tree, as_rule=True)
         except ValueError:
@@ -115,13 +119,18 @@ class Form:
 
     def factor(self, factor: Factor, equation: Equation) -> Tree:
         """One factor of a fitted equation's term."""
-        given = next(one for one in equation.inputs if one.name == factor.predictor)
+        given = next(candidate for candidate in equation.inputs if candidate.name == factor.predictor)
         if given.spread:
             base = self.term(given.name) if given.expression else ("column", self._position(given.name))
             return ("bend", base, *(("number", x) for x in (factor.bend, *given.knots))) if factor.bend else base
         at = self._position(given.name)
         levels = self.fields[at].column.levels
-        code = MISSING if factor.level is None else levels.index(factor.level) if factor.level in levels else UNKNOWN
+        if factor.level is None:
+            code = MISSING
+        elif factor.level in levels:
+            code = levels.index(factor.level)
+        else:
+            code = UNKNOWN
         return "==", ("column", at), ("number", code)
 
 

@@ -18,7 +18,8 @@ from calibreport.results import Manuscript
 def telling_names(manuscript: Manuscript) -> Names:
     """The authors, their addresses and institutions, and the proper names in the funding statement."""
     funding = manuscript.about.get("funding", "")
-    patterns, doubtful = list(funder_patterns(funding)), funder_words(funding)
+    patterns = list(funder_patterns(funding))
+    doubtful = funder_words(funding)
     for author in manuscript.authors:
         patterns += person_patterns(author.name)
         doubtful += surname_in(author.name)
@@ -33,6 +34,6 @@ def telling_names(manuscript: Manuscript) -> Names:
 
 
 def masked_table(table: Table, names: Names) -> Table:
-    """Its caption and notes are part of the text, and are masked with that."""
+    """The table with its cells masked. Its caption and notes are masked with the text."""
     rows = [replace(row, cells=list(map(names.masked, row.cells))) for row in table.rows]
     return replace(table, header=list(map(names.masked, table.header)), rows=rows)

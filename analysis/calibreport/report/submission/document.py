@@ -54,7 +54,7 @@ def _is_attributes(node: list[Any]) -> bool:
 
 
 class Masker:
-    """Changes elements in place."""
+    """Masks names in a document's elements, which it changes in place."""
 
     def __init__(self, names: Names) -> None:
         self._names = names
@@ -75,14 +75,14 @@ class Masker:
                 self.mask(child)
 
     def _mask_attributes(self, attributes: list[Any]) -> None:
-        """An identifier becomes a bookmark in Word, and a picture's description is among the values."""
+        """Masks an identifier, which Word keeps as a bookmark, and the values, which may describe a picture."""
         identifier, _, pairs = attributes
         if self._names.spans(identifier):
             attributes[0] = f"{self._names.masked(identifier, 'masked')}-{next(self._numbers)}"
         attributes[2] = [[key, self._names.masked(value)] for key, value in pairs]
 
     def _mask_literal(self, element: Element) -> None:
-        """For the texts that Pandoc does not split into words."""
+        """Masks the texts that Pandoc does not split into words."""
         kind, contents = element.get("t"), element.get("c", [])
         if kind in ("RawBlock", "RawInline") and contents[0] == "openxml":
             contents[1] = re.sub("(?<=>)[^<]+", self._masked_xml, contents[1])
@@ -98,7 +98,7 @@ class Masker:
         return html.escape(self._names.masked(html.unescape(text[0])))
 
     def _mask_sentence(self, inlines: list[Element]) -> None:
-        """A name may run across spaces, line breaks and changes of style. The mask stands where it began."""
+        """Masks names that may run across spaces, line breaks and styles. The mask stands where the name began."""
         flat = list(_flattened(inlines))
         texts = list(map(_own_text, flat))
         sentence = "".join(texts)
@@ -114,11 +114,12 @@ class Masker:
                 inline.update(t="Str", c=masked)
             elif inline["t"] in ("Span", "Link", "Code"):
                 self._mask_attributes(inline["c"][0])
-        for link in (inline for inline in flat if inline["t"] == "Link"):
-            self._unlink_if_telling(link, labels[id(link)])
+        for inline in flat:
+            if inline["t"] == "Link":
+                self._unlink_if_telling(inline, labels[id(inline)])
 
     def _unlink_if_telling(self, link: Element, former_label: str) -> None:
-        """Where a link's words named somebody, its address would too, whatever it spells."""
+        """Drops a link's address if that names somebody, or if its words did."""
         attributes, label, (address, title) = link["c"]
         if text_of(label) != former_label or self._names.spans(f"{unquote(address)} {title}"):
             link.update(t="Span", c=[attributes, [{"t": "Str", "c": MASK}] if former_label == address else label])

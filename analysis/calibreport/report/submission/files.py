@@ -17,7 +17,7 @@ from calibreport.report.submission.matching import Names
 from calibreport.report.submission.sections import ANONYMOUS, IDENTIFYING, Sections, mark_sections
 
 _PIECES = {"manuscript": True, "supplement": True, "title-page": False, "checklist": False}
-"""Whether each is a PDF too."""
+"""The Word files of a submission, and whether each is a PDF too."""
 _SPACED = ("Normal", "Body Text", "First Paragraph", "Compact", "Bibliography", "Image Caption", "Abstract")
 
 
@@ -26,22 +26,24 @@ def _run(program: str, project: Path, *arguments: str) -> str:
         [program, *arguments], cwd=project, capture_output=True, encoding="utf-8", errors="replace", check=False
     )
     if answer.returncode:
-        found = f"its files could not be made:\n{answer.stderr.strip()[:1500]}"
-        raise StudyError("report.submission", found, "\nThe last report is unchanged.")
+        fault = f"its files could not be made:\n{answer.stderr.strip()[:1500]}"
+        raise StudyError("report.submission", fault, "\nThe last report is unchanged.")
     check_settled(answer.stderr)
     return answer.stdout
 
 
 def _double_space(file: Path) -> None:
-    """With every line numbered. Tables set their own spacing."""
+    """Double-spaces a Word file and numbers its lines. Tables set their own spacing."""
     import docx
     from docx.oxml import OxmlElement
     from docx.oxml.ns import qn
     from docx.shared import Pt
 
     document = docx.Document(str(file))
-    for style in (style for style in document.styles if style.name in _SPACED):
-        style.paragraph_format.line_spacing, style.font.size = 2.0, Pt(11)
+    for style in document.styles:
+        if style.name in _SPACED:
+            style.paragraph_format.line_spacing = 2.0
+            style.font.size = Pt(11)
     for section in (section._sectPr for section in document.sections):
         numbers = OxmlElement("w:lnNumType", {qn("w:countBy"): "1", qn("w:restart"): "continuous"})
         section.remove_all("w:lnNumType")
@@ -51,12 +53,14 @@ def _double_space(file: Path) -> None:
 
 
 def _figures(sources: list[list[str]], project: Path, exports: Mapping[str, Path]) -> dict[str, Path]:
-    """Ours as TIFF and PDF, and the author's own as they are."""
+    """The figures' files by their names for the journal: ours as TIFF and PDF, and the author's as they are."""
     files: dict[str, Path] = {}
     for number, paths in enumerate(sources, 1):
         for path, letter in zip(map(Path, paths), string.ascii_lowercase, strict=False):
-            ours = [exports[name] for end in ("tiff", "pdf") if (name := f"figures/{path.stem}.{end}") in exports]
-            files |= {f"Figure{number}{letter * (len(paths) > 1)}{one.suffix}": one for one in ours or [project / path]}
+            names = [f"figures/{path.stem}.{extension}" for extension in ("tiff", "pdf")]
+            ours = [exports[name] for name in names if name in exports]
+            stem = f"Figure{number}{letter}" if len(paths) > 1 else f"Figure{number}"
+            files |= {stem + file.suffix: file for file in ours or [project / path]}
     return files
 
 
@@ -71,7 +75,7 @@ def _write_sources(folder: Path, names: Names) -> Sections:
 
 
 def _text_without_references(file: Path) -> str:
-    """Of a Word file's body, with its tables."""
+    """The text of a Word file's body, with its tables."""
     import docx
 
     paragraphs = docx.Document(str(file)).element.xpath("//w:p[not(w:pPr/w:pStyle/@w:val='Bibliography')]")
@@ -103,7 +107,7 @@ class SubmissionError(StudyError):
 
 class Submission(NamedTuple):
     files: dict[str, Path]
-    """By their names in the output folder."""
+    """The files, by their names in the output folder."""
     notices: list[str]
     stale: list[str]
     """What is out of date in the adopted parts. If anything is, the submission is refused, and has no files."""
@@ -117,13 +121,13 @@ class Submission(NamedTuple):
         """Once the report is in `out`, gives the render's `notices` and its own, and last of all any refusal."""
         warn(notice for notice in [*notices, *self.notices] if notice not in self.stale)
         if self.stale:
-            found = f"the submission is refused, and only the report was written to {out}"
-            raise SubmissionError("report.submission", found, "".join(f"\n{fault}" for fault in self.stale))
+            fault = f"the submission is refused, and only the report was written to {out}"
+            raise SubmissionError("report.submission", fault, "".join(f"\n{reason}" for reason in self.stale))
 
 
 def make_submission(program: str, project: Path, exports: Mapping[str, Path]) -> Submission:
-    """It has no files unless they were asked for, and Word was rendered."""
-    folder, files = project / DOCUMENT, dict[str, Path]()
+    """The submission. It has no files unless they were asked for, and Word was rendered."""
+    folder = project / DOCUMENT
     if not (folder / "document.json").is_file():
         return Submission({}, [], [])
     asked = json.loads((project / BUILD / "submission.json").read_bytes())
@@ -137,7 +141,10 @@ def make_submission(program: str, project: Path, exports: Mapping[str, Path]) ->
         shutil.copyfile(BUNDLE / "templates" / "quarto" / "reference.docx", project / template)
     else:
         template = (folder / "template.txt").read_text("utf-8") or f"{BUILD}/reference.docx"
-    for piece in (piece for piece in _PIECES if piece not in asked["absent"]):
+    files: dict[str, Path] = {}
+    for piece, also_pdf in _PIECES.items():
+        if piece in asked["absent"]:
+            continue
         source = "named.json" if piece == "title-page" else "masked.json"
         pandoc = ["pandoc", f"{DOCUMENT}/{source}", f"--metadata=piece={piece}", "--wrap=none"]
         pandoc += [f"--lua-filter={BUILD}/{name}.lua" for name in ("submission", "finish")]
@@ -146,7 +153,7 @@ def make_submission(program: str, project: Path, exports: Mapping[str, Path]) ->
         if piece == "manuscript":
             _double_space(folder / "manuscript.docx")
             files |= _figures(json.loads(said), project, exports)
-        if _PIECES[piece]:
+        if also_pdf:
             _run(program, project, *pandoc, f"--template={BUILD}/submission.typ", f"--output={DOCUMENT}/{piece}.typ")
             _run(program, project, "typst", "compile", "--root=.", f"{DOCUMENT}/{piece}.typ")
             files[f"{piece}.pdf"] = folder / f"{piece}.pdf"

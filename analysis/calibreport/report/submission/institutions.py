@@ -55,7 +55,8 @@ def _phrase(words: list[str], capitalised: bool = False) -> str:
 def _shortened(words: list[str]) -> Iterator[list[str]]:
     """The shorter names of an organisation: "X University" for "X University Medical School" or "University of X"."""
     for end in range(2, len(words)):
-        start, last, following = words[:end], words[end - 1], words[end]
+        start = words[:end]
+        last, following = start[-1], words[end]
         complete = _is_body(last) or (_is_distinctive(last) and not _is_distinctive(following))
         if complete and any(map(_is_body, start)) and any(map(_is_distinctive, start)):
             yield start
@@ -79,7 +80,7 @@ def _familiar(words: list[str]) -> Iterator[str]:
 
 
 def _place_pattern(words: list[str]) -> str:
-    """For a town, or a name without a word such as "hospital". A score that is called after it keeps its name."""
+    """The pattern for a town, or a name without a word such as "hospital". It spares a score called after it."""
     name = "".join(words)
     if name.isupper() and len(name) < 6:
         return re.escape(plain(" ".join(words))) + f"(?!{vocabulary.EPONYM})"
@@ -87,7 +88,7 @@ def _place_pattern(words: list[str]) -> str:
 
 
 def _chinese_patterns(piece: str) -> Iterator[str]:
-    """For the piece, each organisation that it begins with, and each hospital or university within it."""
+    """Patterns for the piece, each organisation that it begins with, and each hospital or university within it."""
     ends = [match.end() for match in re.finditer(_CHINESE_BODY, piece)]
     if not ends:
         place = re.sub("^中国|(?<=..)[省市]$", "", piece)
@@ -103,7 +104,7 @@ def _chinese_patterns(piece: str) -> Iterator[str]:
 
 
 def _piece_patterns(words: list[str]) -> Iterator[str]:
-    """For one piece of an address. A country, a field and a kind of ward give none."""
+    """Patterns for one piece of an address. A country, a field and a kind of ward give none."""
     if _is_country(words) or vocabulary.WARD.fullmatch(" ".join(map(_key, words))):
         return
     if re.fullmatch(f"[{HAN}]+", "".join(words)):
@@ -128,7 +129,7 @@ def _pieces(affiliation: str) -> Iterator[list[str]]:
 
 
 def affiliation_patterns(affiliation: str) -> Iterator[str]:
-    """For an affiliation as a whole, and for every piece of it that could identify its author."""
+    """Patterns for an affiliation as a whole, and for every piece of it that could identify its author."""
     pieces = list(_pieces(affiliation))
     patterns = [pattern for words in pieces for pattern in _piece_patterns(words)]
     yield from patterns
@@ -143,7 +144,7 @@ def distinctive_words(affiliation: str) -> list[str]:
 
 
 def funder_patterns(statement: str) -> Iterator[str]:
-    """For the proper names in a funding statement."""
+    """Patterns for the proper names in a funding statement."""
     text = plain(statement)
     for name in _PROPER_NAME.findall(text) + _PROPER_NAME.findall(text.replace(" and ", ", ")):  # "And" may list two.
         yield from _piece_patterns(words_of(name.removeprefix("The ")))

@@ -41,7 +41,7 @@ def _plain_character(character: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Without accents or invisible characters, and with one kind of space, dash and apostrophe. Case is kept.
+    """The text without accents or invisible characters, and with one kind of space, dash and apostrophe.
 
     >>> plain("Hôpital d’Østfold–Nord")
     "Hopital d'Ostfold-Nord"
@@ -52,7 +52,7 @@ def plain(text: str) -> str:
 def words_of(name: str) -> list[str]:
     """The words of a name, with their accents and apostrophes. An ampersand is a word."""
     straight = re.sub(f"[{_APOSTROPHES}]", "'", unicodedata.normalize("NFC", name))
-    spaced = "".join(one if one in "'&" or unicodedata.category(one)[0] in "LMN" else " " for one in straight)
+    spaced = "".join(sign if sign in "'&" or unicodedata.category(sign)[0] in "LMN" else " " for sign in straight)
     return [word.strip("'") for word in spaced.replace("&", " & ").split() if plain(word).strip("' ")]
 
 
@@ -99,10 +99,10 @@ class Names:
         spelling = plain(text)
         if not (self.patterns and self._any.search(spelling)):
             return []
-        found = sorted(match.span() for pattern in self._compiled for match in pattern.finditer(spelling))
+        matches = sorted(match.span() for pattern in self._compiled for match in pattern.finditer(spelling))
         origins = [at for at, character in enumerate(text) for _ in _plain_character(character)]
         spans: list[tuple[int, int]] = []
-        for first, after in found:
+        for first, after in matches:
             start, end = origins[first], origins[after - 1] + 1
             while end < len(text) and not _plain_character(text[end]):  # An accent on the last letter.
                 end += 1
@@ -117,12 +117,12 @@ class Names:
         return [text[start:end] for start, end in self.spans(text)]
 
     def masked(self, text: str, mask: str = MASK) -> str:
-        """With `mask` in place of each name."""
+        """The text with `mask` in place of each name."""
         for start, end in reversed(self.spans(text)):
             text = text[:start] + mask + text[end:]
         return text
 
     def doubtful_in(self, text: str) -> list[str]:
-        """Those of the doubtful words that stand in `text` with a capital."""
+        """The doubtful words that stand in `text` with a capital."""
         spelling = plain(text)
         return [word for word in self.doubtful if re.search(f"{_EDGE}(?![a-z]){word_pattern(word)}{_EDGE}", spelling)]

@@ -28,7 +28,7 @@ def _without_titles(text: str) -> list[str]:
 
 
 def _closed_up_degree(dotted: re.Match[str]) -> str:
-    """Such as PhD for Ph.D. Initials stay as they are."""
+    """A degree without its stops, such as PhD for Ph.D. Initials stay as they are."""
     letters = dotted[0].replace(".", "")
     return letters if letters in vocabulary.DEGREES and dotted.start() else dotted[0]
 
@@ -69,7 +69,7 @@ def _forms(words: list[str]) -> Iterator[str]:
 
 
 def _initials(words: list[str]) -> Iterator[str]:
-    """Such as J.D., S.O'B. and JvdB. Bare capitals are left, since they may be the paper's SD or OR."""
+    """Patterns for initials such as J.D., S.O'B. and JvdB. Bare capitals may be the paper's SD or OR, and are left."""
     letters = [plain(word[:3] if word[1:2] == "'" else word[0]) for word in words]
     if len(letters) > 1:
         yield r"\. ?".join(map(re.escape, letters)) + r"\."
@@ -78,7 +78,7 @@ def _initials(words: list[str]) -> Iterator[str]:
 
 
 def _chinese_names(entry: str) -> list[str]:
-    """Without titles, and without the spaces that pad a short name."""
+    """The Chinese names in an entry, without titles, and without the spaces that pad a short name."""
     bare = re.sub(rf"(?<=[{HAN}])\s+(?=[{HAN}])", "", entry)
     names = (re.sub(f"{_CHINESE_TITLE}+$", "", run) for run in re.findall(f"[{HAN}]+", bare))
     return [name for name in names if len(name) > 1]
@@ -90,7 +90,7 @@ def surname_in(entry: str) -> list[str]:
 
 
 def person_patterns(entry: str) -> Iterator[str]:
-    """For an author's entry, which may have titles and degrees, and the surname first or last.
+    """Patterns for an author's entry, which may have titles and degrees, and the surname first or last.
 
     A surname alone is left, since it may be a method's name or a cited author's. Its possessive is masked unless it
     names a method or a disease.

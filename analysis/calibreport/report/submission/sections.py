@@ -49,18 +49,18 @@ class Sections(NamedTuple):
 
     identifying: list[str]
     doubtful: list[str]
-    """Those that are taken for ordinary sections, although their heading has a word such as "contributions"."""
+    """The sections that are taken for ordinary ones, although their heading has a word such as "contributions"."""
 
 
 def _simplified(heading: str) -> str:
-    """In plain lower case, without its number or punctuation."""
+    """A heading in plain lower case, without its number or punctuation."""
     words = re.sub(r"[^\w']|[\d_]", " ", plain(heading).lower()).split()
     unnumbered = re.sub("^[一二三四五六七八九十]+ ", "", " ".join(words))
     return re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", unnumbered)
 
 
 def _names_the_authors(heading: str) -> bool:
-    """For a simplified heading or identifier."""
+    """Whether a simplified heading or identifier says that its section is about the authors."""
     if _ANYWHERE.search(heading):
         return True
     if not _TOPICS.search(heading):
@@ -71,7 +71,7 @@ def _names_the_authors(heading: str) -> bool:
 
 
 def is_identifying(title: str, identifier: str, classes: list[str]) -> bool:
-    """The author's class decides. Without one, a usual identifier or heading does."""
+    """Whether a section identifies the authors: by their own class, or else by a usual identifier or heading."""
     if IDENTIFYING in classes or ANONYMOUS in classes:
         return IDENTIFYING in classes
     return any(_names_the_authors(_simplified(text)) for text in (title, identifier.removeprefix("sec-")))
@@ -87,7 +87,7 @@ def _title(block: Element) -> str:
 
 
 def _classes(block: Element) -> list[str]:
-    """Of a heading or a div. Changing the list changes the block."""
+    """The classes of a heading or a div. Changing the list changes the block."""
     classes: list[str] = block["c"][1 if block["t"] == "Header" else 0][1]
     return classes
 
