@@ -107,8 +107,8 @@ def _rank(view: View, label: str) -> int:
     return order.index(stem) if stem in order else len(order)
 
 
-def _displacement_notice(placement: Placement, kept: list[str], displaced: list[str], own: int) -> str:
-    """Names the displays that left the main text to make room for the author's `own`, and says how to choose."""
+def _displacement_notice(placement: Placement, kept: list[str], displaced: list[str], authored: int) -> str:
+    """Names the displays that left the main text to make room for the author's own, and says how to choose."""
 
     def as_chosen(label: str) -> list[str]:
         """The labels by which `report.main` knows a display: one for each panel of a joined figure."""
@@ -118,18 +118,18 @@ def _displacement_notice(placement: Placement, kept: list[str], displaced: list[
         title = re.split(r"\.(?: |$)", as_read(placement.placed[label].caption))[0]
         return f"{' and '.join(as_chosen(label))} ({title})"
 
-    cause = "Your own table or figure counts" if own == 1 else f"Your own {own} tables and figures count"
+    cause = "Your own table or figure counts" if authored == 1 else f"Your own {authored} tables and figures count"
     present_choice = ", ".join(name for label in kept for name in as_chosen(label))
     return (
         f"{cause} against `report.displays`. To make room, these moved to the supplement: "
         f"{'; '.join(map(described, displaced))}. "
-        f"Raise the limit to {len(kept) + len(displaced) + own}, or list what should stay in `report.main`. "
+        f"Raise the limit to {len(kept) + len(displaced) + authored}, or list what should stay in `report.main`. "
         f"The present choice is [{present_choice}]."
     )
 
 
-def place(view: View, displays: Iterable[Display], own: int, has_supplement: bool) -> Placement:
-    """Keeps the main text within its budget. `own` is the number of the author's displays, which count against it."""
+def place(view: View, displays: Iterable[Display], authored: int, has_supplement: bool) -> Placement:
+    """Keeps the main text within its budget. `authored` counts the author's own displays, which use it too."""
     asked = view.manuscript
     placement = Placement({display.label: display for display in displays})
     main = [label for label in placement.placed if label.startswith(("fig-", "tbl-"))]
@@ -143,10 +143,10 @@ def place(view: View, displays: Iterable[Display], own: int, has_supplement: boo
         main, chosen = ([label for label in labels if label != _JOINED[1]] for labels in (main, chosen))
     if asked.main is None:
         deserving = sorted(main, key=lambda label: _rank(view, label))[: asked.displays]
-        chosen = deserving[: max((asked.displays or 0) - own, 0)]
+        chosen = deserving[: max((asked.displays or 0) - authored, 0)]
         if has_supplement and chosen != deserving:
-            placement.notices.append(_displacement_notice(placement, chosen, deserving[len(chosen) :], own))
-    count = len(set(chosen)) + own
+            placement.notices.append(_displacement_notice(placement, chosen, deserving[len(chosen) :], authored))
+    count = len(set(chosen)) + authored
     if asked.displays is not None and count > asked.displays:
         placement.notices.append(f"Your own choice makes {count} tables and figures, more than `report.displays`.")
     leaving = [label for label in main if label not in chosen]
