@@ -36,8 +36,8 @@ class Applied:
 
 
 def _plan_of(results: Results, located: Located) -> Plan:
-    now, then = (one.model_dump(exclude={"versions"}) for one in (provenance_of(located, None), results.provenance))
-    if now != then:
+    now = provenance_of(located, None).model_dump(exclude={"versions"})
+    if now != results.provenance.model_dump(exclude={"versions"}):
         raise another_study()
     return make_plan(located)
 
@@ -80,10 +80,10 @@ def _joined(table: Table, predictor: Predictor, predicted: Predicted, horizons: 
 
 def _summary(table: Table, predictor: Predictor, predicted: Predicted, horizons: int) -> Iterator[str]:
     model, calibrator = predictor.arm
-    each = f", each at {horizons} horizons" if horizons > 1 else ""
+    repeated = f", each at {horizons} horizons" if horizons > 1 else ""
     applied = f"{model}, uncalibrated," if calibrator == NONE else f"{calibrator} for {model}"
     count = len(table.frame)
-    yield f"Applied {applied} to {count:,} {'row' if count == 1 else 'rows'}{each}."
+    yield f"Applied {applied} to {count:,} {'row' if count == 1 else 'rows'}{repeated}."
     if calibrator == NONE and not predictor.gives_risks:
         yield f"Warning: {model!r} gives a margin or a score. It ranks the rows, but is no probability."
     if refused := np.flatnonzero(~predicted.trusted).tolist():

@@ -30,11 +30,11 @@ def _frame_sha256(frame: pd.DataFrame) -> str:
 def provenance_of(located: Located, frame: pd.DataFrame | None) -> Provenance:
     versions = {"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
     versions |= {name: version(name) for name in located.further_libraries() if importlib.util.find_spec(name)}
-    for own, _ in located.estimator_origins():
-        versions |= own
+    for libraries, _ in located.estimator_origins():
+        versions |= libraries
     external = located.external_files()
     files = [*([located.data_file()] if frame is None else []), *external]
-    companions = [one for file in files for one in located.companions(file)]
+    companions = [companion for file in files for companion in located.companions(file)]
     return Provenance(
         companions_sha256=fingerprint(*companions) if companions else None,
         data_sha256=sha256_of(located.data_file()) if frame is None else _frame_sha256(frame),

@@ -59,7 +59,8 @@ def write_report(analysis: Analysis, out: Path, formats: list[str], cache: Path 
         text = text_digest(project, project / BUILD, [MANUSCRIPT])
         masked = bool(analysis._results.manuscript.small_cells)
         submission.conclude(out, [*publish(files, out, text, REPORT_FILES, submission.withdrawn, masked), *notices])
-    return [out / name for name in [*reports, *["submission"] * bool(submission.files)]]
+    written = [out / name for name in reports]
+    return [*written, out / "submission"] if submission.files else written
 
 
 def plot(

@@ -70,7 +70,7 @@ def _writer(path: Path) -> Callable[[pd.DataFrame, Path], None]:
 
 
 def check_writable(path: Path) -> None:
-    """For before the work: refuse a file that exists, or whose name is not that of a format that we write."""
+    """Refuses, before any work, a file that exists, or whose name is of no format that we write."""
     if path.exists():
         raise StudyError(str(path), "this file exists already", "Name a new file, or remove it first.")
     _writer(path)

@@ -39,7 +39,7 @@ class Developer:
     recipe: Recipe
     run: RunFits
     resampled: dict[tuple[str, Horizon], list[Facts]] = field(default_factory=dict)
-    """For each model and horizon, the facts of its fits in `each`."""
+    """For each model and horizon, the facts of its fits in `arms_by_split`."""
 
     def arms(self, splits: Sequence[Split], final: Split | None = None) -> Arms:
         """Every arm over all `splits`, with the calibrator for future use if `final` gives its rows."""
@@ -70,7 +70,7 @@ class Developer:
             arms[horizon] = fit_arms(self.dataset.at(horizon), self.recipe, scored, finals, shared)
         return with_rising_risks(arms, self.dataset.supplied)
 
-    def each(self, splits: Sequence[Split]) -> Iterator[Arms]:
+    def arms_by_split(self, splits: Sequence[Split]) -> Iterator[Arms]:
         """Every arm in one split at a time. They are fitted in batches, so that memory holds few splits' scores."""
         datasets = {horizon: self.dataset.at(horizon) for horizon in self.dataset.outcome.horizons}
         for start in range(0, len(splits), _BATCH):

@@ -32,7 +32,7 @@ class Recipe:
 
     @property
     def calibrator_names(self) -> list[str]:
-        """Without the uncalibrated arm."""
+        """The calibrators' names, without the uncalibrated arm."""
         return [name for name in self.calibrators if name != NONE]
 
     def calibrates_on_inner_folds(self, split: Split) -> bool:

@@ -21,7 +21,7 @@ from calibreport.fitting.fits import Fit, Output, Outputs, run_fit
 
 @dataclass
 class FitRunner:
-    """With a `cache`, fits are filed under the data and `code`, a digest of all the code that they depend on."""
+    """Runs fits. A `cache` files them under the data and `code`, a digest of all the code that they depend on."""
 
     dataset: Dataset
     workers: Workers

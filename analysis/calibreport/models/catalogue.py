@@ -11,9 +11,9 @@ from calibreport.models.capabilities import CLASSES
 class Kind:
     name: str
     title: str
-    """For headings and tables."""
+    """Its name in headings and tables."""
     phrase: str
-    """For sentences, after "a" or "the"."""
+    """Its name in sentences, after "a" or "the"."""
     estimator: str
     """The import path of a scikit-learn classifier, or of an `Estimator` of our own."""
     grid: dict[str, list[Any]]
@@ -24,7 +24,7 @@ class Kind:
     linear: bool = False
     """Whether the score is a weighted sum of the coded predictors."""
     outcomes: tuple[OutcomeKind, ...] = CLASSES
-    """Those that it fits as they are. An estimator of two classes may also be fitted at each horizon."""
+    """The outcomes that it fits as they are. An estimator of two classes may also be fitted at each horizon."""
     formula: bool = False
     """Whether it takes `splines`, `interactions` and `reference`, in place of `params` and `tune`."""
 

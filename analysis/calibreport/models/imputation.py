@@ -137,7 +137,7 @@ class Imputer:
         return self._chain(matrix, np.ones((len(matrix), 1)), generator, self._learned)
 
     def fill_each(self, matrix: FloatArray) -> FloatArray:
-        """For new patients: each row is filled in as it would be alone, whatever else the file holds."""
+        """Fills in each new row as it would be alone, whatever else the file holds."""
         patterns = np.unique(gaps(self._levels, matrix), axis=0, return_inverse=True)[1].ravel()
         filled = matrix.copy()
         for pattern in np.unique(patterns):

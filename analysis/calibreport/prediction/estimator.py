@@ -66,7 +66,7 @@ class FinalModel(ClassifierMixin, BaseEstimator):
         return np.column_stack([1 - values, values]) if values.shape[1] == 1 else values
 
     def predict(self, X: pd.DataFrame) -> NDArray[Any]:
-        """With two classes, the event where its risk reaches the study's threshold. A row with no risk gets None."""
+        """Each row's class, or None if it has no risk. Of two, the event where its risk reaches the threshold."""
         probabilities = self.predict_proba(X)
         classes = np.asarray(self.classes[predicted_classes(probabilities, self.threshold)])
         if (lacking := np.isnan(probabilities[:, 0])).any():

@@ -56,11 +56,15 @@ def _scorer(stored: StoredModels, arm: Arm, horizon: float | None, refit: Refit 
         if isinstance(step, EquationStep) and step.name == arm.model:
             return PublishedScorer(step)
     supplied = [step for step in steps if isinstance(step, SuppliedStep) and step.name == arm.model]
-    saved = [one for one in stored.calibrators if (one.model, one.horizon) == (arm.model, horizon) and one.columns]
+    saved = [
+        calibrator
+        for calibrator in stored.calibrators
+        if (calibrator.model, calibrator.horizon) == (arm.model, horizon) and calibrator.columns
+    ]
     if origins := supplied or saved:
         return SuppliedScorer(origins[0].columns, origins[0].scale or "probability")
     equation = stored.equation(arm.model, horizon)
-    imputes = stored.intake.imputes and equation and not any(one.expression for one in equation.inputs)
+    imputes = stored.intake.imputes and equation and not any(given.expression for given in equation.inputs)
     if equation and not (refit and imputes):
         return EquationScorer(equation)
     if stored.results is None:
@@ -86,7 +90,7 @@ class Predictor:
     def of(cls, stored: StoredModels, arm: Arm, refit: Refit | None) -> "Predictor":
         scorers = [_scorer(stored, arm, horizon, refit) for horizon in stored.horizons]
         saved = (stored.calibrator(arm, horizon) for horizon in stored.horizons if arm.calibrator != NONE)
-        calibrators = [load(one) for one in saved if one]
+        calibrators = [load(calibrator) for calibrator in saved if calibrator]
         return cls(arm, stored.intake, stored.classes, arm.model not in stored.without_risks, scorers, calibrators)
 
     @property

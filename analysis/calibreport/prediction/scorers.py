@@ -23,7 +23,7 @@ class Scorer(Protocol):
         """An array or a DataFrame with an entry for every row. It tells `rows` which of them cannot be trusted."""
 
     def scores(self, values: Any) -> Scores:
-        """For the trusted entries of what `read` gave."""
+        """The uncalibrated scores of the trusted entries of what `read` gave."""
 
 
 def _as_the_study(column: Column) -> str:
@@ -51,8 +51,8 @@ def term_values(rows: NewRows, texts: Iterable[str]) -> pd.DataFrame:
         return is_category(values.array, column, tree[2]) if tree[0] == "is" else values.to_numpy(dtype=float)
 
     values = {term.text: term.evaluate(leaf, len(rows)) for term in terms}
-    for text, own in values.items():
-        rows.refuse(~np.isfinite(own) & rows.trusted, f"the term {text} has no finite value")
+    for text, column in values.items():
+        rows.refuse(~np.isfinite(column) & rows.trusted, f"the term {text} has no finite value")
     return pd.DataFrame(values, index=inputs.index)
 
 
@@ -87,8 +87,8 @@ class EquationScorer:
     equation: Equation
 
     def read(self, rows: NewRows) -> pd.DataFrame:
-        names = [one.name for one in self.equation.inputs]
-        if any(one.expression for one in self.equation.inputs):
+        names = [given.name for given in self.equation.inputs]
+        if any(given.expression for given in self.equation.inputs):
             return term_values(rows, names)
         described = {column.name: column for column in rows.intake.predictors}
         values = rows.predictors((described[name] for name in names), _as_the_study)
@@ -99,12 +99,12 @@ class EquationScorer:
 
     def scores(self, values: pd.DataFrame) -> Scores:
         coded = {"": np.zeros(len(values))}  # So that an equation with no predictor knows the number of rows.
-        for one in self.equation.inputs:
-            column = values[one.name]
-            if not one.spread:
-                column = column.astype(object).map(dict(zip(one.levels, range(len(one.levels)), strict=True)))
+        for given in self.equation.inputs:
+            column = values[given.name]
+            if not given.spread:
+                column = column.astype(object).map(dict(zip(given.levels, range(len(given.levels)), strict=True)))
                 column = column.astype(float).fillna(MISSING)
-            coded[one.name] = column.to_numpy(dtype=float)
+            coded[given.name] = column.to_numpy(dtype=float)
         logits = self.equation.logits(coded)
         return Scores(logits if self.equation.scale == "logit" else expit(logits), self.equation.scale)
 
@@ -122,7 +122,8 @@ class RefittedScorer:
     def read(self, rows: NewRows) -> pd.DataFrame:
         values = rows.predictors(self.columns, _imputed if rows.intake.imputes else _as_the_study)
         # A fault in a column that the model does not use costs no row its risk.
-        apart, described = NewRows(rows.table, rows.intake), {one.name: one for one in rows.intake.predictors}
+        apart = NewRows(rows.table, rows.intake)
+        described = {column.name: column for column in rows.intake.predictors}
         for name in self.candidates:
             present = name in described and rows.table.has(name)
             values[name] = apart.predictors([described[name]], _imputed)[name] if present else np.nan

@@ -37,7 +37,7 @@ class SuppliedScorer:
             raise rows.table.error(name, found, "Give logits, as the study did.")
 
     def _column(self, rows: NewRows, name: str) -> FloatArray:
-        column = next((one for one in rows.intake.predictions if one.name == name), Column(name=name))
+        column = next((known for known in rows.intake.predictions if known.name == name), Column(name=name))
         read = rows.read_numbers(name, infinite=self.scale == "logit")
         rows.refuse(read.missing, f"{name} is missing" if len(self.columns) == 1 else "a prediction is missing")
         if len(self.columns) == 1:

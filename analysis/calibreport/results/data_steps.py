@@ -22,13 +22,13 @@ class FileFacts(Sparse):
     encoding_guessed: bool = False
     header_rows: int = 1
     merged_cells: int = 0
-    """Those of the body that took the value of their merged range."""
+    """The body's cells that took the value of their merged range."""
     hidden_rows: Count = 0
     hidden_columns: int = 0
 
 
 class Exclusion(Sparse):
-    """By one eligibility rule."""
+    """The rows that one eligibility rule left out."""
 
     rule: str
     reason: str
@@ -141,7 +141,7 @@ class Group(Sparse):
     class_: int = Field(default=0, validation_alias="class", serialization_alias="class")
     n: Count
     name: str = ""
-    """Of a centre or an external set."""
+    """The name of a centre or an external set."""
 
 
 class Variable(Sparse):
@@ -175,6 +175,6 @@ class CharacteristicsStep(Described):
 
 
 class PlacesStep(Described):
-    """By centre or external set."""
+    """A Table 1 by centre or external set."""
 
     kind: Literal["places"] = "places"

@@ -35,9 +35,9 @@ class Input(Sparse):
     knots: list[float] = []
     levels: list[str] = []
     unseen: list[str] = []
-    """Those of `levels` that no training row had."""
+    """The `levels` that no training row had."""
     reference: str = ""
-    """For categories: the one that a regression sets the others against, and otherwise the commonest."""
+    """The category that a regression sets the others against, and otherwise the commonest."""
     expression: bool = False
     """Whether the name is a term of a published equation, and no column."""
 
@@ -81,11 +81,11 @@ class Term(Record):
 
 def design_of(inputs: Sequence[Input], terms: Sequence[Term], values: Values) -> FloatArray:
     """A column for each term. A missing number counts as the median."""
-    known = {one.name: one for one in inputs}
+    known = {given.name: given for given in inputs}
     numbers = {
-        one.name: spline_columns(np.nan_to_num(values[one.name], nan=one.spread.median), np.array(one.knots))
-        for one in inputs
-        if one.spread
+        given.name: spline_columns(np.nan_to_num(values[given.name], nan=given.spread.median), np.array(given.knots))
+        for given in inputs
+        if given.spread
     }
     design = np.ones((len(next(iter(values.values()))), len(terms)), order="F")
     for at, factor in ((at, factor) for at, term in enumerate(terms) for factor in term.factors):
@@ -106,15 +106,18 @@ class Hazards(Record):
     competing_terms: list[Term] = []
 
     def logits(self, event: FloatArray, competing: FloatArray) -> FloatArray:
-        """Of the cumulative incidence, from the two causes' log hazard ratios."""
-        own, other = np.exp(event.clip(-300, 300)), np.exp(competing.clip(-300, 300))
+        """The logit of the cumulative incidence, from the two causes' log hazard ratios."""
+        event_ratio = np.exp(event.clip(-300, 300))
+        competing_ratio = np.exp(competing.clip(-300, 300))
         if not self.competing:
-            hazard = (own * sum(self.event)).clip(1e-300, 700)
+            hazard = (event_ratio * sum(self.event)).clip(1e-300, 700)
             return np.asarray(np.log(np.expm1(hazard)))
-        free, risk = np.ones(len(own)), np.zeros(len(own))
-        for first, second in zip(self.event, self.competing, strict=True):
-            leaving = -free * np.expm1(-(step := own * first + other * second))
-            free, risk = free - leaving, risk + leaving * (own * first / step)
+        free, risk = np.ones(len(event)), np.zeros(len(event))
+        for event_step, competing_step in zip(self.event, self.competing, strict=True):
+            hazard = event_ratio * event_step + competing_ratio * competing_step
+            leaving = -free * np.expm1(-hazard)
+            free = free - leaving
+            risk = risk + leaving * (event_ratio * event_step / hazard)
         return np.asarray(np.log(risk.clip(1e-300)) - np.log1p(-risk.clip(max=1 - 1e-15)))
 
 
@@ -126,21 +129,21 @@ class Equation(AtHorizon):
     inputs: list[Input]
     terms: list[Term]
     scale: Literal["logit", "probability"] = "logit"
-    """On which the model's calibrators take its output."""
+    """The scale on which the model's calibrators take its output."""
     hazards: Hazards | None = None
 
     @classmethod
     def of(cls, intercept: float, inputs: Sequence[Input], terms: Sequence[Term]) -> "Equation":
-        """Without the predictors that play no part."""
+        """An equation without the predictors that play no part."""
         used = {name for term in terms if term.coefficient for name in term.predictors}
         kept = [term for term in terms if used.issuperset(term.predictors)]
-        return cls(intercept=intercept, inputs=[one for one in inputs if one.name in used], terms=kept)
+        return cls(intercept=intercept, inputs=[given for given in inputs if given.name in used], terms=kept)
 
     def _sum(self, intercept: float, terms: list[Term], values: Values) -> FloatArray:
         return intercept + design_of(self.inputs, terms, values) @ [term.coefficient for term in terms]
 
     def sums(self, values: Values) -> tuple[FloatArray, FloatArray]:
-        """For a Cox model: the log hazard ratios of the event, and of the competing one."""
+        """A Cox model's log hazard ratios of the event, and of the competing one."""
         assert self.hazards
         competing = self._sum(self.hazards.competing_intercept, self.hazards.competing_terms, values)
         return self._sum(self.intercept, self.terms, values), competing
@@ -156,7 +159,7 @@ class Equation(AtHorizon):
 
     def varying(self, name: str, values: FloatArray) -> FloatArray:
         """The sum as one predictor takes some `values`, with the others at their usual ones."""
-        usual = {one.name: np.full(len(values), one.usual) for one in self.inputs}
+        usual = {given.name: np.full(len(values), given.usual) for given in self.inputs}
         return self._sum(self.intercept, self.terms, usual | {name: values})
 
     @property

@@ -28,7 +28,7 @@ class Cohort(Record):
     competing: list[float]
     """Cumulative incidences, on an even grid from 0 to the last horizon."""
     at_risk: list[Count]
-    """At the step's `ticks`."""
+    """The rows still at risk at the step's `ticks`."""
 
 
 class FollowUpStep(Step):

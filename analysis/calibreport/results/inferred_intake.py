@@ -39,24 +39,26 @@ def _inputs(results: Results, predictors: dict[str, Column], described: dict[str
 def _predictions(results: Results, described: dict[str, Variable]) -> Iterator[Column]:
     for step in results.steps_of(SuppliedStep):
         if step.scale == "percent" and len(step.columns) == 1 and step.name in described:
-            quartiles = [own for own in described[step.name].quartiles if own]
-            passed = min(sum(value > 0.01 for value in own) for own in quartiles)
+            quartiles = [group for group in described[step.name].quartiles if group]
+            passed = min(sum(value > 0.01 for value in group) for group in quartiles)
             yield Column(name=step.columns[0], below_one=1 - passed / 4)
 
 
 def intake_from(equations: list[Equation], results: Results | None) -> Intake:
     """No missing value is filled in for an equation, since none was."""
     data = results.steps_of(DataStep)[0] if results else None
-    given = (one for equation in equations for one in equation.inputs if not one.expression)
-    predictors = {one.name: _predictor(one, bool(data and one.name in data.percentages)) for one in given}
+    given = (predictor for equation in equations for predictor in equation.inputs if not predictor.expression)
+    predictors = {
+        predictor.name: _predictor(predictor, bool(data and predictor.name in data.percentages)) for predictor in given
+    }
     if not (results and data):
         return Intake(predictors=list(predictors.values()))
-    described = {one.name: one for one in results.steps_of(CharacteristicsStep)[-1].variables}
+    described = {variable.name: variable for variable in results.steps_of(CharacteristicsStep)[-1].variables}
     outcome = {fold(data.outcome), *(fold(step.time) for step in results.steps_of(FollowUpStep))}
     rules = [
-        Eligibility(where=one.rule, otherwise=one.reason)
-        for one in data.ineligible
-        if not outcome & {fold(leaf[1]) for leaf in Term.parse(one.rule, "").leaves}
+        Eligibility(where=exclusion.rule, otherwise=exclusion.reason)
+        for exclusion in data.ineligible
+        if not outcome & {fold(leaf[1]) for leaf in Term.parse(exclusion.rule, "").leaves}
     ]
     return Intake(
         predictors=list(predictors.values()),

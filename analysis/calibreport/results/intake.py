@@ -24,7 +24,7 @@ class Column(Sparse):
     labels: dict[str, str] = {}
     """The categories' codes in an SPSS, Stata or SAS file, with their labels."""
     codes: list[float] = []
-    """For a number that has only two values, such as 0 and 1: those."""
+    """The values of a number that has only two, such as 0 and 1."""
     range: Limits | None = None
     """Round limits that hold the development data. A value beyond them gets a note."""
     limits: Limits | None = None
@@ -34,7 +34,7 @@ class Column(Sparse):
     fills: bool = False
     """Whether a missing value is filled in, as the study's were."""
     usual: float | str | None = None
-    """For a published equation: what fills it in."""
+    """What fills in a missing value for a published equation."""
     below_one: float = 1
     """For risks in percent: the share of the study's that were at most 1, and so could pass for fractions."""
 
@@ -60,13 +60,13 @@ class Eligibility(Record):
 
 class Intake(Record):
     predictors: list[Column] = []
-    """Those of the models that the study fitted."""
+    """The predictors of the models that the study fitted."""
     inputs: list[Column] = []
     """The columns that published equations read."""
     predictions: list[Column] = []
     """Supplied ones, on their declared scale."""
     rules: list[Eligibility] = []
-    """Those that can be judged before the outcome is known."""
+    """The eligibility rules that can be judged before the outcome is known."""
     judged: list[Column] = []
     """The categories of the columns that the rules quote, excluded rows included, unless they could name a person."""
     missing: dict[str, list[str]] = {}

@@ -94,7 +94,7 @@ class SampleSizeStep(Step):
     r2_from: Literal["r2", "auc", "default"]
     auc: float | None
     share: float
-    """Of the largest possible R², which is the default."""
+    """The share of the largest possible R² that is anticipated by default."""
     rate: float
     parameters: dict[str, int]
     widths: dict[str, float]
@@ -126,9 +126,9 @@ class FinalFitStep(Step):
     separated_fits: int = 0
     """How many of the evaluated fits needed that penalty."""
     straightened: list[str] = []
-    """Those that had too few distinct knots for their spline."""
+    """The predictors that had too few distinct knots for their spline."""
     dropped: list[str] = []
-    """By backward elimination, in order."""
+    """What backward elimination dropped, in order."""
     aic: Number = None
     intervals: Literal["", "wald", "sandwich", "profile"] = ""
     pooled: bool = False

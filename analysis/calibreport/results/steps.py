@@ -53,7 +53,7 @@ class DesignStep(Step):
     final: SplitSizes
     unused: Count
     parameters: int = 0
-    """Those of the predictors of the largest model."""
+    """The number of coefficients that the largest model's predictors take."""
     test: float = 0
     folds: int = 1
     repeats: int = 1
@@ -192,7 +192,7 @@ class BoundsStep(Step):
     lowest: float
     measures: list[str]
     arms: list[Arm]
-    """Those that had such probabilities."""
+    """The arms that had such probabilities."""
 
 
 class OverlapStep(Step):

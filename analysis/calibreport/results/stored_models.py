@@ -28,9 +28,9 @@ class Calibrators(Record):
 
 
 def calibrators_json(results: Results) -> str:
-    """Of the fitted models' predictors, it describes only those that an equation holds."""
+    """The text of `calibrators.json`. It describes only those predictors that an equation holds."""
     assert results.intake
-    used = {one.name for equation in results.equations for one in equation.inputs}
+    used = {given.name for equation in results.equations for given in equation.inputs}
     predictors = [column for column in results.intake.predictors if column.name in used]
     return Calibrators(
         calibrators=results.final_calibrators,
@@ -62,7 +62,7 @@ class StoredModels:
 
     @classmethod
     def read(cls, path: Path) -> "StoredModels":
-        """From a results folder, or one of its JSON files."""
+        """Reads a results folder, or one of its JSON files."""
         folder = path if path.is_dir() else path.parent
         whole = path.is_dir() or path.name in ("results.json", "calibrators.json", "equations.json")
         file = folder / "calibrators.json" if whole else path
@@ -70,7 +70,8 @@ class StoredModels:
             return cls.of(Results.read(folder / "results.json"))
         saved, beside = read_record(Calibrators, file), folder / "equations.json"
         equations = read_record(Equations, beside).equations if beside.is_file() else []
-        arms = [*(one.arm for one in saved.calibrators), *(Arm(one.model, NONE) for one in equations)]
+        arms = [calibrator.arm for calibrator in saved.calibrators]
+        arms += (Arm(equation.model, NONE) for equation in equations)
         if not arms:
             raise StudyError(str(file), "it holds no calibrator", "Name the whole output folder.")
         intake = saved.intake or intake_from(equations, None)
@@ -80,25 +81,25 @@ class StoredModels:
     def models(self) -> list[str]:
         if self.results:
             return self.results.models
-        names = [*(one.model for one in self.calibrators), *(one.model for one in self.equations)]
+        names = [saved.model for saved in self.calibrators] + [equation.model for equation in self.equations]
         return list(dict.fromkeys([self.default.model, *names]))
 
     @property
     def horizons(self) -> list[float | None]:
-        """In order. For classes there is one, which is None."""
+        """The horizons in order. For classes there is one, which is None."""
         if self.results:
             return [*self.results.horizons] or [None]
-        return [*dict.fromkeys([one.horizon for one in self.calibrators] or [one.horizon for one in self.equations])]
+        return [*dict.fromkeys(record.horizon for record in self.calibrators or self.equations)]
 
     @property
     def classes(self) -> list[str]:
-        """An equation is always of one event."""
-        return self.results.classes if self.results else next((one.classes for one in self.calibrators), ["0", "1"])
+        """The outcome's classes. An equation alone is always of one event."""
+        return self.results.classes if self.results else next((saved.classes for saved in self.calibrators), ["0", "1"])
 
     def arm(self, model: str | None, calibrator: str | None) -> Arm:
-        """By default, the arm that the paper is about. A margin or a score takes a calibrator if there is one."""
+        """The named arm, or else the paper's. A margin or a score takes a calibrator if there is one."""
         model = _named("model", model, self.models) or self.default.model
-        offered = list(dict.fromkeys(one.calibrator for one in self.calibrators if one.model == model))
+        offered = list(dict.fromkeys(saved.calibrator for saved in self.calibrators if saved.model == model))
         if named := _named("calibrator", calibrator, [*offered, NONE]):
             return Arm(model, named)
         if self.default.calibrator == NONE and model in self.without_risks and offered:
@@ -106,10 +107,12 @@ class StoredModels:
         return Arm(model, self.default.calibrator)
 
     def calibrator(self, arm: Arm, horizon: float | None) -> SavedCalibrator | None:
-        return next((one for one in self.calibrators if (one.arm, one.horizon) == (arm, horizon)), None)
+        return next((saved for saved in self.calibrators if (saved.arm, saved.horizon) == (arm, horizon)), None)
 
     def equation(self, model: str, horizon: float | None) -> Equation | None:
-        return next((one for one in self.equations if (one.model, one.horizon) == (model, horizon)), None)
+        return next(
+            (equation for equation in self.equations if (equation.model, equation.horizon) == (model, horizon)), None
+        )
 
 
 def _named(key: str, wanted: str | None, names: list[str]) -> str | None:

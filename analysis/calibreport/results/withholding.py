@@ -25,7 +25,7 @@ def with_blurred_values(statistic: Statistic) -> Statistic:
 
 
 def with_round_means(curve: Curve) -> Curve:
-    """With its groups' mean risks too coarse for the risk of a group that is left out to follow from them."""
+    """The curve with mean risks so coarse that the risk of a group that is left out cannot follow from them."""
     means = {name: curve.series[name] for name in ("risk", "confidence") if name in curve.series}
     rounded = {name: [value and float(f"{value:.3g}") for value in values] for name, values in means.items()}
     return curve.model_copy(update={"series": curve.series | rounded})

@@ -44,7 +44,7 @@ def _calibrator(keys: CalibratorKeys, key: str, task: Task, dataset: Dataset) ->
 
 
 def asked_calibrators(asked: list[CalibratorKeys] | None, task: Task, dataset: Dataset) -> list[CalibratorKeys]:
-    """Those that the study lists, or else the task's usual ones that can take its predictions."""
+    """The calibrators that the study lists, or else the task's usual ones that can take its predictions."""
     usual = (kind for kind in task.default_calibrators if KINDS[kind].any_scale or not dataset.rank_only)
     return [CalibratorKeys(kind=kind) for kind in usual] if asked is None else asked
 
@@ -52,7 +52,7 @@ def asked_calibrators(asked: list[CalibratorKeys] | None, task: Task, dataset: D
 def build_calibrators(
     asked: list[CalibratorKeys], task: Task, dataset: Dataset, problems: Problems
 ) -> dict[str, Calibrator]:
-    """By name, beginning with the uncalibrated arm. One that has a problem is left out."""
+    """The calibrators by name, beginning with the uncalibrated arm. One that has a problem is left out."""
     calibrators: dict[str, Calibrator] = {NONE: Identity()}
     for number, keys in enumerate(asked, 1):
         with problems.noting():

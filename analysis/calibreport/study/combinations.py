@@ -70,7 +70,7 @@ def _of_modelling(study: Study, design: DesignKeys) -> Iterator[StudyError]:
 
 
 def clashes_of_keys(study: Study, design: DesignKeys) -> Iterator[StudyError]:
-    """Those that the study file shows by itself."""
+    """The clashes that the study file shows by itself."""
     if study.outcome.time:
         yield from _with_a_time(study)
     yield from _of_design(study, design)
@@ -78,7 +78,7 @@ def clashes_of_keys(study: Study, design: DesignKeys) -> Iterator[StudyError]:
 
 
 def clashes_with_data(study: Study, design: DesignKeys, dataset: Dataset, task: Task) -> Iterator[StudyError]:
-    """Those that depend on the outcome and the predictions as they were read."""
+    """The clashes that depend on the outcome and the predictions as they were read."""
     outcome, primary = dataset.outcome, study.report.primary_measure
     if outcome.kind == "multiclass":
         yield from _with_several_classes(study, outcome)

@@ -39,7 +39,7 @@ def design_keys(study: Study) -> DesignKeys:
 
 
 def part_labels(keys: DesignKeys) -> dict[str, Sequence[str]]:
-    """For the column design, the labels that mean each role."""
+    """The labels that mean each role, under the column design."""
     if keys.kind != "column":
         return {}
     given = {"train": keys.train, "calibration": keys.calibration, "test": keys.test}

@@ -78,7 +78,7 @@ def _task(study: Study, dataset: Dataset) -> Task:
 
 
 def _estimators(located: Located, problems: Problems) -> dict[str, Estimator]:
-    """By the models' names. One that has a problem is left out."""
+    """Each model's estimator, by its name. One that has a problem is left out."""
     estimators = {}
     for number, keys in enumerate(located.study.listed, 1):
         if not keys.published:

@@ -36,7 +36,7 @@ class Problems:
 
     @contextmanager
     def needing(self) -> Iterator[None]:
-        """For work without which no further check can run: an error in the block stops, with all that was noted."""
+        """Stops at an error in the block, with all that was noted, since no further check could run."""
         try:
             yield
         except StudyError as error:

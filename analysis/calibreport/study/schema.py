@@ -104,11 +104,11 @@ class RuleKeys(Section):
 class MissingKeys(Section):
     method: Literal["median", "complete_case", "multiple"] = "median"
     imputations: Annotated[Count, Field(ge=2, le=200)] = 10
-    """For multiple."""
+    """How many, for the method `multiple`."""
 
 
 class WidthKeys(Section):
-    """Of the 95% intervals that a validation should reach."""
+    """The widths of the 95% intervals that a validation should reach."""
 
     oe_ratio: Annotated[float, Field(gt=0, le=5)] = 0.2
     calibration_slope: Annotated[float, Field(gt=0, le=5)] = 0.2
@@ -251,7 +251,7 @@ class Study(Section):
 
     @property
     def names(self) -> list[str]:
-        """Of all the models, in order."""
+        """The names of all the models, in order."""
         names = [name for entry in self.listed for name in (entry.arm, entry.refitted) if name]
         return [*names, *(entry.arm for entry in self.predictions)]
 
@@ -261,11 +261,11 @@ class Study(Section):
             title=self.title,
             authors=[
                 Author(
-                    **one.model_dump(exclude={"affiliation"}),
-                    affiliation=next(iter(one.affiliation), None),
-                    further_affiliations=one.affiliation[1:],
+                    **author.model_dump(exclude={"affiliation"}),
+                    affiliation=next(iter(author.affiliation), None),
+                    further_affiliations=author.affiliation[1:],
                 )
-                for one in self.authors
+                for author in self.authors
             ],
             keywords=self.keywords,
             submission=self.report.submission is not False,
@@ -292,7 +292,7 @@ class Study(Section):
 
     @property
     def listed_thresholds(self) -> tuple[float, ...]:
-        """Those of the table of thresholds and of the bands. A stated `threshold` is one of them."""
+        """The thresholds of their table and of the bands. A stated `threshold` is one of them."""
         stated = [self.threshold] if "threshold" in self.model_fields_set and isinstance(self.threshold, float) else []
         return tuple(sorted({*self.thresholds, *stated})) if self.thresholds else ()
 

@@ -27,7 +27,7 @@ from calibreport.study.load import Located
 from calibreport.study.schema import Data, Study
 
 USUAL_CODES = ("-1", "-9", "-99", "-999", "9", "99", "255", "999")
-"""For a missing outcome."""
+"""What people often type for a missing outcome."""
 
 
 def _equation(keys: ModelKeys, key: str) -> Equation:
@@ -59,16 +59,16 @@ def roles_of(study: Study) -> Roles:
         supplied=[_supplied(study, entry) for entry in study.predictions],
         cluster=study.cluster,
         subgroups=[
-            *(one.column for one in study.subgroups),
+            *(subgroup.column for subgroup in study.subgroups),
             *([design.column] if design.kind == "by_group" and design.column else []),
         ],
         part_column=design.column,
         part_labels=part_labels(design),
-        fitted=[one.predictors for one in study.listed if not one.published],
-        equations=[_equation(one, f"models[{i + 1}]") for i, one in enumerate(study.listed) if one.published],
+        fitted=[model.predictors for model in study.listed if not model.published],
+        equations=[_equation(model, f"models[{at}]") for at, model in enumerate(study.listed, 1) if model.published],
         rules=[Rule(Term.parse(rule.where, "include"), rule.otherwise or "") for rule in study.include],
         missing=study.missing.method if study.missing else None,
-        cuts={one.column: one.cuts for one in study.subgroups if one.cuts},
+        cuts={subgroup.column: subgroup.cuts for subgroup in study.subgroups if subgroup.cuts},
         weights=study.weights,
         timing=Timing(keys.time, horizons, keys.censored, keys.competing, keys.censoring_by) if keys.time else None,
     )

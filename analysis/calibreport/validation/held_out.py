@@ -60,7 +60,7 @@ class HeldOut:
     design: Design
     bootstrap: Bootstrap
     plots: bool = True
-    """Without them, only what has an interval is computed, which is all that a simulation needs."""
+    """Whether to work out what is only drawn. A simulation needs just what has an interval."""
     primary_horizon: Horizon = None
     """The report draws the slider and the decision curve's band at this horizon alone, so no other has them."""
 

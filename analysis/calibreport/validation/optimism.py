@@ -47,7 +47,7 @@ _WATCHED_ROWS, _FEWEST_SAMPLES = 5000, 50
 
 Values = dict[tuple[Stratum, str], float]
 Estimates = dict[tuple[str, Stratum, str], Estimate]
-"""By partition, stratum and measure."""
+"""One arm's estimates by partition, stratum and measure."""
 
 
 class _Sample(NamedTuple):
@@ -233,7 +233,7 @@ class OptimismCorrection:
     ) -> dict[Horizon, Findings]:
         samples = self._samples(developer.dataset, developer.recipe)
         tallies = {horizon: _Tally(developer.dataset.at(horizon), self.task, arms[horizon]) for horizon in arms}
-        for resampled in progress(developer.each(samples), len(samples), "Optimism"):
+        for resampled in progress(developer.arms_by_split(samples), len(samples), "Optimism"):
             for horizon, tally in tallies.items():
                 tally.add(resampled[horizon])
         return {at: self._summarise(tally, developer.recipe, splits, workers) for at, tally in tallies.items()}

@@ -50,7 +50,8 @@ class FollowUp:
     @cached_property
     def states(self) -> IntArray:
         censored = np.where(self.time < self.horizon, LOST, FREE)
-        return np.where(self.status == CENSORED, censored, self.status * (self.time <= self.horizon))
+        ended = np.where(self.time <= self.horizon, self.status, FREE)
+        return np.where(self.status == CENSORED, censored, ended)
 
     @property
     def occurred(self) -> IntArray:
@@ -67,22 +68,26 @@ class FollowUp:
 
     def incidence(self, times: FloatArray, cause: int) -> FloatArray:
         """Aalen and Johansen's estimate up to the horizon, which without competing events is 1 - Kaplan-Meier."""
-        own, weights = np.flatnonzero(self.states == cause), self.unstratified().censoring.weights
-        own = own[np.argsort(self.time[own])]
-        return np.append(0, np.cumsum(weights[own]))[self.time[own].searchsorted(times, side="right")] / len(weights)
+        weights = self.unstratified().censoring.weights
+        rows = np.flatnonzero(self.states == cause)
+        rows = rows[np.argsort(self.time[rows])]
+        cumulative = np.append(0, np.cumsum(weights[rows]))
+        return cumulative[self.time[rows].searchsorted(times, side="right")] / len(weights)
 
     def median(self) -> float:
-        """Of the potential follow-up, by the reverse Kaplan-Meier method. NaN if the curve does not fall to a half."""
+        """The median follow-up, by the reverse Kaplan-Meier method. NaN if the curve does not fall to a half."""
         order = np.argsort(self.steps, kind="stable")
         followed = np.cumprod(1 - (self.status[order] == CENSORED) / np.arange(len(order), 0, -1))
         return float(next(iter(self.time[order][followed <= 0.5 + 1e-12]), np.nan))
 
     def summary(self) -> FloatArray:
         """What an imputation should know of the outcome: each cause, and its Nelson-Aalen cumulative hazard."""
-        states, (_, at, sizes) = self.last.states, np.unique(self.time, return_inverse=True, return_counts=True)
+        states = self.last.states
+        _, time_of_row, sizes = np.unique(self.time, return_inverse=True, return_counts=True)
+        at_risk = np.cumsum(sizes[::-1])[::-1]
         causes = [states == cause for cause in (EVENT, COMPETING) if (states == cause).any()]
-        hazards = [np.cumsum(np.bincount(at, own) / np.cumsum(sizes[::-1])[::-1])[at] for own in causes]
-        return np.column_stack([*causes, *(one / (one.std() or 1) for one in hazards)])
+        hazards = [np.cumsum(np.bincount(time_of_row, occurred) / at_risk)[time_of_row] for occurred in causes]
+        return np.column_stack([*causes, *(hazard / (hazard.std() or 1) for hazard in hazards)])
 
 
 class Censoring:

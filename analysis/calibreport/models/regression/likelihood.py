@@ -67,7 +67,7 @@ class Likelihood:
         )
 
     def covariance(self, coefficients: FloatArray, clusters: IntArray | None) -> FloatArray:
-        """On the data's scale. Given `clusters`, numbered from 0, it is the sandwich."""
+        """The covariance on the data's scale. Given `clusters`, numbered from 0, it is the sandwich."""
         bread = self.to_data @ np.linalg.pinv(self.information(coefficients), hermitian=True)
         if clusters is None:
             return bread @ self.to_data.T
