@@ -32,6 +32,7 @@ from calibreport.report.view import View
 from calibreport.results import NONE, Arm
 from calibreport.results.records import FEWEST_IN_LEVEL
 
+_AFTER_AN_UPGRADE = "If you copied a template from an earlier release, copy the packaged one again and redo your edits."
 _OF_THE_AIM = {
     "abstract",
     "performance",
@@ -275,4 +276,6 @@ class Prose:
         try:
             return paragraphs(self._environment.get_template(f"{template}.md.j2").render())
         except jinja2.TemplateError as error:
-            raise StudyError(f"templates/{template}.md.j2", f"the template failed: {error}") from error
+            raise StudyError(
+                f"templates/{template}.md.j2", f"the template failed: {error}", _AFTER_AN_UPGRADE
+            ) from error
