@@ -91,9 +91,9 @@ def test_the_ece_objective_beats_a_grid(bin_kind):
     def ece(temperature):
         return evaluate(Y, expit(logit(P) / temperature), ["ece"], bin_kind=bin_kind)["ece"]
 
-    found = Temperature(objective="ece", bin_kind=bin_kind).fit(P, Y).temperature_
-    assert ece(found) <= min(map(ece, np.geomspace(0.5, 20, 60))) + 1e-12
-    assert ece(found) <= ece(Temperature().fit(P, Y).temperature_)
+    chosen = Temperature(objective="ece", bin_kind=bin_kind).fit(P, Y).temperature_
+    assert ece(chosen) <= min(map(ece, np.geomspace(0.5, 20, 60))) + 1e-12
+    assert ece(chosen) <= ece(Temperature().fit(P, Y).temperature_)
 
 
 def test_temperature_without_an_optimum_takes_the_bound():
@@ -168,7 +168,7 @@ def test_a_block_of_refits_equals_single_fits(calibrator):
         singles = [Scores(fit.form().predict(logit(P), fit.relearn(scores, Y, row)), "logit") for row in counts * 1.0]
     else:
         singles = [clone(calibrator).learn(scores, Y, row).recalibrate(scores) for row in counts * 1.0]
-    expected = [[one.log_losses(Y) for one in singles], [one.squared_errors(Y) for one in singles]]
+    expected = [[single.log_losses(Y) for single in singles], [single.squared_errors(Y) for single in singles]]
     np.testing.assert_allclose(refitter.losses(refitter.fit(counts), scores, Y), expected, atol=1e-7)
 
 

@@ -47,10 +47,10 @@ def test_bca_against_scipy_and_r():
     values = np.array(R_VALUES["bca"]["values"])
     reference = stats.bootstrap((values,), np.mean, n_resamples=99999, rng=np.random.default_rng(1))
     jackknife = (values.sum() - values) / (len(values) - 1)
-    found = bca(values.mean(), reference.bootstrap_distribution, jackknife, 0.95, units=None)
+    interval = bca(values.mean(), reference.bootstrap_distribution, jackknife, 0.95, units=None)
     # SciPy has the same draws but another quantile rule; R has its own draws.
-    assert found[:2] == pytest.approx(tuple(reference.confidence_interval), rel=2e-3)
-    assert found[:2] == pytest.approx(R_VALUES["bca"]["limits"], rel=2e-2)
+    assert interval[:2] == pytest.approx(tuple(reference.confidence_interval), rel=2e-3)
+    assert interval[:2] == pytest.approx(R_VALUES["bca"]["limits"], rel=2e-2)
 
 
 @pytest.mark.parametrize("successes", [0, 3, 25])

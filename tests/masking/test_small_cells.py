@@ -103,7 +103,7 @@ def test_an_exclusion_and_a_rare_category_cannot_be_had_by_subtraction(both):
 
 
 def test_a_measure_that_gives_a_small_count_away_is_withheld_and_the_others_stay(both):
-    plain, hidden = (pick(one.estimates) for one in both)
+    plain, hidden = (pick(analysis.estimates) for analysis in both)
     assert 0 < round((1 - plain.estimate["sensitivity"]) * plain.events["sensitivity"]) < 11
     assert hidden.estimate[["sensitivity", "npv", "accuracy", "net_benefit"]].isna().all()
     same = ["specificity", "auc", "brier", "oe_ratio", "calibration_slope"]
@@ -121,17 +121,17 @@ def test_the_count_of_sparse_levels_is_a_lower_bound_where_one_is_withheld(both)
 def test_a_level_with_few_events_keeps_no_estimate():
     table = risks(600)
     few = table.index.isin([*table.index[table.y == 0][:80], *table.index[table.y == 1][:2]])
-    found = supplied(table.assign(g=np.where(few, "a", "b")), subgroups="g", report=ELEVEN).estimates
-    assert found[found.subgroup == "g=a"].estimate.isna().all()
-    assert not found[found.subgroup == "g=a"].note.str.contains("bootstrap").any()
-    assert found[found.subgroup == "g=b"].estimate.notna().any()
+    estimates = supplied(table.assign(g=np.where(few, "a", "b")), subgroups="g", report=ELEVEN).estimates
+    assert estimates[estimates.subgroup == "g=a"].estimate.isna().all()
+    assert not estimates[estimates.subgroup == "g=a"].note.str.contains("bootstrap").any()
+    assert estimates[estimates.subgroup == "g=b"].estimate.notna().any()
 
 
 def test_an_estimate_corrected_for_optimism_is_withheld_with_the_apparent_one():
     design = {"kind": "optimism", "replicates": 50}
-    found = fitted(features(300), design=design, calibrators=[], threshold=0.15, report=ELEVEN).estimates
-    assert "corrected" in set(found.partition)
-    assert found[found.measure == "sensitivity"].estimate.isna().all()
+    estimates = fitted(features(300), design=design, calibrators=[], threshold=0.15, report=ELEVEN).estimates
+    assert "corrected" in set(estimates.partition)
+    assert estimates[estimates.measure == "sensitivity"].estimate.isna().all()
 
 
 def test_no_unmasked_draft_gives_the_counts_back(both, tmp_path):

@@ -121,8 +121,8 @@ def test_cox_on_published_data(name):
     results = calibreport.compute(study | {"design": {"kind": "external", "data": FOLDER / case["validation"]}}, jobs=1)
     by_cause = case["coefficients"] if "event" in case["coefficients"] else {"event": case["coefficients"]}
     for cause, expected in by_cause.items():
-        own = results.coefficients.query(f"cause == '{cause}' and term != 'intercept'")
-        assert dict(zip(own.term, own.estimate, strict=True)) == pytest.approx(expected, abs=1e-6)
+        coefficients = results.coefficients.query(f"cause == '{cause}' and term != 'intercept'")
+        assert dict(zip(coefficients.term, coefficients.estimate, strict=True)) == pytest.approx(expected, abs=1e-6)
     tested, expected = results.predictions.query("partition == 'test'"), pd.read_csv(FOLDER / case["validation"])
     for horizon, column in zip(np.atleast_1d(case["horizons"]), np.atleast_1d(case["risk_columns"]), strict=True):
         np.testing.assert_allclose(tested.risk[tested.horizon == horizon], expected[column], atol=1e-6)
@@ -131,39 +131,39 @@ def test_cox_on_published_data(name):
 def test_cox_with_heavy_ties_against_statsmodels():
     table = times(300).assign(time=lambda rows: np.ceil(rows.time))
     x, event = table[["a", "b", "c"]].to_numpy(), (table.status == 1).to_numpy()
-    own = Cox.at_zero(RiskSets(table.time.to_numpy(), event), x).maximum()
+    fit = Cox.at_zero(RiskSets(table.time.to_numpy(), event), x).maximum()
     other = PHReg(table.time, x, event, ties="efron").fit()
-    np.testing.assert_allclose(own.estimate, other.params, atol=1e-7)
-    np.testing.assert_allclose(own.covariance(None), other.cov_params(), atol=1e-8)
+    np.testing.assert_allclose(fit.estimate, other.params, atol=1e-7)
+    np.testing.assert_allclose(fit.covariance(None), other.cov_params(), atol=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_concordance_against_every_pair(seed):
     generator = np.random.default_rng(seed)
     time, status, risk = generator.integers(0, 7, 60), generator.integers(0, 3, 60), generator.integers(0, 9, 60) / 9
-    own = follow_up(time, status, 4)
-    w, events = own.censoring.weights, (own.occurred == 1)[:, None]
+    followed = follow_up(time, status, 4)
+    w, events = followed.censoring.weights, (followed.occurred == 1)[:, None]
     later = events & ((time > time[:, None]) | ((time == time[:, None]) & (status == 0)))
     rival = events & (status == 2) & (time <= time[:, None])
     agree, counts = (np.sign(risk[:, None] - risk) + 1) / 2, np.vstack([np.ones(60), generator.poisson(1, 60)])
     expected = []
     for pairs in (later | rival, later * w[:, None] ** 2 + rival * np.outer(w, w)):
         first_order = [pairs * (c[:, None] + c - 1) for c in counts]
-        expected.append([(one * agree).sum() / one.sum() for one in first_order])
-    np.testing.assert_allclose(Concordance(risk, own, w, np.arange(60)).measure(counts), expected)
+        expected.append([(weights * agree).sum() / weights.sum() for weights in first_order])
+    np.testing.assert_allclose(Concordance(risk, followed, w, np.arange(60)).measure(counts), expected)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_pseudo_values_are_the_influence_on_the_weighted_mean(seed):
     table = times(40, seed, competing=True).assign(time=lambda rows: np.ceil(rows.time))
-    own = follow_up(table.time, table.status, 3)
+    followed = follow_up(table.time, table.status, 3)
 
     def mean(rows):
-        return np.mean(own.take(rows).censoring.weights * own.occurred[rows])
+        return np.mean(followed.take(rows).censoring.weights * followed.occurred[rows])
 
     many = np.tile(np.arange(40), 500)
     moved = [mean(many) + (mean(np.append(many, row)) - mean(many)) * (len(many) + 1) for row in range(40)]
-    assert own.censoring.pseudo(own.occurred) == pytest.approx(moved, abs=2e-3)
+    assert followed.censoring.pseudo(followed.occurred) == pytest.approx(moved, abs=2e-3)
 
 
 def test_with_nobody_censored_the_results_are_those_of_two_classes():
@@ -171,10 +171,12 @@ def test_with_nobody_censored_the_results_are_those_of_two_classes():
     table["part"] = np.resize(["calibration", "test"], len(table))
     keys = {"design": {"kind": "column", "column": "part"}, "calibrators": ["platt", "temperature", "isotonic"]}
     keys |= {"threshold": 0.3, "thresholds": [0.2, 0.5], "subgroups": "group"}
-    own, other = timed(table, horizons=5, **keys), supplied(table.assign(risk=table.risk_5), **keys)
+    by_horizon, binary = timed(table, horizons=5, **keys), supplied(table.assign(risk=table.risk_5), **keys)
     for name in ("estimates", "differences", "thresholds"):
-        on = ["calibrator", "partition", "subgroup", "measure", *["threshold"] * (name == "thresholds")]
-        both = getattr(own, name).merge(getattr(other, name), on=on)
+        on = ["calibrator", "partition", "subgroup", "measure"]
+        if name == "thresholds":
+            on.append("threshold")
+        both = getattr(by_horizon, name).merge(getattr(binary, name), on=on)
         assert len(set(both.measure)) == (5 if name == "thresholds" else 18)
         for column in ("estimate", "lower", "upper"):
             np.testing.assert_allclose(both[f"{column}_x"], both[f"{column}_y"], atol=1e-8)
@@ -189,14 +191,14 @@ def test_cutting_follow_up_at_the_horizon_changes_nothing():
 
 def test_the_slider_and_further_thresholds_agree_with_a_run_at_that_threshold():
     table = times(competing=True)
-    further, own = timed(table, calibrators=[], thresholds=[0.3]), timed(table, calibrators=[], threshold=0.3)
-    both = further.thresholds.merge(own.estimates, on=["measure", "horizon"])
+    further, at_threshold = timed(table, calibrators=[], thresholds=[0.3]), timed(table, calibrators=[], threshold=0.3)
+    both = further.thresholds.merge(at_threshold.estimates, on=["measure", "horizon"])
     assert len(both) == 10
     for column in ("estimate", "lower", "upper"):
         np.testing.assert_allclose(both[f"{column}_x"], both[f"{column}_y"], atol=1e-9)
-    (slider,) = (one.series for one in further._results.curves if one.kind == "slider")
+    (slider,) = (curve.series for curve in further._results.curves if curve.kind == "slider")
     assert slider["ppv_lower"][slider["threshold"].index(0.3)] == pytest.approx(
-        pick(own.estimates, horizon=5).lower.ppv
+        pick(at_threshold.estimates, horizon=5).lower.ppv
     )
 
 
@@ -204,7 +206,7 @@ def test_the_sandwich_the_test_of_proportional_hazards_and_the_median_against_r(
     """The values are those of coxph, cox.zph and survfit in survival 3.8. R leaves out the factor for few clusters."""
     table = times(300).assign(time=lambda rows: np.ceil(rows.time))
     sets = RiskSets(table.time.to_numpy(), (table.status == 1).to_numpy())
-    own = Cox.at_zero(sets, table[["a", "b", "c"]].to_numpy()).maximum()
-    errors = np.sqrt(np.diag(own.covariance(np.arange(300) // 3)) * 99 / 100)
+    fit = Cox.at_zero(sets, table[["a", "b", "c"]].to_numpy()).maximum()
+    errors = np.sqrt(np.diag(fit.covariance(np.arange(300) // 3)) * 99 / 100)
     assert errors == pytest.approx([0.10652920582, 0.07384655478, 0.08296389826])
-    assert (own.proportionality(), follow_up(table.time, table.status, 5).median()) == pytest.approx((0.3606013561, 7))
+    assert (fit.proportionality(), follow_up(table.time, table.status, 5).median()) == pytest.approx((0.3606013561, 7))

@@ -60,9 +60,9 @@ def test_against_scikit_learn_and_statsmodels(digits):
 @pytest.mark.parametrize("name", R_VALUES["measures"])
 def test_against_r(name):
     data = pd.read_csv(CASES / f"{name}.csv")
-    found = evaluate(data.outcome, data.risk) | calibration_tests(sample_of(data.outcome, data.risk))
+    values = evaluate(data.outcome, data.risk) | calibration_tests(sample_of(data.outcome, data.risk))
     expected = R_VALUES["measures"][name]
-    assert {key: found[key] for key in expected} == pytest.approx(expected, rel=1e-9)
+    assert {key: values[key] for key in expected} == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize("measure", [m for m in BINARY.values() if m.name not in HELD_FIXED], ids=str)
@@ -111,10 +111,10 @@ def test_row_order_and_bounds(seed):
     n = int(generator.integers(2, 60))
     y, p = generator.integers(0, 2, n), generator.random(n).round(int(generator.integers(0, 4)))
     order = generator.permutation(n)
-    found = evaluate(y, p)
-    assert evaluate(y[order], p[order]) == pytest.approx(found, rel=1e-7, abs=1e-9)
-    assert all(value is None or BINARY[k].bounds[0] <= value <= BINARY[k].bounds[1] for k, value in found.items())
-    assert found["brier"] == pytest.approx(found["miscalibration"] - found["discrimination"] + found["uncertainty"])
+    values = evaluate(y, p)
+    assert evaluate(y[order], p[order]) == pytest.approx(values, rel=1e-7, abs=1e-9)
+    assert all(value is None or BINARY[k].bounds[0] <= value <= BINARY[k].bounds[1] for k, value in values.items())
+    assert values["brier"] == pytest.approx(values["miscalibration"] - values["discrimination"] + values["uncertainty"])
 
 
 def test_ties_are_never_split_between_groups():
@@ -124,9 +124,9 @@ def test_ties_are_never_split_between_groups():
 
 
 def test_logits_are_never_clipped():
-    found = evaluate([0, 1, 0, 1], [50, 60, -1, 1], scale="logit")
-    assert found["auc"] == 0.75
-    assert found["log_loss"] == pytest.approx((50 - 2 * np.log(expit(1))) / 4)
+    values = evaluate([0, 1, 0, 1], [50, 60, -1, 1], scale="logit")
+    assert values["auc"] == 0.75
+    assert values["log_loss"] == pytest.approx((50 - 2 * np.log(expit(1))) / 4)
 
 
 def test_curves_agree_with_their_measures():
@@ -134,20 +134,20 @@ def test_curves_agree_with_their_measures():
     sample = sample_of(data.y, data.risk.round(2), threshold=0.2)
     roc = curves.roc_curve(sample)
     decision = curves.decision_curve(sample)
-    found = evaluate(data.y, data.risk.round(2), threshold=0.2)
+    values = evaluate(data.y, data.risk.round(2), threshold=0.2)
     # The curve is sampled at 401 rates.
-    assert np.trapezoid(roc["sensitivity"], roc["false_positive_rate"]) == pytest.approx(found["auc"], abs=2e-3)
+    assert np.trapezoid(roc["sensitivity"], roc["false_positive_rate"]) == pytest.approx(values["auc"], abs=2e-3)
     at = decision["threshold"] == 0.2
-    assert decision["net_benefit"][at][0] == pytest.approx(found["net_benefit"])
+    assert decision["net_benefit"][at][0] == pytest.approx(values["net_benefit"])
     assert decision["treat_all"][at][0] == pytest.approx(data.y.mean() - (1 - data.y.mean()) / 4)
 
 
 def test_values_expected_under_perfect_calibration():
     p, generator = risks(300).risk.to_numpy(), np.random.default_rng(9)
     direct = pd.DataFrame([evaluate(generator.random(300) < p, p, ["ece", "ici"]) for _ in range(400)]).mean()
-    found = simulate_perfect(sample_of(np.arange(300) % 2, p), np.arange(300), 1).expected
+    if_perfect = simulate_perfect(sample_of(np.arange(300) % 2, p), np.arange(300), 1).expected
     # Two simulations of 400, each with a standard error of about 2%.
-    assert found == pytest.approx(direct.to_dict(), rel=0.08)
+    assert if_perfect == pytest.approx(direct.to_dict(), rel=0.08)
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,10 @@ def test_published_values(name):
     case = EXPECTED[name]
     study = {"data": REFERENCE / case["file"], "outcome": case["outcome"], "predictions": [case["risk"]]}
     results = calibreport.compute(study | {"threshold": case.get("threshold", 0.5), "calibrators": ["temperature"]})
-    found = pick(results.estimates)
-    assert found.estimate[list(case["values"])].to_dict() == pytest.approx(case["values"], abs=1e-6)
+    estimates = pick(results.estimates)
+    assert estimates.estimate[list(case["values"])].to_dict() == pytest.approx(case["values"], abs=1e-6)
     if "auc_delong" in case:
-        assert found.loc["auc", ["lower", "upper"]].tolist() == pytest.approx(case["auc_delong"], abs=0.012)
+        assert estimates.loc["auc", ["lower", "upper"]].tolist() == pytest.approx(case["auc_delong"], abs=0.012)
     if name == "adnex":
         assert "risks were too low on average (O:E ratio 1.23" in prose(results)["performance"]
 
@@ -80,8 +80,10 @@ def test_a_points_score_with_and_without_risks():
 def test_delongs_test():
     inputs = MODELLING["delong"]["inputs"]
     results, values = modelled("delong", models=[inputs["reference_model"] | {"name": "Age"}, inputs["model"]])
-    found = pick(results.differences).loc["auc"]
-    assert (found.estimate, found.p_value) == pytest.approx((values["difference"], values["p_value"]), abs=1e-9)
+    difference = pick(results.differences).loc["auc"]
+    assert (difference.estimate, difference.p_value) == pytest.approx(
+        (values["difference"], values["p_value"]), abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("keys", [{"weights": "w"}, {"prevalence": 0.05}], ids=str)

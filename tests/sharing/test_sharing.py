@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -26,14 +27,16 @@ def patients(n, seed=0):
 
 
 def exact_and_shared(study, table):
-    return [analyse(load_study(study | QUICK), table, 1, None, rounded=rounded) for rounded in (False, True)]
+    with mock.patch("calibreport.api.run.for_sharing", lambda results, *_: results):
+        exact = analyse(load_study(study | QUICK), table, 1, None)
+    return exact, analyse(load_study(study | QUICK), table, 1, None)
 
 
 def recovered(leaked, of_everyone, table):
     """How many of the study's patients are the only possible source of one of the `leaked` numbers."""
     matches = (np.flatnonzero(np.isclose(of_everyone, value, rtol=1e-9, atol=0)) for value in leaked)
-    found = EVERYONE.iloc[[at[0] for at in matches if len(at) == 1]].drop_duplicates()
-    return len(found.merge(table[list(RANGES)]))
+    identified = EVERYONE.iloc[[at[0] for at in matches if len(at) == 1]].drop_duplicates()
+    return len(identified.merge(table[list(RANGES)]))
 
 
 def numbers_in(analysis, folder):
@@ -44,19 +47,19 @@ def numbers_in(analysis, folder):
 
 def test_no_patient_follows_from_the_steps_of_a_baseline_hazard():
     table, generator = patients(180), np.random.default_rng(1)
-    own = 0.002 * np.exp(table[list(RULE)] @ pd.Series(RULE) - 2)
-    ends = generator.exponential(size=(2, len(table))) / [own, np.full(len(table), 0.05)]
+    hazard = 0.002 * np.exp(table[list(RULE)] @ pd.Series(RULE) - 2)
+    ends = generator.exponential(size=(2, len(table))) / [hazard, np.full(len(table), 0.05)]
     table = table.assign(time=ends.min(axis=0), status=1 + ends.argmin(axis=0))
     outcome = {"column": "status", "time": "time", "time_unit": "years", "competing": 2}
     study = {"outcome": outcome, "horizons": [8], "models": ["cox"], "predictors": list(RANGES), "calibrators": []}
-    found, every_risk, values = [], [], {name: EVERYONE[name].to_numpy(float) for name in RANGES}
+    n_recovered, every_risk, values = [], [], {name: EVERYONE[name].to_numpy(float) for name in RANGES}
     for analysis in exact_and_shared(study, table):
         (equation,) = analysis._results.equations
         steps = np.array([step for step in equation.hazards.event if step])
-        found.append(recovered(-np.diff(1 / steps), np.exp(equation.sums(values)[0]), table))
+        n_recovered.append(recovered(-np.diff(1 / steps), np.exp(equation.sums(values)[0]), table))
         every_risk.append(expit(equation.logits(values)))
-    assert found[0] > 30
-    assert found[1] == 0
+    assert n_recovered[0] > 30
+    assert n_recovered[1] == 0
     assert np.abs(every_risk[0] - every_risk[1]).max() < 0.001
 
 
@@ -67,14 +70,16 @@ def test_no_patient_follows_from_the_knots_of_a_calibrator(calibrator, tmp_path)
     model = {"name": "Rule", "kind": "equation", "intercept": -6, "terms": RULE}
     study = {"outcome": "y", "models": [model], "calibrators": [calibrator], "threshold": "youden"}
     exact, shared = exact_and_shared(study, table)
-    found = []
+    n_recovered = []
     for name, analysis in (("exact", exact), ("shared", shared)):
         leaked = numbers_in(analysis, tmp_path / name)
-        own = (table[list(RANGES)] @ pd.Series(RULE) - 6).to_numpy()
-        near = [value for value in leaked if np.isclose([own, expit(own)], value, rtol=1e-9, atol=0).any()]
-        found.append(recovered(near, logits, table) + recovered(near, expit(logits), table))
-    assert found[0] >= 3
-    assert found[1] == 0
+        of_patients = (table[list(RANGES)] @ pd.Series(RULE) - 6).to_numpy()
+        near = [
+            value for value in leaked if np.isclose([of_patients, expit(of_patients)], value, rtol=1e-9, atol=0).any()
+        ]
+        n_recovered.append(recovered(near, logits, table) + recovered(near, expit(logits), table))
+    assert n_recovered[0] >= 3
+    assert n_recovered[1] == 0
     new = patients(3000, seed=2)
     moved = np.abs(exact.final().predict_proba(new) - shared.final().predict_proba(new))[:, 1]
     at_an_edge = 0 if calibrator == "spline" else 0.03
@@ -105,7 +110,7 @@ def test_a_group_under_ten_rows_has_no_estimate_no_curve_and_no_count_of_events(
     )
     assert "no estimates for a group of fewer than ten participants" in prose(analysis)["statistics"]
     report = written(analysis)
-    report.figures = {name: one for name, one in report.figures.items() if name == "supplement-subgroups-1"}
+    report.figures = {name: figure for name, figure in report.figures.items() if name == "supplement-subgroups-1"}
     assert len(figures_of(report)["supplement-subgroups-1"]) >= 4
 
 

@@ -59,11 +59,11 @@ def test_test_outcomes_change_no_prediction_of_their_split(name, tmp_path):
         codes = plan.dataset.outcome.codes.copy()
         codes[split.assess] = 1 - codes[split.assess]
         after = predictions_of(replace(plan, dataset=replace(plan.dataset, outcome=Classes(codes, ("0", "1")))))
-        own = (before.fold == split.fold) & (before.repeat == split.repeat)
-        assert before.risk[own].equals(after.risk[own])
-        assert not before.outcome[own].equals(after.outcome[own])
+        in_split = (before.fold == split.fold) & (before.repeat == split.repeat)
+        assert before.risk[in_split].equals(after.risk[in_split])
+        assert not before.outcome[in_split].equals(after.outcome[in_split])
         # The other splits did learn from these rows, which shows that the test can fail.
-        assert own.all() or not before.risk[~own].equals(after.risk[~own])
+        assert in_split.all() or not before.risk[~in_split].equals(after.risk[~in_split])
 
 
 @pytest.mark.parametrize("name", DESIGNS)

@@ -102,16 +102,18 @@ def test_dirichlet_without_its_penalty_is_multinomial_regression_on_log_probabil
 
 @pytest.mark.parametrize("kind", [Vector, Dirichlet])
 def test_penalised_fits_against_a_plain_search(kind):
-    x, own = (Z if kind is Vector else log_softmax(Z, axis=1)), np.eye(4)
+    x, diagonal = (Z if kind is Vector else log_softmax(Z, axis=1)), np.eye(4)
 
     def predict(flat):
-        return log_softmax(x @ (flat[4:].reshape(4, 4) * (own if kind is Vector else 1)).T + flat[:4], axis=1)
+        return log_softmax(x @ (flat[4:].reshape(4, 4) * (diagonal if kind is Vector else 1)).T + flat[:4], axis=1)
 
     def loss(flat):
-        penalty = ((flat[4:].reshape(4, 4) - own) ** 2 * np.where(own, 0.005, 100)).sum() + 0.005 * flat[:4] @ flat[:4]
+        penalty = ((flat[4:].reshape(4, 4) - diagonal) ** 2 * np.where(diagonal, 0.005, 100)).sum() + 0.005 * flat[
+            :4
+        ] @ flat[:4]
         return penalty - predict(flat)[np.arange(len(Y)), Y].sum()
 
-    expected = np.exp(predict(minimize(loss, np.append(np.zeros(4), own), method="BFGS", jac="3-point").x))
+    expected = np.exp(predict(minimize(loss, np.append(np.zeros(4), diagonal), method="BFGS", jac="3-point").x))
     np.testing.assert_allclose(kind(scale="logit").fit(Z, Y).predict_proba(Z), expected, atol=1e-5)
 
 
