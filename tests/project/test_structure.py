@@ -8,11 +8,11 @@ from pydantic import ValidationError
 
 from calibreport.calibrators.catalogue import KINDS
 from calibreport.core.bundle import BUNDLE, PACKAGE
+from calibreport.core.outcomes import OutcomeKind
 from calibreport.reading import limitations
 from calibreport.report.styles import STYLES
 from calibreport.results import Note, Results
 from calibreport.results.alerts import WARNINGS, AlertCode
-from calibreport.results.headlines import TaskName
 from calibreport.results.notes import SENTENCES, NoteCode
 from calibreport.results.steps import OptimismStep
 
@@ -42,7 +42,7 @@ def test_templates_have_no_do_tag_and_never_ask_for_the_task_or_compare_a_result
 def test_every_task_has_the_same_words():
     first, *others = (
         set().union(*(defined_in(f"tasks/{name}/") for name in (task, *STYLES[task].words)))
-        for task in get_args(TaskName)
+        for task in get_args(OutcomeKind)
     )
     assert all(words == first for words in others)
     assert set(re.findall(r"\btask\.(\w+)", " ".join(TEMPLATES.values()))) <= first

@@ -1,15 +1,15 @@
 """Every judgement that the report makes, as typed values with no words. Templates only choose words for them."""
 
+from calibreport.core.outcomes import OutcomeKind
 from calibreport.reading.base import Reading
 from calibreport.reading.binary import BinaryReading
 from calibreport.reading.multiclass import MulticlassReading
 from calibreport.reading.survival import SurvivalReading
 from calibreport.results import Results
-from calibreport.results.headlines import TaskName
 from calibreport.results.index import Index
 from calibreport.results.question import Question, answerable_question
 
-_BY_TASK: dict[TaskName, type[Reading]] = {
+_BY_TASK: dict[OutcomeKind, type[Reading]] = {
     "binary": BinaryReading,
     "multiclass": MulticlassReading,
     "survival": SurvivalReading,

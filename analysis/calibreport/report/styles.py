@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from calibreport.results.headlines import TaskName
+from calibreport.core.outcomes import OutcomeKind
 
 TABLE_ONE_ROWS = 25
 """The variables of Table 1 that stand in the main text."""
@@ -53,7 +53,7 @@ class Style:
     """What a calibration plot calls its observed values."""
 
 
-STYLES: dict[TaskName, Style] = {
+STYLES: dict[OutcomeKind, Style] = {
     "binary": Style(
         prediction="risk",
         sides=("Events", "Non-events"),

@@ -1,9 +1,8 @@
 """Which measures stand for each task in the report's text, its short tables and a notebook."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
-TaskName = Literal["binary", "multiclass", "survival"]
+from calibreport.core.outcomes import OutcomeKind
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Headline:
     """What stands for the measures at a threshold."""
 
 
-HEADLINES: dict[TaskName, Headline] = {
+HEADLINES: dict[OutcomeKind, Headline] = {
     "binary": Headline(
         main=("log_loss", "brier", "auc", "oe_ratio", "calibration_intercept", "calibration_slope", "ece", "ici"),
         abreast=("log_loss", "auc", "brier", "oe_ratio", "calibration_slope"),

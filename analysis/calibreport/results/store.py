@@ -9,9 +9,9 @@ from typing import Literal, TypeVar
 from pydantic import ValidationError
 
 from calibreport.core.errors import StudyError
+from calibreport.core.outcomes import OutcomeKind
 from calibreport.results.base import AtHorizon, Record, Step
 from calibreport.results.contents import LISTS, Contents
-from calibreport.results.headlines import TaskName
 from calibreport.results.intake import Intake
 from calibreport.results.migration import migrate
 from calibreport.results.records import MeasureInfo
@@ -91,7 +91,7 @@ class Results(Contents):
     format_version: Literal[2] = 2
     manuscript: Manuscript = Manuscript()
     provenance: Provenance
-    task: TaskName
+    task: OutcomeKind
     models: list[str]
     calibrators: list[str]
     """In the study's order, without the uncalibrated arm."""

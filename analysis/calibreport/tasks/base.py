@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.dataset import Dataset
+from calibreport.core.outcomes import OutcomeKind
 from calibreport.core.pooled import Pooled
 from calibreport.core.scores import Scores
 from calibreport.measures.blocks import SampleT
@@ -17,7 +18,6 @@ from calibreport.measures.sample import BinarySample
 from calibreport.measures.smoother import SPAN
 from calibreport.results import WHOLE, Stratum
 from calibreport.results.findings import Findings, Keys
-from calibreport.results.headlines import TaskName
 from calibreport.results.steps import MeasuresStep, ThresholdRule
 from calibreport.tasks.runs import mean_of
 from calibreport.tasks.target import TargetOf, strata_of
@@ -37,7 +37,7 @@ class Task(ABC, Generic[SampleT]):
     """How thresholds are chosen, in place of `threshold`."""
     thresholds: tuple[float, ...] = ()
 
-    name: ClassVar[TaskName]
+    name: ClassVar[OutcomeKind]
     measures: ClassVar[Registry[Any]]
     class_measures: ClassVar[Registry[Any]] = Registry()
     """The measures of one class against the rest."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray, derive_seed
 from calibreport.core.dataset import Dataset
+from calibreport.core.outcomes import OutcomeKind
 from calibreport.core.pooled import Pooled
 from calibreport.core.scores import Scores
 from calibreport.inference.intervals import NEAR_BOUNDARY, band, wilson
@@ -17,7 +18,6 @@ from calibreport.measures.registry import Measure, Registry
 from calibreport.measures.sample import BinaryBlock, BinarySample
 from calibreport.results import NONE, Stratum
 from calibreport.results.findings import Findings, Keys, Series
-from calibreport.results.headlines import TaskName
 from calibreport.tasks.base import Task
 from calibreport.tasks.target import Size, Target, TargetOf, rankings_of, weights_of
 
@@ -74,7 +74,7 @@ def add_confusion(findings: Findings, keys: Keys, sample: BinarySample, copies: 
 
 
 class Binary(Task[BinarySample]):
-    name: ClassVar[TaskName] = "binary"
+    name: ClassVar[OutcomeKind] = "binary"
     measures: ClassVar[Registry[Any]] = BINARY
     default_calibrators = ("temperature", "platt", "isotonic")
 
