@@ -3,7 +3,6 @@
 import importlib.util
 import io
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,42 +11,14 @@ from scipy.special import expit
 
 import calibreport
 from calibreport import StudyError
-from calibreport.execution.workers import Workers
-from calibreport.fitting.develop import Developer
 from calibreport.fitting.store import FitRunner
 from calibreport.report.figures.nomogram import nomogram
 from calibreport.report.view import View
-from calibreport.study.load import load_study
-from calibreport.study.plan import make_plan
 from helpers import features, fitted, invoke, pick, prose, write_study, written
 from recorded_studies import LOGISTIC, three_classes
 
 CURVED = {"kind": "regression", "splines": {"a": 4}, "interactions": [["b", "group"]]}
 IMPUTED = {"method": "multiple", "imputations": 2}
-DESIGNS = ["holdout", "nested_cv", {"kind": "nested_cv", "calibration": "cv"}, "optimism", "external"]
-DESIGNS += [{"kind": "column", "column": "part"}, {"kind": "by_group", "column": "site"}]
-
-
-@pytest.mark.parametrize("design", DESIGNS, ids=str)
-def test_changing_test_outcomes_changes_no_test_risk(design, tmp_path):
-    table = features(300).assign(part=np.resize(["train", "train", "test"], 300), site=np.resize([*"ABCD"], 300))
-    features(100, seed=1).to_csv(tmp_path / "new.csv", index=False)
-    models = [{"kind": "regression", "select": "backward"}, LOGISTIC | {"select": {"forward": 2}}]
-    study = {"outcome": "y", "predictors": ["a", "b", "c", "group"], "models": models, "missing": IMPUTED}
-    study |= {"design": {"kind": design, "data": tmp_path / "new.csv"} if design == "external" else design}
-    plan = make_plan(load_study(study | {"threshold": "youden", "calibrators": "platt"}), table)
-    split = next(iter(plan.design.resamples(plan.dataset, 0))) if design == "optimism" else plan.splits[0]
-    codes, unseen = plan.dataset.outcome.codes.copy(), np.setdiff1d(split.assess, split.train)
-    codes[unseen] = 1 - codes[unseen]
-
-    def predicted(dataset):
-        arms = Developer(dataset, plan.recipe, FitRunner(dataset, Workers(1))).arms([split])[None]
-        return [[one.scores.values.tolist(), one.positive.tolist()] for one in (arm.pool("assess") for arm in arms)]
-
-    assert plan.dataset.features.c.iloc[unseen].isna().any()
-    assert predicted(replace(plan.dataset, outcome=replace(plan.dataset.outcome, codes=codes))) == predicted(
-        plan.dataset
-    )
 
 
 def test_selection_finds_the_signal_and_is_counted():

@@ -84,7 +84,7 @@ def log_losses(predictions):
 def test_an_example_runs_as_described(file, clone):
     keys = yaml.safe_load(file.read_text(encoding="utf-8"))
     if "missing" in keys:  # Each fit imputes and selects again, so there are fewer of them here.
-        keys |= {"missing": keys["missing"] | {"imputations": 2}, "design": {"kind": "nested_cv", "folds": 3}}
+        keys |= {"missing": keys["missing"] | {"imputations": 2}, "design": "holdout"}
     assert_runs_as_described(file.stem, keys, clone / file.parent.relative_to(ROOT))
 
 

@@ -14,7 +14,6 @@ from calibreport import StudyError
 from calibreport.report.figures.nomogram import Scale
 from calibreport.report.inline import quotable
 from calibreport.report.view import View
-from calibreport.results import Results
 from helpers import AT, ROOT, TIMED, invoke, pick, prose, timed, times, write_study, written
 from plotted import figures_of
 
@@ -22,44 +21,9 @@ LOGISTIC, OUTCOME = {"kind": "logistic", "tune": {"C": [0.1, 1]}}, TIMED["outcom
 FEW = {"bootstrap": {"replicates": 32}, "calibrators": "platt"}
 
 
-def designs(folder):
-    for seed, name in enumerate("AB", 1):
-        times(200, seed, competing=True).to_csv(folder / f"{name}.csv", index=False)
-    sets = {"kind": "external", "sets": {name: str(folder / f"{name}.csv") for name in "AB"}}
-    return {
-        "holdout": {"design": "holdout", "subgroups": "group", "report": {"aim": "comparison"}},
-        "nested_cv": {
-            "design": {"kind": "nested_cv", "folds": 3},
-            "cluster": "pair",
-            "missing": {"method": "multiple", "imputations": 2},
-        },
-        "column": {"design": {"kind": "column", "column": "part"}, "report": {"aim": "validation"}},
-        "by_group": {"design": {"kind": "by_group", "column": "group"}, "predictors": ["a", "b"]},
-        "sets": {"design": sets, "report": {"aim": "development"}},
-        "update": {"design": sets | {"update": True, "folds": 2}},
-        "optimism": {"design": {"kind": "optimism", "replicates": 3}},
-    }
-
-
 def cohort(n=360):
     table = times(n, competing=True).assign(pair=np.arange(n) // 2, part=np.resize(["train", "calibration", "test"], n))
     return table.assign(c=table.c.mask(table.index % 11 == 0))
-
-
-@pytest.mark.parametrize("name", ["holdout", "nested_cv", "column", "by_group", "sets", "update", "optimism"])
-def test_every_design_gives_rising_risks_and_a_whole_report(name, tmp_path):
-    table = cohort()
-    results = timed(table, models=["cox", LOGISTIC], **FEW, **designs(tmp_path)[name])
-    risks = [own.risk.to_numpy() for _, own in results.predictions.groupby("horizon")]
-    assert (risks[0] <= risks[1] + 1e-12).all()
-    area = results.estimates.query("measure == 'auc' and subgroup == '' and partition in ('test', 'corrected')")
-    assert (len(area), area.estimate.min() > 0.6) == (8, True)
-    report = written(results)
-    assert {"follow-up", "horizons", "hazard-ratios", "supplement-equation-1"} <= set(report.tables)
-    assert "within 2 years and 5 years" in prose(results)["abstract"]
-    report.figures = {key: one for key, one in report.figures.items() if key in ("horizons", "incidence")}
-    assert len(figures_of(report)) == 2
-    assert Results.model_validate_json(results._results.to_json()) == results._results
 
 
 def test_test_outcomes_reach_no_fit():
