@@ -97,7 +97,8 @@ def record(folder):
 
 
 def compare(folder, word=""):
-    recorded, changed = sorted((folder / "studies").glob(f"*{word}*")), 0
+    recorded = sorted(study for study in (folder / "studies").iterdir() if word in study.name)
+    changed = 0
     for then in recorded:
         with tempfile.TemporaryDirectory() as now:
             save(then.name, Path(now))

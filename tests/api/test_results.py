@@ -27,7 +27,7 @@ def test_the_files_and_their_columns(tmp_path):
     assert tables["estimates"].estimate.tolist() == pytest.approx(in_python.estimates.estimate.tolist(), rel=1e-12)
     assert tables["predictions"].risk.equals(in_python.predictions.risk)
     assert tables["estimates"].query("lower != lower").note.notna().all()
-    assert json.loads((tmp_path / "output" / "results.json").read_text(encoding="utf-8"))["format_version"] == 1
+    assert json.loads((tmp_path / "output" / "results.json").read_text(encoding="utf-8"))["format_version"] == 2
 
 
 def test_results_hold_no_row_level_data():

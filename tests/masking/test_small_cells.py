@@ -8,6 +8,7 @@ import pytest
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 import calibreport
+from calibreport import masking
 from calibreport.core.outputs import publish
 from calibreport.masking import masked
 from calibreport.masking.ledger import NEVER, Ledger
@@ -116,6 +117,12 @@ def test_a_measure_that_gives_a_small_count_away_is_withheld_and_the_others_stay
 
 def test_the_count_of_sparse_levels_is_a_lower_bound_where_one_is_withheld(both):
     assert re.search(r"events in at least \w+ subgroups", prose(both[1])["subgroups"])
+
+
+def test_a_list_that_masking_does_not_know_is_left_out(both, monkeypatch):
+    monkeypatch.setattr(masking, "CONSIDERED", set(masking.CONSIDERED) - {"coefficients"})
+    assert both[0]._results.coefficients
+    assert masking.masked(both[0]._results, 11).coefficients == []
 
 
 def test_a_level_with_few_events_keeps_no_estimate():

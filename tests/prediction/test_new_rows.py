@@ -219,3 +219,19 @@ def test_an_imputed_risk_does_not_depend_on_the_other_rows():
     together = final.predict_proba(rows)[:, 1]
     assert np.isfinite(together).all()
     assert [final.predict_proba(rows.iloc[[at]])[0, 1] for at in range(len(rows))] == pytest.approx(together)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"exclude": ["sex"]}, {"include": "age >= 40"}, {"missing": "complete_case"}, {"prevalence": 0.1}],
+    ids=str,
+)
+def test_a_study_that_has_changed_is_not_fitted_again_for_old_results(change, tmp_path):
+    keys = {"models": ["naive_bayes"], "predictions": None, "calibrators": [], "design": "holdout"}
+    keys["data"] = {"path": "data.csv", "missing": {"cholesterol": [999]}}
+    study = Study(tmp_path, cohort(), **keys)
+    new = ["apply", tmp_path / "output", tmp_path / "data.csv", "--study", study.file]
+    assert invoke(*new)[0] == 0
+    write_study(tmp_path, cohort(), **keys, **change)
+    status, said = invoke(*new)
+    assert (status, "not those of these results" in said) == (2, True)

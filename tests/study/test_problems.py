@@ -61,9 +61,16 @@ def test_check_and_compute_print_the_same_list(tmp_path):
     assert said[0] == said[1]
     assert said[0].splitlines() == [
         f"{study}: the study has 2 problems.",
-        "- models[1]: 'cox' is for a time to an event. Name the column of durations as `outcome.time`.",
         "- calibrators[1].kind: 'plat' is not known. Did you mean 'platt'?",
+        "- models[1]: 'cox' is for a time to an event. Name the column of durations as `outcome.time`.",
     ]
+
+
+def test_check_goes_on_past_a_wrong_value_and_a_wrong_column(tmp_path):
+    keys = {"models": [{"kind": "logistic", "params": {"CC": 1}}], "calibrators": ["plat"], "predictors": ["aa"]}
+    study = write_study(tmp_path, features(), predictions=None, bootstrap={"level": 95}, **keys)
+    listed = [line[2:].partition(":")[0] for line in invoke("check", study)[1].splitlines() if line[:2] == "- "]
+    assert listed == ["bootstrap.level", "models[1].params.CC", "calibrators[1].kind", "predictors"]
 
 
 def test_the_list_survives_a_journey_between_processes():

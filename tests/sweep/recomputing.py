@@ -70,6 +70,10 @@ def _expected(trial, rows, estimate):
     kinds = {model["name"]: model["kind"] for model in trial.keys.get("models", [])}
     fitted = kinds.get(estimate.model) not in (None, "equation", "points")
     by_runs = trial.choice["model"] == "runs" and estimate.model == "Main"
+    beside_fitted = any(kind not in ("equation", "points") for kind in kinds.values())
+    if trial.choice["design"] == "by_group" and beside_fitted and not estimate.subgroup:
+        # Every model is ranked within centres, so that a fixed one is compared fairly with a fitted one.
+        return np.mean([_auc_by_fold(run, by_size=True) for _, run in rows.groupby("repeat")])
     if rows["fold"].nunique() == 1 or (not fitted and estimate.calibrator == "none"):
         return np.mean([_auc(run) for _, run in rows.groupby("repeat")]) if by_runs else _auc(rows)
     if fitted and not estimate.subgroup and trial.choice["sets"] != "updated":

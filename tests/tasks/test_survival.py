@@ -43,7 +43,7 @@ def test_the_horizons_share_their_tuning():
 
 def test_sorting_across_horizons_is_counted_and_ends_exact_differences():
     results = timed(times(), horizons=[4.9, 5], predictions=[{"at": {4.9: "risk_2", 5: "risk_5"}}], **FEW)
-    (step,) = (one for one in results._results.steps if one.kind == "arm" and one.calibrator == "platt")
+    (step,) = (one for one in results._results.at(5).steps if one.kind == "arm" and one.calibrator == "platt")
     assert f"this changed those of {step.reordered} participants" in prose(results)["recalibration"]
     assert pick(results.differences, "platt", horizon=5).interval.auc != "exact"
     assert pick(timed(times(), horizons=5, **FEW).differences, "platt").interval.uno_c == "exact"
@@ -81,7 +81,7 @@ AS_SURVIVAL = {"predictions": [AT["predictions"][0] | {"scale": "survival"}]}
         (changed(**SURVIVING), AS_SURVIVAL, "Supply the cumulative incidence"),
         (times, AS_SURVIVAL, "remove `scale: survival`"),
         (times, {"models": ["cox"], "predictors": ["a", "time"]}, "'time' is part of the outcome"),
-        (times, {"models": ["knn"]}, "takes no weights"),
+        (times, {"models": ["knn"]}, "cannot be fitted with the weights"),
         (times, {"horizons": []}, "`outcome.time` needs this key"),
         (times, {"outcome": "status"}, "for a time to an event"),
         (times, {"predictions": "risk_5"}, "one column for each horizon"),
@@ -252,7 +252,7 @@ def test_the_printed_equation_and_the_nomogram_give_the_risk():
     baseline = float(re.search(r"([\d.]+) at 5 years\.", prose(results)["supplement"])[1])
     risk = results.predictions.query("calibrator == 'none' and horizon == 5").risk.iloc[0]
     assert -np.expm1(-baseline * np.exp(np.dot(printed, [1, row.a, row.b]))) == pytest.approx(risk, abs=1e-3)
-    scale = Scale(results._results.equations[0])
+    scale = Scale(results._results.at(5).equations[0])
     total = sum(scale.points(one, np.array([row[one.name]])) for one in scale.equation.inputs)
     least, most = scale.total(np.array([risk - 1e-4, risk + 1e-4]))  # The stored baseline is rounded.
     assert least < total < most

@@ -1,7 +1,7 @@
 """The final models for future use. One that has no stored equation is fitted only when it is asked for."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -15,23 +15,59 @@ from calibreport.core.dataset import FINAL
 from calibreport.core.errors import StudyError, warn
 from calibreport.core.outcomes import Horizon
 from calibreport.core.scores import Scores
+from calibreport.fitting.develop import facts_of
 from calibreport.fitting.fits import fit_models
 from calibreport.fitting.scoring import refit, source_of
 from calibreport.models.estimators.base import plain
 from calibreport.models.fitted import FittedModels
+from calibreport.models.learner import Learner
 from calibreport.prediction.estimator import FinalCalibrator, FinalModel
 from calibreport.prediction.predictor import Predictor
 from calibreport.prediction.scorers import RefittedScorer
 from calibreport.results import NONE, Arm, Results
-from calibreport.results.data_steps import SuppliedStep
+from calibreport.results.base import Step
+from calibreport.results.data_steps import DataStep, PredictorsStep, SuppliedStep, WeightsStep
+from calibreport.results.follow_up import FollowUpStep
+from calibreport.results.modelling import ImputationStep
 from calibreport.results.records import THRESHOLD
-from calibreport.results.steps import MeasuresStep, ModelStep
+from calibreport.results.steps import DesignStep, MeasuresStep, ModelStep
 from calibreport.results.stored_models import StoredModels
 from calibreport.study.plan import Plan
 
 
 def another_study() -> StudyError:
     return StudyError("--study", "its data or its model are not those of these results", "Compute the study again.")
+
+
+_DECIDING: dict[type[Step], tuple[str, ...]] = {
+    DataStep: ("n", "outcome", "cluster", "class_counts", "detection_limit", "complete_case"),
+    DesignStep: ("name", "test", "column"),
+    ImputationStep: ("imputations",),
+    WeightsStep: ("column", "prevalence"),
+    FollowUpStep: ("time", "codes", "horizons", "censoring_by"),
+}
+"""The facts, besides a model's own, that decide its final fit. `report.small_cells` masks none of them."""
+
+
+def _deciding_facts(steps: Sequence[Step]) -> list[Any]:
+    facts: list[Any] = [
+        [getattr(step, name) for name in names]
+        for kind, names in _DECIDING.items()
+        for step in steps
+        if type(step) is kind
+    ]
+    columns = (column for step in steps if isinstance(step, PredictorsStep) for column in step.columns)
+    return [*facts, *((column.name, column.levels) for column in columns)]
+
+
+def _is_the_same_model(plan: Plan, learner: Learner, results: Results, step: ModelStep) -> bool:
+    """Whether fitting `learner` as planned gives the model that `results`, at the last horizon, are about."""
+    planned = ModelStep.model_construct(**facts_of(learner, plan.dataset))
+    settings = ("method", "params", "grid", "internal_platt", "predictors", "select", "most", "splines", "interactions")
+    if any(getattr(planned, name) != getattr(step, name) for name in settings):
+        return False
+    at_last_horizon = [step for step in plan.steps if step.horizon in (None, plan.dataset.outcome.horizon)]
+    return _deciding_facts(at_last_horizon) == _deciding_facts(results.steps)
 
 
 @dataclass
@@ -51,7 +87,7 @@ class Refitter:
         plan = self.plan
         step = next(step for step in self.results.steps_of(ModelStep) if step.name == model)
         learner = next((learner for learner in plan.recipe.learners if learner.name == model), None)
-        if not learner or not learner.made(step):
+        if not learner or not _is_the_same_model(plan, learner, self.results.at(None), step):
             raise another_study()
         settings = next(
             point for point in learner.estimator.candidates(len(plan.dataset)) if plain(point) == step.final

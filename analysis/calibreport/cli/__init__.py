@@ -77,7 +77,7 @@ def check(study: Path) -> None:
     from calibreport.study.load import load_study
     from calibreport.study.review import review
 
-    for line in review(load_study(study)):
+    for line in review(load_study(study, to_check=True)):
         click.echo(line)
 
 

@@ -31,6 +31,13 @@ def _is_flat(fold: Calibrated) -> bool:
     return bool(np.std(scores.logits(), axis=0).max() < FLAT)
 
 
+def facts_of(learner: Learner, dataset: Dataset) -> dict[str, Any]:
+    """The fields of a learner's `ModelStep` that are known before any fit."""
+    imputes = learner.imputer.count and dataset.features[list(learner.predictors)].isna().any(axis=None)
+    has_likelihood = not (dataset.clustered or dataset.weights is not None or imputes)
+    return learner.facts(dataset.outcome, has_likelihood)
+
+
 @dataclass(frozen=True)
 class Developer:
     """A model is fitted once for all horizons, and a calibrator at each."""
@@ -85,12 +92,6 @@ class Developer:
                     arms[horizon] = fit_arms(dataset, self.recipe, alone, {}, dataset.supplied)
                 yield with_rising_risks(arms, self.dataset.supplied)
 
-    def _has_likelihood(self, learner: Learner) -> bool:
-        """Whether its fits are to independent, unweighted and complete rows."""
-        dataset = self.dataset
-        imputes = learner.imputer.count and dataset.features[list(learner.predictors)].isna().any(axis=None)
-        return not (dataset.clustered or dataset.weights is not None or imputes)
-
     def describe(self, arms: list[FittedArm]) -> Iterator[ModelStep]:
         """How each learner's fits went, from the arms at one horizon."""
         for learner in self.recipe.learners:
@@ -98,7 +99,7 @@ class Developer:
             assert arm.final is not None
             folds = arm.distinct_fits
             yield ModelStep(
-                **learner.facts(self.dataset.outcome.classes, self._has_likelihood(learner)),
+                **facts_of(learner, self.dataset),
                 chosen=plain([fold.scored.settings for fold in folds]),
                 final=plain(arm.final.scored.settings),
                 fits=len(folds),

@@ -86,5 +86,5 @@ def run_fit(dataset: Dataset, fit: Fit) -> Outputs:
         except (StudyError, MemoryError):
             raise
         except Exception as error:
-            found = f"{fit.learner.name!r} could not be fitted to {len(fit.train):,} rows ({error})"
+            found = f"{fit.learner.name!r} could not be fitted to {len(fit.train):,} rows ({str(error) or repr(error)})"
             raise StudyError("models", found, "Check its `params` and `tune`.") from error

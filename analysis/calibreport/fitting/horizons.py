@@ -46,7 +46,7 @@ def with_rising_risks(arms: Arms, supplied: Container[str]) -> Arms:
     if len(arms) == 1:
         return arms
     in_order: Arms = {horizon: [] for horizon in arms}
-    disturbed: set[tuple[str, Horizon]] = set()  # Where sorting changed a model's uncalibrated test risks.
+    sorted_uncalibrated: set[tuple[str, Horizon]] = set()
     for by_horizon in zip(*arms.values(), strict=True):
         model, calibrated = by_horizon[0].arm.model, by_horizon[0].calibrated
         if model in supplied and not calibrated:
@@ -57,9 +57,10 @@ def with_rising_risks(arms: Arms, supplied: Container[str]) -> Arms:
         reordered = len(np.unique(np.concatenate([rows for _, rows in sorted_folds])))
         for at, (horizon, arm) in enumerate(zip(arms, by_horizon, strict=True)):
             folds = [fold[at] for fold, _ in sorted_folds]
-            changed = any("assess" in fold.in_order for fold in folds)
-            if changed and not calibrated:
-                disturbed.add((model, horizon))
-            moved = calibrated and (changed or (model, horizon) in disturbed)
+            sorted_here = any("assess" in fold.in_order for fold in folds)
+            if sorted_here and not calibrated:
+                sorted_uncalibrated.add((model, horizon))
+            # Sorting either of them can set a calibrated arm's ranks apart from the uncalibrated ones.
+            moved = calibrated and (sorted_here or (model, horizon) in sorted_uncalibrated)
             in_order[horizon].append(replace(arm, folds=folds, reordered=reordered, moved=moved))
     return in_order

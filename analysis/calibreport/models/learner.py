@@ -8,14 +8,26 @@ from typing import Any
 import pandas as pd
 
 from calibreport.core.arrays import IntArray
+from calibreport.core.errors import StudyError
+from calibreport.core.outcomes import Outcome
 from calibreport.models.estimators.at_each_horizon import fit_at_each_horizon
-from calibreport.models.estimators.base import Estimator, plain
+from calibreport.models.estimators.base import Estimator
 from calibreport.models.fitted import Fitted, FittedModels
 from calibreport.models.imputation import Imputation
 from calibreport.models.preprocess import Columns, Preprocessing, levels_of
 from calibreport.models.selectors.base import Scorer, Selector
 from calibreport.models.training import Encoder, Encoding, Predictors, Training
-from calibreport.results.steps import ModelStep, Settings
+from calibreport.results.steps import Settings
+
+
+def _needs_each_horizon(estimator: Estimator, outcome: Outcome) -> bool:
+    return outcome.kind not in estimator.takes.outcomes
+
+
+def _estimate(estimator: Estimator, encoding: Encoding, training: Training, settings: Settings) -> Fitted:
+    if _needs_each_horizon(estimator, training.outcome):
+        return fit_at_each_horizon(estimator, encoding, training, settings)
+    return estimator.fit(encoding, training, settings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,18 +49,15 @@ class Learner:
         """Whether a fit can leave some of its predictors out."""
         return bool(self.selector.name) or self.estimator.selects
 
-    def _estimate(self, encoding: Encoding, training: Training, settings: Settings) -> Fitted:
-        if training.outcome.kind in self.estimator.takes.outcomes:
-            return self.estimator.fit(encoding, training, settings)
-        return fit_at_each_horizon(self.estimator, encoding, training, settings)
-
     def _trial(
         self, predictors: Predictors, training: Training, rows: IntArray, columns: list[int], fewest_rows: int
     ) -> Scorer:
-        """A fit for the selector, to one completed matrix."""
+        """A fit for the selector, to one completed matrix. It scores the last horizon."""
         estimator, settings = self.estimator.for_selection(fewest_rows)
         subset = Predictors(predictors.levels, predictors.completed[-1][rows]).only(columns)
-        model = estimator.fit(self.encoder.encode(subset), training.take(rows), settings).at(None)
+        model = _estimate(estimator, self.encoder.encode(subset), training.take(rows), settings).at(
+            training.outcome.horizon
+        )
         return lambda matrix: model.scores(matrix[:, columns])
 
     def fit(self, features: pd.DataFrame, training: Training, candidates: Sequence[Settings]) -> FittedModels:
@@ -57,22 +66,24 @@ class Learner:
         columns = Columns(levels_of(features))
         predictors = self.imputer.complete(Predictors(columns.levels, columns.transform(features)), training.outcome)
         selected = self.selector.choose(predictors, training, partial(self._trial, predictors, training))
+        if not selected:
+            found = f"{self.selector.summary()} kept no predictor of {self.name!r} in {len(features):,} rows"
+            raise StudyError("models", found, "Select less strictly, or remove `select`.")
         encoding = self.encoder.encode(predictors.only(selected))
-        fitted = [self.selector.prune(self._estimate(encoding, training, settings)) for settings in candidates]
+        fitted = [
+            self.selector.prune(_estimate(self.estimator, encoding, training, settings)) for settings in candidates
+        ]
         return FittedModels(columns, selected, fitted, self.imputer.for_new_rows(predictors))
 
-    def made(self, step: ModelStep) -> bool:
-        """Whether its settings are those that `step` records."""
-        estimator = self.estimator
-        settings = estimator.kind.name, plain(estimator.params), plain(estimator.grid), self.selector.most
-        return settings == (step.method, step.params, step.grid, step.most)
-
-    def facts(self, classes: Sequence[str], has_likelihood: bool) -> dict[str, Any]:
+    def facts(self, outcome: Outcome, has_likelihood: bool) -> dict[str, Any]:
         """The fields of its `ModelStep` that are known before any fit."""
-        return {
+        facts = {
             "name": self.name,
             "predictors": list(self.predictors) if self.own_predictors else None,
             **self.selector.facts(has_likelihood),
             **self.encoder.facts(),
-            **self.estimator.facts(classes),
+            **self.estimator.facts(outcome.classes),
         }
+        if _needs_each_horizon(self.estimator, outcome):
+            facts["at_each_horizon"] = True
+        return facts

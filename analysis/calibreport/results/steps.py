@@ -115,6 +115,8 @@ class ModelStep(Step):
     interactions: list[tuple[str, str]] = []
     select: str = ""
     """The selector's name. Backward elimination goes by its criterion, "aic" or "wald"."""
+    at_each_horizon: bool = False
+    """Whether it was fitted to a time to an event as two classes at each horizon, and not once for all."""
     most: int = 0
     """The predictors that forward selection could keep."""
 

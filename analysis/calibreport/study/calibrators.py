@@ -1,5 +1,7 @@
 """From a study's `calibrators` to unfitted ones, each held to what it declares that it can do."""
 
+from collections.abc import Iterator
+
 from calibreport.calibrators.base import Calibrator, Identity
 from calibreport.calibrators.catalogue import KINDS
 from calibreport.core.dataset import Dataset
@@ -9,6 +11,14 @@ from calibreport.results import NONE
 from calibreport.study.keys.arms import CalibratorKeys
 from calibreport.study.problems import Problems
 from calibreport.tasks.base import Task
+
+_OFFERED = {name: kind for name, kind in KINDS.items() if name != NONE}
+
+
+def unknown_calibrators(asked: list[CalibratorKeys]) -> Iterator[StudyError]:
+    for number, keys in enumerate(asked, 1):
+        if keys.kind not in _OFFERED:
+            yield StudyError(f"calibrators[{number}].kind", f"{keys.kind!r} is not known", suggest(keys.kind, _OFFERED))
 
 
 def _obstacle(kind: type[Calibrator], outcome: Outcome) -> str:
@@ -22,13 +32,10 @@ def _obstacle(kind: type[Calibrator], outcome: Outcome) -> str:
 
 
 def _calibrator(keys: CalibratorKeys, key: str, task: Task, dataset: Dataset) -> Calibrator:
-    offered = {name: kind for name, kind in KINDS.items() if name != NONE}
-    if keys.kind not in offered:
-        raise StudyError(f"{key}.kind", f"{keys.kind!r} is not known", suggest(keys.kind, offered))
-    if obstacle := _obstacle(offered[keys.kind], dataset.outcome):
-        usable = [name for name, kind in offered.items() if not _obstacle(kind, dataset.outcome)]
+    if obstacle := _obstacle(_OFFERED[keys.kind], dataset.outcome):
+        usable = [name for name, kind in _OFFERED.items() if not _obstacle(kind, dataset.outcome)]
         raise StudyError(key, f"{keys.kind} {obstacle}", f"Choose from {', '.join(usable)}.")
-    calibrator = offered[keys.kind]()
+    calibrator = _OFFERED[keys.kind]()
     if dataset.rank_only and not calibrator.any_scale:
         found = f"{keys.arm} adjusts risks or logits, but {min(dataset.rank_only)!r} is only a score"
         raise StudyError(key, found, "Use `calibrators: [platt]`, or isotonic, spline, histogram or venn_abers.")
@@ -55,6 +62,7 @@ def build_calibrators(
     """The calibrators by name, beginning with the uncalibrated arm. One that has a problem is left out."""
     calibrators: dict[str, Calibrator] = {NONE: Identity()}
     for number, keys in enumerate(asked, 1):
-        with problems.noting():
-            calibrators[keys.arm] = _calibrator(keys, f"calibrators[{number}]", task, dataset)
+        if keys.kind in _OFFERED:
+            with problems.noting():
+                calibrators[keys.arm] = _calibrator(keys, f"calibrators[{number}]", task, dataset)
     return calibrators

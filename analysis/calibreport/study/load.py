@@ -21,6 +21,12 @@ from calibreport.study.yaml_file import read_yaml
 
 StudyLike = str | os.PathLike[str] | Mapping[str, Any]
 
+_INDEPENDENT = {
+    *("title", "authors", "keywords", "labels", "levels", "unit", "about", "report", "seed", "bootstrap", "bins"),
+    *("tuning", "threshold", "thresholds", "explain", "sample_size", "prevalence"),
+}
+"""The keys without which the others still mean what they meant."""
+
 
 @dataclass(frozen=True)
 class Located:
@@ -28,6 +34,8 @@ class Located:
 
     study: Study
     file: Path | None
+    mistakes: tuple[StudyError, ...] = ()
+    """For `check` alone: what was wrong with keys that `study` now lacks, so that the rest can be checked too."""
 
     @property
     def folder(self) -> Path:
@@ -184,17 +192,32 @@ def _plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def load_study(study: StudyLike) -> Located:
+def _without_faulty_keys(keys: dict[str, Any], failure: ValidationError) -> dict[str, Any] | None:
+    """The keys without those at fault, unless leaving one out could make the others look wrong."""
+    faulty = {error["loc"][0] for error in failure.errors() if error["loc"]}
+    if not faulty or not faulty <= _INDEPENDENT:
+        return None
+    return {key: value for key, value in keys.items() if key not in faulty}
+
+
+def load_study(study: StudyLike, to_check: bool = False) -> Located:
+    """The checked study. With `to_check`, a wrong value that no other key depends on is kept among its `mistakes`."""
     file = None if isinstance(study, Mapping) else Path(study)
     with blaming(file):
         keys = study if file is None else read_yaml(file)
         if not isinstance(keys, Mapping):
             raise StudyError("", "this is not a study file", "It needs at least the keys `data` and `outcome`.")
-        problems = Problems()
+        problems, mistakes = Problems(), tuple[StudyError, ...]()
         try:
             checked = Study.model_validate(_plain(keys))
         except ValidationError as failure:
-            problems.add(map(_explain, _causes(failure)))
-        problems.stop_if_any()
-        checked.check()
-    return Located(checked, file)
+            mistakes = tuple(map(_explain, _causes(failure)))
+            problems.add(mistakes)
+            rest = _without_faulty_keys(_plain(keys), failure) if to_check else None
+            if rest is None:
+                problems.stop_if_any()
+            checked = Study.model_validate(rest)
+        if clashes := list(checked.clashes()):
+            problems.add(clashes)
+            problems.stop_if_any()
+    return Located(checked, file, mistakes)

@@ -24,7 +24,7 @@ from calibreport.results.question import question_of
 from calibreport.results.steps import ThresholdRule, TuningStep
 from calibreport.splits.designs import Design, Optimism, check_split
 from calibreport.splits.steps import describe_design, describe_subgroups
-from calibreport.study.calibrators import asked_calibrators, build_calibrators
+from calibreport.study.calibrators import asked_calibrators, build_calibrators, unknown_calibrators
 from calibreport.study.combinations import clashes_of_keys, clashes_with_data
 from calibreport.study.designs import build_design, design_keys
 from calibreport.study.effort import slow_fits
@@ -180,7 +180,9 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
     `frame` takes the place of the data file, and `table` is that file if it has been read already.
     """
     study, problems = located.study, Problems()
+    problems.add(located.mistakes)
     estimators = _estimators(located, problems)
+    problems.add(unknown_calibrators(study.calibrators or []))
     with problems.needing():
         keys = design_keys(study)
         problems.add(clashes_of_keys(study, keys))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from calibreport.core.dataset import tested_rows
-from calibreport.core.errors import blaming, listing
+from calibreport.core.errors import StudyError, blaming, listing
 from calibreport.core.outcomes import TimeToEvent
 from calibreport.data.assemble import read_outcome
 from calibreport.data.profile import Profile, profile_column
@@ -214,9 +214,13 @@ def _warnings(study: Study, plan: Plan) -> Iterator[str]:
 def review(located: Located) -> Iterator[str]:
     """Lines of text. The columns come first, so that they are shown even if the study then proves to be wrong."""
     with blaming(located.file):
-        table = open_table(located, located.study.data, "data")
-        yield f"Data: {_file(table)}"
-        yield from _columns(located, table)
+        try:
+            table = open_table(located, located.study.data, "data")
+            yield f"Data: {_file(table)}"
+            yield from _columns(located, table)
+        except StudyError:
+            make_plan(located)  # It meets the same problem, and lists the study's others with it.
+            raise
         plan = make_plan(located, table=table)
         yield from _work(located.study, plan)
         yield from _warnings(located.study, plan)

@@ -33,7 +33,6 @@ from calibreport.study.keys.values import (
     entries,
     short,
 )
-from calibreport.study.problems import Problems
 
 
 class Data(Section):
@@ -214,7 +213,8 @@ class Study(Section):
     report: ReportKeys = ReportKeys()
     seed: Annotated[Count, Field(ge=0)] = 666
 
-    def _clashes(self) -> Iterator[StudyError]:
+    def clashes(self) -> Iterator[StudyError]:
+        """The keys that leave it unclear how to read the data. The plan checks all the others."""
         yield from problems_with_horizons(self)
         if self.weights and self.prevalence:
             yield StudyError("prevalence", "the study also has `weights`", "Keep one of the two.")
@@ -226,12 +226,6 @@ class Study(Section):
         for key, names in (("models" if self.listed else "predictions", self.names), ("calibrators", calibrators)):
             if taken := [name for at, name in enumerate(names) if fold(name) in map(fold, names[:at])]:
                 yield StudyError(key, f"the name {taken[0]!r} is taken", "Give each entry its own `name`.")
-
-    def check(self) -> None:
-        """Refuses the keys that leave it unclear how to read the data. The plan checks all the others."""
-        problems = Problems()
-        problems.add(self._clashes())
-        problems.stop_if_any()
 
     @property
     def listed(self) -> list[ModelKeys]:

@@ -44,6 +44,9 @@ def migrate(saved: dict[str, Any]) -> dict[str, Any]:
     lists: dict[str, list[Any]] = {name: [] for name in _LISTS}
     for copy in copies:
         copy["steps"] = [_with_named_fields(step) for step in copy["steps"]]
+        for step in copy["steps"] if copy.get("horizon") else ():
+            if step["kind"] == "model" and step["facts"]["method"] != "cox":
+                step["facts"]["at_each_horizon"] = True
         for name, records in lists.items():
             # A record with a cause is a Cox model's, and every copy has the same ones.
             kept = (record for record in copy.get(name, []) if copy is saved or not record.get("cause"))
