@@ -214,7 +214,7 @@ def test_going_back_shows_no_risk_beside_other_values(page, regression):
 def test_lists_follow_the_levels_and_ranges_are_round(page, regression):
     assert box(page, "smoker").locator("option").all_inner_texts() == ["", "no", "yes"]
     assert box(page, "grade").locator("option").all_inner_texts() == ["", "low", "middle", "high"]
-    assert "within 2009 to 2016." in page.inner_text("form")
+    assert "in the range 2009 to 2016." in page.inner_text("form")
     ages = patients().query("age >= 18 and centre != 'C'").age
     assert [age for age in (ages.min(), ages.max()) if re.search(rf"\b{age}\b", page.content())] == []
     for age in (ages.min(), ages.max()):

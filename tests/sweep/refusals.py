@@ -63,6 +63,8 @@ def is_refused_before_any_fit(study):
     assert by_check == by_compute, f"check says {by_check!r}, and compute {by_compute!r}"
     assert not fits, f"{fits[0]} ran before the refusal"
     assert not (study.parent / "output").exists(), "the refused study left an output folder"
-    where, _, explanation = by_check.removeprefix(f"{study}: ").partition(": ")
-    assert " " not in where, f"the message names no key: {by_check}"
-    assert ". " in explanation, f"the message gives no way forward: {by_check}"
+    first, *listed = by_check.removeprefix(f"{study}: ").splitlines()
+    for problem in [line.removeprefix("- ") for line in listed if line.startswith("- ")] or [first]:
+        where, _, explanation = problem.partition(": ")
+        assert " " not in where, f"the message names no key: {by_check}"
+        assert ". " in explanation, f"the message gives no way forward: {by_check}"

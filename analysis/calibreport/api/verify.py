@@ -126,6 +126,7 @@ def _json(path: Path) -> Any:
 def _numbers(results: Results) -> dict[str, Any]:
     """The results without the prose, and without the parts of the provenance that are compared on their own."""
     content: dict[str, Any] = json.loads(results.to_json())
+    content["steps"] = content.pop("steps")  # Now they come last, and a moved estimate is listed before them.
     return content | {"manuscript": None, "provenance": {"seed": results.provenance.seed}}
 
 
