@@ -233,4 +233,6 @@ def test_adopting_changes_no_word_until_the_conclusion_changes(tmp_path):
     )
     assert "is unchanged" in invoke("adopt", study, "abstract")[1]
     assert (tmp_path / "adopted" / "abstract.md").read_text("utf-8") == own
+    assert "only earlier results gave" in rewritten(tmp_path, parts)[0].stale[0]
+    shutil.copy(tmp_path / "adopted" / "as-generated" / "abstract.md", tmp_path / "adopted")
     assert "abstract.md" not in str(rewritten(tmp_path, parts)[0].stale)

@@ -39,9 +39,10 @@ class Mismatch(NamedTuple):
     line: str
 
 
-def _name(item: Any, position: int) -> str:
+def _name(record: Any, position: int) -> str:
     """What a record is about, in a few words. Any other item goes by its position."""
-    record = item if isinstance(item, dict) else {}
+    if not isinstance(record, dict):
+        return str(position)
     fields = record | record.get("facts", {})
     words = [str(fields[key]) for key in _NAMING if fields.get(key) not in (None, "")]
     if (record.get("repeat") or 1) > 1:
@@ -56,6 +57,8 @@ def _by_name(items: list[Any]) -> dict[Any, Any]:
 
 
 def _json_mismatches(saved: Any, now: Any, path: str = "", tolerance: float = TOLERANCE) -> Iterator[Mismatch]:
+    if saved == now:
+        return
     if isinstance(saved, list) and isinstance(now, list):
         saved, now = _by_name(saved), _by_name(now)
     if isinstance(saved, dict) and isinstance(now, dict):
@@ -68,7 +71,7 @@ def _json_mismatches(saved: Any, now: Any, path: str = "", tolerance: float = TO
     elif isinstance(saved, float | int) and isinstance(now, float | int):
         if not math.isclose(saved, now, rel_tol=tolerance, abs_tol=tolerance):
             yield Mismatch(False, f"{path}: saved {saved!r}, now {now!r}")
-    elif saved != now:
+    else:
         yield Mismatch(saved is None, f"{path}: saved {saved!r:.80}, now {now!r:.80}")
 
 
