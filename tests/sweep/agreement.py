@@ -107,7 +107,7 @@ def printed_intervals_are_in_the_files(trial):
 
 
 def main_table_gives_a_measure_of_the_main_model(trial):
-    measure = "brier" if trial.choice["outcome"] == "classes" else "auc"
+    measure = "log_loss" if trial.choice["outcome"] == "classes" else "auc"
     view, estimates = trial.prose.view.main, trial.table("estimates").fillna({"horizon": 0})
     cells = re.findall(_NUMBER, trial.prose.tables["performance"].frame().to_csv(index=False, sep="|"))
     for subgroup in [one.index.within for one in view.sets] or [""]:
