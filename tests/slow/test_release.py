@@ -116,7 +116,7 @@ def test_verify_names_both_versions_and_puts_a_moved_number_first(tmp_path):
     status, said = invoke("verify", path.parent, tmp_path / "timed.yml")
     assert status == 1
     assert re.search(
-        r"results.json: DIFFERS\n  \[estimates\]\[cox none test log_loss 2.0\]\[estimate\]: saved", said
+        r"results.json: DIFFERS\n  \[estimates\]\[cox none test observed_risk 2.0\]\[estimate\]: saved", said
     ), said
     assert f"calibreport was 0.1.9, now {calibreport.__version__}" in said
 
