@@ -5,6 +5,7 @@ python3 tasks.py report   set up if needed, then `quarto render report.qmd`
 python3 tasks.py test     set up if needed, then the linter, the type checker, the layer check and the tests;
                           with --quick, nothing but the tests outside tests/slow
 python3 tasks.py sweep    set up if needed, then every command on all pairs of features; --help lists its options
+python3 tasks.py simulate set up if needed, then small simulations of the intervals' coverage and of false claims
 """
 
 import hashlib
@@ -58,8 +59,14 @@ def test(*arguments: str) -> None:
         run("lint-imports")
     run("python", "-m", "compileall", "-q", "analysis")  # Or, under PYTHONDONTWRITEBYTECODE, each command would.
     options = ["--ignore=tests/slow" if argument == "--quick" else argument for argument in arguments]
+    options.append("--ignore=tests/simulations")
     # A file's tests share their renders, so they stay in one process. The files keep the order of tests/conftest.py.
     run("pytest", "--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder", *options)
+
+
+def simulate(*arguments: str) -> None:
+    setup("dev")
+    run("pytest", "--numprocesses", "2", "tests/simulations", *arguments)
 
 
 def sweep(*arguments: str) -> None:
@@ -70,7 +77,13 @@ def sweep(*arguments: str) -> None:
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036 (this file also runs on a Python too old for the package)
         sys.exit("calibreport needs Python 3.11 or newer.")
-    tasks: dict[str, Callable[..., None]] = {"setup": setup, "report": report, "test": test, "sweep": sweep}
+    tasks: dict[str, Callable[..., None]] = {
+        "setup": setup,
+        "report": report,
+        "test": test,
+        "sweep": sweep,
+        "simulate": simulate,
+    }
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
     tasks[sys.argv[1]](*sys.argv[2:])
