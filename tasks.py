@@ -5,7 +5,7 @@ python3 tasks.py report   set up if needed, then `quarto render report.qmd`
 python3 tasks.py test     set up if needed, then the linter, the type checker, the layer check and the tests;
                           with --quick, nothing but the tests outside tests/slow
 python3 tasks.py sweep    set up if needed, then every command on all pairs of features; --help lists its options
-python3 tasks.py simulate set up if needed, then small simulations of the intervals' coverage and of false claims
+python3 tasks.py long     set up if needed, then the tests that `test` leaves out: simulations, and further whole studies
 """
 
 import hashlib
@@ -59,14 +59,14 @@ def test(*arguments: str) -> None:
         run("lint-imports")
     run("python", "-m", "compileall", "-q", "analysis")  # Or, under PYTHONDONTWRITEBYTECODE, each command would.
     options = ["--ignore=tests/slow" if argument == "--quick" else argument for argument in arguments]
-    options.append("--ignore=tests/simulations")
+    options += ["-m", "not long"]
     # A file's tests share their renders, so they stay in one process. The files keep the order of tests/conftest.py.
     run("pytest", "--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder", *options)
 
 
-def simulate(*arguments: str) -> None:
+def long(*arguments: str) -> None:
     setup("dev")
-    run("pytest", "--numprocesses", "2", "tests/simulations", *arguments)
+    run("pytest", "--numprocesses", "2", "-m", "long", *arguments)
 
 
 def sweep(*arguments: str) -> None:
@@ -82,7 +82,7 @@ if __name__ == "__main__":
         "report": report,
         "test": test,
         "sweep": sweep,
-        "simulate": simulate,
+        "long": long,
     }
     if len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)

@@ -11,8 +11,10 @@ from recorded_studies import STUDIES, write_files
 from rendered import flaws
 from snapshots import NAMES, stored
 
+WITHOUT_RECORDED_NUMBERS = [pytest.param(name, marks=pytest.mark.long) for name in STUDIES if name not in NAMES]
 
-@pytest.mark.parametrize("name", STUDIES)
+
+@pytest.mark.parametrize("name", [*NAMES, *WITHOUT_RECORDED_NUMBERS])
 def test_every_study_is_written_up_and_keeps_its_recorded_numbers(name, tmp_path):
     results = calibreport.compute(write_files(name, tmp_path), jobs=1)._results
     text = "\n".join(prose(results).values())

@@ -16,6 +16,7 @@ def test_imputation_leaks_nothing_and_recovers_the_coefficient():
     assert (0.785 < found.auc < 0.815, 0.9 < found.slope < 1.08, 0.86 < found.coefficient < 1.1) == (True,) * 3, found
 
 
+@pytest.mark.long
 def test_selection_among_noise_scores_at_chance():
     assert np.mean([selected_noise(seed, predictors=100, kept=5) for seed in range(2)]) < 0.58
 
@@ -71,6 +72,7 @@ def test_optimism_against_rms_validate():
     assert "almost perfectly" not in prose(results)["limitations"]
 
 
+@pytest.mark.long
 def test_a_small_run_of_the_coverage_of_refitted_differences():
     found = pd.DataFrame(covered(CELLS[-1], number, {}) for number in range(20))
     assert (list(found), found.mean().min() >= 0.85) == (["log_loss", "brier"], True)

@@ -5,6 +5,8 @@ import pytest
 from claim_cells import CELLS
 from false_claims import run_studies, summarise
 
+pytestmark = pytest.mark.long
+
 BY_NAME = {cell.name: cell for cell in CELLS}
 
 

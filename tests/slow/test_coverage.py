@@ -5,6 +5,8 @@ import pytest
 from coverage_study import Cell
 from interval_coverage import run_studies, summarise
 
+pytestmark = pytest.mark.long
+
 
 @pytest.mark.parametrize(
     "cell",
