@@ -5,7 +5,7 @@ python3 tasks.py report   set up if needed, then `quarto render report.qmd`
 python3 tasks.py test     set up if needed, then the linter, the type checker, the layer check and the tests;
                           with --quick, nothing but the tests outside tests/slow
 python3 tasks.py sweep    set up if needed, then every command on all pairs of features; --help lists its options
-python3 tasks.py long     set up if needed, then the tests that `test` leaves out: simulations, and further whole studies
+python3 tasks.py long     set up if needed, then what `test` leaves out: simulations, and further whole studies
 """
 
 import hashlib
