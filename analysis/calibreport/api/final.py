@@ -66,7 +66,7 @@ def _is_the_same_model(plan: Plan, learner: Learner, results: Results, step: Mod
     settings = ("method", "params", "grid", "internal_platt", "predictors", "select", "most", "splines", "interactions")
     if any(getattr(planned, name) != getattr(step, name) for name in settings):
         return False
-    at_last_horizon = [step for step in plan.steps if step.horizon in (None, plan.dataset.outcome.horizon)]
+    at_last_horizon = [step for step in plan.steps if step.holds_at(plan.dataset.outcome.horizon)]
     return _deciding_facts(at_last_horizon) == _deciding_facts(results.steps)
 
 

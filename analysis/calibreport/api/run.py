@@ -62,7 +62,7 @@ def _predictions(plan: Plan, dataset: Dataset, arm: FittedArm) -> Iterator[tuple
 
 
 def _final_calibrators(plan: Plan, horizon: Horizon, arms: list[FittedArm]) -> Iterator[SavedCalibrator]:
-    supplied = (step for step in plan.steps if isinstance(step, SuppliedStep) and step.horizon in (None, horizon))
+    supplied = (step for step in plan.steps if isinstance(step, SuppliedStep) and step.holds_at(horizon))
     origins = {step.name: {"columns": step.columns, "scale": step.scale} for step in supplied}
     for arm in arms:
         if arm.final and arm.calibrated:

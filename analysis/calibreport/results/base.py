@@ -43,6 +43,9 @@ class AtHorizon(Record):
     horizon: float | None = None
     """None if it holds at every horizon, or the outcome has none."""
 
+    def holds_at(self, horizon: float | None) -> bool:
+        return self.horizon in (None, horizon)
+
     def keyed(self, horizon: float | None) -> Self:
         """The same record, as one that holds at `horizon`."""
         return self if horizon is None else self.model_copy(update={"horizon": horizon})

@@ -116,7 +116,7 @@ class Results(Contents):
         if len(self.horizons) < 2:
             return self
         wanted = horizon or self.horizon
-        lists = {name: [record for record in getattr(self, name) if record.horizon in (None, wanted)] for name in LISTS}
+        lists = {name: [record for record in getattr(self, name) if record.holds_at(wanted)] for name in LISTS}
         return self.model_copy(update=lists | {"horizons": [wanted]})
 
     @property

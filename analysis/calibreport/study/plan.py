@@ -169,7 +169,7 @@ def _validation(study: Study, task: Task, design: Design) -> Validation:
 def _intake(study: Study, table: Table, dataset: Dataset, final: Split, steps: Sequence[Step]) -> Intake:
     by_horizon = []
     for horizon in dataset.outcome.horizons:
-        steps_there = [step for step in steps if step.horizon in (None, horizon)]
+        steps_there = [step for step in steps if step.holds_at(horizon)]
         by_horizon.append(describe_intake(dataset.at(horizon), final.train, table, roles_of(study), steps_there))
     return merged(by_horizon)
 

@@ -122,7 +122,7 @@ def _sizes(step: SampleSizeStep, plan: Plan) -> Iterator[str]:
 
 def _steps(plan: Plan) -> list[Step]:
     """The plan's steps at the last horizon."""
-    return [step for step in plan.steps if step.horizon in (None, plan.dataset.outcome.horizon)]
+    return [step for step in plan.steps if step.holds_at(plan.dataset.outcome.horizon)]
 
 
 def _rows_kept(step: TableStep) -> Iterator[str]:
