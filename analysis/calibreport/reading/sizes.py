@@ -43,8 +43,14 @@ def scarcity(size: Estimate, lost: int) -> Scarcity | None:
 
 
 def required_sizes(index: Index, question: Question, model: str, purpose: str) -> list[SampleSize]:
-    """The sample sizes that a model needs for a purpose. There are none unless the study or its aim asks for them."""
+    """The sample sizes that a model needs for a purpose. There are none unless the study or its aim asks for them.
+
+    For development, the criterion that is furthest from being met comes first.
+    """
     step = index.steps.sample_size
     if question.aim != "development" and not (step and step.asked):
         return []
-    return [size for size in index.of_model("sample_size", model) if size.purpose == purpose]
+    sizes = [size for size in index.of_model("sample_size", model) if size.purpose == purpose]
+    if purpose == "development":
+        sizes.sort(key=lambda size: -(size.required or 0) / max(size.available, 1))
+    return sizes
