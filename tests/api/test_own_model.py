@@ -85,7 +85,7 @@ def test_what_is_no_classifier_is_refused(path, message):
 
 def test_the_final_estimator_is_the_refitted_model_under_the_printed_equation():
     data = features()
-    results = fitted(data, models=[{"kind": "svm_rbf", "tune": {"C": [0.01, 1]}}])
+    results = fitted(data, models=[{"kind": "svm_rbf", "tune": {"C": [0.01, 1]}, "probability": "margin"}])
     temperature = results.parameters.query("fold == 'final'").value.item()
     final, plain = pickle.loads(pickle.dumps(results.final("svm_rbf", "temperature"))), results.final(calibrator="none")
     new = features(20, seed=3).assign(group=lambda rows: rows.group.str.upper()).iloc[:, ::-1]

@@ -16,12 +16,12 @@ DESCRIPTIONS = {
     "svm_rbf": [
         "a support vector machine (SVM) with a radial basis function (RBF) kernel",
         _C,
-        "the logistic function of the margin",
+        "Platt scaling of the margin",
     ],
     "svm_linear": [
         "a linear support vector machine (SVM) with squared hinge loss",
         _C,
-        "the logistic function of the margin",
+        "Platt scaling of the margin",
     ],
     "logistic": ["a logistic regression model with a ridge penalty", _C],
     "regression": ["an unpenalised logistic regression model"],
@@ -66,7 +66,7 @@ def test_the_pipeline_against_one_built_by_hand(kind, estimator):
     numbers = (numbers - numbers[train].mean()) / numbers[train].std(ddof=0)
     matrix = pd.concat([numbers, pd.get_dummies(data.group, dtype=float)], axis=1).to_numpy()
     expected = expit(estimator.fit(matrix[train], data.y[train]).decision_function(matrix[data.part == "test"]))
-    results = fitted(data, models=[{"kind": kind, "tune": {}}], **SPLIT)
+    results = fitted(data, models=[{"kind": kind, "tune": {}, "probability": "margin"}], **SPLIT)
     found = results.predictions.query("calibrator == 'none' and partition == 'test'").risk
     np.testing.assert_allclose(found, expected, rtol=1e-8)
 
@@ -81,7 +81,7 @@ def test_internal_platt_scaling_leaves_little_for_the_temperature():
 
 
 def test_tuning_on_auc_warns_of_scores_with_no_spread():
-    model = {"kind": "svm_rbf", "tune": {"C": [1e-4, 1e-3]}}
+    model = {"kind": "svm_rbf", "tune": {"C": [1e-4, 1e-3]}, "probability": "margin"}
     text = prose(fitted(features(), models=[model], tuning={"measure": "auc"}, design="holdout"))
     assert "almost no spread" in text["limitations"]
     assert "maximise the area" in text["models"]

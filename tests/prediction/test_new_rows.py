@@ -178,7 +178,11 @@ def test_the_default_is_the_arm_that_the_paper_is_about(tmp_path):
 
 
 def test_a_margin_is_never_called_a_risk(tmp_path):
-    keys = {"models": [{"kind": "svm_linear", "tune": {}}], "predictions": None, "design": "holdout"}
+    keys = {
+        "models": [{"kind": "svm_linear", "tune": {}, "probability": "margin"}],
+        "predictions": None,
+        "design": "holdout",
+    }
     study = Study(tmp_path, cohort()[20:], calibrators=["platt"], report={"aim": "development"}, **keys)
     assert list(study.apply(f"{HEADER}\n{USUAL}")[1])[5:] == ["uncalibrated_score", "calibrated_risk"]
     assert list(study.apply(f"{HEADER}\n{USUAL}", "--calibrator", "none")[1])[5:] == ["uncalibrated_score"]

@@ -66,7 +66,7 @@ def others():
         {"name": "Published", "kind": "equation", "intercept": -3.5, "terms": TERMS, "refit": True},
         {"name": "Bands", "kind": "points", "terms": POINTS, "risks": {0: 0, 1: 0.3, 3: 0.7}},
         {"name": "Points", "kind": "points", "terms": POINTS},
-        {"name": "SVM", "kind": "svm_linear", "tune": {}},
+        {"name": "SVM", "kind": "svm_linear", "tune": {}, "probability": "margin"},
         {"name": "Bayes", "kind": "naive_bayes"},
     ]
     keys = {"calibrators": ["platt", "isotonic"], "missing": {"method": "median"}, "report": {"aim": "validation"}}
@@ -365,7 +365,7 @@ def test_a_margin_is_never_shown_as_a_risk(show, others, tmp_path):
     assert np.isfinite(assert_all_agree(page, others, CHANGES[:4], tmp_path, "SVM", "platt")).all()
     assert page.inner_text("#answer").startswith("Calibrated risk:")
     assert "Before recalibration" not in said(page)[1]
-    assert html(computed(models=[{"kind": "svm_linear", "tune": {}}], calibrators=[])) == ""
+    assert html(computed(models=[{"kind": "svm_linear", "tune": {}, "probability": "margin"}], calibrators=[])) == ""
 
 
 def test_no_other_model_stands_in_for_one_that_has_no_calculator(others):

@@ -47,7 +47,7 @@ def test_problems_with_the_keys_are_listed_beside_one_with_the_data():
 def test_a_time_to_an_event_is_refused_by_the_step_that_cannot_take_it():
     models = ["knn", {"kind": "svm_linear", "probability": "platt"}, {"kind": "cox", "select": {"forward": 2}}]
     study = TIMED | {"models": models, "predictors": ["a", "b"], "calibrators": ["venn_abers"]}
-    assert sorted(problems_of(study, times())) == ["calibrators[1]", "models[1]", "models[2]", "models[3].select"]
+    assert sorted(problems_of(study, times())) == ["calibrators[1]", "models[1]", "models[3].select"]
 
 
 def test_several_classes_are_refused_by_the_step_that_needs_two():

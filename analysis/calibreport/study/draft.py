@@ -137,8 +137,8 @@ def _features(profiles: list[Profile], table: Table, timed: bool) -> list[str]:
         kinds = "cox, logistic, random_forest, gradient_boosting"
         models = "cox, random_forest"
     else:
-        kinds = "svm_rbf, svm_linear, logistic, random_forest, gradient_boosting, naive_bayes, knn, mlp"
-        models = "svm_rbf, logistic" if len(table.frame) <= 10_000 else "logistic, gradient_boosting"
+        kinds = "logistic, gradient_boosting, random_forest, svm_rbf, svm_linear, naive_bayes, knn, mlp"
+        models = "logistic, gradient_boosting"
     left_out = [profile for profile in profiles if profile.unusable and profile.name not in table.unnamed]
     lines = ["# Every other column is a predictor. Keep only what is known at the moment of prediction."]
     lines += _excluded(left_out)

@@ -26,7 +26,7 @@ def _check_settings(prototype: Any, settings: dict[str, list[Any]], key: str) ->
     takes_any = any(given.kind == given.VAR_KEYWORD for given in inspect.signature(type(prototype)).parameters.values())
     for name, values in settings.items():
         if name == "probability" and type(prototype).__name__ == "SVC":
-            raise StudyError(f"{key}.{name}", "this belongs beside `kind`", "Write `probability: platt` there.")
+            raise StudyError(f"{key}.{name}", "an SVM is Platt-scaled by default", "Remove it.")
         if name not in known and not takes_any:
             raise StudyError(f"{key}.{name}", f"{type(prototype).__name__} has no such setting", suggest(name, known))
         for value in values:
@@ -66,6 +66,17 @@ def _fixed_and_tuned(params: Settings, grid: dict[str, list[Any]]) -> tuple[Sett
     return {name: value for name, value in fixed.items() if name not in tuned}, tuned
 
 
+def _scales_inside(kind: Kind, keys: ModelKeys, key: str) -> bool:
+    """Whether each fit turns a margin into a probability. One that gives probabilities is left as it is by default."""
+    only_margin = kind.margin and (kind.svm or kind.name == "own")
+    if "probability" not in keys.model_fields_set:
+        return only_margin
+    if keys.probability == "platt" and not (only_margin or kind.svm):
+        found = "only an SVM, or an estimator without `predict_proba`, takes this key"
+        raise StudyError(f"{key}.probability", found, "Use the `platt` calibrator.")
+    return keys.probability == "platt"
+
+
 def build_estimator(keys: ModelKeys, folder: Path, key: str) -> Estimator:
     """`folder` is the study's, where a user's own module may lie."""
     if keys.kind is None:
@@ -75,8 +86,7 @@ def build_estimator(keys: ModelKeys, folder: Path, key: str) -> Estimator:
         kind = KINDS[keys.kind]
         maker = pkgutil.resolve_name(kind.estimator)
         prototype = None if issubclass(maker, Estimator) else maker()
-    if keys.probability == "platt" and not kind.svm:
-        raise StudyError(f"{key}.probability", "only an SVM takes this key", "Use the `platt` calibrator.")
+    platt = _scales_inside(kind, keys, key)
     grid = _grid(kind, keys, key)
     params, tuned = _fixed_and_tuned(kind.params | keys.params, grid)
     if prototype is None:
@@ -87,7 +97,6 @@ def build_estimator(keys: ModelKeys, folder: Path, key: str) -> Estimator:
         return estimator
     _check_settings(prototype, {name: [value] for name, value in keys.params.items()}, f"{key}.params")
     _check_settings(prototype, grid, f"{key}.tune")
-    platt = keys.probability == "platt"
     return Classifier(kind, params, tuned, prototype=prototype.set_params(**params), internal_platt=platt)
 
 

@@ -149,7 +149,17 @@ class Bootstrap(Section):
     """Whether each replicate refits the calibrator. `auto` does so where calibration rows are also test rows."""
 
 
+MOST_MODELS = 50
+"""Fitted, published and supplied ones together."""
+MOST_CALIBRATORS = 20
 _PROSE = ("title", "authors", "keywords", "labels", "levels", "unit", "about", "report")
+
+
+def _problems_with_names(key: str, names: list[str], most: int, reserved: str | None = None) -> Iterator[StudyError]:
+    if len(names) > most:
+        yield StudyError(key, f"there are {len(names):,}, more than the limit of {most}", "List fewer.")
+    elif taken := [name for at, name in enumerate(names) if fold(name) in (reserved, *map(fold, names[:at]))]:
+        yield StudyError(key, f"the name {taken[0]!r} is taken", "Give each entry its own `name`.")
 
 
 class Study(Section):
@@ -175,11 +185,11 @@ class Study(Section):
     """For a column, its categories in the order to print, as a list or as {value: what the report calls it}."""
     characteristics: Texts | None = None
     """The columns that Table 1 describes. By default, the predictors and subgroups."""
-    models: entries("kind", ModelKeys) = [ModelKeys(kind="svm_rbf"), ModelKeys(kind="logistic")]  # type: ignore[valid-type]
+    models: entries("kind", ModelKeys) = [ModelKeys(kind="logistic"), ModelKeys(kind="gradient_boosting")]  # type: ignore[valid-type]
     predictions: entries("column", PredictionKeys) = []  # type: ignore[valid-type]
     """Predictions made elsewhere, beside `models` or in their place."""
     calibrators: entries("kind", CalibratorKeys) | None = None  # type: ignore[valid-type]
-    """By default temperature, platt and isotonic; for several classes, temperature. [] for none."""
+    """By default platt, temperature and isotonic; for several classes, temperature. [] for none."""
     design: Annotated[DesignKeys, short("kind", DesignKeys)] | None = None
     """By default nested_cv for models and cross_fit for predictions."""
     tuning: Tuning = Tuning()
@@ -222,10 +232,9 @@ class Study(Section):
             yield StudyError("models", "the list is empty", "Name a model, or give `predictions`.")
         if self.predictors is not None and self.exclude:
             yield StudyError("exclude", "the study also has `predictors`", "Keep one of the two.")
-        calibrators = [NONE, *(entry.arm for entry in self.calibrators or [])]
-        for key, names in (("models" if self.listed else "predictions", self.names), ("calibrators", calibrators)):
-            if taken := [name for at, name in enumerate(names) if fold(name) in map(fold, names[:at])]:
-                yield StudyError(key, f"the name {taken[0]!r} is taken", "Give each entry its own `name`.")
+        yield from _problems_with_names("models" if self.listed else "predictions", self.names, MOST_MODELS)
+        calibrators = [entry.arm for entry in self.calibrators or []]
+        yield from _problems_with_names("calibrators", calibrators, MOST_CALIBRATORS, reserved=NONE)
 
     @property
     def listed(self) -> list[ModelKeys]:

@@ -76,7 +76,7 @@ def add_confusion(findings: Findings, keys: Keys, sample: BinarySample, copies: 
 class Binary(Task[BinarySample]):
     name: ClassVar[OutcomeKind] = "binary"
     measures: ClassVar[Registry[Any]] = BINARY
-    default_calibrators = ("temperature", "platt", "isotonic")
+    default_calibrators = ("platt", "temperature", "isotonic")
 
     def target_of_run(
         self, dataset: Dataset, pooled: Pooled, stratum: Stratum, members: BoolArray | None

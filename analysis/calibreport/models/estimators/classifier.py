@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
@@ -22,7 +21,7 @@ from calibreport.models.estimators.base import PLATT_FOLDS, Estimator
 from calibreport.models.estimators.coefficients import equation_of, pooled
 from calibreport.models.fitted import GivenEquation, Model, mean_risk, scores_of
 from calibreport.models.formula import Formula
-from calibreport.models.margins import OneAgainstRest, is_linear, votes
+from calibreport.models.margins import OneAgainstRest, is_linear, platt_scaled, votes
 from calibreport.models.preprocess import Columns, Standardised
 from calibreport.models.training import Encoding, Training
 from calibreport.results.equations import Equation
@@ -98,13 +97,12 @@ class Classifier(Estimator):
     prototype: Any = field(kw_only=True)
     """The unfitted classifier, which carries the fixed settings."""
     internal_platt: bool = False
-    """Whether an SVM's margin is turned into a probability inside each fit."""
+    """Whether a margin is turned into a probability inside each fit."""
 
     @property
     def takes(self) -> Capabilities:
         weights = has_fit_parameter(self.prototype, "sample_weight")
-        # The folds of the internal scaling are those of all the training rows, and censoring leaves some out.
-        return Capabilities(self.kind.outcomes, weights, censoring_weights=weights and not self.internal_platt)
+        return Capabilities(self.kind.outcomes, weights, censoring_weights=weights)
 
     @property
     def scale(self) -> Scale:
@@ -124,7 +122,8 @@ class Classifier(Estimator):
 
     @property
     def weighs_classes(self) -> bool:
-        return self._class_weights(["", "event"]) is not None
+        """Platt scaling undoes the shift that class weights give."""
+        return not self.internal_platt and self._class_weights(["", "event"]) is not None
 
     @property
     def fits_inside(self) -> int:
@@ -173,10 +172,7 @@ class Classifier(Estimator):
             classifier.set_params(verbose=-1)
         if training.outcome.codes.max() > 1 and self.kind.margin and votes(classifier):
             classifier = OneAgainstRest(classifier)
-        if self.internal_platt:
-            folds = training.folds(PLATT_FOLDS, training.seed, "probability")
-            return CalibratedClassifierCV(classifier, method="sigmoid", cv=folds, ensemble=False)
-        return classifier
+        return platt_scaled(classifier, training, PLATT_FOLDS) if self.internal_platt else classifier
 
     def _equation(self, members: list[Member], encoding: Encoding) -> Equation | None:
         """The mean of the members' equations, if each has one."""

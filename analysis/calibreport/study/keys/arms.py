@@ -62,8 +62,8 @@ class ModelKeys(Section):
     """Fixed settings of the estimator. One named here is not tuned."""
     tune: dict[str, Annotated[list[Any], BeforeValidator(as_list), Field(min_length=1)]] | None = None
     """The tuning grid, in place of the default one; {} for none."""
-    probability: Literal["margin", "platt"] = "margin"
-    """For an SVM: the logistic function of its margin, or internal Platt scaling."""
+    probability: Literal["margin", "platt"] = "platt"
+    """For an SVM, or an estimator that gives only a margin: Platt scaling inside each fit, or the margin as a logit."""
     predictors: Annotated[Texts, Field(min_length=1)] | None = None
     """Its own predictors, in place of the study's."""
     select: Annotated[str, Field(json_schema_extra=_list_selectors)] | ForwardKeys | None = None
