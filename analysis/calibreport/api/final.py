@@ -92,7 +92,7 @@ class Refitter:
         settings = next(
             point for point in learner.estimator.candidates(len(plan.dataset)) if plain(point) == step.final
         )
-        split = source_of(plan.design.final(plan.dataset), plan.splits[0])
+        split = source_of(plan.design.final(plan.dataset, plan.splits), plan.splits[0])
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             fitted = fit_models(plan.dataset, refit(plan.recipe.seed, learner, split, settings))
         return replace(fitted, for_new_rows=True)

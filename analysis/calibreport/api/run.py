@@ -65,9 +65,10 @@ def _final_calibrators(plan: Plan, horizon: Horizon, arms: list[FittedArm]) -> I
     supplied = (step for step in plan.steps if isinstance(step, SuppliedStep) and step.holds_at(horizon))
     origins = {step.name: {"columns": step.columns, "scale": step.scale} for step in supplied}
     for arm in arms:
-        if arm.final and arm.calibrated:
-            origin = origins.get(arm.arm.model, {})
-            yield save(arm.final.calibrator, plan.dataset.outcome.classes, **arm.arm._asdict(), **origin)
+        if arm.calibrated:
+            keys = arm.arm._asdict() | origins.get(arm.arm.model, {})
+            for name, final in arm.finals.items():
+                yield save(final.calibrator, plan.dataset.outcome.classes, **keys, set=name)
 
 
 def _about_arms(plan: Plan, developer: Developer, horizon: Horizon, arms: list[FittedArm]) -> Findings:
@@ -86,7 +87,7 @@ def _about_arms(plan: Plan, developer: Developer, horizon: Horizon, arms: list[F
 def develop_and_validate(plan: Plan, runner: FitRunner) -> tuple[Arms, Findings]:
     """Everything that has an interval, or that a conclusion rests on."""
     dataset, bootstrap = plan.dataset, plan.validation.bootstrap
-    developer, final = Developer(dataset, plan.recipe, runner), plan.design.final(dataset)
+    developer, final = Developer(dataset, plan.recipe, runner), plan.design.final(dataset, plan.splits)
     develop = developer.arms_of_one_fit if plan.design.one_model else developer.arms
     arms = develop(plan.splits, final)
     found = Findings.model_validate({"steps": plan.steps})

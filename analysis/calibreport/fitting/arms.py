@@ -81,6 +81,11 @@ class FittedArm:
         return self.arm.calibrator != NONE
 
     @property
+    def finals(self) -> dict[str, Calibrated]:
+        """The calibrators for future use, by the external set that each is for. One that is for all has no name."""
+        return {"": self.final} if self.final else {}
+
+    @property
     def method(self) -> type[Calibrator]:
         return type(self.folds[0].calibrator)
 

@@ -43,7 +43,7 @@ class Contents(Record):
     estimates: Annotated[list[Estimate], Table(f"{_ESTIMATE} horizon", if_timed="", always=True)] = []
     differences: Annotated[list[Difference], Table(f"{_DIFFERENCE} horizon", if_timed="", always=True)] = []
     thresholds: Annotated[list[AtThreshold], Table(f"{_ESTIMATE} threshold horizon", if_timed="")] = []
-    parameters: Annotated[list[Parameter], Table(f"{_PARAMETER} horizon", if_timed="", always=True)] = []
+    parameters: Annotated[list[Parameter], Table(f"{_PARAMETER} horizon set", if_timed="", always=True)] = []
     statistics: list[Statistic] = []
     curves: list[Curve] = []
     final_calibrators: list[SavedCalibrator] = []

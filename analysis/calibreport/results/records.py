@@ -124,6 +124,8 @@ class Parameter(Noted, OfArm):
     value: Number
     lower: Number = None
     upper: Number = None
+    set: str = ""
+    """The external set that the calibrator was updated in, where there are several."""
 
 
 class Curve(OfSample):
@@ -167,3 +169,5 @@ class SavedCalibrator(OfArm):
     columns: list[str] = []
     """For supplied predictions, the columns that it reads, on `scale`."""
     scale: SuppliedScale | None = None
+    set: str = ""
+    """The external set that it is for, where each has its own."""

@@ -66,6 +66,16 @@ class DesignStep(Step):
     """Whether the calibrators were cross-fitted within the external data."""
     at_least: bool = False
     """Whether `events_per_parameter` holds only a lower bound, because some fold's counts are masked."""
+    calibration_folds: list[int] = []
+    """The distinct numbers of inner folds behind the splits' calibrators. Without any, those of tuning served."""
+    final_calibration_folds: int = 0
+    """The same number for the final calibrator."""
+    fewer_folds: bool = False
+    """Whether the rarest class filled fewer `folds` than are usual."""
+    final_tested: bool = False
+    """Whether a design that divides one table publishes the very model and calibrator that it tested."""
+    final_by_set: bool = False
+    """Whether each updated set has a final calibrator of its own."""
 
 
 class SubgroupStep(Step):

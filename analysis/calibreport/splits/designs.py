@@ -1,5 +1,6 @@
 """The designs. With supplied predictions there is no model to fit, so `train` is empty."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Literal
 
@@ -31,7 +32,7 @@ class Design:
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:
         raise NotImplementedError
 
-    def final(self, dataset: Dataset) -> Split:
+    def final(self, dataset: Dataset, splits: Sequence[Split]) -> Split:
         """The rows behind the model and calibrator that are meant for future use."""
         return _develop(dataset, dataset.rows, NO_ROWS, repeat=0, fold=FINAL)
 
@@ -138,7 +139,7 @@ class External(Design):
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:
         return [_develop(dataset, _rows_labelled(dataset, "train"), _rows_labelled(dataset, "test"))]
 
-    def final(self, dataset: Dataset) -> Split:
+    def final(self, dataset: Dataset, splits: Sequence[Split]) -> Split:
         return _develop(dataset, _rows_labelled(dataset, "train"), NO_ROWS, repeat=0, fold=FINAL)
 
     def facts(self, dataset: Dataset) -> dict[str, Any]:
@@ -158,7 +159,7 @@ class Updating(External):
     update: bool = True
 
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:
-        train = self.final(dataset).train
+        train = _rows_labelled(dataset, "train") if dataset.fits else NO_ROWS
         tested = _rows_labelled(dataset, "test")
         set_of_row = dataset.subgroups[dataset.sets].codes[tested] if dataset.sets else np.zeros(len(tested))
         splits: list[Split] = []
@@ -169,7 +170,7 @@ class Updating(External):
                 splits.append(Split(train, rows[folds != fold], rows[folds == fold], 1, len(splits) + 1))
         return splits
 
-    def final(self, dataset: Dataset) -> Split:
+    def final(self, dataset: Dataset, splits: Sequence[Split]) -> Split:
         train = _rows_labelled(dataset, "train") if dataset.fits else NO_ROWS
         return Split(train, _rows_labelled(dataset, "test"), NO_ROWS, 0, FINAL)
 

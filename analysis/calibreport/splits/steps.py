@@ -37,7 +37,7 @@ def describe_design(
         shares_rows=design.shares_rows,
         mutual=design.mutual,
         splits=[_sizes(dataset, split) for split in splits],
-        final=_sizes(dataset, design.final(dataset)),
+        final=_sizes(dataset, design.final(dataset, splits)),
         unused=int(np.count_nonzero(~used)),
         **design.facts(dataset),
     )

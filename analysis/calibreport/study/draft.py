@@ -174,6 +174,8 @@ def _design(reader: ColumnReader, profiles: list[Profile], outcome: Outcome, sup
     if split := guess_split(reader, few, {"test"} if supplied else {"train", "test"}):
         return {key: _quoted(value) for key, value in split.items()}
     rarest = int(np.bincount(outcome.codes).min())
+    if rarest >= 5 and not supplied:
+        return {"kind": "nested_cv"}
     folds = 5 if rarest >= 5 or (supplied and outcome.kind == "multiclass") else max(rarest, 3)
     return {"kind": "cross_fit" if supplied else "nested_cv", "folds": str(folds)}
 

@@ -193,7 +193,7 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         problems.add(clashes_with_data(study, keys, dataset, task))
         recipe = _recipe(study, estimators, table, dataset, task, problems)
         design, splits = _design(study, keys, table, dataset, recipe, problems)
-        final = design.final(dataset)
+        final = design.final(dataset, splits)
         sizes = {learner.name: parameters_of(learner, steps) for learner in recipe.learners}
         steps += describe_sample_size(study, dataset, final.train, sizes)
     problems.stop_if_any()

@@ -107,7 +107,7 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
 
 
 def _sizes(step: SampleSizeStep, plan: Plan) -> Iterator[str]:
-    rows = plan.design.final(plan.dataset).train
+    rows = plan.design.final(plan.dataset, plan.splits).train
     tested = tested_rows(plan.splits)
     for model, parameters in step.parameters.items():
         needed = max(for_development(parameters, step.rate, step.r2).values())

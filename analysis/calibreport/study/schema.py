@@ -75,7 +75,8 @@ class DesignKeys(Section):
     kind: Literal["holdout", "nested_cv", "cross_fit", "column", "external", "by_group", "optimism"]
     test: Share | Texts | None = None
     """For holdout: the share of test rows (0.3). For column: the labels that mean test."""
-    folds: Annotated[Count, Field(ge=2, le=100)] = 5
+    folds: Annotated[Count, Field(ge=2, le=100)] | None = None
+    """For nested_cv: ten, or down to five if a class is that rare. For cross_fit and `update`: five."""
     repeats: Annotated[Count, Field(ge=1, le=100)] = 1
     replicates: Annotated[Count, Field(ge=2, le=10_000)] = 200
     """For optimism: how often the whole pipeline is repeated."""
@@ -90,7 +91,7 @@ class DesignKeys(Section):
     train: Texts | None = None
     """For column: the labels that mean train."""
     calibration: Texts | None = None
-    """For nested_cv: `fold` or `cv`. For column: the labels that mean calibration."""
+    """For nested_cv: `cv` (the default) or `fold`. For column: the labels that mean calibration."""
 
 
 class RuleKeys(Section):
