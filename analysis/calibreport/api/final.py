@@ -112,7 +112,7 @@ class Refitter:
     def pipeline(self, model: str) -> Any:
         """The model as scikit-learn's own steps, if it was fitted again and is no more than those."""
         fitted = self.fitted.get(model)
-        if fitted is None or fitted.learn_imputers:
+        if fitted is None or self.results.steps_of(ImputationStep):
             return None
         return fitted.candidates[0].at(self.results.horizon).pipeline()
 

@@ -60,7 +60,7 @@ def of_sizes(index: Index, question: Question) -> Iterator[Alert]:
     if 0 < len(index.steps.design.centres) < FEWEST_CENTRES:
         yield Alert(code="two_centres")
     if needed := required_sizes(index, question, question.primary.model, "development"):
-        most = max(needed, key=lambda size: size.required or 0)
+        most = needed[0]
         if (most.required or 0) > most.available:
             yield Alert(code="small_sample", model=most.model, required=most.required or 0, available=most.available)
     if (few := scarcity(index.tested(question.primary), index.lost)) and few.undercovers:

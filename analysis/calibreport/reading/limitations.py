@@ -110,7 +110,7 @@ def of_use(index: Index, question: Question) -> Iterator[Limitation]:
     gaps = index.steps.predictors and index.steps.predictors.incomplete_rows
     if index.steps.imputation and (gaps or (index.external and index.external.incomplete_rows)):
         yield Limitation("imputed")
-    elif filled or gaps:
+    if filled or (gaps and not index.steps.imputation):
         yield Limitation("simple_imputation")
     if selecting := list(dict.fromkeys(record.model for record in index.results.selection)):
         yield Limitation("selected", [model for model in selecting if index.of_model("odds_ratios", model)])

@@ -50,8 +50,8 @@ WARNINGS: dict[AlertCode, str] = {
     "two_centres": "With two centres there is no random-effects summary; it needs three.",
     "few_events": "The rarer outcome is in only {rows:,} of the evaluated rows, so the estimates are imprecise and "
     "intervals may cover less often than stated.",
-    "small_sample": "Riley's criteria ask for {required:,} rows to develop {model!r}, but there are {available:,}, "
-    "so it may be overfitted. Consider fewer candidate predictors, or a penalty.",
+    "small_sample": "Riley's criteria ask for {required:,} independent rows to develop {model!r}, but there are "
+    "{available:,}, so it may be overfitted. Consider fewer candidate predictors, or a penalty.",
     "firth": "In {model!r}, some predictors separate the outcomes, so Firth's penalty was used. Check them for a "
     "rare category or a leak.",
     "repeated_identifier": "{column!r} has only {distinct:,} values in {available:,} rows, but the study has no "

@@ -98,6 +98,8 @@ class SampleSizeStep(Step):
     rate: float
     parameters: dict[str, int]
     widths: dict[str, float]
+    independent: dict[str, int] = {}
+    """For each criterion of development, the independent rows that the developing rows are worth."""
 
 
 class ImputationStep(Step):
@@ -106,6 +108,12 @@ class ImputationStep(Step):
     cycles: int
     donors: int
     tunes_on_one: bool
+    screened: int = 0
+    """If some model had more candidates, how many of the most related always helped to impute a predictor."""
+    products: bool = False
+    """Whether a model's interactions, and their predictors' products with the outcome, helped to impute."""
+    splines: bool = False
+    """Whether a predictor with a spline took its donors from rows with a like outcome."""
 
 
 class ExplanationStep(Step):

@@ -64,6 +64,8 @@ class DesignStep(Step):
     sets: list[str] = []
     update: bool = False
     """Whether the calibrators were cross-fitted within the external data."""
+    design_effect: float = 1
+    """The final training rows over the independent rows that they are worth. `events_per_parameter` counts those."""
     at_least: bool = False
     """Whether `events_per_parameter` holds only a lower bound, because some fold's counts are masked."""
     calibration_folds: list[int] = []

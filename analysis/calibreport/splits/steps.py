@@ -6,6 +6,7 @@ import numpy as np
 
 from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import Dataset, Split, tested_rows
+from calibreport.core.independence import design_effect, independent_counts
 from calibreport.results.steps import DesignStep, Rows, SplitSizes, SubgroupStep
 from calibreport.splits.designs import Design
 
@@ -28,10 +29,11 @@ def describe_design(
         used[split.assess] = True
         if calibrates:
             used[split.calibrate] = True
-    outcome = dataset.at(dataset.outcome.horizons[-1]).outcome
-    rarest = [float(outcome.counts(split.train).min()) for split in splits]
+    last = dataset.at(dataset.outcome.horizons[-1])
+    rarest = [float(independent_counts(last, split.train).min()) for split in splits if parameters]
     return DesignStep(
-        events_per_parameter=[size / parameters for size in rarest] if parameters else [],
+        events_per_parameter=[size / parameters for size in rarest],
+        design_effect=round(design_effect(last, design.final(dataset).train), 2) if parameters else 1,
         name=design.kind,
         parameters=parameters,
         shares_rows=design.shares_rows,

@@ -14,12 +14,11 @@ from calibreport.data.intake import describe_intake, merged
 from calibreport.data.table import Table
 from calibreport.fitting.recipe import Recipe
 from calibreport.models.estimators.base import Estimator
-from calibreport.models.imputation import CYCLES, DONORS
 from calibreport.models.learner import Learner
 from calibreport.results.base import Step
 from calibreport.results.data_steps import WeightsStep
 from calibreport.results.intake import Intake
-from calibreport.results.modelling import Explanation, ImputationStep
+from calibreport.results.modelling import Explanation
 from calibreport.results.question import question_of
 from calibreport.results.steps import ThresholdRule, TuningStep
 from calibreport.splits.designs import Design, Optimism, check_split
@@ -33,6 +32,7 @@ from calibreport.study.foresight import absurd_logits
 from calibreport.study.horizons import check_follow_up, describe_follow_up, thinly_followed, with_horizons
 from calibreport.study.learners import build_learner, parameters_of, refitting_learner, refusals
 from calibreport.study.load import Located
+from calibreport.study.missing import describe_imputation
 from calibreport.study.problems import Problems
 from calibreport.study.sample_size import describe_sample_size
 from calibreport.study.schema import DesignKeys, Study
@@ -152,13 +152,6 @@ def _describe_weights(study: Study, table: Table, dataset: Dataset, splits: Sequ
         )
 
 
-def _describe_imputation(study: Study, recipe: Recipe, splits: Sequence[Split]) -> Iterator[Step]:
-    if study.missing and study.missing.method == "multiple":
-        tunes = any(learner.estimator.grid for learner in recipe.learners)
-        once = tunes and not recipe.calibrates_on_inner_folds(splits[0])
-        yield ImputationStep(imputations=study.missing.imputations, cycles=CYCLES, donors=DONORS, tunes_on_one=once)
-
-
 def _validation(study: Study, task: Task, design: Design) -> Validation:
     bootstrap = Bootstrap(**study.bootstrap.model_dump(), seed=study.seed)
     if isinstance(design, Optimism):
@@ -200,7 +193,7 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
 
     parameters = max(sizes.values(), default=0)
     steps += [*describe_follow_up(study, table, dataset, splits), *recipe.describe(), task.describe()]
-    steps += _describe_imputation(study, recipe, splits)
+    steps += describe_imputation(recipe, dataset, splits)
     for horizon in dataset.outcome.horizons:
         data = dataset.at(horizon)
         at_horizon = [
