@@ -77,7 +77,7 @@ def test_rows_without_an_outcome_or_a_prediction_are_counted():
 def test_a_class_too_small_for_the_inner_folds():
     data = features(60).assign(y=[1] * 3 + [0] * 57)
     with pytest.raises(StudyError, match=r"tuning\.folds: 3 folds but only 2 rows .* among the training rows"):
-        fitted(data, design="holdout")
+        fitted(data, design="holdout", models=["logistic"])
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ MODELS = {"models": [{"kind": "logistic", "tune": {"C": [0.01, 1]}}], "exclude":
 SUPPLIED = {"predictions": ["risk"]}
 DESIGNS = {
     "holdout": (MODELS, {"kind": "holdout"}),
-    "nested_cv": (MODELS, {"kind": "nested_cv", "folds": 3}),
+    "nested_cv": (MODELS, {"kind": "nested_cv", "folds": 3, "calibration": "fold"}),
     "column": (MODELS, {"kind": "column", "column": "three"}),
     "column without calibration rows": (MODELS, {"kind": "column", "column": "two", "train": 2019, "test": 2020}),
     "repeated, out of fold": (MODELS, {"kind": "nested_cv", "folds": 2, "repeats": 2, "calibration": "cv"}),
@@ -73,8 +73,9 @@ def test_roles_are_disjoint(name, tmp_path):
         assert len(set(rows)) == len(rows)
 
 
-def test_nested_cv_is_three_one_one_and_stratified():
-    plan = make_plan(load_study({"outcome": "y"}), features(250))
+def test_nested_cv_can_be_three_one_one_and_is_stratified():
+    design = {"kind": "nested_cv", "folds": 5, "calibration": "fold"}
+    plan = make_plan(load_study({"outcome": "y", "design": design}), features(250))
     assert [(len(s.train), len(s.calibrate), len(s.assess)) for s in plan.splits] == [(150, 50, 50)] * 5
     assert sorted(np.concatenate([split.assess for split in plan.splits])) == list(range(250))
     assert np.ptp([plan.dataset.outcome.events(split.assess) for split in plan.splits]) <= 1

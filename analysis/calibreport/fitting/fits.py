@@ -2,14 +2,15 @@
 
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from calibreport.core.arrays import IntArray
+from calibreport.core.arrays import IntArray, derive_seed
 from calibreport.core.dataset import Dataset, combined_weights
 from calibreport.core.errors import StudyError
+from calibreport.core.files import content_digest
 from calibreport.core.outcomes import Horizon
 from calibreport.core.scores import Scores
 from calibreport.models.fitted import FittedModels
@@ -17,6 +18,7 @@ from calibreport.models.learner import Learner
 from calibreport.models.training import Training
 from calibreport.results.steps import Settings
 from calibreport.splits.folds import inner_folds
+from calibreport.splits.inner import Round
 
 _ONE_AT_A_TIME = threading.Lock()
 """A Dask worker has threads, but warnings and the random state of the SVM solvers belong to the whole process."""
@@ -49,6 +51,28 @@ class Output:
 
 Outputs = list[dict[Horizon, Output]]
 """What is kept of a fit: for each candidate, its output at each horizon."""
+
+
+Key = tuple[str, tuple[object, ...], str]
+"""A learner's name, a round's name and a digest of the candidates. Fits with one key give the same models."""
+
+
+def key_of(learner: Learner, name: tuple[object, ...], candidates: list[Settings]) -> Key:
+    return learner.name, name, content_digest(candidates)
+
+
+def seed_of(seed: int, learner: Learner, name: tuple[object, ...]) -> int:
+    """The seed of the fit in the round of that `name`. It does not depend on the model's name or place."""
+    return derive_seed(seed, learner.estimator.kind.name, *name)
+
+
+def fits_in(rounds: Sequence[Round], learner: Learner, candidates: list[Settings], seed: int) -> dict[Key, Fit]:
+    return {
+        key_of(learner, one.name, candidates): Fit(
+            learner, candidates, one.train, one.held_out, seed_of(seed, learner, one.name)
+        )
+        for one in rounds
+    }
 
 
 def fit_models(dataset: Dataset, fit: Fit) -> FittedModels:

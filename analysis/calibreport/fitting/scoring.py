@@ -1,6 +1,6 @@
 """Fits each model within each split, and keeps its uncalibrated scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,11 +9,12 @@ from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import FINAL, Dataset, Split
 from calibreport.core.outcomes import Horizon
 from calibreport.core.scores import Scores
-from calibreport.fitting.fits import Facts, Fit, Output, Outputs
+from calibreport.fitting.fits import Facts, Fit, Key, Output, Outputs, fits_in, key_of, seed_of
 from calibreport.fitting.recipe import Recipe
-from calibreport.fitting.tuning import Choice, Search, seed_of
+from calibreport.fitting.tuning import choose, tuning_fits
 from calibreport.models.learner import Learner
 from calibreport.results.steps import Settings
+from calibreport.splits.inner import InnerRounds
 
 RunFits = Callable[[Sequence[Fit], str], list[Outputs]]
 
@@ -38,7 +39,7 @@ ByModel = dict[str, list[Scored]]
 def refit(seed: int, learner: Learner, split: Split, settings: Settings) -> Fit:
     """The fit on all of a split's training rows. It scores every row of the split once."""
     rows = np.unique(np.concatenate([split.train, split.calibrate, split.assess]))
-    return Fit(learner, [settings], split.train, rows, seed_of(seed, learner, split))
+    return Fit(learner, [settings], split.train, rows, seed_of(seed, learner, (split.repeat, split.fold)))
 
 
 def source_of(final: Split, first: Split) -> Split:
@@ -58,12 +59,97 @@ def score_supplied(scores: Scores, split: Split) -> Scored:
     return Scored(split, of(split.calibration_rows), of(split.assess), of(split.train))
 
 
-def _scored(split: Split, choice: Choice, horizon: Horizon, fit: Fit, output: Output) -> Scored:
-    def of(rows: IntArray) -> Scores:
-        return output.scores.take(np.searchsorted(fit.score, rows))
+@dataclass(frozen=True)
+class Job:
+    """What one learner needs in one split, once its settings are chosen."""
 
-    calibrate = of(split.calibrate) if len(split.calibrate) else choice.out_of_fold.get(horizon)
-    return Scored(split, calibrate, of(split.assess), of(split.train), choice.settings, output.converged, output.facts)
+    learner: Learner
+    split: Split
+    settings: Settings
+    own: dict[Key, Fit]
+    """The fit to all the training rows. The final split has none: that model is fitted when something needs it."""
+    inner: dict[Key, Fit]
+    """The fits whose scores its calibrators learn from."""
+
+
+def fits_to_tune(recipe: Recipe, inner: InnerRounds, split: Split) -> dict[str, dict[Key, Fit]]:
+    """The fits of each learner that has a choice of settings."""
+    tuned = [learner for learner in recipe.learners if learner.estimator.grid]
+    rounds = inner.to_tune(split, recipe.tuning.folds) if tuned else []
+    return {learner.name: tuning_fits(learner, rounds, recipe.seed) for learner in tuned}
+
+
+def jobs_in(recipe: Recipe, inner: InnerRounds, split: Split, chosen: dict[str, Settings]) -> list[Job]:
+    rounds = inner.to_calibrate(split) if recipe.calibrates_on_inner_folds(split) else []
+    jobs = []
+    for learner in recipe.learners:
+        settings, own = chosen.get(learner.name, {}), {}
+        if split.fold != FINAL:
+            own[key_of(learner, (split.repeat, split.fold), [settings])] = refit(recipe.seed, learner, split, settings)
+        jobs.append(Job(learner, split, settings, own, fits_in(rounds, learner, [settings], recipe.seed)))
+    return jobs
+
+
+def each_once(wanted: Iterable[dict[Key, Fit]]) -> dict[Key, Fit]:
+    """The first fit of each key."""
+    fits: dict[Key, Fit] = {}
+    for some in wanted:
+        for key, fit in some.items():
+            fits.setdefault(key, fit)
+    return fits
+
+
+def fits_of(jobs: Sequence[Job]) -> dict[Key, Fit]:
+    """A split's own fit comes first, because it scores every row that an inner fit of the same key would."""
+    return each_once([*(job.own for job in jobs), *(job.inner for job in jobs)])
+
+
+_Done = dict[Key, tuple[Fit, Outputs]]
+
+
+def _run(fits: dict[Key, Fit], run: RunFits, label: str) -> _Done:
+    return dict(zip(fits, zip(fits.values(), run(list(fits.values()), label), strict=True), strict=True))
+
+
+def _scores_of(rows: IntArray, fit: Fit, output: Output) -> Scores:
+    return output.scores.take(np.searchsorted(fit.score, rows))
+
+
+def _out_of_fold(job: Job, horizon: Horizon, done: _Done) -> Scores | None:
+    """The scores of the training rows, in their order, each from the inner fit that held it out."""
+    if not job.inner:
+        return None
+    train = job.split.train
+    positions = [np.flatnonzero(np.isin(train, fit.score)) for fit in job.inner.values()]
+    parts = []
+    for held_out, (fit, outputs) in zip(positions, (done[key] for key in job.inner), strict=True):
+        parts.append(_scores_of(train[held_out], fit, outputs[0][horizon]))
+    return Scores.stack(parts).take(np.argsort(np.concatenate(positions)))
+
+
+def _scored(job: Job, horizon: Horizon, done: _Done) -> Scored:
+    split, out_of_fold = job.split, _out_of_fold(job, horizon, done)
+    if not job.own:
+        return Scored(split, out_of_fold, settings=job.settings)
+    ((fit, outputs),) = (done[key] for key in job.own)
+    output = outputs[0][horizon]
+    calibrate = _scores_of(split.calibrate, fit, output) if len(split.calibrate) else out_of_fold
+    assess, train = (_scores_of(rows, fit, output) for rows in (split.assess, split.train))
+    return Scored(split, calibrate, assess, train, job.settings, output.converged, output.facts)
+
+
+def _tuned_jobs(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run: RunFits) -> list[Job]:
+    inner = InnerRounds(dataset, recipe.seed)
+    searches = [fits_to_tune(recipe, inner, split) for split in splits]
+    done = _run(each_once(fits for search in searches for fits in search.values()), run, "Tuning")
+    jobs = []
+    for split, search in zip(splits, searches, strict=True):
+        chosen = {
+            name: choose(dataset, recipe.tuning.measure, split, [done[key] for key in fits])
+            for name, fits in search.items()
+        }
+        jobs += jobs_in(recipe, inner, split, chosen)
+    return jobs
 
 
 def score_models(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run: RunFits) -> dict[Horizon, ByModel]:
@@ -75,20 +161,9 @@ def score_models(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run:
             scored[horizon][name] = [score_supplied(scores, split) for split in splits]
     if not recipe.learners:
         return scored
-    searches = [Search.of(dataset, recipe, learner, split) for split in splits for learner in recipe.learners]
-    inner = iter(run([fit for search in searches for fit in search.fits], "Tuning"))
-    choices = [search.choose(dataset, recipe.tuning.measure, [next(inner) for _ in search.fits]) for search in searches]
-    fits = {
-        index: refit(recipe.seed, search.learner, search.split, choices[index].settings)
-        for index, search in enumerate(searches)
-        if search.split.fold != FINAL  # That model is fitted only when something needs it.
-    }
-    outer = dict(zip(fits, run(list(fits.values()), "Fitting"), strict=True))
-    for index, (search, choice) in enumerate(zip(searches, choices, strict=True)):
+    jobs = _tuned_jobs(dataset, recipe, splits, run)
+    done = _run(fits_of(jobs), run, "Fitting")
+    for job in jobs:
         for horizon, by_model in scored.items():
-            if index in fits:
-                scores_in_split = _scored(search.split, choice, horizon, fits[index], outer[index][0][horizon])
-            else:
-                scores_in_split = Scored(search.split, choice.out_of_fold.get(horizon), settings=choice.settings)
-            by_model[search.learner.name].append(scores_in_split)
+            by_model[job.learner.name].append(_scored(job, horizon, done))
     return scored

@@ -23,6 +23,8 @@ class Evaluation:
         """Whether the models were fitted anew in each fold."""
         self.out_of_fold = bool(steps.fitted and self.learns and not design.splits[0].calibrate.n)
         """Whether the calibrators learned from inner folds of the training rows."""
+        self.calibration_folds = design.calibration_folds or ([steps.tuning.folds] if steps.tuning else [])
+        """The distinct numbers of those inner folds, in order."""
 
     @cached_property
     def approximate(self) -> list[Estimate]:

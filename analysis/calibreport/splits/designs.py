@@ -1,7 +1,7 @@
 """The designs. With supplied predictions there is no model to fit, so `train` is empty."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -10,7 +10,11 @@ from calibreport.core.arrays import IntArray, derive_seed
 from calibreport.core.dataset import FINAL, NO_ROWS, Dataset, Split
 from calibreport.core.errors import StudyError
 from calibreport.results.steps import DesignName
-from calibreport.splits.folds import assign_folds, hold_out
+from calibreport.splits.folds import assign_folds, hold_out, most_folds
+from calibreport.splits.inner import Fold
+
+FEWEST_FOLDS = 5
+"""A design has no fewer, unless the study asks for that."""
 
 
 @dataclass(frozen=True)
@@ -78,38 +82,51 @@ class CrossFit(Design):
 
     kind: ClassVar[DesignName] = "cross_fit"
     shares_rows = True
-    folds: int = 5
+    usual_folds: ClassVar[int] = FEWEST_FOLDS
+    folds: int | None = None
+    """Without it there are the usual folds, or as many as the rarest class fills if that is at least five."""
     repeats: int = 1
 
+    def count(self, dataset: Dataset) -> int:
+        return self.folds or max(min(self.usual_folds, most_folds(dataset, dataset.rows)), FEWEST_FOLDS)
+
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:
-        splits = []
+        splits, count = [], self.count(dataset)
         for repeat in range(1, self.repeats + 1):
-            folds = assign_folds(dataset, dataset.rows, self.folds, derive_seed(seed, "folds", repeat), "design.folds")
-            splits += [self._split(dataset, folds, repeat, fold) for fold in range(self.folds)]
+            folds = 1 + assign_folds(dataset, dataset.rows, count, derive_seed(seed, "folds", repeat), "design.folds")
+            splits += [self._split(dataset, folds, repeat, fold) for fold in range(1, count + 1)]
         return splits
 
     def _split(self, dataset: Dataset, folds: IntArray, repeat: int, fold: int) -> Split:
-        return _develop(dataset, np.flatnonzero(folds != fold), np.flatnonzero(folds == fold), repeat, fold + 1)
+        return _develop(dataset, np.flatnonzero(folds != fold), np.flatnonzero(folds == fold), repeat, fold)
+
+    def facts(self, dataset: Dataset) -> dict[str, Any]:
+        count = self.count(dataset)
+        return asdict(self) | {"folds": count, "fewer_folds": not self.folds and count < self.usual_folds}
 
 
 @dataclass(frozen=True)
 class NestedCV(CrossFit):
-    """One fold assesses, the next calibrates and the rest train; or, with `cv`, all the rest do both."""
+    """One fold assesses, and the rest both train and calibrate; or, with `fold`, the next one alone calibrates."""
 
     kind = "nested_cv"
-    calibration: Literal["fold", "cv"] = "fold"
+    usual_folds = 10
+    calibration: Literal["fold", "cv"] = "cv"
 
     @property
     def mutual(self) -> bool:
         return self.calibration == "cv" or self.repeats > 1
 
     def _split(self, dataset: Dataset, folds: IntArray, repeat: int, fold: int) -> Split:
-        if self.calibration == "cv":
-            return super()._split(dataset, folds, repeat, fold)
         assess = folds == fold
-        calibrate = folds == (fold + 1) % self.folds
+        if self.calibration == "cv":
+            return Fold(np.flatnonzero(~assess), NO_ROWS, np.flatnonzero(assess), repeat, fold, folds=folds)
+        calibrate = folds == fold % folds.max() + 1
         train = ~assess & ~calibrate
-        return Split(np.flatnonzero(train), np.flatnonzero(calibrate), np.flatnonzero(assess), repeat, fold + 1)
+        return Split(np.flatnonzero(train), np.flatnonzero(calibrate), np.flatnonzero(assess), repeat, fold)
+
+    def final(self, dataset: Dataset, splits: Sequence[Split]) -> Split:
+        return replace(splits[0], train=dataset.rows, calibrate=NO_ROWS, assess=NO_ROWS, repeat=0, fold=FINAL)
 
 
 @dataclass(frozen=True)
@@ -155,7 +172,7 @@ class Updating(External):
 
     shares_rows = True
     one_model = True
-    folds: int = 5
+    folds: int = FEWEST_FOLDS
     update: bool = True
 
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:

@@ -18,13 +18,30 @@ def _units_of(dataset: Dataset, rows: IntArray) -> tuple[IntArray, IntArray]:
     return units, strata
 
 
-def _check_enough(dataset: Dataset, rows: IntArray, count: int, key: str) -> None:
-    """Refuse more folds than a class has units. With several classes and no model to fit, the largest class will do."""
+def _limiting_class(dataset: Dataset, rows: IntArray) -> tuple[int, int]:
+    """The class in the fewest units, and their number. With several classes and no model to fit, it is the largest."""
     outcome = dataset.outcome
     pairs = np.unique(dataset.units[rows] * len(outcome.classes) + outcome.codes[rows])
     sizes = np.bincount(pairs % len(outcome.classes), minlength=len(outcome.classes))
     limiting = int(sizes.argmax() if not dataset.fits and outcome.kind == "multiclass" else sizes.argmin())
-    size = int(sizes[limiting])
+    return limiting, int(sizes[limiting])
+
+
+def _at_extremes(dataset: Dataset) -> list[Dataset]:
+    """The data at the horizons that have the fewest events, and the fewest non-events."""
+    horizons = dataset.outcome.horizons
+    return [dataset.at(horizon) for horizon in dict.fromkeys([horizons[0], horizons[-1]])]
+
+
+def most_folds(dataset: Dataset, rows: IntArray) -> int:
+    """The number of folds that `rows` can fill with every class."""
+    return min(_limiting_class(data, rows)[1] for data in _at_extremes(dataset))
+
+
+def _check_enough(dataset: Dataset, rows: IntArray, count: int, key: str) -> None:
+    """Refuse more folds than a class has units."""
+    outcome = dataset.outcome
+    limiting, size = _limiting_class(dataset, rows)
     if size >= count:
         return
     unit = "cluster" if dataset.clustered else "row"
@@ -44,9 +61,8 @@ def _check_enough(dataset: Dataset, rows: IntArray, count: int, key: str) -> Non
 
 def assign_folds(dataset: Dataset, rows: IntArray, count: int, seed: int, key: str) -> IntArray:
     """The fold of each of `rows`, which may hold copies. `key` is the study's key for `count`."""
-    horizons = dataset.outcome.horizons
-    for horizon in dict.fromkeys([horizons[0], horizons[-1]]):  # These have the fewest events, and non-events.
-        _check_enough(dataset.at(horizon), rows, count, key)
+    for data in _at_extremes(dataset):
+        _check_enough(data, rows, count, key)
     units, strata = _units_of(dataset, rows)
     codes = dataset.outcome.strata[rows]
     with warnings.catch_warnings():

@@ -9,6 +9,7 @@ from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.independence import design_effect, independent_counts
 from calibreport.results.steps import DesignStep, Rows, SplitSizes, SubgroupStep
 from calibreport.splits.designs import Design
+from calibreport.splits.inner import calibration_folds
 
 
 def _sizes(dataset: Dataset, split: Split) -> SplitSizes:
@@ -31,15 +32,22 @@ def describe_design(
             used[split.calibrate] = True
     last = dataset.at(dataset.outcome.horizons[-1])
     rarest = [float(independent_counts(last, split.train).min()) for split in splits if parameters]
+    final = design.final(dataset, splits)
+
+    def inner(split: Split) -> int:
+        return calibration_folds(dataset, split) if calibrates and dataset.fits and not len(split.calibrate) else 0
+
     return DesignStep(
         events_per_parameter=[size / parameters for size in rarest],
-        design_effect=round(design_effect(last, design.final(dataset).train), 2) if parameters else 1,
+        design_effect=round(design_effect(last, final.train), 2) if parameters else 1,
         name=design.kind,
         parameters=parameters,
         shares_rows=design.shares_rows,
         mutual=design.mutual,
         splits=[_sizes(dataset, split) for split in splits],
-        final=_sizes(dataset, design.final(dataset, splits)),
+        final=_sizes(dataset, final),
+        calibration_folds=sorted(set(map(inner, splits)) - {0}),
+        final_calibration_folds=inner(final),
         unused=int(np.count_nonzero(~used)),
         **design.facts(dataset),
     )

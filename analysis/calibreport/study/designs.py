@@ -50,24 +50,23 @@ def part_labels(keys: DesignKeys) -> dict[str, Sequence[str]]:
 
 
 def build_design(keys: DesignKeys, calibrates: bool, column: str) -> designs.Design:
-    folds = keys.folds or 5
     match keys.kind:
         case "holdout":
             if isinstance(keys.test, list):
                 raise StudyError("design.test", f"found {', '.join(keys.test)}", "Give a share between 0 and 1.")
             return designs.Holdout(keys.test or 0.3)
         case "cross_fit":
-            return designs.CrossFit(folds, keys.repeats) if calibrates else designs.WholeSample()
+            return designs.CrossFit(keys.folds, keys.repeats) if calibrates else designs.WholeSample()
         case "nested_cv":
             if keys.calibration not in (None, ["fold"], ["cv"]):
                 raise StudyError("design.calibration", f"found {listing(keys.calibration or [''])}", "Give fold or cv.")
             # With nothing to calibrate, no fold need be set aside.
-            if not calibrates or keys.calibration == ["cv"]:
-                return designs.NestedCV(folds, keys.repeats, "cv")
-            if folds < 3:
+            if not calibrates or keys.calibration != ["fold"]:
+                return designs.NestedCV(keys.folds, keys.repeats, "cv")
+            if keys.folds == 2:
                 found = "2 folds leave none to fit the model, once one calibrates and one tests"
                 raise StudyError("design.folds", found, "Use 3 folds or more.")
-            return designs.NestedCV(folds, keys.repeats, "fold")
+            return designs.NestedCV(keys.folds, keys.repeats, "fold")
         case "column":
             return designs.Column(column)
         case "by_group":
@@ -75,6 +74,6 @@ def build_design(keys: DesignKeys, calibrates: bool, column: str) -> designs.Des
         case "external":
             if keys.update and not calibrates:
                 raise StudyError("design.update", "there is no calibrator to update with", "Name one, or remove this.")
-            return designs.Updating(folds) if keys.update else designs.External()
+            return designs.Updating(keys.folds or designs.FEWEST_FOLDS) if keys.update else designs.External()
         case "optimism":
             return designs.Optimism(keys.replicates)

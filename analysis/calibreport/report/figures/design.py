@@ -47,9 +47,9 @@ def _bars(view: View) -> list[tuple[str, list[_Block]]]:
         names = centres or [f"Round {split.fold}" for split in splits]
         return [(name, _blocks(view, split, splits)) for name, split in zip(names, splits[:MOST_ROUNDS], strict=False)]
     whole = _blocks(view, splits[0], splits)
-    if not (view.evaluation.out_of_fold and view.steps.tuning):
+    if not view.evaluation.out_of_fold:
         return [("", whole)]
-    folds = view.steps.tuning.folds
+    folds = view.evaluation.calibration_folds[0]
     inner = []
     for held_out in range(min(folds, MOST_ROUNDS)):
         roles = ["calibrate" if fold == held_out else "train" for fold in range(folds)]
