@@ -1,8 +1,8 @@
 """Whether a study imputes its missing predictors several times, and the step that says how."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from calibreport.core.dataset import Dataset, Split
+from calibreport.core.dataset import Dataset
 from calibreport.fitting.recipe import Recipe
 from calibreport.models.imputation import CYCLES, DONORS
 from calibreport.results.base import Step
@@ -13,7 +13,7 @@ def _has_gaps(dataset: Dataset) -> bool:
     return bool(dataset.features.isna().any(axis=None))
 
 
-def describe_imputation(recipe: Recipe, dataset: Dataset, splits: Sequence[Split]) -> Iterator[Step]:
+def describe_imputation(recipe: Recipe, dataset: Dataset) -> Iterator[Step]:
     """The step, unless nothing is imputed."""
     imputing = [learner for learner in recipe.learners if learner.imputer.count]
     if not imputing or not _has_gaps(dataset):
@@ -23,5 +23,5 @@ def describe_imputation(recipe: Recipe, dataset: Dataset, splits: Sequence[Split
         imputations=imputing[0].imputer.count,
         cycles=CYCLES,
         donors=DONORS,
-        tunes_on_one=tunes and not recipe.calibrates_on_inner_folds(splits[0]),
+        tunes_on_one=tunes,
     )
