@@ -1,5 +1,6 @@
 // Keeps the page true to the form: the risk is worked out again, or taken away, after every change.
 const form = document.forms[0], controls = [...form.querySelectorAll(".entry")];
+const setting = document.getElementById("set");
 const rules = [...document.querySelectorAll(".rule")].map((rule) => rule.textContent);
 const partOf = (control, selector) => control.closest(".field").querySelector(selector);
 const percent = (risk) => (risk < 0.0005 ? "below 0.1%" : risk >= 0.9995 ? "above 99.9%" : `${(100 * risk).toFixed(1)}%`);
@@ -41,13 +42,14 @@ function verdict(readings) {
   };
   if (readings.every(({ empty }) => empty)) return { lines: ["Fill in every field."] };
   const obstacles = [
+    setting?.value === "" && "Choose the setting, at the top.",
     listed("Not eligible", ({ ineligible }) => ineligible),
     listed("To correct", ({ fault, ineligible }) => fault && !ineligible),
     listed("Still to fill in", ({ empty }) => empty),
     readings.every(({ missing }) => missing) && "Nothing was recorded, so there is no risk.",
   ];
   if (obstacles.some(Boolean)) return { lines: obstacles };
-  const { fault, total, uncalibrated, risk } = risksOf(readings.map(({ value }) => value));
+  const { fault, total, uncalibrated, risk } = risksOf(readings.map(({ value }) => value), setting?.value ?? 0);
   if (fault) return { lines: [fault] };
   const unchecked = rules.filter((_, at) => !model.rules[at]);
   const lines = [
@@ -106,6 +108,7 @@ form.addEventListener("input", ({ target }) => {
   update(target.type === "text" ? target : null);
 });
 form.addEventListener("change", refresh);
+setting?.addEventListener("change", refresh);
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.tagName === "INPUT" && !event.isComposing) {

@@ -1,5 +1,5 @@
 // From the fields' values to a risk, by the stored equation and calibrator.
-const state = model.state;
+let state; // The calibrator's numbers, of which each updated set has its own.
 const expit = (z) => 1 / (1 + Math.exp(-z));
 const logit = (p) => Math.log(p) - Math.log1p(-p);
 const logExpit = (z) => Math.min(z, 0) - Math.log1p(Math.exp(-Math.abs(z)));
@@ -55,7 +55,8 @@ const calibrators = {
 };
 
 // Gives the `total` of the terms, the `uncalibrated` risk and the `risk`, or else a `fault`.
-function risksOf(values) {
+function risksOf(values, set) {
+  state = model.states[set];
   const terms = model.terms.map(([weight, factors]) => factors.reduce((product, tree) => product * evaluate(tree, values), weight));
   let total = terms.reduce((sum, term) => sum + term, model.intercept);
   if (!Number.isFinite(total)) return { fault: "The equation has no result for these values." };

@@ -58,11 +58,12 @@ class Analysis:
             self._predictions = Predictions.read(self._predictions, self._results)
         return self._predictions
 
-    def final(self, model: str | None = None, calibrator: str | None = None) -> Any:
+    def final(self, model: str | None = None, calibrator: str | None = None, *, set: str | None = None) -> Any:
         """The scikit-learn estimator for future use; by default of the model and calibrator that the paper is about.
 
         It takes a DataFrame of predictors or of supplied predictions, which it reads and checks as `calibreport apply`
-        does. A row that cannot be trusted gets NaN, and its method `notes` says why.
+        does. A row that cannot be trusted gets NaN, and its method `notes` says why. Where several external sets were
+        updated, `set` names the one whose calibrator to use.
         """
         from calibreport.api.final import final_estimator
         from calibreport.study.plan import make_plan
@@ -72,7 +73,7 @@ class Analysis:
             raise StudyError("horizons", found, "Use `calibreport apply`, or a study of one horizon.")
         if provenance_of(self._located, self._frame) != self._results.provenance:
             raise StudyError("data", "the data have changed since these results were computed", "Compute them again.")
-        return final_estimator(self._results, partial(make_plan, self._located, self._frame), model, calibrator)
+        return final_estimator(self._results, partial(make_plan, self._located, self._frame), model, calibrator, set)
 
     def _warnings(self) -> list[str]:
         """What should stop the author, for the end of every run."""

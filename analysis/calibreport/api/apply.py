@@ -17,7 +17,7 @@ from calibreport.data.files import read_table
 from calibreport.data.table import Source, Table
 from calibreport.prediction.predictor import Predicted, Predictor
 from calibreport.prediction.supplied import SuppliedScorer
-from calibreport.results import NONE, Results
+from calibreport.results import NONE, Arm, Results
 from calibreport.results.stored_models import StoredModels
 from calibreport.study.load import Located
 from calibreport.study.plan import Plan, make_plan
@@ -42,13 +42,13 @@ def _plan_of(results: Results, located: Located) -> Plan:
     return make_plan(located)
 
 
-def _predictor(stored: StoredModels, model: str | None, calibrator: str | None, located: Located | None) -> Predictor:
+def _predictor(stored: StoredModels, arm: Arm, set_name: str, located: Located | None) -> Predictor:
     if located is None or stored.results is None:
-        return Predictor.of(stored, stored.arm(model, calibrator), None)
+        return Predictor.of(stored, arm, set_name, None)
     refitter = Refitter(stored.results, partial(_plan_of, stored.results, located))
     if stored.results.intake is None:  # The study says more of its columns than such results do.
         stored = replace(stored, intake=refitter.plan.intake)
-    return Predictor.of(stored, stored.arm(model, calibrator), refitter)
+    return Predictor.of(stored, arm, set_name, refitter)
 
 
 def _read(source: Source, predictor: Predictor) -> Table:
@@ -82,6 +82,8 @@ def _summary(table: Table, predictor: Predictor, predicted: Predicted, horizons:
     model, calibrator = predictor.arm
     repeated = f", each at {horizons} horizons" if horizons > 1 else ""
     applied = f"{model}, uncalibrated," if calibrator == NONE else f"{calibrator} for {model}"
+    if predictor.set_name and calibrator != NONE:
+        applied += f", as updated in {predictor.set_name},"
     count = len(table.frame)
     yield f"Applied {applied} to {count:,} {'row' if count == 1 else 'rows'}{repeated}."
     if calibrator == NONE and not predictor.gives_risks:
@@ -99,10 +101,15 @@ def _summary(table: Table, predictor: Predictor, predicted: Predicted, horizons:
 
 
 def apply_to_file(
-    folder: Path, source: Source, model: str | None, calibrator: str | None, located: Located | None
+    folder: Path,
+    source: Source,
+    model: str | None,
+    calibrator: str | None,
+    located: Located | None,
+    set_name: str | None = None,
 ) -> Applied:
     stored = StoredModels.read(folder)
-    predictor = _predictor(stored, model, calibrator, located)
+    predictor = _predictor(stored, *stored.choose(model, calibrator, set_name), located)
     with blaming(source.path):
         table = _read(source, predictor)
         predicted = predictor.predict(table)

@@ -41,7 +41,7 @@ def another_study() -> StudyError:
 
 _DECIDING: dict[type[Step], tuple[str, ...]] = {
     DataStep: ("n", "outcome", "cluster", "class_counts", "detection_limit", "complete_case"),
-    DesignStep: ("name", "test", "column"),
+    DesignStep: ("name", "test", "column", "final_tested"),
     ImputationStep: ("imputations",),
     WeightsStep: ("column", "prevalence"),
     FollowUpStep: ("time", "codes", "horizons", "censoring_by"),
@@ -130,16 +130,20 @@ def _labels(classes: list[str]) -> Any:
     return np.array([int(name) for name in classes] if whole else classes)
 
 
-def _threshold(results: Results, arm: Arm) -> float:
+def _threshold(stored: StoredModels, results: Results, arm: Arm, set_name: str) -> float:
     """The threshold that was chosen for the arm's final fit, or else the study's."""
     final = (record for record in results.parameters if (record.arm, record.fold) == (arm, FINAL))
-    chosen = (record.value for record in final if record.parameter == THRESHOLD)
-    return next(filter(None, chosen), results.steps_of(MeasuresStep)[0].threshold)
+    chosen = {record.set: record.value for record in final if record.parameter == THRESHOLD}
+    if chosen and set_name not in chosen:
+        raise stored.which_set("threshold")
+    return chosen.get(set_name) or results.steps_of(MeasuresStep)[0].threshold
 
 
-def final_estimator(results: Results, make_plan: Callable[[], Plan], model: str | None, calibrator: str | None) -> Any:
+def final_estimator(
+    results: Results, make_plan: Callable[[], Plan], model: str | None, calibrator: str | None, set_name: str | None
+) -> Any:
     stored, refitter = StoredModels.of(results), Refitter(results, make_plan)
-    arm = stored.arm(model, calibrator)
+    arm, set_name = stored.choose(model, calibrator, set_name)
     if arm.calibrator == NONE and arm.model in stored.without_risks:
         found = f"{arm.model!r} gives a margin or a score, and no risk"
         if calibrator is None:
@@ -147,7 +151,7 @@ def final_estimator(results: Results, make_plan: Callable[[], Plan], model: str 
                 "calibrators", found, "Name a calibrator such as platt, or give an SVM `probability: platt`."
             )
         warn([f"{found}. This is the arm that the report evaluates as uncalibrated; do not use it for patients."])
-    predictor = Predictor.of(stored, arm, refitter)
+    predictor = Predictor.of(stored, arm, set_name, refitter)
     if predictor.calibrators:
         mapping: Any = predictor.calibrators[0]
     else:
@@ -156,6 +160,7 @@ def final_estimator(results: Results, make_plan: Callable[[], Plan], model: str 
         )
         mapping = Identity(scale="logit" if logits else "probability").restore({"caveat": ""})
     mapping.classes_ = _labels(results.classes)
+    threshold = _threshold(stored, results, arm, set_name)
     if predictor.supplied:
-        return FinalCalibrator(predictor, None, mapping, mapping.classes_, _threshold(results, arm))
-    return FinalModel(predictor, refitter.pipeline(arm.model), mapping, mapping.classes_, _threshold(results, arm))
+        return FinalCalibrator(predictor, None, mapping, mapping.classes_, threshold)
+    return FinalModel(predictor, refitter.pipeline(arm.model), mapping, mapping.classes_, threshold)

@@ -22,7 +22,7 @@ _CURVE_TOLERANCE = 2e-6
 """Curves are stored with six decimals."""
 _NAMING = (
     *("kind", "model", "calibrator", "partition", "subgroup", "class", "measure", "parameter", "fold"),
-    *("reference_model", "name", "column", "code", "horizon"),
+    *("reference_model", "name", "column", "code", "horizon", "set"),
 )
 _SHOWN = 10
 

@@ -142,6 +142,7 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
 @click.argument("file", type=_PATH)
 @click.option("--model", metavar="NAME", help="Default: the one that the paper is about.")
 @click.option("--calibrator", metavar="NAME", help="Or `none`. Default: the one that the paper is about.")
+@click.option("--set", "set_name", metavar="NAME", help="The external set whose updated calibrator to use.")
 @click.option(
     "--out", type=_PATH, metavar="FILE", help="A new .csv, .tsv, .xlsx or .parquet file. Default: standard output."
 )
@@ -153,6 +154,7 @@ def apply(
     file: Path,
     model: str | None,
     calibrator: str | None,
+    set_name: str | None,
     out: Path | None,
     study: Path | None,
     **reading: Any,
@@ -167,7 +169,7 @@ def apply(
     if out:
         check_writable(out)
     located = load_study(study) if study else None
-    applied = apply_to_file(results, Source(file, **reading), model, calibrator, located)
+    applied = apply_to_file(results, Source(file, **reading), model, calibrator, located, set_name)
     if out:
         write_table(applied.table, out)
     else:

@@ -63,7 +63,8 @@ class Calibrated:
 class FittedArm:
     arm: Arm
     folds: list[Calibrated]
-    final: Calibrated | None
+    finals: dict[str, Calibrated]
+    """The fits for future use, by the external set that each is for. One that is for all has no name."""
     supplied: Scores | None
     """Every row's uncalibrated score, if all folds share it."""
     rank_only: bool = False
@@ -81,9 +82,9 @@ class FittedArm:
         return self.arm.calibrator != NONE
 
     @property
-    def finals(self) -> dict[str, Calibrated]:
-        """The calibrators for future use, by the external set that each is for. One that is for all has no name."""
-        return {"": self.final} if self.final else {}
+    def final(self) -> Calibrated | None:
+        """The first of `finals`. They all have the same model."""
+        return next(iter(self.finals.values()), None)
 
     @property
     def method(self) -> type[Calibrator]:
@@ -135,6 +136,7 @@ class FittedArm:
         clipped = [run.rows[run.scores.clipped()] for run in self.pool("assess").runs()]
         folds = [fold for run in self.runs for fold in run.folds]
         caveats = Counter(fold.calibrator.caveat_ for fold in folds if self.calibrated)
+        final_caveats = [final.calibrator.caveat_ for final in self.finals.values() if self.calibrated]
         return ArmStep(
             **self.arm._asdict(),
             keeps_order=self.keeps_order,
@@ -142,7 +144,7 @@ class FittedArm:
             clip=CLIP,
             fits=len(folds),
             caveats={caveat: count for caveat, count in caveats.items() if caveat},
-            final_caveat=self.final.calibrator.caveat_ if self.final and self.calibrated else "",
+            final_caveat=next(filter(None, final_caveats), ""),
             reordered=self.reordered,
         )
 
@@ -163,23 +165,23 @@ def fit_arms(
     dataset: Dataset,
     recipe: Recipe,
     scored: dict[str, list[Scored]],
-    final: dict[str, Scored],
+    final: dict[str, list[Scored]],
     shared: dict[str, Scores],
 ) -> list[FittedArm]:
     """Every arm at the horizon of `dataset`. `shared` holds every row's score, if no split changes it."""
 
-    def fit(arm: Arm, folds: list[Scored], last: Scored | None, scores: Scores | None) -> FittedArm:
+    def fit(arm: Arm, folds: list[Scored], last: list[Scored], scores: Scores | None) -> FittedArm:
         calibrate = partial(_calibrate, dataset, recipe.calibrators[arm.calibrator], recipe.rule)
         rank_only = arm.model in dataset.rank_only and arm.calibrator == NONE
         by_fold = bool(dataset.centres and dataset.fits)
         return FittedArm(
-            arm, list(map(calibrate, folds)), calibrate(last) if last else None, scores, rank_only, by_fold
+            arm, list(map(calibrate, folds)), {one.set: calibrate(one) for one in last}, scores, rank_only, by_fold
         )
 
     arms = []
     for model, folds in scored.items():
         runs = [(run, [score_supplied(run, fold.split) for fold in folds]) for run in dataset.later_runs.get(model, [])]
         for arm in (Arm(model, name) for name in recipe.calibrators):
-            later = tuple(fit(arm, run_folds, None, run) for run, run_folds in runs)
-            arms.append(replace(fit(arm, folds, final.get(model), shared.get(model)), later_runs=later))
+            later = tuple(fit(arm, run_folds, [], run) for run, run_folds in runs)
+            arms.append(replace(fit(arm, folds, final.get(model, []), shared.get(model)), later_runs=later))
     return arms

@@ -31,6 +31,18 @@ def _is_flat(fold: Calibrated) -> bool:
     return bool(np.std(scores.logits(), axis=0).max() < FLAT)
 
 
+def _in_each_set(dataset: Dataset, final: Split) -> list[Split]:
+    """The final split once for each external set, with that set's calibration rows alone."""
+    if not dataset.sets:
+        return [final]
+    codes = dataset.subgroups[dataset.sets].codes[final.calibrate]
+    return [replace(final, calibrate=final.calibrate[codes == code]) for code in np.unique(codes)]
+
+
+def _set_of(dataset: Dataset, split: Split) -> str:
+    return str(dataset.subgroups[dataset.sets][split.calibrate[0]]) if dataset.sets else ""
+
+
 def facts_of(learner: Learner, dataset: Dataset) -> dict[str, Any]:
     """The fields of a learner's `ModelStep` that are known before any fit."""
     imputes = learner.imputer.count and dataset.features[list(learner.predictors)].isna().any(axis=None)
@@ -55,9 +67,9 @@ class Developer:
         arms = {}
         for horizon, scored in score_models(self.dataset, self.recipe, [*splits, *apart], self.run).items():
             if apart:
-                finals = {name: folds.pop() for name, folds in scored.items()}
+                finals = {name: [folds.pop()] for name, folds in scored.items()}
             else:
-                finals = {name: replace(folds[0], split=final) for name, folds in scored.items()} if final else {}
+                finals = {name: [replace(folds[0], split=final)] for name, folds in scored.items()} if final else {}
             dataset = self.dataset.at(horizon)
             arms[horizon] = fit_arms(dataset, self.recipe, scored, finals, dataset.supplied)
         return with_rising_risks(arms, self.dataset.supplied)
@@ -72,8 +84,13 @@ class Developer:
                 assert fit.assess is not None
                 shared[name] = fit.assess
                 how = dict[str, Any](settings=fit.settings, converged=fit.converged, facts=fit.facts)
-                scored[name] = [replace(score_supplied(fit.assess, split), **how) for split in splits]
-                finals[name] = replace(score_supplied(fit.assess, final), **how)
+                scored[name], finals[name] = (
+                    [
+                        replace(score_supplied(fit.assess, split), set=_set_of(self.dataset, split), **how)
+                        for split in some
+                    ]
+                    for some in (splits, _in_each_set(self.dataset, final))
+                )
             arms[horizon] = fit_arms(self.dataset.at(horizon), self.recipe, scored, finals, shared)
         return with_rising_risks(arms, self.dataset.supplied)
 

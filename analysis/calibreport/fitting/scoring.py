@@ -30,6 +30,8 @@ class Scored:
     settings: Settings = field(default_factory=dict)
     converged: bool = True
     facts: Facts = field(default_factory=dict)
+    set: str = ""
+    """The external set that its calibration rows are from, if each set has its own calibrators."""
 
 
 ByModel = dict[str, list[Scored]]

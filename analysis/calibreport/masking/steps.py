@@ -119,6 +119,8 @@ def _at_least(step: DesignStep, fewest: int) -> list[float]:
 def _design(step: DesignStep, people: People, ledger: Ledger) -> DesignStep:
     splits = [_split(split, step, people, ledger) for split in step.splits]
     update: dict[str, Any] = {"splits": splits, "unused": ledger.alone(step.unused)}
+    if step.final_tested:
+        update["final"] = step.final.model_copy(update={"train": splits[0].train, "calibrate": splits[0].calibrate})
     if any(isinstance(count, Masked) for split in splits for count in (split.train.n, split.train.events)):
         update |= {"events_per_parameter": _at_least(step, ledger.fewest), "at_least": True}
     return step.model_copy(update=update)

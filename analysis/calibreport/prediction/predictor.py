@@ -85,13 +85,16 @@ class Predictor:
     scorers: list[Scorer]
     calibrators: list[Calibrator]
     """Like `scorers`, one for each horizon. There are none for the uncalibrated arm."""
+    set_name: str
+    """The external set that the calibrators were updated in, if each set has its own."""
 
     @classmethod
-    def of(cls, stored: StoredModels, arm: Arm, refit: Refit | None) -> "Predictor":
+    def of(cls, stored: StoredModels, arm: Arm, set_name: str, refit: Refit | None) -> "Predictor":
         scorers = [_scorer(stored, arm, horizon, refit) for horizon in stored.horizons]
-        saved = (stored.calibrator(arm, horizon) for horizon in stored.horizons if arm.calibrator != NONE)
+        saved = (stored.calibrator(arm, horizon, set_name) for horizon in stored.horizons if arm.calibrator != NONE)
         calibrators = [load(calibrator) for calibrator in saved if calibrator]
-        return cls(arm, stored.intake, stored.classes, arm.model not in stored.without_risks, scorers, calibrators)
+        gives_risks = arm.model not in stored.without_risks
+        return cls(arm, stored.intake, stored.classes, gives_risks, scorers, calibrators, set_name)
 
     @property
     def supplied(self) -> bool:

@@ -23,6 +23,10 @@ class Evaluation:
         """Whether the models were fitted anew in each fold."""
         self.out_of_fold = bool(steps.fitted and self.learns and not design.splits[0].calibrate.n)
         """Whether the calibrators learned from inner folds of the training rows."""
+        self.final_tested = design.final_tested or bool(index.corrected or (index.external and not design.update))
+        """Whether the final calibrators are the very ones that were evaluated."""
+        self.final_by_set = design.final_by_set and len(design.sets) > 1
+        """Whether there are several final calibrators for an arm, one for each external set."""
         self.calibration_folds = design.calibration_folds or ([steps.tuning.folds] if steps.tuning else [])
         """The distinct numbers of those inner folds, in order."""
 

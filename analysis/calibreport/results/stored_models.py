@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from calibreport.core.errors import StudyError, suggest
+from calibreport.core.errors import StudyError, listing, suggest
 from calibreport.core.text import fold
 from calibreport.results.base import NONE, Arm, Record
 from calibreport.results.equations import Equation, Equations
@@ -106,8 +106,34 @@ class StoredModels:
             return Arm(model, offered[0])
         return Arm(model, self.default.calibrator)
 
-    def calibrator(self, arm: Arm, horizon: float | None) -> SavedCalibrator | None:
-        return next((saved for saved in self.calibrators if (saved.arm, saved.horizon) == (arm, horizon)), None)
+    @property
+    def sets(self) -> list[str]:
+        """The external sets that were updated, if each has its own calibrators or thresholds."""
+        names = [saved.set for saved in self.calibrators]
+        if self.results:
+            names += (parameter.set for parameter in self.results.parameters)
+        return list(dict.fromkeys(filter(None, names)))
+
+    def which_set(self, what: str) -> StudyError:
+        found = f"each external set has its own updated {what} ({listing(self.sets, len(self.sets))})"
+        return StudyError("set", found, "Which are the new rows from? Name it with --set, or in Python with `set=`.")
+
+    def choose(self, model: str | None, calibrator: str | None, set_name: str | None) -> tuple[Arm, str]:
+        """The arm, and the set whose calibrator it takes. To name a set is to ask for a calibrator."""
+        arm, sets = self.arm(model, calibrator), self.sets
+        if set_name is None:
+            if len(sets) > 1 and arm.calibrator != NONE:
+                raise self.which_set("calibrator")
+            return arm, sets[0] if len(sets) == 1 else ""
+        if not sets:
+            raise StudyError("set", "these results have no calibrator for a single external set", "Leave it out.")
+        if calibrator is None and arm.calibrator == NONE:
+            arm = next((saved.arm for saved in self.calibrators if saved.model == arm.model), arm)
+        return arm, _named("set", set_name, sets) or ""
+
+    def calibrator(self, arm: Arm, horizon: float | None, set_name: str = "") -> SavedCalibrator | None:
+        wanted = arm, horizon, set_name
+        return next((saved for saved in self.calibrators if (saved.arm, saved.horizon, saved.set) == wanted), None)
 
     def equation(self, model: str, horizon: float | None) -> Equation | None:
         return next(

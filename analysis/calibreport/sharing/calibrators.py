@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from calibreport.core.dataset import FINAL
 from calibreport.core.rounding import at_or_below, round_step
 from calibreport.fitting.arms import Calibrated, FittedArm
 from calibreport.results import Parameter, Results, SavedCalibrator
@@ -21,17 +22,18 @@ def _round_threshold(chosen: Parameter, arm: FittedArm, fold: Calibrated) -> Par
 
 
 def _shareable(saved: SavedCalibrator, arm: FittedArm) -> SavedCalibrator:
-    final = arm.final
-    assert final
+    final = arm.finals[saved.set]
     assert final.scored.calibrate is not None
     state = final.calibrator.shareable(final.scored.calibrate).state()
     return saved.model_copy(update={"state": state})
 
 
 def _fold_of(parameter: Parameter, arm: FittedArm) -> Calibrated:
-    """The fit that a parameter came from. The final one's has no repeat."""
-    fits = [fit for fit in (arm.final, *arm.folds) if fit and fit.scored.split.fold == parameter.fold]
-    return next(fit for fit in fits if parameter.repeat in (None, fit.scored.split.repeat))
+    """The fit that a parameter came from."""
+    if parameter.fold == FINAL:
+        return arm.finals[parameter.set]
+    fits = {(fit.scored.split.repeat, fit.scored.split.fold): fit for fit in arm.folds}
+    return fits[parameter.repeat or 0, parameter.fold]
 
 
 def with_round_cuts(results: Results, arms: list[FittedArm]) -> Results:

@@ -67,7 +67,18 @@ class WholeSample(Design):
 
 
 @dataclass(frozen=True)
-class Holdout(Design):
+class OneTest(Design):
+    """One division of one table. The model and calibrator that it tests are those for future use."""
+
+    def final(self, dataset: Dataset, splits: Sequence[Split]) -> Split:
+        return replace(splits[0], assess=NO_ROWS, repeat=0, fold=FINAL)
+
+    def facts(self, dataset: Dataset) -> dict[str, Any]:
+        return asdict(self) | {"final_tested": True}
+
+
+@dataclass(frozen=True)
+class Holdout(OneTest):
     kind = "holdout"
     test: float = 0.3
 
@@ -130,7 +141,7 @@ class NestedCV(CrossFit):
 
 
 @dataclass(frozen=True)
-class Column(Design):
+class Column(OneTest):
     """The data say which rows train, calibrate and test."""
 
     kind = "column"
@@ -168,7 +179,7 @@ class External(Design):
 
 @dataclass(frozen=True)
 class Updating(External):
-    """The model learns from the development data. Its calibrator is cross-fitted within each external set."""
+    """The model learns from the development data. Each external set cross-fits a calibrator, and keeps its own."""
 
     shares_rows = True
     one_model = True
@@ -190,6 +201,9 @@ class Updating(External):
     def final(self, dataset: Dataset, splits: Sequence[Split]) -> Split:
         train = _rows_labelled(dataset, "train") if dataset.fits else NO_ROWS
         return Split(train, _rows_labelled(dataset, "test"), NO_ROWS, 0, FINAL)
+
+    def facts(self, dataset: Dataset) -> dict[str, Any]:
+        return super().facts(dataset) | {"final_by_set": bool(dataset.sets)}
 
 
 @dataclass(frozen=True)

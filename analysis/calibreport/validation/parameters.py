@@ -26,7 +26,7 @@ def _limits(replicates: FloatArray | None, index: int, value: float, level: floa
 
 
 def _folds_and_final(arm: FittedArm) -> list[Calibrated]:
-    return [*arm.folds, arm.final] if arm.final else list(arm.folds)
+    return [*arm.folds, *arm.finals.values()]
 
 
 def parameters_of(
@@ -53,6 +53,7 @@ def parameters_of(
                 **arm.arm._asdict(),
                 repeat=None if split.fold == FINAL else split.repeat,
                 fold=split.fold,
+                set=fold.scored.set,
                 class_="" if learned.class_index is None else dataset.outcome.classes[learned.class_index],
                 parameter=learned.name,
                 value=learned.value,
@@ -71,6 +72,7 @@ def chosen_thresholds(arm: FittedArm) -> Iterator[Parameter]:
                 **arm.arm._asdict(),
                 repeat=None if split.fold == FINAL else split.repeat,
                 fold=split.fold,
+                set=fold.scored.set,
                 parameter=THRESHOLD,
                 value=arm.threshold(fold),
             )

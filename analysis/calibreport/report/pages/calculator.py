@@ -48,7 +48,8 @@ def calculator(view: View, title: str, folders: list[Path]) -> str:
         return ""
     if not form.fields:
         return ""
-    saved = stored.calibrator(arm, None) if arm.calibrator != NONE else None
+    by_set = [calibrator for calibrator in stored.calibrators if calibrator.arm == arm]
+    saved = by_set[0] if by_set else None
     model |= {
         "fields": [field.for_script for field in form.fields],
         "rules": [form.rule(rule.where) for rule in intake.rules],
@@ -61,7 +62,7 @@ def calculator(view: View, title: str, folders: list[Path]) -> str:
         "clip": CLIP,
         "calibrator": saved.kind if saved else NONE,
         "scale": saved.settings.get("scale", "probability") if saved else None,
-        "state": saved.state if saved else {},
+        "states": [calibrator.state for calibrator in by_set],
     }
     page = page_templates(tuple(folders)).get_template("calculator.html.j2")
     return page.render(
@@ -69,6 +70,7 @@ def calculator(view: View, title: str, folders: list[Path]) -> str:
         title=title,
         arm=arm,
         saved=saved,
+        sets=[calibrator.set for calibrator in by_set] if len(by_set) > 1 else [],
         published=published,
         margin=margin,
         fields=form.fields,

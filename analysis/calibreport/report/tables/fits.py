@@ -30,10 +30,10 @@ def _evaluated(table: Table, fits: list[Parameter]) -> str:
 
 
 def parameters(view: View, models: list[str]) -> Table:
-    """The calibrators' parameters. Under the external and optimism designs, the final ones are those evaluated."""
+    """The calibrators' parameters. Those that were evaluated have a column, unless they are the final ones."""
     index, design = view.index, view.steps.design
     ci = f" ({view.show.level} CI)" if any(parameter.lower is not None for parameter in index.learned) else ""
-    evaluated_apart = design.update or not (index.external or index.corrected)
+    evaluated_apart = not view.evaluation.final_tested
     header = ["Calibrator", "Parameter"]
     if evaluated_apart:
         header.append("Range over folds" if len(design.splits) > 1 else f"Evaluated calibrator{ci}")
@@ -45,9 +45,11 @@ def parameters(view: View, models: list[str]) -> Table:
             finals = [final for final in index.parameters(arm, final=True) if not final.class_]
             for row, final in enumerate(finals):
                 calibrator = view.names.calibrator(arm.calibrator) if row == 0 else ""
-                cells = [calibrator, _NAMES.get(final.parameter, final.parameter)]
+                name = _NAMES.get(final.parameter, final.parameter)
+                cells = [calibrator, f"{final.set}: {name}" if view.evaluation.final_by_set else name]
                 if evaluated_apart:
-                    fits = [fit for fit in index.parameters(arm, final=False) if fit.parameter == final.parameter]
+                    in_set = (fit for fit in index.parameters(arm, final=False) if fit.set == final.set)
+                    fits = [fit for fit in in_set if fit.parameter == final.parameter]
                     cells.append(_evaluated(table, fits))
                 table.add(*cells, _parameter(table, final))
     return table

@@ -127,10 +127,11 @@ def class_parameters(view: View, arms: list[Arm]) -> Table:
     ci = view.show.ci if any(final.lower is not None for arm in arms for final in finals[arm]) else ""
     table = Table(["Class", f"Bias{ci}", f"Weight on the class’s own input{ci}"])
     for arm in arms:
-        table.add_heading(view.names.calibrator(arm.calibrator))
-        for name in view.index.classes:
-            cells = [
-                with_interval(final.value, final.lower, final.upper, 2) for final in finals[arm] if final.class_ == name
-            ]
-            table.add(_class_name(view, name), *cells)
+        title = view.names.calibrator(arm.calibrator)
+        for set_name in dict.fromkeys(final.set for final in finals[arm]):
+            table.add_heading(f"{set_name}: {title}" if view.evaluation.final_by_set else title)
+            for name in view.index.classes:
+                own = (final for final in finals[arm] if (final.set, final.class_) == (set_name, name))
+                cells = [with_interval(final.value, final.lower, final.upper, 2) for final in own]
+                table.add(_class_name(view, name), *cells)
     return table
