@@ -20,15 +20,15 @@ COHORT = pd.read_csv(R_FOLDER / "cohort.csv")
 """Its column `status` has competing events, and `single` counts them as censorings."""
 FOLDER = REFERENCE / "survival"
 PUBLISHED = json.loads((FOLDER / "expected.json").read_text()) if FOLDER.is_dir() else {}
-CODES = {"column": "status", "time": "time", "event": 1, "censored": 0, "competing": 2}
+CODES = {"column": "status", "time": "time", "event": 1, "censored": 0, "competing": 2, "censoring_by": "none"}
 
 
 def follow_up(time, status, horizon):
     return FollowUp(np.asarray(time, float), np.asarray(status), (horizon,), horizon, np.zeros(len(time), dtype=int))
 
 
-def assert_measures_and_calibrators(study, table, expected, tolerance, smoothed):
-    """`smoothed` is the tolerance of the measures that rest on the lowess curve."""
+def assert_measures_and_calibrators(study, table, expected, tolerance, smoothed, apart=()):
+    """`smoothed` is the tolerance of the measures that rest on the lowess curve. Those `apart` are not compared."""
     results = calibreport.compute(study | {"calibrators": []}, table, jobs=1)
     estimates = pick(results.estimates)
     assert set(estimates.index) == set(expected["values"])
@@ -36,6 +36,8 @@ def assert_measures_and_calibrators(study, table, expected, tolerance, smoothed)
     assert set(estimates.events) == {expected["events"]}
     assert set(estimates.horizon) == {study["horizons"]}
     for measure, value in expected["values"].items():
+        if measure in apart:
+            continue
         within = smoothed if measure in ("ici", "e50", "e90", "emax") else tolerance
         wanted = np.nan if value is None else value
         assert estimates.estimate[measure] == pytest.approx(wanted, abs=within, nan_ok=True), measure
@@ -43,8 +45,8 @@ def assert_measures_and_calibrators(study, table, expected, tolerance, smoothed)
     (curve,) = (curve.series for curve in results._results.curves if curve.kind == "decision")
     at = curve["threshold"].index(study["threshold"])
     # A curve is stored to six decimals.
-    assert curve["net_benefit"][at] == pytest.approx(expected["values"]["net_benefit"], abs=1e-6)
-    assert curve["treat_all"][at] == pytest.approx(expected["treat_all"], abs=1e-6)
+    assert curve["net_benefit"][at] == pytest.approx(estimates.estimate["net_benefit"], abs=1e-6)
+    assert "treat_all" in apart or curve["treat_all"][at] == pytest.approx(expected["treat_all"], abs=1e-6)
 
     (followed,) = (step for step in results._results.steps if step.kind == "follow_up")
     (states,) = followed.cohorts[0].states
@@ -99,9 +101,16 @@ def test_measures_and_calibrators_on_published_data(name):
     case = PUBLISHED[name]
     if name == "ties":  # A group of one row, whose own error would give its risk away.
         case = case | {"values": case["values"] | {"mce": blurred(case["values"]["mce"])}}
-    study = {"outcome": CODES | {"censoring_by": case.get("censoring_by")}, "horizons": case["horizon"], **QUICK}
+    study = {
+        "outcome": CODES | {"censoring_by": case.get("censoring_by") or "none"},
+        "horizons": case["horizon"],
+        **QUICK,
+    }
     study |= {"predictions": case["risk"], "threshold": case["threshold"]}
-    assert_measures_and_calibrators(study, pd.read_csv(FOLDER / case["file"]), case, 1e-6, smoothed=1e-3)
+    # The published values of these ignore the strata. test_dependent_censoring.py has values within strata.
+    unstratified = ("uno_c", "sensitivity", "specificity", "ppv", "npv", "net_benefit", "treat_all")
+    apart = unstratified if case.get("censoring_by") else ()
+    assert_measures_and_calibrators(study, pd.read_csv(FOLDER / case["file"]), case, 1e-6, 1e-3, apart)
 
 
 @needs_reference
@@ -150,7 +159,7 @@ def test_concordance_against_every_pair(seed):
     for pairs in (later | rival, later * w[:, None] ** 2 + rival * np.outer(w, w)):
         first_order = [pairs * (c[:, None] + c - 1) for c in counts]
         expected.append([(weights * agree).sum() / weights.sum() for weights in first_order])
-    np.testing.assert_allclose(Concordance(risk, followed, w, np.arange(60)).measure(counts), expected)
+    np.testing.assert_allclose(Concordance(risk, followed, np.arange(60), np.arange(60)).measure(counts), expected)
 
 
 @pytest.mark.parametrize("seed", range(3))

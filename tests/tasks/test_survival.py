@@ -120,7 +120,8 @@ def test_what_should_stop_an_author_is_on_the_terminal_and_beside_the_results():
     table, keys = times(1500, censored=False), {"calibrators": [], "bootstrap": {"replicates": 32}}
     end = np.random.default_rng(1).exponential(1.3 * np.exp(-0.5 * table.a))
     table = table.assign(time=np.minimum(table.time, end), status=table.status * (table.time <= end))
-    results = timed(table.assign(risk_2=table.risk_2.mask(table.index < 4, 1 - 1e-9)), **keys)
+    one_curve = {"outcome": OUTCOME | {"censoring_by": "none"}}
+    results = timed(table.assign(risk_2=table.risk_2.mask(table.index < 4, 1 - 1e-9)), **keys, **one_curve)
     for said, printed in (
         ("censoring_by", "Being censored before 5 years depended on the risk"),
         ("were followed to 5 years", "followed to 5 years without an event"),

@@ -17,6 +17,8 @@ from calibreport.data.profile import is_date
 
 MOST_LEVELS = 10
 """A number with more values is cut into fifths for `censoring_by`."""
+ONE_CURVE = "none"
+"""The `censoring_by` under which censoring depends on nothing but the file."""
 _USUAL: dict[int, tuple[str, ...]] = {EVENT: ("1", "true", "yes", "y"), CENSORED: ("0", "false", "no", "n")}
 
 
@@ -79,7 +81,7 @@ def _statuses(column: str, levels: list[str], event: str | None, timing: Timing,
 
 def _strata(reader: ColumnReader, name: str | None) -> tuple[IntArray, tuple[str, ...]]:
     """Each row's stratum of censoring, and the strata's names for messages."""
-    if name is None:
+    if name is None or name == ONE_CURVE:
         return np.zeros(len(reader.rows), dtype=np.intp), ("",)
     column = reader.table.find(name, "outcome.censoring_by")
     values = reader.predictor(column, False)

@@ -36,10 +36,8 @@ class CensoredSample(BinarySample):
         super().__init__(scores, follow_up.occurred, units, threshold, bins, rankings)
         self.follow_up = follow_up.take(self.order)
         self._concordance = concordance
-        self.censoring = self.follow_up.censoring
+        self.censoring = follow_up.censoring.reordered(self.order)
         self.occurred = self.censoring.pseudo(self.outcome)
-        self.plain = self.follow_up.unstratified().censoring if len(follow_up.levels) > 1 else self.censoring
-        """The censoring of all the rows together, which classification uses."""
 
     def block(self, counts: Counts | None = None) -> "CensoredBlock":
         return CensoredBlock(self, once_each(self.units) if counts is None else counts)
@@ -47,7 +45,7 @@ class CensoredSample(BinarySample):
     def squared(self) -> Classified:
         """The confusion matrix of the squared censoring weights, from which Kish's effective sizes follow."""
         cell_of_row = 2 * ~self.positive + 1 - self.outcome  # In the order of `Confusion`.
-        cells = np.bincount(cell_of_row, self.plain.weights**2, 4)
+        cells = np.bincount(cell_of_row, self.censoring.weights**2, 4)
         return Classified(Confusion(*cells[:, None]), self.threshold)
 
     @property
@@ -65,12 +63,12 @@ class CensoredSample(BinarySample):
     def by_side(self, threshold: float) -> FloatArray:
         """The outcome's pseudo-values, made apart on the two sides of a threshold."""
         positive = self.risk >= threshold
-        return self.plain.pseudo(self.outcome, positive) + self.plain.pseudo(self.outcome, ~positive)
+        return self.censoring.pseudo(self.outcome, positive) + self.censoring.pseudo(self.outcome, ~positive)
 
     def ends_early(self, threshold: float) -> bool:
         """Whether follow-up ends before the horizon on either side of a threshold."""
-        sides = self.risk >= threshold, self.risk < threshold
-        return any(self.plain.ending_early(side) for side in sides)
+        positive = self.risk >= threshold
+        return self.censoring.ends_early(positive) or self.censoring.ends_early(~positive)
 
     @cached_property
     def terms(self) -> Runs:
@@ -121,13 +119,13 @@ class CensoredCuts(Cuts):
     """
 
     def __init__(self, sample: CensoredSample, thresholds: FloatArray) -> None:
-        super().__init__(sample, thresholds, sample.plain.weights)
+        super().__init__(sample, thresholds, sample.censoring.weights)
         starts = sample.risk.searchsorted(thresholds)
         bands = thresholds.searchsorted(sample.risk, side="right")
         # The columns are ones, the pseudo-values within bands, and then those of each distinct cut through the rows.
         _, first, cut_of_threshold = np.unique(starts, return_index=True, return_inverse=True)
         columns = np.ones((len(sample), 2 + len(first)))
-        columns[:, 1] = sum(sample.plain.pseudo(sample.outcome, bands == band) for band in np.unique(bands))
+        columns[:, 1] = sum(sample.censoring.pseudo(sample.outcome, bands == band) for band in np.unique(bands))
         for column, threshold in enumerate(thresholds[first], 2):
             columns[:, column] = sample.by_side(threshold)
         self._column_of_threshold = cut_of_threshold + 2

@@ -6,15 +6,20 @@ from calibreport.core.arrays import Counts, FloatArray, IntArray
 from calibreport.core.sums import row_weights
 from calibreport.core.survival.follow_up import COMPETING, EVENT, FollowUp
 
+_MOST_COPIES = 500_000
+"""Events are copied once for each stratum of censoring. Memory holds about this many copies at a time."""
+
 
 def _running(weights: FloatArray) -> FloatArray:
     return np.vstack([np.zeros(weights.shape[1]), np.cumsum(weights, axis=0)])
 
 
 def _later_and_lower(
-    steps: IntArray, ranks: IntArray, weights: FloatArray, after: IntArray, below: IntArray
+    steps: IntArray, ranks: IntArray, weights: FloatArray, after: IntArray, below: IntArray, span: int = 0
 ) -> FloatArray:
     """The weight of the rows `after` each query's step: of those `below` its rank (ties half), and of all.
+
+    With a `span`, each that many steps are a stratum, and a query sees only its own.
 
     This is a wavelet matrix. The rows are split by each bit of their ranks in turn. A query's stretch of rows, from
     `start` to `stop`, follows the bit of the query's rank, so that it ends as the rows that tie with the query.
@@ -23,9 +28,9 @@ def _later_and_lower(
     ranks = ranks[order]
     weights = weights[order]
     start = steps[order].searchsorted(after, side="right")
-    stop = np.full(len(after), len(steps))
+    stop = steps[order].searchsorted((after // span + 1) * span) if span else np.full(len(after), len(steps))
     sums = _running(weights)
-    later = sums[-1] - sums[start]
+    later = sums[stop] - sums[start]
     lower = np.zeros((len(after), weights.shape[1]))
     highest_rank = int(max(ranks.max(initial=0), below.max(initial=0)))
     for bit in reversed(range(highest_rank.bit_length())):
@@ -45,21 +50,48 @@ def _later_and_lower(
     return np.stack([lower + (sums[stop] - sums[start]) / 2, later])
 
 
-class Concordance:
-    """The pairs of a sample. An event is paired with each row that outlasted it or had had a competing event."""
+def _outlasting(steps: IntArray, ranks: IntArray, strata: IntArray, events: IntArray, pairs: FloatArray) -> FloatArray:
+    """The totals of the pairs of an event with a row that outlasted it: the concordant ones, and all.
 
-    def __init__(self, scores: FloatArray, follow_up: FollowUp, weights: FloatArray, units: IntArray) -> None:
+    `pairs` are their weights, shaped (strata, events, weightings). Rows whose stratum is not among those are left out.
+    """
+    span, rows = int(steps.max()) + 1, np.flatnonzero((strata >= 0) & (strata < len(pairs)))
+    row_starts = strata[rows] * span
+    copy_starts, copies = np.repeat(np.arange(len(pairs)) * span, len(events)), np.tile(events, len(pairs))
+    weights = pairs.reshape(len(copies), pairs.shape[2])
+    totals = np.zeros((2, len(steps), pairs.shape[2]))
+    # Reversed steps look for earlier rows, and falling ranks for higher ones.
+    back, falling = span - 1 - steps, ranks.max() - ranks
+    totals[:, rows] = _later_and_lower(
+        copy_starts + back[copies], falling[copies], weights, row_starts + back[rows], falling[rows], span
+    )
+    later = _later_and_lower(
+        row_starts + steps[rows], ranks[rows], np.ones((len(rows), 1)), copy_starts + steps[copies], ranks[copies], span
+    )
+    totals[:, events] += (weights * later).reshape(2, *pairs.shape).sum(axis=1)
+    return totals
+
+
+class Concordance:
+    """The pairs among some `rows`. An event is paired with each row that outlasted it or had had a competing event.
+
+    Uno's weight of a pair is the inverse of the probability that both were uncensored, each in its own stratum.
+    """
+
+    def __init__(self, scores: FloatArray, follow_up: FollowUp, rows: IntArray, units: IntArray) -> None:
         _, ranks = np.unique(scores, return_inverse=True)
         falling = ranks.max() - ranks
-        steps = follow_up.steps
-        events = np.flatnonzero(follow_up.states == EVENT)
-        rivals = np.flatnonzero(follow_up.states == COMPETING)
-        ones = np.ones((len(units), 1))
-        both = np.column_stack([ones, weights])
+        steps, censoring = follow_up.steps[rows], follow_up.censoring
+        events = np.flatnonzero(follow_up.states[rows] == EVENT)
+        rivals = np.flatnonzero(follow_up.states[rows] == COMPETING)
+        both = np.column_stack([np.ones(len(rows)), censoring.weights[rows]])
         # Each row's concordant pairs and then all its pairs, under both weights: Harrell's and Uno's.
-        # Negated steps look for earlier rows, and falling ranks for higher ones.
-        totals = _later_and_lower(-steps[events], falling[events], both[events] ** 2, -steps, falling)
-        totals[:, events] += both[events] ** 2 * _later_and_lower(steps, ranks, ones, steps[events], ranks[events])
+        totals = np.zeros((2, len(rows), 2))
+        codes, strata = np.unique(censoring.strata[rows], return_inverse=True)
+        batch = 1 + _MOST_COPIES // (1 + len(events))
+        for first in range(0, len(codes), batch):
+            uno = both[events, 1] * censoring.weights_in(codes[first : first + batch], rows[events])
+            totals += _outlasting(steps, ranks, strata - first, events, np.dstack([np.ones_like(uno), uno]))
         if len(rivals):
             totals[:, events] += both[events] * _later_and_lower(
                 -steps[rivals], ranks[rivals], both[rivals], -steps[events] - 1, ranks[events]

@@ -41,6 +41,17 @@ class FollowUpStep(Step):
     fifths: bool
     ticks: list[float]
     cohorts: list[Cohort]
+    risk_groups: int = 0
+    """The most groups of risk into which a place's test rows were cut, or 0 if censoring was not modelled on risk."""
+    fewest_in_place: int = 0
+    """Centres or sets with fewer rows were taken as one place."""
+    strata_throughout: bool = False
+    """Whether Uno's C, classification and the cumulative incidence used the strata of censoring too."""
+
+    @property
+    def stratified(self) -> bool:
+        """Whether every estimate of a risk is a mean over groups of risk, or over the levels of `censoring_by`."""
+        return self.strata_throughout and (self.risk_groups > 1 or bool(self.censoring_by))
 
     @property
     def competes(self) -> bool:

@@ -57,7 +57,7 @@ def _settings(view: View) -> dict[str, Any]:
         settings |= {
             "horizons": timed.horizons,
             "primary horizon": view.index.horizon,
-            "censoring by": timed.censoring_by or "none",
+            "censoring by": timed.censoring_by or ("predicted risk" if timed.risk_groups else "none"),
             "time": [timed.time, timed.unit],
             "status codes": timed.codes,
         }

@@ -5,14 +5,17 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from calibreport.core.arrays import BoolArray, IntArray
 from calibreport.core.dataset import Dataset, Split, tested_rows
-from calibreport.core.errors import StudyError
+from calibreport.core.errors import StudyError, listing
 from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FREE, LOST, FollowUp
+from calibreport.core.survival.strata import FEWEST_ROWS, Conditions
 from calibreport.core.text import fold, singular_and_plural
 from calibreport.data.table import Table
+from calibreport.data.timed import ONE_CURVE
 from calibreport.results.alerts import Alert
 from calibreport.results.base import Step
 from calibreport.results.data_steps import ExternalDataStep, SuppliedStep, TableStep
@@ -24,6 +27,8 @@ from calibreport.validation.censoring import few_followed
 _GRID = 241
 """The points of a curve of cumulative incidence."""
 _MOST_TICKS = 6
+_MOST_UNREACHED = 0.1
+"""The share of the rows that may lie in centres which followed nobody to the horizon. Others then stand for them."""
 
 
 class _Group(NamedTuple):
@@ -64,17 +69,39 @@ def _falling_risks(study: Study, dataset: Dataset, follow_up: FollowUp) -> Itera
 
 def _check_rows(follow_up: FollowUp, whose: str, unit: str) -> None:
     """Refuses rows that cannot be weighted for censoring at the horizon. `whose` names them in the message."""
-    if early := follow_up.censoring.ending_early():
-        level = follow_up.levels[early[0]]
-        where = f"{whose} in {level}" if level else whose
-        end = follow_up.time[follow_up.strata == early[0]].max()
-        found = f"follow-up{where} ends at {end:.4g} {unit}, before horizon {follow_up.horizon:g}"
+    if follow_up.ends_early:
+        found = f"follow-up{whose} ends at {follow_up.time.max():.4g} {unit}, before horizon {follow_up.horizon:g}"
         hint = "Check the unit or shorten the horizon."
-        raise StudyError("horizons", found, f"{hint} Or use fewer folds, or fewer strata." if where else hint)
+        raise StudyError("horizons", found, f"{hint} Or use fewer folds." if "fold" in whose else hint)
     for name, states in (("events", [EVENT]), ("non-events", [FREE, COMPETING])):
         if not np.isin(follow_up.states, states).any():
             hint = "Check the unit of the horizon and the status codes, or choose another horizon."
             raise StudyError("horizons", f"no {name}{whose} by horizon {follow_up.horizon:g}", hint)
+
+
+def _check_centres(follow_up: FollowUp, centres: pd.Categorical, unit: str) -> None:
+    """Refuses a horizon at which much of the pooled risk would be borrowed from other centres."""
+    short = [name for name in centres.categories if follow_up.take(np.asarray(centres == name)).ends_early]
+    rows = np.asarray(centres.isin(short))
+    if rows.mean() > _MOST_UNREACHED:
+        where = f"the {'centre' if len(short) == 1 else 'centres'} {listing(short)}"
+        found = f"follow-up in {where} ends at {follow_up.time[rows].max():.4g} {unit}"
+        hint = "Shorten the horizon, or leave those rows out with `include`."
+        raise StudyError("horizons", f"{found}, before horizon {follow_up.horizon:g}", hint)
+
+
+def _with_conditions(dataset: Dataset, outcome: TimeToEvent) -> Dataset:
+    """The data with censoring that depends on the place, the predictors and the supplied predictions."""
+    predictors = np.empty((len(dataset), 0))
+    if dataset.fits:
+        predictors = pd.get_dummies(dataset.features).to_numpy(dtype=float)
+    columns = {}
+    for horizon in outcome.horizons:
+        supplied = [scores.logits() for scores in dataset.at(horizon).supplied.values()]
+        columns[horizon] = np.column_stack([predictors, *supplied]) if supplied else predictors
+    places = dataset.subgroups[dataset.centres].codes.astype(np.intp) if dataset.centres else outcome.follow_up.strata
+    follow_up = replace(outcome.follow_up, conditions=Conditions(dataset.rows, places, dataset.units, columns))
+    return replace(dataset, outcome=replace(outcome, follow_up=follow_up))
 
 
 def _table_at_each_horizon(step: TableStep, outcome: TimeToEvent, rows: IntArray, unit: str) -> Iterator[Step]:
@@ -105,6 +132,8 @@ def with_horizons(study: Study, table: Table, dataset: Dataset, steps: list[Step
                 keyed.append(step.keyed(horizon).model_copy(update={"runs": 1, "columns": [table.find(column, "")]}))
         else:
             keyed.append(step)
+    if study.outcome.censoring_by is None:
+        dataset = _with_conditions(dataset, outcome)
     return dataset.at(outcome.horizon), [*keyed, *alerts]
 
 
@@ -114,6 +143,8 @@ def check_follow_up(study: Study, dataset: Dataset, splits: Sequence[Split], cal
         return
     follow_up, unit = dataset.outcome.follow_up, unit_of(study)
     _check_rows(follow_up.take(tested_rows(splits)), " in the test rows", unit)
+    if dataset.centres:
+        _check_centres(follow_up, dataset.subgroups[dataset.centres], unit)
     for split in splits:
         fold_name = f" of fold {split.fold}" if len(splits) > 1 else ""
         if len(split.train):
@@ -140,15 +171,15 @@ def _cohort(group: _Group, follow_up: FollowUp, ticks: Sequence[float]) -> Cohor
         counts = np.bincount(follow_up.at(horizon).states, minlength=4)
         event, competing, lost, free = counts[[EVENT, COMPETING, LOST, FREE]].tolist()
         states.append(States(horizon=horizon, event=event, competing=competing, lost=lost, free=free))
-    grid = np.linspace(0, follow_up.horizons[-1], _GRID)
+    grid, last = np.linspace(0, follow_up.horizons[-1], _GRID), follow_up.last
     return Cohort(
         kind=group.kind,
         name=group.name,
         n=len(follow_up.time),
         median=follow_up.median(),
         states=states,
-        incidence=follow_up.last.incidence(grid, EVENT).round(6).tolist(),
-        competing=follow_up.last.incidence(grid, COMPETING).round(6).tolist(),
+        incidence=last.incidence(grid, EVENT).round(6).tolist(),
+        competing=last.incidence(grid, COMPETING).round(6).tolist(),
         at_risk=[int((follow_up.time >= tick).sum()) for tick in ticks],
     )
 
@@ -158,6 +189,12 @@ def _ticks(last: float) -> list[float]:
     steps = (step * 10.0**power for power in range(-9, 12) for step in (1, 2, 5))
     step = next(step for step in steps if last / step <= _MOST_TICKS)
     return np.round(np.arange(0, last * (1 + 1e-9), step), 12).tolist()
+
+
+def _risk_groups(tested: FollowUp) -> int:
+    if not tested.conditions:
+        return 0
+    return tested.conditions.most_groups(tested.at(tested.horizons[0]).reached)
 
 
 def describe_follow_up(study: Study, table: Table, dataset: Dataset, splits: Sequence[Split]) -> Iterator[Step]:
@@ -174,10 +211,15 @@ def describe_follow_up(study: Study, table: Table, dataset: Dataset, splits: Seq
             "competing": list(statuses[COMPETING]),
         },
         horizons=list(follow_up.horizons),
-        censoring_by=table.find(censoring_by, "outcome.censoring_by") if censoring_by else "",
+        censoring_by=table.find(censoring_by, "outcome.censoring_by")
+        if censoring_by and censoring_by != ONE_CURVE
+        else "",
         fifths=follow_up.levels[0].startswith("fifth"),
         ticks=ticks,
         cohorts=[_cohort(group, follow_up.take(group.rows), ticks) for group in _groups(dataset, splits)],
+        risk_groups=_risk_groups(follow_up.take(tested_rows(splits))),
+        fewest_in_place=FEWEST_ROWS if follow_up.conditions else 0,
+        strata_throughout=True,
     )
 
 

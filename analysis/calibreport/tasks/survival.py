@@ -58,7 +58,7 @@ def _follow_up(dataset: Dataset) -> FollowUp:
 
 
 def _concordance(follow_up: FollowUp, units: IntArray, scores: FloatArray, rows: IntArray | slice) -> Concordance:
-    return Concordance(scores, follow_up.take(rows), follow_up.censoring.weights[rows], units[rows])
+    return Concordance(scores, follow_up, np.arange(len(units))[rows], units[rows])
 
 
 def _decision_curve(sample: CensoredSample) -> Series:
@@ -66,10 +66,10 @@ def _decision_curve(sample: CensoredSample) -> Series:
     # Thresholds that cut the sorted rows at the same place share their pseudo-values.
     starts, cut_of_threshold = np.unique(sample.risk.searchsorted(thresholds), return_inverse=True)
     rows = np.arange(len(sample))
-    events_above = np.array([sample.plain.pseudo(sample.outcome, rows >= start).mean() for start in starts])
+    events_above = np.array([sample.censoring.pseudo(sample.outcome, rows >= start).mean() for start in starts])
     true_positives = events_above[cut_of_threshold]
     false_positives = 1 - starts[cut_of_threshold] / len(sample) - true_positives
-    rate = sample.plain.pseudo(sample.outcome).mean()
+    rate = sample.occurred.mean()
     odds = thresholds / (1 - thresholds)
     return {
         "threshold": thresholds,
@@ -92,7 +92,7 @@ class Survival(Binary):
     ) -> TargetOf[BinarySample]:
         assert pooled.ranks is not None
         in_stratum = pooled if members is None else pooled.take(members)
-        follow_up = _follow_up(dataset).take(in_stratum.rows)
+        follow_up = _follow_up(dataset).as_tested().take(in_stratum.rows)
         units = dataset.units[in_stratum.rows]
         ranked = partial(rankings_of, dataset, pooled, 1, pooled.ranks, uncalibrated_scores(pooled), members)
         sample = CensoredSample(
@@ -102,10 +102,10 @@ class Survival(Binary):
             self.threshold,
             self.bins,
             rankings=ranked(weights=follow_up.censoring.weights),
-            concordance=partial(ranked, ranker=partial(_concordance, follow_up.unstratified(), units)),
+            concordance=partial(ranked, ranker=partial(_concordance, follow_up, units)),
         )
         measures = [self._offered(measure, pooled.rank_only) for measure in self.offered(dataset)]
-        ends_early = sample.censoring.ending_early()
+        ends_early = follow_up.ends_early
         if ends_early:
             measures = [measure.withheld("follow-up ended before the horizon") for measure in measures]
         size = Size.of(dataset, in_stratum)

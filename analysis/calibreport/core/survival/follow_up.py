@@ -1,4 +1,4 @@
-"""Censored outcomes, and the weights and pseudo-values that make a horizon a two-class study.
+"""Censored outcomes, read at a horizon.
 
 At tied times, events precede censorings. So a row that is censored at the horizon is event-free.
 """
@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
+from calibreport.core.survival.censoring import Censoring
+from calibreport.core.survival.strata import Conditions, Followed, Strata
 
 CENSORED, EVENT, COMPETING = range(3)
 FREE, LOST = 0, 3
@@ -24,18 +26,22 @@ class FollowUp:
     horizon: float
     """The one at which outcomes are read."""
     strata: IntArray
-    """Censoring is estimated within each."""
+    """Each row's file, and its level of `censoring_by`. Without `conditions`, censoring is estimated within each."""
     levels: tuple[str, ...] = ("",)
     """What a message calls the strata."""
+    conditions: Conditions | None = None
 
     def take(self, rows: IntArray | BoolArray | slice) -> "FollowUp":
-        return replace(self, time=self.time[rows], status=self.status[rows], strata=self.strata[rows])
+        conditions = self.conditions and self.conditions.take(rows)
+        time, status, strata = self.time[rows], self.status[rows], self.strata[rows]
+        return replace(self, time=time, status=status, strata=strata, conditions=conditions)
 
     def at(self, horizon: float) -> "FollowUp":
         return replace(self, horizon=horizon)
 
-    def unstratified(self) -> "FollowUp":
-        return replace(self, strata=np.zeros_like(self.strata), levels=("",))
+    def as_tested(self) -> "FollowUp":
+        """These rows, with censoring that depends on the models' held-out risks if those are known."""
+        return replace(self, conditions=self.conditions and self.conditions.as_tested())
 
     def joined(self, other: "FollowUp") -> "FollowUp":
         """Two files never share a stratum."""
@@ -62,13 +68,26 @@ class FollowUp:
         """Whole numbers that order the rows by time, with the censored after the others at a tie."""
         return 2 * np.unique(self.time, return_inverse=True)[1] + (self.status == CENSORED)
 
+    @property
+    def reached(self) -> BoolArray:
+        """Which rows were followed to the horizon."""
+        return self.time >= self.horizon
+
+    @property
+    def ends_early(self) -> bool:
+        """Whether some rows were lost and none reached the horizon, so that the risk by then is unknown."""
+        return bool((self.states == LOST).any() and not self.reached.any())
+
     @cached_property
-    def censoring(self) -> "Censoring":
-        return Censoring(self)
+    def censoring(self) -> Censoring:
+        followed = Followed(self.steps, self.states == LOST, self.reached)
+        if self.conditions and followed.lost.any():
+            return Censoring(followed, self.conditions.strata(followed, self.horizon))
+        return Censoring(followed, Strata.of_levels(self.strata))
 
     def incidence(self, times: FloatArray, cause: int) -> FloatArray:
-        """Aalen and Johansen's estimate up to the horizon, which without competing events is 1 - Kaplan-Meier."""
-        weights = self.unstratified().censoring.weights
+        """The mean over the strata of Aalen and Johansen's estimate: without competing events, 1 - Kaplan-Meier."""
+        weights = self.censoring.weights
         rows = np.flatnonzero(self.states == cause)
         rows = rows[np.argsort(self.time[rows])]
         cumulative = np.append(0, np.cumsum(weights[rows]))
@@ -88,40 +107,3 @@ class FollowUp:
         causes = [states == cause for cause in (EVENT, COMPETING) if (states == cause).any()]
         hazards = [np.cumsum(np.bincount(time_of_row, occurred) / at_risk)[time_of_row] for occurred in causes]
         return np.column_stack([*causes, *(hazard / (hazard.std() or 1) for hazard in hazards)])
-
-
-class Censoring:
-    """The Kaplan-Meier estimate of censoring in some rows, which are sorted once."""
-
-    def __init__(self, follow_up: FollowUp) -> None:
-        order = np.lexsort((follow_up.steps, follow_up.strata))
-        self._lost, self._strata = follow_up.states == LOST, follow_up.strata
-        self._parts = np.split(order, np.flatnonzero(np.diff(follow_up.strata[order])) + 1)
-
-    def _groups(self, members: BoolArray | None) -> list[IntArray]:
-        return [rows for part in self._parts if len(rows := part if members is None else part[members[part]])]
-
-    def _weights(self, rows: IntArray) -> FloatArray:
-        lost, behind = self._lost[rows], np.arange(len(rows) - 1, -1, -1).clip(1)
-        return np.asarray(np.cumprod(1 + lost / behind) * ~lost)
-
-    @cached_property
-    def weights(self) -> FloatArray:
-        """The inverse of the probability that a row's outcome was seen, and 0 if it was not."""
-        weights = np.zeros(len(self._lost))
-        for rows in self._groups(None):
-            weights[rows] = self._weights(rows)
-        return weights
-
-    def pseudo(self, values: FloatArray | IntArray, members: BoolArray | None = None) -> FloatArray:
-        """The infinitesimal-jackknife pseudo-values of the weighted mean of `values`, among the `members` alone."""
-        found = np.zeros(len(values))
-        for rows in self._groups(members):
-            weighted, left = self._weights(rows) * values[rows], np.arange(len(rows), 0, -1)
-            passed_on = np.cumsum(weighted[::-1])[::-1] * self._lost[rows] / (left - 1).clip(1)
-            found[rows] = weighted + passed_on - np.cumsum(passed_on / left)
-        return found
-
-    def ending_early(self, members: BoolArray | None = None) -> list[int]:
-        """The strata whose longest time is censored before the horizon, so that no weight stands for its rows."""
-        return [int(self._strata[rows[-1]]) for rows in self._groups(members) if self._lost[rows[-1]]]
