@@ -1,6 +1,7 @@
 """What every calibrator shares: scikit-learn's interface on arrays, and a state that is plain numbers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from calibreport.calibrators.learned import Learned
 from calibreport.calibrators.refits import CalibrationRows, Refitter
 from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.bounds import Bound
 from calibreport.core.scores import MANY_CLASSES, Scale, Scores, predicted_classes
 from calibreport.results.findings import Series
 from calibreport.results.steps import CalibratorStep, Caveat
@@ -48,6 +50,8 @@ class Calibrator(ClassifierMixin, BaseEstimator):
     """Fixed numbers of the method that its description quotes."""
 
     caveat_: Caveat
+    bound_: Sequence[float] = Bound()
+    """The `Bound` of the probabilities that it learned from, which holds for new ones too."""
 
     def __init__(self, *, scale: Scale = "probability") -> None:
         self.scale = scale
@@ -87,7 +91,19 @@ class Calibrator(ClassifierMixin, BaseEstimator):
         scores = Scores.of(X, self.scale)
         if scores.n_classes != len(self.classes_):
             raise ValueError(f"The calibrator knows {len(self.classes_)} classes, but X is for {scores.n_classes}.")
-        return self.recalibrate(scores).probabilities()
+        return self.recalibrate(self.as_learned(scores)).probabilities()
+
+    def as_learned(self, scores: Scores) -> Scores:
+        """New scores on the scale, and with the bound, of those that it learned from.
+
+        Scales differ where infinite logits have turned the study's scores, or the new ones, into probabilities.
+        """
+        scores = replace(scores, bound=Bound(*self.bound_))
+        if scores.scale == self.scale:
+            return scores
+        if self.scale == "logit":
+            return Scores(scores.logits(), "logit")
+        return replace(Scores.of(scores.probabilities(), "probability"), bound=scores.bound)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The most probable class; with two classes, the second at a probability of one half."""
@@ -97,6 +113,9 @@ class Calibrator(ClassifierMixin, BaseEstimator):
     def learn(self, scores: Scores, outcome: IntArray, weights: FloatArray | None = None) -> Self:
         """Fit to checked input in which at least two classes have weight. Weights act like repeated rows."""
         self.caveat_ = ""
+        if scores.scale == "probability":
+            self.bound_ = scores.own_bound()
+            scores = replace(scores, bound=self.bound_)
         if weights is None:
             weights = np.ones(len(scores))
         else:
@@ -161,7 +180,7 @@ class Calibrator(ClassifierMixin, BaseEstimator):
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    return [_plain(item) for item in value] if isinstance(value, list) else value
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 class Identity(Calibrator):

@@ -11,7 +11,8 @@ from calibreport.calibrators.base import Calibrator
 from calibreport.calibrators.learned import Learned
 from calibreport.calibrators.refits import CalibrationRows, Refitter
 from calibreport.core.arrays import Counts, FloatArray, IntArray
-from calibreport.core.scores import CLIP, MANY_CLASSES, MASKED, Scale, Scores
+from calibreport.core.bounds import CLIP
+from calibreport.core.scores import MANY_CLASSES, MASKED, Scale, Scores
 
 WEAK_PENALTY = 0.005
 """A pull towards the identity, added to the summed log loss: a normal prior with a standard deviation of 10.

@@ -1,14 +1,14 @@
 """The data of a study, and the ways in which its rows are split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.outcomes import Horizon, Outcome
-from calibreport.core.scores import Scores
+from calibreport.core.scores import Scores, common_bound
 
 
 def combined_weights(sampling: FloatArray | None, censoring: FloatArray | None) -> FloatArray | None:
@@ -52,7 +52,13 @@ class Dataset:
     weights: FloatArray | None = None
     """Sampling weights, with a mean of 1."""
     prevalence: float | None = None
-    """The population's event rate, if the rows are a case-control sample."""
+    """The population's event rate, if the rows of the study's `data` are a case-control sample."""
+    files: IntArray | None = None
+    """With external files, each row's: 0 for the study's `data`, and the others from 1."""
+    external_prevalences: tuple[float | None, ...] = ()
+    """As `prevalence`, for each external file."""
+    clip: float | None = None
+    """The study's own bound for probabilities near 0 or 1."""
     by_horizon: dict[str, list[Scores]] = field(default_factory=dict)
     """The supplied predictions at each horizon of a time to an event."""
 
@@ -69,13 +75,42 @@ class Dataset:
         """Whether any model is fitted to these data."""
         return bool(self.features.shape[1])
 
+    def with_bounds(self, clip: float | None) -> "Dataset":
+        """The same data, in which each supplied model has one bound for all its runs and horizons."""
+        supplied, later_runs, by_horizon = dict(self.supplied), dict(self.later_runs), dict(self.by_horizon)
+        for name, first in self.supplied.items():
+            bound = common_bound([first, *later_runs.get(name, []), *by_horizon.get(name, [])], clip)
+            supplied[name] = replace(first, bound=bound)
+            for others in (later_runs, by_horizon):
+                if name in others:
+                    others[name] = [replace(scores, bound=bound) for scores in others[name]]
+        return replace(self, supplied=supplied, later_runs=later_runs, by_horizon=by_horizon, clip=clip)
+
+    @property
+    def tests_are_weighted(self) -> bool:
+        """Whether any test row has a sampling weight."""
+        prevalences = (self.prevalence,) if self.files is None else self.external_prevalences
+        return self.weights is not None or any(prevalences)
+
+    def case_control_samples(self, rows: IntArray) -> Iterator[tuple[BoolArray, float]]:
+        """For each file that has a prevalence, which of `rows` come from it, and that prevalence."""
+        files = np.zeros(len(rows), dtype=np.intp) if self.files is None else self.files[rows]
+        for file, prevalence in enumerate((self.prevalence, *self.external_prevalences)):
+            if prevalence and (members := files == file).any():
+                yield members, prevalence
+
     def sampling_weights(self, rows: IntArray) -> FloatArray | None:
         """The weights that make `rows` stand for the population, if they need any."""
-        if self.prevalence is None:
-            return None if self.weights is None else self.weights[rows]
-        events = self.outcome.codes[rows]
-        shares = np.array([1 - events.mean(), events.mean()])
-        return np.array([1 - self.prevalence, self.prevalence])[events] / shares[events]
+        if self.weights is not None:
+            return self.weights[rows]
+        if not (samples := list(self.case_control_samples(rows))):
+            return None
+        weights = np.ones(len(rows))
+        for members, prevalence in samples:
+            events = self.outcome.codes[rows][members]
+            shares = np.array([1 - events.mean(), events.mean()])
+            weights[members] = np.array([1 - prevalence, prevalence])[events] / shares[events]
+        return weights
 
     def fitting_weights(self, rows: IntArray) -> FloatArray | None:
         """The sampling and censoring weights of `rows` together, with a mean of 1 where the outcome is known."""

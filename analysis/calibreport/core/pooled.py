@@ -26,6 +26,13 @@ class Pooled:
     """Each prediction's class, where its threshold was chosen on calibration rows."""
     later_runs: tuple["Pooled", ...] = ()
     """The same rows' predictions from a model's other runs."""
+    totals: FloatArray | None = None
+    """For a points score with bands, each row of the dataset's total, which ranks it under every calibrator."""
+
+    @property
+    def ordering(self) -> FloatArray:
+        """What compares predictions of one event that all come from one fit."""
+        return self.scores.values if self.totals is None else self.totals[self.rows]
 
     def take(self, keep: BoolArray | slice) -> "Pooled":
         return replace(

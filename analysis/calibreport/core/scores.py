@@ -1,7 +1,7 @@
 """A model's output, on a declared scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, log_softmax, logit, logsumexp, softmax
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray, tiles
+from calibreport.core.bounds import Bound, bound_of
 
 Scale = Literal["probability", "logit"]
-CLIP = 1e-12
-"""Probabilities are kept this far from 0 and 1, for logs and logits alone."""
+CLIP = Bound().to
 BOUND = 0.01
 """Where risks were clipped, results are repeated with all risks kept this far from 0 and 1."""
 MASKED = 1e4
@@ -30,6 +30,10 @@ class Scores:
 
     values: FloatArray
     scale: Scale
+    bound: Bound | None = None
+    """What a probability of 0 or 1 counts as in logs and logits. By default, it follows from these values alone."""
+    totals: FloatArray | None = None
+    """For a points score with bands of risk: what ranks the rows more finely than their bands."""
 
     @classmethod
     def of(cls, values: ArrayLike, scale: str) -> "Scores":
@@ -58,7 +62,9 @@ class Scores:
     def stack(cls, parts: Sequence["Scores"]) -> "Scores":
         if len(parts) == 1:
             return parts[0]
-        return cls(np.concatenate([part.values for part in parts]), parts[0].scale)
+        totals = [part.totals for part in parts if part.totals is not None]
+        values = np.concatenate([part.values for part in parts])
+        return cls(values, parts[0].scale, parts[0].bound, np.concatenate(totals) if totals else None)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -73,14 +79,22 @@ class Scores:
         return 2 if self.of_one_event else self.values.shape[1]
 
     def take(self, rows: IntArray | BoolArray | slice) -> "Scores":
-        return Scores(self.values[rows], self.scale)
+        return Scores(self.values[rows], self.scale, self.bound, None if self.totals is None else self.totals[rows])
+
+    def own_bound(self) -> Bound:
+        if self.scale == "logit":
+            return Bound()
+        return self.bound or bound_of([self.values])
+
+    def _moved_in(self) -> FloatArray:
+        """The probabilities with none at 0 or 1."""
+        return self.own_bound().applied(self.values) if self.clipped().any() else self.values
 
     def logits(self) -> FloatArray:
         """Log odds of the event, or class logits. Supplied logits are never clipped."""
         if self.scale == "logit":
             return self.values
-        clipped = np.clip(self.values, CLIP, 1 - CLIP)
-        return logit(clipped) if self.of_one_event else np.log(clipped)
+        return logit(self._moved_in()) if self.of_one_event else np.log(self._moved_in())
 
     def risk(self) -> FloatArray:
         """The probability of the event, for two classes."""
@@ -101,7 +115,8 @@ class Scores:
     def one_against_rest(self) -> list["Scores"]:
         """Each of several classes as an event: its probability or, from logits, its log odds."""
         if self.scale == "probability":
-            return [Scores(column, "probability") for column in np.ascontiguousarray(self.values.T)]
+            bound = self.own_bound()
+            return [Scores(column, "probability", bound) for column in np.ascontiguousarray(self.values.T)]
         log_odds = np.empty(self.values.shape[::-1])
         for rows in tiles(self.values):
             log_p = log_softmax(self.values[rows], axis=1)
@@ -118,7 +133,7 @@ class Scores:
         """The rows whose logits rest on a clipped probability."""
         if self.scale == "logit":
             return np.zeros(len(self), dtype=bool)
-        extreme = (self.values < CLIP) | (self.values > 1 - CLIP)
+        extreme = (self.bound or Bound()).moves(self.values)
         return extreme if self.of_one_event else np.asarray(extreme.any(axis=1))
 
     def decided_by_clipping(self, outcome: IntArray) -> BoolArray:
@@ -144,10 +159,10 @@ class Scores:
         if self.of_one_event and self.scale == "logit":
             return np.logaddexp(0, (1 - 2.0 * outcome) * self.values)
         if self.of_one_event:
-            return -np.log(np.abs(1 - outcome - self.values.clip(CLIP, 1 - CLIP)))
-        losses = []
+            return -np.log(np.abs(1 - outcome - self._moved_in()))
+        losses, bounded = [], replace(self, bound=self.own_bound())
         for rows in tiles(self.values):
-            log_p = log_softmax(self.take(rows).logits(), axis=1)
+            log_p = log_softmax(bounded.take(rows).logits(), axis=1)
             losses.append(-log_p[np.arange(len(log_p)), outcome[rows]])
         return np.concatenate(losses)
 
@@ -158,6 +173,12 @@ class Scores:
         probabilities = self.probabilities()
         of_outcome = probabilities[np.arange(len(self)), outcome]
         return np.einsum("ik,ik->i", probabilities, probabilities) - 2 * of_outcome + 1
+
+
+def common_bound(parts: Sequence[Scores], clip: float | None) -> Bound | None:
+    """One bound for all of a model's scores, so that a 0 counts the same in every fold. Logits need none."""
+    probabilities = [part.values for part in parts if part.scale == "probability"]
+    return bound_of(probabilities, clip) if probabilities else None
 
 
 def predicted_classes(probabilities: FloatArray, threshold: float = 0.5) -> IntArray:

@@ -140,8 +140,8 @@ def _describe(
 def _table(dataset: Dataset, groups: Groups, chosen: bool, contrasts: bool) -> dict[str, Any]:
     """The fields of a table's step. `contrasts` says that development and test data, or the places, are compared."""
     compared = [rows for facts, rows in groups if contrasts and facts["kind"] not in ("all", "class")]
-    weights = dataset.sampling_weights(dataset.rows)
-    if dataset.prevalence and compared:
+    weights = dataset.sampling_weights(dataset.rows) if dataset.tests_are_weighted else None
+    if dataset.prevalence and compared and dataset.files is None:
         weights = np.ones(len(dataset))
         for rows in compared:
             weights[rows] = dataset.sampling_weights(np.flatnonzero(rows))

@@ -133,7 +133,8 @@ def scores_of(equation: Equation, columns: pd.DataFrame) -> Scores:
     if totals.min() < lowest[0]:
         found = f"{equation.name!r} gives a total of {totals.min():g}, below its lowest band of {lowest[0]:g}"
         raise StudyError("models", found, "Key each risk in `risks` by the lowest total of its band.")
-    return Scores(risks[lowest.searchsorted(totals, side="right") - 1], "probability")
+    rising = totals if risks[-1] >= risks[0] else -totals  # In some scores, more points mean less risk.
+    return Scores(risks[lowest.searchsorted(totals, side="right") - 1], "probability", totals=rising)
 
 
 def describe(reader: ColumnReader, inputs: pd.DataFrame, equation: Equation) -> EquationStep:
@@ -147,4 +148,5 @@ def describe(reader: ColumnReader, inputs: pd.DataFrame, equation: Equation) -> 
         columns=list(names),
         filled=int(inputs[list(names)].isna().any(axis=1).sum()),
         refit=equation.refit,
+        ranked_by_total=bool(equation.risks),
     )

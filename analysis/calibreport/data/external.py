@@ -101,7 +101,12 @@ def join_external(dataset: Dataset, externals: dict[str, Dataset]) -> Dataset:
     """
     sizes = [len(part) for part in (dataset, *externals.values())]
     joined = functools.reduce(_join, externals.values(), dataset)
-    joined = dataclasses.replace(joined, parts=pd.Categorical(np.repeat(["train", "test"], [sizes[0], sum(sizes[1:])])))
+    joined = dataclasses.replace(
+        joined,
+        parts=pd.Categorical(np.repeat(["train", "test"], [sizes[0], sum(sizes[1:])])),
+        files=np.repeat(np.arange(len(sizes)), sizes),
+        external_prevalences=tuple(external.prevalence for external in externals.values()),
+    )
     if "" in externals:
         return joined
     if SET in joined.subgroups:

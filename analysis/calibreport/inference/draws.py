@@ -39,8 +39,8 @@ class Resampling:
     untested: IntArray
     replicates: int
     seed: int
-    cases: BoolArray | None = None
-    """In a case-control sample, the units with the event. Each replicate is then weighted to the sample's numbers."""
+    fixed: list[BoolArray] = field(default_factory=list)
+    """The cases and the controls of each case-control sample. Each replicate is weighted to their numbers."""
     _kept: dict[Span, Counts] = field(default_factory=dict, compare=False, repr=False)
 
     def spans(self, width: int, cells: int = BLOCK_CELLS) -> list[Span]:
@@ -64,12 +64,12 @@ class Resampling:
     def counts(self, span: Span) -> Counts:
         """How much each unit counts in each replicate of the span, shaped (replicates, units)."""
         counts = self._counts(span)
-        if self.cases is None:
+        if not self.fixed:
             return counts
         balanced = counts.astype(float)
         for pool in (self.tested, self.untested):
-            for is_case in (False, True):
-                units = pool[self.cases[pool] == is_case]
+            for members in self.fixed:
+                units = pool[members[pool]]
                 balanced[:, units] *= len(units) / np.maximum(balanced[:, units].sum(axis=1, keepdims=True), 1)
         return balanced
 

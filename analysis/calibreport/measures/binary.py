@@ -37,7 +37,7 @@ ANY = (-np.inf, np.inf)
 def log_loss(block: Losses) -> FloatArray:
     """Mean of -ln(probability given to the outcome). Lower is better, and a confident mistake costs most.
 
-    Probabilities are clipped at 1e-12; logits never are.
+    A probability of 0 or 1 is moved in by its `Bound`; logits never are.
     """
     return ratio(block.log_losses, block.total)
 

@@ -61,6 +61,8 @@ class TableStep(Step):
     incomplete: Count = 0
     """The rows that a complete-case analysis left out."""
     complete_case: bool = False
+    prevalence: float | None = None
+    """The population's event rate, if the rows are a case-control sample."""
 
 
 class DataStep(TableStep):
@@ -77,9 +79,12 @@ class ExternalDataStep(TableStep):
 
 
 class WeightsStep(Step):
+    """The test rows were weighted: by a column, or else to the prevalence of each file that has one."""
+
     kind: Literal["weights"] = "weights"
     column: str = ""
     prevalence: float | None = None
+    """If all test rows share it."""
     effective_n: float
     """Kish's, in the test data."""
     rate: float | None = None
@@ -100,6 +105,8 @@ class EquationStep(Step):
     filled: Count
     """The rows in which a missing value was filled in."""
     refit: str
+    ranked_by_total: bool = False
+    """Whether its total, and not the risk of its band, ranked the rows."""
 
 
 class SuppliedStep(Step):

@@ -24,6 +24,7 @@ Caveat = Literal["", "separation", "reversed", "constant", "bound", "unconverged
 """Why a calibrator's fit is not the usual optimum."""
 
 DesignName = Literal["whole_sample", "holdout", "cross_fit", "nested_cv", "column", "external", "by_group", "optimism"]
+RateOf = Literal["", "development", "tested"]
 Settings = dict[str, Any]
 
 EVENTS_PER_PARAMETER = 10
@@ -169,6 +170,8 @@ class MeasuresStep(Step):
     rule: ThresholdRule | None = None
     """In place of `threshold`."""
     thresholds: list[float] = []
+    rate_of: RateOf = ""
+    """If the study states no threshold, the rows whose event rate `threshold` is. Each horizon then has a step."""
 
 
 class ArmStep(Step, OfArm):
@@ -176,11 +179,14 @@ class ArmStep(Step, OfArm):
     keeps_order: bool
     clipped: Count
     clip: float
+    """How far from 0 and 1 the `clipped` rows' probabilities were moved, for logs and logits."""
     fits: int
     caveats: dict[Caveat, int]
     final_caveat: Caveat
     reordered: Count = 0
     """The test rows whose risks were sorted, so that they rise with the horizon."""
+    by_resolution: bool = False
+    """Whether `clip` followed from the resolution of the probabilities, and moved only those of 0 or 1."""
 
 
 class RefitStep(Step, OfArm):

@@ -14,9 +14,9 @@ from calibreport.tasks.base import Task
 
 def _with_several_classes(study: Study, outcome: Outcome) -> Iterator[StudyError]:
     asked = {
-        "prevalence": study.prevalence,
+        **dict.fromkeys(study.prevalence_keys, True),
         "thresholds": study.thresholds,
-        "threshold": not isinstance(study.threshold, float),
+        "threshold": study.chooses_threshold,
         "explain": study.explain,
         "sample_size": study.sample_size,
     }
@@ -31,7 +31,7 @@ def _with_several_classes(study: Study, outcome: Outcome) -> Iterator[StudyError
 def _with_a_time(study: Study) -> Iterator[StudyError]:
     asked = {
         "weights": study.weights,
-        "prevalence": study.prevalence,
+        **dict.fromkeys(study.prevalence_keys, True),
         "explain": study.explain,
         "sample_size": study.sample_size,
         "outcome.classes": study.outcome.classes,
@@ -39,20 +39,19 @@ def _with_a_time(study: Study) -> Iterator[StudyError]:
     }
     for key in filter(asked.get, asked):
         yield StudyError(key, "this cannot go with a time to an event", "Remove it.")
-    if not isinstance(study.threshold, float):
+    if study.chooses_threshold:
         yield StudyError("threshold", "it cannot be chosen for a time to an event", "Give it as a risk.")
 
 
 def _of_design(study: Study, design: DesignKeys) -> Iterator[StudyError]:
-    if study.prevalence and (study.cluster or design.sets):
-        rows = "clustered or matched rows" if study.cluster else "several sets"
+    for key in study.prevalence_keys if study.cluster else ():
         hint = "Give each row's sampling weight under `weights` instead."
-        yield StudyError("prevalence", f"one prevalence cannot be applied to {rows}", hint)
+        yield StudyError(key, "one prevalence cannot be applied to clustered or matched rows", hint)
     if design.kind == "optimism" and study.thresholds:
         yield StudyError("thresholds", "optimism correction gives no results by threshold", "Use nested_cv.")
     if any(entry.runs for entry in study.predictions) and (design.kind == "optimism" or design.repeats > 1):
         yield StudyError("predictions", "`runs` cannot go with repeats or optimism correction", "Use another design.")
-    if not isinstance(study.threshold, float) and study.report.primary_measure == "net_benefit":
+    if study.chooses_threshold and study.report.primary_measure == "net_benefit":
         found = "net benefit needs a threshold that you state, not one that is chosen"
         yield StudyError("report.primary_measure", found, "Give `threshold` as a risk.")
 

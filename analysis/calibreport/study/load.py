@@ -16,14 +16,14 @@ from calibreport.data.companions import companions_of
 from calibreport.results import Manuscript
 from calibreport.study.imports import origin_of, own_modules
 from calibreport.study.problems import Problems
-from calibreport.study.schema import Data, Study
+from calibreport.study.schema import Data, ExternalData, Study
 from calibreport.study.yaml_file import read_yaml
 
 StudyLike = str | os.PathLike[str] | Mapping[str, Any]
 
 _INDEPENDENT = {
     *("title", "authors", "keywords", "labels", "levels", "unit", "about", "report", "seed", "bootstrap", "bins"),
-    *("tuning", "threshold", "thresholds", "explain", "sample_size", "prevalence"),
+    *("tuning", "threshold", "thresholds", "explain", "sample_size", "prevalence", "clip"),
 }
 """The keys without which the others still mean what they meant."""
 
@@ -61,12 +61,9 @@ class Located:
     def external_files(self) -> list[Path]:
         return [self.path(data, key) for key, data in self.external().values()]
 
-    def external(self) -> dict[str, tuple[str, Data]]:
+    def external(self) -> dict[str, tuple[str, ExternalData]]:
         """Each external file's key and settings, by the name of its set, which for `design.data` is empty."""
-        if not (design := self.study.design):
-            return {}
-        sets = {name: (f"design.sets.{name}", data) for name, data in (design.sets or {}).items()}
-        return {"": ("design.data", design.data)} if design.data else sets
+        return self.study.external
 
     def companions(self, path: Path) -> list[Path]:
         """The files that are read with the data file at `path`, which depend on the columns that the study names."""

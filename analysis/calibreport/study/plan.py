@@ -38,6 +38,7 @@ from calibreport.study.sample_size import describe_sample_size
 from calibreport.study.schema import DesignKeys, Study
 from calibreport.study.small_samples import too_small
 from calibreport.study.sources import open_table, read_data, roles_of
+from calibreport.study.threshold import at_event_rate
 from calibreport.tasks.base import Task
 from calibreport.tasks.catalogue import task_for
 from calibreport.validation.base import Validation
@@ -68,10 +69,9 @@ class Plan:
 
 
 def _task(study: Study, dataset: Dataset) -> Task:
-    if isinstance(study.threshold, float):
-        threshold, rule = study.threshold, None
-    else:
-        threshold, rule = 0.5, ThresholdRule(sensitivity=getattr(study.threshold, "sensitivity", None))
+    threshold, rule = study.threshold if isinstance(study.threshold, float) else 0.5, None
+    if study.chooses_threshold:
+        rule = ThresholdRule(sensitivity=getattr(study.threshold, "sensitivity", None))
     bins = study.bins.model_dump(exclude_unset=True)
     task = task_for(dataset.outcome)
     return task(threshold, Bins().but(**bins), CONFIDENCE_BINS.but(**bins), rule, study.listed_thresholds)
@@ -107,7 +107,8 @@ def _read(located: Located, table: Table, notices: list[str]) -> tuple[Dataset, 
     except StudyError as error:  # Misread text is often why a column or a label is not found.
         error.hint += "".join(f"\nWarning: {notice}" for notice in notices)
         raise
-    return with_horizons(located.study, table, dataset, steps)
+    dataset, steps = with_horizons(located.study, table, dataset, steps)
+    return dataset.with_bounds(located.study.clip), steps
 
 
 def _recipe(
@@ -144,9 +145,10 @@ def _design(
 def _describe_weights(study: Study, table: Table, dataset: Dataset, splits: Sequence[Split]) -> Iterator[Step]:
     tested, outcome = tested_rows(splits), dataset.outcome
     if (weights := dataset.sampling_weights(tested)) is not None:
+        prevalences = set(dataset.external_prevalences or [dataset.prevalence])
         yield WeightsStep(
             column=table.find(study.weights, "weights") if study.weights else "",
-            prevalence=study.prevalence,
+            prevalence=prevalences.pop() if len(prevalences) == 1 else None,
             effective_n=weights.sum() ** 2 / (weights @ weights),
             rate=None if outcome.kind == "multiclass" else np.average(outcome.codes[tested], weights=weights),
         )
@@ -191,8 +193,10 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         steps += describe_sample_size(study, dataset, final.train, sizes)
     problems.stop_if_any()
 
+    if study.threshold is None and dataset.outcome.kind != "multiclass":
+        task = at_event_rate(task, dataset, splits)
     parameters = max(sizes.values(), default=0)
-    steps += [*describe_follow_up(study, table, dataset, splits), *recipe.describe(), task.describe()]
+    steps += [*describe_follow_up(study, table, dataset, splits), *recipe.describe(), *task.describe()]
     steps += describe_imputation(recipe, dataset)
     for horizon in dataset.outcome.horizons:
         data = dataset.at(horizon)

@@ -52,6 +52,14 @@ class Data(Section):
     """What a value such as "<0.01" becomes. One such as ">500" is always the limit."""
 
 
+class ExternalData(Data):
+    prevalence: Share | None = None
+    """If this file is a case-control sample: its population's event rate."""
+
+
+ExternalFile = Annotated[ExternalData, short("path", ExternalData)]
+
+
 class OutcomeKeys(Section):
     column: Text
     event: Text | None = None
@@ -80,9 +88,9 @@ class DesignKeys(Section):
     repeats: Annotated[Count, Field(ge=1, le=100)] = 1
     replicates: Annotated[Count, Field(ge=2, le=10_000)] = 200
     """For optimism: how often the whole pipeline is repeated."""
-    data: Annotated[Data, short("path", Data)] | None = None
+    data: ExternalFile | None = None
     """For external: the file of test data."""
-    sets: Annotated[dict[Name, Annotated[Data, short("path", Data)]], Field(min_length=1, max_length=30)] | None = None
+    sets: Annotated[dict[Name, ExternalFile], Field(min_length=1, max_length=30)] | None = None
     """For external, in place of `data`: several named files, which are never pooled into a conclusion."""
     update: bool = False
     """For external: cross-fit the calibrators within each external set."""
@@ -194,8 +202,11 @@ class Study(Section):
     design: Annotated[DesignKeys, short("kind", DesignKeys)] | None = None
     """By default nested_cv for models and cross_fit for predictions."""
     tuning: Tuning = Tuning()
-    threshold: Share | Literal["youden"] | ThresholdKeys = 0.5
-    """A row is positive when its risk is at or above this. It can also be chosen on the calibration rows."""
+    threshold: Share | Literal["youden"] | ThresholdKeys | None = None
+    """A row is positive when its risk is at or above this: by default the development rows' event rate, rounded.
+
+    It can also be chosen on the calibration rows.
+    """
     thresholds: Annotated[list[Share], BeforeValidator(as_list), Field(max_length=20)] = []
     """Further thresholds, which also cut the risks into bands."""
     include: entries("where", RuleKeys) = []  # type: ignore[valid-type]
@@ -211,7 +222,9 @@ class Study(Section):
     weights: Text | None = None
     """A column of sampling weights."""
     prevalence: Share | None = None
-    """For a case-control sample: the population's event rate."""
+    """If `data` is a case-control sample: the population's event rate. An external file has a key of its own."""
+    clip: Annotated[float, Field(ge=1e-15, le=0.25)] | None = None
+    """For logs and logits, risks are kept this far from 0 and 1. By default, 0 and 1 move by half their resolution."""
     bins: BinKeys = BinKeys()
     """The groups of the expected calibration error. What is set here applies to the top-label ECE too."""
     bootstrap: Bootstrap = Bootstrap()
@@ -227,8 +240,8 @@ class Study(Section):
     def clashes(self) -> Iterator[StudyError]:
         """The keys that leave it unclear how to read the data. The plan checks all the others."""
         yield from problems_with_horizons(self)
-        if self.weights and self.prevalence:
-            yield StudyError("prevalence", "the study also has `weights`", "Keep one of the two.")
+        for key in self.prevalence_keys if self.weights else ():
+            yield StudyError(key, "the study also has `weights`", "Keep one of the two.")
         if not self.predictions and not self.models:
             yield StudyError("models", "the list is empty", "Name a model, or give `predictions`.")
         if self.predictors is not None and self.exclude:
@@ -244,6 +257,24 @@ class Study(Section):
             return self.models
         timed = [ModelKeys(kind="cox"), ModelKeys(kind="random_forest")]
         return [] if self.predictions else timed if self.outcome.time else self.models
+
+    @property
+    def external(self) -> dict[str, tuple[str, ExternalData]]:
+        if not (design := self.design):
+            return {}
+        sets = {name: (f"design.sets.{name}", data) for name, data in (design.sets or {}).items()}
+        return {"": ("design.data", design.data)} if design.data else sets
+
+    @property
+    def prevalence_keys(self) -> list[str]:
+        """The keys that state a prevalence."""
+        keys = [f"{key}.prevalence" for key, data in self.external.values() if data.prevalence]
+        return ["prevalence", *keys] if self.prevalence else keys
+
+    @property
+    def chooses_threshold(self) -> bool:
+        """Whether a rule chooses the threshold on the calibration rows."""
+        return not isinstance(self.threshold, float | None)
 
     @property
     def primary_horizon(self) -> float | None:
@@ -297,7 +328,7 @@ class Study(Section):
     @property
     def listed_thresholds(self) -> tuple[float, ...]:
         """The thresholds of their table and of the bands. A stated `threshold` is one of them."""
-        stated = [self.threshold] if "threshold" in self.model_fields_set and isinstance(self.threshold, float) else []
+        stated = [self.threshold] if isinstance(self.threshold, float) else []
         return tuple(sorted({*self.thresholds, *stated})) if self.thresholds else ()
 
 

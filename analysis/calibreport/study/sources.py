@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 import pandas as pd
 
@@ -21,10 +22,13 @@ from calibreport.data.supplied import Supplied
 from calibreport.data.table import Source, Table
 from calibreport.data.timed import Timing
 from calibreport.results.base import Step
+from calibreport.results.data_steps import TableStep
 from calibreport.study.designs import design_keys, part_labels
 from calibreport.study.keys.arms import ModelKeys, PredictionKeys
 from calibreport.study.load import Located
 from calibreport.study.schema import Data, Study
+
+_Read = TypeVar("_Read", bound=TableStep)
 
 USUAL_CODES = ("-1", "-9", "-99", "-999", "9", "99", "255", "999")
 """What people often type for a missing outcome."""
@@ -75,7 +79,7 @@ def roles_of(study: Study) -> Roles:
 
 
 def open_table(located: Located, keys: Data, key: str, frame: pd.DataFrame | None = None) -> Table:
-    options = keys.model_dump(exclude={"path"})
+    options = keys.model_dump(exclude={"path", "prevalence"})
     options["detection_limit"] = keys.detection_limit or located.study.data.detection_limit
     if frame is not None:
         return frame_table(frame, Source(**options))
@@ -93,11 +97,17 @@ def _under_key(key: str) -> Iterator[None]:
         raise
 
 
+def _with_prevalence(dataset: Dataset, step: _Read, prevalence: float | None) -> tuple[Dataset, _Read]:
+    if prevalence is None:
+        return dataset, step
+    return replace(dataset, prevalence=prevalence), step.model_copy(update={"prevalence": prevalence})
+
+
 def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Dataset, list[Step]]:
     """`notices` gains what the user should know of how the files were read."""
     roles, externals = roles_of(located.study), {}
     dataset, read, steps = assemble(table, roles)
-    dataset = replace(dataset, prevalence=located.study.prevalence)
+    dataset, read = _with_prevalence(dataset, read, located.study.prevalence)
     if not roles.cluster:
         alerts = repeated_identifiers(table, dataset.source_rows)
         steps += [alert for alert in alerts if fold(alert.subject) != fold(roles.part_column)][:1]
@@ -111,6 +121,7 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
         with _under_key(key):
             other = open_table(located, keys, key)
             notices += [warning.replace("`data.", f"`{key}.") for warning in other.warnings]
-            externals[name], step = read_external(dataset, table, other, roles, read.percentages, name)
+            external, step = read_external(dataset, table, other, roles, read.percentages, name)
+        externals[name], step = _with_prevalence(external, step, keys.prevalence)
         steps.append(step)
     return join_external(dataset, externals) if externals else dataset, [read, *steps]

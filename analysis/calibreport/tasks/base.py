@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
 from calibreport.core.dataset import Dataset
-from calibreport.core.outcomes import OutcomeKind
+from calibreport.core.outcomes import Horizon, OutcomeKind
 from calibreport.core.pooled import Pooled
 from calibreport.core.scores import Scores
 from calibreport.measures.blocks import SampleT
@@ -18,7 +18,7 @@ from calibreport.measures.sample import BinarySample
 from calibreport.measures.smoother import SPAN
 from calibreport.results import WHOLE, Stratum
 from calibreport.results.findings import Findings, Keys
-from calibreport.results.steps import MeasuresStep, ThresholdRule
+from calibreport.results.steps import MeasuresStep, RateOf, ThresholdRule
 from calibreport.tasks.runs import mean_of
 from calibreport.tasks.target import TargetOf, strata_of
 
@@ -36,6 +36,9 @@ class Task(ABC, Generic[SampleT]):
     rule: ThresholdRule | None = None
     """How thresholds are chosen, in place of `threshold`."""
     thresholds: tuple[float, ...] = ()
+    rates: dict[Horizon, float] = field(default_factory=dict)
+    """Each horizon's event rate among the rows `rate_of`, in place of `threshold` if the study states none."""
+    rate_of: RateOf = ""
 
     name: ClassVar[OutcomeKind]
     measures: ClassVar[Registry[Any]]
@@ -56,6 +59,10 @@ class Task(ABC, Generic[SampleT]):
     ) -> TargetOf[SampleT]:
         """All of `pooled`, or the `members` of a subgroup, as one target."""
         return mean_of(*(self.target_of_run(dataset, run, stratum, members) for run in pooled.runs()))
+
+    def threshold_of(self, dataset: Dataset) -> float:
+        """The threshold at the horizon of `dataset`."""
+        return self.rates.get(dataset.outcome.horizon, self.threshold)
 
     def targets(self, dataset: Dataset, pooled: Pooled) -> Iterator[TargetOf[SampleT]]:
         """The whole sample first, then each subgroup that has rows."""
@@ -105,8 +112,9 @@ class Task(ABC, Generic[SampleT]):
     def watched_class(self, scores: Scores) -> IntArray:
         """The class, for each row, whose probability an instability plot follows."""
 
-    def describe(self) -> MeasuresStep:
-        return MeasuresStep(
+    def describe(self) -> list[MeasuresStep]:
+        """One step, or one for each horizon that has a threshold of its own."""
+        step = MeasuresStep(
             threshold=self.threshold,
             bins=self.bins.count,
             bin_kind=self.bins.kind,
@@ -117,3 +125,5 @@ class Task(ABC, Generic[SampleT]):
             rule=self.rule,
             thresholds=list(self.thresholds),
         )
+        own = ({"threshold": rate, "rate_of": self.rate_of} for rate in self.rates.values())
+        return [step.model_copy(update=facts).keyed(at) for at, facts in zip(self.rates, own, strict=True)] or [step]

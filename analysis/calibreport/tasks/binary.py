@@ -87,7 +87,7 @@ class Binary(Task[BinarySample]):
             scores_to_measure(in_stratum),
             dataset.outcome.codes[in_stratum.rows],
             dataset.units[in_stratum.rows],
-            threshold=self.threshold,
+            threshold=self.threshold_of(dataset),
             bins=self.bins,
             rankings=rankings_of(dataset, pooled, 1, pooled.ranks, uncalibrated_scores(pooled), members),
             weights=weights_of(dataset, pooled, members),
@@ -111,7 +111,8 @@ class Binary(Task[BinarySample]):
         return measure
 
     def kept(self, keeps_order: bool, keeps_top_class: bool, stratum: Stratum) -> set[str]:
-        keeps_classes = keeps_order if self.rule else keeps_top_class and self.threshold == 0.5
+        at_one_half = {self.threshold, *self.rates.values()} == {0.5}
+        keeps_classes = keeps_order if self.rule else keeps_top_class and at_one_half
         kept = set()
         if keeps_order:
             kept.add("ranks")

@@ -154,6 +154,9 @@ def rankings_of(
     `raw` is the event's uncalibrated score where all folds share it, as supplied predictions do. `weights` take the
     place of the sampling weights.
     """
+    if pooled.totals is not None:
+        ranks = pooled.ordering
+        raw = None if raw is None else ranks
     kept = slice(None) if members is None else members
     rows = pooled.rows[kept]
     if weights is None:

@@ -11,6 +11,7 @@ from scipy.stats import rankdata
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray, derive_seed, ratio
 from calibreport.core.dataset import Dataset
+from calibreport.core.scores import common_bound
 from calibreport.core.sums import row_weights
 from calibreport.fitting.arms import FittedArm
 from calibreport.fitting.develop import Developer
@@ -52,7 +53,10 @@ class _Explain:
         background = fitted.completed(dataset.features.iloc[list(some_training_rows)])[0]
         rows = fitted.completed(dataset.features.iloc[list(self.shap_rows)])[0]
         masker = shap.maskers.Independent(background, max_samples=BACKGROUND)
-        explainer = shap.PermutationExplainer(lambda matrix: scorer(matrix).logits(), masker, seed=fit.seed % 2**32)
+        bound = common_bound([scorer(background), scorer(rows)], dataset.clip)
+        explainer = shap.PermutationExplainer(
+            lambda matrix: replace(scorer(matrix), bound=bound).logits(), masker, seed=fit.seed % 2**32
+        )
         return list(explainer(rows, max_evals=_ORDERS * (2 * rows.shape[1] + 1), silent=True).values.tolist())
 
     def __call__(self, dataset: Dataset, fit: Fit, fitted: FittedModels) -> Facts:

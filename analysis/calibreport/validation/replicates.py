@@ -41,7 +41,11 @@ class Bootstrap:
             untested=np.flatnonzero(~tested),
             replicates=self.replicates,
             seed=derive_seed(self.seed, "bootstrap"),
-            cases=None if dataset.prevalence is None else dataset.outcome.codes == 1,
+            fixed=[
+                members & (dataset.outcome.codes == code)
+                for members, _ in dataset.case_control_samples(dataset.rows)
+                for code in (0, 1)
+            ],
         )
         return Replicator(resampling, self.level, workers)
 

@@ -31,6 +31,14 @@ def _with_named_fields(step: dict[str, Any]) -> dict[str, Any]:
     return step | {"facts": {renamed.get(field, field): value for field, value in step["facts"].items()}}
 
 
+def _with_prevalences(steps: list[dict[str, Any]]) -> None:
+    """In format 1, one prevalence holds for every file."""
+    prevalence = next((step["facts"].get("prevalence") for step in steps if step["kind"] == "weights"), None)
+    for step in steps if prevalence else ():
+        if step["kind"] in ("data", "external_data"):
+            step["facts"]["prevalence"] = prevalence
+
+
 def _keyed(record: dict[str, Any], horizon: float | None) -> dict[str, Any]:
     if horizon is None or record.get("cause"):
         return record
@@ -44,6 +52,7 @@ def migrate(saved: dict[str, Any]) -> dict[str, Any]:
     lists: dict[str, list[Any]] = {name: [] for name in _LISTS}
     for copy in copies:
         copy["steps"] = [_with_named_fields(step) for step in copy["steps"]]
+        _with_prevalences(copy["steps"])
         for step in copy["steps"] if copy.get("horizon") else ():
             if step["kind"] == "model" and step["facts"]["method"] != "cox":
                 step["facts"]["at_each_horizon"] = True
