@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from calibreport.reading.margins import event_rate
 from calibreport.reading.sizes import required_sizes, scarcity
 from calibreport.reading.verdicts import mistake
 from calibreport.results import NONE, Arm
@@ -70,9 +71,7 @@ def of_sizes(index: Index, question: Question) -> Iterator[Alert]:
 def of_threshold(index: Index, question: Question, arms: list[Arm]) -> Iterator[Alert]:
     if index.steps.measures.rule:
         return
-    weights, threshold = index.steps.weights, index.steps.measures.threshold
-    rate = (weights and weights.rate) or (index.tested(question.primary).events or 0) / index.tested(question.primary).n
-    rate = index.estimate(arms[0], "observed_risk").estimate or rate if index.has(arms[0], "observed_risk") else rate
+    threshold, rate = index.steps.measures.threshold, event_rate(index) or 0
     shares = [index.estimate(arm, name).estimate for arm in arms for name in ("sensitivity", "specificity")]
     weaker = min((share for share in shares if share is not None), default=1)
     if idle_threshold(rate, threshold, weaker):

@@ -1,7 +1,7 @@
 """The judgements that every task shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,20 +9,23 @@ from typing import Literal
 from calibreport.core.scores import MANY_CLASSES
 from calibreport.reading import alerts
 from calibreport.reading.limitations import Limitation, of_fits, of_precision, of_ranking, of_use
+from calibreport.reading.margins import Margin, margin_of
 from calibreport.reading.sizes import Scarcity, required_sizes, scarcity
-from calibreport.reading.strata import Strata, read_strata, uneven
-from calibreport.reading.verdicts import SLIGHT, Change, Effect, Rivalry, Verdict, by_verdict, mistake, side
+from calibreport.reading.strata import Heterogeneity, Strata, between_sets, read_strata, uneven
+from calibreport.reading.verdicts import Change, Effect, Overall, Rivalry, by_verdict, mistake, side
 from calibreport.results import NONE, Arm, Estimate
 from calibreport.results.alerts import LEAKS, Alert, AlertCode
 from calibreport.results.index import Index, Level
 from calibreport.results.modelling import SampleSize
 from calibreport.results.question import Question
 
-Fault = Literal["low", "high", "moderate", "extreme", "inverse"]
-"""What intervals show to be wrong with an arm's risks: their mean, or their spread."""
+Fault = Literal["low", "high", "moderate", "extreme", "inverse", "bent"]
+"""What intervals show to be wrong with an arm's risks: their mean, their spread, or the shape of their curve."""
 
 _RANDOM_OR_WHOLE = ("holdout", "cross_fit", "nested_cv", "by_group", "optimism")
 """The designs in which the test rows have, by construction, the event rate of the rows that were fitted."""
+_OWN_MEAN = 0.05
+"""A model whose O:E ratio in its own training rows lies further than this from 1 does not fit the mean risk."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Conclusion:
 
     kind: Literal[
         "mistake",
+        "described",
         "compared",
         "no_risks",
         "changed",
@@ -48,10 +52,13 @@ class Conclusion:
     """Whether the model had just these faults before recalibration too."""
 
 
+def _in_order(changes: Iterable[Change]) -> list[Change]:
+    estimated = (change for change in changes if change.difference.estimate is not None)
+    return sorted(estimated, key=lambda change: change.difference.estimate or 0)
+
+
 class Reading(ABC):
     """What the records of `index` say in answer to `question`."""
-
-    slight = SLIGHT
 
     def __init__(self, index: Index, question: Question) -> None:
         self._index = index
@@ -62,64 +69,70 @@ class Reading(ABC):
         self.rival_measures = [question.primary_measure, "log_loss" if question.primary_measure == ranking else ranking]
         """The measures on which models are compared."""
 
+    def judges(self, *arms: Arm) -> bool:
+        """Whether a result about these arms gets a verdict.
+
+        No interval is adjusted for the number of results, so only the few that the paper is about do.
+        """
+        question = self._question
+        stages = question.first_calibrators
+        return self._index.leads and all(arm.model in question.featured and arm.calibrator in stages for arm in arms)
+
+    def margin(self, measure: str) -> Margin:
+        return margin_of(self._index, measure)
+
     def change(self, arm: Arm, measure: str, reference: Arm | None = None) -> Change:
         """The arm against `reference`, which by default is the same model uncalibrated."""
-        return Change.of(self._index, arm, measure, reference)
+        change = Change.judge(self._index, self._index.difference(arm, measure, reference))
+        return change if self.judges(arm, change.before.arm) else change.unjudged()
 
     def effect(self, model: str) -> Effect:
         """The first calibrator's effect on a model."""
-        arm = Arm(model, self._question.primary.calibrator)
-        return Effect.of(self._index, arm, self._question.primary_measure)
+        arm, measure = Arm(model, self._question.primary.calibrator), self._question.primary_measure
+        others = [name for name in ("log_loss", "brier", *self._index.headline.errors) if name != measure]
+        return Effect(self.change(arm, measure), by_verdict(self.change(arm, name) for name in others))
 
-    def across_models(self, models: list[str]) -> dict[Verdict, list[Change]]:
-        """The first calibrator's effect on each of `models`."""
-        return by_verdict(self.effect(model).primary for model in models)
+    def across_models(self, models: list[str]) -> list[Change]:
+        """The first calibrator's effect on each of `models`, from the lowest difference up."""
+        return _in_order(self.effect(model).primary for model in models)
 
-    def across_calibrators(self, model: str) -> dict[Verdict, list[Change]]:
+    def across_calibrators(self, model: str) -> list[Change]:
         """Each calibrator's effect on the primary measure of one model."""
         question = self._question
-        return by_verdict(
-            self.change(arm, question.primary_measure) for arm in question.arms([model], question.calibrators)
-        )
+        return [self.change(arm, question.primary_measure) for arm in question.arms([model], question.calibrators)]
 
     def rivals(self, measure: str) -> list[Change]:
         """Each other model against the reference."""
         reference = self._question.reference
         arms = (arm for arm in self._question.arms(calibrators=[reference.calibrator]) if arm != reference)
-        return [Change.of(self._index, arm, measure, reference, self._claims(arm.model)) for arm in arms]
+        return [self.change(arm, measure, reference) for arm in arms]
 
-    def _claims(self, model: str) -> int:
-        """The number of comparisons with the reference among which this model's stands. The primary one is alone."""
-        question = self._question
-        if model == question.primary.model:
-            return 1
-        return len(set(question.models) - {question.primary.model, question.reference.model})
+    def rivals_among(self, measure: str, models: list[str]) -> list[Change]:
+        """Each of `models` against the reference, from the lowest difference up."""
+        return _in_order(change for change in self.rivals(measure) if change.model in models)
 
-    def rivals_by_verdict(self, measure: str, models: list[str] | None = None) -> dict[Verdict, list[Change]]:
-        return by_verdict(change for change in self.rivals(measure) if models is None or change.model in models)
-
-    def _rivalry(self, model: str, reference: Arm, claims: int = 1) -> Rivalry:
-        index = self._index
+    def _rivalry(self, model: str) -> Rivalry:
+        index, reference = self._index, self._question.reference
         arm = Arm(model, reference.calibrator)
         measures = (name for name in self.rival_measures if index.offers(arm, name) and index.offers(reference, name))
-        return Rivalry([Change.of(index, arm, name, reference, claims) for name in measures])
+        return Rivalry([self.change(arm, name, reference) for name in measures])
 
     def rivalries(self) -> list[Rivalry]:
         """Each other model against the reference. In a comparison, the first is the primary one."""
-        reference = self._question.reference
-        others = (model for model in self._question.models if model != reference.model)
-        return [self._rivalry(model, reference, self._claims(model)) for model in others]
+        return [self._rivalry(model) for model in self._question.models if model != self._question.reference.model]
 
     @cached_property
-    def beaten_by(self) -> list[Rivalry]:
-        """The models that beat the first on either measure, after correction for their number.
-
-        The reference of a comparison is not among them: that is the primary result.
-        """
-        question = self._question
-        others = [model for model in question.models[1:] if model != question.reference.model]
-        rivalries = (self._rivalry(model, question.primary, len(others)) for model in others)
-        return [rivalry for rivalry in rivalries if rivalry.measures("improved")]
+    def overall(self) -> Overall | None:
+        """The test of all the models, by the primary measure or else by one that all of them have."""
+        index, calibrator = self._index, self._question.primary.calibrator
+        if not index.leads or any(map(self.mistake, self._question.models)):
+            return None
+        for measure in [*self.rival_measures, "auc"]:
+            if test := index.statistic(Arm(index.results.models[0], calibrator), f"models_{measure}"):
+                lowest, highest = self.extremes(measure, calibrator)
+                best = highest if index.measures[measure].better == "higher" else lowest
+                return Overall(measure, test["p"], test["p"] < 1 - index.steps.bootstrap.level, best)
+        return None
 
     @cached_property
     def added(self) -> list[str]:
@@ -137,12 +150,12 @@ class Reading(ABC):
         return [name for name in larger if name not in smaller] if alike and set(smaller) < set(larger) else []
 
     def faulty(self, models: list[str]) -> dict[tuple[Fault, ...], list[str]]:
-        """The models whose risks have faults, after correction for their number, grouped by the faults."""
+        """The models whose risks have faults, grouped by the faults."""
         if not models:
             return {}
         by_faults: dict[tuple[Fault, ...], list[str]] = {}
         for arm in self._question.arms(models, [self._question.primary.calibrator]):
-            if not self.mistake(arm.model) and (faults := self.faults(arm, len(models))):
+            if not self.mistake(arm.model) and (faults := self.faults(arm)):
                 by_faults.setdefault(faults, []).append(arm.model)
         return by_faults
 
@@ -165,10 +178,8 @@ class Reading(ABC):
         if index.sets:
             in_sets = (alert for sample in index.sets for alert in type(self)(sample, question).alerts)
             return alerts.worth_saying({(alert.code, alert.subject): alert for alert in in_sets}.values())
-        columns = [test.column for test in self.strata(index.levels()).differing]
-        differing = (Alert(code="levels_differ", column=column) for column in dict.fromkeys(columns))
         return alerts.worth_saying(
-            [*alerts.of_models(index, question), *differing, *self._own_alerts(), *alerts.of_sizes(index, question)]
+            [*alerts.of_models(index, question), *self._own_alerts(), *alerts.of_sizes(index, question)]
         )
 
     @property
@@ -181,9 +192,7 @@ class Reading(ABC):
     @cached_property
     def like_chance(self) -> bool:
         """Whether the first model's discrimination has an interval, and that does not lie above chance."""
-        area = self._index.estimate(self.baseline, "auc")
-        stretch = self._index.steps.stretch(self.baseline.model)
-        return side(area, 0.5, stretch) in ("compatible", "below")
+        return side(self._index.estimate(self.baseline, "auc"), 0.5) in ("compatible", "below")
 
     def same_classes(self, arm: Arm) -> bool:
         """Whether the arm's calibrator cannot change a classification."""
@@ -191,8 +200,13 @@ class Reading(ABC):
 
     def fits_own_mean(self, model: str) -> bool:
         """Whether a fitted model matches the event rate of its training rows, as one with an intercept does."""
-        steps = (step for step in self._index.steps.models if step.name == model)
-        return any(not step.from_margin and not step.class_weight for step in steps)
+        index, arm = self._index, Arm(model, NONE)
+        step = next((step for step in index.steps.models if step.name == model), None)
+        if step is None or step.from_margin or step.class_weight or step.method == "naive_bayes":
+            return False
+        # An estimator of the user's own may weight or resample its classes unseen.
+        ratio = index.estimate(arm, "oe_ratio", "train").estimate if index.has(arm, "oe_ratio", "train") else None
+        return ratio is None or abs(ratio - 1) < _OWN_MEAN
 
     def pinned(self, arm: Arm) -> bool:
         """Whether the design makes this arm's pooled O:E ratio look right whatever the truth."""
@@ -224,8 +238,20 @@ class Reading(ABC):
     def uneven(self, arm: Arm) -> list[str]:
         return uneven(self._index, arm)
 
-    def faults(self, arm: Arm, among: int = 1) -> tuple[Fault, ...]:
-        """What is wrong with the arm's risks. `among` is the number of arms of which it could have been said."""
+    @cached_property
+    def between_sets(self) -> list[Heterogeneity]:
+        """The tests of the primary arm over the external sets, the clearest first."""
+        return between_sets(self._index, self._question.primary)
+
+    def material_error(self, arm: Arm) -> Estimate | None:
+        """The arm's calibration error whose interval lies furthest above its margin, if any does."""
+        index = self._index
+        errors = [index.estimate(arm, name) for name in index.available(*index.headline.errors)]
+        material = [error for error in errors if side(error, self.margin(error.measure).size) == "above"]
+        return max(material, key=lambda error: error.lower or 0, default=None)
+
+    def faults(self, arm: Arm) -> tuple[Fault, ...]:
+        """What is wrong with the arm's risks."""
         return ()
 
     @abstractmethod
@@ -237,6 +263,8 @@ class Reading(ABC):
         question, primary = self._question, self._question.primary
         if self.mistake(primary.model) or self.mistake(question.reference.model):
             return Conclusion("mistake")
+        if not self._index.leads:
+            return Conclusion("described")
         if question.aim == "comparison":
             return Conclusion("compared")
         if question.aim in ("validation", "development"):

@@ -1,6 +1,6 @@
 """Judgements on risks of one event."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -8,8 +8,8 @@ from typing import Literal
 from calibreport.reading.alerts import of_threshold
 from calibreport.reading.base import Conclusion, Fault, Reading
 from calibreport.reading.sizes import rarer_outcome
-from calibreport.reading.verdicts import OFF, Change, Side, bonferroni, clipping_matters, side
-from calibreport.results import BOUNDED, NONE, Arm, Estimate
+from calibreport.reading.verdicts import OFF, Change, side
+from calibreport.results import NONE, Arm, Estimate
 from calibreport.results.alerts import Alert
 
 WIDE = 1.5
@@ -24,82 +24,83 @@ _SPREAD: dict[str, Fault] = {"above": "moderate", "below": "extreme"}
 
 @dataclass(frozen=True)
 class Calibration:
-    """What the O:E ratio and the slope show of one arm's mean risk and spread."""
+    """What the intervals show of one arm's risks: their mean, their spread and the shape of their curve."""
 
     oe: Estimate
     slope: Estimate
-    level: Fault | None
-    spread: Fault | None
-    still: Literal["", "level", "spread"]
+    level: Fault | None = None
+    spread: Fault | None = None
+    shape: Estimate | None = None
+    """A material calibration error that neither the mean nor the spread is known to explain."""
+    still: Literal["", "level", "spread"] = ""
     """The first fault that the model had before recalibration too."""
-    pinned: Literal["", "mean", "both"]
+    pinned: Literal["", "mean", "both"] = ""
     """What the design draws towards 1: the O:E ratio, or the slope as well."""
-    bounded: Estimate | None
-    """The slope with the risks kept away from 0 and 1, where that tells another story."""
-    uneven: list[str]
+    uneven: Sequence[str] = ()
     """The columns over whose levels calibration varies."""
+    judged: bool = True
+
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        return ("bent",) if self.shape else tuple(fault for fault in (self.level, self.spread) if fault)
+
+    @property
+    def telling(self) -> list[Estimate]:
+        """The O:E ratio and the slope, without what the design pins."""
+        return {"": [self.oe, self.slope], "mean": [self.slope], "both": []}[self.pinned]
+
+    @property
+    def _tested(self) -> list[Estimate]:
+        return [self.slope] if self.pinned else [self.oe, self.slope]
 
     @property
     def compatible(self) -> bool:
-        """Whether both intervals hold 1."""
-        return side(self.oe, 1) == side(self.slope, 1) == "compatible" and not self.bounded
-
-    @property
-    def borderline(self) -> list[Estimate]:
-        """The estimates whose intervals exclude 1, but not once they are stretched as `_side` does."""
-        pairs = ((self.oe, self.level), (self.slope, self.spread or self.bounded))
-        return [record for record, fault in pairs if not fault and side(record, 1) in OFF]
+        """Whether the intervals exist, and show no fault."""
+        return self.judged and not self.faults and all(side(record, 1) == "compatible" for record in self._tested)
 
     @property
     def imprecise(self) -> bool:
-        """Whether either interval also holds values far from 1."""
-        return any((record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE for record in (self.oe, self.slope))
+        """Whether an interval also holds values far from 1."""
+        return any((record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE for record in self._tested)
 
 
 class BinaryReading(Reading):
-    def _side(self, arm: Arm, measure: str, value: float = 1, partition: str = "", among: int = 1) -> Side:
-        """Where an interval lies, at half the error rate because either of two measures can show miscalibration."""
-        index = self._index
-        overlap = index.steps.stretch(arm.model) if measure == "calibration_slope" else 1
-        return side(index.estimate(arm, measure, partition), value, bonferroni(index, 2 * among) * overlap)
-
     def pinned(self, arm: Arm) -> bool:
         # Very unlike centres can pull the ratio away from 1 all the same, and that is a finding.
-        ratio = self._index.estimate(arm, "oe_ratio").estimate or 1
-        position = self._side(arm, "oe_ratio")
-        astray = abs(ratio - 1) > NEAR_ONE if position == "undetermined" else position in OFF
+        ratio = self._index.estimate(arm, "oe_ratio")
+        position = side(ratio, 1)
+        astray = abs((ratio.estimate or 1) - 1) > NEAR_ONE if position == "undetermined" else position in OFF
         return super().pinned(arm) and not astray
 
-    def _spread(self, arm: Arm, partition: str = "") -> Fault | None:
-        inverse = self._side(arm, "calibration_slope", 0, partition) == "below"
-        return "inverse" if inverse else _SPREAD.get(self._side(arm, "calibration_slope", 1, partition))
+    def _pinned_measures(self, arm: Arm) -> Literal["", "mean", "both"]:
+        if not self.pinned(arm):
+            return ""
+        steps = self._index.steps
+        fits_spread = (
+            arm.calibrator != NONE and steps.design.shares_rows and steps.calibrator(arm.calibrator).fits_spread
+        )
+        holds_one = side(self._index.estimate(arm, "calibration_slope"), 1) not in OFF
+        return "both" if fits_spread and holds_one else "mean"
 
     def calibration(self, arm: Arm) -> Calibration:
-        index = self._index
-        oe, slope = (index.estimate(arm, name) for name in ("oe_ratio", "calibration_slope"))
-        level = _LEVEL.get(self._side(arm, "oe_ratio"))
-        spread = self._spread(arm)
-        bounded = None
-        if clipping_matters(index, slope.measure, arm) and self._spread(arm, BOUNDED) != spread:
-            spread = None
-            bounded = index.estimate(arm, slope.measure, BOUNDED)
+        oe, slope = (self._index.estimate(arm, name) for name in ("oe_ratio", "calibration_slope"))
+        pinned = self._pinned_measures(arm)
+        if not self.judges(arm):
+            return Calibration(oe, slope, pinned=pinned, judged=False)
+        level = _LEVEL.get(side(oe, 1))
+        spread = "inverse" if side(slope, 0) == "below" else _SPREAD.get(side(slope, 1))
+        shape = None if level or spread else self.material_error(arm)
         still: Literal["", "level", "spread"] = ""
-        pinned: Literal["", "mean", "both"] = ""
         if arm.calibrator != NONE:
             before = self.faults(Arm(arm.model, NONE))
             if level in before:
                 still = "level"
             elif spread in before:
                 still = "spread"
-        if self.pinned(arm):
-            shared = arm.calibrator != NONE and index.steps.design.shares_rows
-            pinned = "both" if shared and index.steps.calibrator(arm.calibrator).fits_spread else "mean"
-        return Calibration(oe, slope, level, spread, still, pinned, bounded, self.uneven(arm))
+        return Calibration(oe, slope, level, spread, shape, still, pinned, self.uneven(arm))
 
-    def faults(self, arm: Arm, among: int = 1) -> tuple[Fault, ...]:
-        state = self.calibration(arm)
-        candidates = ((state.level, "oe_ratio"), (state.spread, "calibration_slope"))
-        return tuple(fault for fault, measure in candidates if fault and self._side(arm, measure, among=among) in OFF)
+    def faults(self, arm: Arm) -> tuple[Fault, ...]:
+        return self.calibration(arm).faults
 
     def unremarkable(self, model: str) -> bool:
         """Whether the model's mean and spread were compatible with the ideal, before and after the first calibrator."""
@@ -116,12 +117,8 @@ class BinaryReading(Reading):
             return Conclusion("miscalibrated", faults)
         if state.uneven:
             return Conclusion("uneven")
-        doubtful = (
-            state.pinned == "both"
-            or state.imprecise
-            or any(astray.above or astray.below for astray in self.strata(self._index.levels()).astray)
-        )
-        return Conclusion("no_clear_miscalibration" if state.compatible and not doubtful else "calibration_unknown")
+        shown = state.compatible and not state.imprecise
+        return Conclusion("no_clear_miscalibration" if shown else "calibration_unknown")
 
     def _own_alerts(self) -> Iterator[Alert]:
         return of_threshold(self._index, self._question, [self.baseline, self._question.primary])

@@ -11,9 +11,6 @@ from calibreport.results.index import Index
 from calibreport.results.question import Question
 from calibreport.results.steps import EVENTS_PER_PARAMETER, ArmStep, ModelStep
 
-NOTABLE = 1.1
-"""A `stretch` above this costs an interval more than two points of coverage."""
-
 FEW_CLUSTERS = 30
 
 Code = Literal[
@@ -33,7 +30,6 @@ Code = Literal[
     "few_clusters",
     "calibrators_fixed",
     "overfitted",
-    "overlap",
     "no_intervals",
     "stepwise_fixed",
     "memorising",
@@ -91,9 +87,6 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
         yield Limitation("underpowered", [question.primary.model])
     elif steps.fitted and min(design.events_per_parameter) < EVENTS_PER_PARAMETER:
         yield Limitation("overfitted", count=EVENTS_PER_PARAMETER)
-    widest = max((step.stretch for step in steps.overlaps if len(step.models) > 1), default=1)
-    if widest > NOTABLE:
-        yield Limitation("overlap", count=round(100 * (widest - 1)))
     if index.corrected:
         yield Limitation("no_intervals")
     if design.mutual and (stepwise := [step.name for step in steps.calibrators if step.stepwise]):

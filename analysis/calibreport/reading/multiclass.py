@@ -21,17 +21,15 @@ class MulticlassReading(Reading):
 
     @cached_property
     def class_ranges(self) -> dict[str, list[Estimate]]:
-        ranges = {name: self._by_class(name) for name in ("oe_ratio", "auc", "calibration_slope")}
+        """The classes' estimates of each measure that the design does not pin."""
+        ratio = [] if self.pinned(self._question.primary) else ["oe_ratio"]
+        ranges = {name: self._by_class(name) for name in (*ratio, "auc", "calibration_slope")}
         return {name: records for name, records in ranges.items() if len(records) > 1}
-
-    @cached_property
-    def astray(self) -> list[Estimate]:
-        """The classes' slopes whose intervals exclude 1."""
-        return [slope for slope in self._by_class("calibration_slope") if side(slope, 1) in ("above", "below")]
 
     def _on_calibration(self) -> Conclusion:
         error = self._index.estimate(self._question.primary, "top_label_ece")
-        return Conclusion("miscalibrated" if side(error, 0) == "above" else "calibration_unknown")
+        is_material = side(error, self.margin(error.measure).size) == "above"
+        return Conclusion("miscalibrated" if is_material else "calibration_unknown")
 
     def _own_limits_of_precision(self) -> Iterator[Limitation]:
         smallest = min((record.events or 0 for record in self._by_class("ece")), default=FEW_EVENTS)

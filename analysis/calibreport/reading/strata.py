@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calibreport.reading.sizes import FEW_EVENTS, scarcity
-from calibreport.reading.verdicts import OFF, bonferroni, clipping_matters, side
 from calibreport.results import Arm, Estimate
 from calibreport.results.counts import is_lower_bound
 from calibreport.results.index import Index, Level
@@ -30,20 +29,9 @@ class Heterogeneity:
     column: str
     measure: str
     p: float
+    """Multiplied by the number of such tests, so that the smallest is that of one overall test."""
     i_squared: float
     clear: bool
-    """Whether it stands after correction for all such tests."""
-
-
-@dataclass(frozen=True)
-class Astray:
-    """The levels whose intervals exclude the ideal of one measure."""
-
-    measure: str
-    above: list[Level]
-    below: list[Level]
-    doubtful: list[Level]
-    """The levels that do so only before correction for the number of levels."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +41,6 @@ class Strata:
     levels: list[Level]
     ranges: list[Range]
     tests: list[Heterogeneity]
-    astray: list[Astray]
     unquoted: list[Level]
     """The levels that are too small for the text to quote."""
     sparse: list[Level]
@@ -84,43 +71,24 @@ def _quotable(index: Index, arm: Arm, level: Level) -> bool:
     return size.rarer_count(index.lost_in(level)) >= FEWEST_IN_LEVEL
 
 
-def _judged(index: Index, arm: Arm) -> list[str]:
-    """The measures that are judged in each level. One that clipping can decide is not repeated there with bounds."""
-    return [name for name in index.headline.by_level if not clipping_matters(index, name, arm)]
-
-
-def _tests(index: Index, arm: Arm) -> list[Heterogeneity]:
+def _tests(index: Index, arm: Arm, of_sets: bool = False) -> list[Heterogeneity]:
+    """The tests over the external sets, or else those over centres and subgroups."""
     tests = [
         (step.column, name, test)
         for step in index.steps.subgroups
-        for name in _judged(index, arm)
-        if (test := index.statistic(arm, f"heterogeneity_{name}", subgroup=step.column))
+        for name in index.headline.by_level
+        if step.sets == of_sets and (test := index.statistic(arm, f"heterogeneity_{name}", subgroup=step.column))
     ]
-    alpha = (1 - index.steps.bootstrap.level) / max(len(tests), 1)
-    return [
-        Heterogeneity(column, name, test["p"], test["i_squared"], test["p"] < alpha) for column, name, test in tests
-    ]
+    adjusted = []
+    for column, name, test in tests:
+        p = min(test["p"] * len(tests), 1)
+        adjusted.append(Heterogeneity(column, name, p, test["i_squared"], p < 1 - index.steps.bootstrap.level))
+    return adjusted
 
 
-def _astray(index: Index, arm: Arm, levels: list[Level], tests: list[Heterogeneity]) -> list[Astray]:
-    """The levels that miss each measure's ideal, without those that merely share a fault of the whole sample."""
-    measures = [index.measures[name] for name in _judged(index, arm)]
-    ideals = {measure.name: measure.ideal or 0 for measure in measures if measure.better == "nearer"}
-    quotable_count = sum(_quotable(index, arm, level) for level in index.levels())
-    stretch = bonferroni(index, len(ideals) * quotable_count)
-    astray = []
-    for name, ideal in ideals.items():
-        pooled = side(index.estimate(arm, name), ideal)
-        differing = {test.column for test in tests if test.measure == name and test.clear}
-        by_side: dict[str, list[Level]] = {"above": [], "below": [], "compatible": []}
-        for level in levels:
-            record = index.estimate(arm, name, subgroup=level.key)
-            position = side(record, ideal)
-            if position in OFF and (position != pooled or level.column in differing):
-                by_side[side(record, ideal, stretch)].append(level)
-        if any(by_side.values()):
-            astray.append(Astray(name, by_side["above"], by_side["below"], doubtful=by_side["compatible"]))
-    return astray
+def between_sets(index: Index, arm: Arm) -> list[Heterogeneity]:
+    """The tests over the external sets, the clearest first."""
+    return sorted(_tests(index, arm, of_sets=True), key=lambda test: test.p)
 
 
 def _ranges(index: Index, arm: Arm, levels: list[Level]) -> list[Range]:
@@ -151,7 +119,6 @@ def read_strata(index: Index, arm: Arm, levels: list[Level]) -> Strata:
         levels=levels,
         ranges=_ranges(index, arm, quoted),
         tests=tests,
-        astray=_astray(index, arm, quoted, tests),
         unquoted=[level for level in levels if level not in quoted],
         sparse=list(sparse),
         rarer=sorted({scarce.rarer for scarce in sparse.values()}),

@@ -1,74 +1,55 @@
 """The only place where a number becomes a direction."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from statistics import NormalDist
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from calibreport.results import BOUNDED, NONE, Arm, Difference, Estimate, MeasureInfo
+from calibreport.reading.margins import margin_of
+from calibreport.results import NONE, Arm, Difference, Estimate, MeasureInfo
 from calibreport.results.alerts import MISTAKES, Alert
 from calibreport.results.index import Index
 
 Verdict = Literal[
-    "improved", "worsened", "immaterial", "inconclusive", "withheld", "unchanged", "rose", "fell", "undetermined"
+    "improved",
+    "worsened",
+    "immaterial",
+    "inconclusive",
+    "withheld",
+    "exploratory",
+    "unchanged",
+    "rose",
+    "fell",
+    "undetermined",
 ]
+"""A verdict is `withheld` after a mistake in the input. An `exploratory` change is one among many, and has none."""
 Side = Literal["above", "below", "compatible", "undetermined"]
-Doubt = Literal["", "input", "clipping", "overlap", "multiplicity"]
-"""Why a verdict is withheld, or is inconclusive although the interval excludes zero."""
-
-SLIGHT = 0.01
-"""A change by less than this share of the score is not material."""
 
 DECIDED = ("improved", "worsened")
 OFF = ("above", "below")
-_SAID: tuple[Verdict, ...] = ("improved", "worsened", "immaterial", "inconclusive", "withheld")
+_SAID: tuple[Verdict, ...] = ("improved", "worsened", "immaterial", "inconclusive")
 """The verdicts that a summary of several changes mentions, in its order."""
 
 
-def _stretched(estimate: float, lower: float, upper: float, stretch: float) -> list[float]:
-    return [limit + (stretch - 1) * (limit - estimate) for limit in (lower, upper)]
-
-
-def side(record: Estimate, value: float, stretch: float = 1) -> Side:
-    """Where an interval lies, relative to `value`, once it is `stretch` times as far from its estimate.
-
-    A ratio is stretched on the logarithmic scale, on which its interval is about symmetric.
-    """
+def side(record: Estimate, value: float) -> Side:
+    """Where the printed interval lies, relative to `value`."""
     if record.estimate is None or record.lower is None or record.upper is None:
         return "undetermined"
-    points = [record.estimate, record.lower, record.upper, value]
-    if record.measure == "oe_ratio" and min(points) > 0:
-        points = [math.log(point) for point in points]
-    estimate, lower, upper, null = points
-    lower, upper = _stretched(estimate, lower, upper, stretch)
-    if lower > null:
+    if record.lower > value:
         return "above"
-    return "below" if upper < null else "compatible"
+    return "below" if record.upper < value else "compatible"
 
 
-def bonferroni(index: Index, claims: int) -> float:
-    """The `stretch` at which any one of several `claims` errs no more often than a single one.
-
-    Every claim about one external set is also made, or not, about each of the others.
-    """
-    tail = (1 - index.steps.bootstrap.level) / 2
-    quantile = NormalDist().inv_cdf
-    return quantile(tail / max(claims, 1) / index.set_count) / quantile(tail)
-
-
-def verdict(difference: Difference, measure: MeasureInfo, score: float | None, stretch: float = 1) -> Verdict:
+def verdict(difference: Difference, measure: MeasureInfo, margin: float) -> Verdict:
     """What a paired interval supports. A measure that aims at a value only rises or falls: 0.9 to 1.4 is no gain."""
     if difference.interval == "exact":
         return "unchanged"
-    if (position := side(difference, 0, stretch)) == "undetermined":
+    if (position := side(difference, 0)) == "undetermined":
         return "undetermined"
     if measure.better in ("nearer", "neither"):
         if position == "compatible":
             return "inconclusive"
         return "rose" if position == "above" else "fell"
-    limits = _stretched(difference.estimate or 0, difference.lower or 0, difference.upper or 0, stretch)
-    if max(map(abs, limits)) < SLIGHT * abs(score or 0):
+    if side(difference, -margin) == "above" and side(difference, margin) == "below":
         return "immaterial"
     if position == "compatible":
         return "inconclusive"
@@ -89,12 +70,6 @@ def mistake(index: Index, model: str) -> Alert | None:
     return None
 
 
-def clipping_matters(index: Index, measure: str, *arms: Arm) -> bool:
-    """Whether risks of 0 or 1 in one of `arms` could decide the measure, so that it was repeated with bounds."""
-    bounds = index.steps.bounds
-    return bool(bounds and measure in bounds.measures and set(arms) & set(bounds.arms))
-
-
 @dataclass(frozen=True)
 class Change:
     """One measure in one arm, against a reference arm."""
@@ -103,42 +78,24 @@ class Change:
     before: Estimate
     after: Estimate
     verdict: Verdict
-    doubt: Doubt = ""
-    bounded: Difference | None = None
-    """The same difference with the probabilities kept away from 0 and 1, where some were not."""
+    margin: float
+    higher_is_better: bool
 
     @classmethod
-    def of(cls, index: Index, arm: Arm, measure: str, reference: Arm | None = None, claims: int = 1) -> "Change":
-        return cls.judge(index, index.difference(arm, measure, reference), claims)
-
-    @classmethod
-    def judge(cls, index: Index, difference: Difference, claims: int = 1) -> "Change":
-        """The verdict on a difference, which could have been picked among `claims` comparisons."""
+    def judge(cls, index: Index, difference: Difference) -> "Change":
         arms = (difference.reference, difference.arm)
-        name = difference.measure
+        place = (difference.partition, difference.subgroup, difference.class_)
+        before, after = (index.estimate(arm, difference.measure, *place) for arm in arms)
         info = index.info(difference)
-        before, after = (
-            index.estimate(arm, name, difference.partition, difference.subgroup, difference.class_) for arm in arms
-        )
-        overlap = 1 if arms[0].model == arms[1].model else index.steps.stretch(arms[0].model, arms[1].model)
-        stretch = bonferroni(index, claims) * overlap
-        judged = verdict(difference, info, before.estimate, stretch)
+        margin = margin_of(index, difference.measure).around(before.estimate)
+        judged = verdict(difference, info, margin)
         if judged != "unchanged" and any(mistake(index, arm.model) for arm in arms):
-            return cls(difference, before, after, "withheld", "input")
-        bounded = None
-        of_whole_sample = (
-            difference.partition == "test" and difference.subgroup == index.within and not difference.class_
-        )
-        if of_whole_sample and clipping_matters(index, name, *arms):
-            bounded = index.difference(arms[1], name, arms[0], partition=BOUNDED)
-            again = verdict(bounded, info, index.estimate(arms[0], name, BOUNDED).estimate, stretch)
-            if judged not in (again, "inconclusive", "undetermined"):
-                return cls(difference, before, after, "withheld", "clipping", bounded)
-        doubt: Doubt = ""
-        if judged == "inconclusive" and verdict(difference, info, before.estimate) in DECIDED:
-            corrected = verdict(difference, info, before.estimate, stretch / overlap)
-            doubt = "overlap" if corrected in DECIDED else "multiplicity"
-        return cls(difference, before, after, judged, doubt, bounded)
+            judged = "withheld"
+        return cls(difference, before, after, judged, margin, info.better == "higher")
+
+    def unjudged(self) -> "Change":
+        """The same change, as one among many."""
+        return replace(self, verdict="exploratory") if self.verdict in _SAID else self
 
     @property
     def decided(self) -> bool:
@@ -146,8 +103,16 @@ class Change:
 
     @property
     def slight(self) -> bool:
-        """Whether the estimate of the change is not material, whatever its interval."""
-        return abs(self.difference.estimate or 0) < SLIGHT * abs(self.before.estimate or 0)
+        """Whether the estimate of the change lies within the margin, whatever its interval."""
+        return abs(self.difference.estimate or 0) < self.margin
+
+    @property
+    def allows(self) -> dict[Literal["better", "worse"], float]:
+        """How much better and how much worse the arm may be, where the interval reaches beyond the margin."""
+        sign = 1 if self.higher_is_better else -1
+        gains = [sign * (limit or 0) for limit in (self.difference.lower, self.difference.upper)]
+        reach: dict[Literal["better", "worse"], float] = {"better": max(gains), "worse": -min(gains)}
+        return {direction: size for direction, size in reach.items() if size >= self.margin}
 
     @property
     def model(self) -> str:
@@ -174,12 +139,6 @@ class Effect:
 
     primary: Change
     others: dict[Verdict, list[Change]]
-
-    @classmethod
-    def of(cls, index: Index, arm: Arm, primary_measure: str) -> "Effect":
-        names = [name for name in ("log_loss", "brier", *index.headline.errors) if name != primary_measure]
-        primary = Change.of(index, arm, primary_measure)
-        return cls(primary, by_verdict(Change.of(index, arm, name) for name in names))
 
     @property
     def disagree(self) -> bool:
@@ -213,3 +172,13 @@ class Rivalry:
 
     def measures(self, verdict: Verdict) -> list[Change]:
         return [change for change in self.changes if change.verdict == verdict]
+
+
+@dataclass(frozen=True)
+class Overall:
+    """The one test of whether three or more models differ in a measure."""
+
+    measure: str
+    p: float
+    clear: bool
+    best: Estimate

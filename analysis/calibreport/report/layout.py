@@ -9,9 +9,6 @@ from calibreport.results.index import Index, Level
 from calibreport.results.question import Question
 from calibreport.results.records import FEWEST_IN_LEVEL
 
-FEATURED = 2
-"""Up to this many models are each shown in full. Of more, the first is, and all stand side by side."""
-
 
 class Layout:
     def __init__(self, index: Index, question: Question, names: Names) -> None:
@@ -20,10 +17,9 @@ class Layout:
         self._names = names
         self.style = STYLES[index.results.task]
 
-        in_full = FEATURED if len(question.models) <= FEATURED or question.aim == "comparison" else 1
-        self.featured = question.models[:in_full]
+        self.featured = question.featured
         """The models that are shown in full."""
-        self.further = question.models[in_full:]
+        self.further = question.models[len(self.featured) :]
         """The models that are shown only beside the others."""
         self.abreast = question.aim == "comparison" or (question.aim != "recalibration" and bool(self.further))
         """Whether the main table has a row for each model."""

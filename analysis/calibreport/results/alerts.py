@@ -16,7 +16,6 @@ AlertCode = Literal[
     "clipped",
     "threshold",
     "out_of_bag",
-    "levels_differ",
     "two_centres",
     "few_events",
     "small_sample",
@@ -45,8 +44,6 @@ WARNINGS: dict[AlertCode, str] = {
     "same side. Set `threshold` to the risk at which one would act.",
     "out_of_bag": "Optimism correction flatters a model that is not linear, such as {model!r}, so the report leads "
     "with out-of-bag estimates. `design: nested_cv` would also give intervals.",
-    "levels_differ": "Performance differs between the levels of {column!r}, so the pooled results do not describe "
-    "each.",
     "two_centres": "With two centres there is no random-effects summary; it needs three.",
     "few_events": "The rarer outcome is in only {rows:,} of the evaluated rows, so the estimates are imprecise and "
     "intervals may cover less often than stated.",

@@ -108,9 +108,9 @@ class Index:
         return self.within.partition("=")[2]
 
     @property
-    def set_count(self) -> int:
-        """The number of external sets of which this is one, or 1 outside a set."""
-        return len(self.steps.externals) if self.within else 1
+    def leads(self) -> bool:
+        """Whether these are the data that the verdicts are about: all the test data, or the first external set."""
+        return not self.within or self.within == self.in_set("").sets[0].within
 
     @property
     def external(self) -> ExternalDataStep | None:

@@ -29,6 +29,11 @@ class Question:
         return [NONE, *self.calibrators[:1]]
 
     @property
+    def featured(self) -> list[str]:
+        """The models that get verdicts, and are shown in full: both of two, or those that the paper is about."""
+        return self.models[: 2 if len(self.models) <= 2 or self.aim == "comparison" else 1]
+
+    @property
     def primary(self) -> Arm:
         """The first model under the first calibrator in view."""
         return Arm(self.models[0], self.first_calibrators[-1])

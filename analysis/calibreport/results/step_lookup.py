@@ -74,10 +74,5 @@ class Steps:
         """The names of the fitted models that are not linear."""
         return [step.name for step in self.models if not step.linear]
 
-    def stretch(self, *models: str) -> float:
-        """The factor that widens a model's intervals, or those of a difference between two: see `OverlapStep`."""
-        fitted = set(models) & set(self.fitted)
-        return next((step.stretch for step in self.overlaps if set(step.models) == fitted), 1)
-
     def calibrator(self, name: str) -> steps.CalibratorStep:
         return next(step for step in self.calibrators if step.name == name)

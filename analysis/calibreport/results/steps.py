@@ -222,7 +222,7 @@ class OverlapStep(Step):
     name: str
     models: list[str]
     stretch: float
-    """How much wider an interval would be if it allowed for the covariance between folds."""
+    """The factor on the intervals whose method ends in `_overlap`, for the covariance between folds."""
 
 
 class ApparentFitStep(Step):

@@ -48,6 +48,7 @@ class Manuscript(Record):
     units: str = "participants"
     about: dict[str, str] = {}
     primary_measure: str = "log_loss"
+    margin: dict[str, float] = {}
     omit: list[str] = []
     aim: Aim | None = None
     model: str | None = None

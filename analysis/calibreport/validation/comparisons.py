@@ -1,6 +1,7 @@
 """Turns the arms' replicates into rows of estimates and of paired differences."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,8 @@ from calibreport.results import NONE, Arm, Difference, Estimate, Note, Stratum
 from calibreport.results.findings import Findings, keys_of
 from calibreport.tasks.base import Task
 from calibreport.tasks.target import leading_strata, strata_of
-from calibreport.validation.limits import Draws, Limits, difference_limits, doubled
+from calibreport.validation.limits import Draws, Limits, difference_limits, doubled, for_overlap
+from calibreport.validation.overlap import Overlaps
 
 Assessed = dict[tuple[Stratum, str], tuple[Draws, Limits]]
 """One arm's results, by stratum and measure."""
@@ -51,10 +53,10 @@ def against(reference: Arm) -> dict[str, Any]:
     return {"reference_model": reference.model, "reference_calibrator": reference.calibrator}
 
 
-def add_estimates(findings: Findings, assessed: dict[Arm, Assessed], partition: str) -> None:
+def add_estimates(findings: Findings, assessed: dict[Arm, Assessed]) -> None:
     for arm, results in assessed.items():
         for (stratum, _), (draws, limits) in results.items():
-            row = row_of(arm, partition, stratum, draws)
+            row = row_of(arm, "test", stratum, draws)
             findings.estimates.append(Estimate(**row, **limits.fields(), estimate=draws.estimate))
 
 
@@ -66,7 +68,7 @@ def add_differences(
     assessed: dict[Arm, Assessed],
     level: float,
     mutual: bool,
-    partition: str,
+    overlaps: Overlaps,
 ) -> None:
     """Add each comparison's paired differences. `mutual` says that any two folds calibrate each other."""
     leading = leading_strata(dataset)
@@ -84,9 +86,12 @@ def add_differences(
             limits = difference_limits(of_arm, of_reference, level, identical, mutual and arm.calibrated)
             if mutual and arm.method.stepwise:
                 limits = doubled(draws.measure, estimate, limits)
+            if not same_model and limits.interval and limits.interval.method != "unpaired":
+                stretch = overlaps.of(arm.arm.model, reference.arm.model)
+                limits = for_overlap(replace(draws, estimate=estimate), limits, stretch, paired=True)
             if np.isnan(reference_draws.estimate) and not np.isnan(draws.estimate):
                 limits = reference_limits  # They hold the reason why the value is missing.
-            row = row_of(arm.arm, partition, stratum, draws) | limits.fields() | against(reference.arm)
+            row = row_of(arm.arm, "test", stratum, draws) | limits.fields() | against(reference.arm)
             findings.differences.append(Difference(**row, estimate=estimate))
 
 

@@ -15,14 +15,13 @@ from calibreport.execution.workers import Workers
 from calibreport.fitting.arms import FittedArm
 from calibreport.fitting.develop import Developer
 from calibreport.fitting.horizons import Arms
-from calibreport.results import BOUNDED, NONE, WHOLE, Arm, Estimate, Note
+from calibreport.results import NONE, WHOLE, Arm, Estimate, Note
 from calibreport.results.findings import Findings, Keys, keys_of
 from calibreport.results.records import BETWEEN_RUNS
 from calibreport.results.steps import RefitStep
 from calibreport.splits.designs import Design
 from calibreport.tasks.base import Task
 from calibreport.tasks.target import Target, leading_strata, levels_of, strata_of
-from calibreport.validation.bounded import assess_bounded, needed_bounds
 from calibreport.validation.comparisons import Assessed, add_delong_tests, add_differences, add_estimates, kept_by
 from calibreport.validation.cross_refits import CrossRefits
 from calibreport.validation.levels import add_over_levels
@@ -30,13 +29,15 @@ from calibreport.validation.limits import (
     SPARSE,
     Draws,
     Limits,
+    for_overlap,
     from_zero_if,
     limits_of,
     norm_limits,
     not_estimable,
     scales_of,
 )
-from calibreport.validation.overlap import overlaps
+from calibreport.validation.overall import add_overall_tests
+from calibreport.validation.overlap import Overlaps, in_subgroup
 from calibreport.validation.parameters import parameters_of
 from calibreport.validation.refitting import PARAMETERS, RefitAndMeasure, RefitFolds
 from calibreport.validation.replicates import CURVE, Bootstrap, MeasureTargets, Replicator, Values
@@ -81,24 +82,21 @@ class HeldOut:
         found = Findings()
         replicator = self.bootstrap.over(dataset, splits, workers)
         by_rows, level = _single_clusters(dataset), self.bootstrap.level
-        assessor = _Assessor(self, dataset, replicator, refits, found)
+        overlaps = Overlaps.among(arms, len(dataset))
+        assessor = _Assessor(self, dataset, replicator, refits, overlaps, found)
         assessed: dict[Arm, Assessed] = {}
         for arm in arms:
             assessed[arm.arm] = assessor.assess(arm, by_rows, assessed.get(Arm(arm.arm.model, NONE), {}))
         if by_rows:
             rows = replace(dataset, units=dataset.rows, subgroups={name: dataset.subgroups[name] for name in by_rows})
-            within = _Assessor(self, rows, self.bootstrap.over(rows, splits, workers), False, found)
+            within = _Assessor(self, rows, self.bootstrap.over(rows, splits, workers), False, overlaps, found)
             assessed = {arm.arm: assessed[arm.arm] | within.assess_levels(arm) for arm in arms}
-        add_estimates(found, assessed, "test")
-        add_differences(found, self.task, dataset, arms, assessed, level, self.design.mutual, "test")
+        add_estimates(found, assessed)
+        add_differences(found, self.task, dataset, arms, assessed, level, self.design.mutual, overlaps)
         add_delong_tests(found, dataset, arms)
+        add_overall_tests(found, dataset, assessed, overlaps)
         add_over_levels(found, dataset, arms, assessed, level)
-        if bounds := needed_bounds(dataset, self.task, arms):
-            again = {arm.arm: assess_bounded(dataset, self.task, arm, replicator, assessed[arm.arm]) for arm in arms}
-            add_estimates(found, again, BOUNDED)
-            add_differences(found, self.task, dataset, arms, again, level, self.design.mutual, BOUNDED)
-            found.steps.append(bounds)
-        found.steps += [replicator.describe(refits, by_rows), *overlaps(arms, len(dataset))]
+        found.steps += [replicator.describe(refits, by_rows), *overlaps.steps]
         return found
 
 
@@ -110,7 +108,15 @@ class _Assessor:
     dataset: Dataset
     replicator: Replicator
     refits: bool
+    overlaps: Overlaps
     found: Findings
+
+    def _stretch(self, arm: FittedArm, target: Target) -> float:
+        """The factor on the target's intervals. A centre is a single fold, and so overlaps no other."""
+        centres = levels_of(self.dataset, self.dataset.centres) if self.dataset.centres else []
+        if target.stratum in centres:
+            return 1.0
+        return in_subgroup(self.overlaps.of(arm.arm.model), target.size.n / len(self.dataset))
 
     def _refit_replicates(self, arm: FittedArm) -> int:
         total = self.asked.bootstrap.replicates
@@ -176,12 +182,13 @@ class _Assessor:
         if arm.rank_only:
             return
         task.add_if_calibrated(found, keys, shown, pooled.rows, self.replicator.level, self.asked.bootstrap.seed)
+        stretch = self._stretch(arm, target)
         is_primary = dataset.outcome.horizon == self.asked.primary_horizon
         if is_primary and (cuts := task.cuts(target)) is not None:
-            add_decision_band(found, keys, shown, cuts, self.replicator)
-            add_slider(found, keys, target, task.threshold, self.replicator)
+            add_decision_band(found, keys, shown, cuts, self.replicator, stretch)
+            add_slider(found, keys, target, task.threshold, self.replicator, stretch)
         if task.thresholds:
-            add_thresholds(found, keys, target, task.thresholds, self.replicator)
+            add_thresholds(found, keys, target, task.thresholds, self.replicator, stretch)
         if not dataset.clustered and shown.sample.weights is None:
             first = np.array([fold.scored.split.repeat == 1 for fold in arm.folds])
             once = shown if first.all() else task.target(dataset, pooled.take(first[pooled.folds])).plotted
@@ -206,8 +213,9 @@ class _Assessor:
         """Each target's estimates and limits. `values` are those of the bootstrap, the jackknife and the refits."""
         assessed: Assessed = {}
         for target in targets:
+            stretch = self._stretch(arm, target)
             for draws, limits in self._summarise(target, *values):
-                assessed[target.stratum, draws.measure.name] = draws, limits
+                assessed[target.stratum, draws.measure.name] = draws, for_overlap(draws, limits, stretch)
             keys = keys_of(arm.arm, "test", target.stratum)
             if target.replicated:
                 curves = target.calibration_plot(values[0].get((target.stratum, CURVE)), self.replicator.level)

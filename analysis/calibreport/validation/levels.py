@@ -148,7 +148,6 @@ def add_over_levels(
     """Add each subgroup column's tests of heterogeneity, and the summary of the centres."""
     for arm in arms:
         for column in dataset.subgroups:
-            if column != dataset.sets:
-                _add_tests(findings, dataset, arm, column, assessed[arm.arm])
+            _add_tests(findings, dataset, arm, column, assessed[arm.arm])
         if dataset.centres is not None:
             _add_summaries(findings, dataset, arm.arm, assessed, level)

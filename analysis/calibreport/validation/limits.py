@@ -34,6 +34,9 @@ SPARSE = 30
 FEW_DISCORDANT = 40
 """The bootstrap is also too coarse for a paired difference in a classification measure that rests on fewer rows."""
 
+_OF_THE_MEAN = ("oe_ratio", "calibration_intercept", "cloglog_intercept")
+"""Between folds, the errors of these cancel rather than add."""
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -186,6 +189,17 @@ def limits_of(draws: Draws, level: float) -> Limits:
     if limits.interval is None:
         return limits
     return replace(limits, interval=limits.interval.within(*measure.bounds))
+
+
+def for_overlap(draws: Draws, limits: Limits, stretch: float, paired: bool = False) -> Limits:
+    """The limits stretched for the covariance between folds that learn from each other's test rows."""
+    measure = draws.measure
+    unaffected = measure.depends_on == "outcomes" or measure.deviations is not None or measure.name in _OF_THE_MEAN
+    if limits.interval is None or stretch == 1 or unaffected:
+        return limits
+    lowest, highest = measure.bounds
+    bounds = (lowest - highest, highest - lowest) if paired else (lowest, highest)
+    return replace(limits, interval=limits.interval.stretched(draws.estimate, stretch, "overlap").within(*bounds))
 
 
 def norm_limits(estimate: float, deviations: FloatArray, replicates: FloatArray, level: float) -> Limits:

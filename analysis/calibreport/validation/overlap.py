@@ -1,4 +1,4 @@
-"""How much too narrow an interval may be because cross-validation's fits learn from each other's test rows.
+"""How much an interval is stretched because cross-validation's fits learn from each other's test rows.
 
 Resampling the test rows misses the covariance between folds. That is nil where the fits agree, and as large as the
 variance itself where they are all noise, as when two models differ only by a useless predictor. So the variance is
@@ -7,6 +7,7 @@ tripled, because a false finding comes from just those samples in which noise pa
 """
 
 import itertools
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -48,18 +49,38 @@ def _stretch(scores: FloatArray, trained: float) -> float:
     return float(np.sqrt(1 + min(3 * noise / total, 1))) if total > 1e-12 else 1.0
 
 
-def overlaps(arms: list[FittedArm], n: int) -> list[OverlapStep]:
+@dataclass(frozen=True)
+class Overlaps:
     """The stretch of each fitted model, and of each pair's difference."""
-    fitted = [arm for arm in arms if not arm.calibrated and arm.supplied is None and len(arm.folds) > 1]
-    if not fitted:
-        return []
-    trained = float(np.mean([len(fold.scored.split.train) for fold in fitted[0].folds])) / n
-    scores = {arm.arm.model: _standard_scores(arm) for arm in fitted}
 
-    def step(models: list[str], values: FloatArray) -> OverlapStep:
-        return OverlapStep(name=" and ".join(models), models=models, stretch=_stretch(values, trained))
+    steps: list[OverlapStep]
 
-    steps = [step([model], values) for model, values in scores.items()]
-    for first, second in itertools.combinations(scores, 2):
-        steps.append(step([first, second], scores[first] - scores[second]))
-    return steps
+    @classmethod
+    def among(cls, arms: list[FittedArm], n: int) -> "Overlaps":
+        fitted = [arm for arm in arms if not arm.calibrated and arm.supplied is None and len(arm.folds) > 1]
+        if not fitted:
+            return cls([])
+        trained = float(np.mean([len(fold.scored.split.train) for fold in fitted[0].folds])) / n
+        scores = {arm.arm.model: _standard_scores(arm) for arm in fitted}
+
+        def step(models: list[str], values: FloatArray) -> OverlapStep:
+            return OverlapStep(name=" and ".join(models), models=models, stretch=_stretch(values, trained))
+
+        steps = [step([model], values) for model, values in scores.items()]
+        for first, second in itertools.combinations(scores, 2):
+            steps.append(step([first, second], scores[first] - scores[second]))
+        return cls(steps)
+
+    def of(self, *models: str) -> float:
+        """The stretch of one model, or of the difference between two. A model that was not fitted adds none."""
+        covering = [step for step in self.steps if set(step.models) <= set(models)]
+        return max(covering, key=lambda step: len(step.models)).stretch if covering else 1.0
+
+    @property
+    def widest(self) -> float:
+        return max((step.stretch for step in self.steps), default=1.0)
+
+
+def in_subgroup(stretch: float, share: float) -> float:
+    """The stretch for a `share` of the rows. Only the covariance between its own rows concerns a subgroup."""
+    return float(np.sqrt(1 + share * (stretch**2 - 1)))

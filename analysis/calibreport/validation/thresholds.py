@@ -18,7 +18,7 @@ from calibreport.results.findings import Findings, Keys
 from calibreport.results.records import SLIDER_MEASURES, AtThreshold
 from calibreport.tasks.runs import Blocks, averaged
 from calibreport.tasks.target import TargetOf
-from calibreport.validation.limits import Draws, Limits, limits_of, step_of, trials_of
+from calibreport.validation.limits import Draws, Limits, for_overlap, limits_of, step_of, trials_of
 from calibreport.validation.replicates import Replicator, Values
 
 BAND_REPLICATES = 400
@@ -36,14 +36,20 @@ class _SumBands:
 
 
 def add_decision_band(
-    findings: Findings, keys: Keys, target: TargetOf[BinarySample], thresholds: FloatArray, replicator: Replicator
+    findings: Findings,
+    keys: Keys,
+    target: TargetOf[BinarySample],
+    thresholds: FloatArray,
+    replicator: Replicator,
+    stretch: float,
 ) -> None:
     cuts = target.cuts(thresholds)
     by_run, _ = replicator.first(BAND_REPLICATES).run(_SumBands([cuts]), len(target.sample), "")
     cells = cuts.confusions(by_run[0])
     odds = thresholds / (1 - thresholds)
     net_benefit = ratio(cells.tp - odds * cells.fp, np.sum(cells, axis=0))
-    lower, upper = band(net_benefit, replicator.level)
+    limits = band(net_benefit, replicator.level)
+    lower, upper = limits + (stretch - 1) * (limits - limits.mean(axis=0))
     findings.add_curve(keys, "decision_band", {"threshold": thresholds, "lower": lower, "upper": upper})
 
 
@@ -66,12 +72,15 @@ class _Weightings(Generic[Held]):
 
 
 class AtThresholds:
-    """One target's replicates at ascending thresholds."""
+    """One target's replicates at ascending thresholds. `stretch` is that of its overlapping folds."""
 
-    def __init__(self, target: TargetOf[BinarySample], thresholds: Sequence[float], replicator: Replicator) -> None:
+    def __init__(
+        self, target: TargetOf[BinarySample], thresholds: Sequence[float], replicator: Replicator, stretch: float
+    ) -> None:
         self.target = target
         self.thresholds = thresholds
         self.level = replicator.level
+        self.stretch = stretch
         by_run = [run.cuts(np.array(thresholds)) for run in target.runs]
         ones = once_each(target.sample.units)
         bootstrap, jackknife = replicator.run(_SumBands(by_run), len(target.sample), "", jackknife=True)
@@ -99,7 +108,7 @@ class AtThresholds:
         assessed = []
         for column, estimate in enumerate(estimates):
             draws = Draws(measure, estimate, size, bootstrap[column], jackknife[column], trials[column], steps[column])
-            assessed.append((estimate, limits_of(draws, self.level)))
+            assessed.append((estimate, for_overlap(draws, limits_of(draws, self.level), self.stretch)))
         return assessed
 
     def measure(self, name: str) -> list[tuple[float, Limits]]:
@@ -142,10 +151,15 @@ def _columns(assessed: list[tuple[float, Limits]]) -> FloatArray:
 
 
 def add_slider(
-    findings: Findings, keys: Keys, target: TargetOf[BinarySample], threshold: float, replicator: Replicator
+    findings: Findings,
+    keys: Keys,
+    target: TargetOf[BinarySample],
+    threshold: float,
+    replicator: Replicator,
+    stretch: float,
 ) -> None:
     """Add classification on a grid that holds the study's own `threshold`."""
-    results = AtThresholds(target, np.union1d(SLIDER_THRESHOLDS, threshold).tolist(), replicator)
+    results = AtThresholds(target, np.union1d(SLIDER_THRESHOLDS, threshold).tolist(), replicator, stretch)
     series = {"threshold": np.array(results.thresholds), **results.counts()}
     for name in SLIDER_MEASURES:
         series |= zip((name, f"{name}_lower", f"{name}_upper"), _columns(results.measure(name)), strict=True)
@@ -153,10 +167,15 @@ def add_slider(
 
 
 def add_thresholds(
-    findings: Findings, keys: Keys, target: TargetOf[BinarySample], thresholds: Sequence[float], replicator: Replicator
+    findings: Findings,
+    keys: Keys,
+    target: TargetOf[BinarySample],
+    thresholds: Sequence[float],
+    replicator: Replicator,
+    stretch: float,
 ) -> None:
     """Add classification at each listed threshold, and the observed risk in the bands between them."""
-    results = AtThresholds(target, thresholds, replicator)
+    results = AtThresholds(target, thresholds, replicator, stretch)
     findings.thresholds += results.rows(keys)
     sample = target.sample
     band_of_row = np.searchsorted(thresholds, sample.risk, side="right")

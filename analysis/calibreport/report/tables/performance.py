@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
-from calibreport.reading.verdicts import clipping_matters
 from calibreport.report.numbers import NBSP, fixed, p_value
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
-from calibreport.results import BOUNDED, CORRECTED, NONE, Arm, Estimate
+from calibreport.results import CORRECTED, NONE, Arm, Estimate
 from calibreport.results.records import BETWEEN_RUNS, Topic
 
 
@@ -32,10 +31,6 @@ def _add_measure(table: Table, view: View, arms: list[Arm], measure: str) -> Non
     if index.has(arms[0], measure, BETWEEN_RUNS):
         spreads = [view.show.number(index.estimate(arm, measure, BETWEEN_RUNS).estimate, measure) for arm in arms]
         table.add(f"{title}, SD between runs", *spreads, *no_difference)
-    if clipping_matters(index, measure, *arms):
-        records = [index.estimate(arm, measure, BOUNDED) for arm in arms]
-        records += [index.difference(arm, measure, partition=BOUNDED) for arm in calibrated]
-        table.add(f"{title}, bounded", *(table.result(view, record) for record in records))
     if measure in index.statistic(arms[-1], "if_calibrated"):
         expected = [view.show.number(index.statistic(arm, "if_calibrated").get(measure), measure) for arm in arms]
         table.add(f"{title} if calibrated", *expected, *no_difference)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from calibreport.results.store import Aim
-from calibreport.study.keys.values import Count, Horizon, Section, Text, Texts
+from calibreport.study.keys.values import Count, Horizon, Real, Section, Text, Texts
 
 PrimaryMeasure = Literal[
     "log_loss",
@@ -53,6 +53,8 @@ class ReportKeys(Section):
     """The calibrator under which the models are judged."""
     primary_measure: PrimaryMeasure = "log_loss"
     """The measure of the primary comparison. Choose it before you see results."""
+    margin: dict[PrimaryMeasure | Literal["harrell_c", "uno_c"], Annotated[Real, Field(gt=0, lt=1)]] = {}
+    """For a measure, the difference within which two results are similar."""
     omit: Texts = []
     """Generated parts to leave out."""
     primary_horizon: Horizon | None = None
