@@ -53,6 +53,12 @@ SCORE = {"predictions": [{"column": "second", "scale": "score"}], "report": {"re
 THRICE = {"predictions": [{"name": "net", "runs": RUNS, "scale": "logit"}], "calibrators": "temperature"}
 BANDS = supplied(threshold=0.2, thresholds=[0.1, 0.2, 0.4])
 LIGHT, HEAVY = Population(censored=0.3), Population(censored=0.7, competing=0.3)
+DROPOUT = Population(censored=0.4, dropout=0.8)
+UNLIKE_FOLLOW_UP = replace(UNLIKE, censored=0.3, follow_up=(-2, -1, 0, 0.7, 1.4))
+NOISY = Population(spread=1, noise=9)
+DEVELOPED = {"report": {"aim": "development"}, "threshold": 0.25}
+REGRESSION = fitted("regression", **DEVELOPED)
+MANY = fitted("regression", calibrators="platt", **DEVELOPED) | {"predictors": NOISY.predictors}
 
 CELLS = [
     Cell("Calibrated", RIGHT, 600, "cross_fit", "immaterial", TEMPERATURE),
@@ -61,16 +67,17 @@ CELLS = [
     Cell("Calibrated", RIGHT, 600, "column", "", PLATT),
     Cell("Calibrated, fitted", RIGHT, 500, "nested_cv", "", fitted(TRUE, calibrators="temperature")),
     Cell("Logits × 2", EXTREME, 600, "cross_fit", "effect", TEMPERATURE),
-    Cell("Logits × 2, 5% events", Population(rate=0.05, slope=2), 1200, "holdout", "fault", PLATT),
+    Cell("Logits × 2, 5% events", Population(rate=0.05, slope=2), 1200, "holdout", "spread", PLATT),
     Cell("Logits + 0.7", Population(shift=0.7), 1000, "external", "effect", PLATT),
-    Cell("Useless", USELESS, 300, "whole_sample", "fault", supplied()),
+    Cell("Useless", USELESS, 300, "whole_sample", "spread", supplied()),
     Cell("Reversed", Population(slope=-1), 300, "holdout", "reversed", PLATT),
     Cell("Useless, nearest neighbours", USELESS, 300, "optimism", "AUC", fitted(NEIGHBOURS)),
     Cell("Two equal models", RIGHT, 600, "whole_sample", "", supplied("second", "third", **COMPARED)),
     Cell("Three equal models", RIGHT, 600, "whole_sample", "", supplied(*RUNS)),
     Cell("Two equal models, three sets", RIGHT, 1200, "sets", "", supplied("second", "third", **COMPARED)),
     Cell("A fitted model beats a score", RIGHT, 600, "nested_cv", "better AUC", fitted(TRUE, **SCORE)),
-    Cell("The second model is better", RIGHT, 600, "whole_sample", "beaten", supplied("second", "first")),
+    Cell("The second model is better", RIGHT, 600, "whole_sample", "better loss", supplied("second", "first")),
+    Cell("The third model is better", RIGHT, 600, "whole_sample", "models differ", supplied(*RUNS[:2], "first")),
     Cell("Two equal fitted models", RIGHT, 400, "nested_cv", "", fitted(logistic("a", 0, 1), logistic("b", 0, 2))),
     Cell("A useless marker", RIGHT, 400, "nested_cv", "", fitted(TRUE, MORE, **COMPARED)),
     Cell("A useful marker", RIGHT, 400, "nested_cv", "better loss", fitted(FEWER, TRUE, **COMPARED)),
@@ -106,4 +113,11 @@ CELLS = [
         "",
         supplied("second", "third", **COMPARED),
     ),
+    Cell("Dependent censoring, calibrated", DROPOUT, 1500, "whole_sample", "no fault", supplied(threshold=0.3), True),
+    Cell("Dependent censoring, logits + 0.4", replace(DROPOUT, shift=0.4), 1500, "whole_sample", "mean", supplied()),
+    Cell("Unlike follow-up, calibrated", UNLIKE_FOLLOW_UP, 1500, "by_group", "no fault", supplied("informed"), True),
+    Cell("Eight clusters", Population(hospitals=8), 800, "nested_cv", "association", REGRESSION, True),
+    Cell("A confounder with gaps", Population(gaps=0.3), 600, "holdout", "association", REGRESSION),
+    Cell("A bent curve", Population(bend=0.8), 2000, "whole_sample", "shape", supplied()),
+    Cell("Twelve of 15 predictors are noise", NOISY, 400, "nested_cv", "spread", MANY, True),
 ]

@@ -1,26 +1,31 @@
 """Sets each claim in the reading of a simulated study against the truth."""
 
-import itertools
-
 import numpy as np
 
 from calibreport.reading.binary import WIDE
-from calibreport.reading.verdicts import SLIGHT, side
+from calibreport.reading.verdicts import side
+from calibreport.results import Arm
 
 KINDS = {
     "effect": "Recalibration improved or worsened the primary measure",
     "other measures": "It improved or worsened another measure",
-    "immaterial": "No material difference",
-    "fault": "The risks were miscalibrated, in a named way",
-    "fault after": "So were the recalibrated risks",
+    "immaterial": "It made no material difference to the primary measure",
+    "other immaterial": "It made no material difference to another measure",
+    "mean": "The risks were too high or too low on average",
+    "spread": "They were too extreme, too moderate or inverse",
+    "shape": "They were materially wrong in parts of their range",
+    **{f"{fault} after": "The same of the recalibrated risks" for fault in ("mean", "spread", "shape")},
+    **{f"rival's {fault}": "The same of the second of two models" for fault in ("mean", "spread", "shape")},
     "no fault": "No clear miscalibration",
     "better loss": "One model had the better primary measure",
     "better AUC": "One model had the better AUC",
-    "beaten": "Another model did better than the first",
-    "rival's fault": "One of several models was miscalibrated, in a named way",
+    "similar loss": "Two models had a similar primary measure",
+    "similar AUC": "Two models had a similar AUC",
+    "models differ": "The overall test of three or more models",
+    "sets differ": "The overall test of the external sets",
+    "association": "The interval of an odds ratio excluded 1, for the predictor that matters or the one that does not",
     "reversed": "The predictions run against the outcome",
     "levels differ": "Centres or subgroups differ",
-    "level's fault": "A named centre or subgroup was miscalibrated",
     "AUC": "The leading AUC of a bootstrap validation",
 }
 TIE = 0.002
@@ -28,74 +33,92 @@ TIE = 0.002
 FLATTERING = 0.1
 """An AUC with no interval is false if it exceeds the truth by this much."""
 OWN = ("auc", "brier", "oe_ratio", "calibration_slope", "sensitivity")
-_FAULTS = {"low": ("oe_ratio", 1, 1), "high": ("oe_ratio", 1, -1), "inverse": ("calibration_slope", 0, -1)}
-_FAULTS |= {"moderate": ("calibration_slope", 1, 1), "extreme": ("calibration_slope", 1, -1)}
+_FAULTS = {
+    "low": ("mean", "oe_ratio", 1, 1),
+    "high": ("mean", "oe_ratio", 1, -1),
+    "moderate": ("spread", "calibration_slope", 1, 1),
+    "extreme": ("spread", "calibration_slope", 1, -1),
+    "inverse": ("spread", "calibration_slope", 0, -1),
+}
+"""Each fault's kind of claim, its measure, the null value, and the side on which the truth must lie."""
 
 
-def _of_change(change, kind, view, truth):
+def _of_change(change, kinds, truth):
+    """`kinds` are those of a decided change and of an immaterial one."""
     if change.decided or change.verdict == "immaterial":
         before, after = (truth(record.arm, change.measure) for record in (change.before, change.after))
-        gain = (after - before) * (1 if view.index.measures[change.measure].better == "higher" else -1)
+        gain = after - before if change.higher_is_better else before - after
         if change.decided:
-            yield kind, (gain if change.verdict == "improved" else -gain) > 1e-9
+            yield kinds[0], (gain if change.verdict == "improved" else -gain) > 1e-9
         else:
-            yield "immaterial", abs(gain) < SLIGHT * abs(before)
+            yield kinds[1], abs(gain) < change.margin
+
+
+def _of_faults(arm, name, reading, truth):
+    """`name` makes a kind of claim from "mean", "spread" or "shape"."""
+    for fault in reading.faults(arm):
+        if fault == "bent":
+            measure = reading.material_error(arm).measure
+            yield name.format("shape"), truth(arm, measure) > reading.margin(measure).size
+        else:
+            kind, measure, null, sign = _FAULTS[fault]
+            yield name.format(kind), sign * (truth(arm, measure) - null) > TIE
 
 
 def _of_calibration(population, view, reading, truth):
-    for kind, arm in zip(
-        ("fault", "fault after"),
-        view.question.arms([view.question.primary.model], view.question.first_calibrators),
-        strict=False,
-    ):
-        for measure, null, sign in map(_FAULTS.get, reading.faults(arm)):
-            yield kind, sign * (truth(arm, measure) - null) > TIE
-    for faults, models in reading.faulty(
-        view.layout.featured if view.question.aim == "comparison" else view.question.models[1:]
-    ).items():
-        for arm, fault in itertools.product(view.question.arms(models, [view.question.primary.calibrator]), faults):
-            measure, null, sign = _FAULTS[fault]
-            yield "rival's fault", sign * (truth(arm, measure) - null) > TIE
+    question = view.question
+    stages = question.arms([question.primary.model], question.first_calibrators)
+    for name, arm in zip(("{}", "{} after"), stages, strict=False):
+        yield from _of_faults(arm, name, reading, truth)
+    for arm in question.arms(question.models, [question.primary.calibrator])[1:]:
+        yield from _of_faults(arm, "rival's {}", reading, truth)
     if population.classes > 2 and reading.conclusion.kind == "miscalibrated":
-        yield "fault", population.slope != 1
+        yield "spread", population.slope != 1
     if reading.conclusion.kind == "no_clear_miscalibration":
         places = ["", *(level.key for level in view.index.levels())]
         values = [
-            truth(view.question.primary, name, place) for name in ("oe_ratio", "calibration_slope") for place in places
+            truth(question.primary, name, place) for name in ("oe_ratio", "calibration_slope") for place in places
         ]
         yield "no fault", all(1 / WIDE < value < WIDE for value in values)
 
 
-def _of_levels(population, view, reading, truth):
-    if reading.alert("levels_differ", "site"):
-        yield "levels differ", len(set(population.sites)) > 1
-    for astray in reading.strata(view.index.levels()).astray:
-        for sign, levels in ((1, astray.above), (-1, astray.below)):
-            for level in levels:
-                yield "level's fault", sign * (truth(view.question.primary, astray.measure, level.key) - 1) > TIE
+def _of_overall_tests(population, view, reading, truth):
+    if differing := reading.strata(view.index.levels()).differing:
+        by_level = [truth(view.question.primary, differing[0].measure, level.key) for level in view.index.levels()]
+        yield "levels differ", len(set(population.sites)) > 1 and np.ptp(by_level) > TIE
+    if any(test.clear for test in reading.between_sets):
+        yield "sets differ", False  # Every simulated set comes from the same population.
+    if reading.overall and reading.overall.clear:
+        arms = view.question.arms(calibrators=[view.question.primary.calibrator])
+        yield "models differ", np.ptp([truth(arm, reading.overall.measure) for arm in arms]) > TIE / 2
+
+
+def _of_odds_ratios(view):
+    for ratio in view.index.results.odds_ratios:
+        if ratio.predictor in ("x1", "x3") and ratio.lower is not None and not ratio.lower <= 1 <= ratio.upper:
+            yield "association", ratio.predictor == "x1" and ratio.lower > 1
 
 
 def claims(population, view, reading, truth):
     """The kind of each claim, and whether it is true."""
     if view.question.calibrators:
         effect = reading.effect(view.question.primary.model)
-        yield from _of_change(effect.primary, "effect", view, truth)
+        yield from _of_change(effect.primary, ("effect", "immaterial"), truth)
         for change in (change for changes in effect.others.values() for change in changes):
-            yield from _of_change(change, "other measures", view, truth)
+            yield from _of_change(change, ("other measures", "other immaterial"), truth)
     for rivalry in reading.rivalries():
         for change in rivalry.changes:
-            yield from _of_change(change, "better AUC" if change.measure == "auc" else "better loss", view, truth)
+            by = "AUC" if change.measure == "auc" else "loss"
+            yield from _of_change(change, (f"better {by}", f"similar {by}"), truth)
             if change.difference.p_value is not None and {change.model, rivalry.reference} == {"second", "third"}:
                 yield "DeLong", change.difference.p_value > 0.05
-    for rivalry in reading.beaten_by:
-        for change in rivalry.measures("improved"):
-            yield from _of_change(change, "beaten", view, truth)
     if reading.alert("reversed", view.question.primary.model):
         yield "reversed", truth(reading.baseline, "auc") < 0.5 - TIE
     if view.index.corrected:
         yield "AUC", view.index.estimate(reading.baseline, "auc").estimate < truth(reading.baseline, "auc") + FLATTERING
     yield from _of_calibration(population, view, reading, truth)
-    yield from _of_levels(population, view, reading, truth)
+    yield from _of_overall_tests(population, view, reading, truth)
+    yield from _of_odds_ratios(view)
 
 
 def intervals(view, truth):
@@ -105,8 +128,7 @@ def intervals(view, truth):
         for measure in ("log_loss", "brier", "auc"):
             record = view.index.difference(arms[1], measure, arms[0])
             true = truth(arms[1], measure) - truth(arms[0], measure)
-            for kind, stretch in (("difference in", 1), ("stretched", view.steps.stretch(view.steps.fitted[0], model))):
-                yield f"{kind} {measure}", side(record, true, stretch) == "compatible"
+            yield f"difference in {measure}", side(record, true) == "compatible"
     for level in view.index.levels(centres=False) if view.steps.fitted else []:
         record = view.index.estimate(view.question.primary, "auc", subgroup=level.key)
         if record.lower is not None:
@@ -118,6 +140,13 @@ def own_intervals(view, truth):
     arm = view.question.primary
     for measure in OWN:
         yield measure, side(view.index.estimate(arm, measure), truth(arm, measure)) == "compatible"
+    if view.steps.design.name == "nested_cv":
+        for name, fit in zip(
+            ("published slope", "recalibrated slope"), view.whole.question.first_calibrators, strict=False
+        ):
+            final = Arm(arm.model, fit)
+            slope = view.index.estimate(final, "calibration_slope")
+            yield name, side(slope, truth.published(final, "calibration_slope")) == "compatible"
     if bands := view.index.curve(arm, "bands"):
         for *ends, lower, upper in zip(*map(bands.get, ("from", "to", "lower", "upper")), strict=True):
             yield "band", lower <= truth.rate_between(arm, *ends) <= upper

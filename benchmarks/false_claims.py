@@ -100,21 +100,27 @@ def _markdown(header, rows):
 
 def write_tables(results, page):
     claimed, covered, estimated = [], [], []
-    measures = ["difference in log_loss", "stretched log_loss", "difference in auc", "stretched auc", "subgroup auc"]
+    measures = ["difference in log_loss", "difference in brier", "difference in auc", "subgroup auc"]
+    estimates = [*OWN, "published slope", "recalibrated slope"]
     for cell in CELLS:
         own = results[results.cell == cell.name].set_index("kind")
-        start = [cell.truth, f"`{cell.design}`", f"{cell.n:,}"]
+        start = [cell.truth, f"`{cell.design}`", f"{cell.n:,}", f"{own.studies.max():,}"]
         worst = f"{own.false.max():.1%} ({own.false.idxmax()})" if own.false.max() > 0 else "0"
         claimed.append([*start, worst, f"{own.true[cell.finds]:.0%} ({cell.finds})" if cell.finds else ""])
         if set(measures) & set(own.index):
             covered.append([*start, *(f"{own.coverage[name]:.1%}" if name in own.index else "" for name in measures)])
         if cell.covers:
-            estimated.append([*start, *(f"{own.coverage[name]:.1%}" for name in OWN)])
-    start = ["Truth", "Design", "Rows"]
+            estimated.append(
+                [*start, *(f"{own.coverage[name]:.1%}" if name in own.index else "" for name in estimates)]
+            )
+    start = ["Truth", "Design", "Rows", "Studies"]
     tables = {
         "claims": _markdown([*start, "Highest rate of false claims", "Power"], claimed),
-        "intervals": _markdown([*start, "Log loss", "Stretched", "AUC", "Stretched", "A subgroup's AUC"], covered),
-        "estimates": _markdown([*start, "AUC", "Brier score", "O:E ratio", "Slope", "Sensitivity"], estimated),
+        "intervals": _markdown([*start, "Log loss", "Brier score", "AUC", "A subgroup's AUC"], covered),
+        "estimates": _markdown(
+            [*start, "AUC", "Brier score", "O:E ratio", "Slope", "Sensitivity", "Published slope", "After Platt"],
+            estimated,
+        ),
     }
     text = page.read_text(encoding="utf-8")
     for name, body in tables.items():
