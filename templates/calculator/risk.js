@@ -66,6 +66,7 @@ function risksOf(values, set) {
   const uncalibrated = band ? band[1] : expit(total);
   if (model.calibrator === "none") return { total, uncalibrated, risk: uncalibrated };
   const onLogits = model.scale === "logit";
-  const z = onLogits && !band ? total : logit(Math.min(Math.max(uncalibrated, model.clip), 1 - model.clip));
+  const [to, within] = state.bound ?? [model.clip, model.clip];
+  const z = onLogits && !band ? total : logit(uncalibrated < within ? to : uncalibrated > 1 - within ? 1 - to : uncalibrated);
   return { total, uncalibrated, risk: calibrators[model.calibrator](z, onLogits ? z : uncalibrated) };
 }

@@ -40,7 +40,7 @@ def another_study() -> StudyError:
 
 
 _DECIDING: dict[type[Step], tuple[str, ...]] = {
-    DataStep: ("n", "outcome", "cluster", "class_counts", "detection_limit", "complete_case"),
+    DataStep: ("n", "outcome", "cluster", "class_counts", "detection_limit", "complete_case", "prevalence"),
     DesignStep: ("name", "test", "column", "final_tested"),
     ImputationStep: ("imputations",),
     WeightsStep: ("column", "prevalence"),
@@ -136,7 +136,7 @@ def _threshold(stored: StoredModels, results: Results, arm: Arm, set_name: str) 
     chosen = {record.set: record.value for record in final if record.parameter == THRESHOLD}
     if chosen and set_name not in chosen:
         raise stored.which_set("threshold")
-    return chosen.get(set_name) or results.steps_of(MeasuresStep)[0].threshold
+    return chosen.get(set_name) or results.steps_of(MeasuresStep)[-1].threshold
 
 
 def final_estimator(

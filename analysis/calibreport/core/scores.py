@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, log_softmax, logit, logsumexp, softmax
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray, tiles
-from calibreport.core.bounds import Bound, bound_of
+from calibreport.core.bounds import CLIP, Bound, bound_of
 
 Scale = Literal["probability", "logit"]
-CLIP = Bound().to
 BOUND = 0.01
 """Where risks were clipped, results are repeated with all risks kept this far from 0 and 1."""
 MASKED = 1e4

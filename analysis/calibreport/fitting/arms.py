@@ -13,7 +13,7 @@ from calibreport.calibrators.refits import CalibrationRows, Refitter
 from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.pooled import Pooled
-from calibreport.core.scores import CLIP, Scores
+from calibreport.core.scores import Scores
 from calibreport.fitting.recipe import Recipe
 from calibreport.fitting.scoring import Scored, score_supplied
 from calibreport.fitting.thresholds import choose_threshold
@@ -95,7 +95,14 @@ class FittedArm:
         return [replace(self, later_runs=()), *self.later_runs]
 
     @property
+    def totals(self) -> FloatArray | None:
+        """For a points score with bands, every row's total."""
+        return None if self.supplied is None else self.supplied.totals
+
+    @property
     def keeps_order(self) -> bool:
+        if self.totals is not None and self.folds[0].cut is None:  # A chosen threshold follows the risks.
+            return True
         return not self.moved and all(fold.calibrator.keeps_order() for run in self.runs for fold in run.folds)
 
     @property
@@ -128,12 +135,14 @@ class FittedArm:
                 positive = ranks >= np.array(cuts)[folds]
         shared = self.supplied if len(rows) > 1 and not self.by_fold else None
         later = tuple(run.pool(role) for run in self.later_runs)
-        return Pooled(
-            np.concatenate(rows), folds, len(rows), Scores.stack(scores), ranks, shared, self.rank_only, positive, later
-        )
+        pooled = Pooled(np.concatenate(rows), folds, len(rows), Scores.stack(scores), ranks, shared, self.rank_only)
+        return replace(pooled, positive=positive, later_runs=later, totals=self.totals)
 
     def describe(self) -> ArmStep:
-        clipped = [run.rows[run.scores.clipped()] for run in self.pool("assess").runs()]
+        pooled = self.pool("assess")
+        clipped, bound = [run.rows[run.scores.clipped()] for run in pooled.runs()], pooled.scores.own_bound()
+        if self.supplied is not None and not self.calibrated:  # Its other rows reach the calibrators.
+            clipped.append(np.flatnonzero(self.supplied.clipped()))
         folds = [fold for run in self.runs for fold in run.folds]
         caveats = Counter(fold.calibrator.caveat_ for fold in folds if self.calibrated)
         final_caveats = [final.calibrator.caveat_ for final in self.finals.values() if self.calibrated]
@@ -141,7 +150,8 @@ class FittedArm:
             **self.arm._asdict(),
             keeps_order=self.keeps_order,
             clipped=len(np.unique(np.concatenate(clipped))),
-            clip=CLIP,
+            clip=bound.to,
+            by_resolution=bound.to > bound.within,
             fits=len(folds),
             caveats={caveat: count for caveat, count in caveats.items() if caveat},
             final_caveat=next(filter(None, final_caveats), ""),

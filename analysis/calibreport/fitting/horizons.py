@@ -19,7 +19,7 @@ _ROLES: tuple[Role, ...] = ("assess", "train")
 def _with_risks(scores: Scores, risks: Scores) -> Scores:
     """`risks` on the scale of `scores`. A logit whose risk has not changed keeps all its digits."""
     if scores.scale == "probability":
-        return risks
+        return replace(risks, bound=scores.bound)
     return Scores(np.where(risks.values != scores.risk(), risks.logits(), scores.values), "logit")
 
 

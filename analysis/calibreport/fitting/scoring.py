@@ -1,14 +1,15 @@
 """Fits each model within each split, and keeps its uncalibrated scores."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import FINAL, Dataset, Split
 from calibreport.core.outcomes import Horizon
-from calibreport.core.scores import Scores
+from calibreport.core.scores import Scores, common_bound
 from calibreport.fitting.fits import Facts, Fit, Key, Output, Outputs, fits_in, key_of, seed_of
 from calibreport.fitting.recipe import Recipe
 from calibreport.fitting.tuning import choose, tuning_fits
@@ -154,6 +155,20 @@ def _tuned_jobs(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run: 
     return jobs
 
 
+def _with_one_bound(by_horizon: list[list[Scored]], clip: float | None) -> None:
+    """Gives one model's scores in every split and at every horizon the same bound."""
+
+    def roles(scored: Scored) -> dict[str, Scores]:
+        given = {"calibrate": scored.calibrate, "assess": scored.assess, "train": scored.train}
+        return {role: scores for role, scores in given.items() if scores is not None and len(scores)}
+
+    bound = common_bound([scores for folds in by_horizon for fold in folds for scores in roles(fold).values()], clip)
+    for folds in by_horizon:
+        for at, fold in enumerate(folds):
+            bounded: dict[str, Any] = {role: replace(scores, bound=bound) for role, scores in roles(fold).items()}
+            folds[at] = replace(fold, **bounded)
+
+
 def score_models(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run: RunFits) -> dict[Horizon, ByModel]:
     """Every model's scores in each of `splits`. All fits of one stage run together, so that workers can share them."""
     scored: dict[Horizon, ByModel] = {}
@@ -168,4 +183,6 @@ def score_models(dataset: Dataset, recipe: Recipe, splits: Sequence[Split], run:
     for job in jobs:
         for horizon, by_model in scored.items():
             by_model[job.learner.name].append(_scored(job, horizon, done))
+    for learner in recipe.learners:
+        _with_one_bound([by_model[learner.name] for by_model in scored.values()], dataset.clip)
     return scored

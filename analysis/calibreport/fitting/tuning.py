@@ -7,7 +7,7 @@ import numpy as np
 
 from calibreport.core.arrays import FloatArray, IntArray, mean_of_existing
 from calibreport.core.dataset import Dataset, Split
-from calibreport.core.scores import Scores
+from calibreport.core.scores import Scores, common_bound
 from calibreport.fitting.fits import Fit, Key, Outputs, fits_in
 from calibreport.measures.ranking import Ranking
 from calibreport.models.learner import Learner
@@ -32,7 +32,9 @@ def _losses(measure: str, dataset: Dataset, scored: IntArray, own: IntArray, out
     for horizon in dataset.outcome.horizons:
         data = dataset.at(horizon)
         outcome, weights = data.outcome.codes[rows], data.fitting_weights(rows)
-        by_horizon.append([_loss(measure, outcome, weights, output[horizon].scores.take(own)) for output in outputs])
+        candidates = (output[horizon].scores.take(own) for output in outputs)
+        bounded = (replace(scores, bound=common_bound([scores], dataset.clip)) for scores in candidates)
+        by_horizon.append([_loss(measure, outcome, weights, scores) for scores in bounded])
     return np.asarray(np.mean(by_horizon, axis=0))
 
 

@@ -41,15 +41,6 @@ def _by_class(scores: Scores) -> FloatArray:
     return scores.risk()[:, None] if scores.of_one_event else scores.probabilities()
 
 
-def _on_scale_of(calibrator: Calibrator, scores: Scores) -> Scores:
-    """Infinite logits turn scores into probabilities, in the study's rows or in the new ones."""
-    if scores.scale == calibrator.scale:
-        return scores
-    if calibrator.scale == "logit":
-        return Scores(scores.logits(), "logit")
-    return Scores.of(scores.probabilities(), "probability")
-
-
 def _scorer(stored: StoredModels, arm: Arm, horizon: float | None, refit: Refit | None) -> Scorer:
     steps = stored.results.at(horizon).steps if stored.results else []
     for step in steps:
@@ -116,7 +107,7 @@ class Predictor:
             )
             if self.calibrators:
                 calibrator = self.calibrators[at]
-                calibrated[at, trusted] = _by_class(calibrator.recalibrate(_on_scale_of(calibrator, scores)))
+                calibrated[at, trusted] = _by_class(calibrator.recalibrate(calibrator.as_learned(scores)))
         # As in the study, each row's risks are sorted so that they rise with the horizon.
         if self.gives_risks and not self.supplied:
             uncalibrated.sort(axis=0)

@@ -69,7 +69,7 @@ def of_sizes(index: Index, question: Question) -> Iterator[Alert]:
 
 
 def of_threshold(index: Index, question: Question, arms: list[Arm]) -> Iterator[Alert]:
-    if index.steps.measures.rule:
+    if index.steps.measures.rule or index.steps.measures.rate_of:
         return
     threshold, rate = index.steps.measures.threshold, event_rate(index) or 0
     shares = [index.estimate(arm, name).estimate for arm in arms for name in ("sensitivity", "specificity")]

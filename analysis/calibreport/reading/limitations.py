@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from calibreport.core.bounds import CLIP
 from calibreport.reading.sizes import Scarcity, required_sizes, scarcity
 from calibreport.reading.verdicts import mistake, side
 from calibreport.results import NONE, Arm
@@ -74,8 +75,8 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
     sizes = (scarcity(sample.tested(question.primary), sample.lost) for sample in index.sets or [index])
     if few := min(filter(None, sizes), key=lambda size: size.count, default=None):
         yield Limitation("few_events", scarcity=few)
-    if steps.weights:
-        yield Limitation("case_control" if steps.weights.prevalence else "weighted")
+    if steps.weights or steps.data.prevalence:
+        yield Limitation("weighted" if steps.weights and steps.weights.column else "case_control")
     if steps.measures.rule:
         yield Limitation("chosen_threshold")
     if steps.data.cluster and steps.bootstrap.units < FEW_CLUSTERS and index.tested(question.primary).interval:
@@ -128,7 +129,7 @@ def of_ranking(index: Index, question: Question) -> Iterator[Limitation]:
 
 def of_fits(index: Index) -> Iterator[Limitation]:
     """What went wrong in fitting: clipped risks, flat models and fits that did not converge."""
-    if clipped := [step for step in index.steps.arms if step.clipped]:
+    if clipped := [step for step in index.steps.arms if step.clipped and step.clip <= CLIP]:
         yield Limitation("clipped", arms=clipped)
     yield from (Limitation("flat", model=step) for step in index.steps.models if step.flat)
     yield from (Limitation("unconverged", model=step) for step in index.steps.models if step.unconverged)

@@ -150,7 +150,7 @@ def _asked(study: Study, plan: Plan) -> Iterator[str]:
         if isinstance(step, TableStep):
             yield from _rows_kept(step)
         elif isinstance(step, WeightsStep):
-            how = f"to a prevalence of {step.prevalence}" if step.prevalence else f"by {step.column!r}"
+            how = f"by {step.column!r}" if step.column else f"to a prevalence of {step.prevalence or 'each set’s own'}"
             yield f"  Weighted {how}; the effective size of the test data is {step.effective_n:,.0f}"
         elif isinstance(step, EquationStep):
             yield f"  The {step.method} {step.name!r} reads {listing(step.columns, 12)}"
@@ -199,13 +199,15 @@ def _work(study: Study, plan: Plan) -> Iterator[str]:
     yield f"  Design: {plan.design.kind}, {rounds}: {sizes}"
     rule = plan.task.rule
     target = f"for a sensitivity of {rule.sensitivity}" if rule and rule.sensitivity else "by Youden's index"
-    threshold = f"chosen {target}" if rule else plan.task.threshold
+    threshold = f"chosen {target}" if rule else str(plan.task.threshold)
+    if plan.task.rates:
+        threshold = f"{', '.join(map(str, plan.task.rates.values()))} (the event rate)"
     yield f"  Bootstrap: {study.bootstrap.replicates:,} replicates; threshold {threshold}; seed {study.seed}"
     yield from _asked(study, plan)
 
 
 def _warnings(study: Study, plan: Plan) -> Iterator[str]:
-    threshold = None if plan.task.rule else plan.task.threshold
+    threshold = None if plan.task.rule or plan.task.rates else plan.task.threshold
     alerts = [step for step in plan.steps if isinstance(step, Alert)]
     alerts += foreseen(plan.dataset, plan.recipe.learners, plan.design, plan.splits, threshold, study.bootstrap.level)
     yield from (f"\nWarning: {warning}" for warning in [*plan.notices, *plan.warnings, *worth_saying(alerts)])

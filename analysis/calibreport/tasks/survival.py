@@ -99,7 +99,7 @@ class Survival(Binary):
             scores_to_measure(in_stratum),
             follow_up,
             units,
-            self.threshold,
+            self.threshold_of(dataset),
             self.bins,
             rankings=ranked(weights=follow_up.censoring.weights),
             concordance=partial(ranked, ranker=partial(_concordance, follow_up, units)),

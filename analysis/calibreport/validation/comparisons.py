@@ -105,7 +105,7 @@ def _no_delong(dataset: Dataset, *arms: FittedArm) -> str:
             len(arm.folds) > 1 and (arm.supplied is None or arm.by_fold) for arm in arms
         ),
         "it needs independent rows": dataset.clustered,
-        "it needs unweighted rows": dataset.weights is not None or dataset.prevalence is not None,
+        "it needs unweighted rows": dataset.tests_are_weighted,
         "it is not for a mean over runs": any(arm.later_runs for arm in arms),
     }
     return next((reason for reason, holds in reasons.items() if holds), "")
@@ -120,7 +120,7 @@ def add_delong_tests(findings: Findings, dataset: Dataset, arms: list[FittedArm]
         pooled = by_arm[arm].pool("assess")
         rows, first = np.unique(pooled.rows, return_index=True)
         members = strata_of(dataset, rows)[Stratum(subgroup)]
-        return placements(pooled.scores.values[first[members]], dataset.outcome.codes[rows[members]])
+        return placements(pooled.ordering[first[members]], dataset.outcome.codes[rows[members]])
 
     def tested(difference: Difference) -> Difference:
         arm, reference = difference.arm, difference.reference

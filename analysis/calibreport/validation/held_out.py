@@ -154,7 +154,7 @@ class _Assessor:
     ) -> Iterator[tuple[Draws, Limits]]:
         block, size, level = target.block(), target.size, self.replicator.level
         squared = target.squared() if target.weighted else None
-        remarks = target.remarks(self.asked.task.threshold)
+        remarks = target.remarks(self.asked.task.threshold_of(self.dataset))
         for measure in target.measures:
             key, estimate = (target.stratum, measure.name), float(measure.compute(block)[0])
             if key not in bootstrap:
@@ -186,7 +186,7 @@ class _Assessor:
         is_primary = dataset.outcome.horizon == self.asked.primary_horizon
         if is_primary and (cuts := task.cuts(target)) is not None:
             add_decision_band(found, keys, shown, cuts, self.replicator, stretch)
-            add_slider(found, keys, target, task.threshold, self.replicator, stretch)
+            add_slider(found, keys, target, task.threshold_of(self.dataset), self.replicator, stretch)
         if task.thresholds:
             add_thresholds(found, keys, target, task.thresholds, self.replicator, stretch)
         if not dataset.clustered and shown.sample.weights is None:

@@ -24,7 +24,7 @@ def to_validate(
     step: SampleSizeStep, dataset: Dataset, arms: list[FittedArm], estimates: list[Estimate]
 ) -> Iterator[SampleSize]:
     """The rows that each model needs for its validation, by criterion, from its uncalibrated test results."""
-    if dataset.weights is not None or dataset.prevalence is not None or dataset.sets:
+    if dataset.tests_are_weighted or dataset.sets:
         return  # The formulas are for one unweighted sample.
     aucs = {
         record.arm: record.estimate

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from calibreport.core.scores import CLIP
+from calibreport.core.bounds import CLIP
 from calibreport.core.text import MISSING_AMONG_NUMBERS
 from calibreport.report.pages.form import Form, fitted_fields, in_words, published_fields
 from calibreport.report.tables.markup import page_templates
