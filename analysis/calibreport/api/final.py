@@ -44,7 +44,7 @@ _DECIDING: dict[type[Step], tuple[str, ...]] = {
     DesignStep: ("name", "test", "column", "final_tested"),
     ImputationStep: ("imputations",),
     WeightsStep: ("column", "prevalence"),
-    FollowUpStep: ("time", "codes", "horizons", "censoring_by"),
+    FollowUpStep: ("time", "codes", "horizons", "censoring_by", "risk_groups"),
 }
 """The facts, besides a model's own, that decide its final fit. `report.small_cells` masks none of them."""
 

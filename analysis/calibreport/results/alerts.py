@@ -61,8 +61,7 @@ WARNINGS: dict[AlertCode, str] = {
     "contains_outcome": "{column!r} may be a leak: one of its values rules an outcome out, as if it contained the "
     "outcome. If it is not known at the moment of prediction, remove it from the predictors.",
     "dependent_censoring": "Before the horizon {horizon:g}, being censored depends on the risk from {model!r} (P = "
-    "{p_value:.1g}), which biases every measure. Set `outcome.censoring_by` to a column that explains it, such as "
-    "that risk.",
+    "{p_value:.1g}), which biases every measure. Remove `outcome.censoring_by`, so that it is modelled on the risk.",
     "few_followed": "Only {rows:,} of the rows were followed to {horizon:g} {unit}, so one of them counts as "
     "{weight:.0f} and the estimates are unstable. Consider a shorter horizon.",
     "falling_risks": "In {rows:,} of the rows, the risk from {model!r} falls with the horizon, which no cumulative "

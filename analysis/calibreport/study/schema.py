@@ -76,7 +76,7 @@ class OutcomeKeys(Section):
     competing: Texts = []
     """The status codes of censoring, and of events that rule the event out."""
     censoring_by: Text | None = None
-    """A column within whose levels, or fifths, censoring is estimated."""
+    """In place of the predicted risk, a column within whose levels or fifths censoring is estimated; or `none`."""
 
 
 class DesignKeys(Section):

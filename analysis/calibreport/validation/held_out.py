@@ -22,6 +22,7 @@ from calibreport.results.steps import RefitStep
 from calibreport.splits.designs import Design
 from calibreport.tasks.base import Task
 from calibreport.tasks.target import Target, leading_strata, levels_of, strata_of
+from calibreport.validation.censoring import with_predicted_risks
 from calibreport.validation.comparisons import Assessed, add_delong_tests, add_differences, add_estimates, kept_by
 from calibreport.validation.cross_refits import CrossRefits
 from calibreport.validation.levels import add_over_levels
@@ -70,10 +71,8 @@ class HeldOut:
     ) -> dict[Horizon, Findings]:
         asked = self.design.mutual if self.bootstrap.refit == "auto" else self.bootstrap.refit == "calibrator"
         refits = asked and developer.recipe.calibrates
-        return {
-            horizon: self._at_one_horizon(developer.dataset.at(horizon), splits, arms[horizon], workers, refits)
-            for horizon in arms
-        }
+        datasets = {horizon: with_predicted_risks(developer.dataset.at(horizon), arms[horizon]) for horizon in arms}
+        return {at: self._at_one_horizon(datasets[at], splits, arms[at], workers, refits) for at in arms}
 
     def _at_one_horizon(
         self, dataset: Dataset, splits: Sequence[Split], arms: list[FittedArm], workers: Workers, refits: bool
