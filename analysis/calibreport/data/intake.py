@@ -20,6 +20,7 @@ from calibreport.data.table import Table
 from calibreport.results.base import Step
 from calibreport.results.data_steps import DataStep, SuppliedStep
 from calibreport.results.intake import Column, Eligibility, Intake, limits_around
+from calibreport.results.modelling import ImputationStep
 
 
 def _ranges(values: FloatArray) -> dict[str, Any]:
@@ -42,13 +43,15 @@ def _held_by(column: pd.Series, table: Table, read: DataStep) -> dict[str, Any]:
     return facts | _ranges(known.to_numpy()) if len(known) else facts
 
 
-def _predictors(dataset: Dataset, trained: IntArray, table: Table, roles: Roles, read: DataStep) -> Iterator[Column]:
+def _predictors(
+    dataset: Dataset, trained: IntArray, table: Table, roles: Roles, read: DataStep, imputes: bool
+) -> Iterator[Column]:
     """The predictors' columns. A gap is filled in where the study says how, declares a code for gaps, or had some."""
     reader = ColumnReader.of_all_rows(table)
     for name, column in dataset.features.drop(columns=list(dataset.terms)).items():
         developed = column.iloc[trained]
-        if roles.missing in ("multiple", "complete_case"):
-            fills = roles.missing == "multiple"
+        if imputes or roles.missing == "complete_case":
+            fills = imputes
         elif isinstance(column.dtype, pd.CategoricalDtype):
             fills = bool(developed.isna().any())  # Otherwise the model has no indicator for a missing category.
         else:
@@ -140,7 +143,8 @@ def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Ro
     """
     read = next(step for step in steps if isinstance(step, DataStep))
     supplied = [step for step in steps if isinstance(step, SuppliedStep)]
-    predictors = list(_predictors(dataset, trained, table, roles, read))
+    imputes = roles.missing == "multiple" or any(isinstance(step, ImputationStep) for step in steps)
+    predictors = list(_predictors(dataset, trained, table, roles, read, imputes))
     inputs = list(_inputs(dataset, table, roles, read))
     names = [column.name for column in (*predictors, *inputs)]
     names += [name for step in supplied for name in step.columns]
@@ -156,7 +160,7 @@ def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Ro
         detection_limit=table.source.detection_limit,
         censored=_censored(table, names),
         decimal=table.source.decimal,
-        imputes=roles.missing == "multiple",
+        imputes=imputes,
     )
 
 

@@ -126,7 +126,7 @@ class FittedModels:
     """The positions, among `columns`, of the predictors that the selector passed on."""
     candidates: Sequence[Fitted]
     learn_imputers: Callable[[], list[Imputer]] | None = None
-    """Gives the imputers for rows that are to be predicted, which never saw an outcome."""
+    """Gives the imputers for rows that are to be predicted, which fill them in without their outcomes."""
     for_new_rows: bool = False
     """Whether a row's imputations must not depend on the other rows."""
 

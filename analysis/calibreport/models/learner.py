@@ -64,7 +64,8 @@ class Learner:
         """A model for each candidate. They share the first three steps."""
         features = features[list(self.predictors)]
         columns = Columns(levels_of(features))
-        predictors = self.imputer.complete(Predictors(columns.levels, columns.transform(features)), training.outcome)
+        observed = Predictors(columns.levels, columns.transform(features))
+        predictors, learn_imputers = self.imputer.complete(observed, training.outcome)
         selected = self.selector.choose(predictors, training, partial(self._trial, predictors, training))
         if not selected:
             found = f"{self.selector.summary()} kept no predictor of {self.name!r} in {len(features):,} rows"
@@ -73,7 +74,7 @@ class Learner:
         fitted = [
             self.selector.prune(_estimate(self.estimator, encoding, training, settings)) for settings in candidates
         ]
-        return FittedModels(columns, selected, fitted, self.imputer.for_new_rows(predictors))
+        return FittedModels(columns, selected, fitted, learn_imputers)
 
     def facts(self, outcome: Outcome, has_likelihood: bool) -> dict[str, Any]:
         """The fields of its `ModelStep` that are known before any fit."""

@@ -21,6 +21,7 @@ from calibreport.results.base import Step
 from calibreport.results.data_steps import PredictorsStep
 from calibreport.study.estimators import refitting_estimator
 from calibreport.study.keys.arms import ForwardKeys, ModelKeys
+from calibreport.study.missing import imputations_of
 from calibreport.study.schema import Study
 from calibreport.study.sources import roles_of
 
@@ -76,17 +77,17 @@ def build_learner(
 ) -> Learner:
     """The learner for the entry `keys` of `models`, which an error calls `key`."""
     roles = roles_of(study)
-    imputations = study.missing.imputations if study.missing and study.missing.method == "multiple" else 0
     named = own_predictors(table, roles, keys.predictors, key) if keys.predictors else study_predictors(table, roles)
     predictors = tuple(name for name in named if name in dataset.features)
     if not predictors:
         raise StudyError(key, f"no predictor of {keys.arm!r} varies", "Check its `predictors`.")
     levels = levels_of(dataset.features[list(predictors)])
+    formula = _formula(keys, key, levels, table) if estimator.kind.formula else Formula()
     return Learner(
         name=keys.arm,
-        imputer=Imputation(imputations, study.seed),
+        imputer=Imputation(imputations_of(study, dataset), study.seed, formula.splines, formula.interactions),
         selector=_selector(study, keys, key),
-        encoder=_formula(keys, key, levels, table) if estimator.kind.formula else Preprocessing(),
+        encoder=formula if estimator.kind.formula else Preprocessing(),
         estimator=estimator.for_classes(dataset.outcome.classes),
         predictors=predictors,
         own_predictors=keys.predictors is not None,
