@@ -78,6 +78,11 @@ def independent_counts(dataset: Dataset, rows: IntArray, *, for_slopes: bool = T
     return _kish_counts(dataset, rows) / cluster_effect(dataset, rows, predictors)
 
 
+def whole_rows(worth: float) -> int:
+    """Rounded down, but not for an error in the last digits."""
+    return int(worth + 1e-6)
+
+
 def design_effect(dataset: Dataset, rows: IntArray) -> float:
     """How many of `rows` it takes to be worth an independent one, for fitting the predictors' slopes."""
     return len(rows) / float(independent_counts(dataset, rows).sum()) if len(rows) else 1

@@ -42,6 +42,11 @@ def scarcity(size: Estimate, lost: int) -> Scarcity | None:
     return min(scarce, key=lambda outcome: outcome.count, default=None)
 
 
+def shortfall(size: SampleSize) -> float:
+    """How many times the available rows a criterion asks for."""
+    return (size.required or 0) / max(size.available, 1)
+
+
 def required_sizes(index: Index, question: Question, model: str, purpose: str) -> list[SampleSize]:
     """The sample sizes that a model needs for a purpose. There are none unless the study or its aim asks for them.
 
@@ -52,5 +57,5 @@ def required_sizes(index: Index, question: Question, model: str, purpose: str) -
         return []
     sizes = [size for size in index.of_model("sample_size", model) if size.purpose == purpose]
     if purpose == "development":
-        sizes.sort(key=lambda size: -(size.required or 0) / max(size.available, 1))
+        sizes.sort(key=shortfall, reverse=True)
     return sizes

@@ -13,10 +13,11 @@ from calibreport.data.profile import Profile, profile_column
 from calibreport.data.roles import predictor_names
 from calibreport.data.supplied import expand
 from calibreport.data.table import Table
-from calibreport.inference.sample_size import for_development, for_validation
+from calibreport.inference.sample_size import for_validation
 from calibreport.models.formula import Formula
 from calibreport.models.learner import Learner
 from calibreport.reading.alerts import worth_saying
+from calibreport.reading.sizes import shortfall
 from calibreport.results.alerts import Alert
 from calibreport.results.base import Step
 from calibreport.results.data_steps import EquationStep, ExternalDataStep, SuppliedStep, TableStep, WeightsStep
@@ -28,6 +29,7 @@ from calibreport.study.load import Located
 from calibreport.study.plan import Plan, make_plan
 from calibreport.study.schema import Study
 from calibreport.study.sources import open_table, roles_of
+from calibreport.validation.sizes import has_validation_criteria, independent_test_rows, to_develop
 
 _MOST_COLUMNS = 300
 
@@ -107,17 +109,20 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
 
 
 def _sizes(step: SampleSizeStep, plan: Plan) -> Iterator[str]:
-    rows = plan.design.final(plan.dataset, plan.splits).train
-    tested = tested_rows(plan.splits)
+    dataset, tested = plan.dataset, tested_rows(plan.splits)
+    rows = "independent rows" if dataset.clustered or dataset.weights is not None else "rows"
     for model, parameters in step.parameters.items():
-        needed = max(for_development(parameters, step.rate, step.r2).values())
+        size = max((size for size in to_develop(step) if size.model == model), key=shortfall)
         basis = f"{parameters} parameters, R² {step.r2:.3f}"
-        yield f"  To develop {model} ({basis}) takes {needed:,} rows; there are {len(rows):,}"
-        if needed > len(rows):
-            yield f"  Warning: {Alert(code='small_sample', model=model, required=needed, available=len(rows))}"
-    sizes = for_validation(float(plan.dataset.outcome.codes[tested].mean()), step.auc, None, step.widths)
-    known = ", ".join(f"{size:,} rows for the {name}" for name, size in sizes.items() if size)
-    yield f"  To validate takes {known}; {len(tested):,} are tested. The other criteria need the results"
+        yield f"  To develop {model} ({basis}) takes {size.required:,} {rows}; there are {size.available:,}"
+        if shortfall(size) > 1:
+            alert = Alert(code="small_sample", model=model, required=size.required or 0, available=size.available)
+            yield f"  Warning: {alert}"
+    if plan.design.holds_out and has_validation_criteria(dataset, tested):
+        sizes = for_validation(float(dataset.outcome.codes[tested].mean()), step.auc, None, step.widths)
+        known = ", ".join(f"{size:,} {rows} for the {name}" for name, size in sizes.items() if size)
+        available = independent_test_rows(dataset, tested)
+        yield f"  To validate takes {known}; {available:,} are tested. The other criteria need the results"
 
 
 def _steps(plan: Plan) -> list[Step]:

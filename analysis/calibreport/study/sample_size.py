@@ -3,10 +3,19 @@
 from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.errors import StudyError
+from calibreport.core.independence import independent_counts, whole_rows
 from calibreport.inference.sample_size import DEFAULT_SHARE, largest_r2, r2_of_auc
 from calibreport.results.base import Step
 from calibreport.results.modelling import SampleSizeStep
 from calibreport.study.schema import SampleSizeKeys, Study
+
+
+def _independent_rows(dataset: Dataset, rows: IntArray) -> dict[str, int]:
+    """What `rows` are worth to each criterion that applies. A stated prevalence leaves no overall risk to estimate."""
+    worth = dict.fromkeys(("shrinkage", "r2_optimism"), independent_counts(dataset, rows))
+    if dataset.prevalence is None:
+        worth["overall_risk"] = independent_counts(dataset, rows, for_slopes=False)
+    return {criterion: whole_rows(counts.sum()) for criterion, counts in worth.items()}
 
 
 def describe_sample_size(study: Study, dataset: Dataset, rows: IntArray, parameters: dict[str, int]) -> list[Step]:
@@ -14,7 +23,9 @@ def describe_sample_size(study: Study, dataset: Dataset, rows: IntArray, paramet
     keys = study.sample_size or SampleSizeKeys()
     if dataset.outcome.kind != "binary":
         return []
-    rate = float(dataset.outcome.codes[rows if parameters else dataset.rows].mean())
+    # A case-control sample is fitted as it is, so it is the sample's own rate that decides how far it is overfitted.
+    counts = independent_counts(dataset, rows) if parameters else dataset.outcome.counts(dataset.rows)
+    rate = float(counts[1] / counts.sum())
     if keys.auc and keys.r2:
         raise StudyError("sample_size", "it has both `auc` and `r2`", "Keep one of the two.")
     r2 = keys.r2 or (r2_of_auc(keys.auc, rate) if keys.auc else DEFAULT_SHARE * largest_r2(rate))
@@ -30,5 +41,6 @@ def describe_sample_size(study: Study, dataset: Dataset, rows: IntArray, paramet
         rate=rate,
         parameters=parameters,
         widths=keys.widths.model_dump(),
+        independent=_independent_rows(dataset, rows) if parameters else {},
     )
     return [step]
