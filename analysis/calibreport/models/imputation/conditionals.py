@@ -100,7 +100,7 @@ def _newton(design: FloatArray, indicators: FloatArray, start: FloatArray) -> Fl
     for _ in range(100):
         trial = slopes + step
         logs = _log_probabilities(trial.reshape(start.shape), design)
-        likelihood = np.vdot(indicators, logs) - trial @ penalty @ trial / 2
+        likelihood = float(np.vdot(indicators, logs) - trial @ penalty @ trial / 2)
         if likelihood < best:
             step, factor = step / 2, None
             continue
