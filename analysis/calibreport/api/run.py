@@ -23,6 +23,7 @@ from calibreport.results.findings import Findings
 from calibreport.results.modelling import SampleSizeStep
 from calibreport.results.predictions import Predictions
 from calibreport.sharing import for_sharing
+from calibreport.study.effort import most_fits
 from calibreport.study.plan import Plan
 from calibreport.validation.by_fold import add_fold_results, add_training_results
 from calibreport.validation.censoring import depends_on_risk
@@ -136,8 +137,9 @@ def run(
     """The results, ready to be shared, and the row-level predictions. `cache` and `code` are as in `FitRunner`."""
     warn(plan.warnings)
     datasets = {horizon: plan.dataset.at(horizon) for horizon in plan.dataset.outcome.horizons}
+    fits = most_fits(plan.dataset, plan.recipe, plan.design, plan.splits, bool(plan.explain))
     with threadpool_limits(1):
-        arms, found = develop_and_validate(plan, FitRunner(plan.dataset, workers, cache, code))
+        arms, found = develop_and_validate(plan, FitRunner(plan.dataset, workers, cache, code, fits.total()))
         for horizon, dataset in datasets.items():
             found.extend(_without_intervals(plan, dataset, arms[horizon]), horizon=horizon)
         results = results_of(plan, provenance, found).changed_at_each_horizon(

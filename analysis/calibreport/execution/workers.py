@@ -23,6 +23,8 @@ PATIENCE = 6
 SMALL = 5000
 """The number of rows from which one fit may be long. It then runs in a worker, which Ctrl-C can stop."""
 
+_SECONDS_BEFORE_BAR = 2
+
 _T = TypeVar("_T")
 
 
@@ -35,12 +37,28 @@ def cores(jobs: int | None) -> int:
     return jobs
 
 
-def progress(items: Iterable[_T], total: int, label: str) -> Iterator[_T]:
+def progress_bar(label: str, total: int, done: int = 0) -> "tqdm[Any]":
     """A bar on standard error, for work that lasts and has a label. It needs no terminal: Quarto gives none."""
-    if not label:
-        yield from items
-        return
-    yield from tqdm(items, desc=label, total=total, delay=2, mininterval=0.5, leave=False, file=sys.stderr, ncols=80)
+    return tqdm(
+        desc=label,
+        total=total,
+        initial=done,
+        disable=not label,
+        bar_format="{desc}: {percentage:3.0f}%|{bar}| {n:,}/{total:,}, about {remaining} left",
+        smoothing=0,  # The mean rate, since quick and slow work take turns.
+        delay=_SECONDS_BEFORE_BAR,
+        mininterval=0.5,
+        leave=False,
+        file=sys.stderr,
+        ncols=80,
+    )
+
+
+def progress(items: Iterable[_T], total: int, label: str) -> Iterator[_T]:
+    with progress_bar(label, total) as bar:
+        for item in items:
+            yield item
+            bar.update()
 
 
 def _leave_interrupts_to_the_parent() -> None:

@@ -31,6 +31,13 @@ def _is_flat(fold: Calibrated) -> bool:
     return bool(np.std(scores.logits(), axis=0).max() < FLAT)
 
 
+def splits_to_fit(splits: Sequence[Split], final: Split | None) -> list[Split]:
+    """The splits and then the final one, unless the first already develops on its rows and so stands for it."""
+    if final is None or np.array_equal(splits[0].calibration_rows, final.calibration_rows):
+        return list(splits)
+    return [*splits, final]
+
+
 def _in_each_set(dataset: Dataset, final: Split) -> list[Split]:
     """The final split once for each external set, with that set's calibration rows alone."""
     if not dataset.sets:
@@ -62,11 +69,9 @@ class Developer:
 
     def arms(self, splits: Sequence[Split], final: Split | None = None) -> Arms:
         """Every arm over all `splits`, with the calibrator for future use if `final` gives its rows."""
-        # Where the one split already develops on the final rows, its fit is the final one.
-        apart = [final] if final and not np.array_equal(splits[0].calibration_rows, final.calibration_rows) else []
-        arms = {}
-        for horizon, scored in score_models(self.dataset, self.recipe, [*splits, *apart], self.run).items():
-            if apart:
+        arms, fitted = {}, splits_to_fit(splits, final)
+        for horizon, scored in score_models(self.dataset, self.recipe, fitted, self.run).items():
+            if len(fitted) > len(splits):
                 finals = {name: [folds.pop()] for name, folds in scored.items()}
             else:
                 finals = {name: [replace(folds[0], split=final)] for name, folds in scored.items()} if final else {}

@@ -15,7 +15,7 @@ import numpy as np
 from calibreport.core.dataset import Dataset
 from calibreport.core.files import content_digest, fingerprint, prune
 from calibreport.core.scores import Scores
-from calibreport.execution.workers import Workers, progress
+from calibreport.execution.workers import Workers, progress_bar
 from calibreport.fitting.fits import Fit, Output, Outputs, run_fit
 
 
@@ -27,6 +27,10 @@ class FitRunner:
     workers: Workers
     cache: Path | None = None
     code: str = ""
+    expected: int = 0
+    """The fits that the whole run may need, one for each candidate. The time left is that of them all."""
+    asked: int = 0
+    """The fits that it was asked for so far."""
 
     @cached_property
     def _folder(self) -> Path | None:
@@ -60,10 +64,14 @@ class FitRunner:
         done = {index: kept for index, file in enumerate(files) if file and (kept := _read(file, fits[index]))}
         left = [index for index in range(len(fits)) if index not in done]
         finished = self.workers.fits(run_fit, self.dataset, [fits[index] for index in left])
-        for index, outputs in zip(left, progress(finished, len(left), label), strict=True):
-            done[index] = outputs
-            if file := files[index]:
-                _write(file, outputs)
+        self.asked += sum(len(fit.candidates) for fit in fits)
+        behind = self.asked - sum(len(fits[index].candidates) for index in left)
+        with progress_bar(label, max(self.expected, self.asked), behind) as bar:
+            for index, outputs in zip(left, finished, strict=True):
+                done[index] = outputs
+                if file := files[index]:
+                    _write(file, outputs)
+                bar.update(len(outputs))
         return [done[index] for index in range(len(fits))]
 
 

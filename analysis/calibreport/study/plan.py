@@ -219,6 +219,6 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         steps=steps,
         explain=tuple(dict.fromkeys(study.explain)),
         intake=_intake(study, table, dataset, final, steps),
-        warnings=list(slow_fits(recipe, design, splits, parameters)),
+        warnings=list(slow_fits(dataset, recipe, design, splits, parameters)),
         notices=notices,
     )

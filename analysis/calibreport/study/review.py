@@ -24,6 +24,7 @@ from calibreport.results.data_steps import EquationStep, ExternalDataStep, Suppl
 from calibreport.results.modelling import ImputationStep, SampleSizeStep
 from calibreport.results.question import question_of
 from calibreport.results.steps import SubgroupStep
+from calibreport.study.effort import describe_fits
 from calibreport.study.foresight import foreseen
 from calibreport.study.load import Located
 from calibreport.study.plan import Plan, make_plan
@@ -202,6 +203,8 @@ def _work(study: Study, plan: Plan) -> Iterator[str]:
     sizes = ", ".join(f"{len(rows):,} to {role}" for role, rows in roles.items() if len(rows))
     rounds = f"{len(plan.splits)} splits; rows in the first" if len(plan.splits) > 1 else "rows"
     yield f"  Design: {plan.design.kind}, {rounds}: {sizes}"
+    if plan.recipe.learners:
+        yield f"  Model fits: {describe_fits(plan.dataset, plan.recipe, plan.design, plan.splits, bool(plan.explain))}"
     rule = plan.task.rule
     target = f"for a sensitivity of {rule.sensitivity}" if rule and rule.sensitivity else "by Youden's index"
     threshold = f"chosen {target}" if rule else str(plan.task.threshold)
