@@ -1,5 +1,7 @@
 """Which model and calibrator are published, and that every way to a risk takes those."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -79,7 +81,9 @@ def test_each_updated_set_has_its_own_final_calibrator(two_sets, new):
         np.testing.assert_allclose(two_sets.final(set=name).predict_proba(new)[:, 1], expit(before + intercept))
     with pytest.raises(StudyError, match=r"own updated calibrator \('A', 'B'\)"):
         two_sets.final(calibrator="intercept")
-    assert "each set has its own final calibrator" in words(two_sets)
+    text = words(two_sets)
+    assert "each set has its own final calibrator" in text
+    assert re.search(r"1\.19\d* \+ z\)\$ in the A data and .*1\.10\d* \+ z\)\$ in the B data", text)
 
 
 def test_apply_asks_for_the_set(two_sets, new, tmp_path):

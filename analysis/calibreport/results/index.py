@@ -202,6 +202,8 @@ class Index:
     def chosen_thresholds(self, arm: Arm, final: bool) -> list[float]:
         """The threshold that was chosen for the final model, or else those of the folds."""
         records = [record for record in self.results.parameters if record.arm == arm and record.parameter == THRESHOLD]
+        if self.within:
+            records = [record for record in records if record.set in ("", self.set_name)]
         return [record.value for record in records if (record.fold == "final") == final and record.value is not None]
 
     def equation(self, model: str) -> Equation | None:
