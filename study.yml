@@ -1,4 +1,4 @@
-title: Calibration of a support vector machine and logistic regression for death by 1992 in smokers
+title: Temperature scaling of naive Bayes and a support vector machine for death by 1992 in smokers
 keywords: [calibration, temperature scaling, prediction model, mortality]
 data: data/nhefs_mortality.csv
 outcome: {column: death, event: 1, label: death by 1992}
@@ -21,9 +21,11 @@ labels:
 levels:
   education: [8th grade or less, high school dropout, high school, college dropout, college or more]
   alcohol: {none: none, under 12 a year: under 12 a year, 1-4 a month: 1–4 a month, 2-3 a week: 2–3 a week, almost daily: almost daily}
-models: [svm_rbf, logistic]
+models:
+  - naive_bayes
+  - {kind: svm_rbf, tune: {}}
 calibrators: [temperature, platt, isotonic]
-design: {kind: nested_cv, folds: 5}
+design: {kind: nested_cv, folds: 5, calibration: fold}
 threshold: 0.5
 bootstrap: {replicates: 2000, level: 0.95}
 subgroups: [sex]

@@ -20,7 +20,7 @@ BLOCKS = {
     if not block.startswith("bibliography:")  # The manuscript's front matter.
 }
 SHOWS = {
-    "study": ["(RBF) kernel and a logistic regression", "temperature scaling, Platt scaling and isotonic regression"],
+    "study": ["Temperature scaling improved the log loss of the naive Bayes model", "already included Platt scaling"],
     "study-holdout": ["linear support vector machine", "We set aside a random 30%"],
     "study-development": ["To develop and internally validate", "multiply imputed", "The final model kept age"],
     "comparison": ["To compare a gradient boosting model with a regression model"],
