@@ -109,7 +109,7 @@ def test_init_asks_for_the_unit_of_time_only_if_the_name_lacks_it(name, asked, t
     [
         (["train", "test"], {"kind": "column", "column": "use"}),
         (["train", "val", "Test"], {"kind": "column", "column": "use", "calibration": "val", "test": "Test"}),
-        (["control", "test"], {"kind": "nested_cv", "folds": 5}),
+        (["control", "test"], {"kind": "nested_cv"}),
     ],
 )
 def test_init_follows_a_column_that_splits_the_rows(labels, design, tmp_path):

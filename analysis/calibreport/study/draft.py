@@ -250,7 +250,7 @@ def draft_study(table: Table, data_path: str, column: str | None, event: str | N
         f"design: {{{', '.join(f'{key}: {value}' for key, value in design.items())}}}",
     ]
     if outcome.kind != "multiclass":
-        lines.append("threshold: 0.5  # the risk at which you would act")
+        lines.append("# threshold: 0.2  # the risk at which you would act; by default the event rate")
     if repeated:
         lines.append(f"cluster: {_quoted(repeated.column)}")
     else:
