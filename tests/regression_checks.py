@@ -7,6 +7,8 @@ from calibreport.report.figures.nomogram import Scale
 from calibreport.results.index import Index
 
 EXACT = 1e-10
+ALL_ROWS = {"kind": "nested_cv", "folds": 2}
+"""A quick design whose final model is fitted to every row."""
 
 
 def by_term(results, column="estimate"):

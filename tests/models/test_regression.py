@@ -10,7 +10,7 @@ import calibreport
 from calibreport.models.regression.logistic import LogisticRegression
 from calibreport.results.equations import Factor, Term
 from helpers import R_FOLDER, ROOT, pick, prose
-from regression_checks import assert_as_in_rms, by_term, final_fit, first_risks, near
+from regression_checks import ALL_ROWS, assert_as_in_rms, by_term, final_fit, first_risks, near
 
 R = json.loads((R_FOLDER / "regression.json").read_text())
 SMOKERS = pd.read_csv(ROOT / "data" / "nhefs_mortality.csv")
@@ -33,7 +33,7 @@ PLAIN = {"predictors": ["age", "sex", "cigarettes_per_day"], "reference": {"sex"
 
 def developed(model, table=SMOKERS, **keys):
     """The results of a study of one model, by default a regression on the smokers. Its final fit uses every row."""
-    study = {"outcome": "death", "models": [{"kind": "regression"} | model], "calibrators": [], "design": "holdout"}
+    study = {"outcome": "death", "models": [{"kind": "regression"} | model], "calibrators": [], "design": ALL_ROWS}
     return calibreport.compute(study | {"bootstrap": {"replicates": 20}} | keys, table, jobs=1)
 
 
@@ -42,15 +42,11 @@ def test_coefficients_odds_ratios_and_tests_against_rms(name):
     assert_as_in_rms(developed(SPLINED[name]), SMOKERS, R[name])
 
 
-@pytest.mark.parametrize(
-    ("name", "keys"),
-    [("clusters", {"cluster": "area"}), ("weights", {"weights": "w"}), ("both", {"cluster": "area", "weights": "w"})],
-)
-def test_robust_errors_against_sandwich(name, keys):
+def test_robust_errors_against_sandwich():
     weights = 1 + 2.5 * (SMOKERS.age < 50) + 0.5 * (SMOKERS.sex == "female")
-    results = developed(PLAIN, SMOKERS.assign(area=SMOKERS.id // 500, w=weights), **keys)
-    assert by_term(results) == near(R["robust"][name]["coefficients"])
-    assert by_term(results, "se") == near(R["robust"][name]["standard_errors"])
+    results = developed(PLAIN, SMOKERS.assign(w=weights), weights="w")
+    assert by_term(results) == near(R["robust"]["weights"]["coefficients"])
+    assert by_term(results, "se") == near(R["robust"]["weights"]["standard_errors"])
 
 
 def test_a_prevalence_shifts_the_intercept():
@@ -94,7 +90,7 @@ def test_rubins_rules_on_mices_own_imputations():
     copies = [rows for _, rows in pd.read_csv(R_FOLDER / "imputed.csv").groupby("copy")]
     designs = [np.column_stack([rows.a, rows.b, rows.group == "north"]) for rows in copies]
     terms = [Term(factors=[Factor(predictor=name)]) for name in ("a", "b", "north")]
-    pooling = LogisticRegression([], terms, designs, outcome=copies[0].y.to_numpy()).pooling
+    pooling = LogisticRegression([], terms, designs, outcome=copies[0].y.to_numpy()).inference.pooling
     pooled = pd.DataFrame(pooling.of(contrast, 0.95) for contrast in np.eye(4))
     for column, expected in R["rubin"].items():
         assert pooled[column].tolist() == near(list(expected.values())), column

@@ -10,9 +10,9 @@ from scipy.special import log_expit
 from calibreport.calibrators.linear import Linear, fit_or_smooth
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 from calibreport.core.logistic import LinearForm
-from calibreport.core.quantiles import as_frequencies, quantiles
+from calibreport.core.quantiles import as_frequencies
 from calibreport.core.scores import Scale, Scores
-from calibreport.core.splines import OUTER_KNOTS, knot_shares, spline_columns
+from calibreport.core.splines import OUTER_KNOTS, knots_of, spline_columns
 
 _MOVED = 0.0003
 """How far the rounding of a spline's knots may move a risk."""
@@ -62,7 +62,7 @@ def _spline_design(knots: FloatArray, x: FloatArray) -> FloatArray:
 class Spline(Linear):
     """Logistic regression on a restricted cubic spline of the logit, with 3 to 7 `knots` at quantiles (Harrell 2015).
 
-    It need not be increasing. Tied knots are merged, and with fewer than three the fit is a straight line.
+    It need not be increasing. Ties and small samples move the knots as in rms. Without three, the fit is a line.
     """
 
     kind = "spline"
@@ -80,7 +80,7 @@ class Spline(Linear):
         if self.knots not in OUTER_KNOTS:
             raise ValueError(f"knots must be from 3 to 7, not {self.knots}.")
         x = scores.logits()
-        self.knots_ = np.unique(quantiles(x, knot_shares(self.knots), as_frequencies(weights)))
+        self.knots_ = knots_of(x, self.knots, as_frequencies(weights))
         self.coefficients_, self.caveat_ = fit_or_smooth(x, self.form().design(x), outcome, weights)
 
     def relearn(self, scores: Scores, outcome: IntArray, weights: FloatArray) -> FloatArray:
@@ -90,6 +90,8 @@ class Spline(Linear):
 
     def shareable(self, scores: Scores) -> Self:
         """This fit with its knots rounded as far as the risks allow, because a knot can be a row's score."""
+        if not len(self.knots_):
+            return self
         shared = copy.copy(self)
         x = scores.logits()
         wanted = self.recalibrate(scores)

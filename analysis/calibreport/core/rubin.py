@@ -5,9 +5,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from calibreport.core.arrays import FloatArray
+
+
+def hotelling(statistic: float, terms: int, clusters: int) -> float:
+    """The P value of a χ² statistic whose covariance was estimated from `clusters`, or NaN if they are too few."""
+    if clusters <= terms:
+        return np.nan
+    return float(fdtrc(terms, clusters - terms, statistic / terms * (clusters - terms) / (clusters - 1)))
 
 
 class Wald(NamedTuple):
@@ -27,6 +34,8 @@ class Pooling:
     covariances: FloatArray
     freedom: float
     """The residual degrees of freedom with complete data."""
+    clusters: int | None = None
+    """How many clusters the covariances were estimated from. They then decide the degrees of freedom."""
 
     @cached_property
     def estimate(self) -> FloatArray:
@@ -42,17 +51,23 @@ class Pooling:
     def covariance(self) -> FloatArray:
         return np.asarray(self.covariances.mean(axis=0) + self._between)
 
+    def _freedom(self, contrasts: FloatArray) -> float:
+        """The denominator's degrees of freedom: Barnard and Rubin's, at the mean share that imputation adds."""
+        complete = self.freedom if self.clusters is None else self.clusters - len(contrasts)
+        if len(self.estimates) == 1:
+            return np.inf if self.clusters is None else complete
+        between, total = ((contrasts @ part * contrasts).sum(axis=1) for part in (self._between, self.covariance))
+        share, complete = float(np.mean(between / total)), max(complete, 1)
+        observed = (complete + 1) / (complete + 3) * complete * (1 - share)
+        return 1 / (share**2 / (len(self.estimates) - 1) + 1 / observed)
+
     def of(self, contrast: FloatArray, level: float) -> Wald:
-        """The estimate, interval and test of one contrast, with Barnard and Rubin's degrees of freedom."""
+        """The estimate, interval and test of one contrast."""
         estimate = float(contrast @ self.estimate)
         variance = float(contrast @ self.covariance @ contrast)
-        freedom = np.inf
         if not variance > 0:
-            return Wald(estimate, 0, freedom, estimate, estimate, np.nan)
-        if len(self.estimates) > 1:
-            share = float(contrast @ self._between @ contrast) / variance
-            observed = (self.freedom + 1) / (self.freedom + 3) * max(self.freedom, 1) * (1 - share)
-            freedom = 1 / (share**2 / (len(self.estimates) - 1) + 1 / observed)
+            return Wald(estimate, 0, np.inf, estimate, estimate, np.nan)
+        freedom = self._freedom(contrast[None])
         se = float(np.sqrt(variance))
         half = se * stdtrit(freedom, (1 + level) / 2)
         return Wald(estimate, se, freedom, estimate - half, estimate + half, 2 * stdtr(freedom, -abs(estimate) / se))
@@ -63,3 +78,13 @@ class Pooling:
         scale = np.sqrt(np.diag(covariance)).clip(1e-300)
         z = contrasts @ self.estimate / scale
         return float(z @ np.linalg.pinv(covariance / np.outer(scale, scale), hermitian=True) @ z)
+
+    def p_value(self, contrasts: FloatArray, statistic: float) -> float:
+        """The P value of a χ² statistic for `contrasts`. With clusters it is Hotelling's, or NaN for too few."""
+        terms = len(contrasts)
+        if self.clusters is not None:
+            if self.clusters <= terms:
+                return np.nan
+            statistic *= (self.clusters - terms) / (self.clusters - 1)
+        freedom = self._freedom(contrasts)
+        return float(chdtrc(terms, statistic) if np.isinf(freedom) else fdtrc(terms, freedom, statistic / terms))

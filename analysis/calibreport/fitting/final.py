@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from calibreport.core.dataset import Dataset
 from calibreport.core.outcomes import Horizon
 from calibreport.fitting.arms import FittedArm
@@ -13,8 +15,13 @@ from calibreport.fitting.horizons import Arms
 from calibreport.fitting.scoring import refit, source_of
 from calibreport.models.fitted import FittedModels
 from calibreport.models.learner import Learner
+from calibreport.models.regression.selected import after_selection
+from calibreport.models.selectors.base import Selector
 from calibreport.results.findings import Findings
 from calibreport.results.modelling import Selection
+
+_FEWEST_EACH = 2
+"""With fewer of the rarer outcome for each candidate predictor, a model with all of them says nothing."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,27 @@ def _selection(learner: Learner, evaluated: Sequence[Facts], final: Facts, horiz
         )
 
 
+def _selects_terms(learner: Learner) -> bool:
+    """Whether it is a regression, which has intervals, and selects."""
+    return learner.estimator.kind.formula and learner.selects
+
+
+def _with_all_candidates(developer: Developer, fits: list[Fit]) -> dict[str, Findings]:
+    """What each regression that selects says without selecting, where its rows can bear that."""
+    outcome = developer.dataset.outcome
+    full = [
+        replace(fit, learner=replace(fit.learner, selector=Selector()))
+        for fit in fits
+        if _selects_terms(fit.learner)
+        and np.bincount(outcome.codes[fit.train]).min() >= _FEWEST_EACH * len(fit.learner.predictors)
+    ]
+    outputs = developer.run(full, "Models with all candidates") if full else []
+    return {
+        fit.learner.name: Findings.model_validate(by_horizon[outcome.horizon].facts["described"])
+        for fit, (by_horizon,) in zip(full, outputs, strict=True)
+    }
+
+
 def describe_final_models(developer: Developer, arms: Arms, level: float) -> Findings:
     """Fits the final models that have something to say: those that are linear, or that select."""
     found, outcome = Findings(), developer.dataset.outcome
@@ -59,11 +87,14 @@ def describe_final_models(developer: Developer, arms: Arms, level: float) -> Fin
     if outcome.kind == "multiclass":
         return found
     fits = [_final_fit(developer, learner, _arm_of(learner, arms[outcome.horizon]), level) for learner in learners]
+    full = _with_all_candidates(developer, fits)
     for learner, (outputs,) in zip(learners, developer.run(fits, "Final models"), strict=True):
         for horizon, output in outputs.items():
             in_folds = [fold.scored.facts for fold in _arm_of(learner, arms[horizon]).distinct_fits]
             evaluated = developer.resampled.get((learner.name, horizon)) or in_folds
             described = Findings.model_validate(output.facts["described"])
+            if _selects_terms(learner):
+                described = after_selection(described, full.get(learner.name))
             about_the_fit = {"name": learner.name, "separated_fits": sum(facts["firth"] for facts in evaluated)}
             found.steps += (step.model_copy(update=about_the_fit) for step in described.steps)
             described.steps = []

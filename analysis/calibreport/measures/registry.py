@@ -45,7 +45,7 @@ class Measure(Generic[Read]):
     covaries: bool = False
     """Whether its paired error is mostly a covariance between folds that calibrate each other."""
     pooling: Literal["identity", "log", "logit"] | None = None
-    """The scale on which centres' values are nearest to normal (Snell et al. 2018), if they are to be summarised."""
+    """The scale on which centres' values are summarised, if they are. For AUC and O:E, see Snell et al. (2018)."""
     expected: OfBlock[Read] | None = None
     """The expected events of an observed-to-expected ratio. A centre with no events is summarised by them."""
     logarithmic: bool = False

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from calibreport.core.arrays import FloatArray
+from calibreport.core.arrays import BoolArray, FloatArray
 from calibreport.core.dataset import TERM
-from calibreport.core.splines import knot_shares
+from calibreport.core.splines import knots_of
 from calibreport.models.capabilities import Capabilities
 from calibreport.models.training import Encoding, Levels, Predictors
 from calibreport.results.equations import MISSING, Factor, Input, Spread, Term, Values, design_of
@@ -33,6 +33,17 @@ class Design(Encoding):
     straightened: list[str]
     """The predictors that had too few distinct knots for their spline."""
 
+    def observed(self, rows: BoolArray | slice = slice(None)) -> BoolArray | None:
+        """Which cells of a matrix's `rows` were not filled in, or None if there were no gaps."""
+        known = {}
+        for given, column in zip(self.inputs, self.predictors.observed[rows].T, strict=True):
+            # Without imputation, a missing category is one of its own.
+            gaps = np.isnan(column) if given.spread else (column == MISSING) & bool(self.predictors.imputations)
+            known[given.name] = ~gaps
+        if all(column.all() for column in known.values()) or not self.terms:
+            return None
+        return np.column_stack([np.all([known[name] for name in term.predictors], axis=0) for term in self.terms])
+
 
 @dataclass(frozen=True)
 class Formula:
@@ -56,7 +67,7 @@ class Formula:
         observed = column[~np.isnan(column)]
         knots = self.splines.get(name, [])
         if isinstance(knots, int):
-            knots = np.unique(np.quantile(observed, knot_shares(knots))).tolist() if len(observed) else []
+            knots = knots_of(observed, knots).tolist()
         return Input(
             name=name.removeprefix(TERM),
             spread=_spread(observed),

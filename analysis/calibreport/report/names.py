@@ -199,6 +199,8 @@ class Names:
         start, end = (self.value(ratio.predictor, value) for value in (ratio.from_, ratio.to))
         unit = isinstance(ratio.from_, float) and isinstance(ratio.to, float) and abs(ratio.to - ratio.from_ - 1) < 1e-9
         straight = unit and (ratio.model, ratio.predictor) not in self._not_per_unit
+        if ratio.per_unit is not None:
+            straight = ratio.per_unit
         contrast = "per unit" if straight else f"{end} vs {start}"
         return f"{contrast}, at {self.held(ratio.at)}" if ratio.at else contrast
 

@@ -28,6 +28,8 @@ class Table:
     columns: str
     if_timed: str = "horizon"
     """The columns that follow for a time to an event."""
+    last: str = ""
+    """The columns that follow those."""
     always: bool = False
     """Whether a study that has no such records gets the file too."""
 
@@ -49,8 +51,8 @@ class Contents(Record):
     final_calibrators: list[SavedCalibrator] = []
     equations: list[Equation] = []
     coefficients: Annotated[list[Coefficient], Table("model term estimate se lower upper note", "cause horizon")] = []
-    odds_ratios: Annotated[list[OddsRatio], Table(_RATIO)] = []
-    hazard_ratios: Annotated[list[OddsRatio], Table(f"{_RATIO} cause")] = []
+    odds_ratios: Annotated[list[OddsRatio], Table(_RATIO, last="note selected_estimate")] = []
+    hazard_ratios: Annotated[list[OddsRatio], Table(f"{_RATIO} cause", last="note")] = []
     selection: Annotated[list[Selection], Table("model predictor selected fits final")] = []
     importance: Annotated[list[Importance], Table("model predictor method estimate lower upper")] = []
     dependence: Annotated[list[Dependence], Table("model predictor value risk")] = []

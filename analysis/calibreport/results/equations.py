@@ -47,7 +47,10 @@ class Input(Sparse):
 
     @property
     def usual(self) -> float:
-        return self.spread.median if self.spread else self.levels.index(self.reference)
+        """The reference's code, or the median. Of two values that are equally common, the median is the lower."""
+        if not (spread := self.spread):
+            return self.levels.index(self.reference)
+        return spread.lowest if spread.two_valued and spread.median < spread.highest else spread.median
 
 
 class Factor(Sparse):

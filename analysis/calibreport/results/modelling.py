@@ -15,6 +15,8 @@ Value = float | str
 Cause = Literal["", "event", "competing"]
 """Whose hazard a Cox model's record is about."""
 
+Intervals = Literal["", "wald", "sandwich", "jackknife", "profile"]
+
 
 class Coefficient(Noted, AtHorizon):
     model: str = ""
@@ -26,8 +28,8 @@ class Coefficient(Noted, AtHorizon):
     upper: Number = None
 
 
-class OddsRatio(AtHorizon):
-    """An odds ratio or, with a `cause`, a hazard ratio."""
+class OddsRatio(Noted, AtHorizon):
+    """An odds ratio or, with a `cause`, a hazard ratio. `FinalFitStep.ratios_from` says of which model."""
 
     model: str = ""
     cause: Cause = ""
@@ -42,6 +44,10 @@ class OddsRatio(AtHorizon):
     upper: Number = None
     p_value: Number = None
     joint_p_value: Number = None
+    selected_estimate: Number = None
+    """After selection, the ratio in the selected model, if that kept the predictor."""
+    per_unit: bool | None = None
+    """Whether it holds for any step of one unit. If None, the equation tells."""
 
 
 class Selection(AtHorizon):
@@ -131,14 +137,25 @@ class FinalFitStep(Step):
     name: str = ""
     separated: list[str] = []
     """The predictors that separated the outcomes, so that Firth's penalty was used."""
+    separated_competing: list[str] = []
+    """The same for a Cox model's competing event."""
     separated_fits: int = 0
     """How many of the evaluated fits needed that penalty."""
     straightened: list[str] = []
     """The predictors that had too few distinct knots for their spline."""
+    knots_as_rms: bool = False
+    """Whether knots followed the rules of rms for ties and small samples, and not quantiles alone."""
     dropped: list[str] = []
     """What backward elimination dropped, in order."""
     aic: Number = None
-    intervals: Literal["", "wald", "sandwich", "profile"] = ""
+    ratios_from: Literal["final", "all_candidates", "selected"] = "final"
+    """The model that the ratios are of. The "selected" one has no intervals: its candidates were too many to fit."""
+    intervals: Intervals = ""
+    """How that model's intervals were made. Clusters always get the jackknife."""
+    penalised: list[str] = []
+    """The predictors that separated the outcomes in that model. Their intervals come from the profile likelihood."""
+    untested: list[str] = []
+    """The predictors of that model for which the clusters were too few for some interval or test."""
     pooled: bool = False
     proportional: Number = None
-    """For a Cox model, the P value of the test of the event's proportional hazards."""
+    """For a Cox model, the P value of the test of the event's proportional hazards, if the clusters allowed one."""

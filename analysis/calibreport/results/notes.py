@@ -38,6 +38,10 @@ NoteCode = Literal[
     "unbounded",
     "small_group",
     "small_cell",
+    "one_cluster",
+    "few_clusters",
+    "selected",
+    "all_candidates",
 ]
 SENTENCES: dict[NoteCode, str] = {
     "not_estimable": "Not estimable: {reason}.",
@@ -73,6 +77,10 @@ SENTENCES: dict[NoteCode, str] = {
     "unbounded": "No finite estimate exists, as for a category without events. This is where the search stopped.",
     "small_group": "Withheld: the group has fewer than {count} rows.",
     "small_cell": "Withheld: a count below {count} could be worked out from it.",
+    "one_cluster": "No interval or test: without one of the clusters, this could not be estimated.",
+    "few_clusters": "No joint test: the clusters are too few for the terms of this predictor.",
+    "selected": "No interval: one from the selected model would ignore the selection.",
+    "all_candidates": "The estimate, interval and tests are those of the model with all candidates.",
 }
 
 

@@ -16,7 +16,7 @@ from calibreport.results.steps import SubgroupStep
 from calibreport.results.store import Results
 
 _TYPES: dict[str, object] = dict.fromkeys(
-    ("estimate", "se", "lower", "upper", "p_value", "joint_p_value", "horizon"), float
+    ("estimate", "se", "lower", "upper", "p_value", "joint_p_value", "selected_estimate", "horizon"), float
 )
 _TYPES |= {"events": "Int64", "repeat": "Int64", "required": "Int64"}
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -36,6 +36,7 @@ def frame(results: Results, name: str) -> pd.DataFrame:
     columns = TABLES[name].columns.split()
     if results.horizons:
         columns += TABLES[name].if_timed.split()
+    columns += TABLES[name].last.split()
     table = pd.DataFrame(list(_rows(results, name)), columns=columns)
     if name.endswith("_ratios"):
         table["to"] = table["to"].astype(object).where(table["to"].notna(), "(missing)")

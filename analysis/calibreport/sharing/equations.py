@@ -68,7 +68,7 @@ def _between_centiles(curve: PredictorCurve, equations: list[Equation]) -> Predi
         return curve
     moved = np.linspace(spread.first_centile, spread.last_centile, len(grid))
     series = {"value": moved.tolist()}
-    for name in ("estimate", "lower", "upper"):
+    for name in [name for name in curve.series if name != "value"]:
         logs = np.log(np.array(curve.series[name], dtype=float))
         known = np.isfinite(logs).all()
         series[name] = np.exp(PchipInterpolator(grid, logs)(moved)).tolist() if known else curve.series[name]

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray, run_starts
+from calibreport.core.rubin import hotelling
 
 ITERATIONS = 20
 
@@ -126,12 +127,34 @@ class Cox:
     def _inverse(self) -> FloatArray:
         return np.asarray(np.linalg.pinv(self.information(), hermitian=True))
 
+    def penalty_gradient(self) -> FloatArray:
+        """The gradient of half the log determinant of the information, from each risk set's third moments."""
+        sets, x, means = self.sets, self.x, self._means
+        distances = self._ratios * (x @ self._inverse * x).sum(axis=1, keepdims=True)
+        pulls = means @ self._inverse
+        of_rows = distances * sets.at_rows(1 / self._totals)
+        of_rows -= 2 * self._ratios * (x * sets.at_rows(pulls / self._totals)).sum(axis=1, keepdims=True)
+        of_events = 2 * (pulls * means).sum(axis=1, keepdims=True) - sets.at_events(distances) / self._totals
+        return np.asarray(x.T @ of_rows + means.T @ of_events)[:, 0] / 2
+
+    def scores(self, weights: FloatArray | float = 1) -> FloatArray:
+        """Each row's part of the score, in the rows' own order, with one of `weights` for each event."""
+        sets, by_event = self.sets, np.reshape(weights, (-1, 1))
+        hazards = by_event / self._totals
+        scores = self._ratios * (sets.at_rows(self._means * hazards) - self.x * sets.at_rows(hazards))
+        scores[sets.events] += by_event * self.schoenfeld
+        return np.asarray(scores[np.argsort(sets.order)])
+
+    def exposures(self) -> tuple[FloatArray, FloatArray]:
+        """Each row's expected events, and how it differs from the mean of its risk sets, in the rows' own order."""
+        hazards = self.sets.at_rows(1 / self._totals)
+        differences = self.x - self.sets.at_rows(self._means / self._totals) / hazards.clip(1e-300)
+        own_order = np.argsort(self.sets.order)
+        return (self._ratios * hazards.clip(0))[own_order, 0], differences[own_order]
+
     def influence(self) -> FloatArray:
         """How much each row moves the `estimate` (dfbeta), in the rows' own order."""
-        sets = self.sets
-        scores = self._ratios * (sets.at_rows(self._means / self._totals) - self.x * sets.at_rows(1 / self._totals))
-        scores[sets.events] += self.schoenfeld
-        return np.asarray(scores[np.argsort(sets.order)] @ self._inverse / self.spread)
+        return np.asarray(self.scores() @ self._inverse / self.spread)
 
     def covariance(self, clusters: IntArray | None) -> FloatArray:
         """The covariance of the `estimate`. Given `clusters`, numbered from 0, it is the sandwich."""
@@ -147,11 +170,22 @@ class Cox:
         ratio = np.exp(np.clip((row - self.centre) @ self.estimate, -300, 300))
         return np.asarray(self.sets.by_time(1 / self._totals)[:, 0] * ratio)
 
-    def proportionality(self) -> float:
-        """The P value of the score test that no coefficient changes with time (Grambsch and Therneau 1994)."""
+    def proportionality(self, clusters: IntArray | None = None) -> float:
+        """The P value of the score test that no coefficient changes with time (Grambsch and Therneau 1994).
+
+        Given `clusters`, numbered from 0, the score's variance is that between them. It is NaN if they are too few.
+        """
         time = self.sets.progress()
         time = time - time.mean()
-        score = time @ self.schoenfeld
         mixed = self.information(time)
-        variance = self.information(time**2) - mixed @ self._inverse @ mixed
-        return float(chdtrc(len(score), score @ np.linalg.pinv(variance, hermitian=True) @ score))
+        # Estimating the coefficients takes up part of each row's score.
+        scores = self.scores(time) - self.scores() @ self._inverse @ mixed
+        score = scores.sum(axis=0)
+        if clusters is None:
+            variance = self.information(time**2) - mixed @ self._inverse @ mixed
+            return float(chdtrc(len(score), score @ np.linalg.pinv(variance, hermitian=True) @ score))
+        sums = np.zeros((count := int(clusters.max()) + 1, len(score)))
+        np.add.at(sums, clusters, scores)
+        sums -= sums.mean(axis=0)
+        variance = sums.T @ sums * count / max(count - 1, 1)
+        return hotelling(score @ np.linalg.pinv(variance, hermitian=True) @ score, len(score), count)

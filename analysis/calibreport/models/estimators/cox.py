@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from calibreport.core.outcomes import Horizon, TimeToEvent
 from calibreport.models.capabilities import Capabilities
 from calibreport.models.estimators.base import Estimator
@@ -28,20 +30,28 @@ class CoxModel(RegressionModel[CoxRegression]):
     def equation(self) -> Equation:
         return self.regression.equation_at(self.horizon)
 
+    @property
+    def used_firth(self) -> bool:
+        return any(fit.separated for fit in (self.regression, self.regression.competing) if fit)
+
     def describe(self, level: float, horizon: Horizon) -> Findings:
         """What it says of its predictors holds at every horizon, and is given with the last."""
-        effects = Effects(self.regression, level)
-        step = self._final_fit(effects, horizon).model_copy(update={"proportional": self.regression.proportional})
+        fit, competing = self.regression, self.regression.competing
+        of_cox = {
+            "proportional": fit.proportional if np.isfinite(fit.proportional) else None,
+            "separated_competing": competing.separated if competing else [],
+        }
+        step = self._final_fit(horizon).model_copy(update=of_cox)
         described = Findings(steps=[step], equations=[self.equation.keyed(horizon)])
-        if horizon != self.regression.follow_up.horizons[-1]:
+        if horizon != fit.follow_up.horizons[-1]:
             return described
+        effects = Effects(fit, level)
         described.predictor_curves += effects.curves()
-        for cause, regression in (("event", self.regression), ("competing", self.regression.competing)):
-            if regression:
-                effects = Effects(regression, level)
-                coefficients, ratios = list(effects.coefficients(self.straightened)), list(effects.ratios())
-                described.coefficients += (record.model_copy(update={"cause": cause}) for record in coefficients)
-                described.hazard_ratios += (record.model_copy(update={"cause": cause}) for record in ratios)
+        causes = {"event": effects} | ({"competing": Effects(competing, level)} if competing else {})
+        for cause, of_cause in causes.items():
+            coefficients = of_cause.coefficients(self.straightened)
+            described.coefficients += (record.model_copy(update={"cause": cause}) for record in coefficients)
+            described.hazard_ratios += (record.model_copy(update={"cause": cause}) for record in of_cause.ratios())
         return described
 
 
@@ -56,6 +66,11 @@ class Cox(Estimator):
         assert isinstance(training.outcome, TimeToEvent)
         follow_up = training.outcome.follow_up.last
         regression = CoxRegression(
-            encoding.inputs, encoding.terms, encoding.matrices, training.clusters, follow_up=follow_up
+            encoding.inputs,
+            encoding.terms,
+            encoding.matrices,
+            training.clusters,
+            encoding.observed(),
+            follow_up=follow_up,
         )
         return CoxModel(encoding.predictors.levels, regression, encoding.straightened, follow_up.horizon)

@@ -16,10 +16,18 @@ from calibreport.models.regression.logistic import LogisticRegression
 from calibreport.models.training import Encoding, Training
 from calibreport.results.equations import Equation
 from calibreport.results.findings import Findings
-from calibreport.results.modelling import FinalFitStep
+from calibreport.results.modelling import FinalFitStep, Intervals
 from calibreport.results.steps import Settings
 
 _R = TypeVar("_R", bound=Regression)
+
+
+def _method_of(fit: Regression) -> Intervals:
+    if fit.clusters is not None:
+        return "jackknife"
+    if fit.weighted:
+        return "sandwich"
+    return "profile" if fit.separated and fit.has_likelihood else "wald"
 
 
 @dataclass(frozen=True)
@@ -31,23 +39,22 @@ class RegressionModel(LinearModel, Generic[_R]):
     """The predictors that had too few distinct knots for their spline."""
 
     @property
-    def converged(self) -> bool:
-        return not self.regression.unbounded.any()
-
-    @property
     def used_firth(self) -> bool:
         return bool(self.regression.separated)
 
     def after_backward_elimination(self) -> Self:
         return replace(self, regression=self.regression.backward())
 
-    def _final_fit(self, effects: Effects, horizon: Horizon) -> FinalFitStep:
+    def _final_fit(self, horizon: Horizon) -> FinalFitStep:
         fit = self.regression
         return FinalFitStep(
             separated=fit.separated,
             straightened=self.straightened,
+            knots_as_rms=True,
             dropped=[":".join(group) for group in fit.dropped],
-            intervals="profile" if effects.by_profile else "sandwich" if fit.robust else "wald",
+            intervals=_method_of(fit),
+            penalised=fit.separated,
+            untested=fit.untested,
             pooled=len(fit.designs) > 1,
             aic=fit.aic if fit.has_likelihood else None,
             horizon=horizon,
@@ -66,7 +73,7 @@ class LogisticModel(RegressionModel[LogisticRegression]):
     def describe(self, level: float, horizon: Horizon) -> Findings:
         effects, described = Effects(self.regression, level), Findings()
         records = Findings(
-            steps=[self._final_fit(effects, horizon)],
+            steps=[self._final_fit(horizon)],
             equations=[self.equation],
             coefficients=list(effects.coefficients(self.straightened)),
             odds_ratios=list(effects.ratios()),
@@ -90,6 +97,7 @@ class Logistic(Estimator):
             encoding.terms,
             [matrix[known] for matrix in encoding.matrices],
             None if training.clusters is None else training.clusters[known],
+            encoding.observed(known),
             outcome=training.outcome.codes[known],
             weights=None if weights is None else weights[known],
             shift=training.shift,

@@ -1,4 +1,4 @@
-"""What logistic and Cox regression share: their terms, their pooling over imputations, and backward elimination."""
+"""What logistic and Cox regression share: their terms, Firth's penalty where it is needed, and backward elimination."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.special import chdtri
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
-from calibreport.core.rubin import Pooling
-from calibreport.models.regression.likelihood import independent
+from calibreport.models.regression.collinearity import independent, independent_as_observed
+from calibreport.models.regression.inference import Inference
+from calibreport.models.regression.likelihood import Likelihood
 from calibreport.results.equations import Equation, Input, Term
 from calibreport.results.modelling import Coefficient
 
@@ -30,16 +32,19 @@ class Regression(ABC):
     designs: Sequence[FloatArray]
     """One for each imputation, with a column for each term."""
     clusters: IntArray | None = None
+    observed: BoolArray | None = None
+    """Which cells of a design were not filled in. None if there were no gaps."""
     dropped: tuple[Group, ...] = ()
 
     @property
     @abstractmethod
-    def pooling(self) -> Pooling:
-        """The estimates of the intercept and the active terms, by Rubin's rules."""
+    def likelihoods(self) -> Sequence[Likelihood]:
+        """That of the active terms, in each imputation."""
 
     @property
     @abstractmethod
-    def aic(self) -> float: ...
+    def freedom(self) -> int:
+        """The residual degrees of freedom."""
 
     @property
     @abstractmethod
@@ -50,24 +55,46 @@ class Regression(ABC):
         """The intercept's row in the table of coefficients."""
 
     @property
-    def separated(self) -> list[str]:
-        """The predictors that separate the outcomes, so that Firth's penalty is used."""
-        return []
+    def weighted(self) -> bool:
+        return False
 
     @property
-    def unbounded(self) -> BoolArray:
-        """Which terms have no finite estimate."""
-        return np.zeros(len(self.terms), dtype=bool)
-
-    @property
-    def robust(self) -> bool:
-        """Whether its covariance is a sandwich."""
-        return self.clusters is not None
+    def informative(self) -> BoolArray | slice:
+        """The rows that play a part in the likelihood."""
+        return slice(None)
 
     @property
     def has_likelihood(self) -> bool:
-        """Whether one likelihood describes the fit, so that the AIC and profile limits apply."""
-        return not self.robust and len(self.designs) == 1
+        """Whether one likelihood describes the fit, so that the AIC applies."""
+        return self.clusters is None and not self.weighted and len(self.designs) == 1
+
+    @cached_property
+    def _maxima(self) -> list[FloatArray]:
+        return [likelihood.maximum() for likelihood in self.likelihoods]
+
+    @cached_property
+    def aic(self) -> float:
+        return 2 * (len(self._maxima[0]) - self.likelihoods[0].at(self._maxima[0]))
+
+    @cached_property
+    def _separating(self) -> BoolArray:
+        """Which of the active terms have no finite estimate in some imputation."""
+        pairs = zip(self.likelihoods, self._maxima, strict=True)
+        return np.asarray(np.any([likelihood.separating(maximum) for likelihood, maximum in pairs], axis=0))
+
+    @cached_property
+    def separated(self) -> list[str]:
+        """The predictors that separate the outcomes, so that Firth's penalty is used."""
+        terms = (self.terms[at] for at in np.flatnonzero(self.active)[self._separating])
+        return list(dict.fromkeys(name for term in terms for name in term.predictors))
+
+    @cached_property
+    def inference(self) -> Inference:
+        """Of the intercept and the active terms."""
+        solutions = [likelihood.firth() for likelihood in self.likelihoods] if self.separated else self._maxima
+        clusters = None if self.clusters is None else np.unique(self.clusters, return_inverse=True)[1]
+        separating = np.append(False, self._separating)
+        return Inference(self.likelihoods, solutions, separating, self.freedom, clusters, self.weighted)
 
     @cached_property
     def asked(self) -> BoolArray:
@@ -77,9 +104,11 @@ class Regression(ABC):
     @cached_property
     def active(self) -> BoolArray:
         """Which terms are neither dropped nor aliased."""
-        active = self.asked.copy()
+        active, rows = self.asked.copy(), self.informative
         for design in self.designs:
-            active[active] = independent(design[:, active])
+            active[active] = independent(design[rows][:, active])
+        if self.observed is not None:
+            active[active] = independent_as_observed(self.designs[0][rows][:, active], self.observed[rows][:, active])
         return active
 
     def _active_terms(self, slopes: Sequence[float] | FloatArray) -> list[Term]:
@@ -91,10 +120,28 @@ class Regression(ABC):
         """The contrasts that pick out those of the `chosen` terms that are active."""
         return np.eye(self.active.sum() + 1)[1:][np.asarray(chosen)[self.active]]
 
+    @cached_property
+    def joint_p_values(self) -> dict[str, float]:
+        """The test of all the terms of each predictor that has any."""
+        rows = {x.name: self.rows_of([x.name in term.predictors for term in self.terms]) for x in self.inputs}
+        return {name: self.inference.p_value(contrasts) for name, contrasts in rows.items() if len(contrasts)}
+
+    @property
+    def untested(self) -> list[str]:
+        """The predictors that the clusters are too few to test."""
+        return [name for name, p_value in self.joint_p_values.items() if np.isnan(p_value)]
+
     def _wald_cost(self, group: Group) -> float:
-        """About what dropping the group would add to the AIC."""
+        """About what dropping the group would add to the AIC. One that the clusters cannot test must stay."""
         rows = self.rows_of([term.predictors == group for term in self.terms])
-        return self.pooling.chi_squared(rows) - 2 * len(rows) if len(rows) else -np.inf
+        if not len(rows):
+            return -np.inf
+        if self.has_likelihood:
+            return self.inference.pooling.chi_squared(rows) - 2 * len(rows)
+        if self.clusters is None:
+            return self.inference.statistic(rows) - 2 * len(rows)
+        p_value = self.inference.p_value(rows)
+        return np.inf if np.isnan(p_value) else float(chdtri(len(rows), p_value)) - 2 * len(rows)
 
     def _without(self, group: Group) -> Self:
         return replace(self, dropped=(*self.dropped, group))

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from calibreport.core.arrays import BoolArray, FloatArray
-from calibreport.core.rubin import Pooling
 from calibreport.core.survival.cox import Cox, RiskSets
 from calibreport.core.survival.follow_up import COMPETING, EVENT, FollowUp
 from calibreport.models.regression.base import Regression
+from calibreport.models.regression.partial import PartialLikelihood
 from calibreport.results import Note
 from calibreport.results.equations import Equation, Hazards, Term, design_of
 from calibreport.results.modelling import Coefficient
@@ -26,12 +26,30 @@ class CoxRegression(Regression):
     cause: int = EVENT
 
     @cached_property
+    def _events(self) -> BoolArray:
+        return np.asarray(self.follow_up.last.states == self.cause)
+
+    @cached_property
     def _sets(self) -> RiskSets:
-        return RiskSets(self.follow_up.time, self.follow_up.last.states == self.cause)
+        return RiskSets(self.follow_up.time, self._events)
+
+    @property
+    def informative(self) -> BoolArray:
+        """Those who were at risk at some event."""
+        return np.asarray(self.follow_up.time >= self._sets.times[0])
+
+    @cached_property
+    def likelihoods(self) -> list[PartialLikelihood]:
+        nulls = (Cox.at_zero(self._sets, design[:, self.active]) for design in self.designs)
+        return [PartialLikelihood(null, self.follow_up.time, self._events) for null in nulls]
+
+    @property
+    def freedom(self) -> int:
+        return len(self._sets.events) - int(self.active.sum())
 
     @cached_property
     def _fits(self) -> list[Cox]:
-        return [Cox.at_zero(self._sets, design[:, self.active]).maximum() for design in self.designs]
+        return list(map(PartialLikelihood.cox, self.likelihoods, self.inference.solutions))
 
     @cached_property
     def competing(self) -> "CoxRegression | None":
@@ -39,27 +57,9 @@ class CoxRegression(Regression):
         return replace(self, cause=COMPETING) if competes else None
 
     @cached_property
-    def unbounded(self) -> BoolArray:
-        unbounded = self.active.copy()
-        unbounded[self.active] = np.any([fit.unbounded for fit in self._fits], axis=0)
-        return unbounded
-
-    @cached_property
-    def pooling(self) -> Pooling:
-        """The intercept is exactly 0."""
-        units = None if self.clusters is None else np.unique(self.clusters, return_inverse=True)[1]
-        estimates = np.array([np.append(0, fit.estimate) for fit in self._fits])
-        covariances = np.array([np.pad(fit.covariance(units), (1, 0)) for fit in self._fits])
-        return Pooling(estimates, covariances, len(self._sets.events) - estimates.shape[1] + 1)
-
-    @cached_property
-    def aic(self) -> float:
-        return 2 * (int(self.active.sum()) - self._fits[0].likelihood)
-
-    @cached_property
     def proportional(self) -> float:
         """The P value of the test of proportional hazards; over imputations, its median."""
-        return float(np.median([fit.proportionality() for fit in self._fits]))
+        return float(np.median([fit.proportionality(self.inference.clusters) for fit in self._fits]))
 
     @cached_property
     def _usual(self) -> FloatArray:
@@ -70,7 +70,7 @@ class CoxRegression(Regression):
     @cached_property
     def _linear(self) -> tuple[float, list[Term]]:
         """The intercept that gives the usual row a sum of 0, and the terms."""
-        slopes = self.pooling.estimate[1:]
+        slopes = self.inference.estimate[1:]
         return float(-self._usual @ slopes), self._active_terms(slopes)
 
     @cached_property
@@ -96,9 +96,10 @@ class CoxRegression(Regression):
 
     def equation_at(self, horizon: float) -> Equation:
         intercept, terms = self._linear
-        used = {name for term in terms for name in term.predictors}
+        hazards = self._hazards(horizon)
+        used = {name for term in (*terms, *hazards.competing_terms) for name in term.predictors}
         inputs = [given for given in self.inputs if given.name in used]
-        return Equation(intercept=intercept, inputs=inputs, terms=terms, hazards=self._hazards(horizon))
+        return Equation(intercept=intercept, inputs=inputs, terms=terms, hazards=hazards)
 
     @cached_property
     def equation(self) -> Equation:

@@ -2,14 +2,14 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc
 
 from calibreport.core.arrays import FloatArray
+from calibreport.core.rubin import Wald
 from calibreport.models.regression.base import Regression
-from calibreport.models.regression.logistic import LogisticRegression
 from calibreport.results import Note
 from calibreport.results.equations import MISSING, Input, design_of
 from calibreport.results.modelling import Coefficient, OddsRatio, PredictorCurve, Value
@@ -24,35 +24,25 @@ def _code(given: Input, value: Value | None) -> float:
     return given.levels.index(value) if isinstance(value, str) else value
 
 
+def _held_at(given: Input) -> list[Value]:
+    """Each category, both values of a number that has only two, or else the median."""
+    if not (spread := given.spread):
+        return [*given.seen]
+    return [spread.lowest, spread.highest] if spread.two_valued else [spread.median]
+
+
 @dataclass(frozen=True)
 class Effects:
     fit: Regression
     level: float
+    _known: dict[bytes, Wald] = field(default_factory=dict)
 
-    @property
-    def _profiled(self) -> LogisticRegression | None:
-        """The fit, if its limits come from the profile likelihood. Wald's are poor under Firth's penalty."""
-        fit = self.fit
-        return fit if isinstance(fit, LogisticRegression) and fit.separated and fit.has_likelihood else None
-
-    @property
-    def by_profile(self) -> bool:
-        return self._profiled is not None
-
-    def _inference(self, contrast: FloatArray) -> tuple[float, float, float]:
-        """A contrast's lower limit, upper limit and P value."""
-        if not (fit := self._profiled):
-            return self.fit.pooling.of(contrast, self.level)[3:]
-        lower, upper = fit.likelihoods[0].profile(fit.solutions[0], contrast, self.level)
-        return lower, upper, self._joint(contrast[None])
-
-    def _joint(self, contrasts: FloatArray) -> float:
-        """The P value for all of `contrasts` being 0."""
-        if fit := self._profiled:
-            return float(chdtrc(len(contrasts), fit.likelihoods[0].deviance(fit.solutions[0], contrasts)))
-        if len(contrasts) == 1:
-            return self.fit.pooling.of(contrasts[0], self.level).p_value
-        return float(chdtrc(len(contrasts), self.fit.pooling.chi_squared(contrasts)))
+    def _inferred(self, contrast: FloatArray) -> Wald:
+        """A ratio's contrast is often a coefficient's, and a profile is slow, so each is worked out once."""
+        key = (contrast.round(12) + 0.0).tobytes()
+        if key not in self._known:
+            self._known[key] = self.fit.inference.of(contrast, self.level)
+        return self._known[key]
 
     def coefficients(self, straightened: list[str]) -> Iterator[Coefficient]:
         fit = self.fit
@@ -63,29 +53,19 @@ class Effects:
             if not fit.active[at]:
                 yield Coefficient(term=name, estimate=None, notes=(Note(code="aliased"),))
                 continue
-            contrast = next(contrasts)
-            if fit.unbounded[at]:
-                estimate = float(contrast @ fit.pooling.estimate)
-                yield Coefficient(term=name, estimate=estimate, notes=(Note(code="unbounded"),))
-                continue
             notes = [Note(code="firth")] if fit.separated else []
             if name in straightened:
                 notes.append(Note(code="straightened"))
-            wald = fit.pooling.of(contrast, self.level)
-            lower, upper, _ = self._inference(contrast)
-            yield Coefficient(
-                term=name, estimate=wald.estimate, se=wald.se, lower=lower, upper=upper, notes=tuple(notes)
-            )
+            estimate, se, _, lower, upper, _ = self._inferred(next(contrasts))
+            if np.isnan(se):
+                notes.append(Note(code="one_cluster"))
+            yield Coefficient(term=name, estimate=estimate, se=se, lower=lower, upper=upper, notes=tuple(notes))
 
     def _settings(self, given: Input) -> Iterator[dict[str, Value]]:
-        """Each combination of the levels, or medians, of the predictors with which `given` interacts."""
+        """Each combination of the values at which to hold the predictors with which `given` interacts."""
         terms = (term for term in self.fit.equation.terms if given.name in term.predictors)
         partners = {name for term in terms for name in term.predictors} - {given.name}
-        choices: dict[str, list[Value]] = {
-            other.name: [other.spread.median] if other.spread else [*other.seen]
-            for other in self.fit.inputs
-            if other.name in partners
-        }
+        choices = {other.name: _held_at(other) for other in self.fit.inputs if other.name in partners}
         return (dict(zip(choices, values, strict=True)) for values in itertools.product(*choices.values()))
 
     def _contrasts(self, given: Input, at: dict[str, Value], start: Value, ends: list[Value | None]) -> FloatArray:
@@ -110,37 +90,47 @@ class Effects:
             return spread.lower_quartile, [spread.upper_quartile]
         return spread.median, [spread.median + 1]
 
-    def _ratio(self, given: Input, change: FloatArray) -> dict[str, float]:
-        """The estimate, limits and P value of the ratio that goes with a `change` of the terms."""
-        fit = self.fit
+    def _ratio(self, given: Input, change: FloatArray) -> dict[str, Any]:
+        """The estimate, limits, P values and notes of the ratio that goes with a `change` of the terms."""
+        fit, joint = self.fit, self.fit.joint_p_values[given.name]
+        notes = [Note(code="few_clusters")] if np.isnan(joint) else []
+        row = {"estimate": None, "joint_p_value": joint, "notes": notes}
         # What an aliased category's column would have said, the others say for it.
-        aliased = not given.spread and change[fit.asked & ~fit.active].any()
-        if aliased or change[fit.unbounded].any():
-            return {"estimate": np.nan}
-        contrast = np.append(0, change[fit.active])
-        lower, upper, p_value = self._inference(contrast) if contrast.any() else (np.nan, np.nan, np.nan)
-        estimate, lower, upper = np.exp(np.clip([contrast @ fit.pooling.estimate, lower, upper], -700, 700))
-        return {"estimate": estimate, "lower": lower, "upper": upper, "p_value": p_value}
+        if not given.spread and change[fit.asked & ~fit.active].any():
+            return row | {"notes": [Note(code="aliased"), *notes]}
+        if not (contrast := np.append(0, change[fit.active])).any():
+            return row | {"estimate": 1}
+        wald = self._inferred(contrast)
+        if np.isnan(wald.se):
+            notes.insert(0, Note(code="one_cluster"))
+        estimate, lower, upper = np.exp(np.clip([wald.estimate, wald.lower, wald.upper], -700, 700))
+        return row | {"estimate": estimate, "lower": lower, "upper": upper, "p_value": wald.p_value}
+
+    @property
+    def _inputs(self) -> list[Input]:
+        """The predictors that have a term. A Cox model's equation may hold more, for the competing event."""
+        used = {name for term in self.fit.equation.terms for name in term.predictors}
+        return [given for given in self.fit.inputs if given.name in used]
 
     def ratios(self) -> Iterator[OddsRatio]:
         """Odds ratios, or a Cox model's hazard ratios."""
-        for given in self.fit.equation.inputs:
-            joint = self._joint(self.fit.rows_of([given.name in term.predictors for term in self.fit.terms]))
+        for given in self._inputs:
             start, ends = self._steps(given)
+            per_unit = bool(given.spread and not given.spread.two_valued and not given.knots)
             for at in self._settings(given):
                 for end, change in zip(ends, self._contrasts(given, at, start, ends), strict=True):
-                    row = {"predictor": given.name, "from": start, "to": end, "at": at, "joint_p_value": joint}
+                    row = {"predictor": given.name, "from": start, "to": end, "at": at, "per_unit": per_unit}
                     yield OddsRatio.model_validate(row | self._ratio(given, change))
 
     def curves(self) -> Iterator[PredictorCurve]:
         """Each spline's ratios against the median, with Wald limits."""
-        for given in self.fit.equation.inputs:
+        for given in self._inputs:
             if not (given.spread and given.knots):
                 continue
             grid = np.linspace(given.spread.first_centile, given.spread.last_centile, _CURVE_POINTS).tolist()
             for at in self._settings(given):
                 contrasts = self._contrasts(given, at, given.spread.median, grid)[:, self.fit.active]
-                points = [self.fit.pooling.of(np.append(0, contrast), self.level) for contrast in contrasts]
+                points = [self.fit.inference.wald(np.append(0, contrast), self.level) for contrast in contrasts]
                 series = {
                     name: np.exp(np.clip([getattr(point, name) for point in points], -50, 50)).tolist()
                     for name in ("estimate", "lower", "upper")

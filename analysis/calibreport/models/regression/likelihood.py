@@ -1,97 +1,99 @@
-"""One logistic regression: by maximum likelihood or, where the outcomes are separated, with Firth's penalty."""
+"""What the likelihoods of logistic and Cox regression share: Firth's penalty, and the profile under it."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import null_space
-from scipy.optimize import brentq, linprog
-from scipy.special import chdtri, expit
+from scipy.optimize import brentq
 
-from calibreport.core.arrays import BoolArray, FloatArray, IntArray
-
-_EXTREME = 12
-"""Separation drives some log odds beyond this, so without such a row the linear programme is spared."""
+from calibreport.core.arrays import BoolArray, FloatArray
 
 
-def independent(design: FloatArray) -> BoolArray:
-    """The columns that the intercept and the columns before them do not determine."""
-    centred = design - design.mean(axis=0)
-    left, sizes = centred.T @ centred, (centred**2).sum(axis=0)
-    kept = sizes > 1e-20 * (design**2).sum(axis=0)
-    for at in np.flatnonzero(kept):
-        kept[at] = left[at, at] > 1e-10 * sizes[at]
-        if kept[at]:
-            left -= np.outer(left[:, at], left[at]) / left[at, at]
-    return kept
+class Rows(NamedTuple):
+    """What each row gives to a likelihood."""
+
+    scores: FloatArray
+    roots: FloatArray
+    """The outer product of a row's root is its information."""
+    residuals: FloatArray
+    variances: FloatArray
+    """Of the residuals, by the model."""
+    weights: FloatArray
 
 
-@dataclass(frozen=True)
-class Likelihood:
+def _corrected(curvature: FloatArray, step: FloatArray, fall: FloatArray) -> FloatArray:
+    """The curvature, made to agree with the gradient's `fall` over the last short `step` (the update of BFGS).
+
+    It leaves out part of the penalty's, and without this the steps can swing about the maximum for ever.
+    """
+    expected = curvature @ step
+    if not 0 < step @ expected < 1 or step @ fall <= 0:
+        return curvature
+    return curvature + np.outer(fall, fall) / (step @ fall) - np.outer(expected, expected) / (step @ expected)
+
+
+class Likelihood(ABC):
     """It works on standardised columns. `to_data` takes their coefficients to the data's scale, intercept first."""
 
-    design: FloatArray
-    outcome: IntArray
-    weights: FloatArray
     to_data: FloatArray
 
-    @classmethod
-    def of(cls, columns: FloatArray, outcome: IntArray, weights: FloatArray | None) -> "Likelihood":
-        centre, spread = columns.mean(axis=0), columns.std(axis=0)
-        to_data = np.diag(np.append(1, 1 / spread))
-        to_data[0, 1:] = -centre / spread
-        design = np.column_stack([np.ones(len(columns)), (columns - centre) / spread])
-        return cls(design, outcome, np.ones(len(outcome)) if weights is None else weights, to_data)
+    @abstractmethod
+    def at(self, coefficients: FloatArray) -> float: ...
 
-    def at(self, coefficients: FloatArray) -> float:
-        return -float(self.weights @ np.logaddexp(0, self.design @ coefficients * (1 - 2.0 * self.outcome)))
+    @abstractmethod
+    def information(self, coefficients: FloatArray) -> FloatArray: ...
 
-    def information(self, coefficients: FloatArray) -> FloatArray:
-        logits = self.design @ coefficients
-        return (self.design.T * (self.weights * expit(logits) * expit(-logits))) @ self.design
-
+    @abstractmethod
     def maximum(self) -> FloatArray:
-        from statsmodels.genmod.families import Binomial
-        from statsmodels.genmod.generalized_linear_model import GLM
+        """The unpenalised estimate or, where none is finite, the point at which the search stopped."""
 
-        model = GLM(self.outcome, self.design, Binomial(), var_weights=self.weights, hasconst=True)
-        return np.asarray(model.fit(tol=1e-9, maxiter=40).params)
-
+    @abstractmethod
     def separating(self, maximum: FloatArray) -> BoolArray:
-        """The columns of a combination that puts no row on the wrong side. The solver itself reports convergence."""
-        if np.abs(self.design @ maximum).max() < _EXTREME:
-            return np.zeros(len(maximum) - 1, dtype=bool)
-        signed = self.design * (2.0 * self.outcome - 1)[:, None]
-        best = linprog(-signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1))
-        return (
-            np.abs(best.x[1:]) > 1e-6 if best.success and best.fun < -1e-4 else np.zeros(len(maximum) - 1, dtype=bool)
-        )
+        """The columns of a combination along which the likelihood rises for ever."""
 
-    def covariance(self, coefficients: FloatArray, clusters: IntArray | None) -> FloatArray:
-        """The covariance on the data's scale. Given `clusters`, numbered from 0, it is the sandwich."""
-        bread = self.to_data @ np.linalg.pinv(self.information(coefficients), hermitian=True)
-        if clusters is None:
-            return bread @ self.to_data.T
-        sums = np.zeros((count := int(clusters.max()) + 1, len(coefficients)))
-        residuals = self.weights * (self.outcome - expit(self.design @ coefficients))
-        np.add.at(sums, clusters, self.design * residuals[:, None])
-        return bread @ (sums.T @ sums) @ bread.T * count / max(count - 1, 1)
+    @abstractmethod
+    def penalised_slope(self, coefficients: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The gradient of the penalised likelihood, and about its curvature."""
+
+    @abstractmethod
+    def divided_by(self, design_effect: float) -> Self:
+        """The likelihood of a sample that is so many times smaller. The penalty keeps its strength."""
+
+    @abstractmethod
+    def rows(self, coefficients: FloatArray) -> Rows: ...
+
+    @abstractmethod
+    def lost_with(self, coefficients: FloatArray, rows: BoolArray) -> tuple[FloatArray, FloatArray]:
+        """How much the score and the information fall when `rows` are left out."""
+
+    def inverse(self, coefficients: FloatArray) -> FloatArray:
+        """The inverse of the information."""
+        return np.asarray(np.linalg.pinv(self.information(coefficients), hermitian=True))
+
+    def covariance(self, coefficients: FloatArray) -> FloatArray:
+        """The covariance on the data's scale, if rows are independent and their weights are counts."""
+        return self.to_data @ self.inverse(coefficients) @ self.to_data.T
 
     def penalised(self, coefficients: FloatArray) -> float:
         sign, size = np.linalg.slogdet(self.information(coefficients))
-        return self.at(coefficients) + size / 2 if sign > 0 else -np.inf
+        value = self.at(coefficients) + size / 2
+        return value if sign > 0 and np.isfinite(value) else -np.inf
+
+    def stride(self, step: FloatArray) -> float:
+        """A step's length, where 1 is the longest that is safe."""
+        return float(np.abs(step).max() / 5)
 
     def firth(self, start: FloatArray | None = None, free: FloatArray | None = None) -> FloatArray:
         """Maximises the penalised likelihood (Firth 1993), moving from `start` only along the columns of `free`."""
-        current = np.zeros(self.design.shape[1]) if start is None else start
+        current = np.zeros(self.to_data.shape[1]) if start is None else start
         free, best = np.eye(len(current)) if free is None else free, self.penalised(current)
-        for _ in range(300):
-            risk, information = expit(self.design @ current), self.information(current)
-            leverage = (self.design @ np.linalg.pinv(information, hermitian=True) * self.design).sum(axis=1)
-            leverage *= self.weights * risk * (1 - risk)
-            score = self.design.T @ (self.weights * (self.outcome - risk) + leverage * (0.5 - risk))
-            curvature = information + (self.design.T * (leverage * risk * (1 - risk))) @ self.design
+        step = score = np.zeros(len(current))
+        for _ in range(300 if free.size else 0):
+            last_score, (score, curvature) = score, self.penalised_slope(current)
+            curvature = _corrected(curvature, step, last_score - score)
             step = free @ np.linalg.lstsq(free.T @ curvature @ free, free.T @ score, rcond=None)[0]
-            step /= max(np.abs(step).max() / 5, 1)
+            step /= max(self.stride(step), 1)
             while (trial := self.penalised(current + step)) < best - 1e-12 and np.abs(step).max() > 1e-12:
                 step /= 2
             current, best = current + step, trial
@@ -99,22 +101,22 @@ class Likelihood:
                 break
         return current
 
-    def deviance(self, best: FloatArray, contrasts: FloatArray, value: float = 0) -> float:
-        """Twice the penalised likelihood that is lost when `contrasts`, on the data's scale, must all equal `value`."""
+    def deviance(self, best: FloatArray, contrasts: FloatArray, value: FloatArray | float = 0) -> float:
+        """Twice the penalised likelihood that is lost when `contrasts`, on the data's scale, must equal `value`."""
         rows = np.atleast_2d(contrasts) @ self.to_data
-        towards = np.linalg.pinv(self.information(best), hermitian=True) @ rows.T
+        towards = self.inverse(best) @ rows.T
         start = best + towards @ np.linalg.lstsq(rows @ towards, value - rows @ best, rcond=None)[0]
         starts = (start, np.linalg.lstsq(rows, np.full(len(rows), value), rcond=None)[0])
         held = self.firth(max(starts, key=self.penalised), null_space(rows))
         return max(2 * (self.penalised(best) - self.penalised(held)), 0)
 
-    def profile(self, best: FloatArray, contrast: FloatArray, level: float) -> list[float]:
-        """The limits of the profile penalised likelihood, or NaN where there is none."""
+    def profile(self, best: FloatArray, contrast: FloatArray, critical: float) -> list[float]:
+        """The limits at which the profile's deviance is `critical`, or NaN where there is none."""
         estimate, limits = float(contrast @ self.to_data @ best), []
-        error = float(np.sqrt(contrast @ self.covariance(best, None) @ contrast))
+        error = float(np.sqrt(contrast @ self.covariance(best) @ contrast))
 
         def excess(value: float) -> float:
-            return min(self.deviance(best, contrast, value), 1e6) - float(chdtri(1, 1 - level))
+            return min(self.deviance(best, contrast, value), 1e6) - critical
 
         for sign in (-1, 1):
             far = next((x for power in range(1, 7) if excess(x := estimate + sign * error * 2**power) > 0), None)

@@ -19,6 +19,9 @@ from calibreport.report.view import View
 
 _MOST_PANELS = 6
 _MARKERS = "osD^v"
+_ESTIMATE: dict[str, Any] = {"marker": "s", "markersize": 3.5, "color": style.BLUE, "linestyle": ""}
+_SELECTED: dict[str, Any] = _ESTIMATE | {"marker": "o", "markersize": 3, "color": style.INK, "fillstyle": "none"}
+_SELECTED_CURVE: dict[str, Any] = {"marker": "o", "markersize": 3, "fillstyle": "none", "linestyle": "", "markevery": 4}
 
 
 def _ratio_ticks(axis: Axis, low: float, high: float) -> None:
@@ -47,20 +50,29 @@ def odds_ratios(view: View, model: str) -> Figure:
     names, height = style.rows(terms, 70, 4.6)
     figure = style.canvas(style.DOUBLE, min(16 + height, 215))
     axes = figure.add_subplot(xscale="log")
-    points = [x for ratio in ratios for x in (ratio.lower, ratio.estimate, ratio.upper) if x]
+    points = [x for ratio in ratios for x in (ratio.lower, ratio.estimate, ratio.upper, ratio.selected_estimate) if x]
     low = max(min([*points, 0.9]) / 1.1, 0.005)
     high = min(max([*points, 1.1]) * 1.1, 200)
     axes.axvline(1, **style.GUIDE)
+    beside = view.steps.final_fits[model].ratios_from == "all_candidates"
     for row, ratio in enumerate(ratios):
+        axes.plot(np.clip(ratio.estimate or 1, low, high), row, **_ESTIMATE)
+        if beside and ratio.selected_estimate:
+            axes.plot(np.clip(ratio.selected_estimate, low, high), row + 0.3, **_SELECTED)
+        if ratio.lower is None and ratio.p_value is None:
+            continue
         ends = np.clip([ratio.lower or 0, ratio.upper or np.inf], low, high)
         axes.plot(ends, [row, row], color=style.BLUE, linewidth=1)
-        axes.plot(np.clip(ratio.estimate or 1, low, high), row, "s", color=style.BLUE, markersize=3.5)
         for end, arrow in zip(ends, "<>", strict=True):
             if end in (low, high):
                 axes.plot(end, row, arrow, color=style.BLUE, markersize=3.5, clip_on=False)
     _rows(axes, names)
     axes.set(xlim=(low, high), xlabel=f"Adjusted {view.final.ratio_of(model)} ratio")
     _ratio_ticks(axes.xaxis, low, high)
+    if beside:
+        looks = {"All candidates": _ESTIMATE, "Selected model": _SELECTED}
+        style.legend(figure, [(Line2D([], [], **look), name) for name, look in looks.items()])
+        style.heighten(figure, 2)
     return figure
 
 
@@ -69,14 +81,16 @@ def _draw_splines(axes: Axes, view: View, curves: list[Any], knots: Sequence[flo
     axes.axhline(1, **style.GUIDE)
     lines = []
     for position, curve in enumerate(curves):
-        series = curve.series
+        series = {name: np.array(values, dtype=float) for name, values in curve.series.items()}
         look = style.look(position, len(curves))
         axes.fill_between(
             series["value"], series["lower"], series["upper"], color=look["color"], alpha=0.15, linewidth=0
         )
         lines += axes.plot(series["value"], series["estimate"], label=capital(view.names.held(curve.at)), **look)
-    low = min(limit for curve in curves for limit in curve.series["lower"])
-    high = max(limit for curve in curves for limit in curve.series["upper"])
+        if "selected" in series:
+            axes.plot(series["value"], series["selected"], color=look["color"], **_SELECTED_CURVE)
+    drawn = [x for curve in curves for name, values in curve.series.items() if name != "value" for x in values if x]
+    low, high = min(drawn), max(drawn)
     first, last = series["value"][0], series["value"][-1]
     axes.set(
         yscale="log", ylim=(max(low / 1.1, 0.005), min(high * 1.1, 200)), xlim=(first, last if last > first else None)

@@ -10,35 +10,64 @@ from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results.equations import Equation, Factor
 from calibreport.results.modelling import Coefficient, OddsRatio
+from calibreport.results.notes import NoteCode
 
 _ROUNDING = 0.001
 """The most by which the printed coefficients together can move the log odds, within the range of the data."""
 _MOST_PREDICTORS = 40
 """The predictors that a table of selection or importance lists one by one."""
+_SAID_ELSEWHERE = ("firth", "selected", "penalised")
+"""The notes that hold for a whole equation."""
 
 
-def _ratio(ratio: OddsRatio) -> str:
-    """A ratio's cell. One near 1, as that for a small unit is, gets the digits to show its interval."""
+def _digits(ratio: OddsRatio) -> int:
+    """A ratio near 1, as that for a small unit is, gets the digits to show its interval."""
     width = (ratio.upper or 1) - (ratio.lower or 0)
     smallest = min(filter(None, (ratio.estimate, ratio.lower)), default=1)
-    digits = min(max(2, 1 - math.floor(math.log10(max(min(width, smallest), 1e-6)))), 5)
-    return with_interval(ratio.estimate, ratio.lower, ratio.upper, digits)
+    return min(max(2, 1 - math.floor(math.log10(max(min(width, smallest), 1e-6)))), 5)
+
+
+def _marks(table: Table, ratio: OddsRatio, code: NoteCode) -> str:
+    return "".join(table.mark(str(note)) for note in ratio.notes if note.code == code)
+
+
+def _inferred(view: View, table: Table, ratio: OddsRatio, first: bool) -> list[str]:
+    """The cells of a ratio with its interval, of its test and, in a predictor's `first` row, of the joint test."""
+    cell = with_interval(ratio.estimate, ratio.lower, ratio.upper, _digits(ratio)) + _marks(table, ratio, "one_cluster")
+    if ratio.estimate is None:
+        unbounded = ", or no finite estimate exists" if view.index.horizon else ""
+        cell += table.mark(f"Not estimable: other predictors determine this category{unbounded}.")
+    joint = p_value(ratio.joint_p_value) + _marks(table, ratio, "few_clusters") if first else ""
+    return [cell, p_value(ratio.p_value), joint]
 
 
 def odds_ratios(view: View, model: str, cause: str = "event") -> Table:
-    """A regression's odds ratios, or a Cox model's hazard ratios for one cause."""
-    title = f"{capital(view.final.ratio_of(model))} ratio ({view.show.level} CI)"
-    table = Table(["Predictor", "Comparison", title, "P", "Joint P"], text_columns=2)
-    reason = "other predictors determine this category"
-    if view.index.horizon:
-        reason += ", or no finite estimate exists"
+    """A regression's odds ratios, or a Cox model's hazard ratios for one cause.
+
+    After selection, the selected model's estimates stand before what the model with all candidates gives.
+    """
+    source, of = view.steps.final_fits[model].ratios_from, view.final.ratio_of(model)
+    kept = {record.predictor: record for record in view.index.of_model("selection", model)}
+    counted = source != "final" and any(record.fits > 1 for record in kept.values())
+    header = ["Predictor", "Comparison"]
+    if counted:
+        header.append("Fits that kept it")
+    if source != "final":
+        header.append(f"Selected model: {of} ratio")
+    if source != "selected":
+        title = capital(of) if source == "final" else f"All candidates: {of}"
+        header += [f"{title} ratio ({view.show.level} CI)", "P", "Joint P"]
+    table = Table(header, text_columns=2)
     for name, ratios in itertools.groupby(view.final.ratios(model, cause), lambda ratio: ratio.predictor):
         for row, ratio in enumerate(ratios):
-            mark = table.mark(f"Not estimable: {reason}.") if ratio.estimate is None else ""
-            predictor = capital(view.names.column(name)) if row == 0 else ""
-            joint = p_value(ratio.joint_p_value) if row == 0 else ""
-            contrast = capital(view.names.contrast(ratio))
-            table.add(predictor, contrast, _ratio(ratio) + mark, p_value(ratio.p_value), joint)
+            cells = [capital(view.names.column(name)) if row == 0 else "", capital(view.names.contrast(ratio))]
+            if counted:
+                cells.append(f"{kept[name].selected} of {kept[name].fits}" if row == 0 else "")
+            if source != "final":
+                cells.append(fixed(ratio.selected_estimate, _digits(ratio)) if kept[name].final else "Not kept")
+            if source != "selected":
+                cells += _inferred(view, table, ratio, row == 0)
+            table.add(*cells)
     return table
 
 
@@ -66,7 +95,7 @@ def equation(view: View, model: str, cause: str = "event") -> Table:
     """A model's coefficients, each with the digits that the range of its term needs."""
     fitted = view.index.equation(model)
     assert fitted
-    inferred = model in view.steps.final_fits
+    inferred = model in view.steps.final_fits and view.steps.final_fits[model].ratios_from == "final"
     coefficients = view.index.of_model("coefficients", model)
     by_term = {record.term: record for record in coefficients if record.cause in ("", cause)}
     rows = [("Intercept", by_term["intercept"], 1.0)]
@@ -82,9 +111,10 @@ def equation(view: View, model: str, cause: str = "event") -> Table:
     for title, record, reach in rows:
         digits = max(math.ceil(math.log10(max(reach, 1e-3) * len(rows) / 2 / _ROUNDING)), 2)
         estimate = fixed(record.estimate, digits)
+        if notes := [str(note) for note in record.notes if note.code not in _SAID_ELSEWHERE]:
+            estimate += table.mark(" ".join(notes))
         if inferred:
-            mark = table.mark(record.note) if record.notes and record.notes[-1].code != "firth" else ""
-            table.add(title, estimate + mark, fixed(record.se, digits - 1), _limits(record, digits - 1))
+            table.add(title, estimate, fixed(record.se, digits - 1), _limits(record, digits - 1))
         else:
             table.add(title, estimate)
     if dropped := [_dropped_term(view, term) for term, record in by_term.items() if record.estimate is None]:
