@@ -1,8 +1,8 @@
 """Times calibreport. Run it on an idle machine; it prints the rows of docs/performance.md.
 
-    python benchmarks/speed.py [studies] [calibrators] [rivals] [rows] [classes] [render] [preview] [--gusto FILE]
+    python benchmarks/speed.py [PART ...] [--gusto FILE]
 
-With no names it runs them all. Memory is measured with `resource`, which Windows lacks.
+`--help` lists the parts, and with none it runs all. Memory is measured with `resource`, which Windows lacks.
 """
 
 import argparse
@@ -79,6 +79,17 @@ def calibrators():
     added = rounds[:, 1:] - rounds[:, :1]
     for kind, times in zip(kinds, np.median(added / added[:, :1], axis=0), strict=True):
         print(f"| `{kind}` | {times:.1f} |")
+
+
+def growth(sizes=(2000, 20_000)):
+    """A study that names only its outcome, against itself with fewer rows and with three, one and one folds."""
+    old = {"design": {"kind": "nested_cv", "folds": 5, "calibration": "fold"}}
+    tables = [populations.draw_features(np.random.default_rng(0), n, 0.2, 10) for n in (200, *sizes)]
+    _cpu({"outcome": "y", "models": ["logistic"], "design": "holdout"}, tables.pop(0))
+    seconds = np.array([[_cpu({"outcome": "y"} | keys, table) for keys in ({}, old)] for table in tables])
+    for n, (usual, by_keys) in zip(sizes, seconds, strict=True):
+        print(f"| {n:,} | {usual:.0f} | {usual / seconds[0, 0]:.1f} | {by_keys:.0f} | {usual / by_keys:.1f} |")
+    assert seconds[-1, 0] / seconds[0, 0] <= sizes[-1] / sizes[0], "the time grows faster than the rows"
 
 
 def _measured(study, rows, jobs):
@@ -179,7 +190,7 @@ def gusto(file):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (studies, calibrators, rivals, rows, classes, render, preview)}
+    parts = {part.__name__: part for part in (studies, calibrators, growth, rivals, rows, classes, render, preview)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--gusto", metavar="FILE", help="GUSTO-I as CSV, from the R package predtools")
