@@ -99,6 +99,7 @@ def test_apply_asks_for_the_set(two_sets, new, tmp_path):
         (tmp_path / source).unlink()
 
 
+@pytest.mark.long
 def test_a_chosen_threshold_is_the_set_s_own():
     results = updated(threshold="youden", calibrators=["isotonic"])
     chosen = results.parameters.query("fold == 'final' and calibrator == 'isotonic'").set_index("set").value

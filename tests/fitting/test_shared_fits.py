@@ -18,7 +18,7 @@ from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
 from helpers import ROOT, features, fitted, pick, prose
 
-TUNED = [{"kind": "logistic", "tune": {"C": [0.3, 1]}}]
+TUNED = [{"kind": "naive_bayes", "tune": {"var_smoothing": [1e-9, 0.1]}}]
 
 
 def plan_for(table, **keys):
@@ -92,6 +92,7 @@ def test_inner_rounds_part_the_training_rows_and_see_no_others(folds):
                 assert np.array_equal(named.setdefault(one.name, one.train), one.train)
 
 
+@pytest.mark.long
 def test_calibrators_change_no_result_of_a_model():
     with_one, without = (
         developed(plan_for(six_events(), models=TUNED, calibrators=asked))[0][0] for asked in (["platt"], [])
@@ -116,7 +117,7 @@ def test_the_design_records_its_folds(design, expected):
 
 
 def test_a_rare_class_takes_fewer_folds_and_the_paper_says_so():
-    text = " ".join(prose(fitted(six_events(), models=["regression"]))["design"].split())
+    text = " ".join(prose(fitted(six_events(), models=["regression"], design="nested_cv"))["design"].split())
     assert "into six folds" in text
     assert "More folds would have left" in text
     assert "made by five-fold cross-validation" in text

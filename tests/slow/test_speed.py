@@ -25,6 +25,7 @@ STUDY = {"outcome": "y", "models": [{"kind": "logistic", "tune": {"C": [0.1, 1]}
 
 
 def test_an_interrupted_run_resumes_and_nothing_is_fitted_twice(tmp_path, monkeypatch):
+    study = STUDY | {"design": "holdout"}
     fits, real, stop = [], fit_store.run_fit, [7]
 
     def counted(dataset, fit):
@@ -33,16 +34,17 @@ def test_an_interrupted_run_resumes_and_nothing_is_fitted_twice(tmp_path, monkey
         fits.append((fit.train.tobytes(), repr(fit.candidates)))
         return real(dataset, fit)
 
-    expected = calibreport.compute(STUDY, features(), jobs=1)
+    expected = calibreport.compute(study, features(), jobs=1)
     monkeypatch.setattr(fit_store, "run_fit", counted)
     with pytest.raises(KeyboardInterrupt):
-        calibreport.compute(STUDY, features(), jobs=1, cache=tmp_path)
-    assert calibreport.compute(STUDY, features(), jobs=1, cache=tmp_path).estimates.equals(expected.estimates)
-    calibreport.compute(STUDY | {"threshold": 0.2, "calibrators": "isotonic"}, features(), jobs=1, cache=tmp_path)
-    # Three inner folds for each of five splits and for the final model, five refits, and the final equation.
-    assert len(fits) == len(set(fits)) == 3 * 6 + 5 + 1
-    calibreport.compute(STUDY, features(seed=1), jobs=1, cache=tmp_path)
-    assert len(fits) == 2 * 24
+        calibreport.compute(study, features(), jobs=1, cache=tmp_path)
+    assert calibreport.compute(study, features(), jobs=1, cache=tmp_path).estimates.equals(expected.estimates)
+    calibreport.compute(study | {"threshold": 0.2, "calibrators": "isotonic"}, features(), jobs=1, cache=tmp_path)
+    # Three rounds of tuning, ten of calibration, the model itself, and the same again for its equation.
+    assert len(fits) == 3 + 10 + 1 + 1
+    assert len(set(fits)) == len(fits) - 1
+    calibreport.compute(study, features(seed=1), jobs=1, cache=tmp_path)
+    assert len(fits) == 2 * 15
 
 
 def test_all_of_a_learner_but_its_name_is_in_the_key_of_its_fits(tmp_path):

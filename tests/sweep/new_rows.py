@@ -10,6 +10,7 @@ from browser import opened
 from calibreport import StudyError
 from calibreport.core.bundle import BUNDLE
 from calibreport.report.pages.calculator import calculator
+from calibreport.results.stored_models import StoredModels
 from calibreport.sharing import baseline
 from helpers import invoke
 from sweep.cohorts import CLASSES
@@ -19,9 +20,18 @@ from sweep.trial import read_csv, succeeds
 _SAME = {"rtol": 0, "atol": 1e-9}
 
 
+def _updated(trial):
+    """Where each set has its own calibrator, what names one set's for the arm that the paper is about."""
+    if trial.choice["sets"] != "updated":
+        return {}
+    return {"set": "Boston", "calibrator": StoredModels.read(trial.output).default.calibrator}
+
+
 def _applied(trial, name, source, *options, file="new.csv"):
     """The columns that `apply` adds to a file."""
     out = trial.folder / f"applied-{name}.csv"
+    if (updated := _updated(trial)) and updated["calibrator"] != "none":
+        options = ("--set", updated["set"], "--calibrator", updated["calibrator"], *options)
     if not out.exists():
         succeeds("apply", source, trial.folder / file, "--out", out, *options)
     return read_csv(out).iloc[:, len(pd.read_csv(trial.folder / file).columns) :]
@@ -49,7 +59,8 @@ def apply_gives_the_same_with_and_without_the_study(trial):
     assert np.isfinite(_risks(trial, whole)[usable]).all(), f"a complete row got no risk: {whole.get('risk_note')}"
     has_equation = any(equation["model"] == MAIN for equation in trial.stored["equations"])
     if not (has_equation or _supplied(trial) or trial.choice["model"] in ("equation", "points")):
-        status, printed = invoke("apply", trial.output, trial.folder / "new.csv")
+        named = ("--set", "Boston") if _updated(trial) else ()
+        status, printed = invoke("apply", trial.output, trial.folder / "new.csv", *named)
         assert (status, "Add --study" in printed) == (2, True), printed
         return
     sources = {"alone": trial.output}
@@ -70,7 +81,7 @@ def final_gives_what_apply_does(trial):
             trial.analysis.final()
         return
     expected, new = _risks(trial, _with_study(trial)), pd.read_csv(trial.folder / "new.csv")
-    found = trial.analysis.final().predict_proba(new)[:, -expected.shape[1] :]
+    found = trial.analysis.final(**_updated(trial)).predict_proba(new)[:, -expected.shape[1] :]
     np.testing.assert_allclose(found, expected, **_SAME)
 
 
@@ -102,6 +113,8 @@ def calculator_gives_what_apply_does(trial):
     (file := trial.folder / "calculator.html").write_text(html, encoding="utf-8")
     new = pd.read_csv(trial.folder / "new.csv").assign(risk=_risks(trial, _with_study(trial))[:, 0]).dropna()
     with opened(trial.browser, file) as page:
+        if page.locator("#set").count():
+            page.select_option("#set", label="Boston")
         labels = page.locator(".field > label").all_inner_texts()
         for row in new.head(4).to_dict("records"):
             for label in labels:
