@@ -32,6 +32,8 @@ R_FOLDER = ROOT / "tests" / "fixtures" / "r"
 R_VALUES = json.loads((ROOT / "tests" / "fixtures" / "r_values.json").read_text())
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="other people's data are not part of the project")
 QUICK = {"bootstrap": {"replicates": 96}}
+FEW_FITS = {"design": {"kind": "nested_cv", "folds": 5, "calibration": "fold"}}
+"""It takes a third of the default design's time."""
 
 
 def risks(n=400, seed=0, slope=1.0, shift=0.0):
@@ -66,7 +68,7 @@ AT = {"predictions": [{"name": "M", "at": {2: "risk_2", 5: "risk_5"}}]}
 
 
 def timed(table, **keys):
-    given = {"predictors": ["a", "b", "c", "group"]} if "models" in keys else AT
+    given = {"predictors": ["a", "b", "c", "group"], **FEW_FITS} if "models" in keys else AT
     return calibreport.compute({**TIMED, **given, **QUICK, **keys}, table, jobs=1)
 
 
@@ -77,7 +79,7 @@ def supplied(table, **keys):
 
 def fitted(table, **keys):
     study = {"outcome": "y", "models": [{"kind": "logistic", "tune": {}}], "calibrators": ["temperature"], **QUICK}
-    return calibreport.compute(study | keys, table, jobs=1)
+    return calibreport.compute(study | FEW_FITS | keys, table, jobs=1)
 
 
 def pick(table, calibrator="none", partition="test", subgroup="", **columns):
