@@ -100,7 +100,7 @@ def develop_and_validate(plan: Plan, runner: FitRunner) -> tuple[Arms, Findings]
         found.extend(explain(developer, arms[None], plan.explain, bootstrap.over(dataset, plan.splits, runner.workers)))
     for step in plan.steps:
         if isinstance(step, SampleSizeStep):
-            found.sample_size += to_develop(step, len(final.train))
+            found.sample_size += to_develop(step)
             found.sample_size += to_validate(step, dataset, arms[None], found.estimates)
     return arms, found
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import (
     BeforeValidator,
     Field,
+    model_validator,
 )
 
 from calibreport.core.errors import StudyError
@@ -112,7 +113,12 @@ class RuleKeys(Section):
 class MissingKeys(Section):
     method: Literal["median", "complete_case", "multiple"] = "median"
     imputations: Annotated[Count, Field(ge=2, le=200)] = 10
-    """How many, for the method `multiple`."""
+    """How many, for the method `multiple`. Given alone, it asks for that method."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _imputing(cls, keys: object) -> object:
+        return {"method": "multiple"} | keys if isinstance(keys, dict) and "imputations" in keys else keys
 
 
 class WidthKeys(Section):
@@ -212,7 +218,7 @@ class Study(Section):
     include: entries("where", RuleKeys) = []  # type: ignore[valid-type]
     """Eligibility rules, applied in order."""
     missing: Annotated[MissingKeys, short("method", MissingKeys)] | None = None
-    """What is done about missing predictors."""
+    """What is done about missing predictors. By default, `multiple` with `regression` or `cox`, or else `median`."""
     explain: Annotated[
         list[Explanation], BeforeValidator(as_list, json_schema_input_type=Explanation | list[Explanation])
     ] = []

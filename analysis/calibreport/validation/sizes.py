@@ -14,7 +14,7 @@ from calibreport.results import Estimate
 from calibreport.results.modelling import SampleSize, SampleSizeStep
 
 
-def to_develop(step: SampleSizeStep, _rows: int = 0) -> Iterator[SampleSize]:
+def to_develop(step: SampleSizeStep) -> Iterator[SampleSize]:
     """The independent rows that each model needs for its development, by criterion."""
     for model, parameters in step.parameters.items():
         required = for_development(parameters, step.rate, step.r2)
