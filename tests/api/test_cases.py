@@ -24,9 +24,10 @@ SAID = {
 
 
 def compute(case):
+    """The expected values have risks clipped at 1e-12."""
     outcome = {"column": case["outcome"], "event": case["event"]}
     return calibreport.compute(
-        {"data": CASES / case["file"], "outcome": outcome, "predictions": [case["risk"]], **QUICK}
+        {"data": CASES / case["file"], "outcome": outcome, "predictions": [case["risk"]], "clip": 1e-12, **QUICK}
     )
 
 

@@ -81,7 +81,7 @@ def test_masked_logits(mask):
     assert found.iloc[0] == pytest.approx(expected)
     assert found.max() < expected + 0.15
     wrong = supplied(table.assign(z3=np.where(np.arange(240) % 3 == 0, mask, DATA.z3)), **study)
-    assert "bounded" in set(wrong.estimates.partition)
+    assert "a probability of exactly 0 or 1" in prose(wrong)["models"]
 
 
 def test_rounded_probabilities():

@@ -86,13 +86,13 @@ def test_a_negligible_change_is_no_improvement():
     assert "Model model" not in " ".join(text.values())
 
 
-def test_clipping_decides_no_verdict():
+def test_guesses_of_0_and_100_move_in_by_half_their_resolution():
     results, text = case("guesses-of-0-and-100")
     data = pd.read_csv(CASES / "studies" / "guesses-of-0-and-100" / "data.csv")
-    bounded = pick(results.estimates, partition="bounded", model="Clinician").estimate.log_loss
-    assert bounded == pytest.approx(evaluate(data.died, data.clinician.clip(0.01, 0.99))["log_loss"])
+    found = pick(results.estimates, model="Clinician").estimate.log_loss
+    assert found == pytest.approx(evaluate(data.died, data.clinician.clip(0.05, 0.95))["log_loss"])
     assert "worse log loss" not in text["abstract"] + text["comparisons"]
-    assert "0.01 and 0.99" in text["statistics"]
+    assert "moved it in by 0.05" in text["models"]
 
 
 def test_centres_that_are_clusters_keep_their_summary():
@@ -141,11 +141,14 @@ def test_a_separated_calibration_fold_does_no_harm():
 
 
 @pytest.mark.parametrize(
-    "model", [{"kind": "svm_rbf", "tune": {}}, SVC(), SVC(decision_function_shape="ovo")], ids=["ours", "own", "ovo"]
+    "model",
+    [{"kind": "svm_rbf", "tune": {}}, {"estimator": SVC()}, {"estimator": SVC(decision_function_shape="ovo")}],
+    ids=["ours", "own", "ovo"],
 )
 def test_an_svm_of_several_classes_has_one_margin_a_class(model):
     data = three_classes()[["a", "b", "y"]].assign(part=["train", "test"] * 90)
-    results = fitted(data, models=[model], calibrators=[], design={"kind": "column", "column": "part"})
+    models = [model | {"probability": "margin"}]
+    results = fitted(data, models=models, calibrators=[], design={"kind": "column", "column": "part"})
     x = StandardScaler().fit(data[["a", "b"]][::2]).transform(data[["a", "b"]])
     expected = softmax(OneVsRestClassifier(SVC()).fit(x[::2], data.y[::2]).decision_function(x[1::2]), axis=1)
     np.testing.assert_allclose(results.predictions.query("partition == 'test'").filter(like="p_"), expected, atol=1e-9)
@@ -153,7 +156,8 @@ def test_an_svm_of_several_classes_has_one_margin_a_class(model):
 
 
 def test_a_margin_is_named_beside_the_result_and_a_better_model_in_the_conclusions():
-    models = [{"kind": "svm_rbf", "params": {"gamma": 30}, "tune": {}}, {"kind": "logistic", "tune": {}}]
+    svm = {"kind": "svm_rbf", "params": {"gamma": 30}, "tune": {}, "probability": "margin"}
+    models = [svm, {"kind": "logistic", "tune": {}}]
     text = prose(fitted(features(400), models=models))
     assert all("not a probability" in text[part] for part in ("abstract", "performance"))
     assert "the logistic regression model did better than the RBF SVM by the log loss and AUC" in conclusions(text)

@@ -104,7 +104,8 @@ def test_limitations_follow_the_study(results):
     assert codes(results) == {"supplied"}
     assert codes(supplied(risks(80), calibrators=[])) == {"supplied", "few_events"}
     assert "few_clusters" in codes(supplied(risks().assign(ward=np.arange(400) // 20), cluster="ward"))
-    assert "clipped" in codes(supplied(risks(slope=3).round(1), calibrators=[]))
+    assert "clipped" not in codes(supplied(risks(slope=3).round(1), calibrators=[]))
+    assert "clipped" in codes(supplied(risks(slope=3).round(1), calibrators=[], clip=1e-12))
     assert {"internal", "simple_imputation"} <= codes(fitted(features()))
     assert "simple_imputation" not in codes(fitted(features().dropna()))
 

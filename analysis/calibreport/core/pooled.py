@@ -47,7 +47,3 @@ class Pooled:
 
     def runs(self) -> list["Pooled"]:
         return [replace(self, later_runs=()), *self.later_runs]
-
-    def bounded(self) -> "Pooled":
-        """These predictions with no probability near 0 or 1."""
-        return replace(self, scores=self.scores.bounded(), later_runs=tuple(run.bounded() for run in self.later_runs))

@@ -9,11 +9,9 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, log_softmax, logit, logsumexp, softmax
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray, tiles
-from calibreport.core.bounds import CLIP, Bound, bound_of
+from calibreport.core.bounds import Bound, bound_of
 
 Scale = Literal["probability", "logit"]
-BOUND = 0.01
-"""Where risks were clipped, results are repeated with all risks kept this far from 0 and 1."""
 MASKED = 1e4
 """A class whose logit lies this far below the highest is ruled out."""
 
@@ -134,24 +132,6 @@ class Scores:
             return np.zeros(len(self), dtype=bool)
         extreme = (self.bound or Bound()).moves(self.values)
         return extreme if self.of_one_event else np.asarray(extreme.any(axis=1))
-
-    def decided_by_clipping(self, outcome: IntArray) -> BoolArray:
-        """The clipped rows that can matter. Of several classes, only the true one's probability enters the log loss."""
-        if self.of_one_event or self.scale == "logit":
-            return self.clipped()
-        return np.asarray(self.values[np.arange(len(self)), outcome] < CLIP)
-
-    @property
-    def floor(self) -> float:
-        """The lowest probability that `bounded` leaves."""
-        return BOUND * 2 / self.n_classes
-
-    def bounded(self) -> "Scores":
-        """These scores with no probability near 0 or 1."""
-        if self.of_one_event:
-            return Scores(self.risk().clip(self.floor, 1 - self.floor), "probability")
-        raised = self.probabilities().clip(self.floor)
-        return Scores(raised / raised.sum(axis=1, keepdims=True), "probability")
 
     def log_losses(self, outcome: IntArray) -> FloatArray:
         """Minus the log of the probability that each row gave to its outcome."""

@@ -153,8 +153,6 @@ class _Classification:
         if record.subgroup and record.subgroup not in self.sets:
             column = record.subgroup.partition("=")[0]
             return not several_classes or record.measure != "accuracy" or self._small_errors_in(column, record)
-        if record.partition == "bounded":
-            return True
         if several_classes and record.measure == "accuracy":
             return self.ledger.is_masked((*place, "errors"))
         if several_classes:

@@ -30,7 +30,6 @@ ANY = (-np.inf, np.inf)
     ideal=0,
     bounds=(0, np.inf),
     proper=True,
-    logarithmic=True,
     pooling="log",
     per_fold=True,
 )
@@ -134,7 +133,6 @@ def calibration_intercept(block: BinaryBlock) -> FloatArray:
     bounds=ANY,
     undefined="the risks of events and non-events did not overlap (separation), or did not vary",
     covaries=True,
-    logarithmic=True,
     steady_within=1,
     pooling="identity",
     per_fold=True,

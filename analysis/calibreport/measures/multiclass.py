@@ -118,7 +118,6 @@ class MulticlassBlock:
     ideal=0,
     bounds=(0, np.inf),
     proper=True,
-    logarithmic=True,
     pooling="log",
     per_fold=True,
 )

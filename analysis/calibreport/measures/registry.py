@@ -48,8 +48,6 @@ class Measure(Generic[Read]):
     """The scale on which centres' values are summarised, if they are. For AUC and O:E, see Snell et al. (2018)."""
     expected: OfBlock[Read] | None = None
     """The expected events of an observed-to-expected ratio. A centre with no events is summarised by them."""
-    logarithmic: bool = False
-    """Whether it takes logarithms of the probabilities, so that the clipping of a 0 or 1 can decide it."""
     steady_within: float = np.inf
     """The standard deviation over an optimism correction's samples, above which their mean is withheld."""
     per_fold: bool = False

@@ -45,13 +45,6 @@ def of_models(index: Index, question: Question) -> Iterator[Alert]:
         if index.estimate(arm, "auc").estimate == 1 and index.tested(question.primary).events is not None:
             yield Alert(code="separated", model=arm.model)
     yield from (Alert(code="margin", model=step.name) for step in index.steps.models if step.from_margin)
-    if bounds := index.steps.bounds:
-        clipped: dict[str, int] = {}
-        for step in index.steps.arms:
-            if step.arm in bounds.arms:
-                clipped.setdefault(step.model, step.clipped)
-        for model, rows in clipped.items():
-            yield Alert(code="clipped", model=model, rows=rows, floor=bounds.lowest)
     yield from (Alert(code="firth", model=name) for name, step in index.steps.final_fits.items() if step.separated)
     if index.out_of_bag:
         yield Alert(code="out_of_bag", model=index.steps.flexible[0])

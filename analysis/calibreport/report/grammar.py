@@ -112,5 +112,4 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "precise": lambda value: numbers.setting(float(f"{value:.5g}")),
     "significant": lambda value: numbers.setting(float(f"{value:.3g}")),
     "fraction": lambda value: Markup(str(Fraction(value).limit_denominator(100))),
-    "power_of_ten": lambda value: Markup(f"10^{numbers.fixed(math.log10(value), 0)}^"),
 }

@@ -3,7 +3,6 @@
 from calibreport.results.base import NONE, Arm
 from calibreport.results.notes import Note
 from calibreport.results.records import (
-    BOUNDED,
     CORRECTED,
     OUT_OF_BAG,
     SUMMARY,
@@ -20,7 +19,6 @@ from calibreport.results.records import (
 from calibreport.results.store import Author, Manuscript, Provenance, Results
 
 __all__ = [
-    "BOUNDED",
     "CORRECTED",
     "NONE",
     "OUT_OF_BAG",

@@ -13,7 +13,6 @@ AlertCode = Literal[
     "absurd_logits",
     "separated",
     "margin",
-    "clipped",
     "threshold",
     "out_of_bag",
     "two_centres",
@@ -38,8 +37,6 @@ WARNINGS: dict[AlertCode, str] = {
     "separated": "{model!r} separates the outcomes completely. Check that the outcome has not leaked into it.",
     "margin": "{model!r} gives a margin, not a probability, so its uncalibrated results are no fair baseline and any "
     "calibrator may seem to help. For an SVM, `probability: platt` gives the usual baseline.",
-    "clipped": "{model!r} gives probabilities of 0 or 1 (rows: {rows:,}). The results that clipping can decide are "
-    "repeated with probabilities of at least {floor:.2g}, and get a verdict only where both agree.",
     "threshold": "With {rate:.1%} events, the threshold of {threshold:.3g} puts most events and non-events on the "
     "same side. Set `threshold` to the risk at which one would act.",
     "out_of_bag": "Optimism correction flatters a model that is not linear, such as {model!r}, so the report leads "
@@ -98,7 +95,6 @@ class Alert(Step):
     lowest: float = 0
     highest: float = 0
     """The range of some predictions."""
-    floor: float = 0
     """The least probability with which results are repeated."""
     rate: float = 0
     threshold: float = 0

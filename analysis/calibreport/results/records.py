@@ -25,9 +25,6 @@ CORRECTED = "corrected"
 OUT_OF_BAG = "out_of_bag"
 """The partition of the estimates from the rows that each bootstrap sample left out."""
 
-BOUNDED = "bounded"
-"""The partition of the test results that are repeated with the probabilities kept away from 0 and 1."""
-
 BETWEEN_RUNS = "sd_between_runs"
 """The partition of the standard deviations between the runs of one model."""
 

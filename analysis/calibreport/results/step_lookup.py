@@ -47,7 +47,6 @@ class Steps:
         self.predictors = results.step_of(data_steps.PredictorsStep)
         self.tuning = results.step_of(steps.TuningStep)
         self.optimism = results.step_of(steps.OptimismStep)
-        self.bounds = results.step_of(steps.BoundsStep)
         self.sample_size = results.step_of(modelling.SampleSizeStep)
         self.imputation = results.step_of(modelling.ImputationStep)
         self.explanation = results.step_of(modelling.ExplanationStep)

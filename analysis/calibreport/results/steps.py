@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from calibreport.results.alerts import Alert
-from calibreport.results.base import Arm, OfArm, Sparse, Step
+from calibreport.results.base import OfArm, Sparse, Step
 from calibreport.results.counts import Count
 from calibreport.results.data_steps import (
     CharacteristicsStep,
@@ -205,16 +205,6 @@ class BootstrapStep(Step):
     """The columns whose every level is one cluster, so that rows were resampled within each level."""
 
 
-class BoundsStep(Step):
-    """Some probabilities were 0 or 1, so the measures that clipping can decide were repeated."""
-
-    kind: Literal["bounds"] = "bounds"
-    lowest: float
-    measures: list[str]
-    arms: list[Arm]
-    """The arms that had such probabilities."""
-
-
 class OverlapStep(Step):
     """Under cross-validation, of one fitted model or of the difference between two."""
 
@@ -255,7 +245,6 @@ AnyStep = Annotated[
     | ArmStep
     | RefitStep
     | BootstrapStep
-    | BoundsStep
     | OverlapStep
     | Alert
     | ApparentFitStep

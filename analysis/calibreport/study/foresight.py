@@ -56,8 +56,6 @@ def _of_supplied(dataset: Dataset, tested: IntArray, level: float) -> Iterator[A
             yield Alert(code="reversed", model=name, auc=area)
         if scores.of_one_event and scores.values[outcome == 1].min() > scores.values[outcome == 0].max():
             yield Alert(code="separated", model=name)
-        if scores.decided_by_clipping(outcome).any():
-            yield Alert(code="clipped", model=name, rows=int(scores.clipped().sum()), floor=scores.floor)
 
 
 def _of_events(dataset: Dataset, tested: IntArray, threshold: float | None) -> Iterator[Alert]:

@@ -1,5 +1,7 @@
 """From format 1 to 2: a horizon becomes a key of each record, and alerts get named fields.
 
+The step of a second analysis at another bound is dropped. Its estimates stay, in a partition that no report reads.
+
 Format 1 is the results at the last horizon, and holds a whole copy for each of the others under `earlier`.
 """
 
@@ -51,7 +53,7 @@ def migrate(saved: dict[str, Any]) -> dict[str, Any]:
     copies = [*saved.get("earlier", []), saved]
     lists: dict[str, list[Any]] = {name: [] for name in _LISTS}
     for copy in copies:
-        copy["steps"] = [_with_named_fields(step) for step in copy["steps"]]
+        copy["steps"] = [_with_named_fields(step) for step in copy["steps"] if step["kind"] != "bounds"]
         _with_prevalences(copy["steps"])
         for step in copy["steps"] if copy.get("horizon") else ():
             if step["kind"] == "model" and step["facts"]["method"] != "cox":
