@@ -143,7 +143,7 @@ def test_cox_with_heavy_ties_against_statsmodels():
     fit = Cox.at_zero(RiskSets(table.time.to_numpy(), event), x).maximum()
     other = PHReg(table.time, x, event, ties="efron").fit()
     np.testing.assert_allclose(fit.estimate, other.params, atol=1e-7)
-    np.testing.assert_allclose(fit.covariance(None), other.cov_params(), atol=1e-8)
+    np.testing.assert_allclose(np.linalg.inv(fit.information()) / np.outer(fit.spread, fit.spread), other.cov_params(), atol=1e-8)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -212,10 +212,10 @@ def test_the_slider_and_further_thresholds_agree_with_a_run_at_that_threshold():
 
 
 def test_the_sandwich_the_test_of_proportional_hazards_and_the_median_against_r():
-    """The values are those of coxph, cox.zph and survfit in survival 3.8. R leaves out the factor for few clusters."""
+    """The values are those of coxph, cox.zph and survfit in survival 3.8."""
     table = times(300).assign(time=lambda rows: np.ceil(rows.time))
     sets = RiskSets(table.time.to_numpy(), (table.status == 1).to_numpy())
     fit = Cox.at_zero(sets, table[["a", "b", "c"]].to_numpy()).maximum()
-    errors = np.sqrt(np.diag(fit.covariance(np.arange(300) // 3)) * 99 / 100)
+    errors = np.sqrt((fit.influence().reshape(100, 3, 3).sum(axis=1) ** 2).sum(axis=0))
     assert errors == pytest.approx([0.10652920582, 0.07384655478, 0.08296389826])
     assert (fit.proportionality(), follow_up(table.time, table.status, 5).median()) == pytest.approx((0.3606013561, 7))

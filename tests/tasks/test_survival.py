@@ -144,10 +144,10 @@ def test_a_subgroup_whose_follow_up_ends_early_gets_a_note():
     assert figures_of(written(results))
 
 
-def test_a_category_without_events_has_no_hazard_ratio():
+def test_a_category_without_events_has_a_finite_hazard_ratio():
     table = times().assign(group=lambda rows: rows.group.mask((rows.status == 0) & (rows.index < 30), "west"))
     ratios = timed(table, models=["cox"], design="holdout", **FEW).hazard_ratios.set_index("to").estimate
-    assert (np.isnan(ratios["west"]), ratios.drop("west").between(0.3, 4).all()) == (True, True)
+    assert (0 < ratios["west"] < 0.3, ratios.drop("west").between(0.3, 4).all()) == (True, True)
 
 
 @pytest.mark.parametrize("model", ["cox", "forest", "M"])

@@ -13,11 +13,6 @@ _SMALL = 100
 """With fewer rows, the outer knots are the fifth smallest and the fifth largest value."""
 
 
-def knot_shares(count: int) -> FloatArray:
-    """The quantiles at which `count` knots lie."""
-    return np.linspace(OUTER_KNOTS[count], 1 - OUTER_KNOTS[count], count)
-
-
 def knots_of(x: FloatArray, count: int, rows: FloatArray | None = None) -> FloatArray:
     """About `count` knots, placed as by `Hmisc::rcspline.eval`, for values that each stand for a number of `rows`.
 

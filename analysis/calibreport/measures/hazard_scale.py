@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from calibreport.core.arrays import FloatArray
-from calibreport.core.splines import knot_shares, spline_columns
+from calibreport.core.splines import knots_of, spline_columns
 from calibreport.core.sums import Runs, Weights
 from calibreport.core.survival.cox import Cox, RiskSets
 from calibreport.core.survival.follow_up import COMPETING, EVENT, FollowUp
@@ -103,7 +103,7 @@ class HazardScale:
 
     def cox_ici(self) -> float:
         """The mean distance of the risks from those of a Cox model on a spline of x, with three knots."""
-        design = spline_columns(self._x, np.unique(np.quantile(self._x, knot_shares(3))))
+        design = spline_columns(self._x, knots_of(self._x, 3))
         fit = self._cox(design)
         if not fit:
             return np.nan

@@ -156,15 +156,6 @@ class Cox:
         """How much each row moves the `estimate` (dfbeta), in the rows' own order."""
         return np.asarray(self.scores() @ self._inverse / self.spread)
 
-    def covariance(self, clusters: IntArray | None) -> FloatArray:
-        """The covariance of the `estimate`. Given `clusters`, numbered from 0, it is the sandwich."""
-        if clusters is None:
-            return self._inverse / np.outer(self.spread, self.spread)
-        count = int(clusters.max()) + 1
-        sums = np.zeros((count, len(self.spread)))
-        np.add.at(sums, clusters, self.influence())
-        return sums.T @ sums * count / max(count - 1, 1)
-
     def hazards(self, row: FloatArray) -> FloatArray:
         """The steps of the cumulative hazard, at the `times` of the sets, for one row on the data's scale."""
         ratio = np.exp(np.clip((row - self.centre) @ self.estimate, -300, 300))

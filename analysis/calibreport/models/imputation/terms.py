@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
-from calibreport.core.splines import knot_shares, spline_columns
+from calibreport.core.splines import knots_of, spline_columns
 from calibreport.models.imputation.screening import ALWAYS_KEPT, Screen
 from calibreport.models.training import Levels
 from calibreport.results.equations import MISSING
@@ -24,7 +24,7 @@ def gaps(levels: Levels, matrix: FloatArray) -> BoolArray:
 def _knots(asked: int | list[float], observed: FloatArray) -> FloatArray:
     if not isinstance(asked, int):
         return np.array(asked, dtype=float)
-    return np.unique(np.quantile(observed, knot_shares(asked))) if len(observed) else np.empty(0)
+    return knots_of(observed, asked)
 
 
 def _products(first: FloatArray, second: FloatArray) -> FloatArray:
