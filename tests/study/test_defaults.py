@@ -112,3 +112,10 @@ def test_a_points_score_is_ranked_by_its_total_under_every_calibrator(sign):
     assert pick(analysis.estimates, model="Bands").estimate.brier == pytest.approx(((data.y - risk) ** 2).mean())
     # The two models rank alike, so DeLong's test has nothing to go on.
     assert analysis.differences.query("measure == 'auc'").p_value.isna().all()
+
+
+@pytest.mark.long
+def test_a_study_of_only_data_and_an_outcome_is_about_a_useful_model():
+    found = pick(case("zero-configuration").estimates, model="logistic").estimate
+    assert found.auc == pytest.approx(0.778, abs=0.01)  # The folds differ from those behind this value.
+    assert min(found.sensitivity, found.specificity) > 0.6
