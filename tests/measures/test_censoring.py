@@ -143,7 +143,9 @@ def test_cox_with_heavy_ties_against_statsmodels():
     fit = Cox.at_zero(RiskSets(table.time.to_numpy(), event), x).maximum()
     other = PHReg(table.time, x, event, ties="efron").fit()
     np.testing.assert_allclose(fit.estimate, other.params, atol=1e-7)
-    np.testing.assert_allclose(np.linalg.inv(fit.information()) / np.outer(fit.spread, fit.spread), other.cov_params(), atol=1e-8)
+    np.testing.assert_allclose(
+        np.linalg.inv(fit.information()) / np.outer(fit.spread, fit.spread), other.cov_params(), atol=1e-8
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -6,23 +6,28 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 from scipy.stats import rankdata
 from sklearn.metrics import roc_auc_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from statsmodels.stats import multivariate
 from statsmodels.stats.meta_analysis import combine_effects
 
 import calibreport
 from calibreport.inference.meta import heterogeneity
 from calibreport.measures import evaluate
+from calibreport.results import Arm
 from calibreport.results.index import Index
 from calibreport.splits.designs import Optimism
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
+from calibreport.validation.overall import hotelling_p_value
 from helpers import CASES, features, fitted, having, invoke, pick, prose, risks, supplied, write_study, written
 from recorded_studies import centres, logits, three_classes
+
+DEFAULTS = CASES.parent / "fixtures" / "defaults"
 
 
 def case(name):
@@ -37,9 +42,10 @@ def conclusions(text):
 def test_unlike_centres_are_never_called_calibrated():
     _, text = case("centres-cancel-out")
     assert "differed between centres, so the pooled results do not show" in conclusions(text)
-    assert "which this design draws towards 1" in text["abstract"]
+    assert "ratio of observed to expected events of" not in text["abstract"]
+    assert "the O:E ratio is no test of calibration" in text["performance"]
     assert re.search(r"\*I\*\^2\^ = 9\d%", text["abstract"])
-    assert re.search("too low on average in [^;]*c19; they were too high on average in c00", text["centres"])
+    assert re.search(r"O:E ratio from 0\.\d+ \(c0\d; 95% CI [^)]+\) to \d\.\d+ \(c1\d; 95% CI", text["centres"])
     assert "linear and additive" in text["models"]
 
 
@@ -233,16 +239,72 @@ def test_the_checklist_does_not_take_the_calibrator_for_the_model():
         assert table.frame().set_index("Item").Status["22"] == status
 
 
-def test_noise_in_the_fits_stretches_a_comparison_and_signal_does_not():
+def test_noise_in_the_fits_stretches_the_intervals_and_signal_does_not():
     def stretch(signal):
         models = [{"kind": "logistic", "tune": {}}, {"kind": "knn", "params": {"n_neighbors": 40}}]
-        results = fitted(features(500, signal=signal), models=models, calibrators=[])._results
-        return Index(results).steps.stretch("logistic"), results
+        results = fitted(features(500, signal=signal), models=models, calibrators=[])
+        return Index(results._results).steps.overlaps[0].stretch, results
 
     assert stretch(2)[0] < 1.05
     widest, results = stretch(0)
     assert 1.3 < widest <= 2**0.5
-    text = prose(having(results, auc=(0.05, 0.005, 0.095)))
-    assert "for the AUC excluded zero, but too narrowly" in text["comparisons"]
-    assert "did better" not in text["abstract"]
-    assert "% wider" in text["limitations"]
+    own = pick(results.estimates, model="logistic")
+    assert own.interval[["auc", "calibration_slope", "oe_ratio", "ece"]].tolist() == [
+        *("bca_overlap", "bca_overlap", "bca", "inverted")
+    ]
+    slider = Index(results._results).curve(Arm("logistic", "none"), "slider")
+    at_threshold = slider["threshold"].index(Index(results._results).steps.measures.threshold)
+    assert slider["sensitivity_lower"][at_threshold] == pytest.approx(own.lower.sensitivity)
+    assert "widened the intervals, by up to 41%" in prose(results)["statistics"]
+
+
+def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
+    def difference():
+        results = calibreport.compute(
+            DEFAULTS / "printed-interval-not-the-judged-one" / "study.yml", jobs=1, cache=False
+        )
+        return pick(results.differences).loc["log_loss"], results
+
+    printed, results = difference()
+    monkeypatch.setattr("calibreport.validation.overlap._stretch", lambda *_: 1)
+    plain, _ = difference()
+    assert printed.upper - printed.lower == pytest.approx(2**0.5 * (plain.upper - plain.lower))
+    assert printed.lower < 0 < printed.upper
+    text = prose(results)
+    assert "compatible with no change and with a worsening of" in conclusions(text)
+    assert "narrowly" not in " ".join(text.values())
+    assert "worsened the predictions" in conclusions(prose(having(results._results, log_loss=(0.01, 0.0001, 0.02))))
+
+
+def test_a_bent_curve_is_a_fault_though_mean_and_spread_are_right():
+    text = prose(calibreport.compute(DEFAULTS / "curve-far-from-diagonal" / "study.yml", jobs=1, cache=False))
+    assert "too high or too low in parts of their range" in conclusions(text)
+    assert "an expected calibration error of 0.089" in text["abstract"]
+
+
+def test_hotellings_test_against_statsmodels():
+    rows = np.random.default_rng(0).normal(0.3, 1, (12, 3))
+    covariance_of_the_mean = np.cov(rows.T, ddof=0) / len(rows)
+    found = hotelling_p_value(rows.mean(axis=0), covariance_of_the_mean, len(rows))
+    assert found == pytest.approx(multivariate.test_mvmean(rows).pvalue)
+
+
+def test_many_models_get_one_test_and_no_verdict_each():
+    data = risks(800)
+    noise = np.random.default_rng(1).normal(size=(2, 800))
+    data = data.assign(b=expit(logit(data.risk) + 2 * noise[0]), c=expit(logit(data.risk) + 2 * noise[1]))
+    text = prose(supplied(data, predictions=["b", "c", "risk"], calibrators=[]))
+    assert "The three models differed in log loss (overall *P* < 0.001)" in text["abstract"]
+    assert "whose estimate was best for the risk model" in conclusions(text)
+    assert not re.search("better|worse", text["abstract"] + text["performance"])
+    assert "no interval was adjusted" in text["statistics"]
+
+
+def test_only_the_first_set_gets_a_verdict(tmp_path):
+    for name, shift in (("A", 0), ("B", 1.5)):
+        risks(600, seed=2, shift=shift).to_csv(tmp_path / f"{name}.csv", index=False)
+    design = {"kind": "external", "sets": {name: tmp_path / f"{name}.csv" for name in "AB"}}
+    said = conclusions(prose(supplied(risks(), design=design, calibrators=[])))
+    assert "In the A data, the risks of the M model showed no clear miscalibration." in said
+    assert re.search(r"In the B data, the AUC was 0\.\d+, the O:E ratio 0\.5\d and", said)
+    assert "Performance differed between the sets." in said

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from calibreport.reading import read
 from calibreport.report.view import View
@@ -23,6 +25,10 @@ def validation():
     return supplied(risks(600), calibrators=[])._results
 
 
+def with_margin(results, margin):
+    return results.model_copy(update={"manuscript": results.manuscript.model_copy(update={"margin": margin})})
+
+
 def codes(results):
     reading = read(getattr(results, "_results", results))
     return {one.code for one in [*reading.limits_of_design, *reading.limits_of_predictions]}
@@ -36,6 +42,7 @@ def codes(results):
         ("log_loss", UNCLEAR, "inconclusive"),
         ("log_loss", (-0.002, -0.003, -0.001), "immaterial"),
         ("log_loss", (0.001, -0.003, 0.004), "immaterial"),
+        ("auc", (0.01, 0.001, 0.019), "immaterial"),
         ("auc", UP, "improved"),
         ("auc", DOWN, "worsened"),
         ("brier", (-0.01, -0.02, 0.0), "inconclusive"),
@@ -73,6 +80,7 @@ def test_measures_that_disagree(results):
         ((1, 0.9, 1.1), (1, 0.9, 1.1), "no_clear_miscalibration", ()),
         ((1, 0.5, 1.9), (1, 0.9, 1.1), "calibration_unknown", ()),
         ((1, 0.9, 1.1), (None, None, None), "calibration_unknown", ()),
+        ((1.1, 1.001, 1.2), (1, 0.9, 1.1), "miscalibrated", ("low",)),
         ((1.4, 1.2, 1.6), (1, 0.9, 1.1), "miscalibrated", ("low",)),
         ((0.7, 0.6, 0.8), (0.5, 0.4, 0.6), "miscalibrated", ("high", "extreme")),
         ((1, 0.9, 1.1), (1.6, 1.3, 1.9), "miscalibrated", ("moderate",)),
@@ -81,6 +89,36 @@ def test_measures_that_disagree(results):
 def test_the_conclusion_on_calibration(validation, oe, slope, kind, faults):
     conclusion = read(having(validation, "estimates", oe_ratio=oe, calibration_slope=slope)).conclusion
     assert (conclusion.kind, conclusion.faults) == (kind, faults)
+
+
+@pytest.mark.parametrize(
+    ("lower", "slope", "margin", "faults"),
+    [(0.011, 1, {}, ("bent",)), (0.009, 1, {}, ()), (0.011, 1, {"ici": 0.02}, ()), (0.05, 0.5, {}, ("extreme",))],
+)
+def test_the_shape_is_a_fault_beyond_its_margin_where_nothing_else_explains_it(
+    validation, lower, slope, margin, faults
+):
+    measures = {"oe_ratio": (1, 0.9, 1.1), "calibration_slope": (slope, slope - 0.1, slope + 0.1)}
+    results = having(validation, "estimates", **measures, ici=(0.06, lower, 0.1))
+    assert read(with_margin(results, margin)).conclusion.faults == faults
+
+
+def test_a_stated_margin_decides_and_an_unclear_change_says_what_it_allows(results):
+    unclear = having(results, log_loss=(-0.01, -0.03, 0.001))
+    assert read(unclear).change(AFTER, "log_loss").allows == {"better": 0.03}
+    assert read(with_margin(unclear, {"log_loss": 0.04})).change(AFTER, "log_loss").verdict == "immaterial"
+
+
+def test_a_rare_outcome_has_a_smaller_margin_of_calibration(validation):
+    rare = risks(600).assign(y=np.arange(600) % 25 == 0)
+    assert read(supplied(rare, calibrators=[])._results).margin("ici").size == 0.004
+    assert read(validation).margin("ici").size == 0.01
+
+
+def test_a_model_that_does_not_fit_the_mean_is_not_pinned():
+    weighted = make_pipeline(LogisticRegression(class_weight={0: 1, 1: 1.4}))
+    models = [{"name": "weighted", "estimator": weighted}, {"kind": "naive_bayes", "tune": {}}, "regression"]
+    assert read(fitted(features().dropna(), models=models, calibrators=[])._results).pinned_models == ["regression"]
 
 
 def test_the_conclusion_on_several_classes():

@@ -27,7 +27,7 @@ def simulated(name, studies):
         ("Light censoring, calibrated, whole_sample, 600", 30, ["no fault"], 0.5),
         ("Logits + 0.7, external, 1000", 10, ["effect"], 0.9),
         ("Five unlike centres, fitted, by_group, 1000", 10, ["levels differ"], 0.9),
-        ("The second model is better, whole_sample, 600", 10, ["beaten", "better loss", "better AUC"], 0.8),
+        ("The second model is better, whole_sample, 600", 10, ["better loss", "better AUC"], 0.8),
     ],
 )
 def test_what_is_true_is_found(name, studies, claims, power):
@@ -38,7 +38,7 @@ def test_what_is_true_is_found(name, studies, claims, power):
     ("name", "studies", "comparison"),
     [
         ("Two equal models, whole_sample, 600", 40, "DeLong"),
-        ("Two useless fitted models, nested_cv, 300", 30, "stretched auc"),
+        ("Two useless fitted models, nested_cv, 300", 30, "difference in auc"),
     ],
 )
 def test_models_that_are_alike_are_compared_and_seldom_told_apart(name, studies, comparison):
