@@ -260,9 +260,7 @@ def test_noise_in_the_fits_stretches_the_intervals_and_signal_does_not():
 
 def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
     def difference():
-        results = calibreport.compute(
-            DEFAULTS / "printed-interval-not-the-judged-one" / "study.yml", jobs=1, cache=False
-        )
+        results = calibreport.compute(DEFAULTS / "printed-interval-not-the-judged-one" / "study.yml", jobs=1)
         return pick(results.differences).loc["log_loss"], results
 
     printed, results = difference()
@@ -277,7 +275,7 @@ def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
 
 
 def test_a_bent_curve_is_a_fault_though_mean_and_spread_are_right():
-    text = prose(calibreport.compute(DEFAULTS / "curve-far-from-diagonal" / "study.yml", jobs=1, cache=False))
+    text = prose(calibreport.compute(DEFAULTS / "curve-far-from-diagonal" / "study.yml", jobs=1))
     assert "too high or too low in parts of their range" in conclusions(text)
     assert "an expected calibration error of 0.089" in text["abstract"]
 

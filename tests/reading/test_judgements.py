@@ -134,7 +134,8 @@ def test_only_an_intercept_pins_the_mean_and_only_where_the_test_rows_are_a_rand
     assert read(results).calibration(AFTER).pinned == "mean"
     parts = risks().assign(part=["calibration", "test"] * 200)
     assert not read(supplied(parts, design={"kind": "column", "column": "part"})._results).pinned(AFTER)
-    own = read(fitted(features(), models=[{"kind": kind, "tune": {}} for kind in ("logistic", "svm_rbf")])._results)
+    models = [{"kind": "logistic", "tune": {}}, {"kind": "svm_rbf", "tune": {}, "probability": "margin"}]
+    own = read(fitted(features(), models=models)._results)
     assert own.pinned_models == ["logistic"]
 
 

@@ -21,7 +21,6 @@ def test_improved(results):
     text = prose(having(results, log_loss=BETTER, brier=BETTER, ece=BETTER, ici=UNCLEAR))
     assert "Platt scaling improved the log loss of the M model" in text["performance"]
     assert "(difference −0.030, 95% CI −0.050 to −0.010). The Brier score and ECE also improved." in text["performance"]
-    assert "The change in the ICI was inconclusive." in text["performance"]
     assert "Platt scaling improved the predictions" in text["abstract"]
 
 
@@ -34,8 +33,9 @@ def test_worsened(results):
 
 def test_inconclusive(results):
     text = prose(having(results, log_loss=UNCLEAR, brier=UNCLEAR, ece=UNCLEAR, ici=UNCLEAR))
-    assert "the effect of Platt scaling on the log loss of the M model was inconclusive" in text["performance"]
-    assert "did not establish" in text["abstract"]
+    allowed = "compatible with no change, with an improvement of 0.030 and with a worsening of 0.010"
+    assert f"(difference −0.010, 95% CI −0.030 to 0.010), which is {allowed}" in text["performance"]
+    assert allowed in text["abstract"].partition("Conclusions")[2]
     assert not any(word in text["performance"] + text["abstract"] for word in ("improved", "worsened", "no difference"))
 
 
@@ -53,8 +53,8 @@ def test_a_limit_that_decides_is_not_rounded_onto_zero(results):
 def test_a_slight_change_is_called_so_and_its_values_differ(results):
     text = prose(having(results, log_loss=(-0.0004, -0.02, -0.0001)))["abstract"]
     assert re.search(r"from 0\.\d{4} to 0\.\d{4} \(difference −0\.0004", text)
-    assert "the estimated change was less than 1%" in text
-    assert "less than 1%" not in prose(having(results, log_loss=BETTER))["abstract"]
+    assert "the estimated change was small" in text
+    assert "was small" not in prose(having(results, log_loss=BETTER))["abstract"]
     text = prose(having(results, log_loss=(-0.0004, -0.0007, -0.0001)))["abstract"]
     assert ("no material difference" in text, "improved" in text) == (True, False)
 
@@ -74,28 +74,28 @@ def test_wide_intervals_are_no_sign_of_good_calibration():
     small, large = (prose(supplied(risks(n, seed=2), calibrators=[])) for n in (50, 3000))
     assert "too wide to show good calibration" in small["performance"]
     assert "did not establish" in small["abstract"]
-    assert "compatible with the ideal value of 1." in large["performance"]
+    assert ("too wide" in large["performance"], "no clear miscalibration" in large["abstract"]) == (False, True)
 
 
 def test_a_slope_that_is_off_is_called_out_where_the_design_pins_the_mean():
     text = prose(supplied(risks(1000, slope=3), calibrators=["intercept"]))["performance"]
     assert "Afterwards, risks were still too extreme" in text
-    assert "no evidence of good calibration" in text
+    assert "For the M model after intercept adjustment, the mean risk is close to the event rate by design" in text
 
 
-def test_further_models_are_summed_up_by_their_verdicts():
-    effects = {"A": BETTER, "B": UNCLEAR, "C": BETTER, "D": BETTER, "E": WORSE}
+def test_further_models_are_summed_up_by_their_estimates():
+    effects = {"A": BETTER, "B": UNCLEAR, "C": BETTER, "D": BETTER, "E": WORSE, "F": UNCLEAR}
     entries = [{"name": name, "column": "risk"} for name in effects]
     results = supplied(risks(), predictions=entries, calibrators=["platt"], design="holdout")._results
     changed = {name: having(results, log_loss=values).differences for name, values in effects.items()}
     differences = [changed[record.model][index] for index, record in enumerate(results.differences)]
     text = prose(results.model_copy(update={"differences": differences}))
-    tally = "the log loss improved for two; it worsened for one; the change was inconclusive for one."
-    assert f"for the other four models, {tally}" in text["abstract"]
-    assert (
-        "the C model and the D model; it worsened for the E model; the change was inconclusive for the B"
-        in text["performance"]
+    ends = "−0.030 (95% CI −0.050 to −0.010) for the C model to 0.030 (95% CI 0.010 to 0.050) for the E model"
+    assert all(
+        f"after Platt scaling ranged from {ends}" in text[part].replace("; @stbl-calibrators", "")
+        for part in ("abstract", "performance")
     )
+    assert "worsened" not in text["abstract"] + text["performance"]
 
 
 def test_brackets_never_follow_brackets(results):
@@ -105,7 +105,7 @@ def test_brackets_never_follow_brackets(results):
 def test_no_conclusion_from_what_cross_fitting_pins():
     text = prose(supplied(risks(shift=1), calibrators=["platt"]))
     assert "close to 1 by construction" in text["measures"]
-    assert "no evidence of good calibration" in text["performance"]
+    assert "Afterwards, the ICI was" in text["performance"]
 
 
 def test_methods_tell_only_of_what_ran():
