@@ -35,7 +35,9 @@ def test_half_the_resolution(values, moved):
     assert bound_of([np.asarray(values, dtype=float)]).to == pytest.approx(moved, rel=1e-10)
 
 
-@pytest.mark.parametrize(("clip", "moved"), [(None, 0.005), (0.02, 0.02), (1e-12, 1e-12)])
+@pytest.mark.parametrize(
+    ("clip", "moved"), [(None, 0.005), (0.02, 0.02), pytest.param(1e-12, 1e-12, marks=pytest.mark.long)]
+)
 def test_the_measures_and_the_final_calibrator_share_the_bound(clip, moved):
     analysis = supplied(ROUNDED, calibrators=["platt"], clip=clip, **FEW)
     inside, found = ROUNDED.risk.clip(moved, 1 - moved), pick(analysis.estimates).estimate

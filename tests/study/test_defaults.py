@@ -26,6 +26,7 @@ def test_the_default_models_and_calibrators():
     assert recipe.calibrator_names == ["platt", "temperature", "isotonic"]
 
 
+@pytest.mark.long
 def test_the_default_calibrator_mends_the_mean_that_class_weights_shift():
     data = pd.read_csv(CASES / "class-weight-default-calibrator" / "data.csv")
     model = {"kind": "logistic", "params": {"class_weight": "balanced"}, "tune": {}}
@@ -83,6 +84,7 @@ def test_a_prevalence_leaves_the_external_cohort_as_it_is():
     assert "The external data were not weighted" in prose(analysis)["data"]
 
 
+@pytest.mark.long
 def test_each_external_set_is_weighted_by_its_own_prevalence(tmp_path):
     tables = {"A": risks(seed=1), "B": risks(seed=2)}
     for name, table in tables.items():
@@ -96,7 +98,9 @@ def test_each_external_set_is_weighted_by_its_own_prevalence(tmp_path):
     assert "The A data were a case-control sample" in prose(analysis)["data"]
 
 
-@pytest.mark.parametrize("sign", [1, -1], ids=["points of risk", "points of health"])
+@pytest.mark.parametrize(
+    "sign", [1, pytest.param(-1, marks=pytest.mark.long)], ids=["points of risk", "points of health"]
+)
 def test_a_points_score_is_ranked_by_its_total_under_every_calibrator(sign):
     data = pd.read_csv(CASES / "points-auc-from-bands" / "data.csv")
     total = data[list("abcdefgh")].sum(axis=1)
