@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import calibreport
 from calibreport.api.run import run
@@ -90,6 +90,16 @@ def test_fitted_models_average_the_auc_within_folds():
     results = fitted(features())
     assert pick(results.estimates).estimate.auc == pytest.approx(within_folds(results.predictions, "none"))
     assert pick(results.estimates, "temperature").estimate.auc == pick(results.estimates).estimate.auc
+
+
+def test_fitted_models_pool_the_places_within_folds_for_precision():
+    """A mean over ten folds of two events each would give 0.46 for a true 0.29."""
+    results = fitted(features(), models=["regression"], predictors=["a", "b"], calibrators=[], design="nested_cv")
+    rows = results.predictions.query("partition == 'test'")
+    by_fold = rows.groupby("fold").risk
+    places = (by_fold.rank() - 0.5) / by_fold.transform("size")
+    expected = average_precision_score(rows.outcome, places)
+    assert pick(results.estimates).estimate.average_precision == pytest.approx(expected, rel=1e-10)
 
 
 def test_supplied_predictions_add_the_change_within_folds_to_the_whole_auc():

@@ -80,6 +80,9 @@ class FoldRankings:
     They are averaged within `folds`. Where all folds share one `uncalibrated` score (supplied predictions), the value
     is that score's over the whole sample, plus the mean change within folds, from that score or from `before`. Folds
     count equally or, where they are centres, `by_size`. A `ranker` gives two other measures of some rows' scores.
+
+    Precision is far too high in a fold with few events. Given each score's `places` within its fold, it is taken once,
+    over those.
     """
 
     def __init__(
@@ -93,6 +96,7 @@ class FoldRankings:
         weights: FloatArray | None = None,
         before: FloatArray | None = None,
         ranker: Ranker | None = None,
+        places: FloatArray | None = None,
     ) -> None:
         def ranking(values: FloatArray, rows: IntArray | slice) -> Any:
             if ranker:
@@ -109,6 +113,7 @@ class FoldRankings:
         """Each fold's column in a block, where every fold is one cluster and so counts as often as it is drawn."""
         if folds is not None and all(np.ptp(units[rows]) == 0 for rows in members):
             self._clusters = [units[rows][0] for rows in members]
+        self._across = None if places is None else ranking(places, slice(None))
         self._whole = None
         if uncalibrated is not None:
             self._whole = ranking(uncalibrated, slice(None))
@@ -123,6 +128,8 @@ class FoldRankings:
     def measure(self, counts: Counts) -> FloatArray:
         """The AUC and the average precision, or the `ranker`'s two measures, shaped (2, replicates)."""
         within = np.array([ranking.measure(counts) for ranking in self._within])
+        if self._across is not None:
+            return np.stack([self._mean(within, counts)[0], self._across.measure(counts)[1]])
         if self._whole is None:
             return self._mean(within, counts)
         change = self._mean(within - [ranking.measure(counts) for ranking in self._before], counts)
@@ -133,4 +140,6 @@ class FoldRankings:
         return self._mean([ranking.roc(false_positive_rates) for ranking in self._within])
 
     def precision(self, recalls: FloatArray) -> FloatArray:
+        if self._across is not None:
+            return np.asarray(self._across.precision(recalls))
         return self._mean([ranking.precision(recalls) for ranking in self._within])

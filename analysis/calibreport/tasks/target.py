@@ -166,7 +166,9 @@ def rankings_of(
     if pooled.n_folds == 1 or (raw is not None and np.array_equal(raw, ranks)):
         return rankings(ranks[kept])
     if members is None:
-        return rankings(ranks, folds=pooled.folds, uncalibrated=raw, by_size=dataset.centres is not None)
+        centres = dataset.centres is not None
+        across = None if raw is not None or centres or ranker else _places(ranks, pooled.folds)
+        return rankings(ranks, folds=pooled.folds, uncalibrated=raw, by_size=centres, places=across)
     # Few members of a subgroup share a fold, so they are compared by their places within their whole folds.
     places = _places(ranks, pooled.folds)[kept]
     if raw is None:
