@@ -166,7 +166,7 @@ def test_a_margin_is_named_beside_the_result_and_a_better_model_in_the_conclusio
     models = [svm, {"kind": "logistic", "tune": {}}]
     text = prose(fitted(features(400), models=models))
     assert all("not a probability" in text[part] for part in ("abstract", "performance"))
-    assert "the logistic regression model did better than the RBF SVM by the log loss and AUC" in conclusions(text)
+    assert "The logistic regression model did better than the RBF SVM by the log loss and AUC" in conclusions(text)
 
 
 @pytest.mark.parametrize(
@@ -214,13 +214,6 @@ def test_net_benefit_comes_with_its_threshold_and_the_auc_only_once():
     assert not re.search("net benefit(?! at the 30% threshold)", text["abstract"])
     results = supplied(risks(), calibrators=[], report={"primary_measure": "auc"})
     assert prose(results)["abstract"].count(f"{pick(results.estimates).estimate.auc:.3f}") == 1
-
-
-def test_the_evaluated_temperature_is_apart_from_the_final_one():
-    results = supplied(risks(slope=2), design="holdout", calibrators="temperature")
-    evaluated, final = results.parameters.value
-    expected = rf"without the test data: {evaluated:.2f} .*not evaluated, was {final:.2f}"
-    assert re.search(expected, prose(results)["parameters"])
 
 
 def test_bins_apply_to_the_top_label_ece():

@@ -30,7 +30,8 @@ def test_the_default_models_and_calibrators():
 def test_the_default_calibrator_mends_the_mean_that_class_weights_shift():
     data = pd.read_csv(CASES / "class-weight-default-calibrator" / "data.csv")
     model = {"kind": "logistic", "params": {"class_weight": "balanced"}, "tune": {}}
-    analysis = fitted(data, models=[model], calibrators=None, design="holdout", bootstrap={"replicates": 20})
+    analysis = fitted(data, models=[model], calibrators=None, design="holdout", report={"aim": "development"})
+    assert "After Platt scaling, the logistic regression model had" in prose(analysis)["abstract"]
     assert analysis.final().predict_proba(data)[:, 1].mean() == pytest.approx(0.091, abs=0.005)
 
 

@@ -202,7 +202,7 @@ class Reading(ABC):
         """Whether a fitted model matches the event rate of its training rows, as one with an intercept does."""
         index, arm = self._index, Arm(model, NONE)
         step = next((step for step in index.steps.models if step.name == model), None)
-        if step is None or step.from_margin or step.class_weight or step.method == "naive_bayes":
+        if step is None or step.from_margin or step.shifted or step.method == "naive_bayes":
             return False
         # An estimator of the user's own may weight or resample its classes unseen.
         ratio = index.estimate(arm, "oe_ratio", "train").estimate if index.has(arm, "oe_ratio", "train") else None

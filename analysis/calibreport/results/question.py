@@ -80,10 +80,12 @@ def question_of(
     calibrators: Sequence[str],
     scores: Collection[str],
     fitted: Collection[str],
+    shifted: Collection[str] = (),
 ) -> Question:
     """The question as the study puts it, which is known before any fit.
 
-    `scores` are the models that give no risks of their own, and `fitted` those that the study fits.
+    `scores` are the models that give no risks of their own, and `fitted` those that the study fits. The risks of the
+    `shifted` ones are wrong on purpose, so a paper about one of them is about its recalibrated risks.
     """
     model = _named("model", asked.model, models)
     reference = _named("reference", asked.reference, models)
@@ -103,7 +105,8 @@ def question_of(
     ordered = list(calibrators)
     if calibrator and calibrator != NONE:
         ordered.insert(0, calibrator)
-    needs_calibrator = aim == "recalibration" or (aim == "validation" and subject in scores and recalibrates)
+    lacks_risks = (aim == "validation" and subject in scores) or any(name in shifted for name in leading)
+    needs_calibrator = aim == "recalibration" or (lacks_risks and recalibrates)
     return Question(
         aim=aim,
         models=list(dict.fromkeys([*leading, *models])),
@@ -114,8 +117,10 @@ def question_of(
 
 
 def question_in(results: Results, asked: Manuscript) -> Question:
-    fitted = [step.name for step in results.steps_of(ModelStep)]
-    return question_of(asked, results.models, results.calibrators, scores_among(results), fitted)
+    steps = results.steps_of(ModelStep)
+    fitted = [step.name for step in steps]
+    shifted = [step.name for step in steps if step.shifted]
+    return question_of(asked, results.models, results.calibrators, scores_among(results), fitted, shifted)
 
 
 def judged_only(question: Question) -> Question:

@@ -134,6 +134,11 @@ class ModelStep(Step):
     """The predictors that forward selection could keep."""
 
     @property
+    def shifted(self) -> bool:
+        """Whether class weights move its risks away from the event rate."""
+        return bool(self.class_weight) and not self.internal_platt
+
+    @property
     def from_margin(self) -> bool:
         """Whether its uncalibrated output is no probability, but a margin that stands in for a logit."""
         return self.gives_logits and (self.svm or self.method == "own")

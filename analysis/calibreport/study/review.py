@@ -147,7 +147,10 @@ def _asked(study: Study, plan: Plan) -> Iterator[str]:
     """What the paper asks, and who is in it."""
     recipe = plan.recipe
     fitted = [learner.name for learner in recipe.learners]
-    question = question_of(study.manuscript(), recipe.models, recipe.calibrator_names, plan.dataset.rank_only, fitted)
+    shifted = [learner.name for learner in recipe.learners if learner.estimator.weighs_classes]
+    question = question_of(
+        study.manuscript(), recipe.models, recipe.calibrator_names, plan.dataset.rank_only, fitted, shifted
+    )
     against = f" against {question.reference.model}" if question.aim == "comparison" else ""
     yield f"  Aim: {question.aim}, of {question.models[0]}{against}, with the calibrator {question.judged}"
     if plan.task.thresholds:
