@@ -2,7 +2,7 @@
 
     python benchmarks/modelling.py [--studies 200] [--jobs N]
 
-It rebuilds the table in docs/modelling.md.
+It runs the whole program, and rebuilds the last table in docs/modelling.md.
 """
 
 import argparse

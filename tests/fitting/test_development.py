@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import calibreport
 from calibreport import StudyError
@@ -23,7 +23,7 @@ IMPUTED = {"method": "multiple", "imputations": 2}
 
 def test_selection_finds_the_signal_and_is_counted():
     results = fitted(features(600), models=[{"kind": "naive_bayes", "tune": {}, "select": {"forward": 2}}])
-    assert results.selection.set_index("predictor").selected.to_dict() == {"a": 5, "b": 5, "c": 0, "group": 0}
+    assert results.selection.set_index("predictor").selected.to_dict() == {"a": 10, "b": 10, "c": 0, "group": 0}
     assert "it kept a and b" in prose(results)["model"]
 
 
@@ -71,13 +71,16 @@ def test_the_nomogram_gives_the_risk():
         x, y = text.get_position()
         scales[names[np.searchsorted(heights - 0.3, y) - 1]][text.get_text().split(" (")[0].replace("−", "-")] = x
 
-    def read(name, value, backwards=False):
-        marks = np.array(sorted((float(label), x) for label, x in scales[name].items())).T
-        return np.interp(value, *(marks[::-1] if backwards else marks))
+    def marks(name):
+        return np.array(sorted((float(label), x) for label, x in scales[name].items())).T
+
+    def read(name, value):
+        return np.interp(value, *marks(name))
 
     rows = table[(table[["a", "b", "c"]].abs() < 1.4).all(axis=1)]
     total = sum(read(name.upper(), rows[name]) for name in "abc") + rows.group.map(scales["Group"])
-    risks = read("Risk", read("Total points", total), backwards=True)
+    marked, places = marks("Risk")  # The scale is even in the log odds.
+    risks = expit(np.interp(read("Total points", total), places, logit(marked)))
     np.testing.assert_allclose(risks, results.final().predict_proba(rows)[:, 1], atol=0.02)
 
 
@@ -153,7 +156,7 @@ def test_too_few_rows_warn_in_check_on_the_terminal_and_in_the_report(tmp_path):
     assert f"Riley’s criteria for developing the regression model ask for {sizes.required.max()}" in text["sample-size"]
     assert "For 9 candidate parameters" in text["sample-size"]
     assert "smaller than recommended" in text["abstract"]
-    assert "the intervals may then be slightly too narrow" in text["limitations"]
+    assert "smaller than Riley’s criteria ask for" in text["limitations"]
 
 
 @pytest.mark.parametrize(

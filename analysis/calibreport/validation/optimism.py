@@ -22,8 +22,10 @@ from calibreport.fitting.arms import FittedArm
 from calibreport.fitting.develop import Developer
 from calibreport.fitting.horizons import Arms
 from calibreport.fitting.recipe import Recipe
-from calibreport.inference.intervals import Interval, abcloc
+from calibreport.inference.corrected import corrected_interval
+from calibreport.inference.intervals import Interval
 from calibreport.measures.registry import Measure
+from calibreport.models.learner import Learner
 from calibreport.results import CORRECTED, OUT_OF_BAG, WHOLE, Arm, Difference, Estimate, Note, Stratum
 from calibreport.results.findings import Findings, Series, keys_of
 from calibreport.results.headlines import HEADLINES
@@ -40,8 +42,7 @@ from calibreport.validation.replicates import Bootstrap
 NEAR_PERFECT = 0.98
 """An apparent AUC or accuracy above which a model has all but memorised its rows."""
 
-FEWEST_FOR_AUC = 100
-"""With fewer events, the approximate interval of the AUC covers under 90% of the time."""
+_WITH_INTERVALS = ("auc", "brier", "log_loss", "calibration_slope", "oe_ratio")
 
 _WATCHED_ROWS, _FEWEST_SAMPLES = 5000, 50
 
@@ -113,17 +114,23 @@ def _mean(measure: Measure, values: FloatArray, code: NoteCode) -> dict[str, Any
     return {"estimate": estimate, "notes": [Note(code=code), *missing], "undefined_replicates": undefined}
 
 
-def _covered(dataset: Dataset, recipe: Recipe, arm: FittedArm) -> list[str]:
+def _was_simulated(learner: Learner, dataset: Dataset) -> bool:
+    """Whether `benchmarks/optimism_coverage.py` has such fits: a regression, or ridge regression without more ado."""
+    if learner.estimator.kind.formula:
+        return learner.selector.name in ("", "backward")
+    imputes = learner.imputer.count and dataset.features[list(learner.predictors)].isna().any(axis=None)
+    further_steps = imputes or learner.selects or learner.estimator.weighs_classes
+    return learner.estimator.kind.name == "logistic" and not further_steps
+
+
+def _covered(dataset: Dataset, recipe: Recipe, arm: FittedArm) -> Sequence[str]:
     """The measures whose approximate interval was measured to cover, for an arm like this one."""
     learner = next((learner for learner in recipe.learners if learner.name == arm.arm.model), None)
-    if not (learner and learner.estimator.kind.formula):
-        return []
-    if learner.selects or learner.imputer.count or arm.folds[0].scored.facts["firth"] or arm.calibrated:
-        return []
-    if dataset.clustered or dataset.fitting_weights(dataset.rows) is not None:
-        return []
-    measures = ["brier", "log_loss", "calibration_slope", "oe_ratio"]
-    return [*measures, "auc"] if dataset.outcome.counts(dataset.rows).min() >= FEWEST_FOR_AUC else measures
+    if not (learner and _was_simulated(learner, dataset)) or arm.folds[0].scored.facts["firth"] or arm.calibrated:
+        return ()
+    if dataset.outcome.kind != "binary" or dataset.clustered or dataset.fitting_weights(dataset.rows) is not None:
+        return ()
+    return _WITH_INTERVALS
 
 
 def _add_arm(
@@ -132,13 +139,16 @@ def _add_arm(
     task: Task,
     arm: FittedArm,
     samples: list[_Sample],
-    covered: list[str],
+    covered: Sequence[str],
     level: float,
 ) -> Estimates:
     """Adds an arm's corrected and out-of-bag estimates, with an interval for the `covered` measures."""
     estimates = {}
     for target in task.targets(dataset, arm.pool("assess")):
         apparent, size = target.estimates(), target.size
+        slope_key = target.stratum, "calibration_slope"
+        slope_optimism = mean_of_existing([sample.optimism.get(slope_key, np.nan) for sample in samples])
+        slope = float(apparent.get("calibration_slope", np.nan) - slope_optimism)
         for measure in target.measures:
             key = target.stratum, measure.name
             by_sample = [[values.get(key, np.nan) for values in sample] for sample in samples]
@@ -146,7 +156,9 @@ def _add_arm(
             corrected = _mean(measure, apparent[measure.name] - optimism, "corrected")
             whole = target.stratum == WHOLE and np.isfinite(optimism).all() and len(samples) >= _FEWEST_SAMPLES
             if whole and measure.name in covered and corrected["estimate"] is not None:
-                lower, upper, method = abcloc(corrected["estimate"], optimism + original, original, level)
+                lower, upper, method = corrected_interval(
+                    measure.name, corrected["estimate"], optimism + original, original, level, slope
+                )
                 corrected |= Limits(
                     Interval(max(lower, measure.bounds[0]), min(upper, measure.bounds[1]), method)
                 ).fields()

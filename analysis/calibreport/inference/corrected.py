@@ -1,0 +1,44 @@
+"""The interval of an estimate that was corrected for optimism: Harrell's, mended where it does not cover."""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from calibreport.core.arrays import FloatArray
+from calibreport.inference.intervals import Interval, abcloc
+
+_MOST_AUC = 0.9999
+
+
+def _missed_share(slope: float) -> float:
+    """The share of a corrected calibration slope that is optimism which the bootstrap cannot see.
+
+    The bootstrap takes the sample's apparent signal for true. With p parameters and a model chi-squared of X, it gives
+    a slope of about s = X / (X + p), where (X - p) / X = 2 - 1 / s is to be expected.
+    The two agree where the signal is strong.
+    """
+    return 1 - max(2 - 1 / slope, 0) / slope if 0 < slope < 1 else 0
+
+
+def _of_auc(estimate: float, in_sample: FloatArray, in_original: FloatArray, level: float) -> tuple[float, float]:
+    """On the logit scale. A flattered AUC varies less, so on its own scale the samples understate the error."""
+    centre, own, original = (logit(np.clip(x, 1 - _MOST_AUC, _MOST_AUC)) for x in (estimate, in_sample, in_original))
+    lower, upper, _ = abcloc(float(centre), own, original, level)
+    return float(expit(lower)), float(expit(upper))
+
+
+def corrected_interval(
+    measure: str, estimate: float, in_sample: FloatArray, in_original: FloatArray, level: float, slope: float
+) -> Interval:
+    """The interval from each bootstrap model's two performances. `slope` is the corrected calibration slope, or NaN.
+
+    The lower limits of the slope and the AUC allow for the optimism that is missed. The AUC's excess over 0.5 goes
+    with the root of the signal's variance, so it loses about half the slope's share.
+    """
+    missed = _missed_share(slope)
+    if measure == "auc":
+        lower, upper = _of_auc(estimate, in_sample, in_original, level)
+        return Interval(lower - max(estimate - 0.5, 0) * missed / 2, upper, "abcloc_lowered")
+    interval = abcloc(estimate, in_sample, in_original, level)
+    if measure == "calibration_slope" and missed:
+        return Interval(interval.lower - estimate * missed, interval.upper, "abcloc_lowered")
+    return interval

@@ -1,0 +1,54 @@
+"""Intervals after optimism correction."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from calibreport.inference.corrected import corrected_interval
+from calibreport.inference.intervals import abcloc
+from helpers import features, fitted, pick, prose
+from optimism_coverage import CELLS, covered, study
+
+CASE = Path(__file__).parents[1] / "fixtures" / "defaults" / "optimism-no-verdict"
+DESIGN = {"design": {"kind": "optimism", "replicates": 50}, "calibrators": []}
+
+
+def test_an_overfitted_regression_has_its_verdict_whatever_is_done_about_gaps_that_it_lacks():
+    keys = {"models": ["regression"], "missing": "multiple", "report": {"aim": "development"}}
+    results = fitted(pd.read_csv(CASE / "data.csv"), **DESIGN, **keys)
+    slope = pick(results.estimates, partition="corrected").loc["calibration_slope"]
+    # Sixty other samples gave 0.63 and 0.90. Chance moves them by about 0.02.
+    assert (slope.estimate, slope.upper) == pytest.approx((0.63, 0.90), abs=0.06)
+    assert 0 < slope.lower < 0.38
+    text = prose(results)
+    assert "too extreme" in text["abstract"]
+    assert "imput" not in " ".join(text.values())
+
+
+@pytest.mark.long
+def test_only_fits_whose_coverage_was_measured_have_intervals():
+    models = [
+        {"kind": "regression", "select": "backward", "name": "backward"},
+        {"kind": "logistic", "tune": {}, "predictors": ["a", "b"], "name": "ridge"},
+        {"kind": "logistic", "tune": {}, "name": "imputed ridge"},
+    ]
+    found = fitted(features(), models=models, missing={"method": "multiple", "imputations": 2}, **DESIGN).estimates
+    with_intervals = found[(found.partition == "corrected") & found.lower.notna()]
+    assert with_intervals.model.value_counts().to_dict() == {"backward": 5, "ridge": 5}
+
+
+@pytest.mark.parametrize(("slope", "expected"), [(1.1, 1.1), (0.8, 0.75), (0.4, 0)])
+def test_a_slopes_lower_limit_starts_from_the_heuristic_shrinkage(slope, expected):
+    """A slope of 0.8 = X / (X + p) means X = 4p, for which van Houwelingen's (X - p) / X is 0.75."""
+    own, original = np.ones(50), np.linspace(slope - 0.1, slope + 0.1, 50)
+    lower, upper, _ = abcloc(slope, own, original, 0.95)
+    found = corrected_interval("calibration_slope", slope, own, original, 0.95, slope)
+    assert found[:2] == pytest.approx((expected - (slope - lower), upper), rel=1e-10)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["No signal, 200 rows", "Weak signal, 200 rows", "Backward, 200 rows"])
+def test_they_cover(name):
+    assert np.nanmean([covered(*study(CELLS[name], seed)) for seed in range(300)], axis=0).min() > 0.9
