@@ -88,7 +88,7 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
         yield Limitation("underpowered", [question.primary.model])
     elif steps.fitted and min(design.events_per_parameter) < EVENTS_PER_PARAMETER:
         yield Limitation("overfitted", count=EVENTS_PER_PARAMETER)
-    if index.corrected:
+    if index.corrected and index.estimate(question.primary, index.headline.ranking).interval != "abcloc_lowered":
         yield Limitation("no_intervals")
     if design.mutual and (stepwise := [step.name for step in steps.calibrators if step.stepwise]):
         yield Limitation("stepwise_fixed", stepwise)

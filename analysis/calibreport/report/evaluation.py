@@ -34,7 +34,7 @@ class Evaluation:
     def approximate(self) -> list[Estimate]:
         """The optimism-corrected estimates that have an interval."""
         estimates, partition = self._index.results.estimates, self._index.partition
-        return [record for record in estimates if record.interval == "abcloc" and record.partition == partition]
+        return [record for record in estimates if "abcloc" in record.interval and record.partition == partition]
 
     def events(self, table: TableStep) -> int | None:
         """The events in a table's analysed rows, where the outcome has an event."""
