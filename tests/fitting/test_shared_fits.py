@@ -136,9 +136,9 @@ def test_the_default_design_comes_nearer_to_the_slope_of_the_published_model():
     """In 20,000 new rows that slope is 1.04. The sample is an unlucky one, for which 0.2.0 gave 0.66."""
     table = pd.read_csv(ROOT / "tests" / "fixtures" / "defaults" / "default-design-trains-on-60-percent" / "data.csv")
 
-    def slope(**design):
-        results = fitted(table, models=["regression"], design={"kind": "nested_cv", **design})
+    def slope(calibrators, **design):
+        results = fitted(table, models=["regression"], calibrators=calibrators, design={"kind": "nested_cv", **design})
         return pick(results.estimates).estimate.calibration_slope
 
-    assert slope(folds=5, calibration="fold") == pytest.approx(0.66, abs=0.005)
-    assert 0.74 < slope() < 1.04
+    assert slope(["platt"], folds=5, calibration="fold") == pytest.approx(0.66, abs=0.005)
+    assert 0.74 < slope([]) < 1.04
