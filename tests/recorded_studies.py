@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, softmax
 
-from helpers import AT, TIMED, features, risks, times
+from helpers import AT, FEW_FITS, TIMED, features, risks, times
 
 LOGISTIC = {"kind": "logistic", "tune": {}}
 BAYES = {"kind": "naive_bayes", "tune": {}}
@@ -123,6 +123,7 @@ _UNUSUAL = [
 _SCORES = ["risk", "steep", "high", {"column": "flat", "scale": "percent"}, {"column": "own", "scale": "logit"}]
 _EVERY_CALIBRATOR = ["beta", "intercept", "spline", "histogram", "venn_abers"]
 _EVERY_CALIBRATOR += [{"kind": "temperature", "objective": "ece", "name": "by ECE"}]
+_MARGIN = {"kind": "svm_rbf", "probability": "margin"}
 _PARTS = ["train", "train", "calibration", "test"]
 _COLUMN = {"kind": "column", "column": "part"}
 
@@ -130,7 +131,8 @@ STUDIES = {
     "nested-svm": (
         lambda: features(300),
         {
-            "models": [{"kind": "svm_rbf", "tune": {"C": [0.1, 1, 10]}}, {"kind": "logistic", "tune": {"C": [0.1, 1]}}],
+            "models": [_MARGIN | {"tune": {"C": [0.1, 1, 10]}}, {"kind": "logistic", "tune": {"C": [0.1, 1]}}],
+            **FEW_FITS,
             "subgroups": "group",
             "outcome": {"column": "y", "label": "death"},
             "authors": AUTHORS,
@@ -152,7 +154,7 @@ STUDIES = {
     "class-weights": (features, {"models": _WEIGHTED, "calibrators": "intercept", "design": "holdout"}),
     "flat-scores": (
         lambda: features(signal=0),
-        {"models": [{"kind": "svm_rbf", "tune": {"C": [1e-4, 1e-3]}}], "tuning": {"measure": "auc"}},
+        {"models": [_MARGIN | {"tune": {"C": [1e-4, 1e-3]}}], "tuning": {"measure": "auc"}, **FEW_FITS},
     ),
     "one-predictor": (features, {"models": [LOGISTIC], "predictors": "group", "calibrators": [], "design": "holdout"}),
     "wide": (wide, {"models": [LOGISTIC], "calibrators": "spline", "design": "holdout"}),
@@ -266,6 +268,7 @@ STUDIES = {
             "calibrators": "temperature",
             "thresholds": [0.2, 0.5],
             "subgroups": [{"column": "a", "cuts": [0]}],
+            **FEW_FITS,
         },
     ),
     "against-points": (
@@ -291,7 +294,7 @@ STUDIES = {
     "score-second": (features, {"models": [LOGISTIC, _POINTS, _EQUATION], "missing": "median", "calibrators": "platt"}),
     "weighted": (
         lambda: cycle(features(), w=[1, 2, 5]),
-        {"models": [LOGISTIC, BAYES], "weights": "w", "thresholds": 0.3},
+        {"models": [LOGISTIC, BAYES], "weights": "w", "thresholds": 0.3, **FEW_FITS},
     ),
     "case-control": (
         features,
@@ -324,6 +327,7 @@ STUDIES = {
             "models": [{"kind": "regression", "splines": {"a": 3}, "select": "backward"}, BAYES],
             "missing": {"method": "multiple", "imputations": 2},
             "explain": ["permutation", "dependence"],
+            "design": {"kind": "nested_cv", "folds": 5},
             "calibrators": "platt",
             "report": {"aim": "development", "displays": 6},
         },
@@ -338,6 +342,7 @@ STUDIES = {
             "calibrators": "platt",
             "threshold": 0.3,
             "report": {"aim": "development", "primary_horizon": 2},
+            **FEW_FITS,
         },
     ),
     "classes-optimism": (three_classes, optimism(models=[LOGISTIC], subgroups="group")),

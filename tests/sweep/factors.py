@@ -58,7 +58,8 @@ FACTORS = {
         "splines": model("regression", **CURVED),
         "selection": model("regression", select="backward"),
         "cox": model("cox", splines={"a": 3}),
-        "margin": model("svm_linear", tune={}),
+        "margin": model("svm_linear", tune={}, probability="margin"),
+        "svm": model("svm_linear", tune={}),
         "forest": model("random_forest", params={"n_estimators": 8, "min_samples_leaf": 10}),
         "equation": model("equation", intercept=-0.8, terms=TERMS),
         "points": model("points", terms=POINTS, risks={0: 0.15, 2: 0.35, 4: 0.65}),
@@ -73,10 +74,12 @@ FACTORS = {
         "fitted": model("logistic", RIVAL, tune={}, predictors=["a", "c"]),
         "supplied": supplied("probability", RIVAL, "other"),
         "tally": model("points", RIVAL, terms=POINTS),
+        "two": lambda choice: supplied("probability", RIVAL, "other")(choice) | model("naive_bayes", "Third", tune={}),
     },
     "design": {
         "holdout": {"design": {"kind": "holdout", "test": 0.4}},
         "nested_cv": {"design": {"kind": "nested_cv", "folds": 3}},
+        "calibration_fold": {"design": {"kind": "nested_cv", "folds": 3, "calibration": "fold"}},
         "repeated_cv": {"design": {"kind": "nested_cv", "folds": 2, "repeats": 2, "calibration": "cv"}},
         "cross_fit": {"design": {"kind": "cross_fit", "folds": 3}},
         "column": {"design": {"kind": "column", "column": "part"}},
@@ -87,6 +90,7 @@ FACTORS = {
     "sets": {
         "none": {},
         "named": {"design": {"sets": SETS}},
+        "case_control": {"design": {"sets": SETS | {"Lyon": {"path": "lyon.csv", "prevalence": 0.2}}}},
         "updated": {"design": {"sets": SETS, "update": True, "folds": 2}},
     },
     "calibrators": {
@@ -125,6 +129,7 @@ FACTORS = {
         "tiny": {"subgroups": ["ward"]},
     },
     "include": {"all": {}, "rule": {"include": [{"where": "b < 2", "otherwise": "too high"}]}},
+    "bounds": {"usual": {}, "stated": {"clip": 0.02, "report": {"margin": {"auc": 0.05, "log_loss": 0.03}}}},
     "small_cells": {"shown": {}, "masked": {"report": {"small_cells": 11}}},
     "explain": {"none": {}, "both": {"explain": ["permutation", "dependence"]}},
 }
