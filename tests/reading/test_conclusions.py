@@ -240,7 +240,7 @@ def test_noise_in_the_fits_stretches_the_intervals_and_signal_does_not():
 
     assert stretch(2)[0] < 1.05
     widest, results = stretch(0)
-    assert 1.3 < widest <= 2**0.5
+    assert 1.3 < widest < 2
     own = pick(results.estimates, model="logistic")
     assert own.interval[["auc", "calibration_slope", "oe_ratio", "ece"]].tolist() == [
         *("bca_overlap", "bca_overlap", "bca", "inverted")
@@ -248,7 +248,7 @@ def test_noise_in_the_fits_stretches_the_intervals_and_signal_does_not():
     slider = Index(results._results).curve(Arm("logistic", "none"), "slider")
     at_threshold = slider["threshold"].index(Index(results._results).steps.measures.threshold)
     assert slider["sensitivity_lower"][at_threshold] == pytest.approx(own.lower.sensitivity)
-    assert "widened the intervals, by up to 41%" in prose(results)["statistics"]
+    assert "widened the intervals, by up to" in prose(results)["statistics"]
 
 
 def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
@@ -259,7 +259,9 @@ def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
     printed, results = difference()
     monkeypatch.setattr("calibreport.validation.overlap._stretch", lambda *_: 1)
     plain, _ = difference()
-    assert printed.upper - printed.lower == pytest.approx(2**0.5 * (plain.upper - plain.lower))
+    stretch = Index(results._results).steps.overlaps[-1].stretch
+    assert stretch > 1.4
+    assert printed.upper - printed.lower == pytest.approx(stretch * (plain.upper - plain.lower))
     assert printed.lower < 0 < printed.upper
     text = prose(results)
     assert "compatible with no change and with a worsening of" in conclusions(text)

@@ -100,11 +100,24 @@ def test_an_output_folder_opens_is_written_up_and_verifies(release, name, tmp_pa
     assert (f"calibreport was {release}" in said) == (release != calibreport.__version__)
 
 
-@pytest.mark.parametrize("name", STUDIES["0.2.0"])
-def test_a_study_of_the_last_release_keeps_its_estimates(name, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        ("sets", "model == model"),
+        ("timed", "calibrator == 'none' or model == 'Index'"),
+        ("developed", "model == 'Rule'"),
+    ],
+)
+def test_a_study_of_the_last_release_keeps_its_estimates_after_the_upgrade_steps(name, kept, tmp_path):
+    """No key brings back that release's imputations, or its calibrators that learned from three folds."""
     folder = unpacked("0.2.0", tmp_path)
-    now = calibreport.compute(folder / f"{name}.yml", jobs=1).estimates[["estimate", "lower", "upper"]]
-    np.testing.assert_allclose(now, pd.read_csv(folder / name / "estimates.csv")[list(now)], rtol=1e-9, atol=1e-9)
+    study = folder / f"{name}.yml"
+    text = study.read_text(encoding="utf-8").replace("competing: [2]", "competing: [2], censoring_by: none")
+    study.write_text(text if "threshold:" in text else text + "threshold: 0.5\n", encoding="utf-8")
+    now = calibreport.compute(study, jobs=1).estimates.query(kept)[["estimate", "lower", "upper"]]
+    before = pd.read_csv(folder / name / "estimates.csv").query(kept)[list(now)]
+    assert len(now) > 50
+    np.testing.assert_allclose(now, before, rtol=1e-9, atol=1e-9)
 
 
 def test_verify_names_both_versions_and_puts_a_moved_number_first(tmp_path):

@@ -1,9 +1,11 @@
 """How much an interval is stretched because cross-validation's fits learn from each other's test rows.
 
 Resampling the test rows misses the covariance between folds. That is nil where the fits agree, and as large as the
-variance itself where they are all noise, as when two models differ only by a useless predictor. So the variance is
-short by a factor between 1 and 2, which follows the share of the scores' variation that is noise. The share is
-tripled, because a false finding comes from just those samples in which noise passes for signal.
+expected variance where they are all noise, as when two models differ only by a useless predictor. So the variance is
+short by a factor that follows the share of the scores' variation that is noise. Up to a doubling, the share is
+tripled, because a false finding comes from just those samples in which noise passes for signal. A share far above 1
+comes from a sample in which the noise happened to cancel. The bootstrap then sees hardly any variance, and doubling
+it is too little.
 """
 
 import itertools
@@ -46,7 +48,8 @@ def _stretch(scores: FloatArray, trained: float) -> float:
     """The factor on an interval's width. The noise is the jackknife's, for fits to the share `trained` of the rows."""
     noise = scores.var(axis=0).mean() * trained / (1 - trained)
     total = (scores**2).mean()
-    return float(np.sqrt(1 + min(3 * noise / total, 1))) if total > 1e-12 else 1.0
+    share = noise / total if total > 1e-12 else 0
+    return float(np.sqrt(1 + max(min(3 * share, 1), share / 2)))
 
 
 @dataclass(frozen=True)
