@@ -91,6 +91,21 @@ def test_what_the_clusters_cannot_test_has_no_p_value_and_is_not_eliminated():
     assert not {("noise",), ("teaching",)} & set(fit.backward().dropped)
 
 
+def test_a_category_that_three_clusters_of_forty_have_gets_few_degrees_of_freedom():
+    table = case("few-clusters-odds-ratios").assign(teaching=lambda rows: (rows.index < 60) * 1.0)
+    inference = logistic(table, ["x", "teaching"], np.arange(800) // 20).inference
+    of_x, of_teaching = (inference.of(contrast, 0.95).freedom for contrast in np.eye(3)[1:])
+    assert of_x == 39
+    assert 2 < of_teaching < 4  # The mean of three has two, and their jackknife variance is half again too large.
+
+
+def test_a_spline_of_mostly_zeros_bends_and_is_compared_at_a_knot():
+    table = case("few-clusters-odds-ratios").assign(x=lambda rows: (rows.x - 0.9).clip(0))
+    fit = logistic(table, ["x"], splines={"x": 4})
+    (row,) = Effects(fit, 0.95).ratios()
+    assert (len(fit.inputs[0].knots), row.from_, row.to) == (4, 0, fit.inputs[0].knots[2])
+
+
 def test_a_splines_band_takes_the_jackknife_and_t():
     table = case("few-clusters-odds-ratios")
     fit = logistic(table, ["x"], table.hospital.to_numpy(), splines={"x": 3})

@@ -1,5 +1,6 @@
 """Wald inference on coefficients, pooled over imputations by Rubin's rules. With one imputation it is the usual one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -36,6 +37,8 @@ class Pooling:
     """The residual degrees of freedom with complete data."""
     clusters: int | None = None
     """How many clusters the covariances were estimated from. They then decide the degrees of freedom."""
+    freedom_of: Callable[[FloatArray], float] | None = None
+    """Gives one contrast's degrees of freedom with complete data, which are fewer if few clusters carry it."""
 
     @cached_property
     def estimate(self) -> FloatArray:
@@ -54,12 +57,14 @@ class Pooling:
     def _freedom(self, contrasts: FloatArray) -> float:
         """The denominator's degrees of freedom: Barnard and Rubin's, at the mean share that imputation adds."""
         complete = self.freedom if self.clusters is None else self.clusters - len(contrasts)
+        if self.freedom_of:
+            complete = min(complete, 1 / float(np.mean([1 / self.freedom_of(contrast) for contrast in contrasts])))
         if len(self.estimates) == 1:
             return np.inf if self.clusters is None else complete
         between, total = ((contrasts @ part * contrasts).sum(axis=1) for part in (self._between, self.covariance))
         share, complete = float(np.mean(between / total)), max(complete, 1)
         observed = (complete + 1) / (complete + 3) * complete * (1 - share)
-        return 1 / (share**2 / (len(self.estimates) - 1) + 1 / observed)
+        return max(1 / (share**2 / (len(self.estimates) - 1) + 1 / observed), 1)
 
     def of(self, contrast: FloatArray, level: float) -> Wald:
         """The estimate, interval and test of one contrast."""

@@ -42,6 +42,7 @@ NoteCode = Literal[
     "few_clusters",
     "selected",
     "all_candidates",
+    "tied_quartiles",
 ]
 SENTENCES: dict[NoteCode, str] = {
     "not_estimable": "Not estimable: {reason}.",
@@ -81,6 +82,7 @@ SENTENCES: dict[NoteCode, str] = {
     "few_clusters": "No joint test: the clusters are too few for the terms of this predictor.",
     "selected": "No interval: one from the selected model would ignore the selection.",
     "all_candidates": "The estimate, interval and tests are those of the model with all candidates.",
+    "tied_quartiles": "The quartiles are equal, so a knot is set against them.",
 }
 
 

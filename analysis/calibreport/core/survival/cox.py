@@ -177,6 +177,10 @@ class Cox:
             return float(chdtrc(len(score), score @ np.linalg.pinv(variance, hermitian=True) @ score))
         sums = np.zeros((count := int(clusters.max()) + 1, len(score)))
         np.add.at(sums, clusters, scores)
+        # The fit bends towards a cluster by its leverage, which hides that much of its score.
+        expected, differences = self.exposures()
+        leverages = np.bincount(clusters, expected * (differences @ self._inverse * differences).sum(axis=1))
+        sums /= 1 - leverages.clip(max=0.5)[:, None]
         sums -= sums.mean(axis=0)
         variance = sums.T @ sums * count / max(count - 1, 1)
         return hotelling(score @ np.linalg.pinv(variance, hermitian=True) @ score, len(score), count)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import stdtridf, stdtrit
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.models.regression.likelihood import Likelihood
@@ -12,12 +13,41 @@ _LEVERAGE, _SHARE = 0.4, 0.02
 """A cluster with more leverage than the first, or this share of the rows, is taken out on its own. Few can be."""
 _NOTHING = 1e-8
 """A share of the information that is none, but for rounding."""
+_UNEVEN = 0.5
+"""A contrast keeps the degrees of freedom of all the clusters unless it has less than this share of them."""
 
 
 class Jackknife(NamedTuple):
     covariance: FloatArray
     blind: FloatArray
     """The part of the model's covariance in the directions that cannot be estimated without some one cluster."""
+    to_data: FloatArray
+    roots: FloatArray
+    """Those of the rows' information, in a basis where the whole of it is the identity. `to_data` leads from there."""
+    summing: csr_array
+
+    def freedom(self, contrast: FloatArray) -> float:
+        """The degrees of freedom: one less than the clusters, unless a few of them carry the contrast.
+
+        That is so for a category that only three hospitals of forty have. The variance then has Satterthwaite's
+        degrees of freedom under the model. It also overshoots, which is given back at the 95% level.
+        """
+        count, direction = self.summing.shape[0], contrast @ self.to_data
+        direction /= np.linalg.norm(direction)
+        pulls = self.summing @ (self.roots * (self.roots @ direction)[:, None])
+        leverages = (pulls**2).sum(axis=1) / (pulls @ direction).clip(_NOTHING)
+        pulls /= (1 - leverages).clip(_NOTHING)[:, None]
+        # The clusters' steps along the contrast have the covariance diag(own) - pulls pulls'.
+        shared = (pulls**2).sum(axis=1)
+        own = pulls @ direction + shared
+        trace = (own - shared).sum()
+        squares = own @ own - 2 * own @ shared + ((pulls.T @ pulls) ** 2).sum()
+        if not (trace > 0 and squares > 0):
+            return count - 1
+        critical = stdtrit(max(trace**2 / squares, 1), 0.975) / np.sqrt(trace * (count - 1) / count)
+        if critical <= stdtrit(_UNEVEN * (count - 1), 0.975):
+            return count - 1
+        return max(float(stdtridf(0.975, critical)), 1)
 
 
 def _summing(clusters: IntArray) -> csr_array:
@@ -59,7 +89,7 @@ def jackknife(likelihood: Likelihood, coefficients: FloatArray, clusters: IntArr
 
     to_data, count = likelihood.to_data @ basis, len(steps)
     moves = (steps - steps.mean(axis=0)) @ to_data.T
-    return Jackknife(moves.T @ moves * (count - 1) / count, to_data @ blind @ to_data.T)
+    return Jackknife(moves.T @ moves * (count - 1) / count, to_data @ blind @ to_data.T, to_data, roots, summing)
 
 
 def by_design(likelihood: Likelihood, coefficients: FloatArray, clusters: IntArray | None) -> FloatArray:

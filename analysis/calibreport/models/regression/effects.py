@@ -31,6 +31,11 @@ def _held_at(given: Input) -> list[Value]:
     return [spread.lowest, spread.highest] if spread.two_valued else [spread.median]
 
 
+def _has_tied_quartiles(given: Input) -> bool:
+    """Whether it has a spline, and one value in most rows."""
+    return bool(given.knots and given.spread and given.spread.lower_quartile == given.spread.upper_quartile)
+
+
 @dataclass(frozen=True)
 class Effects:
     fit: Regression
@@ -86,7 +91,10 @@ class Effects:
             return given.reference, ends
         if spread.two_valued:
             return spread.lowest, [spread.highest]
-        if given.knots and spread.lower_quartile < spread.upper_quartile:
+        if _has_tied_quartiles(given):
+            others = [knot for knot in given.knots if knot != spread.median]
+            return spread.median, [others[len(others) // 2]]
+        if given.knots:
             return spread.lower_quartile, [spread.upper_quartile]
         return spread.median, [spread.median + 1]
 
@@ -94,6 +102,8 @@ class Effects:
         """The estimate, limits, P values and notes of the ratio that goes with a `change` of the terms."""
         fit, joint = self.fit, self.fit.joint_p_values[given.name]
         notes = [Note(code="few_clusters")] if np.isnan(joint) else []
+        if _has_tied_quartiles(given):
+            notes.append(Note(code="tied_quartiles"))
         row = {"estimate": None, "joint_p_value": joint, "notes": notes}
         # What an aliased category's column would have said, the others say for it.
         if not given.spread and change[fit.asked & ~fit.active].any():

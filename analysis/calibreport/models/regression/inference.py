@@ -1,6 +1,6 @@
 """Intervals and tests for contrasts of a regression's coefficients, the intercept first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,9 +45,11 @@ class Inference:
     def estimate(self) -> FloatArray:
         return np.asarray(self._estimates.mean(axis=0))
 
-    def _pooled(self, covariances: list[FloatArray]) -> Pooling:
+    def _pooled(
+        self, covariances: list[FloatArray], freedom_of: Callable[[FloatArray], float] | None = None
+    ) -> Pooling:
         count = None if self.clusters is None else int(self.clusters.max()) + 1
-        return Pooling(self._estimates, np.array(covariances), self.freedom, count)
+        return Pooling(self._estimates, np.array(covariances), self.freedom, count, freedom_of)
 
     @cached_property
     def _by_model(self) -> list[FloatArray]:
@@ -61,7 +63,7 @@ class Inference:
     def pooling(self) -> Pooling:
         """The estimates and their covariance, which does not hold for separating terms unless the fit is `plain`."""
         if self.clusters is not None:
-            return self._pooled([left_out.covariance for left_out in self._jackknives])
+            return self._pooled([left_out.covariance for left_out in self._jackknives], self._jackknives[0].freedom)
         return self._pooled([sandwich(*fit) for fit in self._fits] if self.weighted else self._by_model)
 
     @cached_property

@@ -51,6 +51,8 @@ def after_selection(selected: Findings, full: Findings | None) -> Findings:
         found.steps = [step.model_copy(update={"ratios_from": "selected", "penalised": [], "untested": []})]
         found.odds_ratios = list(map(_ratio_alone, selected.odds_ratios))
         return found
+    own_terms = {record.term for record in selected.coefficients}
+    found.coefficients += (x for x in full.coefficients if x.estimate is None and x.term not in own_terms)
     (of_full,) = full.steps
     assert isinstance(of_full, FinalFitStep)
     inferred = {"intervals": of_full.intervals, "penalised": of_full.penalised, "untested": of_full.untested}

@@ -60,7 +60,8 @@ def odds_ratios(view: View, model: str, cause: str = "event") -> Table:
     table = Table(header, text_columns=2)
     for name, ratios in itertools.groupby(view.final.ratios(model, cause), lambda ratio: ratio.predictor):
         for row, ratio in enumerate(ratios):
-            cells = [capital(view.names.column(name)) if row == 0 else "", capital(view.names.contrast(ratio))]
+            contrast = capital(view.names.contrast(ratio)) + _marks(table, ratio, "tied_quartiles")
+            cells = [capital(view.names.column(name)) if row == 0 else "", contrast]
             if counted:
                 cells.append(f"{kept[name].selected} of {kept[name].fits}" if row == 0 else "")
             if source != "final":
