@@ -1,4 +1,4 @@
-"""Measures imputation, selection, and the intervals of optimism correction and of permutation importance.
+"""Measures whether imputation or selection leaks, and the intervals of permutation importance.
 
     python benchmarks/modelling.py [--studies 200] [--jobs N]
 
@@ -19,13 +19,12 @@ from calibreport.measures import evaluate
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "modelling.md"
 SLOPES = np.array([0.8, 0.5, 0.5, 0.3, 0.3, 0, 0, 0, 0, 0])
-CORRECTED = ["auc", "brier", "log_loss", "calibration_slope", "oe_ratio"]
 
 
-def _run(table, partition="test", replicates=20, **keys):
+def _run(table, replicates=20, **keys):
     study = {"outcome": "y", "models": ["regression"], "calibrators": [], "bootstrap": {"replicates": replicates}}
     results = calibreport.compute(study | keys, table, jobs=1)
-    return results, results.estimates[results.estimates.partition == partition].set_index("measure")
+    return results, results.estimates[results.estimates.partition == "test"].set_index("measure")
 
 
 def _table(generator, x, logits):
@@ -55,21 +54,12 @@ def selected_noise(seed, predictors=200, kept=10):
     return _run(table, models=[{"kind": "naive_bayes", "tune": {}, "select": {"forward": kept}}])[1].estimate.auc
 
 
-def corrected_study(seed, n):
-    """Whether each interval held the final model's performance in new rows."""
-    generator = np.random.default_rng([seed, n])
-    results, found = _run(_sample(generator, n), "corrected", design={"kind": "optimism", "replicates": 100})
-    new = _sample(generator, 40_000)
-    truth = evaluate(new.y, results.final().predict_proba(new)[:, 1], CORRECTED)
-    return {name: found.lower[name] < truth[name] < found.upper[name] for name in CORRECTED if found.interval[name]}
-
-
 def permuted_study(seed):
     """The share of intervals that held the fitted model's rise in log loss in new rows."""
     generator = np.random.default_rng(seed)
     table = _sample(generator, 1000).assign(part=np.repeat(["train", "test"], 500))
     results, _ = _run(table, replicates=1000, explain="permutation", design={"kind": "column", "column": "part"})
-    model, new = _run(table[:500].drop(columns="part"), design="holdout")[0].final(), _sample(generator, 100_000)
+    model, new = results.final(), _sample(generator, 100_000)
 
     def loss(rows):
         return evaluate(new.y, model.predict_proba(rows)[:, 1], ["log_loss"])["log_loss"]
@@ -85,22 +75,18 @@ def main():
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
 
-    def mean(function, *arguments, studies=options.studies):
-        found = joblib.Parallel(options.jobs)(joblib.delayed(function)(seed, *arguments) for seed in range(studies))
+    def mean(function, studies=options.studies):
+        found = joblib.Parallel(options.jobs)(joblib.delayed(function)(seed) for seed in range(studies))
         return pd.DataFrame(found).astype(float).mean()
 
-    imputed, few = mean(imputed_study), options.studies // 10
+    some, few = options.studies // 5, options.studies // 10
+    imputed = mean(imputed_study, studies=some)
     rows = {
-        "Imputation: test AUC (0.80 if nothing leaks); calibration slope": f"{imputed.auc:.3f}; {imputed.slope:.2f}",
-        "Imputation: a coefficient of 1; coverage of its interval": f"{imputed.coefficient:.2f}; {imputed.covered:.0%}",
+        f"Imputation: test AUC, 0.80 if nothing leaks ({some} studies)": f"{imputed.auc:.3f}",
+        f"Imputation: calibration slope ({some} studies)": f"{imputed.slope:.2f}",
         f"Up to ten of 200 noise predictors: AUC ({few} studies)": f"{mean(selected_noise, studies=few)[0]:.2f}",
         "Permutation importance, 500 test rows: coverage": f"{mean(permuted_study)[0]:.0%}",
     }
-    for n in (200, 500, 1500):
-        covered = mean(corrected_study, n)
-        rows[f"Optimism correction, about {n // 4} events: coverage"] = ", ".join(
-            f"`{k}` {x:.0%}" for k, x in covered.items()
-        )
     body = "\n".join(f"| {name} | {value} |" for name, value in {"What": "Mean", "---": "---", **rows}.items())
     text = re.sub("(<!-- measured -->\n).*?(<!-- end -->)", rf"\g<1>{body}\n\g<2>", PAGE.read_text("utf-8"), flags=re.S)
     PAGE.write_text(text, encoding="utf-8")

@@ -4,7 +4,7 @@
 
 It prints a table of docs/modelling.md. The imputations and intervals are calibreport's. The logistic fits and the
 measures are written here for all of a study's bootstrap samples at once, which is what makes thousands of studies
-affordable. `modelling.py` runs fewer through the whole program.
+affordable. A test holds them to the whole program's results.
 """
 
 import argparse
@@ -114,7 +114,7 @@ def _measures(logits, events, weights):
 
 
 def _population(generator, cell, rows):
-    """A design with a column of ones, and the true risks."""
+    """The predictors and the true risks."""
     x = generator.normal(size=(rows, len(SLOPES)))
     x[:, 0] = 0.87 * x[:, 0] + 0.5 * x[:, 1] if cell.imputed else x[:, 0]
     risks = expit(cell.signal * x @ SLOPES - 1.4)
@@ -151,11 +151,15 @@ def _developed(cell, x, events, drawn, seed):
     return lambda rows, samples: np.array([logits(rows, sample) for sample in range(samples)])
 
 
+def rows_of(cell, generator):
+    x, risks = _population(generator, cell, cell.rows)
+    return x, (generator.random(cell.rows) < risks).astype(int)
+
+
 def study(cell, seed):
     """The measures: true, apparent, and for each bootstrap model in its own sample and in the original rows."""
     generator = np.random.default_rng([seed, cell.rows])
-    x, risks = _population(generator, cell, cell.rows)
-    events = (generator.random(cell.rows) < risks).astype(int)
+    x, events = rows_of(cell, generator)
     drawn = np.vstack([np.arange(cell.rows), generator.integers(cell.rows, size=(cell.samples, cell.rows))])
     predict = _developed(cell, x, events, drawn, seed)
     logits, weights = predict(x, len(drawn)), np.array([np.bincount(rows, minlength=cell.rows) for rows in drawn])

@@ -9,7 +9,7 @@ import pytest
 from calibreport.inference.corrected import corrected_interval
 from calibreport.inference.intervals import abcloc
 from helpers import features, fitted, pick, prose
-from optimism_coverage import CELLS, covered, study
+from optimism_coverage import CELLS, MEASURES, covered, rows_of, study
 
 CASE = Path(__file__).parents[1] / "fixtures" / "defaults" / "optimism-no-verdict"
 DESIGN = {"design": {"kind": "optimism", "replicates": 50}, "calibrators": []}
@@ -52,3 +52,22 @@ def test_a_slopes_lower_limit_starts_from_the_heuristic_shrinkage(slope, expecte
 @pytest.mark.parametrize("name", ["No signal, 200 rows", "Weak signal, 200 rows", "Backward, 200 rows"])
 def test_they_cover(name):
     assert np.nanmean([covered(*study(CELLS[name], seed)) for seed in range(300)], axis=0).min() > 0.9
+
+
+@pytest.mark.long
+def test_the_simulations_own_fits_give_the_programs_intervals():
+    cell = CELLS["Imputed, backward, 300 rows"]._replace(samples=100)
+    x, events = rows_of(cell, np.random.default_rng([0, cell.rows]))
+    keys = {
+        "models": [{"kind": "regression", "select": "backward"}],
+        "missing": {"method": "multiple", "imputations": 5},
+    }
+    results = fitted(pd.DataFrame(x).add_prefix("x").assign(y=events), **DESIGN | keys)
+    found = pick(results.estimates, partition="corrected").loc[MEASURES]
+    _, apparent, own, original = study(cell, 0)
+    corrected = apparent - (own - original).mean(axis=0)
+    for at, name in enumerate(MEASURES):
+        lower, upper, _ = corrected_interval(name, corrected[at], own[:, at], original[:, at], 0.95, corrected[3])
+        # The samples and imputations differ.
+        expected = pytest.approx([corrected[at], lower, upper], abs=(upper - lower) / 4)
+        assert found.loc[name, ["estimate", "lower", "upper"]].tolist() == expected, name
