@@ -14,7 +14,7 @@ from calibreport.core.rubin import Pooling
 from calibreport.inference import sample_size
 from calibreport.inference.intervals import abcloc
 from helpers import REFERENCE, ROOT, needs_reference, pick, prose
-from regression_checks import assert_as_in_rms, by_term
+from regression_checks import ALL_ROWS, assert_as_in_rms, by_term
 
 pytestmark = needs_reference
 R = json.loads((REFERENCE / "expected_modelling.json").read_text()) if REFERENCE.is_dir() else {}
@@ -28,7 +28,7 @@ def table_of(file):
 def run(inputs, **keys):
     table = table_of(inputs["file"]).query(inputs.get("rows", "index >= 0"))
     study = {key: inputs[key] for key in ("outcome", "categorical", "cluster", "missing") if key in inputs}
-    study |= {"models": [inputs["model"]], "calibrators": [], "design": "holdout", "bootstrap": {"replicates": 20}}
+    study |= {"models": [inputs["model"]], "calibrators": [], "design": ALL_ROWS, "bootstrap": {"replicates": 20}}
     return calibreport.compute(study | keys, table, jobs=1), table
 
 
@@ -45,7 +45,9 @@ def test_clusters_in_a_large_trial():
     case = R["clustered_regression"]
     results, _ = run(case["inputs"])
     assert by_term(results) == near(case["values"]["coefficients"])
-    assert by_term(results, "se") == near(case["values"]["standard_errors"])
+    # R's errors are the sandwich's, which the jackknife's approach from above as the clusters grow many.
+    excess = pd.Series(by_term(results, "se")) / pd.Series(case["values"]["standard_errors"])
+    assert excess.between(1, 1.002).all()
 
 
 def test_firths_penalty_under_separation():
