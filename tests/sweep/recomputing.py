@@ -91,6 +91,8 @@ def _members(trial, rows, subgroup):
 
 
 def brier_and_auc_follow_from_the_predictions(trial):
+    if "horizons" in trial.keys and "censoring_by" not in trial.keys["outcome"]:
+        return  # The strata of censoring can rest on the predictors, which the predictions do not hold.
     partition = "train" if trial.choice["design"] == "optimism" else "test"
     predictions = _with_their_data(trial, trial.predictions[trial.predictions["partition"] == partition])
     estimates = trial.table("estimates").rename(columns={"class": "label"}).dropna(subset="estimate")
