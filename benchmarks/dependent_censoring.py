@@ -77,7 +77,7 @@ def rows_of(censoring, n, studies, jobs):
     means = pd.concat(found).groupby(["method", "measure"]).mean()
     for measure in MEASURES:
         before, after = means.loc["One curve", measure], means.loc["Default", measure]
-        biases = (f"{one.bias:+.3f}".replace("-", "−") for one in (before, after))
+        biases = (f"{one.bias:+z.3f}".replace("-", "−").replace("+0.000", "0.000") for one in (before, after))
         coverages = (f"{100 * one.coverage:.0f}" for one in (before, after))
         yield [censoring, f"{n:,}", f"`{measure}`", *biases, *coverages, f"{after.width / before.width:.2f}"]
 

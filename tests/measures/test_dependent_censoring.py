@@ -64,6 +64,15 @@ def test_measures_within_groups_of_risk_against_r():
     assert "up to seven groups of the uncalibrated risk" in prose(results)["measures"]
 
 
+def test_a_fitted_model_and_its_calibrator_share_the_groups_of_its_held_out_risks():
+    table = lost_by_risk(400)
+    results = timed(table, models=["cox"], design="holdout", **ALONE | {"calibrators": "platt"})
+    tested = results.predictions.query("partition == 'test' and calibrator == 'none'")
+    expected = observed(followed(tested, tested[["risk"]]))
+    for calibrator in ("none", "platt"):
+        assert pick(results.estimates, calibrator, model="cox").estimate.observed_risk == pytest.approx(expected)
+
+
 def test_the_test_of_dependence_against_r():
     for name, clusters in (("independent", None), ("clustered", COHORT.ward.to_numpy())):
         found = dependence(followed(COHORT), rankdata(COHORT.risk), clusters)

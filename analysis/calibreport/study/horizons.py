@@ -12,7 +12,7 @@ from calibreport.core.dataset import Dataset, Split, tested_rows
 from calibreport.core.errors import StudyError, listing
 from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FREE, LOST, FollowUp
-from calibreport.core.survival.strata import FEWEST_ROWS, Conditions
+from calibreport.core.survival.strata import FEWEST_IN_PLACE, Conditions
 from calibreport.core.text import fold, singular_and_plural
 from calibreport.data.table import Table
 from calibreport.data.timed import ONE_CURVE
@@ -218,7 +218,7 @@ def describe_follow_up(study: Study, table: Table, dataset: Dataset, splits: Seq
         ticks=ticks,
         cohorts=[_cohort(group, follow_up.take(group.rows), ticks) for group in _groups(dataset, splits)],
         risk_groups=_risk_groups(follow_up.take(tested_rows(splits))),
-        fewest_in_place=FEWEST_ROWS if follow_up.conditions else 0,
+        fewest_in_place=FEWEST_IN_PLACE if follow_up.conditions else 0,
         strata_throughout=True,
     )
 

@@ -11,8 +11,10 @@ import numpy as np
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 
 MOST_GROUPS = 20
-FEWEST_ROWS = 50
-"""A place has at most one group for each this many rows. Places with fewer count as one place."""
+FEWEST_IN_PLACE = 50
+"""Places with fewer rows count as one place."""
+FEWEST_ROWS = 25
+"""A place has at most one group for each this many rows."""
 FEWEST_FOLLOWED = 10
 """A place has at most one group for each this many rows that were followed to the horizon."""
 _LOST_A_COLUMN = 20
@@ -96,7 +98,7 @@ def _score(columns: FloatArray, followed: Followed, places: IntArray, units: Int
 
 
 def _pooling_small(places: IntArray) -> IntArray:
-    small = np.bincount(places)[places] < FEWEST_ROWS
+    small = np.bincount(places)[places] < FEWEST_IN_PLACE
     return np.unique(np.where(small, -1, places), return_inverse=True)[1]
 
 
