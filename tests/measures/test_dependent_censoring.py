@@ -177,6 +177,7 @@ def test_nor_may_a_set_a_large_centre_or_the_test_rows_end_early(tmp_path):
             timed(table, design=design, **ALONE)
 
 
+@pytest.mark.long
 def test_a_small_centre_that_ends_early_has_no_estimates_of_its_own():
     table = times().assign(group=lambda rows: rows.group.mask(rows.index < 35, "west"))
     results = timed(ending_early(table, table.group == "west"), design={"kind": "by_group", "column": "group"}, **ALONE)
