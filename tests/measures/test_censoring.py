@@ -88,8 +88,9 @@ def test_cox_against_survival(column, causes, clustered, tmp_path):
         errors = theirs["clustered_errors" if clustered else "standard_errors"]
         assert ours.estimate.to_dict() == pytest.approx(theirs["coefficients"], rel=1e-10)
         assert ours.se.to_dict() == pytest.approx(errors, rel=1e-10)
-    proportional = Index(results._results).steps.final_fits["cox"].proportional
-    assert proportional == pytest.approx(R["cox"]["event"]["proportional"], rel=1e-10)
+    if not clustered:  # tests/models/test_inference.py has the robust test.
+        proportional = Index(results._results).steps.final_fits["cox"].proportional
+        assert proportional == pytest.approx(R["cox"]["event"]["proportional"], rel=1e-10)
     for horizon, expected in R["cox"]["first_risks"][column].items():
         risks = results.predictions.query(f"partition == 'test' and horizon == {horizon}").sort_values("row").risk[:8]
         np.testing.assert_allclose(risks, expected, rtol=1e-10)
