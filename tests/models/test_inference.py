@@ -172,6 +172,19 @@ def test_a_category_that_had_all_the_first_events_gets_a_finite_hazard_ratio():
     assert max(moved) < likelihood.penalised(best)
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_fit_close_to_separation_reaches_its_maximum():
+    generator = np.random.default_rng(2)
+    x = generator.normal(size=80)
+    table = pd.DataFrame({"x": x, "y": generator.binomial(1, expit(30 * x - 1))})
+    table = table.assign(flag=generator.binomial(1, 0.15, 80), x=table.x.mask(table.index < 16))
+    fit = logistic(table, ["x", "flag"], weights=pd.Series(generator.lognormal(size=80)), splines={"x": 3})
+    (likelihood,), (best,) = fit.likelihoods, fit.inference.solutions
+    assert not fit.separated
+    assert likelihood.at(best) > likelihood.at(0 * best)
+    assert np.abs(likelihood.rows(best).scores.sum(axis=0)).max() < 1e-6
+
+
 def test_an_interaction_is_given_at_both_values_of_a_two_valued_number():
     table = case("interaction-with-0-1-column")
     rows = ratios(logistic(table, ["age", "male"], interactions=[("age", "male")])).query("predictor == 'age'")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.optimize import linprog
+from scipy.optimize import linprog, minimize
 from scipy.special import expit
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
@@ -41,7 +41,19 @@ class BinomialLikelihood(Likelihood):
         from statsmodels.genmod.generalized_linear_model import GLM
 
         model = GLM(self.outcome, self.design, Binomial(), var_weights=self.weights, hasconst=True)
-        return np.asarray(model.fit(tol=1e-9, maxiter=40).params)
+        found, start = np.asarray(model.fit(tol=1e-9, maxiter=40).params), np.zeros(self.design.shape[1])
+        if self.at(found) >= self.at(start) - 1e-6:
+            return found
+        # Its steps are undamped, and close to separation they can run away.
+        damped = minimize(
+            lambda coefficients: -self.at(coefficients),
+            start,
+            method="trust-exact",
+            jac=lambda coefficients: -self.rows(coefficients).scores.sum(axis=0),
+            hess=self.information,
+            options={"gtol": 1e-9},
+        )
+        return np.asarray(damped.x)
 
     def separating(self, maximum: FloatArray) -> BoolArray:
         """The columns of a combination that puts no row on the wrong side. The solver itself reports convergence."""

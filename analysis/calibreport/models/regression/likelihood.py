@@ -96,8 +96,10 @@ class Likelihood(ABC):
             step /= max(self.stride(step), 1)
             while (trial := self.penalised(current + step)) < best - 1e-12 and np.abs(step).max() > 1e-12:
                 step /= 2
+            # A profile needs only the height, which settles long before the place does.
+            settled = start is not None and abs(trial - best) < 1e-11
             current, best = current + step, trial
-            if np.abs(step).max() < 1e-8:
+            if settled or np.abs(step).max() < 1e-8:
                 break
         return current
 
