@@ -1,6 +1,6 @@
 """Populations whose event probabilities are known, and how a study's own fits really perform in them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -60,6 +60,8 @@ class Population:
     noise: int = 0
     hospitals: int = 0
     gaps: float = 0
+    within_hospital: bool = False
+    """Whether the unlimited rows are those of one typical hospital."""
 
     @property
     def predictors(self):
@@ -139,6 +141,8 @@ class Population:
     def unlimited(self):
         """Quasi-random rows, the same in each site, with their exact class probabilities."""
         x, count = _quasi_random(len(self.predictors)), len(self.sites)
+        if self.within_hospital:
+            return self._rows(x * (np.arange(x.shape[1]) != 3), np.zeros(len(x), dtype=int), hospital=0)
         return self._rows(np.tile(x, (count, 1)), np.repeat(np.arange(count), len(x)))
 
 
@@ -156,6 +160,9 @@ class Truth:
     def __init__(self, population, plan, arms):
         self.table, self.probabilities = population.unlimited
         self.plan, self.arms = plan, {arm.arm: arm for arm in arms[plan.dataset.outcome.horizon]}
+        self._within = None
+        if population.hospitals and not population.within_hospital:
+            self._within = Truth(replace(population, within_hospital=True), plan, arms)
         self._raw, self._block = cache(self._raw), cache(self._block)
 
     def _raw(self, model, index):
@@ -192,6 +199,8 @@ class Truth:
         return sample.block(weights.reshape(1, -1))
 
     def __call__(self, arm, measure, subgroup=""):
+        if self._within and measure == "auc":  # The AUC compares rows within a fold, and each fold is one hospital.
+            return self._within(arm, measure)
         blocks = (self._block(arm, subgroup, run) for run in range(len(self.arms[arm].runs)))
         return float(np.mean([self.plan.task.measures[measure].compute(block)[0] for block in blocks]))
 

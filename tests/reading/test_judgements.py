@@ -142,7 +142,6 @@ def test_only_an_intercept_pins_the_mean_and_only_where_the_test_rows_are_a_rand
 def test_limitations_follow_the_study(results):
     assert codes(results) == {"supplied"}
     assert codes(supplied(risks(80), calibrators=[])) == {"supplied", "few_events"}
-    assert "few_clusters" in codes(supplied(risks().assign(ward=np.arange(400) // 20), cluster="ward"))
     assert "clipped" not in codes(supplied(risks(slope=3).round(1), calibrators=[]))
     assert "clipped" in codes(supplied(risks(slope=3).round(1), calibrators=[], clip=1e-12))
     assert {"internal", "simple_imputation"} <= codes(fitted(features()))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit, logit
+from scipy.stats import ttest_1samp
 from sklearn.metrics import roc_auc_score
 
 from calibreport import StudyError
@@ -198,3 +199,11 @@ def test_percent_signs_in_one_file_only_are_refused(tmp_path):
             features().assign(a=lambda rows: rows.a.map("{}%".format)),
             design={"kind": "external", "data": tmp_path / "e.csv"},
         )
+
+
+def test_with_few_clusters_an_interval_holds_the_t_interval_of_their_means():
+    data = risks().assign(ward=np.arange(400) // 50)
+    brier = pick(supplied(data, cluster="ward", calibrators=[]).estimates).loc["brier"]
+    means = ((data.y - data.risk) ** 2).groupby(data.ward).mean()
+    lower, upper = ttest_1samp(means, 0).confidence_interval()
+    assert (brier.lower, brier.upper, brier.interval) == (pytest.approx(lower), pytest.approx(upper), "bca_jackknife")

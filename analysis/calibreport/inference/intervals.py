@@ -110,6 +110,18 @@ def extended(estimate: float, interval: Interval, variance: float, step: float, 
     return Interval(lower, upper, f"{interval.method}_extended")
 
 
+def with_jackknife(estimate: float, interval: Interval, jackknife: FloatArray, clusters: int, level: float) -> Interval:
+    """Reach at least as far as the cluster jackknife's t interval (MacKinnon et al. 2023).
+
+    No resample of a few clusters is more extreme than the most extreme of them.
+    """
+    deviations = jackknife - estimate
+    error = np.sqrt(deviations @ deviations * (clusters - 1) / clusters)
+    half = float(stdtrit(clusters - 1, (1 + level) / 2) * error)
+    lower, upper = min(interval.lower, estimate - half), max(interval.upper, estimate + half)
+    return Interval(lower, upper, f"{interval.method}_jackknife")
+
+
 def _one_sided_spread(gaps: FloatArray) -> float:
     return float(np.sqrt(gaps @ gaps / max(len(gaps) - 1, 1)))
 

@@ -12,8 +12,6 @@ from calibreport.results.index import Index
 from calibreport.results.question import Question
 from calibreport.results.steps import EVENTS_PER_PARAMETER, ArmStep, ModelStep
 
-FEW_CLUSTERS = 30
-
 Code = Literal[
     "one_external_set",
     "these_centres",
@@ -28,11 +26,9 @@ Code = Literal[
     "case_control",
     "chosen_threshold",
     "complete_case",
-    "few_clusters",
     "calibrators_fixed",
     "overfitted",
     "no_intervals",
-    "stepwise_fixed",
     "memorising",
     "small_class",
     "simple_imputation",
@@ -79,8 +75,6 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
         yield Limitation("weighted" if steps.weights and steps.weights.column else "case_control")
     if steps.measures.rule:
         yield Limitation("chosen_threshold")
-    if steps.data.cluster and steps.bootstrap.units < FEW_CLUSTERS and index.tested(question.primary).interval:
-        yield Limitation("few_clusters", count=steps.bootstrap.units)
     if question.calibrators and design.mutual and not steps.bootstrap.refit:
         yield Limitation("calibrators_fixed")
     needed = required_sizes(index, question, question.primary.model, "development")
@@ -90,8 +84,6 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
         yield Limitation("overfitted", count=EVENTS_PER_PARAMETER)
     if index.corrected and index.estimate(question.primary, index.headline.ranking).interval != "abcloc_lowered":
         yield Limitation("no_intervals")
-    if design.mutual and (stepwise := [step.name for step in steps.calibrators if step.stepwise]):
-        yield Limitation("stepwise_fixed", stepwise)
     if memorising := [step.model for step in steps.apparent_fits if step.near_perfect and not index.out_of_bag]:
         yield Limitation("memorising", memorising)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from calibreport.core.arrays import FloatArray, mean_of_existing
 from calibreport.core.dataset import Dataset, Split
 from calibreport.core.outcomes import Horizon
 from calibreport.core.pooled import Pooled
@@ -208,6 +209,14 @@ class _Assessor:
                 Estimate(**keys, measure=measure.name, estimate=spread, n=size.n, events=size.events, notes=notes)
             )
 
+    def _for_band(self, arm: FittedArm, curves: FloatArray | None, stretch: float) -> FloatArray | None:
+        """The replicates of a calibration curve, spread for the covariance between folds, as in `doubled`."""
+        if self.asked.design.mutual and arm.method.stepwise:
+            stretch = np.sqrt(2)
+        if curves is None or stretch == 1:
+            return curves
+        return np.asarray(curves + (stretch - 1) * (curves - mean_of_existing(curves)))
+
     def _assess(self, targets: Iterable[Target], arm: FittedArm, pooled: Pooled, *values: Values) -> Assessed:
         """Each target's estimates and limits. `values` are those of the bootstrap, the jackknife and the refits."""
         assessed: Assessed = {}
@@ -217,8 +226,8 @@ class _Assessor:
                 assessed[target.stratum, draws.measure.name] = draws, for_overlap(draws, limits, stretch)
             keys = keys_of(arm.arm, "test", target.stratum)
             if target.replicated:
-                curves = target.calibration_plot(values[0].get((target.stratum, CURVE)), self.replicator.level)
-                self.found.add_curves(keys, curves)
+                replicates = self._for_band(arm, values[0].get((target.stratum, CURVE)), stretch)
+                self.found.add_curves(keys, target.calibration_plot(replicates, self.replicator.level))
             if target.stratum in (leading := leading_strata(self.dataset)) and self.asked.plots:
                 members = (
                     slice(None) if target.stratum == WHOLE else strata_of(self.dataset, pooled.rows)[target.stratum]

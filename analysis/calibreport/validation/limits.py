@@ -17,6 +17,7 @@ from calibreport.inference.intervals import (
     unpaired,
     widened,
     wilson,
+    with_jackknife,
 )
 from calibreport.measures.blocks import BlockT
 from calibreport.measures.registry import Measure, MeasureTraits
@@ -33,6 +34,8 @@ SPARSE = 30
 `extended`, and the ECE's lower limit is 0 unless a simulation of perfect calibration also rules that out."""
 FEW_DISCORDANT = 40
 """The bootstrap is also too coarse for a paired difference in a classification measure that rests on fewer rows."""
+FEW_CLUSTERS = 30
+"""With fewer, an interval also holds that of the cluster jackknife."""
 
 _OF_THE_MEAN = ("oe_ratio", "calibration_intercept", "cloglog_intercept")
 """Between folds, the errors of these cancel rather than add."""
@@ -142,7 +145,10 @@ def bootstrap_limits(draws: Draws, level: float) -> Limits:
         return Limits(None, (Note(code="too_few_replicates"), *notes), undefined)
     if np.ptp(kept) <= NO_WIDTH * max(abs(estimate), 1):
         return Limits(None, (Note(code="degenerate"),), undefined)
-    interval = bca(estimate, kept, jackknife[np.isfinite(jackknife)], level, max(draws.size.units, 2))
+    jackknife, units = jackknife[np.isfinite(jackknife)], max(draws.size.units, 2)
+    interval = bca(estimate, kept, jackknife, level, units)
+    if units < min(FEW_CLUSTERS, draws.size.n):
+        interval = with_jackknife(estimate, interval, jackknife, units, level)
     if draws.refitted is not None:
         interval = widened(estimate, interval, bootstrap, draws.refitted)
     return Limits(interval, notes, undefined)
