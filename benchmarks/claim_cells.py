@@ -53,7 +53,7 @@ SCORE = {"predictions": [{"column": "second", "scale": "score"}], "report": {"re
 THRICE = {"predictions": [{"name": "net", "runs": RUNS, "scale": "logit"}], "calibrators": "temperature"}
 BANDS = supplied(threshold=0.2, thresholds=[0.1, 0.2, 0.4])
 LIGHT, HEAVY = Population(censored=0.3), Population(censored=0.7, competing=0.3)
-DROPOUT = Population(censored=0.4, dropout=0.8)
+DROPOUT = Population(censored=0.4, dropout=0.5)
 UNLIKE_FOLLOW_UP = replace(UNLIKE, censored=0.3, follow_up=(-2, -1, 0, 0.7, 1.4))
 NOISY = Population(spread=1, noise=9)
 DEVELOPED = {"report": {"aim": "development"}, "threshold": 0.25}
@@ -115,6 +115,9 @@ CELLS = [
     ),
     Cell("Dependent censoring, calibrated", DROPOUT, 1500, "whole_sample", "no fault", supplied(threshold=0.3), True),
     Cell("Dependent censoring, logits + 0.4", replace(DROPOUT, shift=0.4), 1500, "whole_sample", "mean", supplied()),
+    Cell(
+        "Extreme dependent censoring", replace(DROPOUT, dropout=0.8), 1500, "whole_sample", "no fault", supplied(), True
+    ),
     Cell("Unlike follow-up, calibrated", UNLIKE_FOLLOW_UP, 1500, "by_group", "no fault", supplied("informed"), True),
     Cell("Eight clusters", Population(hospitals=8), 800, "nested_cv", "association", REGRESSION, True),
     Cell("A confounder with gaps", Population(gaps=0.3), 600, "holdout", "association", REGRESSION),
