@@ -21,7 +21,7 @@ def test_an_overfitted_regression_has_its_verdict_whatever_is_done_about_gaps_th
     slope = pick(results.estimates, partition="corrected").loc["calibration_slope"]
     # Sixty other samples gave 0.63 and 0.90. Chance moves them by about 0.02.
     assert (slope.estimate, slope.upper) == pytest.approx((0.63, 0.90), abs=0.06)
-    assert 0 < slope.lower < 0.38
+    assert slope.lower < 0.38
     text = prose(results)
     assert "too extreme" in text["abstract"]
     assert "imput" not in " ".join(text.values())
@@ -45,13 +45,13 @@ def test_a_slopes_lower_limit_starts_from_the_heuristic_shrinkage(slope, expecte
     own, original = np.ones(50), np.linspace(slope - 0.1, slope + 0.1, 50)
     lower, upper, _ = abcloc(slope, own, original, 0.95)
     found = corrected_interval("calibration_slope", slope, own, original, 0.95, slope)
-    assert found[:2] == pytest.approx((expected - (slope - lower), upper), rel=1e-10)
+    assert found[:2] == pytest.approx((expected - (slope - lower) / np.clip(slope, 0.5, 1), upper), rel=1e-10)
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", ["No signal, 200 rows", "Weak signal, 200 rows", "Backward, 200 rows"])
 def test_they_cover(name):
-    assert np.nanmean([covered(*study(CELLS[name], seed)) for seed in range(300)], axis=0).min() > 0.9
+    assert np.nanmean([covered(*study(CELLS[name], seed)) for seed in range(300)], axis=0).min() > 0.92
 
 
 @pytest.mark.long

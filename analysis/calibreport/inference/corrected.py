@@ -40,5 +40,7 @@ def corrected_interval(
         return Interval(lower - max(estimate - 0.5, 0) * missed / 2, upper, "abcloc_lowered")
     interval = abcloc(estimate, in_sample, in_original, level)
     if measure == "calibration_slope" and missed:
-        return Interval(interval.lower - estimate * missed, interval.upper, "abcloc_lowered")
+        # The samples' slopes also vary too little, by about the factor of the slope itself.
+        reach = (estimate - interval.lower) / max(estimate, 0.5)
+        return Interval(estimate * (1 - missed) - reach, interval.upper, "abcloc_lowered")
     return interval

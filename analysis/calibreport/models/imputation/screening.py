@@ -8,15 +8,14 @@ would let many copies of one signal crowd a confounder out.
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy.special import chdtri
 
 from calibreport.core.arrays import FloatArray, IntArray
 
 ALWAYS_KEPT = 10
 """So many predictors enter, however weakly they are related."""
-_CHI_SQUARED = 3.84
-"""Further ones enter for as long as their partial correlation has P < 0.05."""
 _ROWS_PER_PREDICTOR = 10
-"""They stop at one for so many observed values."""
+"""Further ones stop at one for so many observed values."""
 
 
 class Screen:
@@ -25,6 +24,8 @@ class Screen:
     def __init__(self, coded: FloatArray, blocks: Sequence[IntArray]) -> None:
         self._coded, self._blocks = coded, blocks
         self._squares = np.einsum("ij,ij->i", coded, coded)
+        # Further predictors enter while P is below one over the candidates, as about one unrelated one's would be.
+        self._least_chi_squared = chdtri(1, 1 / len(blocks))
         self._products: dict[int, FloatArray] = {}
         self._owners = np.full(len(coded), -1)
         for predictor, block in enumerate(blocks):
@@ -62,7 +63,7 @@ class Screen:
             spread = np.maximum(left, least)
             correlations = np.where(waiting, (shared**2 / spread[own, None]).max(axis=0) / spread, -1)
             best = int(correlations.round(12).argmax())
-            if entered >= ALWAYS_KEPT and cases * correlations[best] < _CHI_SQUARED:
+            if entered >= ALWAYS_KEPT and cases * correlations[best] < self._least_chi_squared:
                 break
             chosen.append(int(self._owners[best]))
             waiting[self._blocks[chosen[-1]]] = False
