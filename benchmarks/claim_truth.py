@@ -192,6 +192,8 @@ class Truth:
         if len(weights) > 2:
             return MulticlassSample(scores, outcome, units).block(weights.reshape(1, -1))
         folds = np.tile(np.repeat(np.arange(len(parts)), [len(rows) for _, rows in parts]), 2)
+        if self.plan.dataset.centres and not self.plan.dataset.fits and arm.calibrator == "none":
+            folds = np.zeros_like(folds)  # Fixed risks are ranked across the centres.
         rankings, chosen = FoldRankings(scores.values, outcome, units, folds), None
         if positive:
             chosen = np.concatenate(positive * 2)

@@ -113,6 +113,7 @@ FACTORS = {
     "cluster": {"none": {}, "household": {"cluster": "household"}},
     "missing": {
         "none": {},
+        "default": {},
         "median": {"missing": "median"},
         "complete_case": {"missing": "complete_case"},
         "multiple": {"missing": {"method": "multiple", "imputations": 2}},

@@ -68,7 +68,7 @@ def apply_gives_the_same_with_and_without_the_study(trial):
         sources["passed-on"] = trial.folder / "passed-on"
         shutil.copytree(trial.output, sources["passed-on"], ignore=shutil.ignore_patterns("results.json", "*.csv"))
     # Only the study's data can impute.
-    rows = complete if trial.choice["missing"] == "multiple" else slice(None)
+    rows = complete if trial.stored["intake"]["imputes"] else slice(None)
     for name, source in sources.items():
         risks = _risks(trial, _applied(trial, name, source))
         np.testing.assert_allclose(risks[rows], _risks(trial, whole)[rows], **_SAME, err_msg=name)
@@ -95,7 +95,7 @@ def apply_gives_the_risks_that_were_validated(trial):
     rows = trial.predictions.query("model == @MAIN and calibrator == 'none' and repeat == 1")
     rows = rows[rows["partition"] == partition]
     rows = rows[rows["set"] == "Boston"] if "set" in rows else rows
-    if trial.choice["missing"] == "multiple":  # An incomplete row gets other random draws.
+    if trial.stored["intake"]["imputes"]:  # An incomplete row gets other random draws.
         rows = rows[pd.read_csv(trial.folder / file).notna().all(axis=1)[rows["row"]].to_numpy()]
     horizons = trial.keys.get("horizons", [])
     places = rows["row"] * len(horizons) + rows["horizon"].map(horizons.index) if horizons else rows["row"]
