@@ -58,7 +58,7 @@ def _of_faults(arm, name, reading, truth):
     """`name` makes a kind of claim from "mean", "spread" or "shape"."""
     for fault in reading.faults(arm):
         if fault == "bent":
-            measure = reading.material_error(arm).measure
+            measure = reading.calibration(arm).shape.measure
             yield name.format("shape"), truth(arm, measure) > reading.margin(measure).size
         else:
             kind, measure, null, sign = _FAULTS[fault]

@@ -103,6 +103,13 @@ def test_the_shape_is_a_fault_beyond_its_margin_where_nothing_else_explains_it(
     assert read(with_margin(results, margin)).conclusion.faults == faults
 
 
+@pytest.mark.parametrize(("lower", "faults"), [(0.05, ("low",)), (0.08, ("low", "bent"))])
+def test_a_faulty_mean_hides_only_the_error_that_it_explains(validation, lower, faults):
+    """With 35% events, an O:E ratio of 1.2 is an error of 0.06."""
+    measures = {"oe_ratio": (1.2, 1.1, 1.3), "calibration_slope": (1, 0.9, 1.1), "ici": (0.1, lower, 0.12)}
+    assert read(having(validation, "estimates", **measures)).conclusion.faults == faults
+
+
 def test_a_stated_margin_decides_and_an_unclear_change_says_what_it_allows(results):
     unclear = having(results, log_loss=(-0.01, -0.03, 0.001))
     assert read(unclear).change(AFTER, "log_loss").allows == {"better": 0.03}

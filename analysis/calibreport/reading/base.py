@@ -243,11 +243,11 @@ class Reading(ABC):
         """The tests of the primary arm over the external sets, the clearest first."""
         return between_sets(self._index, self._question.primary)
 
-    def material_error(self, arm: Arm) -> Estimate | None:
-        """The arm's calibration error whose interval lies furthest above its margin, if any does."""
+    def material_error(self, arm: Arm, explained: float = 0) -> Estimate | None:
+        """The arm's calibration error whose interval lies furthest above its margin and what is `explained`, if any."""
         index = self._index
         errors = [index.estimate(arm, name) for name in index.available(*index.headline.errors)]
-        material = [error for error in errors if side(error, self.margin(error.measure).size) == "above"]
+        material = [error for error in errors if side(error, explained + self.margin(error.measure).size) == "above"]
         return max(material, key=lambda error: error.lower or 0, default=None)
 
     def faults(self, arm: Arm) -> tuple[Fault, ...]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from calibreport.reading.alerts import of_threshold
 from calibreport.reading.base import Conclusion, Fault, Reading
+from calibreport.reading.margins import event_rate
 from calibreport.reading.sizes import rarer_outcome
 from calibreport.reading.verdicts import OFF, Change, side
 from calibreport.results import NONE, Arm, Estimate
@@ -31,7 +32,7 @@ class Calibration:
     level: Fault | None = None
     spread: Fault | None = None
     shape: Estimate | None = None
-    """A material calibration error that neither the mean nor the spread is known to explain."""
+    """A material calibration error that no fault of the mean or the spread explains."""
     still: Literal["", "level", "spread"] = ""
     """The first fault that the model had before recalibration too."""
     pinned: Literal["", "mean", "both"] = ""
@@ -42,7 +43,8 @@ class Calibration:
 
     @property
     def faults(self) -> tuple[Fault, ...]:
-        return ("bent",) if self.shape else tuple(fault for fault in (self.level, self.spread) if fault)
+        candidates: list[Fault | None] = [self.level, self.spread, "bent" if self.shape else None]
+        return tuple(fault for fault in candidates if fault)
 
     @property
     def telling(self) -> list[Estimate]:
@@ -82,6 +84,11 @@ class BinaryReading(Reading):
         holds_one = side(self._index.estimate(arm, "calibration_slope"), 1) not in OFF
         return "both" if fits_spread and holds_one else "mean"
 
+    def _error_of_the_mean(self, ratio: Estimate) -> float:
+        """How far the mean risk lies from the event rate."""
+        rate = event_rate(self._index)
+        return rate * abs(1 - 1 / ratio.estimate) if rate and ratio.estimate else 1
+
     def calibration(self, arm: Arm) -> Calibration:
         oe, slope = (self._index.estimate(arm, name) for name in ("oe_ratio", "calibration_slope"))
         pinned = self._pinned_measures(arm)
@@ -89,7 +96,7 @@ class BinaryReading(Reading):
             return Calibration(oe, slope, pinned=pinned, judged=False)
         level = _LEVEL.get(side(oe, 1))
         spread = "inverse" if side(slope, 0) == "below" else _SPREAD.get(side(slope, 1))
-        shape = None if level or spread else self.material_error(arm)
+        shape = None if spread else self.material_error(arm, self._error_of_the_mean(oe) if level else 0)
         still: Literal["", "level", "spread"] = ""
         if arm.calibrator != NONE:
             before = self.faults(Arm(arm.model, NONE))
