@@ -67,8 +67,17 @@ TIMED = {"outcome": {"column": "status", "time": "time", "time_unit": "years", "
 AT = {"predictions": [{"name": "M", "at": {2: "risk_2", 5: "risk_5"}}]}
 
 
+def _quick_design(keys):
+    """`FEW_FITS`, unless no model is fitted."""
+    published = (
+        isinstance(one, dict) and one.get("kind") in ("equation", "points") and not one.get("refit")
+        for one in keys["models"]
+    )
+    return {} if all(published) else FEW_FITS
+
+
 def timed(table, **keys):
-    given = {"predictors": ["a", "b", "c", "group"], **FEW_FITS} if "models" in keys else AT
+    given = {"predictors": ["a", "b", "c", "group"], **_quick_design(keys)} if "models" in keys else AT
     return calibreport.compute({**TIMED, **given, **QUICK, **keys}, table, jobs=1)
 
 
@@ -79,7 +88,7 @@ def supplied(table, **keys):
 
 def fitted(table, **keys):
     study = {"outcome": "y", "models": [{"kind": "logistic", "tune": {}}], "calibrators": ["temperature"], **QUICK}
-    return calibreport.compute(study | FEW_FITS | keys, table, jobs=1)
+    return calibreport.compute(study | _quick_design(study | keys) | keys, table, jobs=1)
 
 
 def pick(table, calibrator="none", partition="test", subgroup="", **columns):

@@ -20,7 +20,7 @@ def test_the_files_and_their_columns(tmp_path):
     assert {name: " ".join(table) for name, table in tables.items()} == {
         "estimates": f"{ESTIMATES} horizon",
         "differences": f"{ESTIMATES} reference_model reference_calibrator p_value horizon",
-        "parameters": "model calibrator repeat fold class parameter value lower upper note horizon",
+        "parameters": "model calibrator repeat fold class parameter value lower upper note horizon set",
         "predictions": "row model calibrator partition repeat fold outcome risk",
     }
     in_python = calibreport.compute(study)

@@ -175,7 +175,7 @@ def test_a_block_of_refits_equals_single_fits(calibrator):
 def test_temperature_leaves_ranking_and_classification_exactly_unchanged():
     data = risks(300, slope=3)
     data.loc[:5, "risk"] = [0.5, np.nextafter(0.5, 0), 0, 1e-14, 1e-13, 1]
-    results = supplied(data, calibrators=["temperature"])
+    results = supplied(data, calibrators=["temperature"], threshold=0.5)
     same = ["auc", "average_precision", "accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "mcc"]
     columns = ["estimate", "lower", "upper"]
     assert pick(results.estimates).loc[same, columns].equals(pick(results.estimates, "temperature").loc[same, columns])
@@ -183,4 +183,7 @@ def test_temperature_leaves_ranking_and_classification_exactly_unchanged():
     text = prose(results)
     assert "left the AUC exactly unchanged, because a strictly increasing" in text["discrimination"]
     assert "cannot change its sign" in text["classification"]
-    assert "cannot change its sign" not in prose(supplied(data, threshold=0.2))["classification"]
+    assert (
+        "cannot change its sign"
+        not in prose(supplied(data, calibrators=["temperature"], threshold=0.2))["classification"]
+    )

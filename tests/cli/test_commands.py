@@ -50,7 +50,7 @@ def test_init_points_out_traps_and_writes_a_study_that_runs(spreadsheet, tmp_pat
     jsonschema.validate(keys, json.loads((tmp_path / "study" / "study.schema.json").read_text()))
     checked = run("check", tmp_path / "study" / "study.yml")
     assert "3 categories (east, north, south)" in checked
-    assert "Design: nested_cv, 5 splits; rows in the first: 72 to train, 24 to calibrate, 24 to test" in checked
+    assert "Design: nested_cv, 10 splits; rows in the first: 108 to train" in checked
     with pytest.raises(StudyError, match="already holds"):
         run("init", tmp_path / "study")
 

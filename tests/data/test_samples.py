@@ -68,7 +68,8 @@ def test_each_external_set_has_its_own_results_and_conclusion(tmp_path):
         assert found.log_loss == pytest.approx(log_loss(table.y, table.risk))
     pooled, text = pd.concat(sets.values()), prose(results)
     assert f"{log_loss(pooled.y, pooled.risk):.3f}" not in text["abstract"] + text["performance"]
-    assert "In the Lyon data, the risks of the M model were miscalibrated" in text["abstract"]
+    assert f"In the Lyon data, the AUC was {found.auc:.3f}, the O:E ratio {found.oe_ratio:.2f}" in text["abstract"]
+    assert "Performance differed between the sets." in text["abstract"]
     age = written(results).tables["characteristics"].frame().iloc[0]
     assert f"{50 / np.arange(300).std(ddof=1):.2f}" == age.SMD
 
@@ -79,4 +80,4 @@ def test_an_update_learns_within_its_own_set(tmp_path):
     assert ratios[0] < 0.7
     assert ratios[1] == pytest.approx(1, abs=0.02)
     assert pick(results.estimates, "intercept", subgroup="set=Boston").estimate.oe_ratio == pytest.approx(1, abs=0.02)
-    assert "no evidence of good calibration" in prose(results)["performance"]
+    assert "the O:E ratio is no test of calibration" in prose(results)["performance"]

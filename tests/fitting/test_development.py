@@ -23,7 +23,7 @@ IMPUTED = {"method": "multiple", "imputations": 2}
 
 def test_selection_finds_the_signal_and_is_counted():
     results = fitted(features(600), models=[{"kind": "naive_bayes", "tune": {}, "select": {"forward": 2}}])
-    assert results.selection.set_index("predictor").selected.to_dict() == {"a": 10, "b": 10, "c": 0, "group": 0}
+    assert results.selection.set_index("predictor").selected.to_dict() == {"a": 5, "b": 5, "c": 0, "group": 0}
     assert "it kept a and b" in prose(results)["model"]
 
 

@@ -69,7 +69,7 @@ def test_a_refitted_equation_predicts_as_the_regression_on_its_terms():
 
 def test_a_points_score_with_and_without_risks():
     results, values = modelled("points")
-    assert agrees(results, values["uncalibrated"])
+    assert agrees(results, values["uncalibrated"] | {"auc": values["without_risks"]["auc"]})  # The total ranks.
     bare = {key: value for key, value in MODELLING["points"]["inputs"]["model"].items() if key != "risks"}
     results, _ = modelled("points", models=[bare], calibrators="platt")
     assert agrees(results, {"auc": values["without_risks"]["auc"]})

@@ -57,7 +57,7 @@ def computed(**keys):
 @pytest.fixture(scope="module")
 def regression():
     model = {"kind": "regression", "splines": {"age": 4}, "interactions": [["age", "smoker"], ["crp", "grade"]]}
-    return computed(models=[model], calibrators=CALIBRATORS, report={"aim": "development"})
+    return computed(models=[model], calibrators=CALIBRATORS, missing="median", report={"aim": "development"})
 
 
 @pytest.fixture(scope="module")

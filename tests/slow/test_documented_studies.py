@@ -27,7 +27,7 @@ SHOWS = {
     "survival": ["Cox model for predicting relapse within 2 years and 5 years", "censoring and competing events"],
     "validation": ["830 women", "they were too high on average"],
     "comparisons-1": ["whether adding cholesterol to the Clinical model improves", "applied the Rule"],
-    "modelling-1": ["for age with four knots", "the interaction of age with sex"],
+    "regression-1": ["for age with four knots", "the interaction of age with sex"],
     "privacy-1": ["we give counts from 1 to 10 as “<11”"],
     "samples-1": ["407 participants in the Boston data", "407 participants in the Lyon data"],
     "submission-1": ["First Author", "One Institute", "calibration; prediction model"],

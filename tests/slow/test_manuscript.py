@@ -47,12 +47,15 @@ def records_named(study):
     unscaled, estimate, difference = Arm("naive_bayes", "none"), index.estimate, index.difference
     named = {
         "abstract": [
-            *(estimate(before, name) for name in ("auc", "oe_ratio", "calibration_slope")),
+            *(estimate(before, name) for name in ("auc", "calibration_slope")),
             difference(after, "log_loss"),
             *(estimate(second, name) for name in ("log_loss", "auc")),
             *(difference(second, name, after) for name in ("log_loss", "auc")),
         ],
-        "comparisons": [difference(second, name, after) for name in ("log_loss", "auc")],
+        "comparisons": [
+            *(difference(Arm(model, "isotonic"), "log_loss") for model in ("logistic", "naive_bayes")),
+            *(difference(second, name, after) for name in ("log_loss", "auc")),
+        ],
         "discrimination": [
             *(estimate(arm, "auc") for arm in (before, unscaled)),
             difference(Arm("logistic", "isotonic"), "auc"),
@@ -90,13 +93,20 @@ def test_each_number_stands_beside_the_name_of_its_own_measure(study):
     expected = [
         ("abstract", "Of the # participants in the test data, #", [len(tested), tested.sum()]),
         ("abstract", "characteristic curve of #", [first.auc]),
-        ("abstract", "expected events of #", [first.oe_ratio]),
-        ("abstract", r"(?:from |\()# (?:to|before and) #(?: after;| \(difference)", [first.log_loss, scaled.log_loss]),
-        ("performance", r"Before recalibration,[^.]*?O:E ratio (?:was |\()?#", [first.oe_ratio]),
+        ("abstract", "calibration slope of #", [first.calibration_slope]),
+        (
+            "abstract",
+            r"(?:from |was |\()# (?:to|before and) #(?: after| \(difference)",
+            [first.log_loss, scaled.log_loss],
+        ),
         ("performance", r"Before recalibration,.*?calibration slope (?:was |\()?#", [first.calibration_slope]),
         ("performance", "The ECE was then # and the ICI #", [scaled.ece, scaled.ici]),
         ("decisions", "before and # after", [scaled.net_benefit]),
-        ("subgroups", rf"AUC ranged from # \({lowest}\) to # \({highest}\)", [groups[lowest].auc, groups[highest].auc]),
+        (
+            "subgroups",
+            rf"AUC ranged from # \({lowest};[^)]+\) to # \({highest};",
+            [groups[lowest].auc, groups[highest].auc],
+        ),
     ]
     for part, pattern, values in expected:
         found = re.search(pattern.replace("#", r"(−?\d+(?:\.\d+)?)"), text[part])
@@ -205,7 +215,7 @@ def test_the_checklist_claims_only_what_is_there():
 def test_the_primary_measure_can_be_chosen():
     text = prose(supplied(risks(slope=3), report={"primary_measure": "brier"}))
     assert "The primary comparison was the Brier score" in text["abstract"]
-    assert "In the primary comparison, temperature scaling improved the Brier score" in text["performance"]
+    assert "In the primary comparison, Platt scaling improved the Brier score" in text["performance"]
 
 
 def test_a_misspelt_inline_result_is_an_error(study):

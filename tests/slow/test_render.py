@@ -256,7 +256,7 @@ def test_the_html_alone_on_a_phone(example, tmp_path):
         bad = "images => images.filter((image) => !image.naturalWidth || image.alt.length < 15).length"
         assert page.locator("main img").evaluate_all(bad) == 0
         expect(page.locator("#stbl-measures-2-1")).to_be_hidden()
-        page.get_by_role("tab", name="Logistic regression").tap()
+        page.get_by_role("tab", name="RBF SVM").tap()
         expect(page.locator("#stbl-measures-2-1")).to_be_visible()
         page.locator("#fig-roc img").tap()
         assert page.locator("dialog[open] img").bounding_box()["width"] > PHONE["viewport"]["width"]
@@ -273,7 +273,7 @@ def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example):
             slider.press("ArrowLeft")
         cells = explorer.locator("td").all_text_contents()
     keys = yaml.safe_load((example / "study.yml").read_text("utf-8"))
-    keys |= {"threshold": 0.2, "models": ["svm_rbf"], "calibrators": ["isotonic"], "subgroups": []}
+    keys |= {"threshold": 0.2, "models": keys["models"][1:], "calibrators": ["isotonic"], "subgroups": []}
     (example / "lower.yml").write_text(yaml.safe_dump(keys), "utf-8")
     run = calibreport.compute(example / "lower.yml", cache=example / ".calibreport")
     rows = run.predictions.query("model == 'svm_rbf' and calibrator == 'isotonic' and partition == 'test'")

@@ -42,7 +42,7 @@ def pandoc(path, changes="accept"):
 def drafts(tmp_path_factory):
     """Two renders. Between them a part is adopted and reworded, and the data and the study change."""
     folder = tmp_path_factory.mktemp("drafts")
-    study = write_study(folder, risks(300), calibrators="platt")
+    study = write_study(folder, risks(300), calibrators="platt", threshold=0.5)
     assert invoke("render", study, "--to", "docx", "--out", folder / "old", "--jobs", 1)[0] == 0
     assert invoke("adopt", study, "decisions")[0] == 0
     own = folder / "adopted" / "decisions.md"
@@ -227,7 +227,7 @@ def test_adopting_changes_no_word_until_the_conclusion_changes(tmp_path):
     adopted, _ = rewritten(tmp_path, parts)
     assert "In a study of 500 participants" in as_read(adopted.parts["abstract"])
     assert re.search(
-        r"abstract\.md.*was: Judged by.*now: (This analysis|Temperature scaling made no)",
+        r"abstract\.md.*was: Judged by.*now: (The effect of|Temperature scaling made no)",
         adopted.stale[0],
         re.S,
     )

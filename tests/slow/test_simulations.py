@@ -29,7 +29,7 @@ def test_explanations_of_a_linear_model_follow_from_its_coefficients():
         table, explain=["permutation", "shap", "dependence"], design={"kind": "column", "column": "part"}, **keys
     )
     train, test = (rows for _, rows in table.groupby(table.part == "test"))
-    model = fitted(train, design="holdout", **keys)
+    model = fitted(train, **keys)
     risk, slopes = (lambda rows: model.final().predict_proba(rows)[:, 1]), model.coefficients.set_index("term").estimate
     found = results.importance.set_index(["method", "predictor"])
     shuffled = [log_loss(test.y, risk(test.assign(a=np.roll(test.a, by)))) for by in range(1, 200, 4)]

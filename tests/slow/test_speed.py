@@ -69,10 +69,11 @@ def test_all_of_a_learner_but_its_name_is_in_the_key_of_its_fits(tmp_path):
 
 
 def test_a_kernel_svm_on_many_rows_is_warned_of():
-    (warning,) = make_plan(load_study({"outcome": "y"}), features(100_000)).warnings
+    study = {"outcome": "y", "models": ["svm_rbf"]}
+    (warning,) = make_plan(load_study(study), features(100_000)).warnings
     assert "'svm_rbf'" in warning
     assert "svm_linear" in warning
-    assert make_plan(load_study({"outcome": "y"}), features(5000)).warnings == []
+    assert make_plan(load_study(study), features(5000)).warnings == []
 
 
 def test_help_and_a_cached_result_import_nothing_heavy(tmp_path):
@@ -129,14 +130,15 @@ def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(dask, mo
     assert calibreport.compute(study, features(), scheduler=address)._results.to_json() == local
     assert sent.count("Dataset") == 1
 
-    def killing(items, total, label):
-        for index, item in enumerate(items):
+    def killing(self, *arguments):
+        for index, outputs in enumerate(fits(self, *arguments)):
             if index == 1 and workers[0].poll() is None:
                 workers[0].kill()
                 time.sleep(0.2)
-            yield item
+            yield outputs
 
-    monkeypatch.setattr(fit_store, "progress", killing)
+    fits = cluster.Cluster.fits
+    monkeypatch.setattr(cluster.Cluster, "fits", killing)
     assert calibreport.compute(study, features(), scheduler=address)._results.to_json() == local
     assert workers[0].poll() is not None
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from sweep.factors import SETS
+from sweep.factors import POINTS, SETS
 
 _BLURRED = 5e-5
 """Beside a group that is withheld, the stored estimates keep four decimals."""
@@ -20,12 +20,24 @@ def _with_their_data(trial, rows):
     if "weights" in trial.keys:  # Each file's weights are scaled to a mean of 1.
         weight = people["weight"] / people["weight"].groupby(files).transform("mean")
     side = np.where(people["b"] < 0, "below", "above")
-    return rows.assign(weight=weight, sex=people["sex"], ward=people["ward"], side=side)
+    total = sum(points * people.eval(term) for term, points in POINTS.items())
+    total = total.where(people[["a", "b", "c", "group"]].notna().all(axis=1))
+    return rows.assign(weight=weight, sex=people["sex"], ward=people["ward"], side=side, total=total)
 
 
 def _for_prevalence(rows, prevalence):
     rate = rows["outcome"].mean()
     return rows.assign(weight=np.where(rows["outcome"] == 1, prevalence / rate, (1 - prevalence) / (1 - rate)))
+
+
+def _weighted_to_prevalences(trial, rows):
+    """The study's `prevalence` is that of its own file. An external set may have its own."""
+    if trial.choice["sets"] == "case_control":
+        prevalence = trial.keys["design"]["sets"]["Lyon"]["prevalence"]
+        return pd.concat([rows[rows["set"] != "Lyon"], _for_prevalence(rows[rows["set"] == "Lyon"], prevalence)])
+    if "prevalence" in trial.keys and trial.choice["design"] != "external":
+        return _for_prevalence(rows, trial.keys["prevalence"])
+    return rows
 
 
 def _for_censoring(rows):
@@ -68,6 +80,10 @@ def _expected(trial, rows, estimate):
     if estimate.measure == "brier":
         return _brier(rows)
     kinds = {model["name"]: model["kind"] for model in trial.keys.get("models", [])}
+    if any(model["name"] == estimate.model and "risks" in model for model in trial.keys.get("models", [])):
+        if rows["total"].isna().any():
+            return None  # The predictions do not hold the total that filled values give.
+        rows = rows.assign(risk=rows["total"])
     fitted = kinds.get(estimate.model) not in (None, "equation", "points")
     by_runs = trial.choice["model"] == "runs" and estimate.model == "Main"
     beside_fitted = any(kind not in ("equation", "points") for kind in kinds.values())
@@ -100,7 +116,7 @@ def brier_and_auc_follow_from_the_predictions(trial):
     for one in estimates.query("partition == @partition and label == '' and measure in ('brier', 'auc')").itertuples():
         rows = predictions[(predictions["model"] == one.model) & (predictions["calibrator"] == one.calibrator)]
         rows = rows[rows["horizon"] == one.horizon] if "horizon" in rows else rows
-        rows = _for_prevalence(rows, trial.keys["prevalence"]) if "prevalence" in trial.keys else rows
+        rows = _weighted_to_prevalences(trial, rows)
         rows = _members(trial, rows, one.subgroup)
         if "horizon" in rows:  # Censoring is estimated within each file.
             files = rows.groupby("set" if "set" in rows else "horizon")

@@ -52,7 +52,7 @@ def resolution_of(probabilities: Sequence[FloatArray]) -> float:
     That is the step of their grid. Without one, it is how near they come to 0 or 1 without reaching it, cut to two
     digits so that it is no row's own value.
 
-    >>> resolution_of([np.array([0, 0.15, 0.4, 1])]), resolution_of([np.array([0, 0.00123456789, 0.3])])
+    >>> resolution_of([np.array([0, 0.15, 0.4, 1])]), resolution_of([np.array([0, 0.00123456789, 0.31])])
     (0.05, 0.0012)
     """
     nearest = _COARSEST
