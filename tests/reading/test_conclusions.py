@@ -293,6 +293,12 @@ def test_many_models_get_one_test_and_no_verdict_each():
     assert "no interval was adjusted" in text["statistics"]
 
 
+def test_models_that_recalibration_makes_the_same_are_not_said_to_differ():
+    data = risks().assign(b=risks(slope=2).risk, c=risks(shift=1).risk)
+    text = prose(supplied(data, predictions=["risk", "b", "c"], calibrators="platt", design="holdout"))
+    assert "differ" not in text["abstract"].replace("difference", "")
+
+
 def test_only_the_first_set_gets_a_verdict(tmp_path):
     for name, shift in (("A", 0), ("B", 1.5)):
         risks(600, seed=2, shift=shift).to_csv(tmp_path / f"{name}.csv", index=False)

@@ -13,14 +13,18 @@ from calibreport.validation.limits import MOST_UNDEFINED, Draws
 from calibreport.validation.overlap import Overlaps
 
 _FEWEST_MODELS = 3
+_SOLVER_NOISE = 1e-6
+"""Models whose difference varies by less are the same, as rescaled copies are after Platt scaling."""
 
 
 def hotelling_p_value(differences: FloatArray, covariance: FloatArray, units: int) -> float | None:
     """The P value of all differences being zero, given their bootstrap covariance from so many rows or clusters."""
-    rank = int(np.linalg.matrix_rank(covariance, hermitian=True, rtol=1e-9))
+    variances, directions = np.linalg.eigh(covariance)
+    varies = variances > _SOLVER_NOISE**2
+    rank = int(varies.sum())
     if not 0 < rank < units:
         return None
-    wald = differences @ np.linalg.pinv(covariance, hermitian=True, rtol=1e-9) @ differences
+    wald = ((differences @ directions[:, varies]) ** 2 / variances[varies]).sum()
     return float(fdtrc(rank, units - rank, wald * (units - rank) / (rank * units)))
 
 
