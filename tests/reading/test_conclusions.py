@@ -18,6 +18,8 @@ from statsmodels.stats.meta_analysis import combine_effects
 import calibreport
 from calibreport.inference.meta import heterogeneity
 from calibreport.measures import evaluate
+from calibreport.report.figures.nomogram import Scale
+from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.index import Index
 from calibreport.splits.designs import Optimism
@@ -307,3 +309,30 @@ def test_only_the_first_set_gets_a_verdict(tmp_path):
     assert "In the A data, the risks of the M model showed no clear miscalibration." in said
     assert re.search(r"In the B data, the AUC was 0\.\d+, the O:E ratio 0\.5\d and", said)
     assert "Performance differed between the sets." in said
+
+
+def test_updating_within_each_set_does_not_hide_that_the_sets_differ(tmp_path):
+    for name, shift in (("A", 0), ("B", 1.5)):
+        risks(300, seed=2, shift=shift).to_csv(tmp_path / f"{name}.csv", index=False)
+    design = {"kind": "external", "sets": {name: tmp_path / f"{name}.csv" for name in "AB"}, "update": True}
+    text = prose(supplied(risks(), design=design, calibrators="intercept"))
+    assert "before recalibration, the O:E ratio (*P* < 0.001) differed between the sets" in text["abstract"]
+    assert "For the M model after intercept adjustment, the mean risk is close to" in text["performance"]
+
+
+def test_true_risks_that_are_rounded_to_tenths_are_not_called_too_moderate():
+    data = risks(4000).assign(risk=lambda rows: rows.risk**2)
+    data = data.assign(y=(np.random.default_rng(1).random(4000) < data.risk).astype(int), risk=data.risk.round(1))
+    results = supplied(data, calibrators=[])
+    assert pick(results.estimates).lower.calibration_slope > 1
+    assert "too moderate" not in prose(results)["abstract"]
+
+
+def test_the_nomogram_of_a_model_with_class_weights_gives_the_risks_that_the_paper_judges():
+    model = {"kind": "logistic", "params": {"class_weight": {0: 1, 1: 5}}, "tune": {}}
+    data = features()[["a", "y"]]
+    results = fitted(data, models=[model], calibrators="platt", design="holdout", report={"aim": "development"})
+    view = View(results._results)
+    scale = Scale(view.index.equation("logistic"), view.final.nomogram_line("logistic"))
+    points = scale.points(scale.equation.inputs[0], data.a.to_numpy())
+    np.testing.assert_allclose(scale.total(results.final().predict_proba(data)[:, 1]), points, atol=1e-6)

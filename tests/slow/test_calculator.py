@@ -265,7 +265,7 @@ def test_on_a_phone(show, regression):
     }"""
     assert [name for name in PERSON if not box(page, name).evaluate(uncovered)] == []
 
-    page.get_by_text("Not recorded", exact=True).tap()
+    page.get_by_text("Not recorded", exact=True).nth(list(PERSON).index("crp")).tap()
     assert (box(page, "crp").input_value(), said(page)[0]) == ("", pytest.approx(filled(regression)))
     assert f"Not recorded: {LABELS['crp']}." in said(page)[1]
     box(page, "crp").tap()

@@ -279,3 +279,12 @@ def test_diff_names_a_change_of_the_primary_horizon(tmp_path):
         True,
         True,
     )
+
+
+def test_one_gap_hardly_moves_the_test_of_a_cox_model_with_few_events():
+    table = times(200).assign(status=lambda rows: rows.status.where(rows.index < 30, 0))
+    keys = {"models": ["cox"], "calibrators": [], "horizons": [5], "design": {"kind": "nested_cv", "folds": 2}}
+    whole, gappy = (
+        timed(rows, **keys).hazard_ratios for rows in (table, table.assign(c=table.c.mask(table.index == 199)))
+    )
+    np.testing.assert_allclose(gappy.lower, whole.lower, rtol=0.03)

@@ -127,7 +127,9 @@ class Reading(ABC):
         index, calibrator = self._index, self._question.primary.calibrator
         if not index.leads or any(map(self.mistake, self._question.models)):
             return None
-        for measure in [*self.rival_measures, "auc"]:
+        # Shifted risks and margins would make the models differ in any measure but those of ranks.
+        unfair = calibrator == NONE and any(step.shifted or step.from_margin for step in index.steps.models)
+        for measure in ["auc"] if unfair else [*self.rival_measures, "auc"]:
             if test := index.statistic(Arm(index.results.models[0], calibrator), f"models_{measure}"):
                 lowest, highest = self.extremes(measure, calibrator)
                 best = highest if index.measures[measure].better == "higher" else lowest
@@ -238,10 +240,15 @@ class Reading(ABC):
     def uneven(self, arm: Arm) -> list[str]:
         return uneven(self._index, arm)
 
+    @property
+    def arm_between_sets(self) -> Arm:
+        """The arm on which the sets are compared. Updating within each set would hide how they differ."""
+        return self.baseline if self._index.steps.design.update else self._question.primary
+
     @cached_property
     def between_sets(self) -> list[Heterogeneity]:
-        """The tests of the primary arm over the external sets, the clearest first."""
-        return between_sets(self._index, self._question.primary)
+        """The tests over the external sets, the clearest first."""
+        return between_sets(self._index, self.arm_between_sets)
 
     def material_error(self, arm: Arm, explained: float = 0) -> Estimate | None:
         """The arm's calibration error whose interval lies furthest above its margin and what is `explained`, if any."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from calibreport.core.bounds import CLIP
 from calibreport.reading.alerts import of_threshold
 from calibreport.reading.base import Conclusion, Fault, Reading
 from calibreport.reading.margins import event_rate
@@ -18,6 +19,9 @@ WIDE = 1.5
 
 NEAR_ONE = 0.1
 """An O:E ratio that has no interval, and lies further than this from 1, was plainly not drawn towards it."""
+
+MANY_MOVED = 0.05
+"""The share of risks of 0 or 1 from which a slope above 1 may come from their bound alone."""
 
 _LEVEL: dict[str, Fault] = {"above": "low", "below": "high"}
 _SPREAD: dict[str, Fault] = {"above": "moderate", "below": "extreme"}
@@ -84,6 +88,11 @@ class BinaryReading(Reading):
         holds_one = side(self._index.estimate(arm, "calibration_slope"), 1) not in OFF
         return "both" if fits_spread and holds_one else "mean"
 
+    def coarse(self, arm: Arm) -> bool:
+        """Whether so many risks were 0 or 1 that moving them in raises the slope, whatever the truth."""
+        steps = (step for step in self._index.steps.arms if step.arm == arm and step.clip > CLIP)
+        return any(step.clipped > MANY_MOVED * self._index.in_set("").tested(arm).n for step in steps)
+
     def _error_of_the_mean(self, ratio: Estimate) -> float:
         """How far the mean risk lies from the event rate."""
         rate = event_rate(self._index)
@@ -96,6 +105,8 @@ class BinaryReading(Reading):
             return Calibration(oe, slope, pinned=pinned, judged=False)
         level = _LEVEL.get(side(oe, 1))
         spread = "inverse" if side(slope, 0) == "below" else _SPREAD.get(side(slope, 1))
+        if spread == "moderate" and self.coarse(arm):
+            spread = None
         shape = None if spread else self.material_error(arm, self._error_of_the_mean(oe) if level else 0)
         still: Literal["", "level", "spread"] = ""
         if arm.calibrator != NONE:

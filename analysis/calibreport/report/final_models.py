@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from calibreport.report.styles import MOST_AXES
+from calibreport.results import NONE, Arm
 from calibreport.results.index import Index
 from calibreport.results.modelling import Importance, OddsRatio
 from calibreport.results.question import Question
@@ -42,6 +43,11 @@ class FinalModels:
         """What the model's ratios are of: "hazard" or "odds"."""
         return "hazard" if self._index.of_model("hazard_ratios", model) else "odds"
 
+    def seldom_kept(self, model: str) -> list[str]:
+        """The predictors of a final model that fewer than half of the evaluated fits kept."""
+        records = self._index.of_model("selection", model)
+        return [record.predictor for record in records if record.final and 2 * record.selected < record.fits]
+
     def importance(self, model: str, method: str) -> list[Importance]:
         """The predictors' importances by one method, the largest first."""
         records = [record for record in self._index.of_model("importance", model) if record.method == method]
@@ -56,12 +62,29 @@ class FinalModels:
         )
         return list(dict.fromkeys(record.predictor for record in ranked))
 
+    @property
+    def nomogram_calibrator(self) -> str:
+        """The calibrator whose risks a nomogram gives: the one by which a paper on other things judges the model."""
+        return NONE if self._question.aim == "recalibration" else self._question.judged
+
+    def nomogram_line(self, model: str) -> tuple[float, float] | None:
+        """The intercept and slope by which that calibrator turns the model's logit, if it is one rising line."""
+        arm = Arm(model, self.nomogram_calibrator)
+        finals = [saved for saved in self._index.results.final_calibrators if saved.arm == arm]
+        if not finals:
+            return 0, 1
+        kind, state = finals[0].kind, finals[0].state
+        if len(finals) > 1 or kind not in ("platt", "intercept", "temperature"):
+            return None
+        intercept, slope = (0, 1 / state["temperature"]) if kind == "temperature" else [*state["coefficients"], 1][:2]
+        return (intercept, slope) if slope > 0 else None
+
     def has_nomogram(self, model: str) -> bool:
         """Whether the risk follows from one sum of points, over few enough plain predictors to draw."""
         equation = self._index.equation(model)
         if not equation or not equation.additive or not 0 < len(equation.inputs) <= MOST_AXES:
             return False
-        if equation.hazards and equation.hazards.competing:
+        if (equation.hazards and equation.hazards.competing) or not self.nomogram_line(model):
             return False
         return not any(given.expression or len(given.seen) > _MOST_CATEGORIES for given in equation.inputs)
 

@@ -56,7 +56,9 @@ def describe_fits(dataset: Dataset, recipe: Recipe, design: Design, splits: Sequ
     may_share = tunes and isinstance(splits[0], Fold) and recipe.needs_calibration_rows
     bound = "at most " if may_share or isinstance(design, Optimism) else ""
     each = f" ({', '.join(f'{count:,} of {name}' for name, count in counts.items())})" if len(counts) > 1 else ""
-    return f"{bound}{counts.total():,}{each}"
+    imputations = max(learner.imputer.count for learner in recipe.learners)
+    imputed = f"; all but those of tuning are made on {imputations} imputations" if imputations else ""
+    return f"{bound}{counts.total():,}{each}{imputed}"
 
 
 def slow_fits(dataset: Dataset, recipe: Recipe, design: Design, splits: Sequence[Split], width: int) -> Iterator[str]:

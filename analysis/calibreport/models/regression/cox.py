@@ -45,7 +45,8 @@ class CoxRegression(Regression):
 
     @property
     def freedom(self) -> int:
-        return len(self._sets.events) - int(self.active.sum())
+        """By rows, not events: without imputation the test is normal, and one gap must not make it a t on a few."""
+        return len(self.follow_up.time) - int(self.active.sum())
 
     @cached_property
     def _fits(self) -> list[Cox]:

@@ -41,6 +41,8 @@ class Scale:
     """Turns an equation into points. The widest effect, between a predictor's 1st and 99th centiles, spans 100."""
 
     equation: Equation
+    line: tuple[float, float] = (0, 1)
+    """The intercept and slope of the calibrator whose risks it gives."""
 
     def values(self, predictor: Input) -> FloatArray:
         if predictor.spread and predictor.spread.two_valued:
@@ -62,10 +64,12 @@ class Scale:
         )
 
     def total(self, risks: FloatArray) -> FloatArray:
+        intercept, slope = self.line
+        uncalibrated = 1 / (1 + np.exp((intercept - np.log(risks / (1 - risks))) / slope))
         inputs = self.equation.inputs
         usual = sum(self.points(predictor, np.array([predictor.usual])) for predictor in inputs)
         at_usual = self.equation.varying(inputs[0].name, np.array([inputs[0].usual]))
-        return np.asarray(usual + (self.equation.sums_for(risks) - at_usual) * self.per_logit)
+        return np.asarray(usual + (self.equation.sums_for(uncalibrated) - at_usual) * self.per_logit)
 
 
 def _with_room(ticks: Sequence[Tick]) -> list[Tick]:
@@ -147,7 +151,7 @@ def _total_and_risk(scale: Scale) -> list[_Ruler]:
 
 def nomogram(view: View, model: str) -> Figure:
     (equation,) = view.index.of_model("equations", model)
-    scale = Scale(equation)
+    scale = Scale(equation, view.final.nomogram_line(model) or (0, 1))
     rulers = [_Ruler("Points", [0, 100], [[(x, str(x)) for x in range(0, 101, 10)]], list(range(101)))]
     names = labels.fit([capital(view.names.column(predictor.name)) for predictor in equation.inputs], 26, 2)
     for predictor, name in zip(equation.inputs, names, strict=True):
