@@ -87,8 +87,10 @@ def _expected(trial, rows, estimate):
     fitted = kinds.get(estimate.model) not in (None, "equation", "points")
     by_runs = trial.choice["model"] == "runs" and estimate.model == "Main"
     beside_fitted = any(kind not in ("equation", "points") for kind in kinds.values())
-    if trial.choice["design"] == "by_group" and beside_fitted and not estimate.subgroup:
+    if trial.choice["design"] == "by_group" and beside_fitted and rows["fold"].nunique() > 1:
         # Every model is ranked within centres, so that a fixed one is compared fairly with a fitted one.
+        if estimate.subgroup:
+            return None  # It pools each row's rank within its whole centre.
         return np.mean([_auc_by_fold(run, by_size=True) for _, run in rows.groupby("repeat")])
     if rows["fold"].nunique() == 1 or (not fitted and estimate.calibrator == "none"):
         return np.mean([_auc(run) for _, run in rows.groupby("repeat")]) if by_runs else _auc(rows)
