@@ -36,6 +36,11 @@ FEW_FITS = {"design": {"kind": "nested_cv", "folds": 5, "calibration": "fold"}}
 """It takes a third of the default design's time."""
 
 
+def long(*values):
+    """Parameters that only `tasks.py long` runs."""
+    return [pytest.param(value, marks=pytest.mark.long) for value in values]
+
+
 def risks(n=400, seed=0, slope=1.0, shift=0.0):
     """Outcomes `y`, and a `risk` whose logit is the true one times `slope`, plus `shift`."""
     generator = np.random.default_rng(seed)

@@ -11,7 +11,7 @@ from calibreport.fitting.store import FitRunner
 from calibreport.results import Results
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
-from helpers import features, prose, timed, times, written
+from helpers import FEW_FITS, features, long, prose, timed, times, written
 from plotted import figures_of
 from recorded_studies import LOGISTIC
 
@@ -43,7 +43,7 @@ def cohort(n=360):
     return table.assign(c=table.c.mask(table.index % 11 == 0))
 
 
-@pytest.mark.parametrize("name", ["holdout", "nested_cv", "column", "by_group", "sets", "update", "optimism"])
+@pytest.mark.parametrize("name", ["nested_cv", "column", "update", *long("holdout", "by_group", "sets", "optimism")])
 def test_every_design_gives_rising_risks_and_a_whole_report(name, tmp_path):
     table = cohort()
     results = timed(table, models=["cox", TUNED], **FEW, **designs(tmp_path)[name])
@@ -60,8 +60,8 @@ def test_every_design_gives_rising_risks_and_a_whole_report(name, tmp_path):
 
 
 IMPUTED = {"method": "multiple", "imputations": 2}
-DESIGNS = ["holdout", "nested_cv", {"kind": "nested_cv", "calibration": "cv"}, "optimism", "external"]
-DESIGNS += [{"kind": "column", "column": "part"}, {"kind": "by_group", "column": "site"}]
+DESIGNS = ["holdout", "nested_cv", FEW_FITS["design"], {"kind": "column", "column": "part"}]
+DESIGNS += long("optimism", "external", {"kind": "by_group", "column": "site"})
 
 
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
