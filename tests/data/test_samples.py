@@ -68,7 +68,8 @@ def test_each_external_set_has_its_own_results_and_conclusion(tmp_path):
         assert found.log_loss == pytest.approx(log_loss(table.y, table.risk))
     pooled, text = pd.concat(sets.values()), prose(results)
     assert f"{log_loss(pooled.y, pooled.risk):.3f}" not in text["abstract"] + text["performance"]
-    assert f"In the Lyon data, the AUC was {found.auc:.3f}, the O:E ratio {found.oe_ratio:.2f}" in text["abstract"]
+    said = text["abstract"].partition("**Conclusions.**")[2].partition("In the Lyon data")[2]
+    assert f"the O:E ratio {found.oe_ratio:.2f} (95% CI" in said
     assert "Performance differed between the sets." in text["abstract"]
     age = written(results).tables["characteristics"].frame().iloc[0]
     assert f"{50 / np.arange(300).std(ddof=1):.2f}" == age.SMD

@@ -250,7 +250,7 @@ def test_noise_in_the_fits_stretches_the_intervals_and_signal_does_not():
     slider = Index(results._results).curve(Arm("logistic", "none"), "slider")
     at_threshold = slider["threshold"].index(Index(results._results).steps.measures.threshold)
     assert slider["sensitivity_lower"][at_threshold] == pytest.approx(own.lower.sensitivity)
-    assert "widened the intervals, by up to" in prose(results)["statistics"]
+    assert "and of differences between models, by up to" in prose(results)["statistics"]
 
 
 def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
@@ -307,7 +307,7 @@ def test_only_the_first_set_gets_a_verdict(tmp_path):
     design = {"kind": "external", "sets": {name: tmp_path / f"{name}.csv" for name in "AB"}}
     said = conclusions(prose(supplied(risks(), design=design, calibrators=[])))
     assert "In the A data, the risks of the M model showed no clear miscalibration." in said
-    assert re.search(r"In the B data, the AUC was 0\.\d+, the O:E ratio 0\.5\d and", said)
+    assert re.search(r"In the B data, the AUC was 0\.\d+ \(95% CI [^)]+\), the O:E ratio 0\.5\d \(", said)
     assert "Performance differed between the sets." in said
 
 
