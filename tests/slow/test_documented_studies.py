@@ -22,7 +22,12 @@ BLOCKS = {
 SHOWS = {
     "study": ["Temperature scaling improved the log loss of the naive Bayes model", "already included Platt scaling"],
     "study-holdout": ["linear support vector machine", "We set aside a random 30%"],
-    "study-development": ["To develop and internally validate", "multiply imputed", "The final model kept age"],
+    "study-development": [
+        "To develop and internally validate",
+        "multiply imputed",
+        "The final model kept",
+        "backward elimination",
+    ],
     "comparison": ["To compare a gradient boosting model with a regression model"],
     "survival": ["Cox model for predicting relapse within 2 years and 5 years", "censoring and competing events"],
     "validation": ["830 women", "they were too high on average"],

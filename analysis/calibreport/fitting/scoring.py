@@ -17,6 +17,9 @@ from calibreport.models.learner import Learner
 from calibreport.results.steps import Settings
 from calibreport.splits.inner import InnerRounds
 
+INNER_IMPUTATIONS = 3
+"""A fit that only gives a calibrator its scores takes no more. Such fits are many, and need no standard errors."""
+
 RunFits = Callable[[Sequence[Fit], str], list[Outputs]]
 
 
@@ -89,7 +92,8 @@ def jobs_in(recipe: Recipe, inner: InnerRounds, split: Split, chosen: dict[str, 
         settings, own = chosen.get(learner.name, {}), {}
         if split.fold != FINAL:
             own[key_of(learner, (split.repeat, split.fold), [settings])] = refit(recipe.seed, learner, split, settings)
-        jobs.append(Job(learner, split, settings, own, fits_in(rounds, learner, [settings], recipe.seed)))
+        for_calibrators = fits_in(rounds, learner.with_imputations(INNER_IMPUTATIONS), [settings], recipe.seed)
+        jobs.append(Job(learner, split, settings, own, for_calibrators))
     return jobs
 
 

@@ -41,9 +41,7 @@ def _losses(measure: str, dataset: Dataset, scored: IntArray, own: IntArray, out
 def tuning_fits(learner: Learner, rounds: Sequence[Round], seed: int) -> dict[Key, Fit]:
     """Every candidate's fit in each round. One imputation is enough to choose the settings."""
     candidates = learner.estimator.candidates(min(len(one.train) for one in rounds))
-    if learner.imputer.count:
-        learner = replace(learner, imputer=replace(learner.imputer, count=1))
-    return fits_in(rounds, learner, candidates, seed)
+    return fits_in(rounds, learner.with_imputations(1), candidates, seed)
 
 
 def choose(dataset: Dataset, measure: str, split: Split, fits: Sequence[tuple[Fit, Outputs]]) -> Settings:

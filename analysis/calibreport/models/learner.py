@@ -1,7 +1,7 @@
 """A learner: the four steps that turn training rows into a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -48,6 +48,10 @@ class Learner:
     def selects(self) -> bool:
         """Whether a fit can leave some of its predictors out."""
         return bool(self.selector.name) or self.estimator.selects
+
+    def with_imputations(self, most: int) -> "Learner":
+        """The same learner, with no more imputations than that."""
+        return replace(self, imputer=replace(self.imputer, count=min(self.imputer.count, most)))
 
     def _trial(
         self, predictors: Predictors, training: Training, rows: IntArray, columns: list[int], fewest_rows: int

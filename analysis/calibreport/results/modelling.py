@@ -114,6 +114,8 @@ class ImputationStep(Step):
     cycles: int
     donors: int
     tunes_on_one: bool
+    inner: int = 0
+    """If they were fewer, the imputations of the fits that only gave out-of-fold scores."""
     screened: int = 0
     """If some model had more candidates, how many of the most related always helped to impute a predictor."""
     products: bool = False

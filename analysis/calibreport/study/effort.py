@@ -57,7 +57,7 @@ def describe_fits(dataset: Dataset, recipe: Recipe, design: Design, splits: Sequ
     bound = "at most " if may_share or isinstance(design, Optimism) else ""
     each = f" ({', '.join(f'{count:,} of {name}' for name, count in counts.items())})" if len(counts) > 1 else ""
     imputations = max(learner.imputer.count for learner in recipe.learners)
-    imputed = f"; all but those of tuning are made on {imputations} imputations" if imputations else ""
+    imputed = f"; each on up to {imputations} imputations" if imputations else ""
     return f"{bound}{counts.total():,}{each}{imputed}"
 
 

@@ -197,7 +197,7 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         task = at_event_rate(task, dataset, splits)
     parameters = max(sizes.values(), default=0)
     steps += [*describe_follow_up(study, table, dataset, splits), *recipe.describe(), *task.describe()]
-    steps += describe_imputation(recipe, dataset)
+    steps += describe_imputation(recipe, dataset, [*splits, final])
     for horizon in dataset.outcome.horizons:
         data = dataset.at(horizon)
         at_horizon = [
