@@ -152,7 +152,7 @@ def test_a_number_is_read_as_it_was_meant(page, regression):
         ("age", ["-60", "600"], "far beyond"),
         ("crp", ["1,234"], "Type 1234 for thousands, or add a 0 for a decimal: 1,2340."),
         ("age", ["17"], "Not eligible. The model applies only where Age ≥ 18."),
-        ("age", ["NA"], "cannot fill it in"),
+        ("age", ["NA"], "Needed, to judge whether Age ≥ 18."),
     ],
 )
 def test_a_field_at_fault_is_marked_and_takes_the_risk_away(page, name, texts, reason):
@@ -163,6 +163,12 @@ def test_a_field_at_fault_is_marked_and_takes_the_risk_away(page, name, texts, r
         assert reason in message(page, name).inner_text()
     risk, _, faulty = said(enter(page, {name: PERSON[name]}))
     assert (risk > 0, faulty, message(page, name).inner_text()) == (True, [], "")
+
+
+def test_a_gap_is_refused_where_the_study_imputed(show):
+    imputed = computed(models=["regression"], calibrators=[], missing={"imputations": 2})
+    page = enter(show(html(imputed)), PERSON | {"crp": "NA"})
+    assert (np.isnan(said(page)[0]), "cannot fill it in" in message(page, "crp").inner_text()) == (True, True)
 
 
 def test_a_point_is_in_doubt_where_it_may_group_thousands(page, regression):
@@ -212,8 +218,8 @@ def test_going_back_shows_no_risk_beside_other_values(page, regression):
 
 
 def test_lists_follow_the_levels_and_ranges_are_round(page, regression):
-    assert box(page, "smoker").locator("option").all_inner_texts() == ["", "no", "yes"]
-    assert box(page, "grade").locator("option").all_inner_texts() == ["", "low", "middle", "high"]
+    assert box(page, "smoker").locator("option").all_inner_texts() == ["", "no", "yes", "(not recorded)"]
+    assert box(page, "grade").locator("option").all_inner_texts()[:4] == ["", "low", "middle", "high"]
     assert "in the range 2009 to 2016." in page.inner_text("form")
     ages = patients().query("age >= 18 and centre != 'C'").age
     assert [age for age in (ages.min(), ages.max()) if re.search(rf"\b{age}\b", page.content())] == []
@@ -270,7 +276,8 @@ def test_on_a_phone(show, regression):
     assert f"Not recorded: {LABELS['crp']}." in said(page)[1]
     box(page, "crp").tap()
     page.keyboard.type("4")
-    assert (page.get_by_role("checkbox").is_checked(), said(page)[0]) == (False, risk_of(regression, crp=4))
+    unrecorded = page.get_by_role("checkbox", name="CRP")
+    assert (unrecorded.is_checked(), said(page)[0]) == (False, risk_of(regression, crp=4))
     page.get_by_role("button", name="Clear").tap()
     assert said(page)[1] == "Fill in every field."
 
