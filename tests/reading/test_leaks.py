@@ -54,5 +54,6 @@ def test_sound_data_are_quiet():
 @needs_reference
 def test_the_reference_data_are_quiet_but_for_their_known_leak():
     heart = pd.read_csv(REFERENCE / "heart_four_centres.csv")
-    assert alerts(heart, "disease") == {"num": "gives_outcome"}
+    assert (heart.trestbps == 0).sum() == 1
+    assert alerts(heart, "disease") == {"num": "gives_outcome", "trestbps": "odd_values"}
     assert alerts(pd.read_csv(REFERENCE / "gusto.csv.gz"), "day30", models="logistic") == {}

@@ -15,6 +15,7 @@ from calibreport.core.files import scratch_folder
 from calibreport.core.outputs import publish
 from calibreport.reading import read
 from calibreport.results import Results, tables
+from calibreport.results.alerts import spoken
 from calibreport.results.contents import RESULT_FILES, TABLES
 from calibreport.results.equations import Equations
 from calibreport.results.predictions import Predictions
@@ -77,7 +78,7 @@ class Analysis:
 
     def _warnings(self) -> list[str]:
         """What should stop the author, for the end of every run."""
-        return [*self._notices, *map(str, read(self._results).alerts)]
+        return [*self._notices, *spoken(read(self._results).alerts)]
 
     def __repr__(self) -> str:
         return tables.summary(self._results).to_string()

@@ -1,21 +1,24 @@
 """Gives a table's columns their roles in a study."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from calibreport.core.arrays import BoolArray, FloatArray
+from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import TERM, Dataset
 from calibreport.core.errors import StudyError
 from calibreport.core.outcomes import Outcome
 from calibreport.core.scores import Scores
 from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, is_no_and_yes
 from calibreport.data import equations
+from calibreport.data.checks.left_out import Loss, check_losses
+from calibreport.data.checks.other_rows import check_one_row_a_case
 from calibreport.data.class_columns import check_guess, class_order, column_classes, ignored_labels
 from calibreport.data.columns import ColumnReader, natural_order
+from calibreport.data.eligibility import eligible
 from calibreport.data.grouping import read_bands, read_groups, read_parts, read_units, read_weights
 from calibreport.data.outcome import make_outcome
 from calibreport.data.predictors import read_characteristics, read_like, read_predictors
@@ -23,6 +26,7 @@ from calibreport.data.roles import Roles, predictor_names
 from calibreport.data.supplied import Supplied, as_scores, check_scale, expand, read_supplied
 from calibreport.data.table import Table
 from calibreport.data.timed import read_times, timed_outcome
+from calibreport.results.alerts import Alert, Reason
 from calibreport.results.base import Step
 from calibreport.results.data_steps import DataStep, Exclusion, FileFacts, SuppliedStep
 
@@ -48,10 +52,16 @@ class _Rows:
     column: str
     values: pd.Categorical
     ineligible: list[Exclusion]
-    lost: dict[str, int] = field(default_factory=dict)
+    losses: list[Loss]
 
-    def keep(self, kept: BoolArray, reason: str) -> None:
-        self.lost[reason] = int((~kept).sum())
+    def lost(self, *reasons: Reason) -> int:
+        return sum(int(loss.lost.sum()) for loss in self.losses if loss.reason in reasons)
+
+    def keep(self, lacking: pd.DataFrame, reason: Reason) -> None:
+        """Leaves out the rows that lack a value of any column."""
+        kept = ~lacking.any(axis=1).to_numpy()
+        columns = lacking.sum().sort_values(ascending=False, kind="stable").index
+        self.losses.append(Loss(reason, self.reader.rows, ~kept, list(columns)))
         self.reader.rows = self.reader.rows[kept]
         self.values = self.values[kept]
 
@@ -70,11 +80,14 @@ def _rows_with_outcome(table: Table, roles: Roles, judged: pd.DataFrame | None =
     """
     column = table.find(roles.outcome, "outcome")
     everyone = ColumnReader.of_all_rows(table)
-    ineligible = equations.eligible(everyone, roles.rules, pd.DataFrame() if judged is None else judged)
+    ineligible, losses = eligible(everyone, roles.rules, pd.DataFrame() if judged is None else judged)
     reader = ColumnReader(table, everyone.rows)
-    rows = _Rows(reader, column, _outcome_values(reader, column, roles), ineligible)
-    timed = ~np.isnan(read_times(reader, roles.timing.time)) if roles.timing else True
-    rows.keep(rows.values.notna() & timed, "no_outcome")
+    rows = _Rows(reader, column, _outcome_values(reader, column, roles), ineligible, losses)
+    time = table.find(roles.timing.time, "outcome.time") if roles.timing else None
+    untimed = np.isnan(read_times(reader, time))[rows.values.notna()] if time else None
+    rows.keep(pd.DataFrame({column: rows.values.isna()}), "outcome")
+    if time:
+        rows.keep(pd.DataFrame({time: untimed}), "time")
     if not len(reader.rows):
         raise table.error(column, "no row has an outcome", "Name the column that holds the outcome.")
     return rows
@@ -84,6 +97,22 @@ def read_outcome(table: Table, roles: Roles) -> tuple[ColumnReader, str, Outcome
     """A reader of the eligible rows that have an outcome, the outcome's column, and the outcome."""
     rows = _rows_with_outcome(table, roles)
     return rows.reader, rows.column, rows.outcome(roles, roles.event, roles.classes)
+
+
+def _check_losses(rows: _Rows, roles: Roles, like: Dataset | None) -> list[Alert]:
+    """Stops at rows that were left out in a way that makes the result wrong. Returns the alerts on the lesser cases."""
+    table = rows.reader.table
+    losses = [loss for loss in rows.losses if loss.lost.any()]
+    if not losses:
+        return []
+    for loss in losses:
+        if loss.reason == "outcome":
+            check_one_row_a_case(table, loss, roles.cluster and table.find(roles.cluster, "cluster"))
+    labels = _outcome_values(ColumnReader.of_all_rows(table), rows.column, roles)
+    modelled = [*like.features] if like else predictor_names(table, roles)
+    modelled += [leaf[1] for equation in roles.equations for term in equation.terms for leaf in term.leaves]
+    columns = {table.find(name, "") for name in modelled if table.has(name)}
+    return list(check_losses(table, losses, rows.column, labels, columns))
 
 
 def _predictors(reader: ColumnReader, roles: Roles, like: Dataset | None) -> tuple[pd.DataFrame, list[Step]]:
@@ -178,7 +207,9 @@ def _describe(rows: _Rows, dataset: Dataset, roles: Roles) -> DataStep:
         {
             "file": FileFacts(**table.facts),
             "rows_read": len(table.frame),
-            **rows.lost,
+            "no_outcome": rows.lost("outcome", "time"),
+            "no_prediction": rows.lost("prediction"),
+            **({"incomplete": rows.lost("incomplete")} if roles.missing == "complete_case" else {}),
             "n": len(dataset),
             "outcome": rows.column,
             "class_counts": dataset.outcome.counts(dataset.rows).tolist(),
@@ -211,18 +242,17 @@ def assemble(
     runs = [expand(table, run) for supplied in roles.supplied for run in supplied.runs()]
     matrices = [read_supplied(reader, run) for run in runs]
     known = reader.rows
-    predicted = np.ones(len(known), dtype=bool)
-    for matrix in matrices:
-        predicted &= ~np.isnan(matrix).any(axis=1)
-    rows.keep(predicted, "no_prediction")
+    unpredicted = {run.columns[0]: np.isnan(matrix).any(axis=1) for run, matrix in zip(runs, matrices, strict=True)}
+    rows.keep(pd.DataFrame(unpredicted, index=range(len(known))), "prediction")
     if not len(reader.rows):
         raise StudyError("predictions", "no row has an outcome and all the predictions", "Check their columns.")
     terms = [term for equation in roles.equations for term in equation.terms]
     if roles.missing == "complete_case":
         needed = _predictors(reader, roles, like)[0], equations.read_inputs(reader, terms, "models")
-        rows.keep(~np.any([columns.isna().any(axis=1) for columns in needed], axis=0), "incomplete")
+        rows.keep(pd.concat(needed, axis=1).isna(), "incomplete")
         if not len(reader.rows):
             raise StudyError("missing", "no row has all of its predictors", "Use fewer, or `method: median`.")
+    alerts = _check_losses(rows, roles, like)
     event, classes = (like.outcome.event, like.outcome.classes) if like else (roles.event, roles.classes)
     if not classes and runs and event is None:
         names = [table.find(name, "predictions") for name in runs[0].columns]
@@ -258,4 +288,4 @@ def assemble(
         terms=tuple(refitted),
         weights=read_weights(reader, table.find(roles.weights, "weights")) if roles.weights else None,
     )
-    return dataset, _describe(rows, dataset, roles), [*steps, *published, *described]
+    return dataset, _describe(rows, dataset, roles), [*steps, *published, *described, *alerts]

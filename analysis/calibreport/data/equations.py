@@ -1,6 +1,6 @@
-"""Published equations, points scores and eligibility rules, worked out for a table's rows."""
+"""Published equations and points scores, worked out for a table's rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +13,7 @@ from calibreport.core.scores import Scores
 from calibreport.core.terms import Term, Tree
 from calibreport.core.text import fold_category, match_level
 from calibreport.data.columns import ColumnReader
-from calibreport.results.data_steps import EquationStep, Exclusion, SuppliedScale
+from calibreport.results.data_steps import EquationStep, SuppliedScale
 
 
 @dataclass(frozen=True)
@@ -70,25 +70,6 @@ def values_of(reader: ColumnReader, inputs: pd.DataFrame, term: Term, key: str, 
         return np.where(column.isna(), np.nan, column.cat.codes == at)
 
     return term.evaluate(leaf, len(inputs))
-
-
-def eligible(reader: ColumnReader, rules: Sequence[Rule], known: pd.DataFrame) -> list[Exclusion]:
-    """Narrow `reader.rows` by each rule in turn. Returns who was excluded."""
-    inputs = read_inputs(reader, (rule.where for rule in rules), "include")
-    excluded = []
-    left = np.ones(len(inputs), dtype=bool)
-    for rule in rules:
-        values = values_of(reader, inputs, rule.where, "include", known)
-        if not np.isin(values[~np.isnan(values)], (0, 1)).all():
-            raise StudyError("include", f"{rule.where.text!r} is not true or false", "Compare it, as in age >= 18.")
-        failed = int((left & (values == 0)).sum())
-        unknown = int((left & np.isnan(values)).sum())
-        excluded.append(Exclusion(rule=rule.where.text, reason=rule.otherwise, n=failed, unknown=unknown))
-        left &= values == 1
-        if not left.any():
-            raise StudyError("include", f"no row is left after {rule.where.text!r}", "A rule says who stays in.")
-    reader.rows = reader.rows[left]
-    return excluded
 
 
 def filled(inputs: pd.DataFrame, development: pd.DataFrame) -> pd.DataFrame:

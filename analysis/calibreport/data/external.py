@@ -15,6 +15,7 @@ from calibreport.data.columns import ColumnReader
 from calibreport.data.equations import read_inputs
 from calibreport.data.roles import Roles
 from calibreport.data.table import Table
+from calibreport.results.alerts import Alert
 from calibreport.results.data_steps import ExternalDataStep
 
 
@@ -47,12 +48,12 @@ def _check_apart(dataset: Dataset, table: Table, external: Dataset, other: Table
 
 def read_external(
     dataset: Dataset, table: Table, other: Table, roles: Roles, percentages: list[str], name: str
-) -> tuple[Dataset, ExternalDataStep]:
+) -> tuple[Dataset, ExternalDataStep, list[Alert]]:
     """One external file, read like the development `dataset`, which came from `table`."""
     rules = (rule.where for rule in roles.rules)
     judged = read_inputs(ColumnReader.of_all_rows(table), rules, "include")
     with blaming(other.source.path):
-        external, read, _ = assemble(other, dataclasses.replace(roles, exclude=(), categorical=()), dataset, judged)
+        external, read, steps = assemble(other, dataclasses.replace(roles, exclude=(), categorical=()), dataset, judged)
     for column in {*dataset.features, *dataset.characteristics, *dataset.inputs} - set(dataset.terms):
         if (column in percentages) != (other.find(column, "predictors") in read.percentages):
             raise other.error(column, "it has percent signs in only one of the two files", "Write it alike in both.")
@@ -65,7 +66,8 @@ def read_external(
             unseen[column] = count
     incomplete = int(pd.concat([external.features, external.inputs], axis=1).isna().any(axis=1).sum())
     facts = {key: value for key, value in read if key != "kind"}
-    return external, ExternalDataStep(**facts, unseen=unseen, incomplete_rows=incomplete, name=name)
+    alerts = [step.in_place(name or "external") for step in steps if isinstance(step, Alert)]
+    return external, ExternalDataStep(**facts, unseen=unseen, incomplete_rows=incomplete, name=name), alerts
 
 
 def _stack(first: Scores, second: Scores) -> Scores:

@@ -9,6 +9,8 @@ import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.dataset import Dataset
+from calibreport.core.outcomes import Outcome
+from calibreport.data.checks.association import excess_of
 from calibreport.data.columns import ColumnReader
 from calibreport.data.table import Table
 from calibreport.results.alerts import Alert
@@ -19,7 +21,10 @@ LEAK = 0.98
 _EXPECTED = 25
 """A group with next to none of one outcome is suspect if this many were to be expected."""
 
-_MOST_NAMED = 3
+_GAP = 0.3
+"""By how much a predictor's share of missing values must differ between the outcomes to be suspect."""
+
+_MOST_NAMED = 20
 _PERSON = r"(patient|pat|pt|subject|subj|participant|person|individual|client|customer|user|animal|mouse|child|case)"
 _NAMES_PERSON = re.compile(
     rf"(?i)^{_PERSON}[\W_]?(id|no|nr|num|number|code|name|key)?$|^(pid|mrn|seqn|eid|usubjid)$|姓名|住院号"
@@ -87,10 +92,27 @@ def repeated_identifiers(table: Table, rows: IntArray) -> Iterator[Alert]:
                 yield Alert(code="repeated_identifier", column=name, distinct=distinct, available=known)
 
 
+def gaps_go_with_outcome(name: str, values: FloatArray | pd.Categorical, outcome: Outcome) -> Alert | None:
+    """The alert on a predictor that one outcome lacks far more often than the others."""
+    absent = np.asarray(pd.isna(values))
+    if not absent.any():
+        return None
+    known = outcome.known(np.arange(len(absent)))
+    excess = excess_of(absent[known], outcome.codes[known].astype(np.intp), level=1e-5)
+    if excess is None or excess.shares[0] - excess.shares[1] < _GAP:
+        return None
+    shares = tuple(round(share, 2) for share in excess.shares)
+    return Alert(code="gaps_go_with_outcome", column=name, label=outcome.classes[excess.outcome], shares=shares)
+
+
 def leaking_predictors(dataset: Dataset) -> list[Alert]:
     """Alerts on the first few predictors that leak, the surest first."""
     alerts = []
     for name, column in dataset.features.items():
-        if name not in dataset.terms and (leak := leak_of(column.values, dataset.outcome.codes)):
+        if name in dataset.terms:
+            continue
+        if leak := leak_of(column.values, dataset.outcome.codes):
             alerts.append(Alert(code=leak, column=str(name)))
-    return sorted(alerts, key=lambda alert: alert.code == "contains_outcome")[:_MOST_NAMED]
+        elif alert := gaps_go_with_outcome(str(name), column.values, dataset.outcome):
+            alerts.append(alert)
+    return sorted(alerts, key=lambda alert: not alert.code.endswith("gives_outcome"))[:_MOST_NAMED]

@@ -10,6 +10,7 @@ import pandas as pd
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.errors import StudyError
 from calibreport.core.text import tidy
+from calibreport.data.checks.odd_values import missing_codes
 from calibreport.data.columns import ColumnReader, as_missing
 from calibreport.data.leaks import Leak, leak_of
 
@@ -21,7 +22,6 @@ _DATE = re.compile(
     r"(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ]?[A-Za-z]{3,9}[- ]?\d{2,4}"
     r"|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T]\d.*)?"
 )
-_CODES = (-9999, -999, -99, -88, -9, -8, -1, 9, 77, 88, 98, 99, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999)
 _LEAKS = {"gives_outcome": "it", "missing_gives_outcome": "whether it is missing"}
 
 
@@ -57,23 +57,6 @@ def _is_serial(name: str, values: FloatArray) -> bool:
     return bool(counting or (_ID_NAME.search(name) and distinct > max(0.1 * len(values), 9)))
 
 
-def _missing_codes(values: FloatArray) -> list[str]:
-    """A usual code that lies well outside the range of the other values, or a spike of zeros far below them."""
-    codes = []
-    rest = values[~np.isin(values, [code for code in _CODES if code < 0 or code > 100])]
-    for code in (*_CODES, 0):
-        others = rest[rest != code]
-        if not (values == code).any() or len(others) < 5:
-            continue
-        low, high = others.min(), others.max()
-        negative = code < 0 <= low and (code != -1 or len(np.unique(others)) > 3)
-        outside = code - high > max(0.5 * (high - low), 2) or (code < 0 and low - code > high - low)
-        zeros = code == 0 and len(np.unique(others)) > 20 and low > 1.5 * others.std()
-        if negative or outside or zeros:
-            codes.append(tidy(float(code)))
-    return codes
-
-
 def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
     levels = list(values.categories)
     shown = ", ".join(level if len(level) < 25 else level[:22] + "..." for level in levels[:6])
@@ -94,7 +77,7 @@ def _profile_numbers(profile: Profile, values: FloatArray) -> None:
     if _is_serial(profile.name, values):
         profile.unusable = "looks like an identifier"
     else:
-        profile.codes = _missing_codes(values)
+        profile.codes = missing_codes(values)
 
 
 def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categorical: bool = False) -> Profile:

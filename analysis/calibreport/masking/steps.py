@@ -25,7 +25,7 @@ from calibreport.results.withholding import with_blurred_values
 
 _ALONE: dict[type[Step], tuple[str, ...]] = {SuppliedStep: ("masked", "rescaled"), ArmStep: ("clipped", "reordered")}
 """The fields of steps that count people, and are in no sum."""
-_ALERTS_OF_PEOPLE = ("few_followed", "falling_risks")
+_ALERTS_OF_PEOPLE = ("few_followed", "falling_risks", "odd_values")
 
 
 def _has_masked_gaps(column: str, people: People, ledger: Ledger) -> bool:
@@ -145,6 +145,8 @@ def _step(step: Step, results: Results, people: People, ledger: Ledger) -> Step:
             return step.model_copy(update={"missing": missing, "lost": masked_losses(step, people, ledger)})
         case FollowUpStep():
             return masked_follow_up(step, people, ledger)
+        case Alert() if step.shares:
+            return step.model_copy(update={"shares": ()})
         case Alert() if step.code in _ALERTS_OF_PEOPLE:
             return step.model_copy(update={"rows": ledger.alone(step.rows, revealing=True)})
     return step.model_copy(update={name: ledger.alone(getattr(step, name)) for name in _ALONE.get(type(step), ())})

@@ -14,10 +14,13 @@ from calibreport.reading.sizes import Scarcity, required_sizes, scarcity
 from calibreport.reading.strata import Heterogeneity, Strata, between_sets, read_strata, uneven
 from calibreport.reading.verdicts import Change, Effect, Overall, Rivalry, by_verdict, mistake, side
 from calibreport.results import NONE, Arm, Estimate
-from calibreport.results.alerts import LEAKS, Alert, AlertCode
+from calibreport.results.alerts import LEAKS, OF_THE_DATA, Alert, AlertCode
 from calibreport.results.index import Index, Level
 from calibreport.results.modelling import SampleSize
 from calibreport.results.question import Question
+
+_MOST_ALERTS = 3
+"""Of one kind, in the report."""
 
 Fault = Literal["low", "high", "moderate", "extreme", "inverse", "bent"]
 """What intervals show to be wrong with an arm's risks: their mean, their spread, or the shape of their curve."""
@@ -179,14 +182,20 @@ class Reading(ABC):
         index, question = self._index, self._question
         if index.sets:
             in_sets = (alert for sample in index.sets for alert in type(self)(sample, question).alerts)
-            return alerts.worth_saying({(alert.code, alert.subject): alert for alert in in_sets}.values())
+            return alerts.worth_saying({(alert.code, alert.subject, alert.place): alert for alert in in_sets}.values())
         return alerts.worth_saying(
             [*alerts.of_models(index, question), *self._own_alerts(), *alerts.of_sizes(index, question)]
         )
 
     @property
     def leaks(self) -> list[Alert]:
-        return [alert for alert in self.alerts if alert.code in LEAKS]
+        return [alert for alert in self.alerts if alert.code in LEAKS][:_MOST_ALERTS]
+
+    @property
+    def of_the_data(self) -> list[Alert]:
+        """The first few alerts of each kind that bears on who was analysed, and on their values."""
+        by_code = ([alert for alert in self.alerts if alert.code == code] for code in OF_THE_DATA)
+        return [alert for found in by_code for alert in found[:_MOST_ALERTS]]
 
     def alert(self, code: AlertCode, name: str = "") -> Alert | None:
         return next((alert for alert in self.alerts if (alert.code, alert.subject) == (code, name)), None)

@@ -10,6 +10,7 @@ import numpy as np
 from calibreport.core.errors import StudyError, listing
 from calibreport.core.outcomes import Outcome, TimeToEvent
 from calibreport.core.text import fold
+from calibreport.core.time_units import unit_in
 from calibreport.data.assemble import read_outcome
 from calibreport.data.columns import ColumnReader
 from calibreport.data.leaks import repeated_identifiers
@@ -27,7 +28,6 @@ from calibreport.study.guesses import (
     guess_timing,
     likely_times,
 )
-from calibreport.study.horizons import unit_in
 from calibreport.tasks.catalogue import task_for
 
 SCHEMA_FILE = "study.schema.json"

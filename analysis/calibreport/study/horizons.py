@@ -13,7 +13,6 @@ from calibreport.core.errors import StudyError, listing
 from calibreport.core.outcomes import TimeToEvent
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FREE, LOST, FollowUp
 from calibreport.core.survival.strata import FEWEST_IN_PLACE, Conditions
-from calibreport.core.text import fold, singular_and_plural
 from calibreport.data.table import Table
 from calibreport.data.timed import ONE_CURVE
 from calibreport.results.alerts import Alert
@@ -22,6 +21,7 @@ from calibreport.results.data_steps import ExternalDataStep, SuppliedStep, Table
 from calibreport.results.follow_up import Cohort, FollowUpStep, States
 from calibreport.study.schema import Study
 from calibreport.study.sources import columns_by_horizon
+from calibreport.study.time_unit import check_horizons, unit_of
 from calibreport.validation.censoring import few_followed
 
 _GRID = 241
@@ -35,18 +35,6 @@ class _Group(NamedTuple):
     kind: Literal["all", "development", "test", "place"]
     name: str
     rows: BoolArray
-
-
-def unit_in(name: str) -> str | None:
-    """The unit of time, in the plural, that a column's name shows."""
-    words = set(fold(name).replace("_", " ").split())
-    return next((f"{unit}s" for unit in ("year", "month", "week", "day", "hour") if {unit, f"{unit}s"} & words), None)
-
-
-def unit_of(study: Study) -> str:
-    """The unit of time, in the plural: as stated, or as the column's name says."""
-    stated = study.outcome.time_unit
-    return singular_and_plural(stated)[1] if stated else unit_in(study.outcome.time or "") or "time units"
 
 
 def _falling_risks(study: Study, dataset: Dataset, follow_up: FollowUp) -> Iterator[Alert]:
@@ -116,6 +104,7 @@ def with_horizons(study: Study, table: Table, dataset: Dataset, steps: list[Step
     outcome = dataset.outcome
     if not isinstance(outcome, TimeToEvent):
         return dataset, steps
+    check_horizons(study, outcome.follow_up.time)
     supplied = {keys.arm: keys for keys in study.predictions}
     # A model's columns for the horizons were read as its runs.
     by_horizon = {name: [dataset.supplied[name], *dataset.later_runs.get(name, [])] for name in supplied}

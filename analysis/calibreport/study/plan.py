@@ -36,6 +36,7 @@ from calibreport.study.missing import describe_imputation
 from calibreport.study.problems import Problems
 from calibreport.study.sample_size import describe_sample_size
 from calibreport.study.schema import DesignKeys, Study
+from calibreport.study.screening import screen
 from calibreport.study.small_samples import too_small
 from calibreport.study.sources import open_table, read_data, roles_of
 from calibreport.study.threshold import at_event_rate
@@ -184,6 +185,7 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         table = table or open_table(located, study.data, "data", frame)
         notices = list(table.warnings)
         dataset, steps = _read(located, table, notices)
+        steps += screen(study, table, dataset, problems, notices)
         task = _task(study, dataset)
         problems.add(clashes_with_data(study, keys, dataset, task))
         recipe = _recipe(study, estimators, table, dataset, task, problems)

@@ -18,7 +18,7 @@ from calibreport.models.formula import Formula
 from calibreport.models.learner import Learner
 from calibreport.reading.alerts import worth_saying
 from calibreport.reading.sizes import shortfall
-from calibreport.results.alerts import Alert
+from calibreport.results.alerts import Alert, spoken
 from calibreport.results.base import Step
 from calibreport.results.data_steps import EquationStep, ExternalDataStep, SuppliedStep, TableStep, WeightsStep
 from calibreport.results.modelling import ImputationStep, SampleSizeStep
@@ -50,7 +50,7 @@ def warnings_of(profile: Profile) -> Iterator[str]:
     if profile.unusable:
         advice = "it is left out" if profile.unusable == "is constant" else "if so, list it under `exclude`"
         yield f"{profile.name!r} {profile.unusable}; {advice}."
-    yield from (f"{profile.name!r}: {doubt}." for doubt in profile.doubts)
+    yield from (f"{profile.name!r}: {doubt}." for doubt in profile.doubts if not profile.codes)
 
 
 def _timed(column: str, outcome: TimeToEvent) -> Iterator[str]:
@@ -221,7 +221,7 @@ def _warnings(study: Study, plan: Plan) -> Iterator[str]:
     threshold = None if plan.task.rule or plan.task.rates else plan.task.threshold
     alerts = [step for step in plan.steps if isinstance(step, Alert)]
     alerts += foreseen(plan.dataset, plan.recipe.learners, plan.design, plan.splits, threshold, study.bootstrap.level)
-    yield from (f"\nWarning: {warning}" for warning in [*plan.notices, *plan.warnings, *worth_saying(alerts)])
+    yield from (f"\nWarning: {warning}" for warning in [*plan.notices, *plan.warnings, *spoken(worth_saying(alerts))])
 
 
 def review(located: Located) -> Iterator[str]:

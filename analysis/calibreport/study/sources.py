@@ -109,8 +109,8 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
     dataset, read, steps = assemble(table, roles)
     dataset, read = _with_prevalence(dataset, read, located.study.prevalence)
     if not roles.cluster:
-        alerts = repeated_identifiers(table, dataset.source_rows)
-        steps += [alert for alert in alerts if fold(alert.subject) != fold(roles.part_column)][:1]
+        repeated = repeated_identifiers(table, dataset.source_rows)
+        steps += [alert for alert in repeated if fold(alert.subject) != fold(roles.part_column)][:1]
     steps += leaking_predictors(dataset)
     if dataset.outcome.kind == "multiclass" and not roles.supplied and not roles.classes:
         codes = [name for name in dataset.outcome.classes if name in USUAL_CODES and len(dataset.outcome.classes) < 9]
@@ -121,7 +121,7 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
         with _under_key(key):
             other = open_table(located, keys, key)
             notices += [warning.replace("`data.", f"`{key}.") for warning in other.warnings]
-            external, step = read_external(dataset, table, other, roles, read.percentages, name)
+            external, step, alerts = read_external(dataset, table, other, roles, read.percentages, name)
         externals[name], step = _with_prevalence(external, step, keys.prevalence)
-        steps.append(step)
+        steps += [step, *alerts]
     return join_external(dataset, externals) if externals else dataset, [read, *steps]

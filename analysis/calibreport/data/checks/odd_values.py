@@ -1,0 +1,90 @@
+"""Finds numbers that are no measurements: codes for a missing value, placeholders, and slips of the unit."""
+
+import re
+
+import numpy as np
+
+from calibreport.core.arrays import BoolArray, FloatArray
+from calibreport.core.rounding import FEWEST_ROWS, rounded_range
+from calibreport.core.text import tidy
+from calibreport.core.time_units import spaced
+from calibreport.results.alerts import Alert
+
+_CODES = (-9999, -999, -99, -88, -9, -8, -1, 9, 77, 88, 98, 99, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999)
+_AGE = re.compile(r"age( (at|in) .*| y| yrs?| years)?|年龄( 岁)?")
+_OLDEST = 120
+_FEWEST_OTHERS = 30
+_SEVERAL = 3
+"""So many alike are no accident of a long tail."""
+
+
+def missing_codes(values: FloatArray) -> list[str]:
+    """A usual code that lies well outside the range of the other values, or a spike of zeros far below them."""
+    codes = []
+    rest = values[~np.isin(values, [code for code in _CODES if code < 0 or code > 100])]
+    for code in (*_CODES, 0):
+        count = np.count_nonzero(values == code)
+        if not count or len(others := rest[rest != code]) < 5:
+            continue
+        low, high = others.min(), others.max()
+        negative = code < 0 <= low and (code != -1 or len(np.unique(others)) > 3)
+        # A long tail reaches a lone 9 or 99 by itself.
+        margin = 0.5 if count >= _SEVERAL or code > 100 else 3
+        outside = code - high > max(margin * (high - low), 2) or (code < 0 and low - code > high - low)
+        zeros = code == 0 and len(np.unique(others)) > 20 and low > 1.5 * others.std()
+        if negative or outside or zeros:
+            codes.append(tidy(float(code)))
+    return codes
+
+
+def _beyond_gap(values: FloatArray, factor: float, tight: bool = False) -> BoolArray:
+    """The fewer values on one side of the widest gap, if that is `factor` times as wide as the range of the others.
+
+    With `tight`, they must be several, and lie close together.
+    """
+    ordered = np.sort(values)
+    none = np.zeros(len(values), dtype=bool)
+    if len(ordered) <= _FEWEST_OTHERS:
+        return none
+    gaps = np.diff(ordered)
+    at = int(gaps.argmax())
+    few, many = sorted((ordered[: at + 1], ordered[at + 1 :]), key=len)
+    if len(np.unique(many)) < 10 or len(many) < _FEWEST_OTHERS or gaps[at] < factor * np.ptp(many):
+        return none
+    if tight and (len(few) < _SEVERAL or np.ptp(few) > gaps[at] / 10):
+        return none
+    return (values >= few[0]) & (values <= few[-1])
+
+
+def _apart(name: str, values: FloatArray) -> BoolArray:
+    """The values that lie far from the others. A skewed measurement has no such gap on the log scale."""
+    odd = np.zeros(len(values), dtype=bool)
+    measured = values != 0  # Many things are either absent or sizeable, such as a dose.
+    odd[measured] = _beyond_gap(values[measured], 1.5, tight=True)
+    if values.min() < 0:
+        odd |= _beyond_gap(values, 10)
+    elif not odd.any():
+        logs = np.log(values[measured])
+        # On the log scale, small values have a long tail of their own.
+        odd[measured] = _beyond_gap(logs, 0.7) & (logs > np.median(logs)) | _beyond_gap(logs, 1.5)
+    if _AGE.fullmatch(spaced(name)) and 10 < np.median(values) < 100 and np.mean(values > _OLDEST) < 0.25:
+        odd |= (values > _OLDEST) | (values < 0)
+    return odd
+
+
+def odd_values(name: str, values: FloatArray) -> Alert | None:
+    """The alert for a numeric column, if it needs one. It quotes no value that may be one person's."""
+    values = values[np.isfinite(values)]
+    if len(np.unique(values)) < 3:
+        return None
+    coded = np.isin(values, [float(code) for code in missing_codes(values)])
+    odd = coded.copy()
+    odd[~coded] = _apart(name, values[~coded])
+    if not odd.any():
+        return None
+    found, counts = np.unique(values[odd], return_counts=True)
+    commonest = float(found[counts.argmax()])
+    is_nobodys = counts.max() >= FEWEST_ROWS or commonest in _CODES
+    lowest, highest = rounded_range(values[~odd])
+    example = commonest if is_nobodys else float(f"{commonest:.2g}")
+    return Alert(code="odd_values", column=name, rows=int(odd.sum()), value=example, lowest=lowest, highest=highest)
