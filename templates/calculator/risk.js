@@ -3,6 +3,8 @@ let state; // The calibrator's numbers, of which each updated set has its own.
 const expit = (z) => 1 / (1 + Math.exp(-z));
 const logit = (p) => Math.log(p) - Math.log1p(-p);
 const logExpit = (z) => Math.min(z, 0) - Math.log1p(Math.exp(-Math.abs(z)));
+// The logit of a Cox model's risk, 1 - survival ** exp(sum), kept finite as in the study.
+const coxLogit = (survival, sum) => Math.log(Math.expm1(Math.min(-Math.log(survival) * Math.exp(Math.max(sum, -300)), 700)));
 const below = (cuts, x) => cuts.filter((cut) => cut < x).length;
 const dot = (values) => values.reduce((sum, value, at) => sum + value * state.coefficients[at], 0);
 
@@ -63,10 +65,11 @@ function risksOf(values, set) {
   if (model.published) total = Number(total.toFixed(12)); // So that a total on the edge of a band falls as in the study.
   const band = model.bands.filter(([lowest]) => lowest <= total).at(-1);
   if (model.bands.length && !band) return { fault: `The total is ${total} points, below the lowest band.` };
-  const uncalibrated = band ? band[1] : expit(total);
+  const logOdds = model.baselineSurvival ? coxLogit(model.baselineSurvival, total) : total;
+  const uncalibrated = band ? band[1] : expit(logOdds);
   if (model.calibrator === "none") return { total, uncalibrated, risk: uncalibrated };
   const onLogits = model.scale === "logit";
   const [to, within] = state.bound ?? [model.clip, model.clip];
-  const z = onLogits && !band ? total : logit(uncalibrated < within ? to : uncalibrated > 1 - within ? 1 - to : uncalibrated);
+  const z = onLogits && !band ? logOdds : logit(uncalibrated < within ? to : uncalibrated > 1 - within ? 1 - to : uncalibrated);
   return { total, uncalibrated, risk: calibrators[model.calibrator](z, onLogits ? z : uncalibrated) };
 }

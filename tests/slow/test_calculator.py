@@ -64,6 +64,7 @@ def regression():
 def others():
     models = [
         {"name": "Published", "kind": "equation", "intercept": -3.5, "terms": TERMS, "refit": True},
+        {"name": "Cox", "kind": "equation", "baseline_survival": 0.7, "intercept": -3, "terms": TERMS},
         {"name": "Bands", "kind": "points", "terms": POINTS, "risks": {0: 0, 1: 0.3, 3: 0.7}},
         {"name": "Points", "kind": "points", "terms": POINTS},
         {"name": "SVM", "kind": "svm_linear", "tune": {}, "probability": "margin"},
@@ -350,6 +351,7 @@ def test_under_every_calibrator(calibrator, show, regression, tmp_path):
     [
         ("Published", "none", [6, 8, 9]),
         ("Published_refit", "platt", [6, 8, 9]),
+        ("Cox", "platt", [6, 8, 9]),
         ("Bands", "none", [8, 9, 10]),
         ("Bands", "platt", [8, 9, 10]),
         ("Points", "isotonic", [8, 9]),

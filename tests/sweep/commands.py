@@ -18,7 +18,7 @@ def check_and_compute_accept_it(trial):
         assert "What will run:" in succeeds("check", trial.study)
         assert not fits, f"check ran {fits[0]}"
         succeeds("compute", trial.study, "--jobs", 1)
-    only_evaluates = "predictions" in trial.keys or trial.choice["model"] in ("equation", "points")
+    only_evaluates = "predictions" in trial.keys or trial.choice["model"] in ("equation", "published_cox", "points")
     assert fits or only_evaluates, "the watch on fits saw none, so it would miss one before a refusal too"
 
 

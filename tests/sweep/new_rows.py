@@ -58,7 +58,7 @@ def apply_gives_the_same_with_and_without_the_study(trial):
     usable = complete & (new["b"] < 2)
     assert np.isfinite(_risks(trial, whole)[usable]).all(), f"a complete row got no risk: {whole.get('risk_note')}"
     has_equation = any(equation["model"] == MAIN for equation in trial.stored["equations"])
-    if not (has_equation or _supplied(trial) or trial.choice["model"] in ("equation", "points")):
+    if not (has_equation or _supplied(trial) or trial.choice["model"] in ("equation", "published_cox", "points")):
         named = ("--set", "Boston") if _updated(trial) else ()
         status, printed = invoke("apply", trial.output, trial.folder / "new.csv", *named)
         assert (status, "Add --study" in printed) == (2, True), printed

@@ -16,10 +16,9 @@ from calibreport.core.outputs import publish
 from calibreport.reading import read
 from calibreport.results import Results, tables
 from calibreport.results.contents import RESULT_FILES, TABLES
-from calibreport.results.equations import Equations
 from calibreport.results.predictions import Predictions
 from calibreport.results.question import as_asked
-from calibreport.results.stored_models import calibrators_json
+from calibreport.results.stored_models import calibrators_json, equations_json
 from calibreport.study.load import Located
 
 
@@ -91,10 +90,8 @@ class Analysis:
         with scratch_folder() as folder:
             (folder / "results.json").write_text(self._results.to_json(), encoding="utf-8")
             (folder / "calibrators.json").write_text(calibrators_json(self._results), encoding="utf-8")
-            if equations := self._results.equations:
-                (folder / "equations.json").write_text(
-                    Equations(equations=equations).model_dump_json(indent=1), "utf-8"
-                )
+            if equations := equations_json(self._results):
+                (folder / "equations.json").write_text(equations, encoding="utf-8")
             for name in tables.written(self._results):
                 tables.write_csv(tables.frame(self._results, name), folder / f"{name}.csv")
             if isinstance(self._predictions, Path):

@@ -10,10 +10,14 @@ import pandas as pd
 from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.scores import Scores
+from calibreport.core.survival.published import cox_logits
 from calibreport.core.terms import Term, Tree
 from calibreport.core.text import fold_category, match_level
 from calibreport.data.columns import ColumnReader
 from calibreport.results.data_steps import EquationStep, Exclusion, SuppliedScale
+
+_ALL_BUT_NONE = 1e-6
+"""No model gives most people a risk this close to 0 or 1."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Equation:
     """The risk in each band of a points score, by the band's lowest total."""
     refit: str = ""
     """The name of the model that refits its terms, if there is one."""
+    baseline_survival: Sequence[tuple[float | None, float]] = ()
+    """For a Cox model: each horizon in order, and its baseline survival."""
 
     @property
     def scale(self) -> SuppliedScale:
@@ -122,24 +128,37 @@ def term_columns(reader: ColumnReader, inputs: pd.DataFrame, equation: Equation,
     return pd.DataFrame(columns)
 
 
-def scores_of(equation: Equation, columns: pd.DataFrame) -> Scores:
-    """An equation's scores from its terms. Totals are rounded to 12 decimals, so that noise splits no tie."""
+def _cox_scores(equation: Equation, totals: FloatArray) -> list[Scores]:
+    """Refuses sums that are far from those at which the baseline survival holds, as when they were not centred."""
+    scores = [Scores(cox_logits(survival, totals), "logit") for _, survival in equation.baseline_survival]
+    usual = float(np.median(totals))
+    if np.median(scores[0].risk()) > 1 - _ALL_BUT_NONE or np.median(scores[-1].risk()) < _ALL_BUT_NONE:
+        found = f"{equation.name!r} gives most rows a risk of {100 * (usual > 0)}%, since its sum is about {usual:.3g}"
+        hint = "If the published formula subtracts a mean from the sum, give minus that mean as the `intercept`."
+        raise StudyError("models", found, f"{hint} Otherwise check its terms, and the data's units.")
+    return scores
+
+
+def scores_of(equation: Equation, columns: pd.DataFrame) -> list[Scores]:
+    """An equation's scores at each horizon. Totals are rounded to 12 decimals, so that noise splits no tie."""
     totals = np.round(equation.intercept + columns.to_numpy() @ np.array(list(equation.terms.values())), 12)
     if not np.isfinite(totals).all():
         raise StudyError("models", f"the result of {equation.name!r} is not finite", "Check its terms.")
+    if equation.baseline_survival:
+        return _cox_scores(equation, totals)
     if not equation.risks:
-        return Scores(totals, "logit")
+        return [Scores(totals, "logit")]
     lowest, risks = np.array(sorted(equation.risks.items())).T
     if totals.min() < lowest[0]:
         found = f"{equation.name!r} gives a total of {totals.min():g}, below its lowest band of {lowest[0]:g}"
         raise StudyError("models", found, "Key each risk in `risks` by the lowest total of its band.")
     rising = totals if risks[-1] >= risks[0] else -totals  # In some scores, more points mean less risk.
-    return Scores(risks[lowest.searchsorted(totals, side="right") - 1], "probability", totals=rising)
+    return [Scores(risks[lowest.searchsorted(totals, side="right") - 1], "probability", totals=rising)]
 
 
 def describe(reader: ColumnReader, inputs: pd.DataFrame, equation: Equation) -> EquationStep:
     names = dict.fromkeys(reader.table.find(leaf[1], "models") for term in equation.terms for leaf in term.leaves)
-    return EquationStep(
+    step = EquationStep(
         name=equation.name,
         method=equation.method,
         intercept=equation.intercept,
@@ -150,3 +169,6 @@ def describe(reader: ColumnReader, inputs: pd.DataFrame, equation: Equation) -> 
         refit=equation.refit,
         ranked_by_total=bool(equation.risks),
     )
+    if equation.baseline_survival:
+        return step.model_copy(update={"baseline_survival": list(equation.baseline_survival)})
+    return step

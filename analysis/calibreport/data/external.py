@@ -87,6 +87,9 @@ def _join(dataset: Dataset, external: Dataset) -> Dataset:
         later_runs={
             name: list(map(_stack, runs, external.later_runs[name])) for name, runs in dataset.later_runs.items()
         },
+        by_horizon={
+            name: list(map(_stack, scores, external.by_horizon[name])) for name, scores in dataset.by_horizon.items()
+        },
         subgroups={name: _join_categories(values, added) for (name, values), added in subgroups},
         characteristics=_join_columns(dataset.characteristics, external.characteristics),
         inputs=_join_columns(dataset.inputs, external.inputs.set_axis(dataset.inputs.columns, axis=1)),

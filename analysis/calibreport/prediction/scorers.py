@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.scores import Scores
+from calibreport.core.survival.published import cox_logits
 from calibreport.core.terms import Term, Tree
 from calibreport.core.text import fold
 from calibreport.data.new_rows import NewRows, is_category
@@ -61,6 +62,7 @@ class PublishedScorer:
     """A published equation or points score."""
 
     step: EquationStep
+    horizon: float | None
 
     def read(self, rows: NewRows) -> FloatArray:
         """Totals are rounded as the study's were, so that a total on the edge of a band falls on the same side."""
@@ -74,6 +76,8 @@ class PublishedScorer:
         return totals
 
     def scores(self, values: FloatArray) -> Scores:
+        if survival := dict(self.step.baseline_survival):
+            return Scores(cox_logits(survival[self.horizon], values), "logit")
         if not self.step.bands:
             return Scores(values, "logit")
         lowest, risks = np.array(self.step.bands).T

@@ -61,6 +61,12 @@ def _decimals_for(size: float | None, significant: int) -> int:
     return max(significant - 1 - math.floor(math.log10(size)), 0) if size else 0
 
 
+def _kind_of(step: EquationStep) -> str:
+    if step.method == "points":
+        return "points score"
+    return "published Cox model" if step.baseline_survival else "published equation"
+
+
 class Names:
     def __init__(self, results: Results) -> None:
         manuscript = results.manuscript
@@ -78,11 +84,7 @@ class Names:
         equations = results.steps_of(EquationStep)
         self._built_in = {step.name: step for step in models if step.name == step.method and step.title}
         self._calibrators = {step.name: step.phrase for step in calibrators if step.name == step.method}
-        self._published = {
-            step.name: "published equation" if step.method == "equation" else "points score"
-            for step in equations
-            if step.name == step.method
-        }
+        self._published = {step.name: _kind_of(step) for step in equations if step.name == step.method}
         self._refits = {step.refit: step.name for step in equations if step.refit}
         self._scores = scores_among(results)
         self._has_one_model = len(results.models) == 1

@@ -8,6 +8,7 @@ import numpy as np
 from calibreport.core.arrays import FloatArray
 from calibreport.core.splines import spline_columns
 from calibreport.results.base import AtHorizon, Record, Sparse
+from calibreport.results.data_steps import EquationStep
 
 MISSING, UNKNOWN = -1, -2
 """The codes of a category that is missing, and of one that the study never saw."""
@@ -175,3 +176,5 @@ class Equations(Record):
 
     format_version: Literal[1] = 1
     equations: list[Equation]
+    published: list[EquationStep] = []
+    """The published equations and points scores, as the study gave them."""

@@ -1,12 +1,13 @@
 """The final models as they are stored for future use: `calibrators.json`, `equations.json` and the default arm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from calibreport.core.errors import StudyError, listing, suggest
 from calibreport.core.text import fold
 from calibreport.results.base import NONE, Arm, Record
+from calibreport.results.data_steps import EquationStep
 from calibreport.results.equations import Equation, Equations
 from calibreport.results.inferred_intake import intake_from
 from calibreport.results.intake import Intake
@@ -40,6 +41,15 @@ def calibrators_json(results: Results) -> str:
     ).model_dump_json(indent=1)
 
 
+def equations_json(results: Results) -> str | None:
+    """The text of `equations.json`, if any model has an equation."""
+    published = results.steps_of(EquationStep)
+    if not (results.equations or published):
+        return None
+    saved = Equations(equations=results.equations, published=published)
+    return saved.model_dump_json(indent=1, exclude=set() if published else {"published"})
+
+
 @dataclass(frozen=True)
 class StoredModels:
     calibrators: list[SavedCalibrator]
@@ -49,6 +59,7 @@ class StoredModels:
     intake: Intake
     results: Results | None = None
     """Absent where only the calibrators and equations were passed on."""
+    published: list[EquationStep] = field(default_factory=list)
 
     @classmethod
     def of(cls, results: Results) -> "StoredModels":
@@ -58,7 +69,9 @@ class StoredModels:
             # These files gave calibrated risks by default. The paper's uncalibrated ones stand beside them.
             default = Arm(default.model, results.calibrators[0])
         intake = results.intake or intake_from(equations, results)
-        return cls(calibrators, equations, default, without_risks(results), intake, results)
+        return cls(
+            calibrators, equations, default, without_risks(results), intake, results, results.steps_of(EquationStep)
+        )
 
     @classmethod
     def read(cls, path: Path) -> "StoredModels":
@@ -69,27 +82,31 @@ class StoredModels:
         if whole and ((folder / "results.json").is_file() or not file.is_file()):
             return cls.of(Results.read(folder / "results.json"))
         saved, beside = read_record(Calibrators, file), folder / "equations.json"
-        equations = read_record(Equations, beside).equations if beside.is_file() else []
+        given = read_record(Equations, beside) if beside.is_file() else Equations(equations=[])
+        equations, published = given.equations, given.published
         arms = [calibrator.arm for calibrator in saved.calibrators]
         arms += (Arm(equation.model, NONE) for equation in equations)
+        arms += (Arm(step.name, NONE) for step in published)
         if not arms:
             raise StudyError(str(file), "it holds no calibrator", "Name the whole output folder.")
         intake = saved.intake or intake_from(equations, None)
-        return cls(saved.calibrators, equations, saved.default or arms[0], saved.without_risks, intake)
+        return cls(saved.calibrators, equations, saved.default or arms[0], saved.without_risks, intake, None, published)
 
     @property
     def models(self) -> list[str]:
         if self.results:
             return self.results.models
         names = [saved.model for saved in self.calibrators] + [equation.model for equation in self.equations]
-        return list(dict.fromkeys([self.default.model, *names]))
+        return list(dict.fromkeys([self.default.model, *names, *(step.name for step in self.published)]))
 
     @property
     def horizons(self) -> list[float | None]:
         """The horizons in order. For classes there is one, which is None."""
         if self.results:
             return [*self.results.horizons] or [None]
-        return [*dict.fromkeys(record.horizon for record in self.calibrators or self.equations)]
+        horizons = [record.horizon for record in self.calibrators or self.equations]
+        horizons += (horizon for step in self.published for horizon, _ in step.baseline_survival)
+        return [*dict.fromkeys(horizons)] or [None]
 
     @property
     def classes(self) -> list[str]:

@@ -64,6 +64,8 @@ def _settings(view: View) -> dict[str, Any]:
     for step in steps.models:
         settings |= {f"model {step.name}, {key}": getattr(step, key) or "none" for key in _OF_A_MODEL}
     settings |= {f"equation {step.name}": [step.intercept, step.terms, step.bands] for step in steps.equations}
+    for cox in (step for step in steps.equations if step.baseline_survival):
+        settings[f"equation {cox.name}, baseline survival"] = [survival for _, survival in cox.baseline_survival]
     settings |= {f"predictions {step.name}": [*step.columns, step.scale] for step in steps.supplied}
     return settings | {f"calibrator {step.name}": step.settings for step in steps.calibrators}
 

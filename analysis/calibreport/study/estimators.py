@@ -3,6 +3,7 @@
 import inspect
 import math
 import pkgutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +101,11 @@ def build_estimator(keys: ModelKeys, folder: Path, key: str) -> Estimator:
     return Classifier(kind, params, tuned, prototype=prototype.set_params(**params), internal_platt=platt)
 
 
-def refitting_estimator() -> Estimator:
-    """The unpenalised regression on a published equation's terms."""
+def refitting_estimator(cox: bool) -> Estimator:
+    """The unpenalised regression on a published equation's terms: Cox's, or else a logistic one."""
+    if cox:
+        kind = replace(KINDS["cox"], name=REFIT.name, title="", phrase="")
+        estimator: Estimator = pkgutil.resolve_name(kind.estimator)(kind)
+        return estimator
     prototype = pkgutil.resolve_name(REFIT.estimator)(C=math.inf, solver="newton-cholesky", tol=1e-10)
     return Classifier(REFIT, prototype=prototype)

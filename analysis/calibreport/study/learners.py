@@ -94,10 +94,12 @@ def build_learner(
     )
 
 
-def refitting_learner(keys: ModelKeys) -> Learner:
-    """The regression on the terms of a published equation."""
+def refitting_learner(keys: ModelKeys, outcome: Outcome) -> Learner:
+    """The regression on the terms of a published equation. A Cox model stays one, if the outcome has a time."""
     terms = tuple(f"{TERM}{text}" for text in keys.terms or {})
-    return Learner(name=keys.refitted, estimator=refitting_estimator(), predictors=terms)
+    cox = bool(keys.baseline_survival) and outcome.kind == "survival"
+    encoder = Formula() if cox else Preprocessing()
+    return Learner(name=keys.refitted, encoder=encoder, estimator=refitting_estimator(cox), predictors=terms)
 
 
 def _unfit_for(outcome: Outcome, step: str, key: str, alone: bool, hint: str) -> StudyError:

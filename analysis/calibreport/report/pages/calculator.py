@@ -19,7 +19,8 @@ from calibreport.results.stored_models import StoredModels
 def _published(view: View, step: EquationStep, intake: Intake) -> tuple[Form, dict[str, Any]]:
     form = Form(published_fields(view.names, step.terms, intake), intake)
     terms = [(weight, [form.term(text)]) for text, weight in step.terms.items()]
-    return form, {"intercept": step.intercept, "terms": terms, "published": True, "bands": step.bands}
+    model = {"intercept": step.intercept, "terms": terms, "published": True, "bands": step.bands}
+    return form, model | {"baselineSurvival": dict(step.baseline_survival).get(None)}
 
 
 def _fitted(view: View, equation: Equation, intake: Intake) -> tuple[Form, dict[str, Any]]:

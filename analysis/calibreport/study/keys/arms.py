@@ -1,12 +1,16 @@
 """The entries of `models`, `predictions` and `calibrators`."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
     Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
     WithJsonSchema,
+    field_validator,
     model_validator,
 )
 
@@ -19,6 +23,7 @@ from calibreport.study.keys.values import (
     Name,
     Real,
     Section,
+    Share,
     Text,
     Texts,
     as_list,
@@ -75,6 +80,10 @@ class ModelKeys(Section):
     reference: dict[Text, Text] = {}
     """For regression: a predictor's reference category. By default the commonest."""
     intercept: Real | None = None
+    baseline_survival: Share | Annotated[dict[Horizon, Share], Field(min_length=1)] | None = None
+    """For a published Cox equation: S0 in the risk 1 - S0^exp(sum), or {horizon: S0}."""
+    scale: Literal["logit"] | None = None
+    """For equation, with a time to an event: confirms that the sum is the log odds by the horizon."""
     terms: Annotated[dict[Text, Real], Field(min_length=1, max_length=500)] | None = None
     """For equation and points: each term, such as "age >= 65", and its coefficient or points."""
     risks: dict[Real, Annotated[float, Field(ge=0, le=1)]] | None = None
@@ -94,7 +103,7 @@ class ModelKeys(Section):
         if (self.kind is None) == (self.estimator is None):
             raise ValueError("give either `kind` or `estimator`")
         if self.kind == "equation":
-            allowed = {"terms", "refit", "intercept"}
+            allowed = {"terms", "refit", "intercept", "baseline_survival", "scale"}
         elif self.kind == "points":
             allowed = {"terms", "refit", "intercept", "risks"}
         elif self.kind and KINDS[self.kind].formula:
@@ -103,11 +112,33 @@ class ModelKeys(Section):
             allowed = {"predictors", "select", "estimator", "params", "tune", "probability"}
         if foreign := sorted(self.model_fields_set - {"kind", "name", *allowed}):
             raise ValueError(f"{self.kind or 'an estimator'} has no key `{foreign[0]}`")
-        if self.kind == "equation" and (not self.terms or self.intercept is None):
-            raise ValueError("equation needs `terms` and an `intercept`")
+        if self.kind == "equation" and (not self.terms or (self.intercept is None and not self.baseline_survival)):
+            raise ValueError("equation needs `terms` and an `intercept` or, for a Cox model, a `baseline_survival`")
+        if self.scale and self.baseline_survival:
+            raise ValueError("`scale: logit` is for a logistic equation, and `baseline_survival` for a Cox model")
         if self.kind == "points" and not self.terms:
             raise ValueError("points needs `terms`")
         return self
+
+    @field_validator("baseline_survival", mode="wrap")
+    @classmethod
+    def _a_falling_survival(cls, given: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            survival = check(given)
+        except ValidationError:
+            hint = "Give a probability between 0 and 1, such as 0.86, or one for each horizon, as in {5: 0.86, 10: 0.7}"
+            raise ValueError(f"found {repr(given)[:80]}. {hint}") from None
+        in_order = [survival[horizon] for horizon in sorted(survival)] if isinstance(survival, dict) else []
+        if in_order != sorted(in_order, reverse=True):
+            raise ValueError("it rises with the horizon. Give the probability of no event, which is 1 minus the risk")
+        return survival
+
+    def baseline_at(self, horizons: Sequence[float]) -> list[tuple[float | None, float]]:
+        """Each of the study's horizons with its baseline survival. Classes have the one horizon None."""
+        survival = self.baseline_survival
+        if isinstance(survival, dict):
+            return [(horizon, survival[horizon]) for horizon in horizons]
+        return [(horizons[0] if horizons else None, survival)] if survival else []
 
     @property
     def published(self) -> bool:
