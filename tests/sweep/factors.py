@@ -41,6 +41,11 @@ def runs(choice):
     return {"predictions": [{"name": MAIN, "runs": list(each)}]}
 
 
+def published_cox(choice):
+    by_horizon = {horizon: 0.88**horizon for horizon in HORIZONS.get(choice["outcome"], [])}
+    return model("equation", baseline_survival=by_horizon or 0.7, terms=TERMS)
+
+
 def external(choice):
     return {"design": {"kind": "external", **({"data": "boston.csv"} if choice["sets"] == "none" else {})}}
 
@@ -62,6 +67,7 @@ FACTORS = {
         "svm": model("svm_linear", tune={}),
         "forest": model("random_forest", params={"n_estimators": 8, "min_samples_leaf": 10}),
         "equation": model("equation", intercept=-0.8, terms=TERMS),
+        "published_cox": published_cox,
         "points": model("points", terms=POINTS, risks={0: 0.15, 2: 0.35, 4: 0.65}),
         "probability": supplied("probability"),
         "percent": supplied("percent"),

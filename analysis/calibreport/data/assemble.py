@@ -183,8 +183,8 @@ def _characteristics(reader: ColumnReader, roles: Roles, like: Dataset | None) -
 
 def _published(
     reader: ColumnReader, roles: Roles, inputs: pd.DataFrame, like: Dataset | None
-) -> tuple[dict[str, Scores], pd.DataFrame, list[Step]]:
-    """The equations' scores, the terms of those that are refitted, and their steps."""
+) -> tuple[dict[str, list[Scores]], pd.DataFrame, list[Step]]:
+    """The equations' scores at each horizon, the terms of those that are refitted, and their steps."""
     scores = {}
     terms: dict[str, pd.Series] = {}
     steps: list[Step] = []
@@ -277,7 +277,7 @@ def assemble(
         reader.rows,
         read_units(reader, cluster),
         pd.concat([features, refitted], axis=1),
-        scores | first_runs,
+        {name: by_horizon[-1] for name, by_horizon in scores.items()} | first_runs,
         subgroups,
         read_parts(reader, part, roles.part_labels) if part else None,
         _characteristics(reader, roles, like),
@@ -286,6 +286,7 @@ def assemble(
         later_runs=later_runs,
         inputs=inputs,
         terms=tuple(refitted),
+        by_horizon={name: by_horizon for name, by_horizon in scores.items() if len(by_horizon) > 1},
         weights=read_weights(reader, table.find(roles.weights, "weights")) if roles.weights else None,
     )
     return dataset, _describe(rows, dataset, roles), [*steps, *published, *described, *alerts]

@@ -16,7 +16,7 @@ from calibreport.data.table import Table
 from calibreport.prediction.scorers import EquationScorer, PublishedScorer, Scorer
 from calibreport.prediction.supplied import SuppliedScorer
 from calibreport.results import NONE, Arm
-from calibreport.results.data_steps import EquationStep, SuppliedStep
+from calibreport.results.data_steps import SuppliedStep
 from calibreport.results.intake import Intake
 from calibreport.results.stored_models import StoredModels
 
@@ -42,10 +42,10 @@ def _by_class(scores: Scores) -> FloatArray:
 
 
 def _scorer(stored: StoredModels, arm: Arm, horizon: float | None, refit: Refit | None) -> Scorer:
+    for published in stored.published:
+        if published.name == arm.model:
+            return PublishedScorer(published, horizon)
     steps = stored.results.at(horizon).steps if stored.results else []
-    for step in steps:
-        if isinstance(step, EquationStep) and step.name == arm.model:
-            return PublishedScorer(step)
     supplied = [step for step in steps if isinstance(step, SuppliedStep) and step.name == arm.model]
     saved = [
         calibrator

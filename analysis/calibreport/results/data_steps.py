@@ -107,6 +107,8 @@ class EquationStep(Step):
     refit: str
     ranked_by_total: bool = False
     """Whether its total, and not the risk of its band, ranked the rows."""
+    baseline_survival: list[tuple[float | None, float]] = []
+    """For a Cox model: each horizon, which for classes is None, and S0 in its risk 1 - S0^exp(sum)."""
 
 
 class SuppliedStep(Step):

@@ -108,7 +108,7 @@ def with_horizons(study: Study, table: Table, dataset: Dataset, steps: list[Step
     supplied = {keys.arm: keys for keys in study.predictions}
     # A model's columns for the horizons were read as its runs.
     by_horizon = {name: [dataset.supplied[name], *dataset.later_runs.get(name, [])] for name in supplied}
-    dataset = replace(dataset, by_horizon=by_horizon, later_runs={})
+    dataset = replace(dataset, by_horizon=dataset.by_horizon | by_horizon, later_runs={})
     alerts = list(_falling_risks(study, dataset, outcome.follow_up))
     keyed: list[Step] = []
     start = 0  # The tables' rows follow each other as their steps do.

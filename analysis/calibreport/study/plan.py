@@ -94,7 +94,7 @@ def _learners(
     for number, keys in enumerate(study.listed, 1):
         key = f"models[{number}]"
         if keys.refit:
-            yield refitting_learner(keys)
+            yield refitting_learner(keys, dataset.outcome)
         elif keys.arm in estimators:
             with problems.noting():
                 learner = build_learner(study, keys, key, estimators[keys.arm], table, dataset)

@@ -162,7 +162,8 @@ def _asked(study: Study, plan: Plan) -> Iterator[str]:
             how = f"by {step.column!r}" if step.column else f"to a prevalence of {step.prevalence or 'each set’s own'}"
             yield f"  Weighted {how}; the effective size of the test data is {step.effective_n:,.0f}"
         elif isinstance(step, EquationStep):
-            yield f"  The {step.method} {step.name!r} reads {listing(step.columns, 12)}"
+            method = "Cox equation" if step.baseline_survival else step.method
+            yield f"  The {method} {step.name!r} reads {listing(step.columns, 12)}"
         elif isinstance(step, SubgroupStep) and not step.sets:
             yield f"  Subgroups by {step.column}: {listing(step.levels)}"
         elif isinstance(step, ImputationStep):
@@ -198,7 +199,7 @@ def _work(study: Study, plan: Plan) -> Iterator[str]:
     for learner in plan.recipe.learners:
         yield from _model(learner)
     for step in _steps(plan):
-        if isinstance(step, SuppliedStep):
+        if isinstance(step, SuppliedStep) and step.columns:
             yield from _supplied(step, plan.dataset.outcome.classes)
     yield f"  Calibrators: {', '.join(plan.recipe.calibrator_names) or 'none'}"
     first = plan.splits[0]

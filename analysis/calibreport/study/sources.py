@@ -25,6 +25,7 @@ from calibreport.results.base import Step
 from calibreport.results.data_steps import TableStep
 from calibreport.study.designs import design_keys, part_labels
 from calibreport.study.keys.arms import ModelKeys, PredictionKeys
+from calibreport.study.keys.horizons import unconfirmed_log_odds
 from calibreport.study.load import Located
 from calibreport.study.schema import Data, Study
 
@@ -34,10 +35,11 @@ USUAL_CODES = ("-1", "-9", "-99", "-999", "9", "99", "255", "999")
 """What people often type for a missing outcome."""
 
 
-def _equation(keys: ModelKeys, key: str) -> Equation:
+def _equation(keys: ModelKeys, key: str, horizons: tuple[float, ...]) -> Equation:
     terms = {Term.parse(text, f"{key}.terms"): weight for text, weight in (keys.terms or {}).items()}
     method = "points" if keys.kind == "points" else "equation"
-    return Equation(keys.arm, method, keys.intercept or 0, terms, keys.risks or {}, keys.refitted)  # type: ignore[arg-type]
+    survival = keys.baseline_at(horizons)
+    return Equation(keys.arm, method, keys.intercept or 0, terms, keys.risks or {}, keys.refitted, survival)  # type: ignore[arg-type]
 
 
 def columns_by_horizon(study: Study, keys: PredictionKeys) -> list[str]:
@@ -69,7 +71,9 @@ def roles_of(study: Study) -> Roles:
         part_column=design.column,
         part_labels=part_labels(design),
         fitted=[model.predictors for model in study.listed if not model.published],
-        equations=[_equation(model, f"models[{at}]") for at, model in enumerate(study.listed, 1) if model.published],
+        equations=[
+            _equation(model, f"models[{at}]", horizons) for at, model in enumerate(study.listed, 1) if model.published
+        ],
         rules=[Rule(Term.parse(rule.where, "include"), rule.otherwise or "") for rule in study.include],
         missing=study.missing.method if study.missing else None,
         cuts={subgroup.column: subgroup.cuts for subgroup in study.subgroups if subgroup.cuts},
@@ -112,6 +116,7 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
         repeated = repeated_identifiers(table, dataset.source_rows)
         steps += [alert for alert in repeated if fold(alert.subject) != fold(roles.part_column)][:1]
     steps += leaking_predictors(dataset)
+    notices += unconfirmed_log_odds(located.study)
     if dataset.outcome.kind == "multiclass" and not roles.supplied and not roles.classes:
         codes = [name for name in dataset.outcome.classes if name in USUAL_CODES and len(dataset.outcome.classes) < 9]
         notices += [
