@@ -3,6 +3,7 @@
 import datetime
 import re
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,22 @@ from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.errors import StudyError
 from calibreport.core.text import tidy
 from calibreport.data.columns import ColumnReader, as_missing
+from calibreport.data.headings import plain_heading
+from calibreport.data.identifiers import headed_as_identifier, holds_names, numbers_records
 from calibreport.data.leaks import Leak, leak_of
 
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|nr|no|mrn|ssn|uuid|seqn|index|row|key|identifier)$|^id[\W_]|^(patient|subject|record|case|pat|study)"
-    r"[\W_]?(id|no|nr|num|number)?$)|[a-z]I[Dd]$|编号|序号"
-)
+NoPredictor = Literal["name", "identifier", "date", "free_text"]
+LOOKS_LIKE: dict[NoPredictor, str] = {
+    "name": "looks like a name",
+    "identifier": "looks like an identifier",
+    "date": "looks like a date",
+    "free_text": "looks like free text",
+}
+UNREADABLE = "unreadable"
+
+_DATE_HEADING = re.compile(r"(.* )?(date|dob|birthdate)|date (of )?\w+|.*日期")
+_NOTE_HEADING = re.compile("(.* )?(notes?|comments?|remarks?)|.*(备注|主诉|现病史)")
+_WITH_UNIT = re.compile(r"(-?\d[\d.,]*) ?([^\d\s.,].*)")
 _DATE = re.compile(
     r"(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ]?[A-Za-z]{3,9}[- ]?\d{2,4}"
     r"|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T]\d.*)?"
@@ -33,6 +44,8 @@ class Profile:
     unusable: str = ""
     """Why it is no predictor, if it is not."""
     doubts: list[str] = field(default_factory=list)
+    levels: int = 0
+    """The number of its categories, or 0 for numbers."""
     leak: Leak | None = None
     codes: list[str] = field(default_factory=list)
     """Numbers that may stand for a missing value."""
@@ -48,13 +61,60 @@ def is_date(column: pd.Series) -> bool:
     return bool(dates) and np.mean(dates).item() >= 0.8
 
 
-def _is_serial(name: str, values: FloatArray) -> bool:
-    """Whether numbers count the rows, or are named and spread like an identifier."""
-    if len(values) < 10 or (values % 1).any():
+def _are_dates(name: str, values: FloatArray) -> bool:
+    """Whether numbers spell days as 20210315 does, or count them under a date's heading, as a workbook does."""
+    distinct = np.unique(values)
+    if len(distinct) < 10:
         return False
-    distinct = len(np.unique(values))
-    counting = distinct == len(values) and (np.ptp(values) < 1.05 * len(values) or (np.diff(values) > 0).all())
-    return bool(counting or (_ID_NAME.search(name) and distinct > max(0.1 * len(values), 9)))
+    if _DATE_HEADING.fullmatch(plain_heading(name)) and np.median(distinct) > 5000:
+        return True
+    year, month, day = distinct // 10_000, distinct // 100 % 100, distinct % 100
+    return bool(((year >= 1900) & (year < 2100) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+
+
+def _have_a_unit(levels: list[str]) -> bool:
+    """Whether texts are numbers with one unit. Grades that count up, such as 1级 to 6级, are categories."""
+    matches = [match for level in levels if (match := _WITH_UNIT.fullmatch(level))]
+    if len(levels) <= 5 or len(matches) < len(levels) or len({match[2] for match in matches}) > 1:
+        return False
+    return not {match[1] for match in matches} <= set(map(str, range(min(len(levels), 12) + 1)))
+
+
+def _why_no_category(name: str, values: pd.Categorical) -> NoPredictor | None:
+    levels = [str(level) for level in values.categories]
+    rows = int(values.notna().sum())
+    if len(levels) < 2:
+        return None
+    if is_date(pd.Series(levels)):
+        return "date"
+    if holds_names(name, levels):
+        return "name"
+    if headed_as_identifier(name, len(levels), rows):
+        return "identifier"
+    # A word of Chinese has about two characters, and no space after it.
+    words = np.mean([len(re.findall(r"[\u4e00-\u9fff]{1,2}|[^\s\u4e00-\u9fff]+", level)) for level in levels[:2000]])
+    mostly_single = np.mean(values.value_counts() == 1) > 0.5
+    if _NOTE_HEADING.fullmatch(plain_heading(name)) and len(levels) > 2 and mostly_single:
+        return "free_text"
+    if len(levels) > 10 and words > 4 and mostly_single:
+        return "free_text"
+    if len(levels) > max(20, 0.5 * rows) and not _have_a_unit(levels):
+        return "free_text" if words > 1.5 else "identifier"
+    return None
+
+
+def why_no_predictor(name: str, values: FloatArray | pd.Categorical) -> NoPredictor | None:
+    """What a column holds if, by its heading and its values, that is nothing to predict from.
+
+    >>> why_no_predictor("x", 2021000000 + np.arange(50.0) ** 3), why_no_predictor("cost", np.arange(50.0) ** 3)
+    ('identifier', None)
+    """
+    if isinstance(values, pd.Categorical):
+        return _why_no_category(name, values)
+    present = values[np.isfinite(values)]
+    if _are_dates(name, present):
+        return "date"
+    return "identifier" if numbers_records(name, present) else None
 
 
 def _missing_codes(values: FloatArray) -> list[str]:
@@ -74,40 +134,48 @@ def _missing_codes(values: FloatArray) -> list[str]:
     return codes
 
 
-def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
+def _profile_categories(profile: Profile, values: pd.Categorical, declared: bool) -> None:
     levels = list(values.categories)
-    shown = ", ".join(level if len(level) < 25 else level[:22] + "..." for level in levels[:6])
-    profile.reading = f"{len(levels):,} categories ({shown}{', ...' if len(levels) > 6 else ''})"
-    if len(levels) > 5 and len({re.sub(r"^[-\d.,]+ ?", "#", level) for level in levels}) == 1:
+    profile.reading = f"{len(levels):,} categories"
+    if not profile.unusable:
+        shown = ", ".join(level if len(level) < 25 else level[:22] + "..." for level in levels[:6])
+        profile.reading += f" ({shown}{', ...' if len(levels) > 6 else ''})"
+    if not declared and _have_a_unit(levels):
         profile.doubts.append("its cells look like numbers with a unit, but are read as categories; remove the unit")
-    if len(levels) > 10 and np.mean([len(level.split()) for level in levels]) > 4:
-        profile.unusable = "looks like free text"
-    elif len(levels) > max(20, 0.5 * values.notna().sum()):
-        spaced = np.mean([" " in level for level in levels]) > 0.5
-        profile.unusable = "looks like free text" if spaced else "looks like an identifier"
-    elif len(levels) > 20 and _ID_NAME.search(profile.name):
-        profile.unusable = "looks like an identifier"
 
 
 def _profile_numbers(profile: Profile, values: FloatArray) -> None:
-    profile.reading = f"numbers from {values.min():.6g} to {values.max():.6g}"
-    if _is_serial(profile.name, values):
-        profile.unusable = "looks like an identifier"
-    else:
+    profile.reading = "numbers"
+    if not profile.unusable:
+        profile.reading += f" from {values.min():.6g} to {values.max():.6g}"
         profile.codes = _missing_codes(values)
 
 
+def _unreadable(reader: ColumnReader, name: str, error: StudyError) -> Profile:
+    """A column of numbers with some other cells. Where it identifies people, as with a last X, that is no fault."""
+    texts = reader.categories(name)
+    digits = pd.to_numeric(pd.Series(texts.categories), errors="coerce").dropna().to_numpy(dtype=float)
+    issued = (digits > 1e5).all() and numbers_records(name, digits)
+    if headed_as_identifier(name, len(texts.categories), len(texts)) or issued:
+        return Profile(name, "numbers and texts", LOOKS_LIKE["identifier"])
+    return Profile(name, UNREADABLE, doubts=[f"{error.found}. {error.hint}".rstrip(".")])
+
+
 def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categorical: bool = False) -> Profile:
-    profile = Profile(name)
+    """How a column is read, and what speaks against it. The cells of one that is no predictor are never quoted."""
     if name in reader.table.unreadable or (is_date(reader.table.frame[name]) and not categorical):
-        return Profile(name, "dates", "looks like a date")
+        return Profile(name, "dates", LOOKS_LIKE["date"])
     try:
         values = reader.predictor(name, categorical, infinite="logit" in name.lower())
     except StudyError as error:
-        return Profile(name, "unreadable", doubts=[f"{error.found}. {error.hint}".rstrip(".")])
+        return _unreadable(reader, name, error)
+    reason = why_no_predictor(name, values)
+    meant = categorical and reason == "date"
+    profile = Profile(name, unusable=LOOKS_LIKE[reason] if reason and not meant else "")
     present = pd.Series(values).dropna()
     if isinstance(values, pd.Categorical):
-        _profile_categories(profile, values)
+        _profile_categories(profile, values, categorical)
+        profile.levels = len(values.categories)
     elif len(present):
         _profile_numbers(profile, present.clip(-1e300, 1e300).to_numpy())
     if len(present) < len(values):

@@ -12,7 +12,7 @@ from calibreport.core.outcomes import Outcome, TimeToEvent
 from calibreport.core.text import fold
 from calibreport.data.assemble import read_outcome
 from calibreport.data.columns import ColumnReader
-from calibreport.data.leaks import repeated_identifiers
+from calibreport.data.identifiers import repeated_identifiers
 from calibreport.data.profile import Profile, profile_column
 from calibreport.data.roles import Roles
 from calibreport.data.table import Table
