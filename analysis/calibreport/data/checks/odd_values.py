@@ -31,7 +31,7 @@ def missing_codes(values: FloatArray) -> list[str]:
         # A long tail reaches a lone 9 or 99 by itself.
         margin = 0.5 if count >= _SEVERAL or code > 100 else 3
         outside = code - high > max(margin * (high - low), 2) or (code < 0 and low - code > high - low)
-        zeros = code == 0 and len(np.unique(others)) > 20 and low > 1.5 * others.std()
+        zeros = code == 0 and len(np.unique(others)) > 20 and min(low, np.quantile(others, 0.05) / 2) > others.std()
         if negative or outside or zeros:
             codes.append(tidy(float(code)))
     return codes
