@@ -1,7 +1,5 @@
-"""Signs that the outcome has leaked: into a predictor, or between the rows of one person."""
+"""Signs that the outcome has leaked into a predictor."""
 
-import re
-from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -11,8 +9,6 @@ from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.outcomes import Outcome
 from calibreport.data.checks.association import excess_of
-from calibreport.data.columns import ColumnReader
-from calibreport.data.table import Table
 from calibreport.results.alerts import Alert
 
 LEAK = 0.98
@@ -25,13 +21,6 @@ _GAP = 0.3
 """By how much a predictor's share of missing values must differ between the outcomes to be suspect."""
 
 _MOST_NAMED = 20
-_PERSON = r"(patient|pat|pt|subject|subj|participant|person|individual|client|customer|user|animal|mouse|child|case)"
-_NAMES_PERSON = re.compile(
-    rf"(?i)^{_PERSON}[\W_]?(id|no|nr|num|number|code|name|key)?$|^(pid|mrn|seqn|eid|usubjid)$|姓名|住院号"
-)
-_NAMES_UNIT = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|identifier)$|^id[\W_]|^(record|study)[\W_]?(id|no|nr|number)$)|[a-z]I[Dd]$|编号"
-)
 
 Leak = Literal["gives_outcome", "missing_gives_outcome", "contains_outcome"]
 
@@ -78,18 +67,6 @@ def leak_of(values: FloatArray | pd.Categorical, outcome: IntArray) -> Leak | No
     if _tells(table) or (measured and _ranks_outcome(values[~absent], outcome[~absent] == 1)):
         return "gives_outcome"
     return "contains_outcome" if _excludes(table) else None
-
-
-def repeated_identifiers(table: Table, rows: IntArray) -> Iterator[Alert]:
-    """Columns that are named like a person's identifier and repeat. One with many rows a value is rather a site's."""
-    for name in table.columns:
-        person = _NAMES_PERSON.search(name)
-        if (person or _NAMES_UNIT.search(name)) and name not in table.unreadable:
-            codes = ColumnReader(table, rows).identifiers(name)
-            known = int((codes >= 0).sum())
-            distinct = len(np.unique(codes[codes >= 0]))
-            if 10 <= distinct < known and (person or known <= 20 * distinct):
-                yield Alert(code="repeated_identifier", column=name, distinct=distinct, available=known)
 
 
 def gaps_go_with_outcome(name: str, values: FloatArray | pd.Categorical, outcome: Outcome) -> Alert | None:

@@ -16,7 +16,8 @@ from calibreport.data.assemble import assemble
 from calibreport.data.equations import Equation, Rule
 from calibreport.data.external import join_external, read_external
 from calibreport.data.files import frame_table, read_table
-from calibreport.data.leaks import leaking_predictors, repeated_identifiers
+from calibreport.data.identifiers import repeated_identifiers
+from calibreport.data.leaks import leaking_predictors
 from calibreport.data.roles import Roles
 from calibreport.data.supplied import Supplied
 from calibreport.data.table import Source, Table
