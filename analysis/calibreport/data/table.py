@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 
 from calibreport.core.arrays import BoolArray, IntArray
+from calibreport.core.dates import Order
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold, tidy
 from calibreport.data import limits
+from calibreport.results.preparation import Derived, Prepared
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Source:
     header: int | None = None
     missing: Sequence[str] | dict[str, Sequence[str]] = ()
     detection_limit: Literal["half", "limit"] | None = None
+    date_order: Order | None = None
     companions: Sequence[Path] = ()
     """Other files that belong to it: further arrays, or a catalogue of value labels."""
     keeps_rows: bool = False
@@ -58,6 +61,14 @@ class Table:
     """The lines that had too few or too many cells, if the source keeps its rows."""
     warnings: list[str] = field(default_factory=list)
     """Warnings for the terminal. They may quote cells, and so never enter the results."""
+    prepared: Prepared = field(default_factory=Prepared)
+    """What `combine_by`, `valid` and `derive` did to it."""
+    source_reading: dict[str, Any] = field(default_factory=dict)
+    """What reading changed in the columns that terms were worked out from, by the fields of `TableStep`."""
+    out_of_range: dict[str, BoolArray] = field(default_factory=dict)
+    """The cells that `valid` emptied."""
+    underived: dict[str, str] = field(default_factory=dict)
+    """In an external file, the derived columns that could not be made, each with a source that it lacks."""
 
     @property
     def columns(self) -> list[str]:
@@ -72,6 +83,23 @@ class Table:
         by_alias = {fold(alias): [name] for alias, name in self.aliases.items() if name in self.frame}
         return by_alias | by_name
 
+    @cached_property
+    def derived(self) -> dict[str, Derived]:
+        return {column.name: column for column in self.prepared.derived}
+
+    @cached_property
+    def valid(self) -> dict[str, tuple[float, float]]:
+        """The valid range of each column that has one. An open end is infinite."""
+        return {stated.column: stated.ends for stated in self.prepared.valid}
+
+    @property
+    def combined_by(self) -> str | None:
+        return self.prepared.combined.column if self.prepared.combined else None
+
+    def sources_of(self, *columns: str) -> list[str]:
+        """The columns from which `columns` were derived, directly or through others."""
+        return self.prepared.sources_of(*columns)
+
     def has(self, name: str) -> bool:
         return fold(name) in self._by_key
 
@@ -85,6 +113,8 @@ class Table:
         if matches:
             raise StudyError(key, f"{name!r} could mean the column {matches[0]!r} or {matches[1]!r}", "Use its case.")
         file = self.source.path.name if self.source.path else "the data"
+        if source := next((source for made, source in self.underived.items() if fold(made) == fold(name)), None):
+            raise StudyError(key, f"{file} has no column {name!r}, nor {source!r} to derive it from", "Add either.")
         hint = suggest(name, self.columns)
         if file.endswith(".npy"):
             hint += f" An array of that name can also lie beside it, as {name}.npy."
