@@ -20,8 +20,10 @@ from calibreport.data.class_columns import check_guess, class_order, column_clas
 from calibreport.data.columns import ColumnReader, natural_order
 from calibreport.data.eligibility import eligible
 from calibreport.data.grouping import read_bands, read_groups, read_parts, read_units, read_weights
+from calibreport.data.lineage import check_exact_times, check_not_from_outcome
 from calibreport.data.outcome import make_outcome
 from calibreport.data.predictors import read_characteristics, read_like, read_predictors
+from calibreport.data.prepared_facts import with_preparation
 from calibreport.data.roles import Roles, predictor_names
 from calibreport.data.supplied import Supplied, as_scores, check_scale, expand, read_supplied
 from calibreport.data.table import Table
@@ -79,6 +81,8 @@ def _rows_with_outcome(table: Table, roles: Roles, judged: pd.DataFrame | None =
     `judged` holds the development data's columns, whose categories an external file's rules may name.
     """
     column = table.find(roles.outcome, "outcome")
+    if roles.timing:
+        check_exact_times(table, table.find(roles.timing.time, "outcome.time"))
     everyone = ColumnReader.of_all_rows(table)
     ineligible, losses = eligible(everyone, roles.rules, pd.DataFrame() if judged is None else judged)
     reader = ColumnReader(table, everyone.rows)
@@ -263,6 +267,7 @@ def assemble(
     for column in (rows.column, time):
         if column in set(inputs):
             raise StudyError("models", f"a term uses the outcome {column!r}", "Remove that term.")
+    check_not_from_outcome(table, inputs, roles.outcome_columns(table), "models")
     kept = slice(None) if len(known) == len(reader.rows) else np.isin(known, reader.rows)
     scores, refitted, published = _published(reader, roles, inputs, like)
     kept_runs = zip(runs, (matrix[kept] for matrix in matrices), strict=True)
@@ -289,4 +294,5 @@ def assemble(
         by_horizon={name: by_horizon for name, by_horizon in scores.items() if len(by_horizon) > 1},
         weights=read_weights(reader, table.find(roles.weights, "weights")) if roles.weights else None,
     )
-    return dataset, _describe(rows, dataset, roles), [*steps, *published, *described, *alerts]
+    read = with_preparation(_describe(rows, dataset, roles), table, roles, dataset)
+    return dataset, read, [*steps, *published, *described, *alerts]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from calibreport.core.errors import StudyError
 from calibreport.data.equations import Equation, Rule
+from calibreport.data.lineage import check_not_from_outcome, never_by_default
 from calibreport.data.supplied import Supplied, expand
 from calibreport.data.table import Table
 from calibreport.data.timed import Timing
@@ -44,6 +45,11 @@ class Roles:
         """Columns by which the sheet and the header can be found."""
         return [self.outcome, *(column for supplied in self.supplied for column in supplied.columns[:5])]
 
+    def outcome_columns(self, table: Table) -> list[str]:
+        """The outcome's column, and that of its time if it has one."""
+        time = [table.find(self.timing.time, "outcome.time")] if self.timing else []
+        return [table.find(self.outcome, "outcome"), *time]
+
 
 def study_predictors(table: Table, roles: Roles) -> list[str]:
     """The predictors of a model that names none of its own."""
@@ -56,6 +62,7 @@ def study_predictors(table: Table, roles: Roles) -> list[str]:
     keyed += [(name, "predictions") for run in runs for name in run.columns]
     keyed += [(name, "predictions") for name in roles.by_horizon if table.has(name)]
     taken = {*excluded, *table.unnamed, *(table.find(name, key) for name, key in keyed if name)}
+    taken |= never_by_default(table, roles.outcome_columns(table))
     return [name for name in table.columns if name not in taken]
 
 
@@ -65,6 +72,7 @@ def own_predictors(table: Table, roles: Roles, wanted: Sequence[str], key: str) 
         raise StudyError(key, f"{outcome!r} is the outcome", "Remove it from the predictors.")
     if roles.timing and (time := table.find(roles.timing.time, "outcome.time")) in names:
         raise StudyError(key, f"{time!r} is part of the outcome", "Remove it from the predictors.")
+    check_not_from_outcome(table, names, roles.outcome_columns(table), key)
     return names
 
 

@@ -6,6 +6,7 @@ from calibreport.core.rounding import at_or_below
 from calibreport.masking.follow_up import masked_follow_up, masked_losses
 from calibreport.masking.ledger import NEVER, Ledger
 from calibreport.masking.people import EVERYONE, MISSING_COST, People, Who, lacking
+from calibreport.masking.preparation import masked_preparation
 from calibreport.masking.table_one import masked_table_one
 from calibreport.results import Results
 from calibreport.results.alerts import Alert
@@ -60,6 +61,10 @@ def _table(step: TableStep, people: People, ledger: Ledger, gaps: bool) -> Table
         column: {side: ledger.alone(n) for side, n in sides.items()} for column, sides in step.beyond_limit.items()
     }
     update["respelled"] = {column: ledger.alone(n) for column, n in step.respelled.items()}
+    if step.prepared.model_fields_set:
+        update["prepared"] = masked_preparation(
+            step, ledger, hidden, lambda name: _has_masked_gaps(name, people, ledger)
+        )
     file = {"hidden_rows": ledger.alone(step.file.hidden_rows), "declared_missing": {}}
     update["file"] = step.file.model_copy(update=file)
     if isinstance(step, ExternalDataStep):

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from calibreport.results.base import Sparse, Step
 from calibreport.results.counts import Count
+from calibreport.results.preparation import Prepared
 
 SuppliedScale = Literal["probability", "percent", "logit", "survival", "score"]
 
@@ -63,6 +64,8 @@ class TableStep(Step):
     complete_case: bool = False
     prevalence: float | None = None
     """The population's event rate, if the rows are a case-control sample."""
+    prepared: Prepared = Prepared()
+    """Where rows were combined, `rows_read` counts the records that they made."""
 
 
 class DataStep(TableStep):

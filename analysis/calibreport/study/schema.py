@@ -21,6 +21,7 @@ from calibreport.study.keys.arms import (
 )
 from calibreport.study.keys.horizons import problems_with_horizons
 from calibreport.study.keys.paper import About, AuthorKeys, ReportKeys
+from calibreport.study.keys.preparation import Ranges, Terms
 from calibreport.study.keys.values import (
     Count,
     Horizon,
@@ -51,6 +52,10 @@ class Data(Section):
     """Codes for a missing value: a list for all columns, or a list for each column."""
     detection_limit: Literal["half", "limit"] | None = None
     """What a value such as "<0.01" becomes. One such as ">500" is always the limit."""
+    date_order: Literal["day_first", "month_first"] | None = None
+    """For dates such as 04/03/2021, where no other date in the column settles it."""
+    combine_by: Text | None = None
+    """A column that names each case, if one has several rows. Each column's first value is taken."""
 
 
 class ExternalData(Data):
@@ -184,6 +189,10 @@ class Study(Section):
     authors: entries("name", AuthorKeys) = []  # type: ignore[valid-type]
     keywords: Texts = []
     data: Annotated[Data, short("path", Data)] = Data()
+    valid: Ranges = {}
+    """For a column, its lowest and highest possible value, or null for an open end. Others are missing."""
+    derive: Terms = {}
+    """New columns, in order, each with its term, such as `weight / height^2` or `days_between(surgery, last_seen)`."""
     outcome: Annotated[OutcomeKeys, short("column", OutcomeKeys)]
     horizons: Annotated[
         list[Horizon], BeforeValidator(as_list, json_schema_input_type=Horizon | list[Horizon]), Field(max_length=10)

@@ -18,6 +18,7 @@ from calibreport.data.external import join_external, read_external
 from calibreport.data.files import frame_table, read_table
 from calibreport.data.identifiers import repeated_identifiers
 from calibreport.data.leaks import leaking_predictors
+from calibreport.data.preparation import prepare
 from calibreport.data.roles import Roles
 from calibreport.data.supplied import Supplied
 from calibreport.data.table import Source, Table
@@ -28,6 +29,7 @@ from calibreport.study.designs import design_keys, part_labels
 from calibreport.study.keys.arms import ModelKeys, PredictionKeys
 from calibreport.study.keys.horizons import unconfirmed_log_odds
 from calibreport.study.load import Located
+from calibreport.study.preparation import preparation_of
 from calibreport.study.schema import Data, Study
 
 _Read = TypeVar("_Read", bound=TableStep)
@@ -83,13 +85,18 @@ def roles_of(study: Study) -> Roles:
     )
 
 
-def open_table(located: Located, keys: Data, key: str, frame: pd.DataFrame | None = None) -> Table:
-    options = keys.model_dump(exclude={"path", "prevalence"})
+def open_table(
+    located: Located, keys: Data, key: str, frame: pd.DataFrame | None = None, like: Table | None = None
+) -> Table:
+    """A file's table, prepared as the study asks. An external one is prepared `like` the development data's."""
+    asked = preparation_of(located.study, keys)
+    options = keys.model_dump(exclude={"path", "prevalence", "combine_by"})
     options["detection_limit"] = keys.detection_limit or located.study.data.detection_limit
     if frame is not None:
-        return frame_table(frame, Source(**options))
+        return prepare(frame_table(frame, Source(**options)), asked)
     path = located.path(keys, key)
-    return read_table(Source(path, **options, companions=located.companions(path)), roles_of(located.study).wanted)
+    source = Source(path, **options, companions=located.companions(path))
+    return prepare(read_table(source, asked.wanted(roles_of(located.study).wanted)), asked, like)
 
 
 @contextmanager
@@ -125,7 +132,7 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
         ]
     for name, (key, keys) in located.external().items():
         with _under_key(key):
-            other = open_table(located, keys, key)
+            other = open_table(located, keys, key, like=table)
             notices += [warning.replace("`data.", f"`{key}.") for warning in other.warnings]
             external, step, alerts = read_external(dataset, table, other, roles, read.percentages, name)
         externals[name], step = _with_prevalence(external, step, keys.prevalence)
