@@ -3,6 +3,7 @@
 Both answer the same questions, so most code takes an `Outcome` and never asks which it has.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -10,13 +11,35 @@ from typing import Literal, Self
 import numpy as np
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
-from calibreport.core.survival.follow_up import LOST, FollowUp
+from calibreport.core.survival.follow_up import EVENT, LOST, FollowUp
+from calibreport.core.text import fold
 
 OutcomeKind = Literal["binary", "multiclass", "survival"]
 """What is predicted: one event, one of several classes, or an event by a horizon."""
 
 Horizon = float | None
 """The time by which an event is predicted. Classes have one horizon, which is None."""
+
+
+Merged = tuple[tuple[str, ...], ...]
+"""Where the event is a list of labels: the data's labels of the non-events, and those of the events."""
+
+
+def either(labels: Sequence[str]) -> str:
+    """The name of a class that several labels make up.
+
+    >>> either(["dead"]), either(["4", "5", "6"])
+    ('dead', '4, 5 or 6')
+    """
+    return " or ".join(filter(None, [", ".join(labels[:-1]), labels[-1]]))
+
+
+def _together(first: Merged, second: Merged) -> Merged:
+    """Each group's labels in two files. The first file's spelling stands."""
+    groups = []
+    for own, others in zip(first, second, strict=True):
+        groups.append((*own, *(label for label in others if fold(label) not in map(fold, own))))
+    return tuple(groups)
 
 
 @dataclass(frozen=True)
@@ -26,6 +49,7 @@ class Classes:
     codes: IntArray
     """Each row's index into `classes`."""
     classes: tuple[str, ...]
+    merged: Merged = ()
 
     @property
     def kind(self) -> OutcomeKind:
@@ -57,7 +81,7 @@ class Classes:
 
     def joined(self, other: "Outcome") -> Self:
         """These rows, and then those of another file."""
-        return replace(self, codes=np.append(self.codes, other.codes))
+        return replace(self, codes=np.append(self.codes, other.codes), merged=_together(self.merged, other.merged))
 
     def counts(self, rows: IntArray) -> IntArray:
         """The number of `rows` in each class."""
@@ -101,6 +125,11 @@ class TimeToEvent:
         return self.classes[1]
 
     @property
+    def merged(self) -> Merged:
+        events = self.statuses[EVENT]
+        return (self.classes[:1], events) if len(events) > 1 else ()
+
+    @property
     def horizon(self) -> float:
         return self.follow_up.horizon
 
@@ -128,8 +157,7 @@ class TimeToEvent:
     def joined(self, other: "Outcome") -> Self:
         """These rows, and then those of another file."""
         assert isinstance(other, TimeToEvent)
-        pairs = zip(self.statuses, other.statuses, strict=True)
-        statuses = tuple(tuple(dict.fromkeys(first + second)) for first, second in pairs)
+        statuses = _together(self.statuses, other.statuses)
         return replace(self, follow_up=self.follow_up.joined(other.follow_up), statuses=statuses)
 
     def counts(self, rows: IntArray) -> IntArray:

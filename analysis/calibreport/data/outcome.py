@@ -42,6 +42,8 @@ def make_outcome(
     if classes is None and len(levels) > 2 and (event is not None or np.median(sizes) <= 1):
         counted = ", ".join(f"{levels[i]!r} ({sizes[i]:,})" for i in np.argsort(-sizes, kind="stable")[:6])
         hint = f"Add codes for a missing outcome as {as_missing(column, '...')}, and correct any misspelling. "
+        if event:
+            hint += f"If every other value is a non-event, write a list: `event: [{event}]`, which may hold more. "
         hint += "For several classes, leave out `outcome.event`." if event else "The outcome must be a class."
         raise StudyError("outcome", f"{column!r} has {len(levels):,} different values: {counted}", hint)
     if classes is None:

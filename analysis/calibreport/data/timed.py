@@ -8,11 +8,12 @@ import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.errors import StudyError, listing, suggest
-from calibreport.core.outcomes import TimeToEvent
+from calibreport.core.outcomes import TimeToEvent, either
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from calibreport.core.text import is_no_and_yes, match_level
 from calibreport.data import limits
 from calibreport.data.columns import ColumnReader
+from calibreport.data.event_labels import EventLabels
 from calibreport.data.profile import is_date
 
 MOST_LEVELS = 10
@@ -52,15 +53,19 @@ def read_times(reader: ColumnReader, name: str) -> FloatArray:
     return times
 
 
-def _statuses(column: str, levels: list[str], event: str | None, timing: Timing, codes: dict[str, str]) -> list[int]:
+def _statuses(
+    column: str, levels: list[str], event: str | EventLabels | None, timing: Timing, codes: dict[str, str]
+) -> list[int]:
     """Each level's status. Only 0 and 1, or their words, need not be declared."""
-    declared = {EVENT: [event] if event else [], CENSORED: timing.censored, COMPETING: timing.competing}
+    events = event.names if isinstance(event, EventLabels) else [event] if event else []
+    absent = [name for name in events if match_level(name, levels, codes) is None]
+    if absent and len(absent) == len(events):  # One file may lack some of several.
+        raise StudyError("outcome.event", f"{absent[0]!r} does not occur in {column!r}", suggest(absent[0], levels))
+    declared = {EVENT: events, CENSORED: timing.censored, COMPETING: timing.competing}
     by_level: dict[int, int] = {}
     for status, names in declared.items():
         for name in names:
             at = match_level(name, levels, codes)
-            if at is None and status == EVENT:
-                raise StudyError("outcome.event", f"{name!r} does not occur in {column!r}", suggest(name, levels))
             if at is not None and by_level.setdefault(at, status) != status:
                 raise StudyError("outcome", f"{name!r} has two meanings", "Give each code one.")
     for status, words in _USUAL.items():
@@ -74,7 +79,8 @@ def _statuses(column: str, levels: list[str], event: str | None, timing: Timing,
                 by_level[at] = status
                 break
     if len(by_level) < len(levels):
-        hint = "Set `event`, `censored` and any `competing`, as in `outcome: {event: 2, censored: 1}`."
+        hint = "Set `event`, `censored` and any `competing`, as in `outcome: {event: 2, censored: 1}`. "
+        hint += "Each may be a list."
         raise StudyError("outcome", f"{column!r} holds {listing(levels)}", hint)
     return [by_level[at] for at in range(len(levels))]
 
@@ -98,7 +104,7 @@ def _strata(reader: ColumnReader, name: str | None) -> tuple[IntArray, tuple[str
 
 
 def timed_outcome(
-    reader: ColumnReader, column: str, values: pd.Categorical, event: str | None, timing: Timing
+    reader: ColumnReader, column: str, values: pd.Categorical, event: str | EventLabels | None, timing: Timing
 ) -> TimeToEvent:
     """A time to an event, read at the last horizon. `values` and the reader's times have no missing entry."""
     values = values.remove_unused_categories()
@@ -109,5 +115,5 @@ def timed_outcome(
     time = read_times(reader, timing.time)
     status = np.array(statuses)[values.codes]
     follow_up = FollowUp(time, status, timing.horizons, timing.horizons[-1], *_strata(reader, timing.censoring_by))
-    classes = next(iter(named[CENSORED]), "no event"), next(iter(named[EVENT]), "event")
+    classes = next(iter(named[CENSORED]), "no event"), either(named[EVENT] or ["event"])
     return TimeToEvent(follow_up, classes, tuple(named))

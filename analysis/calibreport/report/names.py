@@ -3,6 +3,7 @@
 import math
 import re
 
+from calibreport.core.outcomes import either
 from calibreport.core.text import fold, singular_and_plural
 from calibreport.report.levels import named_levels
 from calibreport.report.numbers import NBSP, setting
@@ -10,7 +11,7 @@ from calibreport.results import NONE, Arm, Results
 from calibreport.results.data_steps import DataStep, EquationStep, ExternalDataStep
 from calibreport.results.follow_up import FollowUpStep
 from calibreport.results.modelling import OddsRatio, Value
-from calibreport.results.step_lookup import scores_among
+from calibreport.results.step_lookup import merged_labels, scores_among
 from calibreport.results.steps import CalibratorStep, ModelStep
 
 _COMMON = re.compile(
@@ -74,6 +75,7 @@ class Names:
         self._labels = {fold(name): label for name, label in [*data.labels.items(), *manuscript.labels.items()]}
         self._levels = named_levels(results)
         self._outcome_column = data.outcome
+        self._merged = dict(zip(results.classes, merged_labels(results), strict=False))
         self._has_external_data = bool(results.steps_of(ExternalDataStep))
         follow_up = results.step_of(FollowUpStep)
         self._time_units = singular_and_plural(follow_up.unit) if follow_up else ("", "")
@@ -170,7 +172,13 @@ class Names:
         return order.index(value)
 
     def outcome_value(self, name: str) -> str:
-        return self.level(self._outcome_column, name)
+        """A value of the outcome's column, or a class that several of them make up."""
+        return either(self.outcome_values(self._merged.get(name, [name])))
+
+    def outcome_values(self, values: list[str]) -> list[str]:
+        """Some values of the outcome's column, in the study's order."""
+        column = self._outcome_column
+        return [self.level(column, value) for value in sorted(values, key=lambda value: self.place(column, value))]
 
     def the_class(self, name: str) -> str:
         """A class's name in a sentence, where a bare number would be taken for a count."""

@@ -1,10 +1,12 @@
 """Looks up the steps of `Results` by their kind."""
 
 import functools
+import itertools
 import operator
 from collections import Counter
 from typing import Any
 
+from calibreport.core.text import fold
 from calibreport.results import data_steps, modelling, steps
 from calibreport.results.alerts import Alert
 from calibreport.results.data_steps import ExternalDataStep
@@ -15,6 +17,25 @@ from calibreport.results.store import Results
 def scores_among(results: Results) -> list[str]:
     """The names of the supplied predictions that are scores, and so give no risks of their own."""
     return [step.name for step in results.steps_of(data_steps.SuppliedStep) if step.scale == "score"]
+
+
+def merged_labels(results: Results) -> list[list[str]]:
+    """The labels of the non-events and of the events in all the tables, if the event is a list of labels."""
+    tables = [step.merged for step in results.steps if isinstance(step, data_steps.TableStep) and step.merged]
+    groups: list[list[str]] = []
+    for by_table in zip(*tables, strict=True):
+        spellings: dict[str, str] = {}
+        for label in itertools.chain(*by_table):
+            spellings.setdefault(fold(label), label)
+        groups.append(list(spellings.values()))
+    return groups
+
+
+def outcome_labels(results: Results) -> list[str]:
+    """The values of the outcome's column that the report may name."""
+    if follow_up := results.step_of(FollowUpStep):
+        return list(itertools.chain(*follow_up.codes.values()))
+    return list(itertools.chain(*merged_labels(results))) or results.classes
 
 
 def _pooled(first: ExternalDataStep, second: ExternalDataStep) -> ExternalDataStep:
@@ -62,6 +83,7 @@ class Steps:
         self.refits = results.steps_of(steps.RefitStep)
         self.apparent_fits = results.steps_of(steps.ApparentFitStep)
         self.scores = scores_among(results)
+        self.merged_labels = merged_labels(results)
 
     @property
     def fitted(self) -> list[str]:

@@ -43,6 +43,13 @@ def _with_a_time(study: Study) -> Iterator[StudyError]:
         yield StudyError("threshold", "it cannot be chosen for a time to an event", "Give it as a risk.")
 
 
+def _with_a_list_as_event(study: Study) -> Iterator[StudyError]:
+    for keys in study.predictions:
+        if len(keys.sources) > 1:
+            found = f"{keys.arm!r} has a column for each class, but `outcome.event` makes one event of its labels"
+            yield StudyError("predictions", found, "Give that event's risk as one `column`; `derive` can add it up.")
+
+
 def _of_design(study: Study, design: DesignKeys) -> Iterator[StudyError]:
     for key in study.prevalence_keys if study.cluster else ():
         hint = "Give each row's sampling weight under `weights` instead."
@@ -72,6 +79,8 @@ def clashes_of_keys(study: Study, design: DesignKeys) -> Iterator[StudyError]:
     """The clashes that the study file shows by itself."""
     if study.outcome.time:
         yield from _with_a_time(study)
+    if isinstance(study.outcome.event, list):
+        yield from _with_a_list_as_event(study)
     yield from _of_design(study, design)
     yield from _of_modelling(study, design)
 

@@ -88,7 +88,7 @@ def build_learner(
         imputer=Imputation(imputations_of(study, dataset), study.seed, formula.splines, formula.interactions),
         selector=_selector(study, keys, key),
         encoder=formula if estimator.kind.formula else Preprocessing(),
-        estimator=estimator.for_classes(dataset.outcome.classes),
+        estimator=estimator.for_classes(dataset.outcome.classes, dataset.outcome.merged),
         predictors=predictors,
         own_predictors=keys.predictors is not None,
     )

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from calibreport.core.outcomes import Merged
 from calibreport.core.scores import Scale
 from calibreport.models.capabilities import Capabilities
 from calibreport.models.catalogue import Kind
@@ -80,8 +81,8 @@ class Estimator(ABC):
         """What a selector tries its subsets with: this estimator, at the middle of its grid."""
         return self, {name: values[len(values) // 2] for name, values in self.grid.items()}
 
-    def for_classes(self, classes: Sequence[str]) -> Self:
-        """Ready for an outcome with these classes, if a setting names them."""
+    def for_classes(self, classes: Sequence[str], merged: Merged = ()) -> Self:
+        """Ready for an outcome with these classes, if a setting names them or their `merged` labels."""
         return self
 
     def seconds_per_fit(self, n_rows: int, n_columns: int) -> float:

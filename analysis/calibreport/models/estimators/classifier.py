@@ -13,7 +13,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from calibreport.core.arrays import FloatArray
-from calibreport.core.errors import StudyError, suggest
+from calibreport.core.errors import StudyError, listing, suggest
+from calibreport.core.outcomes import Merged
 from calibreport.core.scores import Scale, Scores
 from calibreport.core.text import match_level, tidy
 from calibreport.models.capabilities import Capabilities
@@ -73,6 +74,20 @@ class ClassifierModel(Model):
         (member,) = self.members
         columns = Columns(dict(self.levels)).fit(pd.DataFrame())
         return Pipeline([("columns", columns), ("encode", member.transformer), ("model", member.classifier)])
+
+
+def _weights_of_merged(weights: dict[Any, Any], merged: Merged) -> dict[int, Any]:
+    """The weights of two classes that are made up of labels. A class's labels must all have the same."""
+    labels = [label for group in merged for label in group]
+    by_label = {}
+    for name, weight in weights.items():
+        if (at := match_level(tidy(name), labels, {})) is None:
+            raise StudyError("class_weight", f"{name!r} is not a label of the outcome", suggest(name, labels))
+        by_label[labels[at]] = weight
+    for group in merged:
+        if any(by_label.get(label, 1) != by_label.get(group[0], 1) for label in group):
+            raise StudyError("class_weight", f"{listing(group)} are one class", "Give each of them the same weight.")
+    return {code: by_label.get(group[0], 1) for code, group in enumerate(merged)}
 
 
 def _last_part(setting: str) -> str:
@@ -142,12 +157,14 @@ class Classifier(Estimator):
             settings["n_neighbors"] = min(settings["n_neighbors"], n_rows)
         return replace(self, internal_platt=False), settings
 
-    def for_classes(self, classes: Sequence[str]) -> Self:
+    def for_classes(self, classes: Sequence[str], merged: Merged = ()) -> Self:
         """Class weights are written with the outcome's labels, but the classifier sees the classes' numbers."""
 
         def recoded(weights: Any) -> Any:
             if not isinstance(weights, dict):
                 return weights
+            if merged:
+                return _weights_of_merged(weights, merged)
             codes = {label: match_level(tidy(label), classes, {}) for label in weights}
             if unknown := [label for label, code in codes.items() if code is None]:
                 raise StudyError("class_weight", f"{unknown[0]!r} is not a class", suggest(unknown[0], classes))
