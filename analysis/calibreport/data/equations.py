@@ -1,6 +1,6 @@
 """Published equations and points scores, worked out for a table's rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
