@@ -56,7 +56,10 @@ FACTORS = {
         "classes": {"outcome": "y"},
         "horizon": {"outcome": TIMED, "horizons": HORIZONS["horizon"]},
         "horizons": {"outcome": TIMED, "horizons": HORIZONS["horizons"]},
-        "competing": {"outcome": TIMED | {"competing": 2, "censoring_by": "none"}, "horizons": HORIZONS["competing"]},
+        "competing": {
+            "outcome": TIMED | {"event": [1], "competing": 2, "censoring_by": "none"},
+            "horizons": HORIZONS["competing"],
+        },
     },
     "model": {
         "ridge": model("logistic", tune={"C": [0.1, 1]}),

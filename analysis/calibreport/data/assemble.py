@@ -19,6 +19,7 @@ from calibreport.data.checks.other_rows import check_one_row_a_case
 from calibreport.data.class_columns import check_guess, class_order, column_classes, ignored_labels
 from calibreport.data.columns import ColumnReader, natural_order
 from calibreport.data.eligibility import eligible
+from calibreport.data.event_labels import EventLabels, merged_outcome, read_labels
 from calibreport.data.grouping import read_bands, read_groups, read_parts, read_units, read_weights
 from calibreport.data.outcome import make_outcome
 from calibreport.data.predictors import read_characteristics, read_like, read_predictors
@@ -33,6 +34,8 @@ from calibreport.results.data_steps import DataStep, Exclusion, FileFacts, Suppl
 
 def _outcome_values(reader: ColumnReader, column: str, roles: Roles) -> pd.Categorical:
     """The outcome's cells. Words such as "unknown" count as missing where that leaves two classes, or only numbers."""
+    if isinstance(roles.event, EventLabels) and not roles.timing:
+        return read_labels(reader, column, roles.event)
     values = reader.categories(column)
     others = [level for level in values.categories if level.casefold() not in MISSING_AMONG_NUMBERS]
     numeric = len(others) >= 2 and all(natural_order(level)[0] == 0 for level in others)
@@ -65,12 +68,15 @@ class _Rows:
         self.reader.rows = self.reader.rows[kept]
         self.values = self.values[kept]
 
-    def outcome(self, roles: Roles, event: str | None, classes: Any) -> Outcome:
+    def outcome(
+        self, roles: Roles, event: str | EventLabels | None, classes: Any, like: Dataset | None = None
+    ) -> Outcome:
         if roles.timing:
             return timed_outcome(self.reader, self.column, self.values, roles.event, roles.timing)
-        return make_outcome(
-            self.column, self.values, event, classes or None, self.reader.table.code_labels(self.column)
-        )
+        codes = self.reader.table.code_labels(self.column)
+        if isinstance(event, EventLabels):
+            return merged_outcome(self.column, self.values, event, codes, like.outcome if like else None)
+        return make_outcome(self.column, self.values, event, classes or None, codes)
 
 
 def _rows_with_outcome(table: Table, roles: Roles, judged: pd.DataFrame | None = None) -> _Rows:
@@ -213,6 +219,7 @@ def _describe(rows: _Rows, dataset: Dataset, roles: Roles) -> DataStep:
             "n": len(dataset),
             "outcome": rows.column,
             "class_counts": dataset.outcome.counts(dataset.rows).tolist(),
+            **({"merged": dataset.outcome.merged} if dataset.outcome.merged else {}),
             "cluster": roles.cluster and table.find(roles.cluster, "cluster"),
             "n_units": int(dataset.units.max()) + 1,
             "labels": table.labels,
@@ -253,11 +260,13 @@ def assemble(
         if not len(reader.rows):
             raise StudyError("missing", "no row has all of its predictors", "Use fewer, or `method: median`.")
     alerts = _check_losses(rows, roles, like)
-    event, classes = (like.outcome.event, like.outcome.classes) if like else (roles.event, roles.classes)
+    event, classes = roles.event, roles.classes
+    if like and not isinstance(event, EventLabels):
+        event, classes = like.outcome.event, like.outcome.classes
     if not classes and runs and event is None:
         names = [table.find(name, "predictions") for name in runs[0].columns]
         classes = column_classes(names, levels, table.code_labels(rows.column))
-    outcome = rows.outcome(roles, event, classes)
+    outcome = rows.outcome(roles, event, classes, like)
     inputs = equations.read_inputs(reader, terms, "models")
     time = roles.timing and table.find(roles.timing.time, "outcome.time")
     for column in (rows.column, time):

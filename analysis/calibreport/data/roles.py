@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from calibreport.core.errors import StudyError
 from calibreport.data.equations import Equation, Rule
+from calibreport.data.event_labels import EventLabels
 from calibreport.data.supplied import Supplied, expand
 from calibreport.data.table import Table
 from calibreport.data.timed import Timing
@@ -15,7 +16,7 @@ class Roles:
     """Column names as the study spells them."""
 
     outcome: str
-    event: str | None = None
+    event: str | EventLabels | None = None
     classes: Sequence[str] | None = None
     predictors: Sequence[str] | None = None
     exclude: Sequence[str] = ()

@@ -6,6 +6,7 @@ from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold, fold_category
 from calibreport.results import Results
 from calibreport.results.data_steps import CharacteristicsStep, DataStep
+from calibreport.results.step_lookup import outcome_labels
 from calibreport.results.steps import SubgroupStep
 
 
@@ -14,7 +15,7 @@ def _printed_levels(results: Results) -> dict[str, list[str | None]]:
     printed: dict[str, list[str | None]] = defaultdict(list)
     for step in results.steps:
         if isinstance(step, DataStep):
-            printed[step.outcome] += results.classes
+            printed[step.outcome] += outcome_labels(results)
         elif isinstance(step, SubgroupStep):
             printed[step.column] += step.levels
         elif isinstance(step, CharacteristicsStep):

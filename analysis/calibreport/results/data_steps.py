@@ -47,6 +47,8 @@ class TableStep(Step):
     n: int
     outcome: str
     class_counts: list[int]
+    merged: list[list[str]] = []
+    """Where the event is a list of labels: the table's labels of the non-events, and those of the events."""
     cluster: str | None
     n_units: int
     labels: dict[str, str]

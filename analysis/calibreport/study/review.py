@@ -82,6 +82,8 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
     event = f"; the event is {outcome.event!r}" if outcome.event is not None else ""
     if isinstance(outcome, TimeToEvent):
         yield from _timed(column, outcome)
+    elif outcome.merged:
+        yield f"Outcome: {column!r} holds the events {sizes[1]}, and the non-events {sizes[0]}."
     else:
         yield f"Outcome: {column!r} holds {', '.join(sizes[:12])}{', ...' if len(sizes) > 12 else ''}{event}."
     if missing := len(table.frame) - len(reader.rows):

@@ -63,12 +63,12 @@ ExternalFile = Annotated[ExternalData, short("path", ExternalData)]
 
 class OutcomeKeys(Section):
     column: Text
-    event: Text | None = None
-    """The class whose risk is predicted. It may be left out for 0/1, true/false and yes/no."""
+    event: Text | Annotated[list[Text], Field(min_length=1)] | None = None
+    """The class whose risk is predicted, or a list of labels against all the others. 0/1 and yes/no need none."""
     label: Text | None = None
     """What the report calls the outcome."""
     classes: Texts | None = None
-    """The classes, in the order of the prediction columns."""
+    """The classes, in the order of the prediction columns. With a list as `event`: every label that may occur."""
     time: Text | None = None
     """For a time to an event: the column of durations. `column` then holds each row's status at that time."""
     time_unit: Name | None = None

@@ -14,6 +14,7 @@ from calibreport.core.terms import Term
 from calibreport.core.text import fold
 from calibreport.data.assemble import assemble
 from calibreport.data.equations import Equation, Rule
+from calibreport.data.event_labels import EventLabels, check_all_occur
 from calibreport.data.external import join_external, read_external
 from calibreport.data.files import frame_table, read_table
 from calibreport.data.leaks import leaking_predictors, repeated_identifiers
@@ -55,8 +56,8 @@ def roles_of(study: Study) -> Roles:
     design, keys, horizons = design_keys(study), study.outcome, tuple(sorted(set(study.horizons)))
     return Roles(
         outcome=study.outcome.column,
-        event=study.outcome.event,
-        classes=study.outcome.classes,
+        event=EventLabels(tuple(keys.event), tuple(keys.classes or ())) if isinstance(keys.event, list) else keys.event,
+        classes=None if isinstance(keys.event, list) else keys.classes,
         predictors=study.predictors,
         exclude=study.exclude,
         by_horizon=[column for entry in study.predictions for column in (entry.at or {}).values()],
@@ -129,4 +130,8 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
             external, step, alerts = read_external(dataset, table, other, roles, read.percentages, name)
         externals[name], step = _with_prevalence(external, step, keys.prevalence)
         steps += [step, *alerts]
-    return join_external(dataset, externals) if externals else dataset, [read, *steps]
+    if externals:
+        dataset = join_external(dataset, externals)
+    if isinstance(roles.event, EventLabels):
+        check_all_occur(read.outcome, dataset.outcome, roles.event, table.code_labels(read.outcome))
+    return dataset, [read, *steps]
