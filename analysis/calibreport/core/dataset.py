@@ -28,7 +28,7 @@ class Dataset:
     source_rows: IntArray
     """Each row's 0-based position among the data's rows, before any was excluded."""
     units: IntArray
-    """What is split and resampled whole: the row's cluster, or else the row, numbered from 0."""
+    """What is split and resampled whole: the row's cluster, or else the row with its copies, numbered from 0."""
     features: pd.DataFrame
     """Numeric predictors as floats and categorical ones as categories; no columns for supplied predictions."""
     supplied: dict[str, Scores] = field(default_factory=dict)
@@ -61,6 +61,10 @@ class Dataset:
     """The study's own bound for probabilities near 0 or 1."""
     by_horizon: dict[str, list[Scores]] = field(default_factory=dict)
     """The supplied predictions at each horizon of a time to an event."""
+    copies: IntArray | None = None
+    """If some rows are exact copies, a number that each shares with its original."""
+    nearly_independent: bool = False
+    """Whether rows share a unit only as copies, which are too few to matter to a formula for independent rows."""
 
     def at(self, horizon: Horizon) -> "Dataset":
         """The same rows, with the outcome and the supplied predictions read at one horizon."""
@@ -125,7 +129,11 @@ class Dataset:
 
     @property
     def clustered(self) -> bool:
-        return int(self.units.max()) + 1 < len(self)
+        return not self.nearly_independent and int(self.units.max()) + 1 < len(self)
+
+    def originals(self, rows: IntArray) -> IntArray:
+        """`rows` without those that copy an earlier one of them."""
+        return rows if self.copies is None else rows[~pd.Series(self.copies[rows]).duplicated().to_numpy()]
 
 
 @dataclass(frozen=True)

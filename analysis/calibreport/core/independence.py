@@ -1,6 +1,6 @@
 """How many independent rows some clustered or weighted rows are worth.
 
-Weights and clusters each have a design effect, and the two are multiplied.
+Weights and clusters each have a design effect, and the two are multiplied. A copy of a row is worth nothing.
 """
 
 from collections.abc import Iterable, Iterator
@@ -54,7 +54,7 @@ def cluster_effect(dataset: Dataset, rows: IntArray, predictors: pd.DataFrame | 
     """
     clusters = dataset.units[rows]
     sizes = np.unique(clusters, return_counts=True)[1]
-    if len(sizes) == len(rows):
+    if len(sizes) == len(rows) or dataset.nearly_independent:
         return 1
     codes = dataset.outcome.codes[rows]
     correlation = _mean_correlation(((codes == code).astype(float) for code in np.unique(codes)), clusters)
@@ -74,6 +74,8 @@ def _kish_counts(dataset: Dataset, rows: IntArray) -> FloatArray:
 
 def independent_counts(dataset: Dataset, rows: IntArray, *, for_slopes: bool = True) -> FloatArray:
     """The independent rows of each class that `rows` are worth, for fitting the predictors' slopes or else a mean."""
+    if dataset.clustered:
+        rows = dataset.originals(rows)
     predictors = dataset.features.iloc[rows] if for_slopes and dataset.clustered else None
     return _kish_counts(dataset, rows) / cluster_effect(dataset, rows, predictors)
 

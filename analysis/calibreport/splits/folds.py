@@ -44,7 +44,9 @@ def _check_enough(dataset: Dataset, rows: IntArray, count: int, key: str) -> Non
     limiting, size = _limiting_class(dataset, rows)
     if size >= count:
         return
-    unit = "cluster" if dataset.clustered else "row"
+    unit = "distinct row" if dataset.copies is not None else "row"
+    if len(np.unique(dataset.units)) < len(dataset.originals(dataset.rows)):
+        unit = "cluster"
     units = unit if size == 1 else f"{unit}s"
     among = "" if len(rows) == len(dataset) else " among the training rows"
     found = f"{count} folds but only {size} {units} with the outcome {outcome.classes[limiting]!r}{among}"

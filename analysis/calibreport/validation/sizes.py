@@ -35,6 +35,9 @@ def has_validation_criteria(dataset: Dataset, tested: IntArray) -> bool:
 
 def independent_test_rows(dataset: Dataset, tested: IntArray, scores: FloatArray | None = None) -> int:
     """What the `tested` rows are worth: for the O:E ratio or, given their `scores`, for the slope and the AUC."""
+    if dataset.clustered and dataset.copies is not None:
+        kept = np.isin(tested, dataset.originals(tested))
+        tested, scores = tested[kept], None if scores is None else scores[kept]
     predictors = None if scores is None else pd.DataFrame({"score": scores})
     return whole_rows(len(tested) / cluster_effect(dataset, tested, predictors))
 
