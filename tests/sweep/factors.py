@@ -117,6 +117,7 @@ FACTORS = {
     },
     "weights": {"none": {}, "sampling": {"weights": "weight"}, "prevalence": {"prevalence": 0.15}},
     "cluster": {"none": {}, "household": {"cluster": "household"}},
+    "duplicates": {"together": {}, "independent": {"duplicates": "independent"}},
     "missing": {
         "none": {},
         "default": {},

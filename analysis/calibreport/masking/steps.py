@@ -20,10 +20,15 @@ from calibreport.results.data_steps import (
     TableStep,
 )
 from calibreport.results.follow_up import FollowUpStep
+from calibreport.results.redundancy import CopiesStep
 from calibreport.results.steps import EVENTS_PER_PARAMETER, ArmStep, DesignStep, Rows, SplitSizes, SubgroupStep
 from calibreport.results.withholding import with_blurred_values
 
-_ALONE: dict[type[Step], tuple[str, ...]] = {SuppliedStep: ("masked", "rescaled"), ArmStep: ("clipped", "reordered")}
+_ALONE: dict[type[Step], tuple[str, ...]] = {
+    SuppliedStep: ("masked", "rescaled"),
+    ArmStep: ("clipped", "reordered"),
+    CopiesStep: ("surplus",),
+}
 """The fields of steps that count people, and are in no sum."""
 _ALERTS_OF_PEOPLE = ("few_followed", "falling_risks", "odd_values")
 

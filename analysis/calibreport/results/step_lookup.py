@@ -5,7 +5,7 @@ import operator
 from collections import Counter
 from typing import Any
 
-from calibreport.results import data_steps, modelling, steps
+from calibreport.results import data_steps, modelling, redundancy, steps
 from calibreport.results.alerts import Alert
 from calibreport.results.data_steps import ExternalDataStep
 from calibreport.results.follow_up import FollowUpStep
@@ -45,6 +45,7 @@ class Steps:
         self.table_one = results.step_of(data_steps.PlacesStep) or self.characteristics
         self.equations = results.steps_of(data_steps.EquationStep)
         self.predictors = results.step_of(data_steps.PredictorsStep)
+        self.copies = results.step_of(redundancy.CopiesStep)
         self.tuning = results.step_of(steps.TuningStep)
         self.optimism = results.step_of(steps.OptimismStep)
         self.sample_size = results.step_of(modelling.SampleSizeStep)

@@ -19,6 +19,7 @@ from calibreport.results.data_steps import (
 )
 from calibreport.results.follow_up import FollowUpStep
 from calibreport.results.modelling import ExplanationStep, FinalFitStep, ImputationStep, SampleSizeStep
+from calibreport.results.redundancy import CopiesStep
 
 Caveat = Literal["", "separation", "reversed", "constant", "bound", "unconverged"]
 """Why a calibrator's fit is not the usual optimum."""
@@ -240,6 +241,7 @@ AnyStep = Annotated[
     | PlacesStep
     | SuppliedStep
     | PredictorsStep
+    | CopiesStep
     | DesignStep
     | SubgroupStep
     | TuningStep

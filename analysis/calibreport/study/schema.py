@@ -236,6 +236,8 @@ class Study(Section):
     bootstrap: Bootstrap = Bootstrap()
     cluster: Text | None = None
     """A column whose rows stay together in every split and resample."""
+    duplicates: Literal["together", "independent"] = "together"
+    """Exact copies of a row stay together in every split and resample, unless they are different people."""
     subgroups: entries("column", SubgroupKeys) = []  # type: ignore[valid-type]
     unit: Annotated[Texts, Field(min_length=1, max_length=2)] = ["participant"]
     """What a row is, such as `image`; or its singular and plural, such as [woman, women]."""

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from calibreport.core.dataset import Dataset
@@ -13,6 +14,7 @@ from calibreport.core.errors import StudyError
 from calibreport.core.terms import Term
 from calibreport.core.text import fold
 from calibreport.data.assemble import assemble
+from calibreport.data.copies import copies_notices, with_copies
 from calibreport.data.equations import Equation, Rule
 from calibreport.data.external import join_external, read_external
 from calibreport.data.files import frame_table, read_table
@@ -113,9 +115,6 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
     roles, externals = roles_of(located.study), {}
     dataset, read, steps = assemble(table, roles)
     dataset, read = _with_prevalence(dataset, read, located.study.prevalence)
-    if not roles.cluster:
-        repeated = repeated_identifiers(table, dataset.source_rows)
-        steps += [alert for alert in repeated if fold(alert.subject) != fold(roles.part_column)][:1]
     steps += leaking_predictors(dataset)
     notices += unconfirmed_log_odds(located.study)
     if dataset.outcome.kind == "multiclass" and not roles.supplied and not roles.classes:
@@ -130,4 +129,13 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
             external, step, alerts = read_external(dataset, table, other, roles, read.percentages, name)
         externals[name], step = _with_prevalence(external, step, keys.prevalence)
         steps += [step, *alerts]
-    return join_external(dataset, externals) if externals else dataset, [read, *steps]
+    dataset = join_external(dataset, externals) if externals else dataset
+    labels = table.find(roles.part_column, "design.column") if roles.part_column else None
+    dataset, copies = with_copies(dataset, table, labels, located.study.duplicates == "together")
+    if copies:
+        steps.append(copies)
+        notices += copies_notices(copies, dataset)
+    if not roles.cluster:
+        alerts = repeated_identifiers(table, dataset.source_rows[dataset.originals(np.arange(read.n))])
+        steps[:0] = [alert for alert in alerts if fold(alert.subject) != fold(roles.part_column)][:1]
+    return dataset, [read, *steps]
