@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
-from calibreport.core.errors import StudyError
-from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, fold, fold_category, tidy
-from calibreport.data import numbers
+from calibreport.core.errors import listing
+from calibreport.core.text import MISSING_EVERYWHERE, fold, fold_category, gaps_among, tidy
+from calibreport.data import numbers, units
+from calibreport.data.cells import Cells, Parsed
+from calibreport.data.odd_cells import Oddity, oddity_of
 from calibreport.data.table import Table
 
 _MISSING_LABELS = {"missing", "not recorded", "not available", "no answer", "n/a", "缺失"}
-_UNDETECTED = re.compile(r"^[<>]|\b(b?l?lo[dq]|blq|bdl|undetect\w*|not detect\w*|below|neg(ative)?|trace)\b")
 
 
 def as_missing(column: str, code: str) -> str:
@@ -33,26 +35,10 @@ def natural_order(text: str) -> tuple[Any, ...]:
     """A sort key under which 2 comes before 10, and case and spaces do not matter."""
     if (number := numbers.parse(text, ".")) is not None:
         return (0, number)
-    return (1, [int(part) if part.isdecimal() else part for part in re.split(r"(\d{1,18})", fold(text))])
-
-
-@dataclass
-class Cells:
-    """A column's distinct texts, and each row's index among them (-1 where the cell is empty or declared missing)."""
-
-    codes: IntArray
-    texts: list[str]
-
-    @cached_property
-    def counts(self) -> IntArray:
-        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
-
-    def first(self, text: str) -> int:
-        return int(np.argmax(self.codes == self.texts.index(text)))
-
-    def spread(self, values: list[Any], absent: Any) -> Any:
-        """Expands a value for each distinct text into a value for each row."""
-        return np.array([*values, absent])[self.codes]
+    # Roman numerals sort as words do, but for IX, and for those that a Chinese character follows.
+    key = re.sub(r"(?<![a-z])([ivx]+[a-c]?)(?=[一-鿿])", r"\1 ", fold(text))
+    key = re.sub(r"(?<![a-z])ix\b", "viiii", key)
+    return (1, [int(part) if part.isdecimal() else part for part in re.split(r"(\d{1,18})", key)])
 
 
 @dataclass
@@ -66,6 +52,8 @@ class ColumnReader:
     percentages: set[str] = field(default_factory=set)
     decimal_comma: bool = False
     beyond_limit: dict[str, Any] = field(default_factory=dict)
+    typed_units: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each column in which some numbers were typed with its unit, that unit and their count."""
 
     @classmethod
     def of_all_rows(cls, table: Table) -> "ColumnReader":
@@ -73,6 +61,21 @@ class ColumnReader:
 
     def place(self, position: int) -> str:
         return self.table.place(int(self.rows[position]))
+
+    def changes(self, name: str) -> list[str]:
+        """What the reading of a column has changed so far, in a few words each."""
+        said = []
+        if name in self.read_as_missing:
+            said.append(f"read as missing: {listing(self.read_as_missing[name])}")
+        for unit, count in self.typed_units.get(name, {}).items():
+            said.append(f"{count:,} typed with the unit ({unit})")
+        for side, count in self.beyond_limit.get(name, {}).items():
+            said.append(f"{count:,} {side} a detection limit")
+        if name in self.respelled:
+            said.append(f"{self.respelled[name]:,} merged with another spelling")
+        if name in self.percentages:
+            said.append("percentages read as fractions")
+        return said
 
     def _located(self, cells: Cells, text: str) -> str:
         """A cell's text with the place where it first occurs, for a message."""
@@ -93,8 +96,9 @@ class ColumnReader:
 
     def missing_codes(self, name: str) -> set[str]:
         """A column's codes for a missing value, as the study lists them or the file labels them."""
-        labels = self.table.value_labels.get(name, {}).items()
-        labelled = {fold(code) for code, label in labels if fold(label) in _MISSING_LABELS}
+        labels = self.table.value_labels.get(name, {})
+        gaps = _MISSING_LABELS | (gaps_among(labels.values()) - MISSING_EVERYWHERE) if labels else set()
+        labelled = {fold(code) for code, label in labels.items() if fold(label) in gaps}
         return labelled | (self._declared.get(name) or self._declared.get(None, set()))
 
     def _note_missing(self, name: str, text: str, count: int) -> None:
@@ -125,7 +129,10 @@ class ColumnReader:
         return set(numbers.decimal_evidence(texts)) - {"?"}
 
     def _decimal(self, name: str, cells: Cells) -> str:
-        """A column's decimal mark: as the study states it, as its cells show, or as the rest of the file does."""
+        """A column's decimal mark: as the study states it, as its cells show, or as the rest of the file does.
+
+        The texts of `cells` are without their units.
+        """
         if self.table.source.decimal:
             return self.table.source.decimal
         evidence = numbers.decimal_evidence(cells.texts)
@@ -174,14 +181,6 @@ class ColumnReader:
             raise self.table.error(name, found, "Correct it, or leave the cell empty.")
         return values
 
-    def _count_beyond_limit(self, name: str, cells: Cells, at: int, side: str) -> None:
-        if self.table.source.detection_limit is None:
-            found = f"{self._located(cells, cells.texts[at])} lies beyond a detection limit"
-            hint = "Such a value is not missing. Set `data.detection_limit` to `half` (a value below the limit is half "
-            hint += "of it) or `limit`. If the column holds categories, list it under `categorical`."
-            raise self.table.error(name, found, hint)
-        self.beyond_limit.setdefault(name, Counter())[side] += int(cells.counts[at])
-
     def shown_as_percent(self, name: str) -> BoolArray:
         """The rows whose cell a workbook shows as a percentage, and stores as a fraction."""
         return self.table.percent_cells.get(name, np.zeros(len(self.table.frame), dtype=bool))[self.rows]
@@ -196,56 +195,82 @@ class ColumnReader:
             found += f"{self.place(int(plain.argmax()))} holds {values[plain][0]:g}"
             raise self.table.error(name, found, "Type every cell of the column in one way.")
 
-    def _not_a_number(self, name: str, cells: Cells, text: str, or_categories: bool) -> StudyError:
-        if _UNDETECTED.search(fold(text)):
-            hint = "If it is below a detection limit, write that limit, as in <0.01, and set `data.detection_limit`."
-        else:
-            hint = f"Correct it. Only if it marks a missing value, add {as_missing(name, repr(text))}."
-        if or_categories:
-            hint += " If the column holds categories, list it under `categorical`."
-        return self.table.error(name, f"{self._located(cells, text)} is not a number", hint)
+    def _refuse_odd_cells(self, name: str, parsed: Parsed, or_categories: bool) -> None:
+        """One error for all the kinds of cell that cannot be read, with the first few cells and the cure of each."""
+        cells = parsed.cells
+        kinds: dict[Oddity, list[int]] = {}
+        for at in np.flatnonzero(parsed.is_odd).tolist():
+            kinds.setdefault(oddity_of(cells.texts[at]), []).append(at)
+        kinds[Oddity.UNIT] = np.flatnonzero(parsed.misleading_units(name)).tolist()
+        if self.table.source.detection_limit is None:
+            kinds[Oddity.LIMIT] = np.flatnonzero(parsed.is_censored).tolist()
+        findings, cures = [], []
+        for kind, places in kinds.items():
+            if not places:
+                continue
+            first, *others = (self._located(cells, cells.texts[at]) for at in places[:4])
+            more = int(cells.counts[places].sum()) - 1 - len(others)
+            others += [f"{more:,} more {'cell' if more == 1 else 'cells'}"] if more else []
+            findings.append(f"{first} {kind.finding}" + (f" (likewise {', '.join(others)})" if others else ""))
+            cures.append(kind.cure)
+            if kind is Oddity.WORD:
+                codes = listing([cells.texts[at] for at in places[:4]])
+                cures.append(f"Only if it marks a missing value, add {as_missing(name, codes)}.")
+        if findings:
+            if or_categories:
+                cures.append("If the column holds categories, list it under `categorical`.")
+            raise self.table.error(name, "; ".join(findings), " ".join(cures))
 
-    def _note_percentages(self, name: str, cells: Cells, values: list[float | None]) -> None:
+    def _note_percentages(self, name: str, parsed: Parsed) -> None:
         """Record a column of percentages, and refuse one in which only some values have the sign. Zero needs none."""
-        by_sign = {numbers.is_percentage(text): text for text, value in zip(cells.texts, values, strict=True) if value}
+        by_sign = {numbers.is_percentage(text): text for text in parsed.texts(parsed.is_number & (parsed.values != 0))}
         if len(by_sign) == 2:
-            found = f"{by_sign[True]!r} has a percent sign but {by_sign[False]!r} has none"
-            raise self.table.error(name, f"{found} ({self.place(cells.first(by_sign[False]))})", "Use one form.")
+            signed, plain = (self._located(parsed.cells, by_sign[has_sign]) for has_sign in (True, False))
+            raise self.table.error(name, f"{signed} has a percent sign but {plain} has none", "Use one form.")
         if True in by_sign:
             self.percentages.add(name)
 
-    def _parse_numbers(self, name: str, or_categories: bool) -> FloatArray | None:
+    def _parse(self, name: str) -> tuple[Parsed, str]:
+        """A column's texts as numbers, and its decimal mark."""
         cells = self.cells(name)
-        self.beyond_limit.pop(name, None)
-        decimal = self._decimal(name, cells)
-        sides, texts = zip(*map(numbers.beyond_limit, cells.texts), strict=True) if cells.texts else ((), ())
-        values = [numbers.infinity(text) or numbers.parse(text, decimal) for text in texts]
-        parsed = np.array([value is not None for value in values], dtype=bool)
-        censored = parsed & np.array([bool(side) for side in sides], dtype=bool)
-        missing = [text == "None" or fold(text) in MISSING_AMONG_NUMBERS for text in cells.texts]
-        words = ~parsed & ~np.array(missing, dtype=bool)
-        n_numbers = cells.counts[parsed & ~censored].sum()
-        n_words = cells.counts[words].sum()
-        if or_categories and not n_numbers and any(fold(text) not in MISSING_EVERYWHERE for text in cells.texts):
-            return None
-        if words.any():
-            measured = n_words <= 0.05 * n_numbers or (parsed.sum() > 10 and parsed.sum() >= words.sum())
-            if or_categories and not measured:
-                return None
-            raise self._not_a_number(name, cells, cells.texts[int(words.argmax())], or_categories)
-        for at in np.flatnonzero(censored):
-            self._count_beyond_limit(name, cells, int(at), sides[at])
-            values[at] = numbers.within_limit(values[at] or 0, sides[at], self.table.source.detection_limit)
-        self._note_percentages(name, cells, values)
-        self.decimal_comma |= decimal == ","
-        for text, count in zip(np.array(cells.texts)[~parsed], cells.counts[~parsed], strict=True):
-            self._note_missing(name, str(text), count)
-        return cells.spread([np.nan if value is None else value for value in values], np.nan)
+        measurements = [units.split(text, name) for text in cells.texts]
+        unitless = [measurement.number for measurement in measurements]
+        decimal = self._decimal(name, Cells(cells.codes, unitless))
+        limited = list(map(numbers.beyond_limit, unitless))
+        values = [numbers.infinity(text) or numbers.parse(text, decimal) for _, text in limited]
+        sides = tuple(side for side, _ in limited)
+        typed = tuple(measurement.unit for measurement in measurements)
+        return Parsed(cells, np.array(values, dtype=float), sides, typed), decimal
 
-    def categories(self, name: str, missing: frozenset[str] = MISSING_EVERYWHERE) -> pd.Categorical:
-        """The column as categories, in natural or coded order. Spellings that differ in case or zeros are one."""
+    def _parse_numbers(self, name: str, or_categories: bool) -> FloatArray | None:
+        self.beyond_limit.pop(name, None)
+        parsed, decimal = self._parse(name)
+        if or_categories and parsed.holds_categories():
+            return None
+        self._refuse_odd_cells(name, parsed, or_categories)
+        self._note_percentages(name, parsed)
+        self.decimal_comma |= decimal == ","
+        cells, values = parsed.cells, parsed.values.tolist()
+        for at in np.flatnonzero(parsed.is_censored):
+            self.beyond_limit.setdefault(name, Counter())[parsed.sides[at]] += int(cells.counts[at])
+            values[at] = numbers.within_limit(values[at], parsed.sides[at], self.table.source.detection_limit)
+        if parsed.has_unit.any():
+            unit = parsed.units[int(parsed.has_unit.argmax())]
+            self.typed_units[name] = {unit: int(cells.counts[parsed.has_unit].sum())}
+        for at in np.flatnonzero(~parsed.is_number):
+            self._note_missing(name, cells.texts[at], cells.counts[at])
+        return cells.spread(values, np.nan)
+
+    def categories(self, name: str, missing: Iterable[str] = (), known: Iterable[str] = ()) -> pd.Categorical:
+        """The column as categories, in natural or coded order. Spellings that differ in case or zeros are one.
+
+        `missing` adds folded spellings of a gap. `known` are categories that the study names, or that its development
+        data hold: such a one is no gap, even if it says "not recorded".
+        """
         cells = self.cells(name)
         labels = self.table.code_labels(name)
+        known = list(known)
+        gaps = (gaps_among([*cells.texts, *known]).union(missing) - set(map(fold, known))) | MISSING_EVERYWHERE
         # Among codes such as EU and AS, NA is one more.
         yes_and_no = len(cells.texts) == 3 and "NO" in cells.texts
         two_letter_codes = (
@@ -254,7 +279,7 @@ class ColumnReader:
         spellings: dict[str, Counter[str]] = {}
         keys: list[str | None] = []
         for text, count in zip(cells.texts, cells.counts, strict=True):
-            if fold(text) in missing and not two_letter_codes:
+            if fold(text) in gaps and not two_letter_codes:
                 self._note_missing(name, text, count)
                 keys.append(None)
                 continue
@@ -272,7 +297,8 @@ class ColumnReader:
     def identifiers(self, name: str) -> IntArray:
         """A number for each distinct text, in order of appearance, and -1 for missing. Case matters here."""
         cells = self.cells(name)
-        codes = [-1 if fold(text) in MISSING_EVERYWHERE else code for code, text in enumerate(cells.texts)]
+        gaps = gaps_among(())
+        codes = [-1 if fold(text) in gaps else code for code, text in enumerate(cells.texts)]
         return cells.spread(codes, -1)
 
     def predictor(self, name: str, categorical: bool, infinite: bool = False) -> FloatArray | pd.Categorical:

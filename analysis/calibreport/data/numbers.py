@@ -7,7 +7,7 @@ from typing import Literal
 
 from calibreport.core.text import FULL_WIDTH, fold
 
-_SIGNS = FULL_WIDTH | str.maketrans("−–’", "--'")
+_SIGNS = FULL_WIDTH | str.maketrans("−–’。≦≧⩽⩾﹤﹥", "--'.≤≥≤≥<>")
 _GROUPED = r"[1-9]\d{0,2}(?:(?P<mark>[%s' ])\d{3})(?:(?P=mark)\d{3})*"
 _FORMS = {
     mark: re.compile(
@@ -70,7 +70,7 @@ def beyond_limit(text: str) -> tuple[Literal["", "below", "above"], str]:
     sign = text[:1].translate(_SIGNS)
     if sign not in ("<", "≤", ">", "≥"):
         return "", text
-    return "below" if sign in "<≤" else "above", text[1:].removeprefix("=").strip()
+    return "below" if sign in "<≤" else "above", text[1:].translate(_SIGNS).removeprefix("=").strip()
 
 
 def within_limit(number: float, side: str, rule: str | None) -> float:

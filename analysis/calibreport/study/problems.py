@@ -15,7 +15,12 @@ class SeveralProblems(StudyError):
 
     def __str__(self) -> str:
         heading = ": ".join(filter(None, [self.file, f"the study has {len(self.problems)} problems."]))
-        return "\n".join([heading, *(f"- {problem}" for problem in self.problems)])
+        lines = [heading]
+        file = self.file
+        for problem in self.problems:  # A file is named once for the problems that follow each other in it.
+            lines.append(f"- {str(problem).removeprefix(f'{file}: ')}")
+            file = problem.file or self.file
+        return "\n".join(lines)
 
 
 class Problems:
@@ -24,7 +29,10 @@ class Problems:
 
     def add(self, problems: Iterable[StudyError]) -> None:
         for problem in problems:
-            self._by_message.setdefault(str(problem), problem)
+            if isinstance(problem, SeveralProblems):
+                self.add(problem.problems)
+            else:
+                self._by_message.setdefault(str(problem), problem)
 
     @contextmanager
     def noting(self) -> Iterator[None]:
