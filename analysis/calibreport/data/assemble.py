@@ -12,7 +12,7 @@ from calibreport.core.dataset import TERM, Dataset
 from calibreport.core.errors import StudyError
 from calibreport.core.outcomes import Outcome
 from calibreport.core.scores import Scores
-from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, is_no_and_yes
+from calibreport.core.text import LOST_TO_FOLLOW_UP, MISSING_AMONG_NUMBERS, fold, is_no_and_yes
 from calibreport.data import equations
 from calibreport.data.checks.left_out import Loss, check_losses
 from calibreport.data.checks.other_rows import check_one_row_a_case
@@ -33,15 +33,18 @@ from calibreport.results.data_steps import DataStep, Exclusion, FileFacts, Suppl
 
 def _outcome_values(reader: ColumnReader, column: str, roles: Roles) -> pd.Categorical:
     """The outcome's cells. Words such as "unknown" count as missing where that leaves two classes, or only numbers."""
-    values = reader.categories(column)
-    others = [level for level in values.categories if level.casefold() not in MISSING_AMONG_NUMBERS]
+    statuses = [*roles.timing.censored, *roles.timing.competing] if roles.timing else []
+    declared = [*filter(None, [roles.event]), *(roles.classes or ()), *statuses]
+    gaps = MISSING_AMONG_NUMBERS if roles.timing else MISSING_AMONG_NUMBERS | LOST_TO_FOLLOW_UP
+    values = reader.categories(column, known=declared)
+    others = [level for level in values.categories if fold(level) not in gaps]
     numeric = len(others) >= 2 and all(natural_order(level)[0] == 0 for level in others)
     columns = [expand(reader.table, supplied).columns for supplied in roles.supplied]
     missing = ignored_labels(others, columns) - {*(roles.classes or ()), roles.event}
-    two = len(others) == 2 and roles.event is not None and not roles.timing
-    if roles.classes is None and (numeric or is_no_and_yes(others) or two):
-        missing |= MISSING_AMONG_NUMBERS - {code.casefold() for code in (roles.timing.censored if roles.timing else ())}
-    return reader.categories(column, MISSING_EVERYWHERE | missing) if missing else values
+    explained = bool(roles.timing.censored) if roles.timing else len(others) == 2 and roles.event is not None
+    if roles.classes is None and (numeric or is_no_and_yes(others) or explained):
+        missing |= gaps
+    return reader.categories(column, missing, declared) if missing else values
 
 
 @dataclass
@@ -218,6 +221,7 @@ def _describe(rows: _Rows, dataset: Dataset, roles: Roles) -> DataStep:
             "labels": table.labels,
             "read_as_missing": table.facts.get("declared_missing", {}) | reader.read_as_missing,
             "respelled": reader.respelled,
+            "typed_units": reader.typed_units,
             "percentages": sorted(reader.percentages),
             "decimal_comma": reader.decimal_comma,
             "beyond_limit": reader.beyond_limit,

@@ -49,11 +49,16 @@ class Rule:
 def read_inputs(reader: ColumnReader, terms: Iterable[Term], key: str) -> pd.DataFrame:
     """The columns that `terms` use, as numbers or, where they are compared with a quoted text, as categories."""
     kinds: dict[str, str] = {}
-    for kind, name, *_ in (leaf for term in terms for leaf in term.leaves):
+    quoted: dict[str, list[str]] = {}
+    for kind, name, *category in (leaf for term in terms for leaf in term.leaves):
         column = reader.table.find(name, key)
+        quoted.setdefault(column, []).extend(category)
         if kinds.setdefault(column, kind) != kind:
             raise StudyError(key, f"{column!r} is used both as a number and as categories", "Use it in one way.")
-    columns = {name: reader.categories(name) if kind == "is" else reader.measured(name) for name, kind in kinds.items()}
+    columns = {
+        name: reader.categories(name, known=quoted[name]) if kind == "is" else reader.measured(name)
+        for name, kind in kinds.items()
+    }
     return pd.DataFrame(columns, index=range(len(reader.rows)))
 
 

@@ -13,7 +13,7 @@ from calibreport.core.rounding import FEWEST_ROWS, rounded_range
 from calibreport.core.scores import Scores
 from calibreport.core.terms import Term
 from calibreport.core.text import MISSING_EVERYWHERE, fold
-from calibreport.data import numbers
+from calibreport.data import numbers, units
 from calibreport.data.columns import ColumnReader
 from calibreport.data.roles import Roles
 from calibreport.data.table import Table
@@ -37,7 +37,9 @@ def _held_by(column: pd.Series, table: Table, read: DataStep) -> dict[str, Any]:
         levels = list(known.cat.remove_unused_categories().cat.categories)
         labels = table.code_labels(name)
         return {"levels": levels, "labels": labels} if labels else {"levels": levels}
-    facts = {"percent": True} if name in read.percentages else {}
+    facts: dict[str, Any] = {"percent": True} if name in read.percentages else {}
+    if name in read.typed_units:
+        (facts["unit"],) = read.typed_units[name]
     if known.nunique() == 2:
         return facts | {"codes": sorted(known.unique())}
     return facts | _ranges(known.to_numpy()) if len(known) else facts
@@ -124,7 +126,7 @@ def _censored(table: Table, names: Sequence[str]) -> dict[str, dict[Any, float]]
     marks = [*(table.source.decimal or sorted(reader.file_decimal, reverse=True)), ".", ","]
     by_column: dict[str, dict[Any, float]] = {}
     for name in dict.fromkeys(names):
-        for side, bare in map(numbers.beyond_limit, reader.cells(name).texts):
+        for side, bare in (numbers.beyond_limit(units.split(text, name).number) for text in reader.cells(name).texts):
             if not side:
                 continue
             readings = (numbers.parse(bare, mark) for mark in marks)

@@ -11,8 +11,8 @@ import pandas as pd
 from calibreport.core.arrays import BoolArray, FloatArray
 from calibreport.core.errors import listing
 from calibreport.core.terms import Term, Tree
-from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, fold, fold_category, same_answer, tidy
-from calibreport.data import numbers
+from calibreport.core.text import MISSING_AMONG_NUMBERS, fold, fold_category, gaps_among, same_answer, tidy
+from calibreport.data import numbers, units
 from calibreport.data.columns import ColumnReader, without_zeros
 from calibreport.data.table import Table
 from calibreport.results.intake import Column, Intake
@@ -99,7 +99,10 @@ class NewRows:
             return np.nan
         if endless := numbers.infinity(text):
             return endless if infinite else "is infinite"
-        side, bare = numbers.beyond_limit(text)
+        number, unit = units.split(text, name)
+        if unit and unit != (units.stated(name, unit) or self.intake.unit_of(name)):
+            return "has a unit that may not be the study's, so write the number alone in the study's unit"
+        side, bare = numbers.beyond_limit(number)
         marks = self.table.source.decimal or ".,"
         readings = {mark: value for mark in marks if (value := numbers.parse(bare, mark)) is not None}
         if not readings:
@@ -128,7 +131,7 @@ class NewRows:
             return Numbers(values, shown, np.isnan(values))
         cells = self._reader.cells(name)
         typed = {tidy(cell) for cell in self.table.frame[name].dropna().unique() if isinstance(cell, str)}
-        doubt = self._decimal_for_doubt([text for text in cells.texts if text in typed])
+        doubt = self._decimal_for_doubt([units.split(text, name).number for text in cells.texts if text in typed])
         # A cell that is stored as a number has no decimal mark to doubt.
         parsed = [
             self._parse(name, text, doubt, infinite) if text in typed else _stored(text, infinite)
@@ -184,6 +187,7 @@ class NewRows:
         known = {fold_category(level): code for code, level in enumerate(column.levels)}
         codes = []
         absent = []
+        gaps = gaps_among(column.levels)
         for text in cells.texts:
             bare = without_zeros(text)
             if text in file_labels:
@@ -193,7 +197,7 @@ class NewRows:
                 meanings = [bare, column.labels.get(bare, bare)]
             spellings = map(fold_category, meanings)
             codes.append(next((known[spelling] for spelling in spellings if spelling in known), -1))
-            absent.append(codes[-1] < 0 and fold(text) in MISSING_EVERYWHERE)
+            absent.append(codes[-1] < 0 and fold(text) in gaps)
         levels = cells.spread(codes, -1)
         missing = cells.spread(absent, True)
         choices = listing(column.levels)
@@ -228,7 +232,7 @@ class NewRows:
             return is_category(self._category(column)[0], column, quoted)
         described = (*self.intake.predictors, *self.intake.inputs)
         labels = next((column.labels for column in described if fold(column.name) == fold(name)), {})
-        values = self._reader.categories(name)
+        values = self._reader.categories(name, known=[quoted])
         meant = {fold_category(quoted), fold_category((self.table.code_labels(name) or labels).get(quoted, quoted))}
         levels = (labels.get(level, level) for level in values.categories)
         matches = [fold_category(level) in meant or same_answer(level, quoted) for level in levels]

@@ -76,5 +76,7 @@ def read_like(reader: ColumnReader, features: pd.DataFrame, key: str) -> pd.Data
     for name, model in features.items():
         column = reader.table.find(str(name), key)
         categorical = isinstance(model.dtype, pd.CategoricalDtype)
-        columns[name] = reader.categories(column) if categorical else reader.measured(column)
+        columns[name] = (
+            reader.categories(column, known=model.cat.categories) if categorical else reader.measured(column)
+        )
     return pd.DataFrame(columns, index=range(len(reader.rows)))

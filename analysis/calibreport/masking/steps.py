@@ -59,6 +59,9 @@ def _table(step: TableStep, people: People, ledger: Ledger, gaps: bool) -> Table
     update["beyond_limit"] = {
         column: {side: ledger.alone(n) for side, n in sides.items()} for column, sides in step.beyond_limit.items()
     }
+    update["typed_units"] = {
+        column: {unit: ledger.alone(n) for unit, n in units.items()} for column, units in step.typed_units.items()
+    }
     update["respelled"] = {column: ledger.alone(n) for column, n in step.respelled.items()}
     file = {"hidden_rows": ledger.alone(step.file.hidden_rows), "declared_missing": {}}
     update["file"] = step.file.model_copy(update=file)

@@ -15,7 +15,7 @@ from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import TERM
 from calibreport.core.errors import listing
 from calibreport.core.terms import Term, Tree
-from calibreport.core.text import MISSING_EVERYWHERE, fold, fold_category
+from calibreport.core.text import fold, fold_category, gaps_among
 from calibreport.models.capabilities import Capabilities
 from calibreport.models.training import Encoding, Levels, Predictors
 from calibreport.results.equations import MISSING, UNKNOWN
@@ -62,7 +62,7 @@ class Columns(TransformerMixin, BaseEstimator):
             if levels is None:
                 matrix[:, position] = pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
                 continue
-            known = dict.fromkeys(MISSING_EVERYWHERE, MISSING)
+            known = dict.fromkeys(gaps_among(levels), MISSING)
             known |= {fold_category(level): code for code, level in enumerate(levels)}
             which, values = pd.factorize(column)  # A missing cell gets -1, and so the last code below.
             codes = np.array([*(known.get(fold_category(value), UNKNOWN) for value in values), MISSING])

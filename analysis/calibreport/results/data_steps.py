@@ -56,6 +56,8 @@ class TableStep(Step):
     decimal_comma: bool
     beyond_limit: dict[str, dict[Literal["below", "above"], Count]] = {}
     """For each column, the values beyond a detection limit."""
+    typed_units: dict[str, dict[str, Count]] = {}
+    """For each column in which some numbers were typed with its unit, that unit and their count."""
     detection_limit: Literal["half", "limit"] | None = None
     ineligible: list[Exclusion] = []
     incomplete: Count = 0

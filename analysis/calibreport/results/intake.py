@@ -31,6 +31,8 @@ class Column(Sparse):
     """A value beyond these gets no risk."""
     percent: bool = False
     """Whether the study's values had percent signs, and so were read as fractions."""
+    unit: str = ""
+    """The unit that some of the study's values were typed with."""
     fills: bool = False
     """Whether a missing value is filled in, as the study's were."""
     usual: float | str | None = None
@@ -96,6 +98,10 @@ class Intake(Record):
             below, above = ends[0] + inside, ends[1] - inside
         seen = next((limits for column, limits in self.censored.items() if fold(column) == fold(name)), {})
         return seen.get("below", below), seen.get("above", above)
+
+    def unit_of(self, name: str) -> str:
+        """The unit that the study's values of a column were typed with, if any."""
+        return next((column.unit for column in (*self.predictors, *self.inputs) if fold(column.name) == fold(name)), "")
 
     def categories_judged(self, name: str) -> Column | None:
         return next((column for column in self.judged if fold(column.name) == fold(name)), None)

@@ -86,6 +86,7 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
         yield f"Outcome: {column!r} holds {', '.join(sizes[:12])}{', ...' if len(sizes) > 12 else ''}{event}."
     if missing := len(table.frame) - len(reader.rows):
         yield f"  Rows that are not eligible or have no outcome, which are left out: {missing:,}."
+    yield from (f"  In {column!r}, {change}." for change in reader.changes(column))
     yield "\nColumns:"
     warnings: list[str] = []
     shown = [name for name in table.columns if name != column]
@@ -95,9 +96,7 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
             continue
         profile = profile_column(reader, name, outcome.codes, name in categorical)
         role = "predictor" if name in predictors else role_of.get(name, "not used")
-        markers = (
-            f"; read as missing: {listing(reader.read_as_missing[name])}" if name in reader.read_as_missing else ""
-        )
+        markers = "".join(f"; {change}" for change in reader.changes(name))
         remark = f"; {profile.unusable}" if profile.unusable and role == "not used" else ""
         if index < _MOST_COLUMNS:
             yield f"  {name:<{width}}  {role:<10}  {profile.reading}{markers}{remark}"

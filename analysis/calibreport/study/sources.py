@@ -29,6 +29,8 @@ from calibreport.study.keys.arms import ModelKeys, PredictionKeys
 from calibreport.study.keys.horizons import unconfirmed_log_odds
 from calibreport.study.load import Located
 from calibreport.study.schema import Data, Study
+from calibreport.study.typed_units import check_typed_units
+from calibreport.study.unreadable import with_other_columns
 
 _Read = TypeVar("_Read", bound=TableStep)
 
@@ -111,7 +113,8 @@ def _with_prevalence(dataset: Dataset, step: _Read, prevalence: float | None) ->
 def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Dataset, list[Step]]:
     """`notices` gains what the user should know of how the files were read."""
     roles, externals = roles_of(located.study), {}
-    dataset, read, steps = assemble(table, roles)
+    with with_other_columns(table, roles):
+        dataset, read, steps = assemble(table, roles)
     dataset, read = _with_prevalence(dataset, read, located.study.prevalence)
     if not roles.cluster:
         repeated = repeated_identifiers(table, dataset.source_rows)
@@ -130,4 +133,5 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
             external, step, alerts = read_external(dataset, table, other, roles, read.percentages, name)
         externals[name], step = _with_prevalence(external, step, keys.prevalence)
         steps += [step, *alerts]
+    check_typed_units(located.study, [read, *steps])
     return join_external(dataset, externals) if externals else dataset, [read, *steps]
