@@ -9,7 +9,7 @@ import pandas as pd
 
 from calibreport.core.errors import StudyError, listing, suggest
 from calibreport.core.outcomes import Classes, Outcome, either
-from calibreport.core.text import MISSING_AMONG_NUMBERS, MISSING_EVERYWHERE, fold, match_level
+from calibreport.core.text import MISSING_AMONG_NUMBERS, fold, match_level
 from calibreport.data import limits, numbers
 from calibreport.data.columns import ColumnReader, as_missing
 from calibreport.data.stray_labels import misspells
@@ -35,7 +35,7 @@ def read_labels(reader: ColumnReader, column: str, event: EventLabels) -> pd.Cat
     named = set(map(fold, (*event.names, *event.vouched)))
     if any(name.startswith("+") for name in named):  # On a scale of plus signs, a minus sign is a result.
         named |= {"-", "–", "—", "--"}
-    return reader.categories(column, (MISSING_EVERYWHERE | MISSING_AMONG_NUMBERS) - named)
+    return reader.categories(column, MISSING_AMONG_NUMBERS, named)
 
 
 def _positions(names: Sequence[str], levels: list[str], codes: dict[str, str]) -> set[int]:

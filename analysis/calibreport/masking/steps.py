@@ -65,6 +65,9 @@ def _table(step: TableStep, people: People, ledger: Ledger, gaps: bool) -> Table
     update["beyond_limit"] = {
         column: {side: ledger.alone(n) for side, n in sides.items()} for column, sides in step.beyond_limit.items()
     }
+    update["typed_units"] = {
+        column: {unit: ledger.alone(n) for unit, n in units.items()} for column, units in step.typed_units.items()
+    }
     update["respelled"] = {column: ledger.alone(n) for column, n in step.respelled.items()}
     if step.prepared.model_fields_set:
         update["prepared"] = masked_preparation(
