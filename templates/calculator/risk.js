@@ -29,6 +29,7 @@ function evaluate([sign, ...branches], values) {
   if (sign === "number") return branches[0];
   if (sign === "column") return values[branches[0]];
   const results = branches.map((branch) => evaluate(branch, values));
+  if (sign === "present") return +!Number.isNaN(results[0]);
   if (sign === "and" && results.includes(0)) return 0;
   if (sign === "or" && results.some(Boolean)) return 1;
   return results.some(Number.isNaN) ? NaN : +operations[sign](...results);

@@ -58,13 +58,15 @@ def test_init_points_out_traps_and_writes_a_study_that_runs(spreadsheet, tmp_pat
 def test_check_points_out_the_same_traps(spreadsheet, tmp_path):
     (tmp_path / "study.yml").write_text("data: their.xlsx\noutcome: {column: died, event: Dead}\n")
     answer = CliRunner().invoke(commands, ["check", str(tmp_path / "study.yml")])
-    assert [trap for trap in TRAPS if trap not in answer.stdout] == []
+    lines = {line.split()[0]: line for line in answer.stdout.splitlines() if line.startswith("  ")}
+    traps = (trap.strip("'").split("' ") for trap in TRAPS[:-1])
+    assert [column for column, words in traps if words not in lines[column]] == []
     assert "holds dates" in str(answer.exception)
 
 
 def test_the_example_raises_no_alarm(tmp_path):
     run("init", tmp_path)
-    assert "Look at these" not in run("check", tmp_path / "study.yml")
+    assert "Warning" not in run("check", tmp_path / "study.yml")
 
 
 def test_init_recognises_a_file_of_predictions(tmp_path):

@@ -54,7 +54,8 @@ def _predictor(stored: StoredModels, arm: Arm, set_name: str, located: Located |
 def _read(source: Source, predictor: Predictor) -> Table:
     scorer, intake = predictor.scorers[0], predictor.intake
     supplied = list(scorer.columns) if isinstance(scorer, SuppliedScorer) else []
-    wanted = supplied or [column.name for column in (*intake.predictors, *intake.inputs)]
+    wanted = list(supplied) or [column.name for column in (*intake.predictors, *intake.inputs)]
+    wanted += [source for derived in intake.preparing.derived for source in derived.sources]
     table = read_table(replace(source, keeps_rows=True), wanted[:50])
     warn(table.warnings)
     if table.facts["format"] == "NumPy" and len(table.columns) == len(supplied) and not table.has(supplied[0]):
@@ -86,6 +87,8 @@ def _summary(table: Table, predictor: Predictor, predicted: Predicted, horizons:
         applied += f", as updated in {predictor.set_name},"
     count = len(table.frame)
     yield f"Applied {applied} to {count:,} {'row' if count == 1 else 'rows'}{repeated}."
+    if (key := predictor.intake.preparing.combine_by) and table.has(key):
+        yield f"Rows that share their {key} were combined, and each has the risk of its case."
     if calibrator == NONE and not predictor.gives_risks:
         yield f"Warning: {model!r} gives a margin or a score. It ranks the rows, but is no probability."
     if refused := np.flatnonzero(~predicted.trusted).tolist():

@@ -2,12 +2,14 @@
 
 import errno
 import io
+import os
 import re
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -44,6 +46,17 @@ def _reading(command: Callable[..., None]) -> Callable[..., None]:
     return click.option("--sheet", metavar="NAME", help="The workbook's sheet.")(command)
 
 
+@contextmanager
+def _cache_beside(study: Path) -> Iterator[Path]:
+    """The folder that keeps a study's fits and results. Where it cannot be written, one that lasts for this run."""
+    cache = study.parent / CACHE_FOLDER
+    if os.access(cache if cache.exists() else study.parent, os.W_OK):
+        yield cache
+    else:
+        with TemporaryDirectory() as folder:
+            yield Path(folder)
+
+
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="calibreport")
 def commands() -> None:
@@ -54,18 +67,30 @@ def commands() -> None:
 @click.argument("folder", metavar="DIR", type=_PATH)
 @click.option("--data", type=_PATH, metavar="FILE", help="Your table. Without it, the folder gets the example.")
 @click.option("--outcome", metavar="COLUMN", help="The column to predict, unless its name shows it.")
-@click.option("--event", metavar="VALUE", help="The outcome's value that counts as the event.")
+@click.option("--event", metavar="VALUE", multiple=True, help="A value that counts as the event. It may be repeated.")
 @click.option("--time", metavar="COLUMN", help="For a time to an event, its durations. --outcome is then the status.")
+@click.option(
+    "--aim",
+    type=click.Choice(["development", "validation", "recalibration", "comparison"]),
+    help="The kind of paper. Default: development for features, and validation for predictions.",
+)
 @_reading
 @_as_options()
 def init(
-    folder: Path, data: Path | None, outcome: str | None, event: str | None, time: str | None, **reading: Any
+    folder: Path,
+    data: Path | None,
+    outcome: str | None,
+    event: tuple[str, ...],
+    time: str | None,
+    aim: str | None,
+    **reading: Any,
 ) -> None:
     """Make a study folder that is ready to render."""
     from calibreport.cli.folder import init_folder
     from calibreport.data.table import Source
+    from calibreport.study.drafting.draft import Wishes
 
-    for notice in init_folder(folder, Source(data, **reading), outcome, event, time):
+    for notice in init_folder(folder, Source(data, **reading), Wishes(outcome, event, time, aim)):
         click.echo(f"Note: {notice}")
     click.echo(f"Wrote {folder / 'study.yml'}. Read it, then run: calibreport render {folder / 'study.yml'}")
 
@@ -96,8 +121,9 @@ def compute(study: Path, out: Path | None, jobs: int | None, scheduler: str | No
     located = load_study(study)
     out = out or study.parent / "output"
     check_free(out, RESULT_FILES)
-    analysis = analyse(located, None, jobs, located.folder / CACHE_FOLDER, scheduler)
-    analysis.save(out)
+    with _cache_beside(study) as cache:
+        analysis = analyse(located, None, jobs, cache, scheduler)
+        analysis.save(out)
     click.echo(f"Wrote the result files to {out}")
     if any(out.glob("report*")):
         click.echo("The report there was not updated; `calibreport render` does that.")
@@ -125,13 +151,13 @@ def render(study: Path, out: Path | None, to: str, jobs: int | None, scheduler: 
     formats = formats_of(to)
     check_free(out, [*RESULT_FILES, *(f"report.{name}" for name in formats)])
     require_quarto()
-    cache = located.folder / CACHE_FOLDER
-    analysis = analyse(located, None, jobs, cache, scheduler)
-    try:
-        written = write_report(analysis, out, formats, cache, jobs)
-    except SubmissionError:
-        warn(analysis._warnings())
-        raise
+    with _cache_beside(study) as cache:
+        analysis = analyse(located, None, jobs, cache, scheduler)
+        try:
+            written = write_report(analysis, out, formats, cache, jobs)
+        except SubmissionError:
+            warn(analysis._warnings())
+            raise
     for path in written:
         click.echo(f"Wrote {path}")
     warn(analysis._warnings())

@@ -13,7 +13,8 @@ from calibreport.data.companions import companions_of
 from calibreport.data.files import read_table
 from calibreport.data.table import Source
 from calibreport.report.project import CONFIG, HOOK, MANUSCRIPT
-from calibreport.study.draft import SCHEMA_FILE, draft_study
+from calibreport.study.drafting.draft import Wishes, draft_study
+from calibreport.study.drafting.sheet import SCHEMA_FILE, text_of
 from calibreport.study.schema import schema_text
 
 _IGNORED = ["/output/", f"{CACHE_FOLDER}/", ".quarto/", "/_environment.local", "/report.html"]
@@ -36,26 +37,23 @@ def _example_files() -> dict[str, bytes]:
     return files
 
 
-def init_folder(
-    folder: Path, source: Source, outcome: str | None, event: str | None, time: str | None = None
-) -> list[str]:
+def init_folder(folder: Path, source: Source, wishes: Wishes) -> list[str]:
     """Write a study folder, and return what the user should look at. No existing file is moved or changed."""
-    if source.path is None and (outcome or time):
-        raise StudyError(
-            "", "--outcome and --time need --data", "Name the table, or give none of them for the example."
-        )
+    if source.path is None and wishes != Wishes():
+        found = "--outcome, --event, --time and --aim need --data"
+        raise StudyError("", found, "Name the table, or give none of them for the example.")
     files = {name: (BUNDLE / name).read_bytes() for name in (MANUSCRIPT, CONFIG, HOOK)}
     notices: list[str] = []
     if source.path is None:
         files |= _example_files()
     else:
-        wanted = [outcome] if outcome else []
+        wanted = [wishes.outcome] if wishes.outcome else []
         with blaming(source.path):
             source = replace(source, detection_limit="half", companions=companions_of(source.path, wanted))
             table = read_table(source, wanted)
             warn(table.warnings)
-            draft = draft_study(table, _path_from(folder, source.path or Path()), outcome, event, time)
-        files["study.yml"] = draft.text.encode()
+            draft = draft_study(table, _path_from(folder, source.path or Path()), wishes)
+        files["study.yml"] = text_of(draft).encode()
         notices = draft.notices
     if taken := [name for name in files if (folder / name).exists()]:
         raise StudyError(str(folder), f"it already holds {listing(taken)}", "Name a new or empty folder.")

@@ -10,6 +10,9 @@ NO_RECLASSIFICATION = (
     "The NRI and IDI can reward a model that merely exaggerates its risks. "
     "Use the differences in sensitivity, specificity and net benefit, which every comparison gives."
 )
+FULL_WIDTH_SIGNS = {"\uff1a": ": ", "\uff0c": ", ", "、": ", ", "【": "[", "】": "]"}
+FULL_WIDTH_SIGNS |= {"\uff3b": "[", "\uff3d": "]", "\uff5b": "{", "\uff5d": "}"}
+"""What a Chinese keyboard types, with the sign that a study file needs in its place."""
 
 
 class StudyError(ValueError):
@@ -47,11 +50,19 @@ def listing(values: Iterable[object], most: int = 8) -> str:
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
 
 
+def full_width_hint(text: str) -> str:
+    """Advice if the text holds a sign that looks like one of YAML's, and otherwise nothing."""
+    sign = next((sign for sign in text if sign in FULL_WIDTH_SIGNS), None)
+    return f"It holds the full-width {sign!r}: type {FULL_WIDTH_SIGNS[sign]!r} in its place." if sign else ""
+
+
 def suggest(word: object, choices: Iterable[object]) -> str:
     """Point to the nearest choice, or list the choices when none is near."""
     if str(word).casefold() in ("nri", "idi", "reclassification"):
         return NO_RECLASSIFICATION
     names = {str(choice).casefold(): str(choice) for choice in choices}
+    if not any(map(full_width_hint, names)) and (hint := full_width_hint(str(word))):
+        return hint
     nearest = difflib.get_close_matches(str(word).casefold(), names, n=1)
     return f"Did you mean {names[nearest[0]]!r}?" if nearest else f"Choose from {listing(names.values(), most=20)}."
 

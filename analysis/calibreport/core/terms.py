@@ -2,7 +2,7 @@
 
 A term holds columns, numbers, quoted categories, arithmetic, comparisons, `and`, `or`, `not`, `log`, `exp`, `sqrt`,
 `min` and `max`. A column whose name is no plain word stands in backticks. A comparison is 0 or 1.
-That of a derived column may also hold `first`, `present`, `days_between` and quoted dates.
+A rule may also hold `present`, and the term of a derived column `first`, `days_between` and quoted dates too.
 """
 
 import ast
@@ -35,7 +35,7 @@ _FUNCTIONS = {"log": 1, "exp": 1, "sqrt": 1, "present": 1, "days_between": 2, "m
 """The fewest arguments of each."""
 _CHOOSING = ("first", "min", "max")
 """The functions that give one of their arguments, of which they take any number."""
-_ONLY_DERIVED = ("first", "present", "days_between", "date")
+_ONLY_DERIVED = ("first", "days_between", "date")
 _CONSTANTS = ("number", "day", "text")
 _LEAVES = (*_CONSTANTS, "column", "is", "present", "date")
 _SIGNS: dict[type, str] = {
@@ -102,6 +102,11 @@ def _masked(text: str) -> tuple[str, dict[str, Tree]]:
         else:
             leaves[placeholder] = ("column", word)
     return " ".join(words), leaves
+
+
+def as_name(column: str) -> str:
+    """A column as a term spells it."""
+    return column if re.fullmatch(r"[^\W\d][\w.]*", column) and column not in ("and", "or", "not") else f"`{column}`"
 
 
 def _as_date(tree: Tree) -> Tree:
@@ -242,7 +247,8 @@ def _only_chooses(tree: Tree, functions: tuple[str, ...]) -> bool:
 def _check_place(tree: Tree, text: str, key: str, derived: bool) -> None:
     """Refuse what only a derived column's term may hold, and quoted text that is neither compared nor chosen."""
     signs = [node[0] for node in nodes(tree)]
-    if not derived and (sign := next((sign for sign in signs if sign in _ONLY_DERIVED), None)):
+    refused = () if derived else _ONLY_DERIVED if key == "include" else (*_ONLY_DERIVED, "present")
+    if sign := next((sign for sign in signs if sign in refused), None):
         found = f"{text[:80]!r} uses {'a date' if sign == 'date' else sign}, which only `derive` can"
         raise StudyError(key, found, "Give it a name under `derive`, and use that name here.")
     if "text" in signs and not (derived and _only_chooses(tree, _CHOOSING)):
@@ -281,6 +287,10 @@ class Term:
     def leaves(self) -> list[Tree]:
         """Its uses of columns, such as ("column", name) as a number, and ("is", name, category)."""
         return [node for node in nodes(self.tree) if node[0] in _LEAVES and node[0] not in _CONSTANTS]
+
+    @property
+    def is_true_or_false(self) -> bool:
+        return self.tree[0] in (*_COMPARISONS, "and", "or", "not", "is", "present")
 
     @property
     def chooses(self) -> bool:

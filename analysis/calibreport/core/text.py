@@ -99,6 +99,16 @@ def fold_category(cell: object) -> str:
     return tidy(cell).translate(FULL_WIDTH) if re.fullmatch(r"([a-hj-z])\1", key) else key
 
 
+def spaced(name: str) -> str:
+    """A name in lower case, with one space between its words and numbers.
+
+    >>> spaced("OS.time"), spaced("daysToDeath"), spaced("risk_2.5y")
+    ('os time', 'days to death', 'risk 2.5 y')
+    """
+    words = re.findall(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\dA-Za-z_]+", name.translate(FULL_WIDTH))
+    return " ".join(words).casefold()
+
+
 def gaps_among(categories: Iterable[str]) -> frozenset[str]:
     """The folded spellings that mean a missing value in a column that holds these categories.
 
@@ -115,6 +125,10 @@ def gaps_among(categories: Iterable[str]) -> frozenset[str]:
 
 def is_no_and_yes(levels: Sequence[str]) -> bool:
     return tuple(sorted(map(fold, levels))) in _NO_AND_YES
+
+
+def means_no(word: str) -> bool:
+    return fold(word) in (*_ANSWERS[0], "absent", "negative", "none", "never", "normal", "阴性", "正常")
 
 
 def same_answer(first: str, second: str) -> bool:

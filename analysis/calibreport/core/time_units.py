@@ -2,7 +2,7 @@
 
 import re
 
-from calibreport.core.text import FULL_WIDTH
+from calibreport.core.text import FULL_WIDTH, spaced
 
 DAYS = {"years": 365.25, "months": 365.25 / 12, "weeks": 7.0, "days": 1.0, "hours": 1 / 24}
 """The length of each unit."""
@@ -13,16 +13,6 @@ _WORDS = {
     "days": "days?|天|日(?!期)",
     "hours": "hours?|hrs|小时",
 }
-
-
-def spaced(name: str) -> str:
-    """A name in lower case, with one space between its words and numbers.
-
-    >>> spaced("OS.time"), spaced("daysToDeath"), spaced("risk_2.5y")
-    ('os time', 'days to death', 'risk 2.5 y')
-    """
-    words = re.findall(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\dA-Za-z_]+", name.translate(FULL_WIDTH))
-    return " ".join(words).casefold()
 
 
 def unit_in(name: str) -> str | None:
@@ -48,3 +38,13 @@ def span_in(name: str) -> tuple[float, str] | None:
         if found := re.search(rf"(\d+(?:\.\d+)?) (?:{words}|{unit[0]})(?![a-z])", spaced(name)):
             return float(found[1]), unit
     return None
+
+
+def converted(number: float, unit: str, to: str) -> float:
+    """A span in another unit, rounded as one would write it.
+
+    >>> converted(5, "years", "months"), converted(5, "years", "days"), converted(30, "days", "years")
+    (60, 1826, 0.082)
+    """
+    span = number * DAYS[unit] / DAYS[to]
+    return round(span) if span >= 10 else round(span, 3)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from calibreport.core.arrays import FloatArray
+from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.dataset import TERM, Dataset
 from calibreport.core.errors import StudyError
 from calibreport.core.outcomes import Outcome
@@ -85,7 +85,9 @@ class _Rows:
         return make_outcome(self.column, self.values, event, classes or None, codes)
 
 
-def _rows_with_outcome(table: Table, roles: Roles, judged: pd.DataFrame | None = None) -> _Rows:
+def _rows_with_outcome(
+    table: Table, roles: Roles, judged: pd.DataFrame | None = None, among: IntArray | None = None
+) -> _Rows:
     """The eligible rows that have an outcome.
 
     `judged` holds the development data's columns, whose categories an external file's rules may name.
@@ -93,7 +95,7 @@ def _rows_with_outcome(table: Table, roles: Roles, judged: pd.DataFrame | None =
     column = table.find(roles.outcome, "outcome")
     if roles.timing:
         check_exact_times(table, table.find(roles.timing.time, "outcome.time"))
-    everyone = ColumnReader.of_all_rows(table)
+    everyone = ColumnReader.of_all_rows(table) if among is None else ColumnReader(table, among)
     ineligible, losses = eligible(everyone, roles.rules, pd.DataFrame() if judged is None else judged)
     reader = ColumnReader(table, everyone.rows)
     rows = _Rows(reader, column, _outcome_values(reader, column, roles), ineligible, losses)
@@ -130,16 +132,11 @@ def _check_losses(rows: _Rows, roles: Roles, like: Dataset | None) -> list[Alert
 
 
 def _predictors(reader: ColumnReader, roles: Roles, like: Dataset | None) -> tuple[pd.DataFrame, list[Step]]:
-    table = reader.table
     if like:
         return read_like(reader, like.features.drop(columns=list(like.terms)), "predictors"), []
-    names = predictor_names(table, roles)
-    if not names and not roles.fitted:
+    if not roles.fitted:
         return pd.DataFrame(index=range(len(reader.rows))), []
-    categorical = [table.find(name, "categorical") for name in roles.categorical]
-    unnamed = table.unnamed if roles.predictors is None and None in roles.fitted else []
-    features, step = read_predictors(reader, names, categorical, unnamed)
-    return features, [step]
+    return read_predictors(reader, roles)
 
 
 def _supplied(
@@ -245,14 +242,19 @@ def _describe(rows: _Rows, dataset: Dataset, roles: Roles) -> DataStep:
 
 
 def assemble(
-    table: Table, roles: Roles, like: Dataset | None = None, judged: pd.DataFrame | None = None
+    table: Table,
+    roles: Roles,
+    like: Dataset | None = None,
+    judged: pd.DataFrame | None = None,
+    among: IntArray | None = None,
 ) -> tuple[Dataset, DataStep, list[Step]]:
     """The dataset in a table, how it was read, and the steps on its predictors and predictions.
 
     Rows that are not eligible, or that lack the outcome or a supplied prediction, are left out and counted. An external
-    file is read `like` the development data: with their classes, predictors and types.
+    file is read `like` the development data: with their classes, predictors and types. `among` are the rows to read, if
+    they are not all.
     """
-    rows = _rows_with_outcome(table, roles, judged)
+    rows = _rows_with_outcome(table, roles, judged, among)
     reader = rows.reader
     levels = list(rows.values.categories)
     runs = [expand(table, run) for supplied in roles.supplied for run in supplied.runs()]
@@ -309,4 +311,6 @@ def assemble(
         weights=read_weights(reader, table.find(roles.weights, "weights")) if roles.weights else None,
     )
     read = with_preparation(_describe(rows, dataset, roles), table, roles, dataset)
+    if among is not None:
+        read = read.model_copy(update={"rows_read": len(among)})
     return dataset, read, [*steps, *published, *described, *alerts]

@@ -197,7 +197,7 @@ def _check_one_side(dataset: Dataset, sets: IntArray, table: Table, labels: str 
         )
         raise StudyError("design.column", f"{found}, so the test is not on new rows", f"{hint} {_REALLY}")
     found = f"{rows} duplicated between the development and the external data (first at {place} of the former)"
-    raise StudyError("design", f"{found}, so the test is not on new rows", f"Remove them from one file. {_REALLY}")
+    raise StudyError("design", f"{found}, so the test is not on new rows", f"Remove them from one side. {_REALLY}")
 
 
 def _merged(units: IntArray, sets: IntArray) -> IntArray:

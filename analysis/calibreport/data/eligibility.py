@@ -25,7 +25,8 @@ def eligible(reader: ColumnReader, rules: Sequence[Rule], known: pd.DataFrame) -
         unknown = int((left & np.isnan(values)).sum())
         excluded.append(Exclusion(rule=rule.where.text, reason=rule.otherwise, n=failed, unknown=unknown))
         columns = [reader.table.find(leaf[1], "include") for leaf in rule.where.leaves]
-        losses.append(Loss("rule", reader.rows[left], values[left] != 1, columns, rule.where.text, unknown > failed))
+        unjudged = unknown > failed or any(leaf[0] == "present" for leaf in rule.where.leaves)
+        losses.append(Loss("rule", reader.rows[left], values[left] != 1, columns, rule.where.text, unjudged))
         left &= values == 1
         if not left.any():
             raise StudyError("include", f"no row is left after {rule.where.text!r}", "A rule says who stays in.")

@@ -14,6 +14,7 @@ from calibreport.core.survival.published import cox_logits
 from calibreport.core.terms import Term, Tree
 from calibreport.core.text import fold_category, match_level
 from calibreport.data.columns import ColumnReader
+from calibreport.data.presence import presence
 from calibreport.results.data_steps import EquationStep, SuppliedScale
 
 _ALL_BUT_NONE = 1e-6
@@ -50,7 +51,7 @@ def read_inputs(reader: ColumnReader, terms: Iterable[Term], key: str) -> pd.Dat
     """The columns that `terms` use, as numbers or, where they are compared with a quoted text, as categories."""
     kinds: dict[str, str] = {}
     quoted: dict[str, list[str]] = {}
-    for kind, name, *category in (leaf for term in terms for leaf in term.leaves):
+    for kind, name, *category in (leaf for term in terms for leaf in term.leaves if leaf[0] != "present"):
         column = reader.table.find(name, key)
         quoted.setdefault(column, []).extend(category)
         if kinds.setdefault(column, kind) != kind:
@@ -67,6 +68,8 @@ def values_of(reader: ColumnReader, inputs: pd.DataFrame, term: Term, key: str, 
 
     def leaf(tree: Tree) -> FloatArray:
         name = reader.table.find(tree[1], key)
+        if tree[0] == "present":
+            return presence(reader, name)
         column = inputs[name]
         if tree[0] == "column":
             return np.asarray(column, dtype=float)

@@ -6,6 +6,7 @@ import functools
 import numpy as np
 import pandas as pd
 
+from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import SET, Dataset
 from calibreport.core.errors import StudyError, blaming
 from calibreport.core.scores import Scores
@@ -16,7 +17,8 @@ from calibreport.data.equations import read_inputs
 from calibreport.data.roles import Roles
 from calibreport.data.table import Table
 from calibreport.results.alerts import Alert
-from calibreport.results.data_steps import ExternalDataStep
+from calibreport.results.data_steps import ExternalDataStep, FileFacts
+from calibreport.results.preparation import Prepared
 
 
 def _join_categories(first: pd.Categorical, second: pd.Categorical) -> pd.Categorical:
@@ -42,18 +44,29 @@ def _check_apart(dataset: Dataset, table: Table, external: Dataset, other: Table
         return set(ColumnReader(source, data.source_rows).categories(source.find(cluster, "cluster")).categories)
 
     if shared := sorted(names(dataset, table) & names(external, other)):
-        found = f"{len(shared):,} of its values, such as {shared[0]!r}, occur in both files"
-        raise StudyError("cluster", found, "Remove those units from one file, or rename them if they are not the same.")
+        found = f"{len(shared):,} of its values, such as {shared[0]!r}, occur in both "
+        if other is table:
+            hint = "If they are people, keep each on one side with `include`. If they are sites, remove `cluster`."
+            raise StudyError("cluster", f"{found}the development and the external rows", hint)
+        hint = "Remove those units from one file, or rename them if they are not the same."
+        raise StudyError("cluster", f"{found}files", hint)
 
 
 def read_external(
-    dataset: Dataset, table: Table, other: Table, roles: Roles, percentages: list[str], name: str
+    dataset: Dataset,
+    table: Table,
+    other: Table,
+    roles: Roles,
+    percentages: list[str],
+    name: str,
+    among: IntArray | None = None,
 ) -> tuple[Dataset, ExternalDataStep, list[Alert]]:
-    """One external file, read like the development `dataset`, which came from `table`."""
+    """One external file, or the rows `among` it, read like the development `dataset`, which came from `table`."""
     rules = (rule.where for rule in roles.rules)
     judged = read_inputs(ColumnReader.of_all_rows(table), rules, "include")
     with blaming(other.source.path):
-        external, read, steps = assemble(other, dataclasses.replace(roles, exclude=(), categorical=()), dataset, judged)
+        own_roles = dataclasses.replace(roles, exclude=(), categorical=())
+        external, read, steps = assemble(other, own_roles, dataset, judged, among)
     for column in {*dataset.features, *dataset.characteristics, *dataset.inputs} - set(dataset.terms):
         if (column in percentages) != (other.find(column, "predictors") in read.percentages):
             raise other.error(column, "it has percent signs in only one of the two files", "Write it alike in both.")
@@ -66,6 +79,10 @@ def read_external(
             unseen[column] = count
     incomplete = int(pd.concat([external.features, external.inputs], axis=1).isna().any(axis=1).sum())
     facts = {key: value for key, value in read if key != "kind"}
+    if other is table:  # What was done to the table as a whole is said once.
+        declared = table.facts.get("declared_missing", {})
+        facts |= {"file": FileFacts(format=read.file.format), "prepared": Prepared()}
+        facts["read_as_missing"] = {key: cells for key, cells in read.read_as_missing.items() if key not in declared}
     alerts = [step.in_place(name or "external") for step in steps if isinstance(step, Alert)]
     return external, ExternalDataStep(**facts, unseen=unseen, incomplete_rows=incomplete, name=name), alerts
 

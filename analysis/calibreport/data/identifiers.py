@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.special import comb, pdtrc
 
 from calibreport.core.arrays import FloatArray, IntArray
+from calibreport.core.text import spaced
 from calibreport.data.columns import ColumnReader
-from calibreport.data.headings import headed, plain_heading
+from calibreport.data.headings import headed
 from calibreport.data.table import Table
 from calibreport.results.alerts import Alert
 
@@ -55,7 +56,7 @@ _LONG = 10**8
 
 def holds_names(name: str, levels: list[str]) -> bool:
     """Whether the different texts of a column are people's names, by its heading or by their Chinese surnames."""
-    heading = plain_heading(name)
+    heading = spaced(name)
     if _NAME.fullmatch(heading):
         return len(levels) > 2
     if _BARE_NAME.fullmatch(heading):
@@ -65,7 +66,7 @@ def holds_names(name: str, levels: list[str]) -> bool:
 
 def headed_as_identifier(name: str, distinct: int, rows: int) -> bool:
     """Whether a heading names an identifier, and the column has enough `distinct` values in its `rows` to be one."""
-    heading = plain_heading(name)
+    heading = spaced(name)
     if distinct < _FEWEST:
         return False
     if _OF_A_PERSON.fullmatch(heading) or _OF_A_RECORD.fullmatch(heading):
@@ -101,7 +102,7 @@ def numbers_records(name: str, values: FloatArray) -> bool:
     distinct = np.unique(values)
     if headed_as_identifier(name, len(distinct), len(values)):
         return True
-    measured = bool(_MEASURED.fullmatch(plain_heading(name)))
+    measured = bool(_MEASURED.fullmatch(spaced(name)))
     if len(distinct) == len(values) and not measured:
         fills_its_range = np.ptp(values) < 1.05 * len(values)
         if fills_its_range or (len(values) >= 50 and (np.diff(values) > 0).all()):
@@ -159,6 +160,6 @@ def repeated_identifiers(table: Table, rows: IntArray) -> Iterator[Alert]:
         elif name in personal:
             repeated = _share_alike(codes, _traits(reader, _SEX, _BIRTH)) >= 0.75
         else:
-            repeated = known <= 20 * distinct and not _OF_A_RECORD.fullmatch(plain_heading(name))
+            repeated = known <= 20 * distinct and not _OF_A_RECORD.fullmatch(spaced(name))
         if repeated:
             yield Alert(code="repeated_identifier", column=name, distinct=distinct, available=known)

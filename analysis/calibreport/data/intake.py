@@ -15,11 +15,12 @@ from calibreport.core.terms import Term
 from calibreport.core.text import MISSING_EVERYWHERE, fold
 from calibreport.data import numbers, units
 from calibreport.data.columns import ColumnReader
+from calibreport.data.lineage import tied_to_outcome
 from calibreport.data.roles import Roles
 from calibreport.data.table import Table
 from calibreport.results.base import Step
 from calibreport.results.data_steps import DataStep, SuppliedStep
-from calibreport.results.intake import Column, Eligibility, Intake, limits_around
+from calibreport.results.intake import Column, Eligibility, Intake, Preparing, limits_around
 from calibreport.results.modelling import ImputationStep
 
 
@@ -27,6 +28,14 @@ def _ranges(values: FloatArray) -> dict[str, Any]:
     lowest, highest = rounded_range(values)
     spread = float(np.ptp(np.quantile(values, [0.25, 0.75])))
     return {"range": (lowest, highest), "limits": limits_around(lowest, highest, spread)}
+
+
+def _as_typed(name: str, read: DataStep) -> dict[str, Any]:
+    """The fields of a `Column` that say what was typed after its numbers."""
+    facts: dict[str, Any] = {"percent": True} if name in read.percentages else {}
+    if name in read.typed_units:
+        (facts["unit"],) = read.typed_units[name]
+    return facts
 
 
 def _held_by(column: pd.Series, table: Table, read: DataStep) -> dict[str, Any]:
@@ -37,9 +46,7 @@ def _held_by(column: pd.Series, table: Table, read: DataStep) -> dict[str, Any]:
         levels = list(known.cat.remove_unused_categories().cat.categories)
         labels = table.code_labels(name)
         return {"levels": levels, "labels": labels} if labels else {"levels": levels}
-    facts: dict[str, Any] = {"percent": True} if name in read.percentages else {}
-    if name in read.typed_units:
-        (facts["unit"],) = read.typed_units[name]
+    facts = _as_typed(name, read)
     if known.nunique() == 2:
         return facts | {"codes": sorted(known.unique())}
     return facts | _ranges(known.to_numpy()) if len(known) else facts
@@ -58,7 +65,8 @@ def _predictors(
             fills = bool(developed.isna().any())  # Otherwise the model has no indicator for a missing category.
         else:
             fills = bool(roles.missing or reader.missing_codes(str(name)) or column.isna().any())
-        yield Column(name=name, fills=fills, **_held_by(developed, table, read))
+        named: dict[str, Any] = {"names": roles.codes[fold(name)]} if fold(name) in roles.codes else {}
+        yield Column(name=name, fills=fills, **_held_by(developed, table, read), **named)
 
 
 def _inputs(dataset: Dataset, table: Table, roles: Roles, read: DataStep) -> Iterator[Column]:
@@ -86,19 +94,18 @@ def _prediction(step: SuppliedStep, scores: Scores) -> Column:
 
 def _rules(table: Table, roles: Roles) -> Iterator[Eligibility]:
     """The eligibility rules that a new row can be held to: those that do not use the outcome."""
-    outcome = {table.find(name, "outcome") for name in (roles.outcome, roles.timing and roles.timing.time) if name}
+    outcome = {*roles.outcome_columns(table), *tied_to_outcome(table, roles.outcome_columns(table))}
     for rule in roles.rules:
         if not outcome & {table.find(leaf[1], "include") for leaf in rule.where.leaves}:
             yield Eligibility(where=rule.where.text, otherwise=rule.otherwise)
 
 
-def _judged(table: Table, rules: Sequence[Eligibility]) -> Iterator[Column]:
-    """The columns whose categories the rules quote.
+def _judged(table: Table, terms: Sequence[Term]) -> Iterator[Column]:
+    """The columns whose categories the `terms` of rules and derived columns quote.
 
     One of many categories, with a rare one that no rule quotes, may hold identifiers, and is left out.
     """
     reader = ColumnReader.of_all_rows(table)
-    terms = [Term.parse(rule.where, "include") for rule in rules]
     leaves = [leaf for term in terms for leaf in term.leaves if leaf[0] == "is"]
     for name in dict.fromkeys(table.find(leaf[1], "include") for leaf in leaves):
         counts = reader.categories(name).value_counts()
@@ -138,6 +145,25 @@ def _censored(table: Table, names: Sequence[str]) -> dict[str, dict[Any, float]]
     return by_column
 
 
+def _preparing(table: Table, names: Sequence[str], read: DataStep) -> Preparing:
+    """What it takes to have the columns `names` as the study had them."""
+    prepared, sources = table.prepared, table.sources_of(*names)
+    needed = {*names, *sources}
+    ranges = [stated for stated in prepared.valid if stated.column in needed]
+    plain = [name for name in sources if name not in table.derived and name not in prepared.dates]
+    facts = {
+        "combine_by": table.combined_by,
+        "valid": [stated.model_copy(update={"outside": 0}) for stated in ranges],
+        "emptied": [stated.column for stated in ranges if stated.outside],
+        "derived": [derived for derived in prepared.derived if derived.name in needed],
+        "sources": [Column(name=name, **_as_typed(name, read)) for name in plain],
+        "dates": [name for name in prepared.dates if name in needed],
+        "clocked": prepared.clocked,
+        "date_order": table.source.date_order,
+    }
+    return Preparing.model_validate({name: fact for name, fact in facts.items() if fact})
+
+
 def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Roles, steps: Sequence[Step]) -> Intake:
     """What new rows are read and checked by.
 
@@ -150,19 +176,24 @@ def describe_intake(dataset: Dataset, trained: IntArray, table: Table, roles: Ro
     inputs = list(_inputs(dataset, table, roles, read))
     names = [column.name for column in (*predictors, *inputs)]
     names += [name for step in supplied for name in step.columns]
-    names += [table.find(leaf[1], "include") for rule in roles.rules for leaf in rule.where.leaves]
+    names += [table.find(name, "predictions") for name in roles.by_horizon if table.has(name)]
     rules = list(_rules(table, roles))
+    terms = [Term.parse(rule.where, "include") for rule in rules]
+    names += [table.find(leaf[1], "include") for term in terms for leaf in term.leaves]
+    preparing = _preparing(table, names, read)
+    names += table.sources_of(*names)
     return Intake(
         predictors=predictors,
         inputs=inputs,
         predictions=[_prediction(step, dataset.supplied[step.name]) for step in supplied if len(step.columns) == 1],
         rules=rules,
-        judged=list(_judged(table, rules)),
+        judged=list(_judged(table, [*terms, *(derived.parsed for derived in preparing.derived)])),
         missing=_missing_codes(table, names),
         detection_limit=table.source.detection_limit,
         censored=_censored(table, names),
         decimal=table.source.decimal,
         imputes=imputes,
+        preparing=preparing,
     )
 
 

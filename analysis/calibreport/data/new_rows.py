@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from calibreport.core.terms import Term, Tree
 from calibreport.core.text import MISSING_AMONG_NUMBERS, fold, fold_category, gaps_among, same_answer, tidy
 from calibreport.data import numbers, units
 from calibreport.data.columns import ColumnReader, without_zeros
+from calibreport.data.presence import holds_numbers, present_texts
 from calibreport.data.table import Table
 from calibreport.results.intake import Column, Intake
 
@@ -79,6 +80,13 @@ class NewRows:
         for row, reasons in self._reasons.items():
             remarks[row] = f"No risk: {'; '.join(reasons)}."
         return remarks
+
+    def has(self, name: str) -> bool:
+        return self.table.has(name)
+
+    def apart(self) -> Self:
+        """The same rows, whose faults do not count against these."""
+        return type(self)(self.table, self.intake)
 
     def find(self, name: str) -> str:
         return self.table.find(name, "")
@@ -187,7 +195,8 @@ class NewRows:
         known = {fold_category(level): code for code, level in enumerate(column.levels)}
         codes = []
         absent = []
-        gaps = gaps_among(column.levels)
+        gaps = MISSING_AMONG_NUMBERS if column.names else gaps_among(column.levels)
+        known = {fold_category(label): known[code] for code, label in column.names.items() if code in known} | known
         for text in cells.texts:
             bare = without_zeros(text)
             if text in file_labels:
@@ -222,10 +231,17 @@ class NewRows:
             self.refuse_outright(empty, "every predictor is missing")
         return pd.DataFrame(read, index=range(len(self)))
 
+    def _present(self, name: str) -> FloatArray:
+        if not holds_numbers(self._reader, name):
+            return present_texts(self._reader, name)
+        return (~self.read_numbers(name).missing).astype(float)
+
     def _judged(self, leaf: Tree) -> FloatArray:
         """The values of one use of a column in an eligibility rule. No row's depends on what the others hold."""
         if leaf[0] == "column":
             return self.read_numbers(leaf[1]).values
+        if leaf[0] == "present":
+            return self._present(self.find(leaf[1]))
         name = self.find(leaf[1])
         quoted = leaf[2]
         if column := self.intake.categories_judged(leaf[1]):
@@ -250,7 +266,7 @@ class NewRows:
     def check_eligibility(self) -> None:
         for rule in self.intake.rules:
             term = Term.parse(rule.where, "include")
-            if lacking := [leaf[1] for leaf in term.leaves if not self.table.has(leaf[1])]:
+            if lacking := [leaf[1] for leaf in term.leaves if not self.has(leaf[1])]:
                 note = f"eligibility ({rule.where}) was not checked, as there is no column {lacking[0]}"
                 self.note(np.ones(len(self), dtype=bool), note)
                 continue

@@ -9,19 +9,16 @@ import pandas as pd
 
 from calibreport.core.arrays import BoolArray, FloatArray
 from calibreport.core.errors import StudyError, blaming, listing
-from calibreport.core.terms import Term, Tree, nodes
-from calibreport.core.text import MISSING_AMONG_NUMBERS, fold, tidy
+from calibreport.core.terms import Term, nodes
+from calibreport.core.text import fold, tidy
 from calibreport.data import limits
 from calibreport.data.columns import ColumnReader
 from calibreport.data.combining import combined_by
-from calibreport.data.dates import has_clock, holds_dates, read_dates
+from calibreport.data.dates import has_clock, holds_dates
 from calibreport.data.derivation import Worked, disagree, own_values, work_out
-from calibreport.data.equations import values_of
 from calibreport.data.table import Table
+from calibreport.data.term_sources import StudySources
 from calibreport.results.preparation import Derived, Holds, Valid
-
-_MARKS = frozenset(word for word in MISSING_AMONG_NUMBERS if not any(map(str.isalpha, word)))
-"""Dashes and the like, which are no entry even among texts."""
 
 
 @dataclass(frozen=True)
@@ -43,74 +40,6 @@ class Preparation:
                 needed |= dict.fromkeys(map(fold, sources))
         made = set(map(fold, self.derive))
         return sorted(dict.fromkeys([*names, *sources]), key=lambda name: fold(name) in made)
-
-
-@dataclass
-class _Sources:
-    """Reads the columns of one term, and stops at the first fault."""
-
-    reader: ColumnReader
-    key: str
-    development: Table | None
-    dates: dict[str, bool]
-    """Each column that has been read as dates, and whether it has times of day."""
-
-    def __len__(self) -> int:
-        return len(self.reader.rows)
-
-    def texts(self, name: str) -> pd.Categorical:
-        return self.reader.categories(self.reader.table.find(name, self.key))
-
-    def days(self, column: str) -> FloatArray:
-        days = read_dates(self.reader, column)
-        self.dates[column] = has_clock(days)
-        return days
-
-    def holds(self, column: str) -> Holds | None:
-        """What a column holds, or None if it is empty."""
-        if holds_dates(self.reader, column):
-            return "dates"
-        values = self.reader.predictor(column, False)
-        if isinstance(values, pd.Categorical):
-            return "text" if any(fold(level) not in MISSING_AMONG_NUMBERS for level in values.categories) else None
-        return None if np.isnan(values).all() else "numbers"
-
-    def _present(self, column: str) -> FloatArray:
-        """Words among dates or numbers are refused, since "alive" in place of a date of death is no death."""
-        table = self.reader.table
-        if holds_dates(self.reader, column):
-            known = ~np.isnan(self.days(column))
-        elif self._has_numbers(column) and not table.value_labels.get(column):
-            known = ~np.isnan(self.reader.measured(column))
-        else:
-            texts = self.reader.categories(column)
-            known = np.array([*(fold(text) not in _MARKS for text in texts.categories), False])[texts.codes]
-        return np.where(table.out_of_range.get(column, False), np.nan, known)
-
-    def _has_numbers(self, column: str) -> bool:
-        cells = self.reader.table.frame[column].dropna().unique()[:200]
-        return bool(pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").notna().any())
-
-    def _is(self, column: str, tree: Tree) -> FloatArray:
-        known = pd.DataFrame()
-        if self.development and self.development.has(column):
-            developed = self.development.find(column, self.key)
-            known = pd.DataFrame({column: ColumnReader.of_all_rows(self.development).categories(developed)})
-        inputs = pd.DataFrame({column: self.reader.categories(column)})
-        return values_of(self.reader, inputs, Term("", tree), self.key, known)
-
-    def leaf(self, tree: Tree) -> FloatArray:
-        column = self.reader.table.find(tree[1], self.key)
-        if tree[0] == "date":
-            return self.days(column)
-        if tree[0] == "present":
-            return self._present(column)
-        if tree[0] == "is":
-            return self._is(column, tree)
-        if holds_dates(self.reader, column):
-            hint = "For the time between two dates, write days_between(from, to)."
-            raise StudyError(self.key, f"{column!r} holds dates, but is used as a number", hint)
-        return self.reader.measured(column)
 
 
 class _Preparer:
@@ -177,7 +106,7 @@ class _Preparer:
             if fold(source) in made and not self.table.has(source):
                 raise StudyError(key, f"{source!r} is used before it is derived", f"Put {source!r} above {name!r}.")
 
-    def _holds(self, name: str, term: Term, sources: _Sources) -> Holds:
+    def _holds(self, name: str, term: Term, sources: StudySources) -> Holds:
         """What a derived column holds. One that only chooses among columns holds what they do."""
         if not term.chooses:
             return "numbers"
@@ -200,7 +129,7 @@ class _Preparer:
             raise StudyError(sources.key, found, hint)
         return next(iter(kinds), "numbers")
 
-    def _with_own(self, derived: Derived, worked: Worked, sources: _Sources) -> tuple[Derived, Worked]:
+    def _with_own(self, derived: Derived, worked: Worked, sources: StudySources) -> tuple[Derived, Worked]:
         """Where an external file has a column of the name, the term goes first, and the column fills its gaps."""
         own = own_values(derived, sources)
         open_ = worked.values.isna().to_numpy() & ~worked.broken
@@ -215,7 +144,7 @@ class _Preparer:
         counts = {"given": int((open_ & own.notna()).sum()), "overruled": int(differing.sum())}
         return derived.model_copy(update=counts), Worked(worked.values.mask(open_, own), worked.broken)
 
-    def _as_developed(self, name: str, term: Term, sources: _Sources) -> tuple[Derived, Worked] | None:
+    def _as_developed(self, name: str, term: Term, sources: StudySources) -> tuple[Derived, Worked] | None:
         """An external file's column. One that cannot be made is missed only if the study then asks for it."""
         assert self.development
         derived = self.development.derived[name]
@@ -231,7 +160,7 @@ class _Preparer:
         worked = work_out(derived, sources, self.development.prepared.clocked)
         return self._with_own(derived, worked, sources) if self.table.has(name) else (derived, worked)
 
-    def _new(self, name: str, term: Term, sources: _Sources) -> tuple[Derived, Worked]:
+    def _new(self, name: str, term: Term, sources: StudySources) -> tuple[Derived, Worked]:
         self._check_names(name, term, sources.key)
         columns = list(dict.fromkeys(self.table.find(leaf[1], sources.key) for leaf in term.leaves))
         derived = Derived(name=name, term=term.text, holds=self._holds(name, term, sources), sources=columns)
@@ -250,7 +179,7 @@ class _Preparer:
         return StudyError(f"derive.{derived.name}", found, hint)
 
     def derive(self, name: str, term: Term) -> None:
-        sources = _Sources(self.reader, f"derive.{name}", self.development, self.dates)
+        sources = StudySources(self.reader, f"derive.{name}", self.development, self.dates)
         made = self._as_developed(name, term, sources) if self.development else self._new(name, term, sources)
         if made is None:
             return

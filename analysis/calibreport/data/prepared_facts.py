@@ -16,7 +16,7 @@ def _used(table: Table, roles: Roles, dataset: Dataset) -> list[str]:
     names += [roles.cluster, roles.part_column, roles.weights, roles.timing and roles.timing.censoring_by]
     names += [leaf[1] for rule in roles.rules for leaf in rule.where.leaves]
     names += [name for model in roles.supplied for run in model.runs() for name in expand(table, run).columns]
-    names += roles.by_horizon
+    names += [*roles.by_horizon, *roles.dividing]
     return [*roles.outcome_columns(table), *(table.find(name, "") for name in names if name and table.has(name))]
 
 

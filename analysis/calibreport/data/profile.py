@@ -10,10 +10,9 @@ import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.errors import StudyError
-from calibreport.core.text import tidy
+from calibreport.core.text import spaced, tidy
 from calibreport.data.checks.odd_values import missing_codes
-from calibreport.data.columns import ColumnReader, as_missing
-from calibreport.data.headings import plain_heading
+from calibreport.data.columns import ColumnReader
 from calibreport.data.identifiers import headed_as_identifier, holds_names, numbers_records
 from calibreport.data.leaks import Leak, leak_of
 
@@ -33,7 +32,11 @@ _DATE = re.compile(
     r"(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ]?[A-Za-z]{3,9}[- ]?\d{2,4}"
     r"|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T]\d.*)?"
 )
-_LEAKS = {"gives_outcome": "it", "missing_gives_outcome": "whether it is missing"}
+_LEAKS: dict[Leak, str] = {
+    "gives_outcome": "it all but gives the outcome away",
+    "missing_gives_outcome": "whether it is missing all but gives the outcome away",
+    "contains_outcome": "one of its values rules an outcome out",
+}
 
 
 @dataclass
@@ -43,9 +46,9 @@ class Profile:
     """How the column is read, in a few words."""
     unusable: str = ""
     """Why it is no predictor, if it is not."""
-    doubts: list[str] = field(default_factory=list)
-    levels: int = 0
-    """The number of its categories, or 0 for numbers."""
+    fault: str = ""
+    """Why it cannot be read, and the cure."""
+    values: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
     leak: Leak | None = None
     codes: list[str] = field(default_factory=list)
     """Numbers that may stand for a missing value."""
@@ -66,13 +69,13 @@ def _are_dates(name: str, values: FloatArray) -> bool:
     distinct = np.unique(values)
     if len(distinct) < 10:
         return False
-    if _DATE_HEADING.fullmatch(plain_heading(name)) and np.median(distinct) > 5000:
+    if _DATE_HEADING.fullmatch(spaced(name)) and np.median(distinct) > 5000:
         return True
     year, month, day = distinct // 10_000, distinct // 100 % 100, distinct % 100
     return bool(((year >= 1900) & (year < 2100) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
 
 
-def _have_a_unit(levels: list[str]) -> bool:
+def have_a_unit(levels: list[str]) -> bool:
     """Whether texts are numbers with one unit. Grades that count up, such as 1级 to 6级, are categories."""
     matches = [match for level in levels if (match := _WITH_UNIT.fullmatch(level))]
     if len(levels) <= 5 or len(matches) < len(levels) or len({match[2] for match in matches}) > 1:
@@ -94,11 +97,11 @@ def _why_no_category(name: str, values: pd.Categorical) -> NoPredictor | None:
     # A word of Chinese has about two characters, and no space after it.
     words = np.mean([len(re.findall(r"[\u4e00-\u9fff]{1,2}|[^\s\u4e00-\u9fff]+", level)) for level in levels[:2000]])
     mostly_single = np.mean(values.value_counts() == 1) > 0.5
-    if _NOTE_HEADING.fullmatch(plain_heading(name)) and len(levels) > 2 and mostly_single:
+    if _NOTE_HEADING.fullmatch(spaced(name)) and len(levels) > 2 and mostly_single:
         return "free_text"
     if len(levels) > 10 and words > 4 and mostly_single:
         return "free_text"
-    if len(levels) > max(20, 0.5 * rows) and not _have_a_unit(levels):
+    if len(levels) > max(20, 0.5 * rows) and not have_a_unit(levels):
         return "free_text" if words > 1.5 else "identifier"
     return None
 
@@ -117,14 +120,12 @@ def why_no_predictor(name: str, values: FloatArray | pd.Categorical) -> NoPredic
     return "identifier" if numbers_records(name, present) else None
 
 
-def _profile_categories(profile: Profile, values: pd.Categorical, declared: bool) -> None:
+def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
     levels = list(values.categories)
     profile.reading = f"{len(levels):,} categories"
     if not profile.unusable:
         shown = ", ".join(level if len(level) < 25 else level[:22] + "..." for level in levels[:6])
         profile.reading += f" ({shown}{', ...' if len(levels) > 6 else ''})"
-    if not declared and _have_a_unit(levels):
-        profile.doubts.append("its cells look like numbers with a unit, but are read as categories; remove the unit")
 
 
 def _profile_numbers(profile: Profile, values: FloatArray) -> None:
@@ -141,7 +142,7 @@ def _unreadable(reader: ColumnReader, name: str, error: StudyError) -> Profile:
     issued = (digits > 1e5).all() and numbers_records(name, digits)
     if headed_as_identifier(name, len(texts.categories), len(texts)) or issued:
         return Profile(name, "numbers and texts", LOOKS_LIKE["identifier"])
-    return Profile(name, UNREADABLE, doubts=[f"{error.found}. {error.hint}".rstrip(".")])
+    return Profile(name, UNREADABLE, fault=f"{error.found}. {error.hint}")
 
 
 def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categorical: bool = False) -> Profile:
@@ -154,11 +155,10 @@ def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categoric
         return _unreadable(reader, name, error)
     reason = why_no_predictor(name, values)
     meant = categorical and reason == "date"
-    profile = Profile(name, unusable=LOOKS_LIKE[reason] if reason and not meant else "")
+    profile = Profile(name, unusable=LOOKS_LIKE[reason] if reason and not meant else "", values=pd.Series(values))
     present = pd.Series(values).dropna()
     if isinstance(values, pd.Categorical):
-        _profile_categories(profile, values, categorical)
-        profile.levels = len(values.categories)
+        _profile_categories(profile, values)
     elif len(present):
         _profile_numbers(profile, present.clip(-1e300, 1e300).to_numpy())
     if len(present) < len(values):
@@ -166,11 +166,6 @@ def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categoric
     if pd.Series(values).nunique(dropna=not isinstance(values, pd.Categorical)) < 2:
         profile.unusable = "is constant"
     profile.leak = None if profile.unusable else leak_of(values, outcome)
-    if profile.leak in _LEAKS:
-        profile.unusable = f"may be a leak: {_LEAKS[profile.leak]} all but gives the outcome away"
-    if profile.codes:
-        profile.doubts.append(
-            f"{' and '.join(profile.codes)} may be a code for missing; if so, "
-            f"add {as_missing(name, ', '.join(profile.codes))}"
-        )
+    if profile.leak:
+        profile.unusable = f"may be a leak: {_LEAKS[profile.leak]}"
     return profile

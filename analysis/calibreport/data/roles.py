@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from calibreport.core.errors import StudyError
+from calibreport.core.text import fold
 from calibreport.data.equations import Equation, Rule
 from calibreport.data.event_labels import EventLabels
 from calibreport.data.lineage import check_not_from_outcome, never_by_default
@@ -40,6 +42,21 @@ class Roles:
     """The cuts of the subgroups that are cut from a number."""
     weights: str | None = None
     timing: Timing | None = None
+    shaped: Sequence[str] = ()
+    """The predictors to which a model gives a spline, an interaction or a reference."""
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For a column of two numeric codes, by its folded name, what the study calls each."""
+    dividing: Sequence[str] = ()
+    """The columns that tell the external rows from the development rows of one table."""
+
+    @cached_property
+    def _named(self) -> set[str]:
+        lists = [self.predictors, self.shaped, *self.fitted]
+        return {fold(name) for names in lists for name in names or ()}
+
+    def names(self, column: str) -> bool:
+        """Whether the study asks for a predictor by its name."""
+        return fold(column) in self._named
 
     @property
     def wanted(self) -> list[str]:
@@ -59,6 +76,7 @@ def study_predictors(table: Table, roles: Roles) -> list[str]:
         return own_predictors(table, roles, roles.predictors, "predictors")
     keyed = [(roles.outcome, "outcome"), (roles.cluster, "cluster"), (roles.part_column, "design.column")]
     keyed += [(roles.weights, "weights"), (roles.timing.time if roles.timing else None, "outcome.time")]
+    keyed += [(name, "design") for name in roles.dividing]
     runs = [expand(table, run) for supplied in roles.supplied for run in supplied.runs()]
     keyed += [(name, "predictions") for run in runs for name in run.columns]
     keyed += [(name, "predictions") for name in roles.by_horizon if table.has(name)]

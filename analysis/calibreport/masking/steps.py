@@ -160,6 +160,8 @@ def _step(step: Step, results: Results, people: People, ledger: Ledger) -> Step:
             return masked_follow_up(step, people, ledger)
         case Alert() if step.shares:
             return step.model_copy(update={"shares": ()})
+        case Alert(code="outcome_unknown"):
+            return step.model_copy(update={"rate": 0})
         case Alert() if step.code in _ALERTS_OF_PEOPLE:
             return step.model_copy(update={"rows": ledger.alone(step.rows, revealing=True)})
     return step.model_copy(update={name: ledger.alone(getattr(step, name)) for name in _ALONE.get(type(step), ())})

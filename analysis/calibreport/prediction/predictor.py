@@ -11,7 +11,8 @@ from calibreport.calibrators.catalogue import load
 from calibreport.core.arrays import BoolArray, FloatArray
 from calibreport.core.errors import StudyError
 from calibreport.core.scores import Scores
-from calibreport.data.new_rows import NewRows
+from calibreport.data.combining import cases_of, combine
+from calibreport.data.prepared_rows import PreparedRows
 from calibreport.data.table import Table
 from calibreport.prediction.scorers import EquationScorer, PublishedScorer, Scorer
 from calibreport.prediction.supplied import SuppliedScorer
@@ -93,8 +94,21 @@ class Predictor:
         return isinstance(self.scorers[0], SuppliedScorer)
 
     def predict(self, table: Table) -> Predicted:
-        rows = NewRows(table, self.intake)
+        """Where the study combined the rows of a case, so are these, and each gets its case's risk."""
+        key = self.intake.preparing.combine_by
+        if not key or not table.has(key):
+            return self._of_cases(table, {})
+        table = PreparedRows(table, self.intake).table  # It has the study's codes for a missing value.
+        cases = cases_of(table, table.find(key, ""))[0]
+        trusted, remarks, uncalibrated, calibrated = self._of_cases(*combine(table, table.find(key, ""), cases))
+        calibrated = None if calibrated is None else calibrated[:, cases]
+        return Predicted(trusted[cases], [remarks[case] for case in cases], uncalibrated[:, cases], calibrated)
+
+    def _of_cases(self, table: Table, conflicts: dict[str, BoolArray]) -> Predicted:
+        rows = PreparedRows(table, self.intake)
         values = [scorer.read(rows) for scorer in self.scorers]
+        for name in (name for name in conflicts if name in rows.found):
+            rows.note(conflicts[name], f"this case's rows differ in {name}, and the first value was taken")
         rows.check_eligibility()
         rows.check_layout()
         trusted = rows.trusted

@@ -126,9 +126,9 @@ class RefittedScorer:
     def read(self, rows: NewRows) -> pd.DataFrame:
         values = rows.predictors(self.columns, _imputed if rows.intake.imputes else _as_the_study)
         # A fault in a column that the model does not use costs no row its risk.
-        apart = NewRows(rows.table, rows.intake)
+        apart = rows.apart()
         described = {column.name: column for column in rows.intake.predictors}
         for name in self.candidates:
-            present = name in described and rows.table.has(name)
+            present = name in described and rows.has(name)
             values[name] = apart.predictors([described[name]], _imputed)[name] if present else np.nan
         return values

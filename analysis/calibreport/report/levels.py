@@ -5,7 +5,7 @@ from collections import defaultdict
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold, fold_category
 from calibreport.results import Results
-from calibreport.results.data_steps import CharacteristicsStep, DataStep
+from calibreport.results.data_steps import CharacteristicsStep, DataStep, DivisionStep
 from calibreport.results.step_lookup import outcome_labels
 from calibreport.results.steps import SubgroupStep
 
@@ -32,6 +32,8 @@ def named_levels(results: Results) -> dict[str, dict[str, str]]:
     columns = {fold(name): name for name in printed}
     for key, names in results.manuscript.levels.items():
         column = columns.get(fold(key))
+        if column is None and (division := results.step_of(DivisionStep)) and fold(division.column) == fold(key):
+            continue  # They have named the parts.
         if column is None:
             hint = f"{suggest(key, printed)} A column of numeric codes must be listed under `categorical`."
             raise StudyError("levels", f"the report prints no categories of {key!r}", hint)

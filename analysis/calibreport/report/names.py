@@ -4,7 +4,9 @@ import math
 import re
 
 from calibreport.core.outcomes import either
+from calibreport.core.terms import Term
 from calibreport.core.text import fold, singular_and_plural
+from calibreport.report.formulas import in_words
 from calibreport.report.levels import named_levels
 from calibreport.report.numbers import NBSP, setting
 from calibreport.results import NONE, Arm, Results
@@ -170,6 +172,11 @@ class Names:
         """A key that sorts a column's values as the study listed them, and the rest after those."""
         order = [*self._levels.get(column, {}), value]
         return order.index(value)
+
+    def formula(self, term: Term) -> str:
+        """How a derived column was made. One that is true or false is "whether" something holds."""
+        words = in_words(term, self.column, lambda leaf: self.level(leaf[1], leaf[2]))
+        return f"whether {words}" if term.is_true_or_false else words
 
     def outcome_value(self, name: str) -> str:
         """A value of the outcome's column, or a class that several of them make up."""

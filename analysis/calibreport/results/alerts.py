@@ -54,7 +54,8 @@ WARNINGS: dict[AlertCode, str] = {
     "few_events": "The rarer outcome is in only {rows:,} of the evaluated rows, so the estimates are imprecise and "
     "intervals may cover less often than stated.",
     "small_sample": "Riley's criteria ask for {required:,} independent rows to develop {model!r}, but there are "
-    "{available:,}, so it may be overfitted. Consider fewer candidate predictors, or a penalty.",
+    "{available:,}, so it may be overfitted. Consider fewer candidate predictors. If you expect a strong "
+    "model, state its AUC as `sample_size: {{auc: ...}}`.",
     "firth": "In {model!r}, some predictors separate the outcomes, so Firth's penalty was used. Check them for a "
     "rare category or a leak.",
     "repeated_identifier": "{column!r} has only {distinct:,} values in {available:,} rows, but the study has no "
@@ -75,7 +76,7 @@ WARNINGS: dict[AlertCode, str] = {
     "left_out": "{reason} {column!r} left out more of the rows whose outcome is {label!r} than of the others"
     "{shares}. The risks hold only for cases like those that remain, and are wrong if that cannot be told at the "
     "moment of prediction. The report says so.",
-    "outcome_unknown": "{rate:.0%} of the rows have no outcome in {column!r}, and were left out. If an empty cell "
+    "outcome_unknown": "{rate} of the rows have no outcome in {column!r}, and were left out. If an empty cell "
     "means that nothing happened, fill it in. If those cases differ from the others, the risks are biased.",
     "gaps_go_with_outcome": "{column!r} is missing more often where the outcome is {label!r} than elsewhere{shares}. "
     "If that is because of the outcome, as when a test is not done after a death, it flatters the model: list it "
@@ -161,6 +162,8 @@ class Alert(Step):
             "shares": " ({:.0%} against {:.0%})".format(*self.shares) if self.shares else "",
             "reason": "The rule" if self.reason == "rule" else "The lack of",
         }
+        if self.code == "outcome_unknown":  # `report.small_cells` hides the rate.
+            words["rate"] = f"{self.rate:.0%}" if self.rate else "Many"
         sentences = WARNINGS[self.code].format(**dict(self) | words)
         return f"In the {self.place} data: {sentences}" if self.place else sentences
 

@@ -85,6 +85,21 @@ class ExternalDataStep(TableStep):
     """If it is one of several sets."""
 
 
+class DivisionStep(Step):
+    """The development and the external data were parts of one table."""
+
+    kind: Literal["division"] = "division"
+    column: str = ""
+    """The column whose labels, or whose years or dates, divided them."""
+    term: str = ""
+    """What was true of the external rows, unless labels named them."""
+    development: list[str] = []
+    external: list[str] = []
+    """What the report calls the labels of each part."""
+    periods: list[tuple[str, str]] = []
+    """In a temporal validation: the first and last year, or month, of the development and of the external rows."""
+
+
 class WeightsStep(Step):
     """The test rows were weighted: by a column, or else to the prevalence of each file that has one."""
 
@@ -146,6 +161,8 @@ class PredictorsStep(Step):
     n: int
     columns: list[Predictor]
     constant: list[str]
+    identifiers: list[str] = []
+    """The columns that were left out because they hold names, record numbers or dates."""
     incomplete_rows: Count
     parameters: int
 

@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterable
 from typing import Literal
 
+from calibreport.core.dates import Order
 from calibreport.core.terms import Term
 from calibreport.core.text import fold, fold_category, match_level
 from calibreport.results.base import Record, Sparse
+from calibreport.results.preparation import Derived, Valid
 
 Limits = tuple[float, float]
 
@@ -23,6 +25,8 @@ class Column(Sparse):
     levels: list[str] = []
     labels: dict[str, str] = {}
     """The categories' codes in an SPSS, Stata or SAS file, with their labels."""
+    names: dict[str, str] = {}
+    """What the study calls each of two numeric codes. A new row may hold either."""
     codes: list[float] = []
     """The values of a number that has only two, such as 0 and 1."""
     range: Limits | None = None
@@ -60,6 +64,28 @@ class Eligibility(Record):
     otherwise: str
 
 
+class Preparing(Sparse):
+    """How the study combined rows, and made or limited the columns that a new row needs."""
+
+    combine_by: str = ""
+    valid: list[Valid] = []
+    """The ranges alone, with no count."""
+    emptied: list[str] = []
+    """The columns in which the study met values outside their range, and took them for missing."""
+    derived: list[Derived] = []
+    sources: list[Column] = []
+    """The numbers that their terms read."""
+    dates: list[str] = []
+    clocked: list[str] = []
+    date_order: Order | None = None
+
+    def derived_as(self, name: str) -> Derived | None:
+        return next((made for made in self.derived if fold(made.name) == fold(name)), None)
+
+    def range_of(self, name: str) -> Valid | None:
+        return next((stated for stated in self.valid if fold(stated.column) == fold(name)), None)
+
+
 class Intake(Record):
     predictors: list[Column] = []
     """The predictors of the models that the study fitted."""
@@ -79,6 +105,7 @@ class Intake(Record):
     decimal: str | None = None
     imputes: bool = False
     """Whether the fitted models fill in by multiple imputation, whose imputers are never stored."""
+    preparing: Preparing = Preparing()
 
     def inputs_of(self, terms: list[Term]) -> list[Column]:
         """The columns that some terms of a published equation read."""
@@ -101,7 +128,8 @@ class Intake(Record):
 
     def unit_of(self, name: str) -> str:
         """The unit that the study's values of a column were typed with, if any."""
-        return next((column.unit for column in (*self.predictors, *self.inputs) if fold(column.name) == fold(name)), "")
+        columns = (*self.predictors, *self.inputs, *self.preparing.sources)
+        return next((column.unit for column in columns if fold(column.name) == fold(name)), "")
 
     def categories_judged(self, name: str) -> Column | None:
         return next((column for column in self.judged if fold(column.name) == fold(name)), None)

@@ -18,3 +18,13 @@ class CopiesStep(Step):
     """Whether they were too few to matter to any formula for independent rows."""
     by_outcome: bool
     """Whether some outcomes were copied more than others, and no weights undid that."""
+
+
+class DeterminedStep(Step):
+    """A predictor was left out, because others determine it."""
+
+    kind: Literal["determined"] = "determined"
+    column: str
+    by: list[str]
+    model: str = ""
+    """The one model that did without it, if the study named it as a predictor."""

@@ -67,6 +67,8 @@ class Steps:
         self.equations = results.steps_of(data_steps.EquationStep)
         self.predictors = results.step_of(data_steps.PredictorsStep)
         self.copies = results.step_of(redundancy.CopiesStep)
+        self.determined = results.steps_of(redundancy.DeterminedStep)
+        self.division = results.step_of(data_steps.DivisionStep)
         self.tuning = results.step_of(steps.TuningStep)
         self.optimism = results.step_of(steps.OptimismStep)
         self.sample_size = results.step_of(modelling.SampleSizeStep)

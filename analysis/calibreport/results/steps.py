@@ -10,6 +10,7 @@ from calibreport.results.counts import Count
 from calibreport.results.data_steps import (
     CharacteristicsStep,
     DataStep,
+    DivisionStep,
     EquationStep,
     ExternalDataStep,
     PlacesStep,
@@ -19,7 +20,7 @@ from calibreport.results.data_steps import (
 )
 from calibreport.results.follow_up import FollowUpStep
 from calibreport.results.modelling import ExplanationStep, FinalFitStep, ImputationStep, SampleSizeStep
-from calibreport.results.redundancy import CopiesStep
+from calibreport.results.redundancy import CopiesStep, DeterminedStep
 
 Caveat = Literal["", "separation", "reversed", "constant", "bound", "unconverged"]
 """Why a calibrator's fit is not the usual optimum."""
@@ -241,7 +242,9 @@ AnyStep = Annotated[
     | PlacesStep
     | SuppliedStep
     | PredictorsStep
+    | DivisionStep
     | CopiesStep
+    | DeterminedStep
     | DesignStep
     | SubgroupStep
     | TuningStep

@@ -1,12 +1,14 @@
 """Puts each model's four steps together for these data, and refuses those that cannot do what the study needs."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 
 from calibreport.core.dataset import TERM, Dataset
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.outcomes import Outcome
-from calibreport.core.text import match_level
+from calibreport.core.text import fold, match_level, means_no
+from calibreport.data.determined import determined_columns
 from calibreport.data.roles import own_predictors, study_predictors
 from calibreport.data.table import Table
 from calibreport.models import selectors
@@ -19,6 +21,7 @@ from calibreport.models.selectors.base import Selector
 from calibreport.models.training import Levels
 from calibreport.results.base import Step
 from calibreport.results.data_steps import PredictorsStep
+from calibreport.results.redundancy import DeterminedStep
 from calibreport.study.estimators import refitting_estimator
 from calibreport.study.keys.arms import ForwardKeys, ModelKeys
 from calibreport.study.missing import imputations_of
@@ -28,7 +31,15 @@ from calibreport.study.sources import roles_of
 MOST_COLUMNS = 1000
 
 
-def _formula(keys: ModelKeys, key: str, levels: Levels, table: Table) -> Formula:
+def _no_among(categories: list[str] | None, names: dict[str, str]) -> str | None:
+    """Of two categories, the one that means no. Of two codes with other `names`, the lower."""
+    if categories is None or len(categories) != 2:
+        return None
+    meanings = [names.get(level, level) for level in categories]
+    return next((categories[at] for at in (0, 1) if means_no(meanings[at])), categories[0] if names else None)
+
+
+def _formula(keys: ModelKeys, key: str, levels: Levels, table: Table, codes: dict[str, dict[str, str]]) -> Formula:
     def predictor(name: str, part: str) -> str:
         column = table.find(name, f"{key}.{part}")
         if column not in levels:
@@ -37,12 +48,14 @@ def _formula(keys: ModelKeys, key: str, levels: Levels, table: Table) -> Formula
             )
         return column
 
-    reference = {}
+    reference = {name: level for name in levels if (level := _no_among(levels[name], codes.get(fold(name), {})))}
     for name, wanted in keys.reference.items():
         column = predictor(name, "reference")
         if (categories := levels[column]) is None:
             hint = "If they are codes, list it under `categorical`."
             raise StudyError(f"{key}.reference", f"{column!r} holds numbers", hint)
+        by_name = {label: code for code, label in codes.get(fold(column), {}).items()}
+        wanted = wanted if wanted in categories else by_name.get(wanted, wanted)
         if (at := match_level(wanted, categories, table.code_labels(column))) is None:
             raise StudyError(
                 f"{key}.reference", f"{wanted!r} does not occur in {column!r}", suggest(wanted, categories)
@@ -72,26 +85,36 @@ def _selector(study: Study, keys: ModelKeys, key: str) -> Selector:
     return known[name](most, study.tuning.folds, study.seed)
 
 
+def _determined(dataset: Dataset, predictors: Sequence[str], formula: Formula) -> dict[str, list[str]]:
+    """The predictors that can have no coefficient of their own. One with a spline or an interaction stays."""
+    shaped = {*formula.splines, *itertools.chain(*formula.interactions)}
+    own = dataset.rows if dataset.files is None else dataset.rows[dataset.files == 0]
+    found = determined_columns(dataset.features[sorted(predictors, key=lambda name: name not in shaped)].iloc[own])
+    return {name: by for name, by in found.items() if name not in shaped}
+
+
 def build_learner(
     study: Study, keys: ModelKeys, key: str, estimator: Estimator, table: Table, dataset: Dataset
-) -> Learner:
-    """The learner for the entry `keys` of `models`, which an error calls `key`."""
+) -> tuple[Learner, list[Step]]:
+    """The learner for the entry `keys` of `models`, which an error calls `key`; and the steps on what it leaves out."""
     roles = roles_of(study)
     named = own_predictors(table, roles, keys.predictors, key) if keys.predictors else study_predictors(table, roles)
     predictors = tuple(name for name in named if name in dataset.features)
     if not predictors:
         raise StudyError(key, f"no predictor of {keys.arm!r} varies", "Check its `predictors`.")
     levels = levels_of(dataset.features[list(predictors)])
-    formula = _formula(keys, key, levels, table) if estimator.kind.formula else Formula()
-    return Learner(
+    formula = _formula(keys, key, levels, table, roles.codes) if estimator.kind.formula else Formula()
+    determined = _determined(dataset, predictors, formula) if estimator.kind.formula else {}
+    learner = Learner(
         name=keys.arm,
         imputer=Imputation(imputations_of(study, dataset), study.seed, formula.splines, formula.interactions),
         selector=_selector(study, keys, key),
         encoder=formula if estimator.kind.formula else Preprocessing(),
         estimator=estimator.for_classes(dataset.outcome.classes, dataset.outcome.merged),
-        predictors=predictors,
+        predictors=tuple(name for name in predictors if name not in determined),
         own_predictors=keys.predictors is not None,
     )
+    return learner, [DeterminedStep(column=name, by=by, model=keys.arm) for name, by in determined.items()]
 
 
 def refitting_learner(keys: ModelKeys, outcome: Outcome) -> Learner:

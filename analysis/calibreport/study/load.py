@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from calibreport.core.errors import StudyError, blaming, suggest
+from calibreport.core.errors import StudyError, blaming, full_width_hint, suggest
 from calibreport.data.companions import companions_of
 from calibreport.results import Manuscript
 from calibreport.study.imports import origin_of, own_modules
@@ -26,6 +26,16 @@ _INDEPENDENT = {
     *("tuning", "threshold", "thresholds", "explain", "sample_size", "prevalence", "clip"),
 }
 """The keys without which the others still mean what they meant."""
+_EXPECTED = {
+    **dict.fromkeys(("model_type", "dict_type"), "It should hold keys and values, as in {a: 1, b: 2}"),
+    **dict.fromkeys(("list_type", "tuple_type"), "It should be a list, as in [a, b]"),
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "It should be a whole number"),
+    **dict.fromkeys(("float_type", "float_parsing"), "It should be a number"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "It should be true or false"),
+    "string_type": "It should be one word or text",
+    "string_pattern_mismatch": "It should be an e-mail address",
+}
+"""What to say for each of pydantic's kinds of error whose own words are a programmer's."""
 
 
 @dataclass(frozen=True)
@@ -122,19 +132,24 @@ def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _sections(argument)
 
 
-def _follow(location: tuple[int | str, ...]) -> tuple[str, list[str]]:
-    """The study key that a pydantic error points at, as the user wrote it, and the keys that are allowed there."""
-    key = ""
-    allowed = []
+def _follow(error: ErrorDetails, keys: Any) -> tuple[str, list[str]]:
+    """The study key that a pydantic error points at, as the user wrote it, and the keys that are allowed there.
+
+    The error's location also names the types that a value might have had. They are no part of the key.
+    """
+    key, allowed = "", []
     section: type[BaseModel] | None = Study
-    for part in location:
-        if isinstance(part, int):
+    for part in error["loc"]:
+        written = isinstance(keys, dict) and part in keys
+        if isinstance(part, int) and not written:
             key += f"[{part + 1}]"
-        elif section is not None and (part in section.model_fields or part == location[-1]):
+            keys = keys[part] if isinstance(keys, list) else keys
+        elif written or (section is not None and part in section.model_fields):
             key += f".{part}"
-            allowed = list(section.model_fields)
-            known = section.model_fields.get(part)
-            section = next(_sections(known.annotation), None) if known else None
+            keys = keys[part] if written else keys
+            allowed = list(section.model_fields) if section else []
+            if known := section and section.model_fields.get(str(part)):
+                section = next(_sections(known.annotation), None)
     return key.lstrip("."), allowed
 
 
@@ -159,9 +174,11 @@ def _entry(error: ErrorDetails) -> tuple[int | str, ...]:
     return location[:2] if len(location) > 1 and isinstance(location[1], int) else location[:1]
 
 
-def _explain(error: ErrorDetails) -> StudyError:
-    key, allowed = _follow(error["loc"])
+def _explain(error: ErrorDetails, keys: Any) -> StudyError:
+    key, allowed = _follow(error, keys)
     value = error["input"]
+    if isinstance(value, str) and error["type"] != "extra_forbidden" and (hint := full_width_hint(value)):
+        return StudyError(key, f"found {repr(value)[:80]}", hint)
     if key.startswith("threshold") and not key.startswith("thresholds"):
         hint = "Give a risk between 0 and 1, `youden`, or a target such as `{sensitivity: 0.9}`."
         return StudyError("threshold", f"found {repr(value)[:80]}", hint)
@@ -175,7 +192,7 @@ def _explain(error: ErrorDetails) -> StudyError:
         return StudyError(key, f"{value!r} is not known", suggest(value, choices))
     if error["type"] == "value_error":
         return StudyError(key, str(error["ctx"]["error"]))
-    expected = "It should hold keys and values" if error["type"] == "model_type" else error["msg"]
+    expected = _EXPECTED.get(error["type"], error["msg"])
     found = "found nothing" if value is None else f"found {repr(value)[:80]}"
     return StudyError(key, found, f"{expected.replace('Input', 'It')}.")
 
@@ -208,7 +225,7 @@ def load_study(study: StudyLike, to_check: bool = False) -> Located:
         try:
             checked = Study.model_validate(_plain(keys))
         except ValidationError as failure:
-            mistakes = tuple(map(_explain, _causes(failure)))
+            mistakes = tuple(_explain(error, _plain(keys)) for error in _causes(failure))
             problems.add(mistakes)
             rest = _without_faulty_keys(_plain(keys), failure) if to_check else None
             if rest is None:

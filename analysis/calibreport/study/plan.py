@@ -33,6 +33,7 @@ from calibreport.study.horizons import check_follow_up, describe_follow_up, thin
 from calibreport.study.learners import build_learner, parameters_of, refitting_learner, refusals
 from calibreport.study.load import Located
 from calibreport.study.missing import describe_imputation
+from calibreport.study.notices import of_predictors
 from calibreport.study.problems import Problems
 from calibreport.study.sample_size import describe_sample_size
 from calibreport.study.schema import DesignKeys, Study
@@ -90,16 +91,19 @@ def _estimators(located: Located, problems: Problems) -> dict[str, Estimator]:
 
 def _learners(
     study: Study, estimators: dict[str, Estimator], table: Table, dataset: Dataset, problems: Problems
-) -> Iterator[Learner]:
+) -> tuple[list[Learner], list[Step]]:
+    learners, steps = [], []
     for number, keys in enumerate(study.listed, 1):
         key = f"models[{number}]"
         if keys.refit:
-            yield refitting_learner(keys, dataset.outcome)
+            learners.append(refitting_learner(keys, dataset.outcome))
         elif keys.arm in estimators:
             with problems.noting():
-                learner = build_learner(study, keys, key, estimators[keys.arm], table, dataset)
+                learner, left_out = build_learner(study, keys, key, estimators[keys.arm], table, dataset)
                 problems.add(refusals(learner, key, dataset))
-                yield learner
+                learners.append(learner)
+                steps += left_out
+    return learners, steps
 
 
 def _read(located: Located, table: Table, notices: list[str]) -> tuple[Dataset, list[Step]]:
@@ -112,10 +116,7 @@ def _read(located: Located, table: Table, notices: list[str]) -> tuple[Dataset, 
     return dataset.with_bounds(located.study.clip), steps
 
 
-def _recipe(
-    study: Study, estimators: dict[str, Estimator], table: Table, dataset: Dataset, task: Task, problems: Problems
-) -> Recipe:
-    learners = list(_learners(study, estimators, table, dataset, problems))
+def _recipe(study: Study, learners: list[Learner], dataset: Dataset, task: Task, problems: Problems) -> Recipe:
     asked = asked_calibrators(study.calibrators, task, dataset)
     calibrators = build_calibrators(asked, task, dataset, problems)
     with problems.noting():
@@ -188,7 +189,9 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         steps += screen(study, table, dataset, problems, notices)
         task = _task(study, dataset)
         problems.add(clashes_with_data(study, keys, dataset, task))
-        recipe = _recipe(study, estimators, table, dataset, task, problems)
+        learners, left_out = _learners(study, estimators, table, dataset, problems)
+        steps += left_out
+        recipe = _recipe(study, learners, dataset, task, problems)
         design, splits = _design(study, keys, table, dataset, recipe, problems)
         final = design.final(dataset, splits)
         sizes = {learner.name: parameters_of(learner, steps) for learner in recipe.learners}
@@ -222,5 +225,5 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         explain=tuple(dict.fromkeys(study.explain)),
         intake=_intake(study, table, dataset, final, steps),
         warnings=list(slow_fits(dataset, recipe, design, splits, parameters)),
-        notices=notices,
+        notices=[*notices, *of_predictors(roles_of(study), dataset, steps)],
     )

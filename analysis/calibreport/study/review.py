@@ -1,6 +1,8 @@
 """`calibreport check`: how the data are read and what would run, without fitting."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from calibreport.core.dataset import tested_rows
 from calibreport.core.errors import StudyError, blaming, listing
 from calibreport.core.outcomes import TimeToEvent
 from calibreport.data.assemble import read_outcome
-from calibreport.data.profile import Profile, profile_column
+from calibreport.data.profile import profile_column
 from calibreport.data.roles import predictor_names
 from calibreport.data.supplied import expand
 from calibreport.data.table import Table
@@ -18,9 +20,17 @@ from calibreport.models.formula import Formula
 from calibreport.models.learner import Learner
 from calibreport.reading.alerts import worth_saying
 from calibreport.reading.sizes import shortfall
+from calibreport.results import NONE
 from calibreport.results.alerts import Alert, spoken
 from calibreport.results.base import Step
-from calibreport.results.data_steps import EquationStep, ExternalDataStep, SuppliedStep, TableStep, WeightsStep
+from calibreport.results.data_steps import (
+    DivisionStep,
+    EquationStep,
+    ExternalDataStep,
+    SuppliedStep,
+    TableStep,
+    WeightsStep,
+)
 from calibreport.results.modelling import ImputationStep, SampleSizeStep
 from calibreport.results.question import question_of
 from calibreport.results.steps import SubgroupStep
@@ -33,6 +43,7 @@ from calibreport.study.sources import open_table, roles_of
 from calibreport.validation.sizes import has_validation_criteria, independent_test_rows, to_develop
 
 _MOST_COLUMNS = 300
+_CRITERIA = {"oe_ratio": "O:E ratio", "calibration_slope": "calibration slope", "auc": "AUC"}
 
 
 def _file(table: Table) -> str:
@@ -43,14 +54,23 @@ def _file(table: Table) -> str:
     ]
     skipped = {"title_rows": "above the header", "empty_rows": "empty", "note_rows": "of notes"}
     details += [f"rows skipped, {words}: {facts[key]:,}" for key, words in skipped.items() if facts.get(key)]
-    return f"{len(table.frame):,} rows and {len(table.columns):,} columns ({'; '.join(details)})"
+    rows = f"{len(table.frame):,} rows"
+    if combined := table.prepared.combined:
+        rows = f"{combined.rows:,} rows"
+        details.append(f"combined by {combined.column!r} into {len(table.frame):,} cases")
+        if combined.conflicts:
+            details.append(f"the first value was taken where a case's rows differ, in {listing(combined.conflicts)}")
+    return f"{rows} and {len(table.columns) - len(table.derived):,} columns ({'; '.join(details)})"
 
 
-def warnings_of(profile: Profile) -> Iterator[str]:
-    if profile.unusable:
-        advice = "it is left out" if profile.unusable == "is constant" else "if so, list it under `exclude`"
-        yield f"{profile.name!r} {profile.unusable}; {advice}."
-    yield from (f"{profile.name!r}: {doubt}." for doubt in profile.doubts if not profile.codes)
+def _width(text: str) -> int:
+    """The columns that a text takes in a terminal."""
+    return sum(2 if unicodedata.east_asian_width(sign) in "WF" else 1 for sign in text)
+
+
+def _invalid(table: Table, name: str) -> list[str]:
+    ranges = (stated for stated in table.prepared.valid if stated.column == name)
+    return [f"{stated.outside:,} outside {stated.span} read as missing" for stated in ranges]
 
 
 def _timed(column: str, outcome: TimeToEvent) -> Iterator[str]:
@@ -64,13 +84,13 @@ def _timed(column: str, outcome: TimeToEvent) -> Iterator[str]:
         yield f"  By {horizon:g}: {event:,} events, {competing:,} competing, {lost:,} censored, {free:,} event-free."
 
 
-def _columns(located: Located, table: Table) -> Iterator[str]:
+def _columns(located: Located, table: Table, plan: Plan | None) -> Iterator[str]:
     roles = roles_of(located.study)
     reader, column, outcome = read_outcome(table, roles)
-    predictors = set(predictor_names(table, roles))
+    predictors = set(plan.dataset.features if plan else predictor_names(table, roles))
     categorical = {table.find(name, "categorical") for name in roles.categorical}
     named: dict[str, Sequence[str | None]] = {"described": roles.characteristics, "subgroup": roles.subgroups}
-    named |= {"cluster": [roles.cluster], "design": [roles.part_column], "weights": [roles.weights]}
+    named |= {"cluster": [roles.cluster], "design": [roles.part_column, *roles.dividing], "weights": [roles.weights]}
     named["time"] = [roles.timing.time] if roles.timing else []
     named["equation"] = [leaf[1] for equation in roles.equations for term in equation.terms for leaf in term.leaves]
     named["rule"] = [leaf[1] for rule in roles.rules for leaf in rule.where.leaves]
@@ -78,6 +98,7 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
         name for model in roles.supplied for run in model.runs() for name in expand(table, run).columns
     ]
     role_of = {table.find(name, role): role for role, names in named.items() for name in names if name}
+    role_of = dict.fromkeys(table.sources_of(column, *predictors, *role_of), "source") | role_of
     sizes = [f"{name} ({size:,})" for name, size in zip(outcome.classes, np.bincount(outcome.codes), strict=False)]
     event = f"; the event is {outcome.event!r}" if outcome.event is not None else ""
     if isinstance(outcome, TimeToEvent):
@@ -90,39 +111,33 @@ def _columns(located: Located, table: Table) -> Iterator[str]:
         yield f"  Rows that are not eligible or have no outcome, which are left out: {missing:,}."
     yield from (f"  In {column!r}, {change}." for change in reader.changes(column))
     yield "\nColumns:"
-    warnings: list[str] = []
     shown = [name for name in table.columns if name != column]
-    width = min(max(map(len, shown), default=0), 30)
-    for index, name in enumerate(shown):
-        if index >= _MOST_COLUMNS and name not in predictors:
-            continue
+    width = min(max(map(_width, shown), default=0), 30)
+    for name in shown[:_MOST_COLUMNS]:
         profile = profile_column(reader, name, outcome.codes, name in categorical)
         role = "predictor" if name in predictors else role_of.get(name, "not used")
-        markers = "".join(f"; {change}" for change in reader.changes(name))
-        remark = f"; {profile.unusable}" if profile.unusable and role == "not used" else ""
-        if index < _MOST_COLUMNS:
-            yield f"  {name:<{width}}  {role:<10}  {profile.reading}{markers}{remark}"
-        warnings += warnings_of(profile) if name in predictors else []
+        markers = "".join(f"; {change}" for change in [*reader.changes(name), *_invalid(table, name)])
+        # Once there is a plan, it has a warning for each predictor that needs one.
+        remark = f"; {profile.unusable}" if profile.unusable and (role == "not used" or not plan) else ""
+        made = f"{table.derived[name].term}: " if name in table.derived else ""
+        yield f"  {name}{' ' * (width - _width(name))}  {role:<10}  {made}{profile.reading}{markers}{remark}"
     if len(shown) > _MOST_COLUMNS:
         yield f"  ... and {len(shown) - _MOST_COLUMNS:,} more"
-    if warnings:
-        yield "\nLook at these:"
-        yield from (f"  {warning}" for warning in warnings)
 
 
-def _sizes(step: SampleSizeStep, plan: Plan) -> Iterator[str]:
+def _sizes(step: SampleSizeStep, plan: Plan, primary: str) -> Iterator[str]:
     dataset, tested = plan.dataset, tested_rows(plan.splits)
     rows = "independent rows" if dataset.clustered or dataset.weights is not None else "rows"
     for model, parameters in step.parameters.items():
         size = max((size for size in to_develop(step) if size.model == model), key=shortfall)
         basis = f"{parameters} parameters, R² {step.r2:.3f}"
         yield f"  To develop {model} ({basis}) takes {size.required:,} {rows}; there are {size.available:,}"
-        if shortfall(size) > 1:
+        if shortfall(size) > 1 and model == primary:
             alert = Alert(code="small_sample", model=model, required=size.required or 0, available=size.available)
             yield f"  Warning: {alert}"
     if plan.design.holds_out and has_validation_criteria(dataset, tested):
         sizes = for_validation(float(dataset.outcome.codes[tested].mean()), step.auc, None, step.widths)
-        known = ", ".join(f"{size:,} {rows} for the {name}" for name, size in sizes.items() if size)
+        known = ", ".join(f"{size:,} {rows} for the {_CRITERIA[name]}" for name, size in sizes.items() if size)
         available = independent_test_rows(dataset, tested)
         yield f"  To validate takes {known}; {available:,} are tested. The other criteria need the results"
 
@@ -153,12 +168,16 @@ def _asked(study: Study, plan: Plan) -> Iterator[str]:
         study.manuscript(), recipe.models, recipe.calibrator_names, plan.dataset.rank_only, fitted, shifted
     )
     against = f" against {question.reference.model}" if question.aim == "comparison" else ""
-    yield f"  Aim: {question.aim}, of {question.models[0]}{against}, with the calibrator {question.judged}"
+    stage = "" if question.judged == NONE else f", with the calibrator {question.judged}"
+    yield f"  Aim: {question.aim}, of {question.models[0]}{against}{stage}"
     if plan.task.thresholds:
         yield f"  Further thresholds: {list(plan.task.thresholds)}"
     for step in _steps(plan):
         if isinstance(step, TableStep):
             yield from _rows_kept(step)
+        elif isinstance(step, DivisionStep):
+            parts = [" to ".join(period) for period in step.periods] or map(listing, (step.development, step.external))
+            yield f"  External rows: {step.term}" if step.term else "  Development: {}; external: {}".format(*parts)
         elif isinstance(step, WeightsStep):
             how = f"by {step.column!r}" if step.column else f"to a prevalence of {step.prevalence or 'each set’s own'}"
             yield f"  Weighted {how}; the effective size of the test data is {step.effective_n:,.0f}"
@@ -170,7 +189,7 @@ def _asked(study: Study, plan: Plan) -> Iterator[str]:
         elif isinstance(step, ImputationStep):
             yield f"  Missing predictors: {step.imputations} imputations inside each fit"
         elif isinstance(step, SampleSizeStep) and (step.asked or question.aim == "development"):
-            yield from _sizes(step, plan)
+            yield from _sizes(step, plan, question.models[0])
     if plan.explain:
         yield f"  Explanations: {', '.join(plan.explain)}"
 
@@ -231,11 +250,16 @@ def review(located: Located) -> Iterator[str]:
     with blaming(located.file):
         try:
             table = open_table(located, located.study.data, "data")
-            yield f"Data: {_file(table)}"
-            yield from _columns(located, table)
         except StudyError:
             make_plan(located)  # It meets the same problem, and lists the study's others with it.
             raise
-        plan = make_plan(located, table=table)
+        yield f"Data: {_file(table)}"
+        try:
+            plan = make_plan(located, table=table)
+        except StudyError:
+            with suppress(StudyError):
+                yield from _columns(located, table, None)
+            raise
+        yield from _columns(located, table, plan)
         yield from _work(located.study, plan)
         yield from _warnings(located.study, plan)

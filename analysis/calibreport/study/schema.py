@@ -88,7 +88,11 @@ class OutcomeKeys(Section):
 class DesignKeys(Section):
     kind: Literal["holdout", "nested_cv", "cross_fit", "column", "external", "by_group", "optimism"]
     test: Share | Texts | None = None
-    """For holdout: the share of test rows (0.3). For column: the labels that mean test."""
+    """For holdout: the share of test rows (0.3). For column: the labels that mean test.
+
+    For external, in place of a second file: the labels in `column` of the external rows, or a term that is true of
+    them, such as "year >= 2018".
+    """
     folds: Annotated[Count, Field(ge=2, le=100)] | None = None
     """For nested_cv: ten, or down to five if a class is that rare. For cross_fit and `update`: five."""
     repeats: Annotated[Count, Field(ge=1, le=100)] = 1
@@ -101,9 +105,9 @@ class DesignKeys(Section):
     update: bool = False
     """For external: cross-fit the calibrators within each external set."""
     column: Text | None = None
-    """For column: each row's role. For by_group: its centre."""
+    """For column: each row's role. For by_group: its centre. For external: its trial, site or year."""
     train: Texts | None = None
-    """For column: the labels that mean train."""
+    """For column: the labels that mean train. For external: those of the development rows, by default all others."""
     calibration: Texts | None = None
     """For nested_cv: `cv` (the default) or `fold`. For column: the labels that mean calibration."""
 
@@ -289,6 +293,21 @@ class Study(Section):
         return ["prevalence", *keys] if self.prevalence else keys
 
     @property
+    def named_codes(self) -> dict[str, dict[str, str]]:
+        """The `levels` of the columns that have two numeric codes. They make a predictor a yes/no one."""
+        return {
+            column: names
+            for column, names in self.manuscript().levels.items()
+            if len(names) == 2 and all(map(str.isdecimal, names)) and fold(column) != fold(self.outcome.column)
+        }
+
+    @property
+    def names_of_parts(self) -> dict[str, str]:
+        """The `levels` of the column whose labels say which rows are external."""
+        column = self.design.column if self.design and self.design.kind == "external" else None
+        return next((names for name, names in self.manuscript().levels.items() if fold(name) == fold(column or "")), {})
+
+    @property
     def chooses_threshold(self) -> bool:
         """Whether a rule chooses the threshold on the calibration rows."""
         return not isinstance(self.threshold, float | None)
@@ -339,7 +358,7 @@ class Study(Section):
         prose: dict[str, Any] = dict.fromkeys(_PROSE, True)
         settings = self.model_dump(exclude=prose | {"outcome": {"label"}})
         settings |= {"bins": self.bins.model_dump(exclude_unset=True), "names": self.names}
-        settings |= {"primary_horizon": self.primary_horizon}
+        settings |= {"primary_horizon": self.primary_horizon, "levels": [self.named_codes, self.names_of_parts]}
         return settings | {"thresholds": self.listed_thresholds, "small_cells": self.report.small_cells}
 
     @property

@@ -16,6 +16,7 @@ from calibreport.data.table import Table
 from calibreport.results.alerts import Alert
 from calibreport.study.problems import Problems
 from calibreport.study.schema import Study
+from calibreport.study.sources import roles_of
 
 _MOST_ALERTS = 20
 """Of one kind."""
@@ -23,7 +24,7 @@ _MOST_ALERTS = 20
 
 def _numbers(study: Study, dataset: Dataset) -> pd.DataFrame:
     """The numeric columns that the models read, but for those whose `valid` range the study has stated."""
-    stated = {fold(name) for name in getattr(study, "valid", ())}
+    stated = {fold(name) for name in study.valid}
     columns = {**dataset.inputs, **dataset.features.drop(columns=list(dataset.terms))}
     queried = {name: column for name, column in columns.items() if fold(name) not in stated}
     return pd.DataFrame(queried).select_dtypes("number")
@@ -67,9 +68,7 @@ def _of_follow_up(study: Study, table: Table, dataset: Dataset, notices: list[st
     """Stops at a follow-up time that is a predictor only by default. One that the study names gets a notice."""
     outcome = table.find(study.outcome.column, "outcome")
     times = follow_up_times(dataset, outcome)
-    lists = [study.predictors, *(keys.predictors for keys in study.listed)]
-    named = {fold(name) for names in lists for name in names or ()}
-    if unasked := [name for name in times if fold(name) not in named]:
+    if unasked := [name for name in times if not roles_of(study).names(name)]:
         is_one = "seem to be follow-up times" if len(unasked) > 1 else "seems to be a follow-up time"
         found = f"{listing(unasked)} {is_one}, which cannot be known before the outcome is, and so cannot predict it"
         cure = "List it under `exclude`."

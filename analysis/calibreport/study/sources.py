@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from calibreport.core.arrays import IntArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.errors import StudyError
 from calibreport.core.terms import Term
 from calibreport.core.text import fold
 from calibreport.data.assemble import assemble
 from calibreport.data.copies import copies_notices, with_copies
+from calibreport.data.division import Divided, divide
 from calibreport.data.equations import Equation, Rule
 from calibreport.data.event_labels import EventLabels, check_all_occur
 from calibreport.data.external import join_external, read_external
@@ -26,9 +29,10 @@ from calibreport.data.roles import Roles
 from calibreport.data.supplied import Supplied
 from calibreport.data.table import Source, Table
 from calibreport.data.timed import Timing
+from calibreport.results.alerts import Alert
 from calibreport.results.base import Step
-from calibreport.results.data_steps import TableStep
-from calibreport.study.designs import design_keys, part_labels
+from calibreport.results.data_steps import DataStep, ExternalDataStep, TableStep
+from calibreport.study.designs import design_keys, division_of, part_labels
 from calibreport.study.keys.arms import ModelKeys, PredictionKeys
 from calibreport.study.keys.horizons import unconfirmed_log_odds
 from calibreport.study.load import Located
@@ -76,7 +80,10 @@ def roles_of(study: Study) -> Roles:
             *(subgroup.column for subgroup in study.subgroups),
             *([design.column] if design.kind == "by_group" and design.column else []),
         ],
-        part_column=design.column,
+        part_column=None if design.kind == "external" else design.column,
+        dividing=division.columns if (division := division_of(study)) else (),
+        shaped=[name for keys in study.listed for name in (*keys.splines, *keys.reference, *chain(*keys.interactions))],
+        codes={fold(column): names for column, names in study.named_codes.items()},
         part_labels=part_labels(design),
         fitted=[model.predictors for model in study.listed if not model.published],
         equations=[
@@ -120,37 +127,66 @@ def _with_prevalence(dataset: Dataset, step: _Read, prevalence: float | None) ->
     return replace(dataset, prevalence=prevalence), step.model_copy(update={"prevalence": prevalence})
 
 
-def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Dataset, list[Step]]:
-    """`notices` gains what the user should know of how the files were read."""
-    roles, externals = roles_of(located.study), {}
-    with with_other_columns(table, roles):
-        dataset, read, steps = assemble(table, roles)
-    dataset, read = _with_prevalence(dataset, read, located.study.prevalence)
-    steps += leaking_predictors(dataset)
-    notices += unconfirmed_log_odds(located.study)
-    if dataset.outcome.kind == "multiclass" and not roles.supplied and not roles.classes:
-        codes = [name for name in dataset.outcome.classes if name in USUAL_CODES and len(dataset.outcome.classes) < 9]
-        notices += [
-            f"The outcome's {code} is a class. If it means missing, list it under `data.missing`." for code in codes
-        ]
+def _external_files(
+    located: Located, table: Table, dataset: Dataset, read: DataStep, notices: list[str]
+) -> Iterator[tuple[Dataset, ExternalDataStep, list[Alert]]]:
+    roles = roles_of(located.study)
     for name, (key, keys) in located.external().items():
         with _under_key(key):
             other = open_table(located, keys, key, like=table)
             notices += [warning.replace("`data.", f"`{key}.") for warning in other.warnings]
             external, step, alerts = read_external(dataset, table, other, roles, read.percentages, name)
-        externals[name], step = _with_prevalence(external, step, keys.prevalence)
+        yield *_with_prevalence(external, step, keys.prevalence), alerts
+
+
+def _external_rows(
+    study: Study, table: Table, dataset: Dataset, read: DataStep, divided: Divided
+) -> Iterator[tuple[Dataset, ExternalDataStep, list[Alert]]]:
+    divided.check_placed(table, dataset.source_rows)
+    for name, rows in divided.external.items():
+        external, step, alerts = read_external(dataset, table, table, roles_of(study), read.percentages, name, rows)
+        yield *_with_prevalence(external, step, study.prevalence), alerts
+
+
+def _of_codes_as_classes(dataset: Dataset, roles: Roles) -> Iterator[str]:
+    classes = dataset.outcome.classes
+    if dataset.outcome.kind == "multiclass" and not roles.supplied and not roles.classes and len(classes) < 9:
+        for code in (name for name in classes if name in USUAL_CODES):
+            yield f"The outcome's {code} is a class. If it means missing, list it under `data.missing`."
+
+
+def _repeated(table: Table, roles: Roles, rows: IntArray) -> list[Alert]:
+    """The alert on the first identifier that repeats among `rows`, unless the design has a use for it."""
+    used = set(map(fold, [roles.part_column, *roles.dividing]))
+    alerts = () if roles.cluster else repeated_identifiers(table, rows)
+    return list(islice((alert for alert in alerts if fold(alert.subject) not in used), 1))
+
+
+def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Dataset, list[Step]]:
+    """`notices` gains what the user should know of how the files were read."""
+    study, roles = located.study, roles_of(located.study)
+    divided = divide(table, division) if (division := division_of(study)) else None
+    with with_other_columns(table, roles):
+        dataset, read, steps = assemble(table, roles, among=divided.development if divided else None)
+    dataset, read = _with_prevalence(dataset, read, study.prevalence)
+    steps += leaking_predictors(dataset)
+    notices += [*unconfirmed_log_odds(study), *_of_codes_as_classes(dataset, roles)]
+    if divided:
+        steps.append(divided.step)
+        externals = list(_external_rows(study, table, dataset, read, divided))
+    else:
+        externals = list(_external_files(located, table, dataset, read, notices))
+    for _, step, alerts in externals:
         steps += [step, *alerts]
-    check_typed_units(located.study, [read, *steps])
+    check_typed_units(study, [read, *steps])
     if externals:
-        dataset = join_external(dataset, externals)
+        dataset = join_external(dataset, {step.name: external for external, step, _ in externals})
     if isinstance(roles.event, EventLabels):
         check_all_occur(read.outcome, dataset.outcome, roles.event, table.code_labels(read.outcome))
     labels = table.find(roles.part_column, "design.column") if roles.part_column else None
-    dataset, copies = with_copies(dataset, table, labels, located.study.duplicates == "together")
+    dataset, copies = with_copies(dataset, table, labels, study.duplicates == "together")
     if copies:
         steps.append(copies)
         notices += copies_notices(copies, dataset)
-    if not roles.cluster:
-        alerts = repeated_identifiers(table, dataset.source_rows[dataset.originals(np.arange(read.n))])
-        steps[:0] = [alert for alert in alerts if fold(alert.subject) != fold(roles.part_column)][:1]
-    return dataset, [read, *steps]
+    own = dataset.originals(dataset.rows if divided else np.arange(read.n))
+    return dataset, [read, *_repeated(table, roles, dataset.source_rows[own]), *steps]

@@ -8,7 +8,7 @@ import numpy as np
 from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import StudyError
 from calibreport.core.text import singular_and_plural
-from calibreport.core.time_units import DAYS, span_in, unit_in
+from calibreport.core.time_units import DAYS, converted, span_in, unit_in
 from calibreport.study.schema import Study
 from calibreport.study.sources import columns_by_horizon
 
@@ -45,7 +45,7 @@ def check_horizons(study: Study, times: FloatArray) -> None:
         meant = number * DAYS[own_unit] / DAYS[unit]
         if math.isclose(horizon, meant, rel_tol=0.03):
             continue
-        meant = round(meant) if meant >= 10 else round(meant, 3)
+        meant = converted(number, own_unit, unit)
         hint = f"Write {meant:g} in place of {horizon:g}, in `horizons` and under `at`. "
         if unit != own_unit and horizon == number:
             hint += f"If {time!r} is really in {own_unit}, set `outcome.time_unit: {own_unit}`."

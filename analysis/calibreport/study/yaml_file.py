@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 
 from calibreport.core.encoding import detect_encoding, guess_warning
-from calibreport.core.errors import StudyError, warn
+from calibreport.core.errors import StudyError, full_width_hint, warn
+from calibreport.study.punctuation import with_plain_punctuation
 
 MAX_BYTES, MAX_DEPTH, MAX_VALUES = 2**20, 20, 100_000
 
@@ -93,6 +94,7 @@ def read_yaml(path: Path) -> Any:
         if warning := guess_warning(content, encoding, "save it as UTF-8"):
             warn([f"{path.name} {warning}"])
         # Word processors and web pages leave non-breaking spaces, which YAML does not take for spaces.
+        text = with_plain_punctuation(text)
         loader = _Loader(text.replace("\xa0", " ").replace("\u3000", " "))
         root = loader.get_single_node()
         if root is None:
@@ -105,6 +107,10 @@ def read_yaml(path: Path) -> Any:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         hint = "Indent with spaces, put a space after each colon, and quote text that holds : # , or brackets."
+        lines = text.split("\n")
+        for number in sorted({one.line for one in (error.context_mark, error.problem_mark) if one}):
+            if number < len(lines) and (cure := full_width_hint(lines[number])):
+                raise StudyError(f"line {number + 1}", "not valid YAML", cure) from None
         raise StudyError(f"line {mark.line + 1}" if mark else "", f"not valid YAML ({error.problem})", hint) from None
     except (yaml.YAMLError, UnicodeError):
         raise StudyError("", "this is not a text file", "Name a study file, such as study.yml.") from None

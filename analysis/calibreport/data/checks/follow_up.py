@@ -9,7 +9,7 @@ from scipy.stats import mannwhitneyu
 from calibreport.core.arrays import FloatArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.outcomes import Outcome, TimeToEvent
-from calibreport.core.time_units import spaced
+from calibreport.core.text import spaced
 
 _TIME = "(time|duration|years?|yrs?|months?|mos?|weeks?|days?)"
 _ENDS = "(death|die|event|relapse|recurrence|progression|failure|censor|last|outcome|end|follow)"
@@ -20,9 +20,18 @@ _PLAINLY = re.compile(
 )
 _PERHAPS = re.compile(rf"[a-z]?time( {_TIME})?|years|months|days|t")
 _STATUS = re.compile(
-    r"(.* )?(status|stat|event|dead|death|died|cens(or(ed)?)?|recur\w*|relapse)( .*)?|.*(状态|结局|死亡)"
+    r"(.* )?(status|stat|event|dead|death|died|cens(or(ed)?)?|recur\w*|relapse)( .*)?|os|.*(状态|结局|死亡|复发)"
 )
 _FEWEST_VALUES = 10
+
+
+def named_as_time(name: str) -> bool:
+    return bool(_PLAINLY.fullmatch(spaced(name)) or _PERHAPS.fullmatch(spaced(name)))
+
+
+def named_as_status(name: str) -> bool:
+    """Whether an outcome's name is one that goes with a time."""
+    return bool(_STATUS.fullmatch(spaced(name)))
 
 
 def _shorter_with_event(values: FloatArray, outcome: Outcome) -> bool:
@@ -52,7 +61,7 @@ def is_follow_up(name: str, values: FloatArray, outcome: Outcome, outcome_name: 
         return _repeats_time(values, outcome.follow_up.time)
     if not _PERHAPS.fullmatch(spaced(name)) or np.mean(values < 0) > 0.1:
         return False
-    return bool(_STATUS.fullmatch(spaced(outcome_name))) or _shorter_with_event(values, outcome)
+    return named_as_status(outcome_name) or _shorter_with_event(values, outcome)
 
 
 def follow_up_times(dataset: Dataset, outcome_name: str) -> list[str]:

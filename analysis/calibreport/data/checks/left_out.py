@@ -8,6 +8,7 @@ import pandas as pd
 
 from calibreport.core.arrays import BoolArray, IntArray
 from calibreport.core.errors import StudyError, listing
+from calibreport.core.terms import as_name
 from calibreport.data.checks.association import Excess, excess_of
 from calibreport.data.table import Table
 from calibreport.results.alerts import Alert, Reason
@@ -37,13 +38,9 @@ class Loss:
     """Whether most of those whom the rule left out lacked a value to judge it by."""
 
 
-def as_name(column: str) -> str:
-    return column if column.isidentifier() else f"`{column}`"
-
-
 def meaning_it(column: str) -> str:
     """The rule by which a study leaves out, on purpose, the rows that lack a value."""
-    return f'`include: [{{where: "known({as_name(column)})", otherwise: ...}}]`'
+    return f'`include: [{{where: "present({as_name(column)})", otherwise: ...}}]`'
 
 
 def _counted(loss: Loss, excess: Excess, outcome: str, label: str) -> str:

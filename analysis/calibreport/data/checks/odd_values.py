@@ -6,13 +6,12 @@ import numpy as np
 
 from calibreport.core.arrays import BoolArray, FloatArray
 from calibreport.core.rounding import FEWEST_ROWS, rounded_range
-from calibreport.core.text import tidy
-from calibreport.core.time_units import spaced
+from calibreport.core.text import spaced, tidy
 from calibreport.results.alerts import Alert
 
 _CODES = (-9999, -999, -99, -88, -9, -8, -1, 9, 77, 88, 98, 99, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999)
 _AGE = re.compile(r"age( (at|in) .*| y| yrs?| years)?|年龄( 岁)?")
-_OLDEST = 120
+OLDEST = 120
 _FEWEST_OTHERS = 30
 _SEVERAL = 3
 """So many alike are no accident of a long tail."""
@@ -56,6 +55,12 @@ def _beyond_gap(values: FloatArray, factor: float, tight: bool = False) -> BoolA
     return (values >= few[0]) & (values <= few[-1])
 
 
+def impossible_ages(name: str, values: FloatArray) -> BoolArray:
+    """In a column of ages in years, those that nobody has."""
+    in_years = _AGE.fullmatch(spaced(name)) and 10 < np.median(values) < 100 and np.mean(values > OLDEST) < 0.25
+    return bool(in_years) & ((values > OLDEST) | (values < 0))
+
+
 def _apart(name: str, values: FloatArray) -> BoolArray:
     """The values that lie far from the others. A skewed measurement has no such gap on the log scale."""
     odd = np.zeros(len(values), dtype=bool)
@@ -67,9 +72,7 @@ def _apart(name: str, values: FloatArray) -> BoolArray:
         logs = np.log(values[measured])
         # On the log scale, small values have a long tail of their own.
         odd[measured] = _beyond_gap(logs, 0.7) & (logs > np.median(logs)) | _beyond_gap(logs, 1.5)
-    if _AGE.fullmatch(spaced(name)) and 10 < np.median(values) < 100 and np.mean(values > _OLDEST) < 0.25:
-        odd |= (values > _OLDEST) | (values < 0)
-    return odd
+    return odd | impossible_ages(name, values)
 
 
 def odd_values(name: str, values: FloatArray) -> Alert | None:

@@ -36,18 +36,22 @@ def _joins(table: Table, loss: Loss, name: str) -> bool:
     return bool(together or evenly) and _only_in_lost(table, loss)
 
 
-def check_one_row_a_case(table: Table, loss: Loss, cluster: str | None) -> None:
-    """Stops if the rows that have no outcome belong to the cases that do. `loss` holds those rows."""
+def case_key(table: Table, loss: Loss, cluster: str | None = None) -> str | None:
+    """The column, if any, by which the rows that have no outcome belong to the cases that do. `loss` has those rows."""
     if loss.lost.sum() < _FEWEST_CASES or loss.lost.all() or loss.lost.mean() < 0.1:
-        return
-    for name in dict.fromkeys([*([cluster] if cluster else []), *table.columns[:_MOST_COLUMNS]]):
-        if name not in table.unreadable and _joins(table, loss, name):
-            found = (
-                f"{loss.lost.sum():,} rows have no outcome, but share their {name!r} with rows that have one. So a "
-                "case seems to be spread over several rows, and its predictors would come from the row of its outcome"
-            )
-            hint = (
-                f"Add `combine_by: {name}` under `data`, which takes each column's first value for each case. If the "
-                f"rows with an outcome are all that you want, say so: {meaning_it(loss.columns[0])}."
-            )
-            raise StudyError("data", found, hint)
+        return None
+    names = dict.fromkeys([*([cluster] if cluster else []), *table.columns[:_MOST_COLUMNS]])
+    return next((name for name in names if name not in table.unreadable and _joins(table, loss, name)), None)
+
+
+def check_one_row_a_case(table: Table, loss: Loss, cluster: str | None) -> None:
+    if name := case_key(table, loss, cluster):
+        found = (
+            f"{loss.lost.sum():,} rows have no outcome, but share their {name!r} with rows that have one. So a "
+            "case seems to be spread over several rows, and its predictors would come from the row of its outcome"
+        )
+        hint = (
+            f"Add `combine_by: {name}` under `data`, which takes each column's first value for each case. If the "
+            f"rows with an outcome are all that you want, say so: {meaning_it(loss.columns[0])}."
+        )
+        raise StudyError("data", found, hint)

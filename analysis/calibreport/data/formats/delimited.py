@@ -19,7 +19,7 @@ from calibreport.data.table import Source, Table
 DELIMITERS = ("\t", ";", "|", ",", " ")
 """The usual delimiters, in order of preference: a comma may be a decimal mark, and a space a part of a name."""
 _NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_HEAD_LINES, _CHUNK_CELLS = 200, 2**20
+_HEAD_LINES, _TRIED_LINES, _CHUNK_CELLS = 200, 10, 2**20
 
 
 def _reader(lines: Iterator[str], delimiter: str) -> Any:
@@ -42,10 +42,13 @@ def _layout(head: list[str], source: Source, wanted: Sequence[str]) -> tuple[str
             width, count = widths.most_common(1)[0]
             even = count >= 0.9 * widths.total()
             splits = len(rows[header.row]) > 1 and width > 1
-            options.append(((header.matches, splits and even, splits), delimiter, skip + header.row))
+            # Where one cell of each row holds another delimiter, the first of those rows could pass for the header.
+            whole = splits and {len(row) for row in rows[header.row : header.row + _TRIED_LINES] if row} == {width}
+            earliest = -header.row if whole else -len(head)
+            options.append(((header.matches, splits and even, splits, earliest), delimiter, skip + header.row))
     if not options:
         raise StudyError("", "there are no rows of data", "The file needs a header and a line for each case.")
-    (_, _, splits), delimiter, index = max(options, key=lambda option: option[0])
+    (_, _, splits, _), delimiter, index = max(options, key=lambda option: option[0])
     if splits or source.delimiter or "," in head[index]:
         return delimiter, index
     return "\t", index  # In a file of one column, a comma can only be a decimal mark.

@@ -5,12 +5,18 @@ them for OpenDocument or binary (.xlsb) workbooks.
 """
 
 import io
+import posixpath
 import re
-import warnings
 import zipfile
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree.ElementTree import Element, fromstring, iterparse
+
+from openpyxl.utils import coordinate_to_tuple
+
+_WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
 
 
 class Formatting(NamedTuple):
@@ -27,27 +33,58 @@ def _is_percent(number_format: str) -> bool:
     return "%" in re.sub(r'"[^"]*"|\\.', "", number_format)
 
 
-def _of_xlsx(path: Path, name: str, height: int, width: int) -> Formatting:
-    from openpyxl import load_workbook
+def _named(element: Element, name: str) -> Iterator[Element]:
+    """The elements of that name below another, in the namespace of either the strict or the usual format."""
+    return element.iterfind(f".//{{*}}{name}")
 
-    # A read-only sheet would take less memory, but does not tell of hidden rows.
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        sheet = load_workbook(file, data_only=True, keep_links=False)[name]
-    percent = {
-        (cell.row, cell.column)
-        for row in sheet.iter_rows(max_row=height, max_col=width)
-        for cell in row
-        if cell.data_type == "n" and _is_percent(cell.number_format or "")
-    }
-    for merged in sheet.merged_cells.ranges:  # The library keeps the format of the first cell alone.
-        if (merged.min_row, merged.min_col) in percent:
-            percent.update(merged.cells)
-    hidden_spans = [span for span in sheet.column_dimensions.values() if span.hidden]
-    return Formatting(
-        hidden_rows=[number - 1 for number, row in sheet.row_dimensions.items() if row.hidden],
-        hidden_columns=[column for span in hidden_spans for column in range(span.min - 1, span.max)],
-        percent_cells=[(row - 1, column - 1) for row, column in percent],
-    )
+
+def _sheet_part(archive: zipfile.ZipFile, name: str) -> str:
+    sheet = next(one for one in _named(fromstring(archive.read(_WORKBOOK)), "sheet") if one.get("name") == name)
+    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(one.attrib["Target"] for one in links if one.get("Id") == link)
+    return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
+
+
+def _percent_styles(archive: zipfile.ZipFile) -> set[str]:
+    if _STYLES not in archive.namelist():
+        return set()
+    styles = fromstring(archive.read(_STYLES))
+    own = {one.get("numFmtId"): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/{*}numFmt")}
+    formats = {"9": "0%", "10": "0.00%", **own}
+    used = (formats.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(at) for at, number_format in enumerate(used) if _is_percent(number_format)}
+
+
+def _is_hidden(element: Element) -> bool:
+    return element.get("hidden") in ("1", "true")
+
+
+def _percent_columns(row: Element, styles: set[str]) -> Iterator[int]:
+    column = -1
+    for cell in row:
+        column = coordinate_to_tuple(place)[1] - 1 if (place := cell.get("r")) else column + 1
+        if cell.get("s", "0") in styles and cell.get("t", "n") == "n":
+            yield column
+
+
+def _of_xlsx(archive: zipfile.ZipFile, name: str, width: int) -> Formatting:
+    """The sheet's XML is read here, since openpyxl refuses strict workbooks and those with an incomplete style."""
+    found, styles, row = Formatting([], [], []), _percent_styles(archive), -1
+    with archive.open(_sheet_part(archive, name)) as sheet:
+        for _, element in iterparse(sheet):
+            tag = element.tag.rpartition("}")[2]
+            if tag == "col" and _is_hidden(element):
+                first, last = int(element.attrib["min"]), int(element.attrib["max"])
+                found.hidden_columns.extend(range(first - 1, min(last, width)))
+            elif tag == "row":
+                row = int(element.get("r", row + 2)) - 1
+                if _is_hidden(element):
+                    found.hidden_rows.append(row)
+                if styles:
+                    found.percent_cells.extend((row, column) for column in _percent_columns(element, styles))
+                element.clear()
+    return found
 
 
 def _of_xls(path: Path, name: str) -> Formatting:
@@ -65,10 +102,9 @@ def _of_xls(path: Path, name: str) -> Formatting:
         )
 
 
-def formatting_of(path: Path, sheet: str, height: int, width: int) -> Formatting:
-    """The formatting of a sheet whose values span `height` rows and `width` columns."""
+def formatting_of(path: Path, sheet: str, width: int) -> Formatting:
+    """The formatting of a sheet whose values span `width` columns."""
     if not zipfile.is_zipfile(path):
         return _of_xls(path, sheet)
     with zipfile.ZipFile(path) as archive:
-        is_xlsx = "xl/workbook.xml" in archive.namelist()
-    return _of_xlsx(path, sheet, height, width) if is_xlsx else Formatting([], [], [])
+        return _of_xlsx(archive, sheet, width) if _WORKBOOK in archive.namelist() else Formatting([], [], [])

@@ -94,7 +94,7 @@ def read_workbook(source: Source, wanted: Sequence[str]) -> Table:
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             sheet = _choose_sheet(workbook, source, wanted)
             rows, merged = _rows(workbook, sheet)
-        formatting = formatting_of(source.path, sheet, len(rows), len(rows[0]) if rows else 0)
+        formatting = formatting_of(source.path, sheet, len(rows[0]) if rows else 0)
     except (StudyError, MemoryError):
         raise
     except Exception as error:  # Three libraries, each with its own errors.
@@ -111,6 +111,8 @@ def read_workbook(source: Source, wanted: Sequence[str]) -> Table:
     percent = np.zeros(cells.shape, dtype=bool)
     for row, column in formatting.percent_cells:
         percent[row : row + 1, column : column + 1] = True
+    for (top, left), (bottom, right) in merged:
+        percent[top : bottom + 1, left : right + 1] = percent[top : top + 1, left : left + 1].any()
     start = header.row + 1
     head = cells.iloc[:start].to_numpy().tolist()
     body = cells.iloc[start:].reset_index(drop=True)

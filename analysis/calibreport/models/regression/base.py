@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray
-from calibreport.models.regression.collinearity import independent, independent_as_observed
+from calibreport.core.collinearity import independent, independent_as_observed
 from calibreport.models.regression.inference import Inference
 from calibreport.models.regression.likelihood import Likelihood
 from calibreport.results.equations import Equation, Input, Term

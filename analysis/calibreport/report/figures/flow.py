@@ -56,7 +56,10 @@ def _lost(data: TableStep) -> list[str]:
 
 def _source(axes: Axes, view: View, data: TableStep, x: float, top: float, name: str) -> Any:
     """Draws a file's records, its exclusions and its analysed rows, and returns the last box."""
-    read = _box(axes, x, top, f"Records in the {name} ({sample_size(count(data.rows_read))})")
+    records = f"Records in {name} ({sample_size(count(data.rows_read))})"
+    if data.prepared.combined and not view.steps.division:
+        records += f",\ncombined from {count(data.prepared.combined.rows)} rows"
+    read = _box(axes, x, top, records)
     axes.text(x + 0.015, (top + 1.64) / 2, "\n".join(_lost(data)) or "None excluded", va="center", fontsize=7)
     return _box(axes, x, 1.5, f"Analysed\n{_size([data.n], [view.evaluation.events(data)])}", read)
 
@@ -103,6 +106,16 @@ def _external_text(view: View, set_names: list[str]) -> str:
     return "\n".join(lines)
 
 
+def _sources(view: View) -> list[str]:
+    """What to call the development and the external data."""
+    names = ["the development data", "the external data"]
+    if not (division := view.steps.division):
+        return names
+    parts = [" to ".join(dict.fromkeys(period)) for period in division.periods]
+    parts = parts or [", ".join(named) for named in (division.development, division.external)]
+    return [f"{name},\n{part}" if part else name for name, part in zip(names, labels.fit(parts, 30), strict=True)]
+
+
 def flow(view: View) -> Figure:
     data, external, design = view.steps.data, view.index.external, view.steps.design
     roles = _roles(view)
@@ -118,13 +131,14 @@ def flow(view: View) -> Figure:
 
     top = 2.7 + above
     if external:
-        developed = _source(axes, view, data, 0.22, top, "development data")
-        tested = _source(axes, view, external, 0.7, top, "external data")
+        sources = _sources(view)
+        developed = _source(axes, view, data, 0.22, top, sources[0])
+        tested = _source(axes, view, external, 0.7, top, sources[1])
         if set_names or design.update:
             _box(axes, 0.7, 0.1 - below, _external_text(view, set_names), tested)
             roles = [role for role in roles[:-1] if role == "train" or not design.update]
     else:
-        developed = tested = _source(axes, view, data, 0.5, top, "data")
+        developed = tested = _source(axes, view, data, 0.5, top, "the data")
     for role, x in zip(roles, _role_positions(roles, bool(external)), strict=True):
         _box(axes, x, 0.1, _role_text(view, role), tested if role == "assess" else developed)
     return figure

@@ -6,7 +6,7 @@ from typing import Any
 
 from calibreport.core.bounds import CLIP
 from calibreport.core.text import MISSING_AMONG_NUMBERS
-from calibreport.report.pages.form import Form, fitted_fields, in_words, published_fields
+from calibreport.report.pages.form import Form, fitted_fields, published_fields, rule_in_words
 from calibreport.report.tables.markup import page_templates
 from calibreport.report.view import View
 from calibreport.results import NONE
@@ -76,6 +76,6 @@ def calculator(view: View, title: str, folders: list[Path]) -> str:
         margin=margin,
         fields=form.fields,
         intake=intake,
-        rules=[(in_words(rule.where, view.names, intake), rule.otherwise) for rule in intake.rules],
+        rules=[(rule_in_words(rule.where, view.names, intake), rule.otherwise) for rule in intake.rules],
         model=json.dumps(model).replace("<", r"\u003c"),
     )

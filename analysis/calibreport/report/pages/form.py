@@ -6,18 +6,10 @@ from typing import Any
 
 from calibreport.core.terms import Term, Tree
 from calibreport.core.text import fold, fold_category
+from calibreport.report.formulas import in_words, typed
 from calibreport.report.names import Names, capital
 from calibreport.results.equations import MISSING, UNKNOWN, Equation, Factor
 from calibreport.results.intake import Column, Intake, Limits
-
-_BINDING = {"or": 0, "and": 1, "not": 2, "+": 4, "-": 4, "*": 5, "/": 5, "negative": 6, "^": 7}
-_BINDING |= dict.fromkeys(("is", "<", "<=", ">", ">=", "==", "!="), 3)
-_PRINTED = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "*": "×", "-": "−"}
-
-
-def _typed(value: float) -> str:
-    """A number as one would type it: a year has no thousands mark."""
-    return f"{value:.12g}".replace("-", "−")
 
 
 @dataclass(frozen=True)
@@ -32,6 +24,8 @@ class Field:
     fill: float | None
     """What stands for a value that was not recorded. None if such a person gets no risk."""
     detection_limits: Limits
+    formula: str
+    """How the study worked the value out, if it did."""
 
     @classmethod
     def of(cls, names: Names, column: Column, intake: Intake, fill: float | None) -> "Field":
@@ -44,13 +38,17 @@ class Field:
         if column.percent and not options and "%" not in label:
             label += " (%)"
         fill = fill if column.fills else None
-        return cls(label, column, options, intake.missing.get(name, []), fill, intake.detection_limits(name))
+        if column.limits and (stated := intake.preparing.range_of(name)):
+            limits = max(column.limits[0], stated.ends[0]), min(column.limits[1], stated.ends[1])
+            column = column.model_copy(update={"limits": limits})
+        formula = names.formula(derived.parsed) if (derived := intake.preparing.derived_as(name)) else ""
+        return cls(label, column, options, intake.missing.get(name, []), fill, intake.detection_limits(name), formula)
 
     @property
     def span(self) -> str:
         """The development range, if it is known."""
         unit, scale = ("%", 100) if self.column.percent else ("", 1)
-        return " to ".join(_typed(scale * end) + unit for end in self.column.range or ())
+        return " to ".join(typed(scale * end) + unit for end in self.column.range or ())
 
     @property
     def for_script(self) -> dict[str, Any]:
@@ -97,6 +95,8 @@ class Form:
         """The tree with each column and category replaced by its position."""
         if tree[0] == "number":
             return tree
+        if tree[0] == "present":
+            return "present", ("column", self._position(tree[1]))
         if tree[0] not in ("column", "is"):
             return tree[0], *(self._placed(branch, as_rule) for branch in tree[1:])
         at = self._position(tree[1])
@@ -141,7 +141,7 @@ def _level_meant(intake: Intake, leaf: Tree) -> str:
     return str(leaf[2]) if column is None or position is None else column.levels[position]
 
 
-def in_words(text: str, names: Names, intake: Intake) -> str:
+def rule_in_words(text: str, names: Names, intake: Intake) -> str:
     """A rule with the labels of its columns and categories, and with the signs of print."""
 
     def category(leaf: Tree) -> str:
@@ -155,25 +155,4 @@ def in_words(text: str, names: Names, intake: Intake) -> str:
         )
         return next(named, leaf[2])
 
-    def worded(tree: Tree, around: int = -1) -> str:
-        sign, *branches = tree
-        if sign == "number":
-            return _typed(branches[0])
-        if sign == "column":
-            return names.column(branches[0])
-        if sign not in _BINDING:
-            return f"{sign}({', '.join(map(worded, branches))})"
-        binding = _BINDING[sign]
-        if sign == "is":
-            words = f"{names.column(tree[1])} is {category(tree)}"
-        elif sign == "not" and branches[0][0] == "is":
-            words = f"{names.column(branches[0][1])} is not {category(branches[0])}"
-        elif sign in ("not", "negative"):
-            words = ("not " if sign == "not" else "−") + worded(branches[0], max(_BINDING.values()))
-        else:
-            # Among alternatives, a reader should not need to know that `and` binds more tightly.
-            inner = max(binding, _BINDING["and"])
-            words = f" {_PRINTED.get(sign, sign)} ".join(worded(branch, inner) for branch in branches)
-        return f"({words})" if binding <= around else words
-
-    return worded(Term.parse(text, "include").tree)
+    return in_words(Term.parse(text, "include"), names.column, category)

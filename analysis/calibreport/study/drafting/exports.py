@@ -9,13 +9,17 @@ import numpy as np
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.outcomes import Outcome
+from calibreport.core.survival.follow_up import FollowUp
 from calibreport.core.text import fold
+from calibreport.core.time_units import converted, span_in
 from calibreport.data.columns import ColumnReader
 
 _SURE = re.compile(
     r"(y|class)?_?(probs?|probas?|probabilit(y|ies)|preds?|predicted|predictions?|softmax|[py]?hat)|.*概率"
 )
-_LIKELY = re.compile(r"risks?|scores?|p|pr|pmal\w*|output|confidence")
+_LIKELY = re.compile(r".*(风险|评分)|risks?|scores?|p|pr|pmal\w*|output|confidence")
+_UNIT = "(?:[ymd]|yrs?|years?|mos?|months?|days?)(?![a-z])|年|个月|天"
+_NUMBERED = re.compile(rf"(?i)(.*?)[\W_]*(\d+(?:\.\d+)?)[\W_]*(?:(?:{_UNIT})(\D*))?")
 _LOGIT = re.compile(r"logits?|logodds|lp|linpred")
 
 
@@ -88,8 +92,13 @@ def _scale_of(reader: ColumnReader, name: str, alone: bool) -> str | None:
     return "score" if alone and (sure or _has(_LIKELY, name)) else None
 
 
-def find_predictions(reader: ColumnReader, names: list[str], others: int, outcome: Outcome) -> list[dict[str, Any]]:
-    """Entries of `predictions` among the numeric columns `names`. There are `others` usable columns besides."""
+def find_predictions(
+    reader: ColumnReader, names: list[str], others: int, outcome: Outcome, expected: bool
+) -> list[dict[str, Any]]:
+    """Entries of `predictions` among the numeric columns `names`. There are `others` usable columns besides.
+
+    `expected` says that the user has asked for a paper about some.
+    """
     groups = list(_of_classes(reader, names, outcome))
     entries = [
         {"name": f"model {number}" if len(groups) > 1 else "model", **entry}
@@ -98,9 +107,38 @@ def find_predictions(reader: ColumnReader, names: list[str], others: int, outcom
     if outcome.kind == "multiclass":
         return entries
     rest = [name for name in names if not any(name in group for group, _ in groups)]
-    alone = others + sum(not is_prediction(name) and not _has(_LIKELY, name) for name in rest) <= 1
+    alone = expected or others + sum(not is_prediction(name) and not _has(_LIKELY, name) for name in rest) <= 1
     for name in rest:
         scale = _scale_of(reader, name, alone)
         if scale and not (groups and "confidence" in name.lower()):
             entries.append({"column": name, "scale": scale})
     return entries
+
+
+def _horizon_in(column: str, unit: str | None, longest: float) -> tuple[str, float] | None:
+    """The rest of a name such as risk_5y, and its horizon in the `unit` of the times."""
+    match = _NUMBERED.fullmatch(column)
+    if not match:
+        return None
+    horizon = float(match[2])
+    if unit and (span := span_in(column)) and span[1] != unit:
+        horizon = converted(*span, unit)
+    return ((match[1] + (match[3] or "")).strip("_ -.") or "model", horizon) if 0 < horizon <= longest else None
+
+
+def by_horizon(
+    entries: list[dict[str, Any]], follow_up: FollowUp, unit: str | None
+) -> tuple[list[dict[str, Any]], list[float]]:
+    """The entries of `predictions` with columns such as risk_2 and risk_5 joined as one model's; and the horizons.
+
+    A model that lacks one of the horizons is left out.
+    """
+    models: dict[tuple[str, str], dict[float, str]] = {}
+    for entry in entries:
+        if named := _horizon_in(entry.get("column", ""), unit, follow_up.time.max()):
+            models.setdefault((named[0], entry["scale"]), {})[named[1]] = entry["column"]
+    if not models:
+        return entries, list(follow_up.horizons)
+    horizons = max(map(sorted, models.values()), key=len)
+    whole = {model: at for model, at in models.items() if set(horizons) <= set(at)}
+    return [{"name": name, "at": at, "scale": scale} for (name, scale), at in whole.items()], horizons

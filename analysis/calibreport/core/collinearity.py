@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from calibreport.core.arrays import BoolArray, FloatArray
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray
 
 _RELATED = 0.3
 """Filling in gaps weakens an exact dependence, but leaves at least this R²."""
@@ -22,23 +22,29 @@ def independent(design: FloatArray) -> BoolArray:
     return kept
 
 
-def _determined(design: FloatArray, observed: BoolArray, column: int, ranked: list[int]) -> bool:
-    """Whether some of the `ranked` columns give `column` exactly, in every row where it and they were observed."""
+def taking_part(design: FloatArray, others: IntArray, column: int) -> list[int]:
+    """Those of the `others` that it takes to give `column`, which they determine."""
+    centred = design - design.mean(axis=0)
+    others = others[independent(design[:, others])]
+    parts = np.linalg.lstsq(centred[:, others], centred[:, column])[0] * centred[:, others].std(axis=0)
+    return sorted(others[np.abs(parts) > 1e-6 * design[:, column].std()].tolist())
+
+
+def _determining(design: FloatArray, observed: BoolArray, column: int, ranked: list[int]) -> list[int]:
+    """Those of the `ranked` columns that give `column` exactly, in every row where it and they were observed."""
     shared = np.logical_and.accumulate(observed[:, [column, *ranked]], axis=1)
     usable = int((shared.sum(axis=0)[1:] > np.arange(len(ranked)) + 1 + _SPARE_ROWS).sum())
     others, rows = np.array(ranked[:usable], dtype=int), shared[:, usable]
     if not usable or independent(design[rows][:, [*others, column]])[-1]:
-        return False
+        return []
     # Rows that are complete in so many columns may be special. Those that take part must agree in all their rows.
-    centred = design[rows] - design[rows].mean(axis=0)
-    others = others[independent(design[rows][:, others])]
-    parts = np.linalg.lstsq(centred[:, others], centred[:, column])[0] * centred[:, others].std(axis=0)
-    needed = [*others[np.abs(parts) > 1e-6 * design[:, column].std()], column]
-    return not independent(design[observed[:, needed].all(axis=1)][:, needed])[-1]
+    sources = taking_part(design[rows], others, column)
+    needed = [*sources, column]
+    return [] if independent(design[:, needed][observed[:, needed].all(axis=1)])[-1] else sources
 
 
-def independent_as_observed(design: FloatArray, observed: BoolArray) -> BoolArray:
-    """The columns that those before them do not determine in the `observed` cells, whatever filled the rest.
+def determined_as_observed(design: FloatArray, observed: BoolArray) -> dict[int, list[int]]:
+    """The columns that some before them determine in the `observed` cells, whatever filled the rest; each with those.
 
     The columns of the filled `design` must be independent. It tells which others a column may depend on, since
     there may be no row in which all were observed.
@@ -46,6 +52,7 @@ def independent_as_observed(design: FloatArray, observed: BoolArray) -> BoolArra
     standard = (design - design.mean(axis=0)) / design.std(axis=0)
     correlations = standard.T @ standard / len(design)
     kept: list[int] = []
+    determined: dict[int, list[int]] = {}
     inverse = np.empty((0, 0))  # Of the correlations among those kept.
     for column in range(design.shape[1]):
         slopes = inverse @ correlations[kept, column]
@@ -53,11 +60,17 @@ def independent_as_observed(design: FloatArray, observed: BoolArray) -> BoolArra
         if not observed[:, [*kept, column]].all():
             own = design[observed[:, column], column]
             if not len(own) or not np.ptp(own):
+                determined[column] = []
                 continue
             ranked = [kept[at] for at in np.argsort(-(slopes**2) / np.diag(inverse))]
-            if 1 - unexplained > _RELATED and _determined(design, observed, column, ranked):
+            if 1 - unexplained > _RELATED and (sources := _determining(design, observed, column, ranked)):
+                determined[column] = sources
                 continue
         kept.append(column)
         border = np.append(-slopes, 1)
         inverse = np.pad(inverse, (0, 1)) + np.outer(border, border) / unexplained
-    return np.isin(np.arange(design.shape[1]), kept)
+    return determined
+
+
+def independent_as_observed(design: FloatArray, observed: BoolArray) -> BoolArray:
+    return ~np.isin(np.arange(design.shape[1]), list(determined_as_observed(design, observed)))

@@ -1,0 +1,1 @@
+"""`calibreport init`: a commented study file, written from the data. Start at `draft.py`."""

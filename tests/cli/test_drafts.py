@@ -1,0 +1,85 @@
+"""`init` drafts the paper that the data suggest, and `check` finds nothing in it that `init` could have mended."""
+
+import numpy as np
+import pytest
+import yaml
+
+from helpers import ROOT, features, invoke, risks
+
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def drafted(data, folder, *options):
+    status, said = invoke("init", folder / "s", "--data", data, *options)
+    assert status == 0, said
+    status, checked = invoke("check", folder / "s" / "study.yml")
+    assert status == 0, checked
+    text = (folder / "s" / "study.yml").read_text(encoding="utf-8")
+    assert len(text.splitlines()) < 60
+    return yaml.safe_load(text), [line for line in checked.splitlines() if "Warning" in line and "Riley" not in line]
+
+
+def saved(table, folder):
+    table.to_csv(folder / "data.csv", index=False)
+    return folder / "data.csv"
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value"),
+    [
+        ("time-only-for-the-dead", "derive", {"follow_up_days": "first(days_to_death, days_to_last_followup)"}),
+        ("follow-up-time-as-predictor", "models", ["cox", "random_forest"]),
+        ("horizon-in-another-unit", "horizons", [60]),
+        ("impossible-values", "valid", {"age": [0, 120]}),
+        ("derived-column-imputed", "exclude", ["pulse_pressure"]),
+        ("semicolon-in-every-row", "design", {"kind": "column", "column": "part"}),
+        ("outcome-on-another-row", "exclude", ["redcap_event_name"]),
+    ],
+)
+def test_a_registrys_export(name, key, value, tmp_path):
+    options = ["--outcome", "aki"] * (name == "outcome-on-another-row")
+    keys, warnings = drafted(FIXTURES / "records" / name / "data.csv", tmp_path, *options)
+    assert (keys[key], warnings) == (value, [])
+
+
+@pytest.mark.parametrize("name", ["clean.xlsx", "as-typed.xlsx"])
+def test_a_hospitals_sheet(name, tmp_path):
+    keys, warnings = drafted(FIXTURES / "hospital" / name, tmp_path, "--outcome", "术后肺部感染")
+    assert (keys["exclude"], "cluster" in keys, keys["report"]["aim"]) == (["姓名", "住院号"], False, "development")
+    assert warnings == []
+
+
+def test_leaks_are_left_out_and_codes_declared(tmp_path):
+    table = features(600).assign(weight=lambda rows: np.where(rows.index < 9, 999, 50 + rows.index % 41))
+    table["late"] = table.b.mask(np.random.default_rng(0).random(600) < np.where(table.y, 0.87, 0.14)) ** 2
+    table["place"] = np.where(table.y & (table.index % 2), "morgue", "home")
+    keys, warnings = drafted(saved(table, tmp_path), tmp_path)
+    assert (keys["exclude"], keys["data"]["missing"], warnings) == (["late", "place"], {"weight": [999]}, [])
+
+
+@pytest.mark.parametrize(
+    ("table", "aim", "drafts"),
+    [
+        (features(), None, "development"),
+        (risks(), None, "validation"),
+        (risks(), "recalibration", "recalibration"),
+        (features(), "comparison", "comparison"),
+        (features().assign(risk=risks(240).risk), "development", "development"),
+        (features().assign(score=np.arange(240) % 9), "validation", "validation"),
+    ],
+)
+def test_the_aim(table, aim, drafts, tmp_path):
+    keys, _ = drafted(saved(table, tmp_path), tmp_path, *(["--aim", aim] if aim else []))
+    assert (keys["report"]["aim"], keys["calibrators"][0]) == (drafts, "platt")
+
+
+@pytest.mark.parametrize(("table", "aim"), [(features(), "validation"), (risks(), "comparison")])
+def test_an_aim_that_the_data_cannot_serve_is_refused(table, aim, tmp_path):
+    status, said = invoke("init", tmp_path / "s", "--data", saved(table, tmp_path), "--aim", aim)
+    assert (status, f"a {aim} needs" in said) == (2, True)
+
+
+def test_several_labels_as_the_event(tmp_path):
+    table = features().assign(y=lambda rows: np.where(rows.y, ["dead", "vegetative"] * 120, ["good", "fair"] * 120))
+    keys, _ = drafted(saved(table, tmp_path), tmp_path, "--event", "dead", "--event", "vegetative")
+    assert keys["outcome"]["event"] == ["dead", "vegetative"]
