@@ -52,9 +52,11 @@ def study_of(text, folder):
 
 
 def test_full_width_punctuation_is_read_where_it_can_mean_one_thing(tmp_path):
-    typed = "title：肺炎：一项研究，初稿\noutcome：{column：死亡，event：是}\nmodels: [logistic，cox]\nvalid：\n  age：【18，110】\n"
+    typed = "title：肺炎：一项研究，初稿\noutcome：{column：死亡，event：是}\n"
+    typed += "models: [logistic，cox]\nvalid：\n  age：【18，110】\n"
     typed += "about:\n  source: |\n    note：as typed，here\n"
-    plain = "title: 肺炎：一项研究，初稿\noutcome: {column: 死亡, event: 是}\nmodels: [logistic, cox]\nvalid: {age: [18, 110]}\n"
+    plain = "title: 肺炎：一项研究，初稿\noutcome: {column: 死亡, event: 是}\n"
+    plain += "models: [logistic, cox]\nvalid: {age: [18, 110]}\n"
     plain += 'about: {source: "note：as typed，here\\n"}\n'
     assert study_of(typed, tmp_path).study == study_of(plain, tmp_path).study
 

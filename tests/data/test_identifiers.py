@@ -7,7 +7,7 @@ import pytest
 from calibreport.data.columns import ColumnReader
 from calibreport.data.files import frame_table
 from calibreport.data.identifiers import repeated_identifiers
-from calibreport.data.profile import profile_column, why_no_predictor
+from calibreport.data.profile import have_a_unit, profile_column, why_no_predictor
 from calibreport.data.table import Source
 
 N = 600
@@ -49,7 +49,7 @@ def repeated(frame):
 )
 def test_a_column_that_is_no_predictor_is_told_and_never_quoted(name, cells, reason):
     found = profile(name, cells)
-    assert (found.unusable, found.doubts) == (f"looks like {reason}", [])
+    assert (found.unusable, found.fault) == (f"looks like {reason}", "")
     assert "(" not in found.reading
     assert "from" not in found.reading
 
@@ -80,9 +80,9 @@ def test_categories_with_long_or_chinese_labels_are_predictors():
 
 
 @pytest.mark.parametrize("form", ["{}", "{}级", "{} stars"])
-@pytest.mark.parametrize("categorical", [False, True])
-def test_codes_that_count_up_have_no_unit_to_remove(form, categorical):
-    assert profile("x", [form.format(1 + row % 6) for row in range(N)], categorical).doubts == []
+def test_codes_that_count_up_have_no_unit_to_remove(form):
+    assert not have_a_unit([form.format(code) for code in range(1, 7)])
+    assert have_a_unit([f"{dose} drops" for dose in range(10, 70, 10)])
 
 
 @pytest.mark.parametrize("columns", [["姓名"], ["姓名", "性别", "年龄"], list(PEOPLE)])

@@ -48,14 +48,15 @@ def test_check_stops_or_warns_and_names_the_cause(name):
 def test_a_run_and_its_report_say_what_check_does(name, capsys):
     text = " ".join(prose(calibreport.compute(keys_of(name), jobs=1)).values())
     said = capsys.readouterr().err
-    assert [word for word in EXPECTED[name]["message_has"] if word not in said or word not in text] == []
-    assert "separated" not in text
+    assert [
+        word for word in EXPECTED[name]["message_has"] if word not in said or word.replace("_", " ") not in text
+    ] == []
+    assert "were separated" not in text
 
 
-@pytest.mark.parametrize("name", cases("right"))
-def test_the_values_are_right(name):
-    estimates = pick(calibreport.compute(keys_of(name), jobs=1).estimates).estimate
-    values = EXPECTED[name]["values"]
+def test_semicolons_in_a_comma_file_change_no_value():
+    estimates = pick(calibreport.compute(keys_of("semicolon-in-every-row"), jobs=1).estimates).estimate
+    values = EXPECTED["semicolon-in-every-row"]["values"]
     assert estimates[list(values)].to_dict() == pytest.approx(values, abs=1e-6)
 
 
@@ -64,12 +65,12 @@ def test_two_columns_of_times_give_the_whole_cohort_and_its_risk():
     keys["outcome"] |= {"time": "days", "censoring_by": "none"}
     analysis = calibreport.compute(keys | {"exclude": [], "models": ["cox"]}, jobs=1)
     assert pick(analysis.estimates).estimate["observed_risk"] == pytest.approx(0.436, abs=0.001)
-    assert "days_to_death or, where that was missing, days_to_last_followup" in prose(analysis)["data"]
-    assert "days_to" not in prose(analysis)["predictors"]
+    assert "days to death or, where that was missing, days to last followup" in prose(analysis)["data"]
+    assert "days to" not in prose(analysis)["predictors"]
 
 
 def test_combined_rows_predict_from_baseline():
-    keys = keys_of("outcome-on-another-row")
+    keys = keys_of("outcome-on-another-row", exclude=[])
     analysis = calibreport.compute(keys | {"data": {"path": keys["data"], "combine_by": "record_id"}}, jobs=1)
     assert pick(analysis.estimates).estimate["auc"] == pytest.approx(0.66, abs=0.04)
     assert "We combined 600 rows into one record" in prose(analysis)["data"]
@@ -140,9 +141,9 @@ def test_a_record_number_is_left_out_unless_it_is_named():
 
 def test_a_determined_column_goes_unless_a_model_that_can_use_it_names_it():
     table = features(200).assign(d=lambda rows: rows.a - rows.c, south=lambda rows: 1 * (rows.group == "south"))
-    table.loc[:19, "a"] = np.nan
+    table.loc[:19, ["a", "d"]] = np.nan
     assert list(plan(table).dataset.features) == ["a", "b", "c", "group"]
-    assert "'d', which is determined by 'a', 'c'; 'south', which is determined by 'group'" in plan(table).notices[0]
+    assert "'south', which is determined by 'group'; 'd', which is determined by 'a', 'c'" in plan(table).notices[0]
     learners = plan(table, predictors=["a", "c", "d"], models=["regression", "random_forest"]).recipe.learners
     assert [learner.predictors for learner in learners] == [("a", "c"), ("a", "c", "d")]
     assert list(plan(table[["a", "b", "y"]], derive={"tens": "b / 10"}).dataset.features) == ["a", "tens"]

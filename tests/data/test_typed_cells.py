@@ -178,7 +178,7 @@ def test_typed_units_must_agree_with_the_unit_of_time_and_between_files(tmp_path
     with pytest.raises(StudyError, match=r"time_unit: it is years, but the cells of 'time' are in months"):
         plan(table.assign(time=table.time.map("{:.2f}个月".format)), predictors=["a"], **TIMED)
     table = features(60)
-    table.assign(a=[f"{weight} lb" for weight in WEIGHTS]).to_csv(tmp_path / "other.csv", index=False)
+    features(60, seed=1).assign(a=[f"{weight} lb" for weight in WEIGHTS]).to_csv(tmp_path / "other.csv", index=False)
     with pytest.raises(StudyError, match="in kg in one file, and in lb in another"):
         plan(table.assign(a=[f"{kg}kg" for kg in WEIGHTS]), design={"kind": "external", "data": tmp_path / "other.csv"})
 

@@ -13,13 +13,14 @@ from calibreport.study.review import review
 from helpers import features, write_study
 
 BAYES = {"kind": "naive_bayes", "tune": {"var_smoothing": [1e-9, 0.1]}}
-UPDATING = {"kind": "external", "data": "data.csv", "update": True}
+UPDATING = {"kind": "external", "data": "other.csv", "update": True}
 THREE_ONE_ONE = {"kind": "nested_cv", "folds": 3, "calibration": "fold"}
 long = pytest.mark.long
 
 
 def study_with(folder, **keys):
     table = features(60)[["a", "b"]].assign(y=(np.arange(60) < 6).astype(int))
+    table.assign(a=-table.a).to_csv(folder / "other.csv", index=False)
     return write_study(folder, table, **{"predictions": None, "calibrators": ["platt"], **keys})
 
 

@@ -59,7 +59,7 @@ def test_a_hospitals_patients_count_nearly_in_full_for_the_slopes_but_not_for_th
 
 def test_weights_cost_kishs_share_of_each_class():
     table = features(400).dropna()
-    table = pd.concat([table.assign(weight=1.0), table.assign(weight=3.0)], ignore_index=True)
+    table = pd.concat([table.assign(weight=1.0), table.assign(weight=3.0, a=-table.a)], ignore_index=True)
     size, design = planned(table.assign(weight=table.weight * (1 + 9 * (table.y == 0))), weights="weight")
     assert set(size.independent.values()) == {int(0.8 * len(table))}  # (1 + 3)² / (1 + 9) in place of 2.
     assert (size.rate, design.design_effect) == pytest.approx((table.y.mean(), 1.25))

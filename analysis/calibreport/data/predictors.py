@@ -44,7 +44,12 @@ def _without_determined(features: pd.DataFrame, table: Table, roles: Roles) -> t
         return features, []
     shared = [name for name in study_predictors(table, roles) if name in features]
     shared.sort(key=lambda name: (not roles.names(name), name not in table.derived))
-    found = {name: by for name, by in determined_columns(features[shared]).items() if not roles.names(name)}
+    found = {
+        name: by
+        for name, by in determined_columns(features[shared]).items()
+        # Gaps of its own are not determined, and some models learn from them.
+        if not roles.names(name) and not (features[name].isna() & features[by].notna().all(axis=1)).any()
+    }
     return features.drop(columns=list(found)), [DeterminedStep(column=name, by=by) for name, by in found.items()]
 
 
@@ -64,7 +69,7 @@ def read_predictors(reader: ColumnReader, roles: Roles) -> tuple[pd.DataFrame, l
             continue
         if isinstance(values, pd.Categorical):
             _check_usable(reader, name, values, name in categorical, "List it under `exclude`")
-        meant = roles.names(name) or name in categorical or name in table.derived
+        meant = roles.names(name) or name in categorical or name in table.derived or name in reader.typed_units
         if not meant and why_no_predictor(name, values) not in (None, "free_text"):
             identifiers.append(name)
         else:

@@ -27,7 +27,7 @@ UNREADABLE = "unreadable"
 
 _DATE_HEADING = re.compile(r"(.* )?(date|dob|birthdate)|date (of )?\w+|.*日期")
 _NOTE_HEADING = re.compile("(.* )?(notes?|comments?|remarks?)|.*(备注|主诉|现病史)")
-_WITH_UNIT = re.compile(r"(-?\d[\d.,]*) ?([^\d\s.,].*)")
+_WITH_UNIT = re.compile(r"(-?[\d.,]*\d) ?([^\d\s.,].*)")
 _DATE = re.compile(
     r"(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ]?[A-Za-z]{3,9}[- ]?\d{2,4}"
     r"|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T]\d.*)?"
@@ -126,6 +126,8 @@ def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
     if not profile.unusable:
         shown = ", ".join(level if len(level) < 25 else level[:22] + "..." for level in levels[:6])
         profile.reading += f" ({shown}{', ...' if len(levels) > 6 else ''})"
+    if len(levels) > 20 and have_a_unit(levels):
+        profile.fault = f"its cells, such as {levels[0]!r}, have a unit that is not known. Remove the unit."
 
 
 def _profile_numbers(profile: Profile, values: FloatArray) -> None:

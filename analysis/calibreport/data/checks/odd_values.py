@@ -28,9 +28,11 @@ def missing_codes(values: FloatArray) -> list[str]:
         low, high = others.min(), others.max()
         negative = code < 0 <= low and (code != -1 or len(np.unique(others)) > 3)
         # A long tail reaches a lone 9 or 99 by itself.
-        margin = 0.5 if count >= _SEVERAL or code > 100 else 3
+        margin = 0.5 if count >= _SEVERAL or code in (999, 999.9, 9999, 99999) else 3
         outside = code - high > max(margin * (high - low), 2) or (code < 0 and low - code > high - low)
-        zeros = code == 0 and len(np.unique(others)) > 20 and min(low, np.quantile(others, 0.05) / 2) > others.std()
+        # Among thousands of rows, a few zeros may be the end of a tail, as with a blood pressure in shock.
+        gap = others.std() * (1 if count >= len(values) / 1000 else 2.5)
+        zeros = code == 0 and len(np.unique(others)) > 20 and low > gap and np.quantile(others, 0.05) > 2 * others.std()
         if negative or outside or zeros:
             codes.append(tidy(float(code)))
     return codes
@@ -39,7 +41,7 @@ def missing_codes(values: FloatArray) -> list[str]:
 def _beyond_gap(values: FloatArray, factor: float, tight: bool = False) -> BoolArray:
     """The fewer values on one side of the widest gap, if that is `factor` times as wide as the range of the others.
 
-    With `tight`, they must be several, and lie close together.
+    With `tight`, they must be several, and lie close together; beside a long tail, be equal.
     """
     ordered = np.sort(values)
     none = np.zeros(len(values), dtype=bool)
@@ -50,7 +52,8 @@ def _beyond_gap(values: FloatArray, factor: float, tight: bool = False) -> BoolA
     few, many = sorted((ordered[: at + 1], ordered[at + 1 :]), key=len)
     if len(np.unique(many)) < 10 or len(many) < _FEWEST_OTHERS or gaps[at] < factor * np.ptp(many):
         return none
-    if tight and (len(few) < _SEVERAL or np.ptp(few) > gaps[at] / 10):
+    skewed = many[-1] - np.median(many) > 4 * (np.median(many) - many[0])
+    if tight and (len(few) < _SEVERAL or np.ptp(few) > (0 if skewed else gaps[at] / 10)):
         return none
     return (values >= few[0]) & (values <= few[-1])
 
