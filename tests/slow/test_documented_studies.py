@@ -34,7 +34,9 @@ SHOWS = {
     "comparisons-1": ["whether adding cholesterol to the Clinical model improves", "applied the Rule"],
     "regression-1": ["for age with four knots", "the interaction of age with sex"],
     "privacy-1": ["we give counts from 1 to 10 as “<11”"],
-    "samples-1": ["407 participants in the Boston data", "407 participants in the Lyon data"],
+    "derived-columns-1": ["We combined 600 rows", "We derived", "within 12 months"],
+    "samples-1": ["“dead” and “vegetative” were counted as events"],
+    "samples-2": ["407 participants in the Boston data", "407 participants in the Lyon data"],
     "submission-1": ["First Author", "One Institute", "calibration; prediction model"],
     "tutorial-features-1": ["Platt scaling improved the log loss of the LightGBM model"],
     "tutorial-predictions-1": ["830 participants", "Our score", "Platt scaling improved the log loss"],
@@ -52,6 +54,14 @@ AROUND_A_FRAGMENT = {
 }
 
 
+def visits(generator, n=300):
+    """A row at surgery and one at the end of follow-up, for each patient."""
+    first = SMOKERS[["age", "weight_kg"]][:n].assign(record_id=range(n), height_cm=generator.integers(150, 190, n))
+    end = pd.Timestamp("2020-01-01") + pd.to_timedelta(generator.integers(20, 900, n), "D")
+    last = pd.DataFrame({"record_id": range(n), "death_date": end.where(SMOKERS.death[:n] == 1), "last_seen": end})
+    return pd.concat([first.assign(surgery="2020-01-01"), last])
+
+
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
     """The examples, with fewer smokers; and the files that the docs suppose a reader to have."""
@@ -61,6 +71,10 @@ def clone(tmp_path_factory):
         (folder / name).mkdir()
     for at, name in enumerate(["data/nhefs_mortality.csv", "boston.csv", "lyon.csv"]):
         SMOKERS[at::4].to_csv(folder / name, index=False)
+    SMOKERS[3::4].assign(gos=SMOKERS.death.map({0: "good", 1: "dead"}).mask(SMOKERS.age > 68, "vegetative")).to_csv(
+        folder / "injured.csv", index=False
+    )
+    visits(generator).to_csv(folder / "redcap.csv", index=False)
     labels = generator.integers(3, size=150)
     np.savez(folder / "net.npz", labels=labels, logits=generator.normal(size=(150, 3)) + np.eye(3)[labels])
     return folder
@@ -96,5 +110,7 @@ def test_an_example_runs_as_described(file, clone):
 @pytest.mark.parametrize("name", BLOCKS)
 def test_a_study_in_the_docs_runs_as_described(name, clone):
     keys = yaml.safe_load(BLOCKS[name])
-    folder = clone / "study" if keys.get("data", "").startswith("../") else clone
+    folder = clone / "study" if str(keys.get("data")).startswith("../") else clone
+    if name == "samples-1":
+        keys = AROUND_A_FRAGMENT | keys | {"data": "injured.csv"}
     assert_runs_as_described(name, keys if "data" in keys else AROUND_A_FRAGMENT | keys, folder)

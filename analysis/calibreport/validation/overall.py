@@ -15,12 +15,14 @@ from calibreport.validation.overlap import Overlaps
 _FEWEST_MODELS = 3
 _SOLVER_NOISE = 1e-6
 """Models whose difference varies by less are the same, as rescaled copies are after Platt scaling."""
+_NEGLIGIBLE = 1e-3
+"""So are those whose difference varies by less than this share of the measure's own standard error."""
 
 
-def hotelling_p_value(differences: FloatArray, covariance: FloatArray, units: int) -> float | None:
+def hotelling_p_value(differences: FloatArray, covariance: FloatArray, units: int, noise: float = 0) -> float | None:
     """The P value of all differences being zero, given their bootstrap covariance from so many rows or clusters."""
     variances, directions = np.linalg.eigh(covariance)
-    varies = variances > _SOLVER_NOISE**2
+    varies = variances > max(_SOLVER_NOISE, noise) ** 2
     rank = int(varies.sum())
     if not 0 < rank < units:
         return None
@@ -38,7 +40,8 @@ def _p_value(models: list[Draws], stretch: float) -> float | None:
         return None
     differences = np.array([draws.estimate for draws in paired])
     units = min(models[0].size.units, len(complete))
-    return hotelling_p_value(differences, stretch**2 * np.cov(complete.T), units)
+    noise = _NEGLIGIBLE * float(np.nanstd(models[0].bootstrap))
+    return hotelling_p_value(differences, stretch**2 * np.cov(complete.T), units, noise)
 
 
 def add_overall_tests(findings: Findings, dataset: Dataset, assessed: dict[Arm, Assessed], overlaps: Overlaps) -> None:
