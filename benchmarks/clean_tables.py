@@ -85,6 +85,10 @@ def clean_table(seed):
     keys |= {"models": ["cox" if "horizons" in keys else "regression"], "calibrators": []}
     if kind == "supplied":
         table["risk_3y"] = risk.round(generator.choice([2, 4])).clip(0.01, 0.99)
+        if generator.random() < 0.5:  # A score of two or three of the columns, which many rows share.
+            table = table.drop(columns=[name for name in list(table)[3:] if name in COLUMNS])
+            few = table.iloc[:, : generator.integers(2, 4)].astype(str)
+            table["risk_3y"] = pd.Series(risk).groupby([*map(few.get, few)], dropna=False).transform("mean").round(4)
         keys |= {"models": [], "predictions": ["risk_3y"]}
     elif kind != "internal":
         table["site"] = np.array(list("ABCD"))[site]

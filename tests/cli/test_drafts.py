@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import yaml
 
-from helpers import ROOT, features, invoke, risks
+from helpers import ROOT, features, invoke, risks, times
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
@@ -83,3 +83,21 @@ def test_several_labels_as_the_event(tmp_path):
     table = features().assign(y=lambda rows: np.where(rows.y, ["dead", "vegetative"] * 120, ["good", "fair"] * 120))
     keys, _ = drafted(saved(table, tmp_path), tmp_path, "--event", "dead", "--event", "vegetative")
     assert keys["outcome"]["event"] == ["dead", "vegetative"]
+
+
+def test_a_cancer_portals_file(tmp_path):
+    table = times(300)[["a", "b"]].assign(OS_MONTHS=12 * times(300).time, DFS_MONTHS=times(300, seed=1).time)
+    table["OS_STATUS"] = times(300).status.map({0: "0:LIVING", 1: "1:DECEASED"})
+    table["CAUSE"] = table.OS_STATUS.map({"1:DECEASED": "cancer"}).mask(table.index % 2 == 0)
+    notes = "".join("#" + "\t".join([word] * 6) + "\n" for word in ("Title", "Description", "STRING", "1"))
+    (tmp_path / "data.txt").write_text(notes + table.to_csv(sep="\t", index=False))
+    keys, warnings = drafted(tmp_path / "data.txt", tmp_path)
+    assert (keys["outcome"]["time"], keys["outcome"]["event"]) == ("OS_MONTHS", "1:DECEASED")
+    assert (keys["exclude"], warnings) == (["DFS_MONTHS", "CAUSE"], [])
+
+
+def test_codes_in_a_heading_and_risks_in_percent(tmp_path):
+    name = "status (1=dead, 2=alive)"
+    table = risks().assign(**{name: 2 - risks().y, "risk": (100 * risks().risk).round(1)}).drop(columns="y")
+    keys, _ = drafted(saved(table, tmp_path), tmp_path, "--outcome", name)
+    assert (keys["outcome"]["event"], keys["predictions"][0]["scale"]) == ("1", "percent")

@@ -53,17 +53,15 @@ def study_of(text, folder):
 
 def test_full_width_punctuation_is_read_where_it_can_mean_one_thing(tmp_path):
     typed = "title：肺炎：一项研究，初稿\noutcome：{column：死亡，event：是}\n"
-    typed += "models: [logistic，cox]\nvalid：\n  age：【18，110】\n"
+    typed += "models: [logistic，cox]\nvalid：\n  年龄：【１８，110】\n"
     typed += "about:\n  source: |\n    note：as typed，here\n"
     plain = "title: 肺炎：一项研究，初稿\noutcome: {column: 死亡, event: 是}\n"
-    plain += "models: [logistic, cox]\nvalid: {age: [18, 110]}\n"
+    plain += "models: [logistic, cox]\nvalid: {年龄: [18, 110]}\n"
     plain += 'about: {source: "note：as typed，here\\n"}\n'
     assert study_of(typed, tmp_path).study == study_of(plain, tmp_path).study
 
 
-@pytest.mark.parametrize(
-    "line", ["exclude: [姓名，住院号]", "levels:\n  a: [x]\n  性别：[男]\n  b: [y]", "valid:\n  年龄：[1, 2]"]
-)
+@pytest.mark.parametrize("line", ["exclude: [姓名，住院号]", "levels:\n  a: {1: 男，2: 女}", "valid: {年龄：[1, 2]}"])
 def test_elsewhere_the_message_names_it(line, tmp_path):
     with pytest.raises(StudyError, match="full-width"):
         make_plan(study_of(f"outcome: y\n{line}\n", tmp_path), features())

@@ -73,3 +73,17 @@ def test_a_division_that_is_in_doubt_is_refused(keys, words):
 def test_a_rule_may_remove_the_rows_that_are_neither():
     study = STUDY | external(column="trial", train="A", test="B") | {"include": "trial != 'C'"}
     assert len(make_plan(load_study(study), TABLE.assign(trial=TRIAL)).dataset) == 270
+
+
+@pytest.mark.parametrize(
+    ("changed", "keys", "words"),
+    [
+        ({"group": "N"}, {}, "holds 'N' in the external data"),
+        ({"a": 90}, {"valid": {"a": [-9, 9]}}, "most values of 'a' lie outside"),
+    ],
+)
+def test_another_spelling_or_unit_in_one_part_stops_the_study(changed, keys, words):
+    table = TABLE.assign(trial=TRIAL)
+    table.loc[TRIAL == "B", list(changed)] = list(changed.values())
+    with pytest.raises(StudyError, match=words):
+        make_plan(load_study(STUDY | external(column="trial", test="B") | keys), table)

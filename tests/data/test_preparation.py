@@ -123,3 +123,20 @@ def test_new_rows_have_their_dates_categories_and_visits_read_as_the_studys():
     typed = table[:3].assign(end=["03/04/2022", "2022-13-01", "2021-01-01"], group=["east", "east", "eats"])
     notes = analysis.final().notes(typed)
     assert ["month first" in notes[0], "impossible date" in notes[1], "never saw 'eats'" in notes[2]] == [True] * 3
+
+
+def test_a_status_at_every_visit_needs_a_word_on_which_to_take():
+    table = features(200).assign(id=range(200))
+    visits = pd.concat([table.assign(y=0), table[["id", "y"]], table[["id"]].assign(y=0)[:50]])
+    with pytest.raises(StudyError, match=r"take: \{y: last\}"):
+        make_plan(load_study(STUDY | {"data": {"combine_by": "id"}}), visits)
+    for which, expected in (("highest", table.y), ("last", table.y.mask(table.id < 50, 0))):
+        made = make_plan(load_study(STUDY | {"data": {"combine_by": "id", "take": {"y": which}}}), visits)
+        assert made.dataset.outcome.codes.tolist() == expected.tolist()
+
+
+def test_a_date_that_is_unknown_is_not_taken_for_none():
+    table = patients().assign(end=lambda rows: rows.end.astype(str).mask(rows.index < 3, "不详").mask(rows.index > 99))
+    with pytest.raises(StudyError, match="leaves it open"):
+        derived(table, "present(end)")
+    assert derived(table, "present\uff08end\uff09", data={"missing": {"end": ["不详"]}}).sum() == 97

@@ -12,7 +12,7 @@ from calibreport import StudyError
 from calibreport.results.alerts import Alert
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
-from helpers import ROOT, features, invoke, pick, prose, risks, times
+from helpers import ROOT, features, invoke, pick, prose, risks, times, written
 
 RECORDS = ROOT / "tests" / "fixtures" / "records"
 EXPECTED = json.loads((RECORDS / "expected.json").read_text())
@@ -156,15 +156,18 @@ def test_two_named_codes_are_a_yes_or_no_predictor(levels):
     coded = words.assign(b=words.b.map(codes))
     keys = {"outcome": "y", "models": ["regression"], "design": "holdout", **TINY}
     named, plain = calibreport.compute(keys | {"levels": {"b": levels}}, coded), calibreport.compute(keys, words)
-    assert named.odds_ratios.estimate.tolist() == pytest.approx(plain.odds_ratios.estimate.tolist())
-    assert plain.odds_ratios.set_index("predictor").loc["b", "from"] == "no"
-    assert prose(named)["predictors"] == prose(plain)["predictors"]
+    tables = [written(one).tables for one in (named, plain)]
+    printed = [next(one[key] for key in one if "odds" in key).frame().to_numpy().tolist() for one in tables]
+    assert (printed[0], printed[0][1][1]) == (printed[1], "Yes vs no")
+    assert "b as a categorical variable" in prose(named)["predictors"]
     for rows in (coded, words):
         np.testing.assert_allclose(named.final().predict_proba(rows), plain.final().predict_proba(words))
 
 
 def test_the_example_data_get_no_message():
     made = make_plan(load_study(ROOT / "examples" / "study-development.yml"))
+    assert (made.notices, alerts(made)) == ([], {})
+    made = plan(pd.read_csv(ROOT / "examples" / "women.csv"), outcome="death", models=[], predictions="risk")
     assert (made.notices, alerts(made)) == ([], {})
     table = pd.read_csv(ROOT / "examples" / "simulated-cohort.csv")
     outcome = {"column": "status", "time": "years", "competing": 2}

@@ -31,9 +31,9 @@ def test_aliased_columns_and_tied_knots_are_noted():
     table = features(400).assign(twin=lambda rows: 2 * rows.b + 1, flag=np.resize([0] * 9 + [1], 400) * 1.0)
     results = fitted(table, models=[{"kind": "regression", "splines": {"flag": 3}}])
     notes = results.coefficients.set_index("term").note
-    assert ("Dropped" in notes.twin, "fewer than three" in notes.flag) == (True, True)
+    assert ("twin" in notes, "fewer than three" in notes.flag) == (False, True)
     assert "fewer than three knots were distinct" in prose(results)["models"]
-    assert "others determine them: twin" in prose(results)["supplement"]
+    assert "We left twin out, because it was determined by b" in prose(results)["predictors"]
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,7 @@ def test_cox_against_survival(column, causes, clustered, tmp_path):
     study = {"outcome": CODES | {"column": column}, "horizons": [2, 5], "predictors": ["a", "b", "group"], **QUICK}
     study |= {"models": [{"kind": "cox", "reference": {"group": "east"}}], "calibrators": []}
     study |= {"design": {"kind": "external", "data": tmp_path / "new.csv"}, "cluster": "ward" if clustered else None}
+    study["duplicates"] = "independent"  # The reference has the risks of development rows.
     results = calibreport.compute(study, COHORT, jobs=1)
     coefficients = results.coefficients.query("term != 'intercept'").set_index("term")
     assert set(coefficients.cause) == set(causes)

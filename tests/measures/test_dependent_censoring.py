@@ -174,7 +174,7 @@ def test_nor_may_a_set_a_large_centre_or_the_test_rows_end_early(tmp_path):
         ({"kind": "column", "column": "part"}, "test rows"),
     ):
         with pytest.raises(StudyError, match=f"{whose} ends at 4 years, before horizon 5"):
-            timed(table, design=design, **ALONE)
+            timed(table, design=design, duplicates="independent", **ALONE)
 
 
 @pytest.mark.long

@@ -62,7 +62,9 @@ def test_a_refitted_equation_predicts_as_the_regression_on_its_terms():
     inputs, coefficients = MODELLING["equation"]["inputs"], dict(MODELLING["equation"]["values"]["final_refit"])
     theirs = {"kind": "equation", "name": "R", "intercept": coefficients.pop("intercept"), "terms": coefficients}
     design = {"kind": "external", "data": REFERENCE / inputs["file"]}
-    results, _ = modelled("equation", models=[inputs["model"] | {"refit": True}, theirs], design=design)
+    results, _ = modelled(
+        "equation", models=[inputs["model"] | {"refit": True}, theirs], design=design, duplicates="independent"
+    )
     risks = results.predictions.query("partition == 'test'").pivot(index="row", columns="model", values="risk")
     np.testing.assert_allclose(risks.equation_refit, risks.R, atol=1e-6)
 

@@ -16,7 +16,7 @@ from calibreport.calibrators.catalogue import KINDS
 from calibreport.core.bundle import BUNDLE
 from calibreport.data.table import Source
 from calibreport.report.pages.calculator import calculator
-from calibreport.report.pages.form import in_words
+from calibreport.report.pages.form import rule_in_words
 from calibreport.report.view import View
 from helpers import timed, times
 
@@ -401,4 +401,4 @@ def test_a_rule_is_judged_on_a_list_of_codes_or_of_the_categories_that_it_left(s
     ],
 )
 def test_a_rule_in_words(rule, words, regression):
-    assert in_words(rule, View(regression._results).names, regression._results.intake) == words
+    assert rule_in_words(rule, View(regression._results).names, regression._results.intake) == words

@@ -27,7 +27,7 @@ def test_copies_within_clusters_add_no_precision():
         width(pick(supplied(data, calibrators=[], **MANY, **keys).estimates))[
             ["brier", "auc", "oe_ratio", "sensitivity"]
         ]
-        for data, keys in ((once, {}), (copies, {"cluster": "patient"}), (copies, {}))
+        for data, keys in ((once, {}), (copies, {"cluster": "patient"}), (copies, {"duplicates": "independent"}))
     )
     np.testing.assert_allclose(clustered, plain, rtol=1e-6)
     assert (naive < 0.6 * plain).all()

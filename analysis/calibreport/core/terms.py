@@ -17,6 +17,7 @@ import numpy as np
 from calibreport.core import dates
 from calibreport.core.arrays import BoolArray, FloatArray
 from calibreport.core.errors import StudyError
+from calibreport.core.text import FULL_WIDTH
 
 MAX_LENGTH, MAX_DEPTH = 1000, 50
 
@@ -30,6 +31,7 @@ _TOKEN = re.compile(
     r"""\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)|(?P<name>[^\W\d][\w.]*)|`(?P<quoted>[^`]+)`"""
     r"""|(?P<text>'[^']*'|"[^"]*")|(?P<sign>\*\*|[<>=!]=|[-+*/^<>(),≤≥≠−×]))"""
 )
+_PIECES = re.compile(r"""(?P<quoted>`[^`]*`|'[^']*'|"[^"]*")|[“‘](?P<curled>[^”’"]*)[”’]|.""")
 _SPELLINGS = {"^": "**", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*"}
 _FUNCTIONS = {"log": 1, "exp": 1, "sqrt": 1, "present": 1, "days_between": 2, "min": 2, "max": 2, "first": 2}
 """The fewest arguments of each."""
@@ -76,11 +78,19 @@ _ARITHMETIC: dict[str, Any] = {
 }
 
 
+def _plain_piece(match: re.Match[str]) -> str:
+    """Outside quotes, what a Chinese keyboard or a word processor types becomes the plain sign."""
+    if match["curled"] is not None:
+        return f'"{match["curled"]}"'
+    return match[0] if match["quoted"] else match[0].translate(FULL_WIDTH)
+
+
 def _masked(text: str) -> tuple[str, dict[str, Tree]]:
     """The text with a placeholder for each name, number and category, so that Python's parser sees none of them."""
     words = []
     leaves: dict[str, Tree] = {}
     at = 0
+    text = _PIECES.sub(_plain_piece, text)
     while text[at:].strip():
         if not (token := _TOKEN.match(text, at)):
             raise ValueError(f"{text[at:].strip()[0]!r} has no meaning here")

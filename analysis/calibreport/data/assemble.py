@@ -21,7 +21,7 @@ from calibreport.data.columns import ColumnReader, natural_order
 from calibreport.data.eligibility import eligible
 from calibreport.data.event_labels import EventLabels, merged_outcome, read_labels
 from calibreport.data.grouping import read_bands, read_groups, read_parts, read_units, read_weights
-from calibreport.data.lineage import check_exact_times, check_not_from_outcome
+from calibreport.data.lineage import check_combined_outcome, check_exact_times, check_not_from_outcome
 from calibreport.data.outcome import make_outcome
 from calibreport.data.predictors import read_characteristics, read_like, read_predictors
 from calibreport.data.prepared_facts import with_preparation
@@ -254,6 +254,7 @@ def assemble(
     file is read `like` the development data: with their classes, predictors and types. `among` are the rows to read, if
     they are not all.
     """
+    check_combined_outcome(table, roles.outcome_columns(table))
     rows = _rows_with_outcome(table, roles, judged, among)
     reader = rows.reader
     levels = list(rows.values.categories)

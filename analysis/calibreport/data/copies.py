@@ -15,6 +15,7 @@ from calibreport.core.dataset import Dataset
 from calibreport.core.errors import StudyError
 from calibreport.core.outcomes import TimeToEvent
 from calibreport.data.coincidence import beyond_chance, crossed, first_rows, match_chances, patterns
+from calibreport.data.leaks import leak_of
 from calibreport.data.table import Table, blank
 from calibreport.results.redundancy import CopiesStep
 
@@ -98,7 +99,7 @@ def _ties_share_outcomes(dataset: Dataset, alike: IntArray, classes: IntArray) -
 def _other_columns(dataset: Dataset, table: Table, labels: str | None) -> Iterator[pd.Series]:
     """The table's columns that are not analysed, without row numbers and the design's `labels`."""
     names = [name for name in table.columns if name not in {*dataset.features, *dataset.inputs, labels}]
-    for name in names[:_MOST_OTHERS] if dataset.files is None else ():
+    for name in names[:_MOST_OTHERS]:
         column = table.frame[name].iloc[dataset.source_rows].reset_index(drop=True)
         if name not in table.unreadable and not (cells := column.astype(str).mask(blank(column))).is_unique:
             yield cells
@@ -138,7 +139,9 @@ def _within(sets: IntArray, groups: IntArray, chances: FloatArray | None) -> Int
     return crossed(sets, np.where(chances <= limit, 0, groups))
 
 
-def _candidates(dataset: Dataset, table: Table, labels: str | None) -> Iterator[tuple[IntArray, FloatArray | None]]:
+def _candidates(
+    dataset: Dataset, table: Table | None, labels: str | None
+) -> Iterator[tuple[IntArray, FloatArray | None]]:
     """The sets of copies that each kind of evidence shows, with the rows' chances of being equalled."""
     classes, times = _outcomes(dataset)
     predictors = _predictors(dataset)
@@ -146,14 +149,15 @@ def _candidates(dataset: Dataset, table: Table, labels: str | None) -> Iterator[
     pattern = patterns([pd.Series(classes), *times], alike)
     if pattern.max() + 1 == len(pattern):
         return
-    others = list(_other_columns(dataset, table, labels))
+    others = list(_other_columns(dataset, table, labels)) if table else []
     whole = patterns(others, pattern)
     if any(_identifies(column, whole) for column in others):
         yield whole, None
     chances = _by_chance([*predictors, *times], pattern, alike, classes)
     yield _only(pattern, np.isfinite(chances)), chances
     if pattern.max() < whole.max() < len(whole) - 1:
-        chances = _by_chance([*predictors, *times, *others], whole, whole, classes)
+        beforehand = [column for column in others if not leak_of(pd.Categorical(column), classes)]
+        chances = _by_chance([*predictors, *times, *beforehand], whole, patterns(beforehand, alike), classes)
         yield _only(whole, np.isfinite(chances)), chances
     unknown = np.full(len(dataset), np.inf)
     yield _only(pattern, _ties_share_outcomes(dataset, alike, classes)), unknown
@@ -167,8 +171,11 @@ def _sides(dataset: Dataset) -> IntArray:
     return np.zeros(len(dataset), dtype=np.intp) if dataset.parts is None else dataset.parts.codes.astype(np.intp)
 
 
-def find_copies(dataset: Dataset, table: Table, labels: str | None = None) -> IntArray:
-    """A number for each row, which it shares with its exact copies. `labels` names the design's column."""
+def find_copies(dataset: Dataset, table: Table | None, labels: str | None = None) -> IntArray:
+    """A number for each row, which it shares with its exact copies.
+
+    `table` is the one that holds all the rows, if one does. `labels` names the design's column.
+    """
     found = []
     for sets, chances in _candidates(dataset, table, labels):
         sets = _within(sets, _sides(dataset), chances)
@@ -225,10 +232,10 @@ def _changes_outcomes(dataset: Dataset, sets: IntArray) -> bool:
 
 
 def with_copies(
-    dataset: Dataset, table: Table, labels: str | None, together: bool
+    dataset: Dataset, table: Table, labels: str | None, together: bool, one_table: bool
 ) -> tuple[Dataset, CopiesStep | None]:
     """The data in which copies share a unit, unless they are not to stay `together`, and the step if there are any."""
-    sets = find_copies(dataset, table, labels)
+    sets = find_copies(dataset, table if one_table else None, labels)
     sizes = np.bincount(sets)
     if len(sizes) == len(dataset):
         return dataset, None

@@ -65,8 +65,7 @@ def _predictors(
             fills = bool(developed.isna().any())  # Otherwise the model has no indicator for a missing category.
         else:
             fills = bool(roles.missing or reader.missing_codes(str(name)) or column.isna().any())
-        named: dict[str, Any] = {"names": roles.codes[fold(name)]} if fold(name) in roles.codes else {}
-        yield Column(name=name, fills=fills, **_held_by(developed, table, read), **named)
+        yield Column(name=name, fills=fills, **_held_by(developed, table, read))
 
 
 def _inputs(dataset: Dataset, table: Table, roles: Roles, read: DataStep) -> Iterator[Column]:
@@ -153,6 +152,7 @@ def _preparing(table: Table, names: Sequence[str], read: DataStep) -> Preparing:
     plain = [name for name in sources if name not in table.derived and name not in prepared.dates]
     facts = {
         "combine_by": table.combined_by,
+        "take": prepared.combined and {name: one for name, one in prepared.combined.taken.items() if name in needed},
         "valid": [stated.model_copy(update={"outside": 0}) for stated in ranges],
         "emptied": [stated.column for stated in ranges if stated.outside],
         "derived": [derived for derived in prepared.derived if derived.name in needed],

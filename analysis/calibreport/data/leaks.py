@@ -7,7 +7,8 @@ import pandas as pd
 
 from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.dataset import Dataset
-from calibreport.core.outcomes import Outcome
+from calibreport.core.outcomes import Outcome, TimeToEvent
+from calibreport.core.survival.follow_up import EVENT
 from calibreport.data.checks.association import excess_of
 from calibreport.results.alerts import Alert
 
@@ -69,17 +70,24 @@ def leak_of(values: FloatArray | pd.Categorical, outcome: IntArray) -> Leak | No
     return "contains_outcome" if _excludes(table) else None
 
 
+def ever_codes(outcome: Outcome) -> IntArray:
+    """Each row's class or, with a time, whether the event was ever seen. What follows an event knows no horizon."""
+    return (outcome.follow_up.status == EVENT).astype(np.intp) if isinstance(outcome, TimeToEvent) else outcome.codes
+
+
 def gaps_go_with_outcome(name: str, values: FloatArray | pd.Categorical, outcome: Outcome) -> Alert | None:
     """The alert on a predictor that one outcome lacks far more often than the others."""
     absent = np.asarray(pd.isna(values))
-    if not absent.any():
-        return None
-    known = outcome.known(np.arange(len(absent)))
-    excess = excess_of(absent[known], outcome.codes[known].astype(np.intp), level=1e-5)
+    excess = excess_of(absent, ever_codes(outcome).astype(np.intp), level=1e-5) if absent.any() else None
     if excess is None or excess.shares[0] - excess.shares[1] < _GAP:
         return None
     shares = tuple(round(share, 2) for share in excess.shares)
     return Alert(code="gaps_go_with_outcome", column=name, label=outcome.classes[excess.outcome], shares=shares)
+
+
+def leak_into(values: FloatArray | pd.Categorical, outcome: Outcome) -> Leak | None:
+    leak = leak_of(values, outcome.codes)
+    return leak or (leak_of(values, ever_codes(outcome)) if isinstance(outcome, TimeToEvent) else None)
 
 
 def leaking_predictors(dataset: Dataset) -> list[Alert]:
@@ -88,7 +96,7 @@ def leaking_predictors(dataset: Dataset) -> list[Alert]:
     for name, column in dataset.features.items():
         if name in dataset.terms:
             continue
-        if leak := leak_of(column.values, dataset.outcome.codes):
+        if leak := leak_into(column.values, dataset.outcome):
             alerts.append(Alert(code=leak, column=str(name)))
         elif alert := gaps_go_with_outcome(str(name), column.values, dataset.outcome):
             alerts.append(alert)

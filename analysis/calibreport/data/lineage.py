@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from calibreport.core.errors import StudyError
+from calibreport.core.errors import StudyError, listing
 from calibreport.core.terms import nodes
 from calibreport.data.table import Table
 
@@ -55,3 +55,21 @@ def check_exact_times(table: Table, time: str) -> None:
         if source in table.source_reading.get("beyond_limit", {}):
             hint = "Give the last time seen, and let the status say the rest."
             raise table.error(source, "some times are written with < or >", hint)
+
+
+def changing_outcomes(table: Table, outcome: Collection[str]) -> list[str]:
+    """The outcome's columns, and their sources, that change between the rows of several cases with no word on that."""
+    combined, starts = table.prepared.combined, _starts(table, outcome)
+    if not combined:
+        return []
+    columns = (name for name in (*outcome, *table.sources_of(*outcome)) if name not in {*starts, *combined.taken})
+    return [name for name in columns if combined.conflicts.get(name, 0) > max(2, 0.01 * len(table.frame))]
+
+
+def check_combined_outcome(table: Table, outcome: Collection[str]) -> None:
+    """Refuse to take the first of a status that is recorded at every visit, or of the visits' dates."""
+    if changing := changing_outcomes(table, outcome):
+        found = f"the rows of a case differ in {listing(changing)}, so the first value would miss what happened later"
+        example = ", ".join(f"{name}: last" for name in changing)
+        hint = f"Say under `data` which to take: `take: {{{example}}}`. It may also be `highest`, or `first`."
+        raise StudyError("data.combine_by", found, hint)

@@ -103,6 +103,8 @@ class NewRows:
 
         `doubt` is the decimal mark that the rest of the file suggests.
         """
+        if (code := self.intake.code_named(name, text)) is not None:
+            return code
         if text == "None" or fold(text) in MISSING_AMONG_NUMBERS:
             return np.nan
         if endless := numbers.infinity(text):
@@ -195,8 +197,9 @@ class NewRows:
         known = {fold_category(level): code for code, level in enumerate(column.levels)}
         codes = []
         absent = []
-        gaps = MISSING_AMONG_NUMBERS if column.names else gaps_among(column.levels)
-        known = {fold_category(label): known[code] for code, label in column.names.items() if code in known} | known
+        gaps = gaps_among(column.levels)
+        named = {fold_category(label): fold_category(value) for value, label in column.names.items()}
+        known = {label: known[value] for label, value in named.items() if value in known} | known
         for text in cells.texts:
             bare = without_zeros(text)
             if text in file_labels:

@@ -1,13 +1,12 @@
 """Reads predictors, and the columns that are only described, as numbers or categories."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import StudyError
-from calibreport.core.text import MISSING_AMONG_NUMBERS, fold
+from calibreport.core.text import MISSING_AMONG_NUMBERS
 from calibreport.data import limits
 from calibreport.data.columns import ColumnReader, natural_order
 from calibreport.data.determined import determined_columns
@@ -29,13 +28,6 @@ def _check_usable(reader: ColumnReader, name: str, values: pd.Categorical, decla
         raise reader.table.error(
             name, found, f"{hint} If it names people who have several rows, make it the `cluster`."
         )
-
-
-def _read(reader: ColumnReader, name: str, roles: Roles, categorical: Collection[str]) -> FloatArray | pd.Categorical:
-    """A predictor's values. Two codes that the study gives names to are categories."""
-    values = reader.predictor(name, name in categorical)
-    is_coded = fold(name) in roles.codes and not isinstance(values, pd.Categorical) and pd.Series(values).nunique() == 2
-    return reader.categories(name, MISSING_AMONG_NUMBERS) if is_coded else values
 
 
 def _without_determined(features: pd.DataFrame, table: Table, roles: Roles) -> tuple[pd.DataFrame, list[Step]]:
@@ -62,7 +54,7 @@ def read_predictors(reader: ColumnReader, roles: Roles) -> tuple[pd.DataFrame, l
     categorical = {table.find(name, "categorical") for name in roles.categorical}
     columns, constant, identifiers = {}, [], []
     for name in predictor_names(table, roles):
-        values = _read(reader, name, roles, categorical)
+        values = reader.predictor(name, name in categorical)
         column = pd.Series(values)
         if column.nunique(dropna=not isinstance(values, pd.Categorical)) < 2:
             constant.append(name)

@@ -1,6 +1,6 @@
 """Prepares a table before any column has a role: it combines rows, empties invalid values and derives columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from calibreport.data.dates import has_clock, holds_dates
 from calibreport.data.derivation import Worked, disagree, own_values, work_out
 from calibreport.data.table import Table
 from calibreport.data.term_sources import StudySources
-from calibreport.results.preparation import Derived, Holds, Valid
+from calibreport.results.preparation import Derived, Holds, Take, Valid
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Preparation:
     """What a study asks for, with names as it spells them."""
 
     combine_by: str | None = None
+    take: Mapping[str, Take] = field(default_factory=dict)
     valid: Sequence[Valid] = ()
     derive: dict[str, Term] = field(default_factory=dict)
     categorical: Sequence[str] = ()
@@ -241,7 +242,9 @@ def prepare(table: Table, asked: Preparation, development: Table | None = None) 
     """
     with blaming(table.source.path if development else None):
         if asked.combine_by:
-            table = combined_by(table, asked.combine_by)
+            table = combined_by(table, asked.combine_by, asked.take)
+        elif asked.take:
+            raise StudyError("data.take", "it needs `combine_by`", "Name the column that tells whose row each is.")
         if not asked.valid and not asked.derive:
             return table
         limits.check_shape(len(table.frame), len(table.columns) + len(asked.derive))

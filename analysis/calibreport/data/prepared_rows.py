@@ -1,5 +1,6 @@
 """New rows whose columns are held to their valid ranges, and derived, as the study's were."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -24,9 +25,16 @@ class PreparedRows(NewRows):
 
     def __init__(self, table: Table, intake: Intake) -> None:
         super().__init__(replace(table, frame=table.frame.copy(deep=False)), intake)
+        self._causes: dict[int, list[str]] = defaultdict(list)
+        """Why a value is missing, to be said also if the row then gets no risk."""
         self._tried: set[str] = set()
         self.found: set[str] = set()
         """The columns that have been asked for."""
+
+    def remarks(self) -> list[str]:
+        for row in self._causes.keys() & self._reasons.keys():
+            self._reasons[row] = list(dict.fromkeys([*self._causes[row], *self._reasons[row]]))
+        return super().remarks()
 
     def _lacking(self, derived: Derived) -> list[str]:
         return [source for source in derived.sources if not self.has(source)]
@@ -59,6 +67,7 @@ class PreparedRows(NewRows):
 
         if stated.column in self.intake.preparing.emptied and not usual:
             self.note(outside, said)
+            self._add(self._causes, outside, said)
             read = Numbers(read.values, read.signed, read.missing | outside)
         else:
             self.refuse(outside, lambda row: f"{said(row)}, so check it and its unit")
@@ -70,7 +79,8 @@ class PreparedRows(NewRows):
         read = parse_dates(self._reader, name, self.intake.preparing.date_order)
         codes, texts = read.cells.codes, read.cells.texts
         unread = np.isin(codes, list(read.faults))
-        self.refuse(unread, lambda row: f"{name} {texts[codes[row]]!r} {read.faults[codes[row]]}")
+        cure = "so write it like 2021-03-04"
+        self.refuse(unread, lambda row: f"{name} {texts[codes[row]]!r} {read.faults[codes[row]]}, {cure}")
         return read.values
 
     def texts(self, name: str) -> pd.Categorical:

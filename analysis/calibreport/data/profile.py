@@ -27,7 +27,7 @@ UNREADABLE = "unreadable"
 
 _DATE_HEADING = re.compile(r"(.* )?(date|dob|birthdate)|date (of )?\w+|.*日期")
 _NOTE_HEADING = re.compile("(.* )?(notes?|comments?|remarks?)|.*(备注|主诉|现病史)")
-_WITH_UNIT = re.compile(r"(-?[\d.,]*\d) ?([^\d\s.,].*)")
+_WITH_UNIT = re.compile(r"(-?[\d.,]*\d) ?([^\d\s.,/].*)")
 _DATE = re.compile(
     r"(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ]?[A-Za-z]{3,9}[- ]?\d{2,4}"
     r"|[A-Za-z]{3,9} \d{1,2},? \d{4})([ T]\d.*)?"
@@ -126,15 +126,18 @@ def _profile_categories(profile: Profile, values: pd.Categorical) -> None:
     if not profile.unusable:
         shown = ", ".join(level if len(level) < 25 else level[:22] + "..." for level in levels[:6])
         profile.reading += f" ({shown}{', ...' if len(levels) > 6 else ''})"
+    if len(levels) > 20 and all(re.fullmatch(r"\d{2,3} ?/ ?\d{2,3}", level) for level in levels):
+        profile.unusable = "has two numbers in each cell (to use them, give each its own column)"
     if len(levels) > 20 and have_a_unit(levels):
         profile.fault = f"its cells, such as {levels[0]!r}, have a unit that is not known. Remove the unit."
 
 
-def _profile_numbers(profile: Profile, values: FloatArray) -> None:
-    profile.reading = "numbers"
-    if not profile.unusable:
-        profile.reading += f" from {values.min():.6g} to {values.max():.6g}"
-        profile.codes = missing_codes(values)
+def numbers_read(values: pd.Series) -> str:
+    return f"numbers from {values.min():.6g} to {values.max():.6g}" if values.count() else "empty"
+
+
+def gaps_read(values: pd.Series) -> str:
+    return f"; {missing:,} missing" if (missing := int(values.isna().sum())) else ""
 
 
 def _unreadable(reader: ColumnReader, name: str, error: StudyError) -> Profile:
@@ -161,10 +164,12 @@ def profile_column(reader: ColumnReader, name: str, outcome: IntArray, categoric
     present = pd.Series(values).dropna()
     if isinstance(values, pd.Categorical):
         _profile_categories(profile, values)
-    elif len(present):
-        _profile_numbers(profile, present.clip(-1e300, 1e300).to_numpy())
-    if len(present) < len(values):
-        profile.reading = f"{profile.reading or 'empty'}; {len(values) - len(present):,} missing"
+    elif profile.unusable:
+        profile.reading = "numbers"
+    else:
+        profile.reading = numbers_read(present)
+        profile.codes = missing_codes(present.clip(-1e300, 1e300).to_numpy())
+    profile.reading += gaps_read(profile.values)
     if pd.Series(values).nunique(dropna=not isinstance(values, pd.Categorical)) < 2:
         profile.unusable = "is constant"
     profile.leak = None if profile.unusable else leak_of(values, outcome)

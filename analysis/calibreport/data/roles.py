@@ -44,8 +44,6 @@ class Roles:
     timing: Timing | None = None
     shaped: Sequence[str] = ()
     """The predictors to which a model gives a spline, an interaction or a reference."""
-    codes: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For a column of two numeric codes, by its folded name, what the study calls each."""
     dividing: Sequence[str] = ()
     """The columns that tell the external rows from the development rows of one table."""
 

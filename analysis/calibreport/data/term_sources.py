@@ -1,5 +1,6 @@
 """Reads the columns of a study's file that a derived column's term uses."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +10,14 @@ from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import StudyError
 from calibreport.core.terms import Term, Tree
 from calibreport.core.text import MISSING_AMONG_NUMBERS, fold
-from calibreport.data.columns import ColumnReader
+from calibreport.data.columns import ColumnReader, as_missing
 from calibreport.data.dates import has_clock, holds_dates, read_dates
 from calibreport.data.equations import values_of
 from calibreport.data.presence import presence
 from calibreport.data.table import Table
 from calibreport.results.preparation import Holds
+
+_UNKNOWN = re.compile(r"\[?(unk|unknown|not known|don't know|\?|不详|不詳|未详|未知|不明|不清楚?|不知道)\]?")
 
 
 @dataclass
@@ -47,6 +50,14 @@ class StudySources:
             return "text" if any(fold(level) not in MISSING_AMONG_NUMBERS for level in values.categories) else None
         return None if np.isnan(values).all() else "numbers"
 
+    def _refuse_unknown(self, column: str) -> None:
+        """A date that is unknown may be that of something that happened."""
+        cells = self.reader.cells(column)
+        for text in (text for text in cells.texts if _UNKNOWN.fullmatch(fold(text))):
+            found = f"{text!r} ({self.reader.place(cells.first(text))}) leaves it open whether there is a date"
+            hint = f"Give it, or use a column of yes and no. If there is none, add {as_missing(column, repr(text))}."
+            raise self.reader.table.error(column, found, hint)
+
     def _is(self, column: str, tree: Tree) -> FloatArray:
         known = pd.DataFrame()
         if self.development and self.development.has(column):
@@ -61,7 +72,8 @@ class StudySources:
             return self.days(column)
         if tree[0] == "present":
             if holds_dates(self.reader, column):
-                self.days(column)  # So that it is known as a column of dates.
+                self.days(column)
+                self._refuse_unknown(column)
             return presence(self.reader, column)
         if tree[0] == "is":
             return self._is(column, tree)

@@ -10,6 +10,7 @@ from calibreport.core.arrays import FloatArray, IntArray
 from calibreport.core.errors import StudyError, listing, suggest
 from calibreport.core.outcomes import TimeToEvent, either
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from calibreport.core.terms import as_name
 from calibreport.core.text import is_no_and_yes, match_level
 from calibreport.data import limits
 from calibreport.data.columns import ColumnReader
@@ -32,20 +33,28 @@ class Timing:
     censoring_by: str | None = None
 
 
+def not_negative(time: str) -> str:
+    """The rule that leaves out the negative times, and no missing one."""
+    return f"not present({as_name(time)}) or {as_name(time)} >= 0"
+
+
 def read_times(reader: ColumnReader, name: str) -> FloatArray:
     """The durations in a column, with NaN for missing."""
     table = reader.table
     hint = "Give the time from the moment of prediction, as a number."
     column = table.find(name, "outcome.time")
     if column in table.unreadable or is_date(table.frame[column]):
-        raise table.error(column, "it holds dates, but must be a duration of 0 or more", hint)
+        cure = f'{hint} `derive: {{days: "days_between(START, {as_name(column)})"}}` works it out from two dates.'
+        raise table.error(column, "it holds dates, but must be a duration of 0 or more", cure)
     times = reader.numeric(column)
     if times is None or np.isnan(times).all():
         raise table.error(column, "it holds no numbers", hint)
     if (times < 0).any():
         at = int(np.argmax(times < 0))
         found = f"{reader.place(at)} holds {times[at]:g}, but must be a duration of 0 or more"
-        raise table.error(column, found, "Correct it, or list a code for a missing value under `data.missing`.")
+        sources = table.sources_of(column)
+        cure = f"Correct {listing(sources)}" if sources else "Correct it, list a code for missing under `data.missing`"
+        raise table.error(column, found, f'{cure}, or leave such rows out: `include: "{not_negative(column)}"`.')
     if column in reader.beyond_limit:
         raise table.error(
             column, "some times are written with < or >", "Give the last time seen, and let the status say the rest."

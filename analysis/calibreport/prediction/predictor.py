@@ -100,7 +100,8 @@ class Predictor:
             return self._of_cases(table, {})
         table = PreparedRows(table, self.intake).table  # It has the study's codes for a missing value.
         cases = cases_of(table, table.find(key, ""))[0]
-        trusted, remarks, uncalibrated, calibrated = self._of_cases(*combine(table, table.find(key, ""), cases))
+        take = {name: which for name, which in self.intake.preparing.take.items() if table.has(name)}
+        trusted, remarks, uncalibrated, calibrated = self._of_cases(*combine(table, table.find(key, ""), cases, take))
         calibrated = None if calibrated is None else calibrated[:, cases]
         return Predicted(trusted[cases], [remarks[case] for case in cases], uncalibrated[:, cases], calibrated)
 
@@ -108,7 +109,8 @@ class Predictor:
         rows = PreparedRows(table, self.intake)
         values = [scorer.read(rows) for scorer in self.scorers]
         for name in (name for name in conflicts if name in rows.found):
-            rows.note(conflicts[name], f"this case's rows differ in {name}, and the first value was taken")
+            which = self.intake.preparing.take.get(name, "first")
+            rows.note(conflicts[name], f"this case's rows differ in {name}, and the {which} value was taken")
         rows.check_eligibility()
         rows.check_layout()
         trusted = rows.trusted

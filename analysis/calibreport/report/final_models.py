@@ -4,6 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from calibreport.core.text import means_no
+from calibreport.report.levels import named_levels
 from calibreport.report.styles import MOST_AXES
 from calibreport.results import NONE, Arm
 from calibreport.results.index import Index
@@ -18,6 +20,7 @@ class FinalModels:
     def __init__(self, index: Index, question: Question) -> None:
         self._index = index
         self._question = question
+        self._levels = named_levels(index.all_horizons)
 
     @cached_property
     def described(self) -> list[str]:
@@ -35,9 +38,14 @@ class FinalModels:
 
     def ratios(self, model: str, cause: str = "event") -> list[OddsRatio]:
         """A regression's odds ratios, or a Cox model's hazard ratios for one cause."""
-        if odds_ratios := self._index.of_model("odds_ratios", model):
-            return odds_ratios
-        return [ratio for ratio in self._index.of_model("hazard_ratios", model) if ratio.cause == cause]
+        ratios = self._index.of_model("odds_ratios", model)
+        ratios = ratios or [ratio for ratio in self._index.of_model("hazard_ratios", model) if ratio.cause == cause]
+        return [ratio.reversed() if self._ends_at_no(ratio) else ratio for ratio in ratios]
+
+    def _ends_at_no(self, ratio: OddsRatio) -> bool:
+        """Whether the higher of two codes, as 2 often is, has a name that means no."""
+        names = self._levels.get(ratio.predictor, {})
+        return isinstance(ratio.to, float) and means_no(names.get(f"{ratio.to:.12g}", ""))
 
     def ratio_of(self, model: str) -> str:
         """What the model's ratios are of: "hazard" or "odds"."""

@@ -22,7 +22,9 @@ def _printed_levels(results: Results) -> dict[str, list[str | None]]:
             for variable in step.variables:
                 if variable.kind == "categorical":
                     printed[variable.name] += variable.levels
-    return printed
+    for column in (*results.intake.predictors, *results.intake.inputs) if results.intake else ():
+        printed[column.name] += [*(f"{code:.12g}" for code in column.codes), *column.levels]
+    return {column: values for column, values in printed.items() if values}
 
 
 def named_levels(results: Results) -> dict[str, dict[str, str]]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from calibreport.core.outcomes import either
 from calibreport.core.terms import Term
@@ -168,6 +169,13 @@ class Names:
     def level(self, column: str, value: str) -> str:
         return self._levels.get(column, {}).get(value, value)
 
+    def codes(self, column: str) -> dict[str, str]:
+        """What the study calls a column's values, if it has names for them."""
+        return {value: name for value, name in self._levels.get(column, {}).items() if name != value}
+
+    def coded(self, columns: Iterable[str]) -> list[str]:
+        return list(filter(self.codes, columns))
+
     def place(self, column: str, value: str | None) -> int:
         """A key that sorts a column's values as the study listed them, and the rest after those."""
         order = [*self._levels.get(column, {}), value]
@@ -205,6 +213,8 @@ class Names:
             return "missing"
         if isinstance(value, str):
             return self.level(column, value)
+        if f"{value:.12g}" in self.codes(column):
+            return self.level(column, f"{value:.12g}")
         return setting(round(value, max(_decimals_for(abs(value), 4), _decimals_for(self._spans.get(column), 3))))
 
     def held(self, values: dict[str, Value]) -> str:

@@ -8,7 +8,7 @@ from calibreport.core.dates import Order
 from calibreport.core.terms import Term
 from calibreport.core.text import fold, fold_category, match_level
 from calibreport.results.base import Record, Sparse
-from calibreport.results.preparation import Derived, Valid
+from calibreport.results.preparation import Derived, Take, Valid
 
 Limits = tuple[float, float]
 
@@ -26,7 +26,7 @@ class Column(Sparse):
     labels: dict[str, str] = {}
     """The categories' codes in an SPSS, Stata or SAS file, with their labels."""
     names: dict[str, str] = {}
-    """What the study calls each of two numeric codes. A new row may hold either."""
+    """What the study calls its codes or categories. A new row may hold either."""
     codes: list[float] = []
     """The values of a number that has only two, such as 0 and 1."""
     range: Limits | None = None
@@ -68,6 +68,7 @@ class Preparing(Sparse):
     """How the study combined rows, and made or limited the columns that a new row needs."""
 
     combine_by: str = ""
+    take: dict[str, Take] = {}
     valid: list[Valid] = []
     """The ranges alone, with no count."""
     emptied: list[str] = []
@@ -107,6 +108,16 @@ class Intake(Record):
     """Whether the fitted models fill in by multiple imputation, whose imputers are never stored."""
     preparing: Preparing = Preparing()
 
+    def with_names(self, levels: dict[str, dict[str, str]]) -> "Intake":
+        """`levels` is the study's key of that name."""
+        by_column = {fold(column): names for column, names in levels.items()}
+
+        def named(column: Column) -> Column:
+            names = {value: name for value, name in by_column.get(fold(column.name), {}).items() if name != value}
+            return column.model_copy(update={"names": names}) if names else column
+
+        return self.model_copy(update={key: list(map(named, getattr(self, key))) for key in ("predictors", "inputs")})
+
     def inputs_of(self, terms: list[Term]) -> list[Column]:
         """The columns that some terms of a published equation read."""
         used = {fold(leaf[1]) for term in terms for leaf in term.leaves}
@@ -125,6 +136,14 @@ class Intake(Record):
             below, above = ends[0] + inside, ends[1] - inside
         seen = next((limits for column, limits in self.censored.items() if fold(column) == fold(name)), {})
         return seen.get("below", below), seen.get("above", above)
+
+    def code_named(self, name: str, text: str) -> float | None:
+        """The numeric code that the study calls `text` in a column, if any. A text that is a code stays that code."""
+        for column in (*self.predictors, *self.inputs):
+            if column.names and fold(column.name) == fold(name) and text not in column.names:
+                named = (code for code in column.codes if fold(column.names.get(f"{code:.12g}", "")) == fold(text))
+                return next(named, None)
+        return None
 
     def unit_of(self, name: str) -> str:
         """The unit that the study's values of a column were typed with, if any."""

@@ -1,6 +1,6 @@
 """The records that describe the fitted models themselves."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -48,6 +48,13 @@ class OddsRatio(Noted, AtHorizon):
     """After selection, the ratio in the selected model, if that kept the predictor."""
     per_unit: bool | None = None
     """Whether it holds for any step of one unit. If None, the equation tells."""
+
+    def reversed(self) -> Self:
+        """The same comparison, the other way round."""
+        sizes = {"estimate": self.estimate, "lower": self.upper, "upper": self.lower}
+        sizes["selected_estimate"] = self.selected_estimate
+        inverses = {name: 1 / size if size else None for name, size in sizes.items()}
+        return self.model_copy(update={"from_": self.to, "to": self.from_, **inverses})
 
 
 class Selection(AtHorizon):

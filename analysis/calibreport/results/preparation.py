@@ -8,6 +8,7 @@ from calibreport.results.base import Sparse
 from calibreport.results.counts import Count
 
 Holds = Literal["numbers", "dates", "text"]
+Take = Literal["first", "last", "highest"]
 
 
 class Combined(Sparse):
@@ -18,6 +19,8 @@ class Combined(Sparse):
     """The rows of the file."""
     conflicts: dict[str, Count] = {}
     """For each column, the records whose rows held different values."""
+    taken: dict[str, Take] = {}
+    """The columns for which the study said which value to take. Any other's is the first."""
 
 
 class Valid(Sparse):

@@ -37,7 +37,7 @@ def calibrators_json(results: Results) -> str:
         calibrators=results.final_calibrators,
         default=arm_for_use(results),
         without_risks=without_risks(results),
-        intake=results.intake.model_copy(update={"predictors": predictors}),
+        intake=results.intake.model_copy(update={"predictors": predictors}).with_names(results.manuscript.levels),
     ).model_dump_json(indent=1)
 
 
@@ -68,7 +68,7 @@ class StoredModels:
         if results.intake is None and default.calibrator == NONE and results.calibrators:
             # These files gave calibrated risks by default. The paper's uncalibrated ones stand beside them.
             default = Arm(default.model, results.calibrators[0])
-        intake = results.intake or intake_from(equations, results)
+        intake = (results.intake or intake_from(equations, results)).with_names(results.manuscript.levels)
         return cls(
             calibrators, equations, default, without_risks(results), intake, results, results.steps_of(EquationStep)
         )

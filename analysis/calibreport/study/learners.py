@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from calibreport.core.dataset import TERM, Dataset
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.outcomes import Outcome
-from calibreport.core.text import fold, match_level, means_no
+from calibreport.core.text import match_level, means_no
 from calibreport.data.determined import determined_columns
 from calibreport.data.roles import own_predictors, study_predictors
 from calibreport.data.table import Table
@@ -31,15 +31,7 @@ from calibreport.study.sources import roles_of
 MOST_COLUMNS = 1000
 
 
-def _no_among(categories: list[str] | None, names: dict[str, str]) -> str | None:
-    """Of two categories, the one that means no. Of two codes with other `names`, the lower."""
-    if categories is None or len(categories) != 2:
-        return None
-    meanings = [names.get(level, level) for level in categories]
-    return next((categories[at] for at in (0, 1) if means_no(meanings[at])), categories[0] if names else None)
-
-
-def _formula(keys: ModelKeys, key: str, levels: Levels, table: Table, codes: dict[str, dict[str, str]]) -> Formula:
+def _formula(keys: ModelKeys, key: str, levels: Levels, table: Table) -> Formula:
     def predictor(name: str, part: str) -> str:
         column = table.find(name, f"{key}.{part}")
         if column not in levels:
@@ -48,14 +40,13 @@ def _formula(keys: ModelKeys, key: str, levels: Levels, table: Table, codes: dic
             )
         return column
 
-    reference = {name: level for name in levels if (level := _no_among(levels[name], codes.get(fold(name), {})))}
+    of_two = {name: categories for name, categories in levels.items() if categories and len(categories) == 2}
+    reference = {name: level for name, categories in of_two.items() for level in categories if means_no(level)}
     for name, wanted in keys.reference.items():
         column = predictor(name, "reference")
         if (categories := levels[column]) is None:
             hint = "If they are codes, list it under `categorical`."
             raise StudyError(f"{key}.reference", f"{column!r} holds numbers", hint)
-        by_name = {label: code for code, label in codes.get(fold(column), {}).items()}
-        wanted = wanted if wanted in categories else by_name.get(wanted, wanted)
         if (at := match_level(wanted, categories, table.code_labels(column))) is None:
             raise StudyError(
                 f"{key}.reference", f"{wanted!r} does not occur in {column!r}", suggest(wanted, categories)
@@ -103,7 +94,7 @@ def build_learner(
     if not predictors:
         raise StudyError(key, f"no predictor of {keys.arm!r} varies", "Check its `predictors`.")
     levels = levels_of(dataset.features[list(predictors)])
-    formula = _formula(keys, key, levels, table, roles.codes) if estimator.kind.formula else Formula()
+    formula = _formula(keys, key, levels, table) if estimator.kind.formula else Formula()
     determined = _determined(dataset, predictors, formula) if estimator.kind.formula else {}
     learner = Learner(
         name=keys.arm,

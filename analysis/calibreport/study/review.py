@@ -59,7 +59,8 @@ def _file(table: Table) -> str:
         rows = f"{combined.rows:,} rows"
         details.append(f"combined by {combined.column!r} into {len(table.frame):,} cases")
         if combined.conflicts:
-            details.append(f"the first value was taken where a case's rows differ, in {listing(combined.conflicts)}")
+            taken = (f"the {combined.taken.get(name, 'first')} {name!r}" for name in list(combined.conflicts)[:12])
+            details.append(f"where a case's rows differ, it takes {', '.join(taken)}")
     return f"{rows} and {len(table.columns) - len(table.derived):,} columns ({'; '.join(details)})"
 
 

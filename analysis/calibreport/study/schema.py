@@ -56,6 +56,8 @@ class Data(Section):
     """For dates such as 04/03/2021, where no other date in the column settles it."""
     combine_by: Text | None = None
     """A column that names each case, if one has several rows. Each column's first value is taken."""
+    take: dict[Text, Literal["first", "last", "highest"]] = {}
+    """With `combine_by`: for a column, which of a case's values to take. `highest` is for numbers, or no and yes."""
 
 
 class ExternalData(Data):
@@ -293,15 +295,6 @@ class Study(Section):
         return ["prevalence", *keys] if self.prevalence else keys
 
     @property
-    def named_codes(self) -> dict[str, dict[str, str]]:
-        """The `levels` of the columns that have two numeric codes. They make a predictor a yes/no one."""
-        return {
-            column: names
-            for column, names in self.manuscript().levels.items()
-            if len(names) == 2 and all(map(str.isdecimal, names)) and fold(column) != fold(self.outcome.column)
-        }
-
-    @property
     def names_of_parts(self) -> dict[str, str]:
         """The `levels` of the column whose labels say which rows are external."""
         column = self.design.column if self.design and self.design.kind == "external" else None
@@ -358,7 +351,7 @@ class Study(Section):
         prose: dict[str, Any] = dict.fromkeys(_PROSE, True)
         settings = self.model_dump(exclude=prose | {"outcome": {"label"}})
         settings |= {"bins": self.bins.model_dump(exclude_unset=True), "names": self.names}
-        settings |= {"primary_horizon": self.primary_horizon, "levels": [self.named_codes, self.names_of_parts]}
+        settings |= {"primary_horizon": self.primary_horizon, "parts": self.names_of_parts}
         return settings | {"thresholds": self.listed_thresholds, "small_cells": self.report.small_cells}
 
     @property

@@ -8,11 +8,11 @@ import pandas as pd
 from calibreport.core.arrays import BoolArray
 from calibreport.core.dataset import Dataset
 from calibreport.core.errors import StudyError, listing
-from calibreport.core.text import fold
+from calibreport.core.text import fold, fold_category
 from calibreport.data.checks.follow_up import follow_up_times
 from calibreport.data.checks.odd_values import odd_values
 from calibreport.data.checks.scales import check_scale
-from calibreport.data.table import Table
+from calibreport.data.table import Table, blank
 from calibreport.results.alerts import Alert
 from calibreport.study.problems import Problems
 from calibreport.study.schema import Study
@@ -64,6 +64,43 @@ def _of_values(study: Study, dataset: Dataset, problems: Problems) -> Iterator[A
             yield from (alert.in_place(place) for place, alert in alerts if alert)
 
 
+def _named_in_levels(study: Study, column: str) -> set[str]:
+    listed = (names for name, names in study.levels.items() if fold(name) == fold(column))
+    return set(map(fold_category, next(listed, ())))
+
+
+def _of_categories(study: Study, dataset: Dataset) -> Iterator[StudyError]:
+    """Refuses categories that an external set spells or codes in another way. `levels` vouches for new ones."""
+    for place, own, others in _places(dataset) if dataset.files is not None else ():
+        for name, column in dataset.features.select_dtypes("category").items():
+            seen, named = set(column[others].dropna()), _named_in_levels(study, str(name))
+            values = column[own].dropna()
+            new = [level for level in values.unique() if level not in seen and fold_category(level) not in named]
+            if values.isin(new).sum() > (0.25 if len(seen) == 2 else 0.5) * len(values):
+                found = f"it holds {listing(new)} in the {place} data, "
+                found += f"but {listing(sorted(seen))} in the development data"
+                hint = "Spell them alike in both, or exclude it. If they are new categories, list all under `levels`."
+                yield StudyError(f"column {name!r}", found, hint)
+
+
+def _of_ranges(table: Table, dataset: Dataset) -> Iterator[StudyError]:
+    """Refuses a `valid` range that empties most of a column in one part of the study's own table."""
+    for place, own, _ in _places(dataset):
+        rows = dataset.source_rows[own]
+        for stated in table.prepared.valid:
+            outside = int(table.out_of_range[stated.column][rows].sum())
+            if outside >= 5 and outside > (~blank(table.frame[stated.column])[rows]).sum():
+                found = f"most values of {stated.column!r} lie outside {stated.span} in the {place} data"
+                yield StudyError(f"valid.{stated.column}", found, "Check their unit. `derive` can convert it.")
+
+
+def _of_levels(study: Study, dataset: Dataset) -> Iterator[StudyError]:
+    for name, column in dataset.features.select_dtypes("number").items():
+        if _named_in_levels(study, str(name)) and column.nunique() > 2 and name not in dataset.subgroups:
+            hint = "If they are codes for categories, list it under `categorical`."
+            yield StudyError("levels", f"{name!r} is read as numbers", hint)
+
+
 def _of_follow_up(study: Study, table: Table, dataset: Dataset, notices: list[str]) -> None:
     """Stops at a follow-up time that is a predictor only by default. One that the study names gets a notice."""
     outcome = table.find(study.outcome.column, "outcome")
@@ -84,4 +121,7 @@ def screen(study: Study, table: Table, dataset: Dataset, problems: Problems, not
     """The alerts on the predictors' values. `problems` gains what must stop the study, and `notices` mere doubts."""
     with problems.noting():
         _of_follow_up(study, table, dataset, notices)
+    problems.add([*_of_categories(study, dataset), *_of_levels(study, dataset)])
+    if not study.external:
+        problems.add(_of_ranges(table, dataset))
     return list(_of_values(study, dataset, problems))[:_MOST_ALERTS]

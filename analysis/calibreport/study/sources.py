@@ -83,7 +83,6 @@ def roles_of(study: Study) -> Roles:
         part_column=None if design.kind == "external" else design.column,
         dividing=division.columns if (division := division_of(study)) else (),
         shaped=[name for keys in study.listed for name in (*keys.splines, *keys.reference, *chain(*keys.interactions))],
-        codes={fold(column): names for column, names in study.named_codes.items()},
         part_labels=part_labels(design),
         fitted=[model.predictors for model in study.listed if not model.published],
         equations=[
@@ -102,7 +101,7 @@ def open_table(
 ) -> Table:
     """A file's table, prepared as the study asks. An external one is prepared `like` the development data's."""
     asked = preparation_of(located.study, keys)
-    options = keys.model_dump(exclude={"path", "prevalence", "combine_by"})
+    options = keys.model_dump(exclude={"path", "prevalence", "combine_by", "take"})
     options["detection_limit"] = keys.detection_limit or located.study.data.detection_limit
     if frame is not None:
         return prepare(frame_table(frame, Source(**options)), asked)
@@ -184,7 +183,7 @@ def read_data(located: Located, table: Table, notices: list[str]) -> tuple[Datas
     if isinstance(roles.event, EventLabels):
         check_all_occur(read.outcome, dataset.outcome, roles.event, table.code_labels(read.outcome))
     labels = table.find(roles.part_column, "design.column") if roles.part_column else None
-    dataset, copies = with_copies(dataset, table, labels, study.duplicates == "together")
+    dataset, copies = with_copies(dataset, table, labels, study.duplicates == "together", not study.external)
     if copies:
         steps.append(copies)
         notices += copies_notices(copies, dataset)

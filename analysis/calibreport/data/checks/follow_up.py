@@ -25,8 +25,12 @@ _STATUS = re.compile(
 _FEWEST_VALUES = 10
 
 
+def named_as_follow_up(name: str) -> bool:
+    return bool(_PLAINLY.fullmatch(spaced(name)))
+
+
 def named_as_time(name: str) -> bool:
-    return bool(_PLAINLY.fullmatch(spaced(name)) or _PERHAPS.fullmatch(spaced(name)))
+    return bool(named_as_follow_up(name) or _PERHAPS.fullmatch(spaced(name)))
 
 
 def named_as_status(name: str) -> bool:
@@ -55,7 +59,7 @@ def is_follow_up(name: str, values: FloatArray, outcome: Outcome, outcome_name: 
     """Whether a numeric column is a follow-up time, by its name or, where that leaves a doubt, by its values."""
     if pd.Series(values).nunique() < _FEWEST_VALUES:
         return False
-    if _PLAINLY.fullmatch(spaced(name)):
+    if named_as_follow_up(name):
         return True
     if isinstance(outcome, TimeToEvent):
         return _repeats_time(values, outcome.follow_up.time)

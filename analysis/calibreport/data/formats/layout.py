@@ -42,6 +42,9 @@ def find_header(rows: Sequence[Sequence[object]], wanted: Sequence[str]) -> Head
     candidates = [
         Header(row, len(keys.intersection(cells))) for row, cells in enumerate(filled) if len(cells) >= fewest
     ]
+    # Several lines that begin with # describe the columns, as cBioPortal's do. One alone may name them.
+    comments = sum(1 for _ in itertools.takewhile(lambda cells: cells[:1] and cells[0].startswith("#"), filled))
+    candidates = [header for header in candidates if comments < 2 or header.row >= comments] or candidates
     return max(candidates, key=lambda header: header.matches)
 
 

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullLocator
 
+from calibreport.core.text import tidy
 from calibreport.report.figures import labels, style
 from calibreport.report.names import capital
 from calibreport.report.styles import MOST_AXES
@@ -183,12 +184,12 @@ def dependence(view: View) -> Figure:
     for number, (axes, name) in enumerate(zip(panels, names, strict=True)):
         for position, model in enumerate(models):
             points = [point for point in view.index.of_model("dependence", model) if point.predictor == name]
-            if points and isinstance(points[0].value, str):
-                points.sort(key=lambda point: view.names.place(name, point.value))
+            if points and (isinstance(points[0].value, str) or view.names.codes(name)):
+                points.sort(key=lambda point: view.names.place(name, tidy(point.value)))
                 x = np.arange(len(points)) + 0.12 * position
                 risks = [point.risk for point in points]
                 axes.plot(x, risks, color=looks[position]["color"], linestyle="", **marks[position])
-                categories = [view.names.level(name, point.value) for point in points]
+                categories = [view.names.value(name, point.value) for point in points]
                 label_lines = max(label_lines, _name_categories(axes, categories))
                 axes.set_xlim(-0.5, len(points) - 0.4)
             elif points:

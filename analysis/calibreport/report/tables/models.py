@@ -76,6 +76,9 @@ def _factor(view: View, equation: Equation, factor: Factor) -> str:
     if equation.inputs[0].expression:
         return grammar.term(factor.predictor)
     name = capital(view.names.column(factor.predictor)) + "′" * factor.bend
+    given = next(given for given in equation.inputs if given.name == factor.predictor)
+    if given.spread and (codes := view.names.codes(given.name)):
+        return f"{name} ({'; '.join(f'{code} for {label}' for code, label in codes.items())})"
     categorical = factor.missing or factor.level is not None
     return f"{name}: {view.names.value(factor.predictor, factor.level)}" if categorical else name
 

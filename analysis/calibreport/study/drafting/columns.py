@@ -12,8 +12,8 @@ from calibreport.core.text import fold
 from calibreport.data.checks.follow_up import is_follow_up
 from calibreport.data.checks.odd_values import OLDEST, impossible_ages
 from calibreport.data.determined import determined_columns
-from calibreport.data.leaks import gaps_go_with_outcome
-from calibreport.data.profile import Profile
+from calibreport.data.leaks import gaps_go_with_outcome, leak_into
+from calibreport.data.profile import Profile, gaps_read, numbers_read
 from calibreport.study.drafting.exports import is_prediction
 from calibreport.study.drafting.sheet import LISTED, Draft
 
@@ -44,6 +44,8 @@ def _why_not(profile: Profile, outcome: Outcome, outcome_name: str) -> str:
         return profile.unusable
     if is_prediction(name):
         return "looks like a model's prediction"
+    if leak_into(values.values, outcome):
+        return "may be a leak: it goes closely with whether the event was ever seen"
     if gaps_go_with_outcome(name, values.values, outcome):
         return "may be a leak: it is missing far more often for one outcome"
     return ""
@@ -63,7 +65,9 @@ def _declare_odd_values(profiles: Sequence[Profile], draft: Draft) -> None:
             draft.preparation.setdefault("valid", {})[name] = [0, OLDEST]
             notice = f"{name!r} runs from {values.min():g} to {values.max():g}"
             draft.notices.append(f"{notice}. Ages that nobody has count as missing: check `valid`.")
-            profile.values = values.mask(~values.between(0, OLDEST))
+            profile.values = values = values.mask(~values.between(0, OLDEST))
+        if values.dtype == float:
+            profile.reading = numbers_read(values) + gaps_read(values)
 
 
 def _say_excluded(draft: Draft) -> None:
@@ -71,7 +75,9 @@ def _say_excluded(draft: Draft) -> None:
         draft.notices += [f"{name!r} {reason}, and was excluded." for name, reason in draft.excluded.items()]
     else:
         reasons = draft.excluded_by_reason.items()
-        draft.notices += [f"Each of {listing(names)} {reason}, and was excluded." for reason, names in reasons]
+        draft.notices += [
+            f"{'Each of ' * (len(names) > 1)}{listing(names)} {reason}, and was excluded." for reason, names in reasons
+        ]
 
 
 def draft_predictors(profiles: Sequence[Profile], outcome: Outcome, draft: Draft) -> list[Profile]:

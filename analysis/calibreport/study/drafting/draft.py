@@ -37,7 +37,8 @@ class Wishes:
 
 def _source(table: Table, path: str) -> dict[str, Any]:
     source = table.source
-    keys = {"path": path, "sheet": table.facts.get("sheet"), "encoding": source.encoding, "decimal": source.decimal}
+    encoding = table.facts["encoding"] if table.facts.get("encoding_guessed") else source.encoding
+    keys = {"path": path, "sheet": table.facts.get("sheet"), "encoding": encoding, "decimal": source.decimal}
     return {key: one for key, one in (keys | {"header": source.header, "delimiter": source.delimiter}).items() if one}
 
 
@@ -59,7 +60,8 @@ def _supplied(reader: ColumnReader, profiles: list[Profile], outcome: Outcome, a
             advice = f"Choose `horizons` by what is useful, in the unit of {time!r}."
             draft.notices.append(f"{draft.horizons[0]:g} was taken as the horizon. {advice}")
     if draft.predictions:
-        draft.notices.append("Some columns look like a model's predictions, and were set up as such: check them.")
+        found = (f"{listing(_columns_of(one, reader.table), 2)} ({one['scale']})" for one in draft.predictions[:8])
+        draft.notices.append(f"These look like a model's predictions: {'; '.join(found)}. Check each `scale`.")
 
 
 def _columns_of(entry: dict[str, Any], table: Table) -> list[str]:
@@ -95,7 +97,8 @@ def _aim(asked: str | None, draft: Draft) -> str:
 
 
 def _cluster(reader: ColumnReader, draft: Draft) -> None:
-    if repeated := next(repeated_identifiers(reader.table, reader.rows), None):
+    originals = reader.rows[~reader.table.frame.iloc[reader.rows].duplicated().to_numpy()]
+    if repeated := next(repeated_identifiers(reader.table, originals), None):
         draft.analysis["cluster"] = repeated.column
         notice = f"{repeated.column!r} repeats, and was made the `cluster`, so that one person's rows stay together."
         draft.notices.append(notice)

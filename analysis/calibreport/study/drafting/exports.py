@@ -18,6 +18,7 @@ _SURE = re.compile(
     r"(y|class)?_?(probs?|probas?|probabilit(y|ies)|preds?|predicted|predictions?|softmax|[py]?hat)|.*概率"
 )
 _LIKELY = re.compile(r".*(风险|评分)|risks?|scores?|p|pr|pmal\w*|output|confidence")
+_RISK, _SCORE = re.compile(".*风险|risks?"), re.compile(".*评分|scores?|points?|index")
 _UNIT = "(?:[ymd]|yrs?|years?|mos?|months?|days?)(?![a-z])|年|个月|天"
 _NUMBERED = re.compile(rf"(?i)(.*?)[\W_]*(\d+(?:\.\d+)?)[\W_]*(?:(?:{_UNIT})(\D*))?")
 _LOGIT = re.compile(r"logits?|logodds|lp|linpred")
@@ -73,7 +74,7 @@ def _of_classes(reader: ColumnReader, names: list[str], outcome: Outcome) -> Ite
             yield group, {"columns": f"{prefix}*" if numbered else group, "scale": scale}
 
 
-def _scale_of(reader: ColumnReader, name: str, alone: bool) -> str | None:
+def _scale_of(reader: ColumnReader, name: str, alone: bool, rate: float) -> str | None:
     """The scale of a column's predictions, or None if it seems to hold none.
 
     `alone` says that there is nothing to predict from, so that a name which is merely likely will do.
@@ -88,6 +89,9 @@ def _scale_of(reader: ColumnReader, name: str, alone: bool) -> str | None:
     if _has(_LOGIT, name) and (low < 0 or "logit" in name.lower()):
         return "logit"
     if low >= 0 and high <= 100 and (sure or "risk" in _words(name)) and re.search(r"(?i)%|pct|percent|prob", name):
+        return "percent"
+    near_rate = low >= 0 and high <= 100 and rate / 3 < np.nanmean(values) / 100 < 3 * rate
+    if near_rate and (np.nan_to_num(values) % 1).any() and (sure or _has(_RISK, name)) and not _has(_SCORE, name):
         return "percent"
     return "score" if alone and (sure or _has(_LIKELY, name)) else None
 
@@ -109,7 +113,7 @@ def find_predictions(
     rest = [name for name in names if not any(name in group for group, _ in groups)]
     alone = expected or others + sum(not is_prediction(name) and not _has(_LIKELY, name) for name in rest) <= 1
     for name in rest:
-        scale = _scale_of(reader, name, alone)
+        scale = _scale_of(reader, name, alone, float(outcome.codes.mean()))
         if scale and not (groups and "confidence" in name.lower()):
             entries.append({"column": name, "scale": scale})
     return entries

@@ -12,20 +12,23 @@ from calibreport.core.errors import StudyError, listing
 from calibreport.core.outcomes import Outcome, TimeToEvent
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT
 from calibreport.core.terms import Term, as_name
-from calibreport.core.text import MISSING_AMONG_NUMBERS, fold, spaced
-from calibreport.core.time_units import DAYS, unit_in
+from calibreport.core.text import MISSING_AMONG_NUMBERS, fold, is_no_and_yes, same_answer, spaced
+from calibreport.core.time_units import DAYS, span_in, unit_in
 from calibreport.data.assemble import read_outcome
-from calibreport.data.checks.follow_up import named_as_status, named_as_time
+from calibreport.data.checks.follow_up import named_as_follow_up, named_as_status, named_as_time
 from calibreport.data.checks.left_out import Loss
 from calibreport.data.checks.other_rows import case_key
 from calibreport.data.columns import ColumnReader
+from calibreport.data.dates import holds_dates
 from calibreport.data.equations import Rule
 from calibreport.data.event_labels import EventLabels
 from calibreport.data.headings import headed
+from calibreport.data.lineage import changing_outcomes
 from calibreport.data.preparation import Preparation, prepare
 from calibreport.data.roles import Roles
 from calibreport.data.table import Table
-from calibreport.data.timed import Timing
+from calibreport.data.timed import Timing, not_negative, read_times
+from calibreport.results.preparation import Take
 from calibreport.study.drafting.sheet import Draft
 
 _OUTCOME = re.compile(
@@ -64,7 +67,16 @@ def _combined(table: Table, column: str, draft: Draft) -> Table:
         return table
     draft.data["combine_by"] = key
     draft.notices.append(f"Rows that share their {key!r} were combined into one case, with each column's first value.")
-    return prepare(table, Preparation(combine_by=key))
+    names = [column, *filter(named_as_time, table.columns)]
+    changing = changing_outcomes(prepare(table, Preparation(combine_by=key)), names)
+    answers = list(reader.categories(column, MISSING_AMONG_NUMBERS).categories)
+    take: dict[str, Take] = dict.fromkeys(changing, "last")
+    if column in take and is_no_and_yes(answers):
+        take[column] = "highest"
+    if take:
+        draft.data["take"] = take
+        draft.notices.append(f"A case's rows differ in {listing(take)}: check in `data.take` which value counts.")
+    return prepare(table, Preparation(combine_by=key, take=take))
 
 
 def _likely_times(table: Table) -> dict[str, FloatArray]:
@@ -90,10 +102,16 @@ def _pair_of_times(times: dict[str, FloatArray], named: str | None) -> list[str]
 
 
 def _time(table: Table, column: str, named: str | None, guessing: bool, draft: Draft) -> tuple[Table, str | None]:
-    """The table, perhaps with a derived time, and the time's column. Only when `guessing` is one found unasked."""
+    """The table, perhaps with a derived time, and the time's column.
+
+    For an outcome that the user named, and so is not `guessing`, only a plain follow-up time is taken unasked.
+    """
     named, times = named and table.find(named, "--time"), _likely_times(table)
-    if not named and not (guessing and named_as_status(column)):
-        return table, None
+    if not named:
+        if not named_as_status(column) or span_in(column):
+            return table, None
+        times = {name: values for name, values in times.items() if guessing or named_as_follow_up(name)}
+        times = {name: times[name] for name in times if spaced(name).split()[0] == spaced(column).split()[0]} or times
     if pair := _pair_of_times(times, named):
         time, term = f"follow_up_{unit_in(pair[0]) or 'time'}", f"first({', '.join(map(as_name, pair))})"
         while table.has(time):
@@ -103,14 +121,14 @@ def _time(table: Table, column: str, named: str | None, guessing: bool, draft: D
         return prepare(table, Preparation(derive={time: Term.parse(term, "derive", derived=True)})), time
     if not named and len(times) == 1:
         (named,) = times
-        draft.notices.append(f"{named!r} was taken as the outcome's time. If it is not, give --outcome.")
+        draft.notices.append(f"{named!r} was taken as the outcome's time. If it is not, remove `time` and `horizons`.")
     return table, named
 
 
 def _rules(time: str, values: FloatArray, draft: Draft) -> list[Rule]:
     if not 0 < np.mean(values < 0) <= _FEW_NEGATIVE:
         return []
-    where, otherwise = f"{as_name(time)} >= 0", "having a negative follow-up time"
+    where, otherwise = not_negative(time), "having a negative follow-up time"
     draft.preparation["include"] = [{"where": where, "otherwise": otherwise}]
     notice = f"{time!r} is negative in {np.count_nonzero(values < 0):,} of the rows, which `include` leaves out."
     draft.notices.append(f"{notice} Correct them if you can.")
@@ -124,13 +142,20 @@ def _horizon(time: str, values: FloatArray) -> float:
     return max((length for length in lengths if reach / 3 <= length <= reach), default=float(f"{0.9 * reach:.1g}"))
 
 
+def _event_in_heading(table: Table, column: str) -> list[str]:
+    """The code of the event, if a heading such as "status (1=dead, 2=alive)" explains it."""
+    explained = re.findall(r"(\d+) ?[=:] ?([^\W\d]+)", fold(f"{column} {table.labels.get(column, '')}"))
+    codes = [code for code, word in explained if _EVENT_WORD.fullmatch(word) or same_answer(word, "yes")]
+    return codes if len(codes) == 1 and len(explained) > 1 else []
+
+
 def _as_event(labels: Sequence[str]) -> str | EventLabels | None:
     return EventLabels(tuple(labels)) if len(labels) > 1 else next(iter(labels), None)
 
 
 def _timed(table: Table, column: str, events: Sequence[str], time: str, draft: Draft) -> Roles:
     everyone = ColumnReader.of_all_rows(table)
-    values = everyone.numeric(time)
+    values = read_times(everyone, time) if holds_dates(everyone, time) else everyone.numeric(time)
     assert values is not None
     timing = Timing(time, (_horizon(time, values),))
     roles = Roles(column, _as_event(events), timing=timing, rules=_rules(time, values, draft))
@@ -185,6 +210,8 @@ def draft_outcome(
 ) -> tuple[ColumnReader, Roles, Outcome]:
     """A reader of the rows that have an outcome, in the table as the draft prepares it; the roles; and the outcome."""
     column = _column(table, named, draft)
+    if not events and (events := _event_in_heading(table, column)):
+        draft.notices.append(f"By its heading, the event in {column!r} is {events[0]}: check `outcome.event`.")
     table, time = _time(_combined(table, column, draft), column, time, named is None, draft)
     roles = _timed(table, column, events, time, draft) if time else _of_classes(table, column, events, draft)
     reader, _, outcome = read_outcome(table, roles)
