@@ -1,9 +1,12 @@
 """`init` drafts the paper that the data suggest, and `check` finds nothing in it that `init` could have mended."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
+from calibreport.study.load import load_study
+from calibreport.study.plan import make_plan
 from helpers import ROOT, features, invoke, risks, times
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -101,3 +104,20 @@ def test_codes_in_a_heading_and_risks_in_percent(tmp_path):
     table = risks().assign(**{name: 2 - risks().y, "risk": (100 * risks().risk).round(1)}).drop(columns="y")
     keys, _ = drafted(saved(table, tmp_path), tmp_path, "--outcome", name)
     assert (keys["outcome"]["event"], keys["predictions"][0]["scale"]) == ("1", "percent")
+
+
+@pytest.mark.parametrize("visits", [True, False])
+def test_the_rows_of_one_patient_are_one_case(visits, tmp_path):
+    table = times(200)[["a", "b"]].assign(patient_id=range(200), fu_days=(100 * times(200).time).round() + 2)
+    table["vital_status"] = times(200).status.map({0: "Alive", 1: "Dead"})
+    rows = [table, table.assign(b=0)]
+    if visits:
+        earlier = table.assign(vital_status="Alive", fu_days=0)
+        rows = [earlier, table.drop(columns="a"), earlier.drop(columns="a").assign(fu_days=1)]
+    keys, _ = drafted(saved(pd.concat(rows), tmp_path), tmp_path)
+    plan = make_plan(load_study(tmp_path / "s" / "study.yml"))
+    assert (keys["data"]["combine_by"], plan.dataset.outcome.follow_up.time.tolist()) == (
+        "patient_id",
+        table.fu_days.tolist(),
+    )
+    assert plan.dataset.outcome.follow_up.status.tolist() == times(200).status.tolist()

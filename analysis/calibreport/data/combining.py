@@ -1,25 +1,28 @@
 """Makes one case of the rows that share an identifier, as in a REDCap export with a row for each visit."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from calibreport.core.arrays import BoolArray, IntArray
+from calibreport.core.arrays import BoolArray, FloatArray, IntArray
+from calibreport.core.errors import StudyError
 from calibreport.core.text import (
     MISSING_AMONG_NUMBERS,
     MISSING_EVERYWHERE,
     fold,
     fold_category,
-    is_no_and_yes,
     means_no,
 )
 from calibreport.data import numbers
 from calibreport.data.columns import ColumnReader
+from calibreport.data.dates import holds_dates, read_dates
 from calibreport.data.table import Table, blank
 from calibreport.results.preparation import Combined, Take
 
+_EVENT_FREE = re.compile("(0:)?(alive|living)|censored|存活|生存")
 _VALUE, _WORD, _CODE, _EMPTY = range(4)
 """What a cell may hold, the most telling first. A word such as "unknown" is missing only among numbers."""
 
@@ -63,14 +66,37 @@ def _first_rows(cases: IntArray, ranks: IntArray, order: IntArray | None = None)
     return order[best % n]
 
 
+def _heights(reader: ColumnReader, name: str) -> FloatArray | None:
+    """Numbers or dates as they are, and of two answers 1 for yes or dead. None for any other column."""
+    if holds_dates(reader, name):
+        return read_dates(reader, name)
+    values = reader.predictor(name, categorical=False)
+    if not isinstance(values, pd.Categorical):
+        return values
+    values = reader.categories(name, MISSING_AMONG_NUMBERS)
+    lower = [means_no(level) or bool(_EVENT_FREE.fullmatch(fold(level))) for level in values.categories]
+    return np.array([*np.logical_not(lower), np.nan])[values.codes] if sorted(lower) == [False, True] else None
+
+
+def has_highest(reader: ColumnReader, name: str) -> bool:
+    return _heights(reader, name) is not None
+
+
 def _order(reader: ColumnReader, name: str, take: Take) -> IntArray:
     """The rows, with those first whose value is preferred."""
     if take != "highest":
         return reader.rows if take == "first" else reader.rows[::-1]
-    answers = reader.categories(name, MISSING_AMONG_NUMBERS)
-    if is_no_and_yes(list(answers.categories)):
-        return np.argsort(np.array([*map(means_no, answers.categories), True])[answers.codes], kind="stable")
-    return np.argsort(-reader.measured(name), kind="stable")
+    if (heights := _heights(reader, name)) is None:
+        hint = "Sort each case's rows by time, and take the `last`."
+        raise StudyError("data.take", f"{name!r} holds texts, of which none is the highest", hint)
+    return np.argsort(-heights, kind="stable")
+
+
+def _falls(reader: ColumnReader, name: str, cases: IntArray, last: IntArray) -> bool:
+    """Whether several cases had a higher value before their `last` row."""
+    if (heights := _heights(reader, name)) is None:
+        return False
+    return len(np.unique(cases[heights > heights[last][cases]])) > max(2, 0.01 * len(last))
 
 
 def combine(table: Table, column: str, cases: IntArray, take: Mapping[str, Take]) -> tuple[Table, dict[str, BoolArray]]:
@@ -80,19 +106,25 @@ def combine(table: Table, column: str, cases: IntArray, take: Mapping[str, Take]
     """
     taken = {table.find(name, "data.take"): which for name, which in take.items()}
     reader = ColumnReader.of_all_rows(table)
-    columns, percent_cells, conflicts = {}, {}, {}
+    firsts = _first_rows(cases, np.zeros_like(cases))
+    columns, percent_cells, conflicts, later, falling = {}, {}, {}, {}, []
     for name in table.columns:
         ranks, values = _ranked(reader, name)
         rows = _first_rows(cases, ranks, _order(reader, name, taken.get(name, "first")))
         columns[name] = table.frame[name].array.take(rows)
         if name in table.percent_cells:
             percent_cells[name] = table.percent_cells[name][rows]
+        lacking = ranks[firsts] != _VALUE
+        if name not in taken and lacking.mean() < 0.5 and (count := int((lacking & (ranks[rows] == _VALUE)).sum())):
+            later[name] = count
+        if taken.get(name) == "last" and _falls(reader, name, cases, rows):
+            falling.append(name)
         differing = cases[(ranks == _VALUE) & (values != values[rows][cases])]
         if len(differing):
             conflicts[name] = np.bincount(differing, minlength=len(rows)) > 0
-    places = table.places[_first_rows(cases, np.zeros_like(cases))]
+    places = table.places[firsts]
     counts = {name: int(differs.sum()) for name, differs in conflicts.items()}
-    combined = Combined(column=column, rows=len(cases), conflicts=counts, taken=taken)
+    combined = Combined(column=column, rows=len(cases), conflicts=counts, taken=taken, later=later, falling=falling)
     return replace(
         table,
         frame=pd.DataFrame(columns, copy=False),

@@ -73,3 +73,8 @@ def check_combined_outcome(table: Table, outcome: Collection[str]) -> None:
         example = ", ".join(f"{name}: last" for name in changing)
         hint = f"Say under `data` which to take: `take: {{{example}}}`. It may also be `highest`, or `first`."
         raise StudyError("data.combine_by", found, hint)
+    time = list(outcome)[1:]
+    falling = table.prepared.combined.falling if table.prepared.combined else []
+    if unordered := [name for name in (*time, *table.sources_of(*time)) if name in falling]:
+        found = f"{listing(unordered)} falls from one row of a case to the next, so the rows are not in order of time"
+        raise StudyError("data.take", found, "Sort them, or take the `highest` time and status.")

@@ -7,9 +7,11 @@ import pandas as pd
 
 from calibreport.core.errors import StudyError, listing, suggest
 from calibreport.core.outcomes import Classes
+from calibreport.core.terms import as_name
 from calibreport.core.text import fold, is_no_and_yes, match_level
 from calibreport.data import limits
 from calibreport.data.columns import as_missing
+from calibreport.data.profile import is_date
 
 
 def _two_classes(column: str, levels: list[str], event: str | None, codes: dict[str, str]) -> list[int]:
@@ -41,6 +43,9 @@ def make_outcome(
     sizes = np.bincount(values.codes)
     if classes is None and len(levels) > 2 and (event is not None or np.median(sizes) <= 1):
         counted = ", ".join(f"{levels[i]!r} ({sizes[i]:,})" for i in np.argsort(-sizes, kind="stable")[:6])
+        if is_date(pd.Series(levels)):
+            hint = f'For whether there is one, write `derive: {{event: "present({as_name(column)})"}}`.'
+            raise StudyError("outcome", f"{column!r} holds dates", hint)
         hint = f"Add codes for a missing outcome as {as_missing(column, '...')}, and correct any misspelling. "
         if event:
             hint += f"If every other value is a non-event, write a list: `event: [{event}]`, which may hold more. "

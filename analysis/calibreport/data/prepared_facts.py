@@ -52,7 +52,8 @@ def with_preparation(step: DataStep, table: Table, roles: Roles, dataset: Datase
     }
     if combined := prepared.combined:
         conflicts = {column: count for column, count in combined.conflicts.items() if column in needed}
+        later = {column: count for column, count in combined.later.items() if column in needed}
         taken = {column: which for column, which in combined.taken.items() if column in needed}
-        update["combined"] = combined.model_copy(update={"conflicts": conflicts, "taken": taken})
+        update["combined"] = combined.model_copy(update={"conflicts": conflicts, "taken": taken, "later": later})
     facts = _with_source_reading(step, table, sources) | {"prepared": prepared.model_copy(update=update)}
     return DataStep.model_validate({name: getattr(step, name) for name in step.model_fields_set} | facts)

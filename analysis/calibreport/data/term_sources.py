@@ -17,6 +17,7 @@ from calibreport.data.presence import presence
 from calibreport.data.table import Table
 from calibreport.results.preparation import Holds
 
+_NOTHING = re.compile("none|nil|alive|无|没有|存活")
 _UNKNOWN = re.compile(r"\[?(unk|unknown|not known|don't know|\?|不详|不詳|未详|未知|不明|不清楚?|不知道)\]?")
 
 
@@ -58,6 +59,15 @@ class StudySources:
             hint = f"Give it, or use a column of yes and no. If there is none, add {as_missing(column, repr(text))}."
             raise self.reader.table.error(column, found, hint)
 
+    def _refuse_nothing(self, column: str) -> None:
+        """Among causes of death, "none" is no cause."""
+        cells = self.reader.cells(column)
+        words = [text for text in cells.texts if _NOTHING.fullmatch(fold(text))]
+        if words and len(cells.texts) > 2:
+            found = f"{words[0]!r} ({self.reader.place(cells.first(words[0]))}) would count as present"
+            hint = f"If it means an empty cell, add {as_missing(column, repr(words[0]))}. Otherwise compare with it."
+            raise self.reader.table.error(column, found, hint)
+
     def _is(self, column: str, tree: Tree) -> FloatArray:
         known = pd.DataFrame()
         if self.development and self.development.has(column):
@@ -74,6 +84,8 @@ class StudySources:
             if holds_dates(self.reader, column):
                 self.days(column)
                 self._refuse_unknown(column)
+            else:
+                self._refuse_nothing(column)
             return presence(self.reader, column)
         if tree[0] == "is":
             return self._is(column, tree)

@@ -34,5 +34,6 @@ def masked_preparation(step: TableStep, ledger: Ledger, hidden: bool, gaps: Call
         few = ledger.is_small(abs(combined.rows - each * step.rows_read))
         rows = Masked(step.n, at_most=False) if ledger.closed and (hidden or few) else combined.rows
         conflicts = {column: ledger.alone(n, rest_is_small(n)) for column, n in combined.conflicts.items()}
-        update["combined"] = combined.model_copy(update={"rows": rows, "conflicts": conflicts})
+        later = {column: ledger.alone(n, revealing(column)) for column, n in combined.later.items()}
+        update["combined"] = combined.model_copy(update={"rows": rows, "conflicts": conflicts, "later": later})
     return prepared.model_copy(update=update)

@@ -60,7 +60,7 @@ WARNINGS: dict[AlertCode, str] = {
     "rare category or a leak.",
     "repeated_identifier": "{column!r} has only {distinct:,} values in {available:,} rows, but the study has no "
     "`cluster`. Rows of one person in both training and test data flatter a model, and make intervals too narrow. Add "
-    "`cluster: {column}`.",
+    "`cluster: {column}` or, if each person is one case, `combine_by: {column}` under `data`.",
     "gives_outcome": "{column!r} may be a leak: it all but gives the outcome away. If it is not known at the moment "
     "of prediction, remove it from the predictors.",
     "missing_gives_outcome": "{column!r} may be a leak: whether it is missing all but gives the outcome away. If "

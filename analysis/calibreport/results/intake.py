@@ -6,7 +6,7 @@ from typing import Literal
 
 from calibreport.core.dates import Order
 from calibreport.core.terms import Term
-from calibreport.core.text import fold, fold_category, match_level
+from calibreport.core.text import fold, fold_category, match_level, same_answer
 from calibreport.results.base import Record, Sparse
 from calibreport.results.preparation import Derived, Take, Valid
 
@@ -141,8 +141,9 @@ class Intake(Record):
         """The numeric code that the study calls `text` in a column, if any. A text that is a code stays that code."""
         for column in (*self.predictors, *self.inputs):
             if column.names and fold(column.name) == fold(name) and text not in column.names:
-                named = (code for code in column.codes if fold(column.names.get(f"{code:.12g}", "")) == fold(text))
-                return next(named, None)
+                names = {code: column.names.get(f"{code:.12g}", "") for code in column.codes}
+                answers = [] if text.isdecimal() else [code for code, one in names.items() if same_answer(one, text)]
+                return next((code for code, one in names.items() if fold(one) == fold(text)), next(iter(answers), None))
         return None
 
     def unit_of(self, name: str) -> str:

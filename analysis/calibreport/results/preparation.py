@@ -21,6 +21,10 @@ class Combined(Sparse):
     """For each column, the records whose rows held different values."""
     taken: dict[str, Take] = {}
     """The columns for which the study said which value to take. Any other's is the first."""
+    later: dict[str, Count] = {}
+    """For a column that most first rows hold, the records whose value came from a later row."""
+    falling: list[str] = []
+    """The columns whose last value was taken, and was often not the highest."""
 
 
 class Valid(Sparse):

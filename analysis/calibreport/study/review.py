@@ -6,12 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from calibreport.core.dataset import tested_rows
 from calibreport.core.errors import StudyError, blaming, listing
 from calibreport.core.outcomes import TimeToEvent
 from calibreport.data.assemble import read_outcome
-from calibreport.data.profile import profile_column
+from calibreport.data.dates import read_dates
+from calibreport.data.profile import Profile, gaps_read, profile_column
 from calibreport.data.roles import predictor_names
 from calibreport.data.supplied import expand
 from calibreport.data.table import Table
@@ -58,9 +60,6 @@ def _file(table: Table) -> str:
     if combined := table.prepared.combined:
         rows = f"{combined.rows:,} rows"
         details.append(f"combined by {combined.column!r} into {len(table.frame):,} cases")
-        if combined.conflicts:
-            taken = (f"the {combined.taken.get(name, 'first')} {name!r}" for name in list(combined.conflicts)[:12])
-            details.append(f"where a case's rows differ, it takes {', '.join(taken)}")
     return f"{rows} and {len(table.columns) - len(table.derived):,} columns ({'; '.join(details)})"
 
 
@@ -69,9 +68,16 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(sign) in "WF" else 1 for sign in text)
 
 
-def _invalid(table: Table, name: str) -> list[str]:
+def _prepared(table: Table, name: str) -> list[str]:
+    """What preparing the table did to a column, in a few words each."""
     ranges = (stated for stated in table.prepared.valid if stated.column == name)
-    return [f"{stated.outside:,} outside {stated.span} read as missing" for stated in ranges]
+    said = [f"{stated.outside:,} outside {stated.span} read as missing" for stated in ranges]
+    if (combined := table.prepared.combined) and name in combined.conflicts:
+        which = combined.taken.get(name, "first")
+        said.append(f"the {which} value of {combined.conflicts[name]:,} cases whose rows differ")
+    if combined and name in combined.later:
+        said.append(f"{combined.later[name]:,} from a later row")
+    return said
 
 
 def _timed(column: str, outcome: TimeToEvent) -> Iterator[str]:
@@ -110,14 +116,17 @@ def _columns(located: Located, table: Table, plan: Plan | None) -> Iterator[str]
         yield f"Outcome: {column!r} holds {', '.join(sizes[:12])}{', ...' if len(sizes) > 12 else ''}{event}."
     if missing := len(table.frame) - len(reader.rows):
         yield f"  Rows that are not eligible or have no outcome, which are left out: {missing:,}."
-    yield from (f"  In {column!r}, {change}." for change in reader.changes(column))
+    yield from (f"  In {column!r}, {change}." for change in [*reader.changes(column), *_prepared(table, column)])
     yield "\nColumns:"
     shown = [name for name in table.columns if name != column]
     width = min(max(map(_width, shown), default=0), 30)
     for name in shown[:_MOST_COLUMNS]:
-        profile = profile_column(reader, name, outcome.codes, name in categorical)
+        if name in table.prepared.dates:
+            profile = Profile(name, "dates" + gaps_read(pd.Series(read_dates(reader, name))))
+        else:
+            profile = profile_column(reader, name, outcome.codes, name in categorical)
         role = "predictor" if name in predictors else role_of.get(name, "not used")
-        markers = "".join(f"; {change}" for change in [*reader.changes(name), *_invalid(table, name)])
+        markers = "".join(f"; {change}" for change in [*reader.changes(name), *_prepared(table, name)])
         # Once there is a plan, it has a warning for each predictor that needs one.
         remark = f"; {profile.unusable}" if profile.unusable and (role == "not used" or not plan) else ""
         made = f"{table.derived[name].term}: " if name in table.derived else ""

@@ -57,7 +57,7 @@ class Data(Section):
     combine_by: Text | None = None
     """A column that names each case, if one has several rows. Each column's first value is taken."""
     take: dict[Text, Literal["first", "last", "highest"]] = {}
-    """With `combine_by`: for a column, which of a case's values to take. `highest` is for numbers, or no and yes."""
+    """With `combine_by`: which of a case's values a column takes. `highest` suits numbers, dates and yes or dead."""
 
 
 class ExternalData(Data):

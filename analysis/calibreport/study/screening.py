@@ -95,7 +95,7 @@ def _of_ranges(table: Table, dataset: Dataset) -> Iterator[StudyError]:
 
 
 def _of_levels(study: Study, dataset: Dataset) -> Iterator[StudyError]:
-    for name, column in dataset.features.select_dtypes("number").items():
+    for name, column in dataset.features[next(_files(dataset))[1]].select_dtypes("number").items():
         if _named_in_levels(study, str(name)) and column.nunique() > 2 and name not in dataset.subgroups:
             hint = "If they are codes for categories, list it under `categorical`."
             yield StudyError("levels", f"{name!r} is read as numbers", hint)

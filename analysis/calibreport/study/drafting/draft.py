@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from calibreport.core.errors import StudyError, listing
 from calibreport.core.outcomes import Outcome, TimeToEvent
@@ -96,8 +97,14 @@ def _aim(asked: str | None, draft: Draft) -> str:
     return asked or ("validation" if draft.predictions else "development")
 
 
+def _counts_rows(column: pd.Series) -> bool:
+    return column.is_unique and bool((pd.to_numeric(column, errors="coerce") % 1 == 0).all())
+
+
 def _cluster(reader: ColumnReader, draft: Draft) -> None:
-    originals = reader.rows[~reader.table.frame.iloc[reader.rows].duplicated().to_numpy()]
+    cells = reader.table.frame.iloc[reader.rows]
+    shared = [name for name in cells.columns[:200] if not _counts_rows(cells[name])]  # A copy has its own row number.
+    originals = reader.rows[~cells.duplicated(shared or None).to_numpy()]
     if repeated := next(repeated_identifiers(reader.table, originals), None):
         draft.analysis["cluster"] = repeated.column
         notice = f"{repeated.column!r} repeats, and was made the `cluster`, so that one person's rows stay together."

@@ -6,27 +6,30 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import StudyError, listing
 from calibreport.core.outcomes import Outcome, TimeToEvent
 from calibreport.core.survival.follow_up import CENSORED, COMPETING, EVENT
 from calibreport.core.terms import Term, as_name
-from calibreport.core.text import MISSING_AMONG_NUMBERS, fold, is_no_and_yes, same_answer, spaced
+from calibreport.core.text import MISSING_AMONG_NUMBERS, fold, same_answer, spaced
 from calibreport.core.time_units import DAYS, span_in, unit_in
 from calibreport.data.assemble import read_outcome
 from calibreport.data.checks.follow_up import named_as_follow_up, named_as_status, named_as_time
 from calibreport.data.checks.left_out import Loss
 from calibreport.data.checks.other_rows import case_key
 from calibreport.data.columns import ColumnReader
+from calibreport.data.combining import has_highest
 from calibreport.data.dates import holds_dates
 from calibreport.data.equations import Rule
 from calibreport.data.event_labels import EventLabels
 from calibreport.data.headings import headed
+from calibreport.data.identifiers import repeated_identifiers
 from calibreport.data.lineage import changing_outcomes
 from calibreport.data.preparation import Preparation, prepare
 from calibreport.data.roles import Roles
-from calibreport.data.table import Table
+from calibreport.data.table import Table, blank
 from calibreport.data.timed import Timing, not_negative, read_times
 from calibreport.results.preparation import Take
 from calibreport.study.drafting.sheet import Draft
@@ -60,19 +63,33 @@ def _column(table: Table, named: str | None, draft: Draft) -> str:
     return likely[0]
 
 
+def _key_of_visits(reader: ColumnReader, column: str) -> str | None:
+    """An identifier whose later rows are no cases: they lack what the first has, or repeat its status and its time."""
+    table = reader.table
+    repeated = next(repeated_identifiers(table, reader.rows), None)
+    if repeated is None or repeated.available < 1.2 * repeated.distinct:
+        return None
+    cases = reader.identifiers(repeated.column)
+    later = pd.Series(cases).duplicated().to_numpy()
+    gaps = (blank(table.frame[name]) for name in table.columns[:200])
+    if any(empty[later].mean() > 0.95 and empty[~later].mean() < 0.1 for empty in gaps):
+        return repeated.column
+    times = [name for name in table.columns if named_as_time(name)]
+    same = [name for name in (column, *times) if table.frame[name].groupby(cases).nunique().max() == 1]
+    return repeated.column if column in same and len(same) > 1 else None
+
+
 def _combined(table: Table, column: str, draft: Draft) -> Table:
     reader = ColumnReader.of_all_rows(table)
     key = case_key(table, Loss("outcome", reader.rows, reader.categories(column).isna(), [column]))
+    key = key or _key_of_visits(reader, column)
     if key is None:
         return table
     draft.data["combine_by"] = key
     draft.notices.append(f"Rows that share their {key!r} were combined into one case, with each column's first value.")
     names = [column, *filter(named_as_time, table.columns)]
     changing = changing_outcomes(prepare(table, Preparation(combine_by=key)), names)
-    answers = list(reader.categories(column, MISSING_AMONG_NUMBERS).categories)
-    take: dict[str, Take] = dict.fromkeys(changing, "last")
-    if column in take and is_no_and_yes(answers):
-        take[column] = "highest"
+    take: dict[str, Take] = {name: "highest" if has_highest(reader, name) else "last" for name in changing}
     if take:
         draft.data["take"] = take
         draft.notices.append(f"A case's rows differ in {listing(take)}: check in `data.take` which value counts.")
