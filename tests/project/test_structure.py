@@ -10,11 +10,11 @@ from calibreport.calibrators.catalogue import KINDS
 from calibreport.core.bundle import BUNDLE, PACKAGE
 from calibreport.core.outcomes import OutcomeKind
 from calibreport.reading import limitations
-from calibreport.report.styles import STYLES
 from calibreport.results import Note, Results
 from calibreport.results.alerts import WARNINGS, AlertCode
 from calibreport.results.notes import SENTENCES, NoteCode
 from calibreport.results.steps import OptimismStep
+from calibreport.statements.styles import STYLES
 
 MODULES = {path.relative_to(PACKAGE): path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py")}
 TEMPLATES = {

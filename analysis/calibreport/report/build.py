@@ -18,10 +18,9 @@ from calibreport.execution.workers import cores, in_processes
 from calibreport.report.adopted.part import adopted_in
 from calibreport.report.figures import FigureRequest
 from calibreport.report.fonts import covering_fonts, missing_font_warning, unusual_characters, users_text
-from calibreport.report.grammar import noun
 from calibreport.report.inline import quoted_results
-from calibreport.report.markdown import escape
-from calibreport.report.numbers import words
+from calibreport.report.language import Language
+from calibreport.report.markdown import as_read, escape
 from calibreport.report.outline import Outline
 from calibreport.report.pages.calculator import calculator
 from calibreport.report.project import BUILD, DOCUMENT
@@ -32,8 +31,11 @@ from calibreport.report.tables.latex import latex
 from calibreport.report.tables.markup import markup
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
+from calibreport.report.wording import Wording
 from calibreport.results import Results
 from calibreport.results.tables import write_csv
+from calibreport.statements.parts.front import title_page
+from calibreport.statements.parts.title import title
 
 _FEW_FIGURES = 3
 """So few are drawn sooner here than other processes would start."""
@@ -57,14 +59,19 @@ def _draw(
     characters = unusual_characters(users_text(view.index.results))
     fonts = covering_fonts(characters)[0] if characters else []
     basis = fingerprint(
-        view.index.all_horizons.model_dump_json(exclude=undrawn), PACKAGE / "report", version("matplotlib"), *fonts
+        view.index.all_horizons.model_dump_json(exclude=undrawn),
+        PACKAGE / "report",
+        PACKAGE / "statements",
+        repr(view.words.labels),
+        version("matplotlib"),
+        *fonts,
     )
     folders = {name: cache / fingerprint(basis, repr(request))[:24] for name, request in requests.items()}
     if not for_print:
         folders = {name: whole if is_intact(whole) else whole.with_suffix(".screen") for name, whole in folders.items()}
     missing = {folders[name]: request for name, request in requests.items() if not is_intact(folders[name])}
     if missing:
-        print(f"Drawing {len(missing)} {noun(len(missing), 'figure')}", file=sys.stderr)
+        print(f"Drawing {len(missing)} {'figures' if len(missing) > 1 else 'figure'}", file=sys.stderr)
         workers = cores(jobs) if len(missing) > _FEW_FIGURES else 1
         # The supplement's figures are the slowest. Begun last, they would leave the other cores waiting.
         list(in_processes(workers, partial(_export, view, for_print), list(missing.items())[::-1]))
@@ -72,22 +79,8 @@ def _draw(
     return folders
 
 
-def _default_title(view: View) -> str:
-    names, aim, models = view.names, view.question.aim, view.question.models
-    purpose = f" for {names.predicted}" if names.outcome_named else ""
-    if aim == "development":
-        return f"Development and validation of a prediction model{purpose}"
-    if aim == "comparison" and not view.layout.further:
-        return f"Comparison of {names.a_model(models[0])} with {names.a_model(models[1])}{purpose}"
-    if len(models) > 1:
-        subject = f"{words(len(models))} prediction models"
-    else:
-        subject = "a prediction model" if names.unnamed else names.a_model(models[0])
-    return f"{aim.capitalize()} of {subject}{purpose}"
-
-
 def _title(view: View) -> str:
-    return view.manuscript.title or _default_title(view)
+    return view.manuscript.title or as_read(Wording(view, ()).say(title(view)))
 
 
 def _metadata(prose: Prose, outline: Outline) -> dict[str, object]:
@@ -129,7 +122,7 @@ def _prepare_submission(prose: Prose, folder: Path) -> Iterator[str]:
     absent = [part for part in ("supplement", "checklist") if not prose.parts.get(part)]
     settings = {"blind": asked.blind, "names": asdict(names), "absent": absent, "stale": prose.stale}
     _write(folder / "submission.json", json.dumps(settings))
-    _write(folder / "title-page.md", prose.fill("submission/title-page"))
+    _write(folder / "title-page.md", prose.worded(title_page(prose.view)))
     if asked.blind:
         for name, table in prose.tables.items():
             for language, text in markup(masked_table(table, names), prose.folders).items():
@@ -163,8 +156,8 @@ def build(
     Templates in `home` override the packaged ones of the same name. Unless it is `for_print`, the figures serve HTML
     alone, and none is exported.
     """
-    view = View(results)
     folders = [home / "templates", BUNDLE / "templates"]
+    view = View(results, words=Language(folders))
     adopted = adopted_in(home)
     taken_over = Outline.of("\n".join(part.text for part in adopted.values()))
     own_displays = len({*outline.displays, *taken_over.displays})

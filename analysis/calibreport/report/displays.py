@@ -58,6 +58,8 @@ class Display:
     """The name of its files."""
     content: Table | FigureRequest
     caption: str
+    title: str
+    """The first sentence of the caption."""
     notes: str = ""
     alt: str = ""
 
@@ -115,7 +117,7 @@ def _displacement_notice(placement: Placement, kept: list[str], displaced: list[
         return list(_JOINED) if label in placement.aliases else [label]
 
     def described(label: str) -> str:
-        title = re.split(r"\.(?: |$)", as_read(placement.placed[label].caption))[0]
+        title = as_read(placement.placed[label].title).rstrip(".")
         return f"{' and '.join(as_chosen(label))} ({title})"
 
     cause = "Your own table or figure counts" if authored == 1 else f"Your own {authored} tables and figures count"

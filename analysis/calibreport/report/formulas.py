@@ -1,12 +1,17 @@
 """Terms as print shows them, with the labels of their columns."""
 
-from collections.abc import Callable
+import functools
+import re
+from collections.abc import Callable, Iterable
 
 from calibreport.core.terms import Term, Tree
+from calibreport.report.language import Language
 
 _BINDING = {"or": 0, "and": 1, "not": 2, "+": 4, "-": 4, "*": 5, "/": 5, "negative": 6, "^": 7}
 _BINDING |= dict.fromkeys(("is", "present", "<", "<=", ">", ">=", "==", "!="), 3)
 _PRINTED = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "*": "×", "-": "−"}
+_SIGNS = {"**": "^", **_PRINTED, "_": " "}
+"""How a journal prints what code types. The longer signs come first."""
 
 
 def typed(value: float) -> str:
@@ -14,8 +19,11 @@ def typed(value: float) -> str:
     return f"{value:.12g}".replace("-", "−")
 
 
-def in_words(term: Term, column: Callable[[str], str], category: Callable[[Tree], str]) -> str:
+def in_words(term: Term, words: Language, column: Callable[[str], str], category: Callable[[Tree], str]) -> str:
     """`column` gives a column's label, and `category` that of the category in an "is" leaf."""
+
+    def joined(sign: str, texts: Iterable[str]) -> str:
+        return functools.reduce(lambda first, second: words(f"formulas.{sign}", first=first, second=second), texts)
 
     def worded(tree: Tree, around: int = -1) -> str:
         sign, *branches = tree
@@ -26,28 +34,45 @@ def in_words(term: Term, column: Callable[[str], str], category: Callable[[Tree]
         if sign in ("day", "text"):
             return str(branches[-1])
         if sign == "first":
-            words = " or, where that was missing, ".join(map(worded, branches))
-            return words if around < 0 else f"({words})"
+            text = joined("first", map(worded, branches))
+            return text if around < 0 else f"({text})"
         if sign == "days_between":
-            words = "the days from {} to {}".format(*(worded(branch, 0) for branch in branches))
-            return words if around < 0 else f"({words})"
+            text = words("formulas.days_between", start=worded(branches[0], 0), end=worded(branches[1], 0))
+            return text if around < 0 else f"({text})"
         if sign not in _BINDING:
-            return f"{sign}({', '.join(map(worded, branches))})"
+            return f"{'ln' if sign == 'log' else sign}({', '.join(map(worded, branches))})"
         binding = _BINDING[sign]
+        # Among alternatives, a reader should not need to know that `and` binds more tightly.
+        inner = max(binding, _BINDING["and"])
         if sign == "present":
-            words = f"{column(branches[0])} is recorded"
+            text = words("formulas.present", column=column(branches[0]))
         elif sign == "is":
-            words = f"{column(tree[1])} is {category(tree)}"
+            text = words("formulas.is", column=column(tree[1]), category=category(tree))
         elif sign == "not" and branches[0][0] == "is":
-            words = f"{column(branches[0][1])} is not {category(branches[0])}"
+            text = words("formulas.is_not", column=column(branches[0][1]), category=category(branches[0]))
         elif sign in ("not", "negative"):
-            words = ("not " if sign == "not" else "−") + worded(branches[0], max(_BINDING.values()))
+            operand = worded(branches[0], max(_BINDING.values()))
+            text = words("formulas.not", term=operand) if sign == "not" else f"−{operand}"
         elif sign == "^" and branches[1] == ("number", 2):
-            words = f"{worded(branches[0], binding)}²"
+            text = f"{worded(branches[0], binding)}²"
+        elif sign in ("and", "or"):
+            text = joined(sign, (worded(branch, inner) for branch in branches))
         else:
-            # Among alternatives, a reader should not need to know that `and` binds more tightly.
-            inner = max(binding, _BINDING["and"])
-            words = f" {_PRINTED.get(sign, sign)} ".join(worded(branch, inner) for branch in branches)
-        return f"({words})" if binding <= around else words
+            text = f" {_PRINTED.get(sign, sign)} ".join(worded(branch, inner) for branch in branches)
+        return f"({text})" if binding <= around else text
 
     return worded(term.tree)
+
+
+def _with_signs(code: str) -> str:
+    for sign, printed in _SIGNS.items():
+        code = code.replace(sign, printed)
+    return re.sub(r"\blog\(", "ln(", code)
+
+
+def as_printed(text: str) -> str:
+    """A term of an equation, with a journal's signs in place of code's. What it quotes only loses its quotes."""
+    pieces = re.split(r"""('[^']*'|"[^"]*"|`[^`]*`)""", text)
+    printed = "".join(piece[1:-1] if position % 2 else _with_signs(piece) for position, piece in enumerate(pieces))
+    stands_alone = re.fullmatch(r"[\w.]+(\([^()]*\))?|`[^`]*`", text.strip())
+    return printed if stands_alone else f"({printed})"

@@ -1,115 +1,251 @@
-"""What templates use to format numbers and to build sentences."""
+"""The filters and nouns that a sentence's macro has. They give Markdown, and every number passes through `number`."""
 
 import math
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from fractions import Fraction
+from types import SimpleNamespace
 from typing import Any
 
 from markupsafe import Markup
 
 from calibreport.report import numbers
-from calibreport.report.markdown import escape, series
+from calibreport.report.formulas import as_printed
+from calibreport.report.inline import key_of
+from calibreport.report.markdown import escape
 from calibreport.report.names import capital
-from calibreport.results.counts import Masked
+from calibreport.report.view import View
+from calibreport.results import Estimate
+from calibreport.results.modelling import OddsRatio, Value
+from calibreport.statements.base import Interval, See
+
+Quoted = Estimate | Interval
 
 
-def listed(items: Iterable[Any], caller: Callable[[Any], str], sep: str = "", most: int | None = None) -> Markup:
-    """The block of `{% call(item) listed(items) %}` for each item, as "a, b and c" or joined by `sep`."""
-    texts = [caller(item).strip() for item in items]
-    phrases = [Markup(text) for text in texts if text]
-    return Markup(sep).join(phrases) if sep else series(phrases, most=most)
-
-
-def _each(items: Iterable[Any], function: Callable[..., Any], *arguments: Any) -> list[Any]:
-    return [function(item, *arguments) for item in items]
-
-
-def _having(items: Iterable[Any], macro: Callable[..., str], *arguments: Any) -> list[Any]:
-    """The items of which `macro` has something to say."""
-    return [item for item in items if macro(item, *arguments).strip()]
-
-
-_VERB = re.compile(r"(?i)\b(?:we|was|were|is|are|had|has|have|came|come|took|met|meant|means|[a-z]{2,}ed)\b")
-_COMMON = re.compile(
-    r"(?:An?|The|All|Any|Adults?|Child|Children|Consecutive|Death|Patients|People|Participants|Men|Women|Primary"
-    r"|One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)\b(?! [A-Z][a-z])"
-)
-_SIGNS = {"**": "^", ">=": "≥", "<=": "≤", "!=": "≠", "==": "=", "*": "×", "-": "−", "_": " "}
-"""How a journal prints what code types. The longer signs come first."""
-
-
-def _sentence(text: str, opening: str = "") -> str:
-    """An author's text, with the full stop that it may lack. What is plainly a phrase follows `opening`.
-
-    >>> [_sentence(text, "They were") for text in ("Adults in Lyon", "Adults took part", "Adults.")]
-    ['They were adults in Lyon.', 'Adults took part.', 'Adults.']
-    """
-    text = text.strip()
-    if text.endswith((".", "?", "!", "。")):
-        return text
-    if opening and not _VERB.search(text) and text[:1].isascii():
-        return f"{opening} {text[0].lower() + text[1:] if _COMMON.match(text) else text}."
-    return f"{text}."
-
-
-def _sentence_case(value: Any) -> Markup:
-    return Markup(capital(str(escape(value)).strip()))
-
-
-def _continued(sentence: Any) -> Markup:
-    """A sentence of ours, to follow a comma. Platt and Venn keep their capitals."""
-    text = str(escape(sentence)).strip()
-    if text.startswith(("Platt", "Venn", "Dirichlet")) or not text[1:2].islower():
-        return Markup(text)
-    return Markup(text[0].lower() + text[1:])
-
-
-def _with_signs(code: str) -> str:
-    for typed, printed in _SIGNS.items():
-        code = code.replace(typed, printed)
-    return re.sub(r"\blog\(", "ln(", code)
-
-
-def term(text: str) -> str:
-    """A term of an equation, with a journal's signs in place of code's. What it quotes only loses its quotes."""
-    pieces = re.split(r"""('[^']*'|"[^"]*"|`[^`]*`)""", text)
-    printed = "".join(piece[1:-1] if position % 2 else _with_signs(piece) for position, piece in enumerate(pieces))
-    stands_alone = re.fullmatch(r"[\w.]+(\([^()]*\))?|`[^`]*`", text.strip())
-    return printed if stands_alone else f"({printed})"
-
-
-def _tex(value: float, signed: bool = False) -> Markup:
+def _tex(value: float, signed: bool = False) -> str:
     """A coefficient inside an equation, to four significant digits, so that it can be used as printed."""
     decimals = min(max(3 - math.floor(math.log10(abs(value) or 1)), 0), 6)
-    return Markup(f"{value:{'+' if signed else ''}z.{decimals}f}")
+    return f"{value:{'+' if signed else ''}z.{decimals}f}"
 
 
-def noun(number: int, singular: str, plural: str = "") -> str:
-    return singular if number == 1 else plural or f"{singular}s"
+def _significant(value: float, digits: int = 3) -> str:
+    return numbers.setting(float(f"{value:.{digits}g}"))
 
 
-def counted(number: int, singular: str, plural: str = "") -> str:
-    return f"{numbers.count(number)} {noun(number, singular, plural)}"
+class Grammar:
+    def __init__(
+        self,
+        view: View,
+        printed: Callable[[Any], Markup],
+        number: Callable[[str, str], Markup],
+        shown: Callable[[See], list[Markup]],
+    ) -> None:
+        """`printed` words any argument, `number` takes a printed number and its key, and `shown` gives references."""
+        self._view, self._words, self._names = view, view.words, view.names
+        self._printed, self._number, self._shown = printed, number, shown
+        self._level_said = False
 
+    def begin_paragraph(self) -> None:
+        self._level_said = False
 
-FILTERS: dict[str, Callable[..., Any]] = {
-    **{function.__name__: function for function in (numbers.fixed, numbers.count, numbers.words, numbers.percent)},
-    **{function.__name__: function for function in (numbers.exact_percent, numbers.setting, numbers.span)},
-    "series": series,
-    "any_masked": lambda counts: any(isinstance(count, Masked) for count in counts),
-    "each": _each,
-    "having": _having,
-    "capital": _sentence_case,
-    "sentence": _sentence,
-    "continued": _continued,
-    "term": term,
-    "noun": noun,
-    "counted": counted,
-    "tex": _tex,
-    "p_relation": lambda p: f"<{numbers.NBSP}0.001" if p < 0.001 else f"={numbers.NBSP}{numbers.p_value(p)}",
-    "knot": lambda value: numbers.setting(float(f"{value:.8g}")),
-    "precise": lambda value: numbers.setting(float(f"{value:.5g}")),
-    "significant": lambda value: numbers.setting(float(f"{value:.3g}")),
-    "fraction": lambda value: Markup(str(Fraction(value).limit_denominator(100))),
-}
+    def _label(self, key: str, **values: Any) -> Markup:
+        """A label of the language, which is Markdown here, with its values escaped."""
+        return Markup(self._words(key, **{name: self._printed(value) for name, value in values.items()}))
+
+    def _of_number(self, form: Callable[..., str]) -> Callable[..., Markup]:
+        def numbered(value: Any, *arguments: Any, **options: Any) -> Markup:
+            return self._number(form(value, *arguments, **options), getattr(value, "inline_key", ""))
+
+        return numbered
+
+    def series(self, items: Iterable[Any], style: str = "standard", most: int | None = None) -> Markup:
+        """A list in a sentence. Beyond the `most` that it names, it counts the others."""
+        items = list(items)
+        if most is not None and len(items) > most + 1:
+            texts = [*map(self._printed, items[:most])]
+            texts.append(self._label("others", n=self._number(self._words.number(len(items) - most), "")))
+        else:
+            texts = [*map(self._printed, items)]
+        return Markup(self._words.series(texts, style))
+
+    def clauses(self, items: Iterable[Any]) -> Markup:
+        """A list whose entries have commas of their own."""
+        first, *rest = map(self._printed, items)
+        for text in rest:
+            first = self._label("semicolon", first=first, second=text)
+        return first
+
+    def refer(self, see: See) -> Markup:
+        """References outside brackets."""
+        return self.series(self._shown(see))
+
+    def see(self, see: See) -> Markup:
+        """References in brackets, with the space before them; or nothing."""
+        return self._label("reference", labels=self.refer(see)) if self._shown(see) else Markup()
+
+    def also(self, see: See | None) -> Markup:
+        """References that end a bracket which holds more; or nothing."""
+        return self._label("semicolon", first="", second=self.refer(see)) if see and self._shown(see) else Markup()
+
+    def noun(self, number: float | Sized, one: str, other: str = "") -> Markup:
+        """The form of a word that a number, or the length of a list, takes."""
+        is_one = self._words.is_one(len(number) if isinstance(number, Sized) else number)
+        return Markup(one if is_one else other or f"{one}s")
+
+    def verb(self, model: str | list[str], one: str, other: str) -> Markup:
+        """The form of a word that the name of a model, or those of several, take."""
+        models = [model] if isinstance(model, str) else model
+        return Markup(other if len(models) > 1 or self._names.is_plural(models[0]) else one)
+
+    def counted(self, number: int, one: str, other: str = "") -> Markup:
+        return self._label("counted", n=self._of_number(numbers.count)(number), noun=self.noun(number, one, other))
+
+    def people(self, number: int) -> Markup:
+        return self.counted(number, escape(self._names.unit), escape(self._names.units))
+
+    def events(self, number: float) -> Markup:
+        """So many deaths, or else events."""
+        key = "outcome.deaths" if self._names.is_death else "outcome.events"
+        whole = round(number) if isinstance(number, float) else number
+        return self.counted(whole, self._words(f"{key}.one"), self._words(f"{key}.other"))
+
+    def words(self, number: int, first: bool = False) -> Markup:
+        """A small number in words. The `first` of a sentence has a capital."""
+        text = self._words.number(number)
+        return self._number(capital(text) if first else text, getattr(number, "inline_key", ""))
+
+    def p(self, value: float) -> Markup:
+        """What follows the letter P."""
+        if value < 0.001:
+            return self._number(self._words("p_below", p="0.001"), "")
+        return self._number(self._words("p_is", p=numbers.p_value(value)), "")
+
+    def time(self, value: float, digits: int | None = None) -> Markup:
+        text = numbers.setting(value) if digits is None else _significant(value, digits)
+        return self._label("quantity", number=self._number(text, ""), unit=self._names.time_unit(value))
+
+    def amount(self, value: Value | None, column: str, digits: int | None = None, unit: bool = True) -> Markup:
+        """A predictor's category, or its number with the unit."""
+        if not isinstance(value, int | float) or self._names.codes(column):
+            return escape(self._names.value(column, value))
+        text = self._names.value(column, value) if digits is None else numbers.fixed(value, digits)
+        return self._number(self._names.with_unit(column, text) if unit else text, "")
+
+    def contrast(self, ratio: OddsRatio) -> Markup:
+        text = self._names.contrast(ratio)
+        return self._number(text, "") if isinstance(ratio.to, float) else escape(text)
+
+    def measure(self, measure: str | Estimate, form: str = "name") -> Markup:
+        """A measure's name, by itself or in the `form` "a" or "in_full"."""
+        name, of_class = (measure, False) if isinstance(measure, str) else (measure.measure, bool(measure.class_))
+        text = self._view.show.name(name, form, of_class)
+        if (threshold := self._view.show.stated_threshold(name)) is None:
+            return escape(text)
+        stated = self._number(numbers.exact_percent(threshold), "setting.threshold")
+        return self._label("at_threshold", measure=text, threshold=stated)
+
+    def _texts(self, quoted: Quoted, precise: bool) -> tuple[tuple[str, str], tuple[str, str] | None]:
+        """The estimate and its limits as printed, each with its key."""
+        if isinstance(quoted, Interval):
+            form = numbers.percent if quoted.percent else numbers.fixed
+            value, lower, upper = (numbers.ABSENT if x is None else form(x, quoted.digits) for x in quoted[:3])
+            keys, given = ("", ""), None not in quoted[:3]
+        else:
+            show = self._view.show
+            value, lower, upper = exact = show.value(quoted), *show.bounds(quoted)
+            if not precise:
+                value, lower, upper = show.rounded(quoted)
+            fields = ("estimate", "ci") if (value, lower, upper) == exact else ("rounded", "rounded_ci")
+            keys = key_of(self._view, quoted, fields[0]), key_of(self._view, quoted, fields[1])
+            given = None not in (quoted.estimate, quoted.lower, quoted.upper) and quoted.interval != "exact"
+        return (value, keys[0]), (self._words.between(lower, upper), keys[1]) if given else None
+
+    def estimate(self, quoted: Quoted, precise: bool = False) -> Markup:
+        """The estimate alone. A `precise` one has the digits of the tables."""
+        return self._number(*self._texts(quoted, precise)[0])
+
+    def limits(self, quoted: Quoted, precise: bool = False) -> Markup:
+        """The interval, or nothing. Its level is said once in a paragraph."""
+        if not (limits := self._texts(quoted, precise)[1]):
+            return Markup()
+        said, self._level_said = self._level_said, True
+        if said:
+            return self._number(*limits)
+        level = self._number(self._view.show.level, "setting.level")
+        return self._label("interval", level=level, limits=self._number(*limits))
+
+    def quote(self, quoted: Quoted, see: See | None = None, precise: bool = False) -> Markup:
+        """An estimate in running text: "0.83 (95% CI 0.80 to 0.85; Table 3)"."""
+        value, limits = self.estimate(quoted, precise), self.limits(quoted, precise)
+        if not limits:
+            return value + self.see(see or See())
+        return self._label("bracketed", text=value, aside=limits + self.also(see))
+
+    def aside(self, quoted: Quoted, precise: bool = False) -> Markup:
+        """An estimate inside brackets: "0.83, 95% CI 0.80 to 0.85"."""
+        value, limits = self.estimate(quoted, precise), self.limits(quoted, precise)
+        return self._label("comma", first=value, second=limits) if limits else value
+
+    def sentence(self, text: str, opening: str = "") -> Markup:
+        """An author's text, with the full stop that it may lack. What is plainly a phrase follows `opening`."""
+        text = text.strip()
+        if text.endswith((".", "?", "!", "。")):
+            return escape(text)
+        if opening and not self._words.matches("a_sentence", text) and text[:1].isascii():
+            text = f"{opening} {text[0].lower() + text[1:] if self._words.matches('common_opening', text) else text}"
+        return escape(text + self._words("full_stop"))
+
+    def _each(self, form: Callable[[Any], Any]) -> Callable[..., Markup]:
+        return lambda items, *arguments, **options: self.series(map(form, items), *arguments, **options)
+
+    @property
+    def nouns(self) -> dict[str, Any]:
+        """What every sentence may name without being told."""
+        names = self._names
+        outcome = SimpleNamespace(noun=names.predicted, verb=names.verb, title=names.outcome)
+        level = lambda: self._number(self._view.show.level, "setting.level")  # noqa: E731
+        return {"unit": names.unit, "units": names.units, "outcome": outcome, "level": level}
+
+    @property
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        names, show = self._names, self._view.show
+        of_numbers: dict[str, Callable[..., str]] = {
+            **{form.__name__: form for form in (numbers.count, numbers.fixed, numbers.percent, numbers.exact_percent)},
+            "setting": numbers.setting,
+            "significant": _significant,
+            "span": self._words.span,
+            "on_scale": show.number,
+            "points": lambda share: numbers.fixed(100 * share, 1),
+            "fraction": lambda value: str(Fraction(value).limit_denominator(100)),
+            "version": str,
+        }
+        of_names: dict[str, Callable[..., Any]] = {
+            "the_model": names.the_model,
+            "a_model": names.a_model,
+            "method": names.method,
+            "variable": names.variable,
+            "the_class": names.the_class,
+            "measure": self.measure,
+            "time": self.time,
+            "quoted": lambda text: self._label("quoted", text=text),
+        }
+        own: list[Callable[..., Markup]] = [self.series, self.clauses, self.refer, self.also, self.noun, self.verb]
+        own += [self.counted, self.people, self.events, self.words, self.p, self.amount, self.contrast, self.sentence]
+        own += [self.estimate, self.limits, self.quote, self.aside]
+        return {
+            **{name: self._of_number(form) for name, form in of_numbers.items()},
+            **of_names,
+            **{f"{name}_list": self._each(form) for name, form in of_names.items()},
+            **{method.__name__: method for method in own},
+            "tex": lambda value, signed=False: Markup(_tex(value, signed)),
+            "model_title": names.model,
+            "method_title": names.calibrator,
+            "column": names.column,
+            "level": lambda value, column: names.level(column, value),
+            "outcome_value": names.outcome_value,
+            "outcome_values": names.outcome_values,
+            "the_sample": names.the_sample,
+            "formula": names.formula,
+            "term": as_printed,
+            "word": lambda code, section: self._label(f"{section}.{code}"),
+            "capital": lambda name: Markup(capital(self._printed(name))),
+        }

@@ -39,11 +39,13 @@ def spelled(name: str) -> str:
     return slug(name)
 
 
-def _fields(value: str, lower: str, upper: str, level: str) -> dict[str, str]:
+def _fields(view: View, value: str, lower: str, upper: str) -> dict[str, str]:
     if lower == numbers.ABSENT:
         return {"estimate": value, "text": value}
-    limits = f"{lower} to {upper}"
-    return {"estimate": value, "lower": lower, "upper": upper, "ci": limits, "text": f"{value} ({level} CI {limits})"}
+    limits = view.words.between(lower, upper)
+    interval = view.words("interval", level=view.show.level, limits=limits).replace(numbers.NBSP, " ")
+    text = view.words("bracketed", text=value, aside=interval)
+    return {"estimate": value, "lower": lower, "upper": upper, "ci": limits, "text": text}
 
 
 def _horizon_words(view: View, record: Estimate | Parameter) -> list[list[str]]:
@@ -110,7 +112,11 @@ def _printed_records(primary: View, view: View) -> Iterator[tuple[Estimate | Par
     differences = index.results.differences
     other_way_round = [record.reversed() for record in differences if record.model != record.reference_model]
     for record in [*index.results.estimates, *differences, *other_way_round]:
-        fields = _fields(show.value(record), *show.bounds(record), show.level)
+        fields = _fields(primary, show.value(record), *show.bounds(record))
+        value, lower, upper = show.rounded(record)
+        fields["rounded"] = value
+        if "ci" in fields:
+            fields["rounded_ci"] = view.words.between(lower, upper)
         fields["n"] = numbers.count(record.n)
         if record.events is not None:
             fields["events"] = numbers.count(record.events)
@@ -122,7 +128,7 @@ def _printed_records(primary: View, view: View) -> Iterator[tuple[Estimate | Par
     for parameter in index.results.parameters:
         decimals = digits.of_parameter(parameter)
         value, lower, upper = (numbers.fixed(x, decimals) for x in (parameter.value, parameter.lower, parameter.upper))
-        yield parameter, _fields(value, lower, upper, show.level)
+        yield parameter, _fields(primary, value, lower, upper)
 
 
 def _facts(view: View) -> dict[str, str]:

@@ -1,12 +1,9 @@
 """Keeps users' text from being read as Markdown, a shortcode or a citation."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from markupsafe import Markup
-
-from calibreport.report.numbers import words
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -40,20 +37,3 @@ def as_read(markdown: str) -> str:
     """
     text = re.sub(r"(?<!\\)\[((?:\\.|[^\]\\])*)\]\{[^}]*\}", r"\1", markdown)
     return re.sub(r"\\(\W)|\*+", lambda match: match[1] or "", text).replace("\u00a0", " ")
-
-
-def series(items: Iterable[Any], word: str = "and", most: int | None = None) -> Markup:
-    """A list in a sentence, with semicolons if an item has a comma outside brackets.
-
-    >>> str(series(["a", "b", "c"])), str(series("abcde", most=2))
-    ('a, b and c', 'a, b and three others')
-    """
-    escaped = [str(escape(item)).strip() for item in items]
-    texts = [text for text in escaped if text]
-    if most is not None and len(texts) > most + 1:
-        texts = [*texts[:most], f"{words(len(texts) - most)} others"]
-    if len(texts) < 2:
-        return Markup("".join(texts))
-    if len(texts) > 2 and any(", " in re.sub(r"\([^)]*\)", "", text) for text in texts):
-        return Markup(f"{'; '.join(texts[:-1])}; {word} {texts[-1]}")
-    return Markup(f"{', '.join(texts[:-1])} {word} {texts[-1]}")

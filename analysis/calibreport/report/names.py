@@ -1,33 +1,21 @@
-"""What the report calls models, calibrators and columns. No identifier of ours reaches the page."""
+"""What the report calls models, calibrators, columns and samples. No identifier of ours reaches the page."""
 
 import math
 import re
-from collections.abc import Iterable
 
-from calibreport.core.outcomes import either
 from calibreport.core.terms import Term
 from calibreport.core.text import fold, singular_and_plural
 from calibreport.report.formulas import in_words
-from calibreport.report.levels import named_levels
-from calibreport.report.numbers import NBSP, setting
+from calibreport.report.language import Language
+from calibreport.report.numbers import setting
 from calibreport.results import NONE, Arm, Results
 from calibreport.results.data_steps import DataStep, EquationStep, ExternalDataStep
 from calibreport.results.follow_up import FollowUpStep
 from calibreport.results.modelling import OddsRatio, Value
 from calibreport.results.step_lookup import merged_labels, scores_among
 from calibreport.results.steps import CalibratorStep, ModelStep
-
-_COMMON = re.compile(
-    r"\w{3,}(ity|tion|sion|ence|ancy|ment|sis|itis|ure|mia|ery|ative|al|ic|ing)|death|disease|stroke|cancer|diabetes|"
-    r"relapse|injury|response|outcome|default|churn|fraud|delirium|pneumonia|dementia|in|all|any|one|two|three|five|"
-    r"ten|thirty|acute|severe|early|late|poor|good|major|heart|kidney|breast|lung|unplanned|incident|new|type"
-)
-"""Words that describe outcomes, and are no names. Any other keeps its capital: it may be Crohn or Alzheimer."""
-_UNNAMED = re.compile(r"(?i)(y|label|class|target|outcome|event|response|status|obs|truth)(s|es)? ?(true|\d*)")
-"""Names of an outcome's column that say nothing of the outcome."""
-_MODEL_NOUN = re.compile(
-    r"(?i)(?<!\w)(model|SVM|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool)$"
-)
+from calibreport.statements.base import Sample
+from calibreport.statements.levels import named_levels
 
 
 def capital(text: str) -> str:
@@ -39,42 +27,20 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:] if re.split("[ -]", text)[0].islower() else text
 
 
-def lower(label: str) -> str:
-    """A measure's label in the middle of a sentence."""
-    proper = label.startswith("Brier") or not re.match("[A-Z][a-z]+[ -]|[A-Z][a-z]{4,}$", label)
-    return label if proper else label[0].lower() + label[1:]
-
-
-def outcome_in_sentence(name: str, labelled: bool) -> str:
-    """An outcome's name within a sentence: a common noun loses its capital, and a name that is no noun is quoted.
-
-    >>> [outcome_in_sentence(name, False) for name in ("In-hospital mortality", "died")]
-    ['in-hospital mortality', 'the outcome “died”']
-    >>> outcome_in_sentence("Crohn disease", True), outcome_in_sentence("Mortality", True)
-    ('Crohn disease', 'mortality')
-    """
-    last = name.split()[-1] if name.split() else ""
-    if not labelled and not _COMMON.fullmatch(last.lower()):
-        return f"the outcome “{name}”"
-    first = re.split("[ -]", name)[0]
-    return name[0].lower() + name[1:] if first.istitle() and _COMMON.fullmatch(first.lower()) else name
-
-
 def _decimals_for(size: float | None, significant: int) -> int:
     """The decimals at which a number of this size has so many significant digits."""
     return max(significant - 1 - math.floor(math.log10(size)), 0) if size else 0
 
 
 def _kind_of(step: EquationStep) -> str:
-    if step.method == "points":
-        return "points score"
-    return "published Cox model" if step.baseline_survival else "published equation"
+    return "published_cox" if step.baseline_survival else step.method
 
 
 class Names:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, words: Language) -> None:
         manuscript = results.manuscript
         (data,) = results.steps_of(DataStep)
+        self._words = words
         self._labels = {fold(name): label for name, label in [*data.labels.items(), *manuscript.labels.items()]}
         self._levels = named_levels(results)
         self._outcome_column = data.outcome
@@ -84,87 +50,120 @@ class Names:
         self._time_units = singular_and_plural(follow_up.unit) if follow_up else ("", "")
 
         # Whatever the study left under the name of its method gets a name of ours.
-        models = results.steps_of(ModelStep)
-        calibrators = results.steps_of(CalibratorStep)
         equations = results.steps_of(EquationStep)
-        self._built_in = {step.name: step for step in models if step.name == step.method and step.title}
-        self._calibrators = {step.name: step.phrase for step in calibrators if step.name == step.method}
-        self._published = {step.name: _kind_of(step) for step in equations if step.name == step.method}
+        self._kinds: dict[str, str] = {step.name: _kind_of(step) for step in equations if step.name == step.method}
+        for step in results.steps_of(ModelStep):
+            if step.name == step.method and words.has(f"models.{step.method}.title"):
+                self._kinds[step.name] = step.method
+        self._calibrators = {step.name for step in results.steps_of(CalibratorStep) if step.name == step.method}
         self._refits = {step.refit: step.name for step in equations if step.refit}
         self._scores = scores_among(results)
-        self._has_one_model = len(results.models) == 1
-
-        self._spans: dict[str, float] = {}
-        """The width of each numeric predictor's range."""
-        self._not_per_unit: set[tuple[str, str]] = set()
-        """Each model and predictor whose ratio holds for two values only: a spline, or a code."""
-        for equation in results.equations:
-            for given in equation.inputs:
-                if given.spread:
-                    self._spans[given.name] = given.spread.last_centile - given.spread.first_centile
-                if given.knots or (given.spread and given.spread.two_valued):
-                    self._not_per_unit.add((equation.model, given.name))
+        self._humans = manuscript.humans
+        only, *others = results.models
+        self.unnamed = not others and not self._humans and bool(words.matches("no_model_name", only.replace("_", " ")))
+        """Whether the study has one model, and gave it no name."""
+        if self.unnamed:
+            self._kinds[only] = "unnamed_score" if self._scores else "unnamed"
+        inputs = (given for equation in results.equations for given in equation.inputs)
+        self._spans = {one.name: one.spread.last_centile - one.spread.first_centile for one in inputs if one.spread}
 
         self.unit = manuscript.unit
         self.units = manuscript.units
         self.outcome = manuscript.outcome_label or self.column(data.outcome)
-        self.outcome_named = not _UNNAMED.fullmatch(self.outcome)
-        self.predicted = outcome_in_sentence(
-            self.outcome, bool(manuscript.outcome_label or self.has_label(data.outcome))
-        )
-        """What follows "predicting"."""
-        self.unnamed = [name.casefold() for name in results.models] == ["model"]
-        """Whether the study has one model, and gave it no name."""
+        self.outcome_named = not words.matches("no_outcome_name", self.outcome)
+        self.predicted, self.verb = self._outcome(results, bool(manuscript.outcome_label))
+        """What follows "predicting", and what those with the event did."""
+        self.is_death = self.verb == words("outcome.death.verb")
+        self.verb = manuscript.outcome_verb or self.verb
+
+    def _outcome(self, results: Results, labelled: bool) -> tuple[str, str]:
+        words, name = self._words, self.outcome
+        event = self.outcome_value(results.classes[1]) if len(results.classes) == 2 else ""
+        telling = event and not words.matches("mere_answer", event)
+        labelled = labelled or self.has_label(self._outcome_column)
+        if not labelled and telling and (not self.outcome_named or words.matches("event_free", event)):
+            name = event if not event.isdecimal() else words("pair", first=name, second=event)
+        elif not self.outcome_named:
+            return words("outcome.unnamed.noun"), words("outcome.unnamed.verb")
+        for kind in ("death", "relapse"):
+            if words.matches(kind, name):
+                is_noun = words.matches("noun", name) or labelled
+                noun = self.in_sentence(name) if is_noun and not words.matches("verb_of_death", name) else ""
+                return noun or words(f"outcome.{kind}.noun"), words(f"outcome.{kind}.verb")
+        noun = self.in_sentence(name) if labelled or words.matches("noun", name) else words("outcome.quoted", name=name)
+        return noun, words("outcome.verb", noun=noun)
+
+    def in_sentence(self, name: str) -> str:
+        """A name without its capital, if it begins with a common word. Any other may be Crohn or Framingham."""
+        first = re.split("[ -]", name)[0]
+        is_common = first[1:] == first[1:].lower() and self._words.matches("common_start", first.lower())
+        return name[0].lower() + name[1:] if is_common else name
 
     def sample(self, kind: str) -> str:
         """The heading of all the rows, or of the development or test rows."""
-        test = "External" if self._has_external_data else "Test"
-        return {"all": "All", "development": "Development", "test": test}[kind]
+        return self._words(f"sample_titles.{'external' if kind == 'test' and self._has_external_data else kind}")
+
+    def period(self, ends: tuple[str, str]) -> str:
+        return ends[0] if ends[0] == ends[1] else self._words.between(*ends)
+
+    def the_sample(self, sample: Sample) -> str:
+        """Some rows in a sentence."""
+        words = self._words
+        if sample.period:
+            return words("samples.period", period=self.period(sample.period))
+        if not 0 < len(sample.names) <= 3:
+            return words(f"samples.{sample.kind}")
+        if all(words.matches("has_article", name) for name in sample.names):
+            return words.series(map(self.in_sentence, sample.names))
+        has_noun = all(words.matches("sample_noun", name) for name in sample.names)
+        return words("samples.definite" if has_noun else "samples.data", name=words.series(sample.names))
 
     def model(self, name: str) -> str:
         """A model's name in a heading or table."""
         if name in self._refits:
-            return f"{self.model(self._refits[name])}, refitted"
-        if name in self._published:
-            return capital(self._published[name])
-        if name in self._built_in:
-            return self._built_in[name].title
-        return "Model" if name == "model" else name
+            return self._words("named.refitted_title", title=self.model(self._refits[name]))
+        if name in self._kinds:
+            return self._words(f"models.{self._kinds[name]}.title")
+        return capital(name) if " " in name else name
 
     def the_model(self, name: str) -> str:
         """A model's name in a sentence."""
+        words = self._words
         if name in self._refits:
-            return f"the refitted {self.the_model(self._refits[name]).removeprefix('the ')}"
-        if name in self._published:
-            return f"the {self._published[name]}"
-        if re.match(r"(?i)(with|without|no|all|plus)\b", name):
-            return f"the model {lower(name)}" if name.lower().startswith("with") else f"the model “{name}”"
-        if name in self._built_in:
-            return f"the {self._built_in[name].phrase}"
-        if name.casefold() == "model":
-            return "the model" if self._has_one_model else f"the model named “{name}”"
-        if re.match(r"(?i)model[\W_\d]", name):
+            return words("named.refitted", model=self.the_model(self._refits[name]))
+        if name in self._kinds:
+            return words(f"models.{self._kinds[name]}.the")
+        if words.matches("has_article", name):
+            return self.in_sentence(name)
+        if name in self._humans or (words.matches("model_noun", name) and name.casefold() != "model"):
+            return words("named.definite", name=self.in_sentence(name))
+        if words.matches("model_with", name):
+            return words("named.with", name=self.in_sentence(name))
+        if words.matches("no_model_noun", name) or name.casefold() == "model":
+            return words("named.quoted", name=words("quoted", text=name))
+        if words.matches("proper_name", name):
             return name
-        if _MODEL_NOUN.search(name):
-            return f"the {name}"
-        return f"the {name} score" if name in self._scores else f"the {name} model"
+        return words("named.score" if name in self._scores else "named.model", name=self.in_sentence(name))
 
     def a_model(self, name: str) -> str:
         """A model's name on first mention. One that the study gave is already definite."""
-        return f"a{self.the_model(name)[3:]}" if name in {*self._built_in, *self._published} else self.the_model(name)
+        return self._words(f"models.{self._kinds[name]}.a") if name in self._kinds else self.the_model(name)
+
+    def is_plural(self, model: str) -> bool:
+        """Whether a model's name takes a verb in the plural, as "the physicians" does."""
+        takes_article = model in self._humans or self._words.matches("model_noun", model)
+        return bool(takes_article and self._words.matches("plural_name", model))
 
     def method(self, name: str) -> str:
         """A calibrator's name in a sentence."""
-        return self._calibrators.get(name, name)
+        return self._words(f"calibrators.{name}") if name in (NONE, *self._calibrators) else name
 
     def calibrator(self, name: str) -> str:
         """A calibrator's name in a heading or table."""
-        if name == NONE:
-            return "Uncalibrated"
-        return capital(self._calibrators[name]) if name in self._calibrators else name
+        return capital(self.method(name)) if name in (NONE, *self._calibrators) else name
 
     def arm(self, arm: Arm) -> str:
-        return f"{self.model(arm.model)}, {'uncalibrated' if arm.calibrator == NONE else self.method(arm.calibrator)}"
+        return self._words("comma", first=self.model(arm.model), second=self.method(arm.calibrator))
 
     def level(self, column: str, value: str) -> str:
         return self._levels.get(column, {}).get(value, value)
@@ -173,22 +172,17 @@ class Names:
         """What the study calls a column's values, if it has names for them."""
         return {value: name for value, name in self._levels.get(column, {}).items() if name != value}
 
-    def coded(self, columns: Iterable[str]) -> list[str]:
-        return list(filter(self.codes, columns))
-
     def place(self, column: str, value: str | None) -> int:
         """A key that sorts a column's values as the study listed them, and the rest after those."""
-        order = [*self._levels.get(column, {}), value]
-        return order.index(value)
+        return [*self._levels.get(column, {}), value].index(value)
 
     def formula(self, term: Term) -> str:
-        """How a derived column was made. One that is true or false is "whether" something holds."""
-        words = in_words(term, self.column, lambda leaf: self.level(leaf[1], leaf[2]))
-        return f"whether {words}" if term.is_true_or_false else words
+        """How a derived column was made, or what a rule asks."""
+        return in_words(term, self._words, self.column, lambda leaf: self.level(leaf[1], leaf[2]))
 
     def outcome_value(self, name: str) -> str:
         """A value of the outcome's column, or a class that several of them make up."""
-        return either(self.outcome_values(self._merged.get(name, [name])))
+        return self._words.series(self.outcome_values(self._merged.get(name, [name])), "or")
 
     def outcome_values(self, values: list[str]) -> list[str]:
         """Some values of the outcome's column, in the study's order."""
@@ -198,45 +192,73 @@ class Names:
     def the_class(self, name: str) -> str:
         """A class's name in a sentence, where a bare number would be taken for a count."""
         text = self.outcome_value(name)
-        return f"class {text}" if text.isdecimal() else text
+        return self._words("outcome.class", name=text) if text.isdecimal() else text
 
     def class_(self, name: str) -> str:
         return capital(self.the_class(name))
 
     def stratum(self, column: str, value: str) -> str:
         """A level's name in a heading or table, such as "Sex: female"."""
-        return f"{capital(self.column(column))}: {self.level(column, value)}"
+        return self._words("pair", first=capital(self.column(column)), second=self.level(column, value))
 
     def value(self, column: str, value: Value | None) -> str:
         """A predictor's category, or its number to four digits: to more where its values lie close, as years do."""
         if value is None:
-            return "missing"
+            return self._words("absent.value")
         if isinstance(value, str):
             return self.level(column, value)
         if f"{value:.12g}" in self.codes(column):
             return self.level(column, f"{value:.12g}")
         return setting(round(value, max(_decimals_for(abs(value), 4), _decimals_for(self._spans.get(column), 3))))
 
+    def with_unit(self, column: str, number: str) -> str:
+        """A printed number, followed by the unit of its column if the label gives one."""
+        unit = self.unit_of(column)
+        return self._words("quantity", number=number, unit=unit) if unit and unit != "%" else number + unit
+
     def held(self, values: dict[str, Value]) -> str:
         """The values at which other predictors were held."""
-        return ", ".join(f"{self.column(name)}: {self.value(name, value)}" for name, value in values.items())
+        pairs = ((self.column(name), self.value(name, value)) for name, value in values.items())
+        return self._words.series(self._words("pair", first=name, second=value) for name, value in pairs)
+
+    def per(self, column: str, step: float) -> str:
+        unit = self.unit_of(column)
+        if step == 1 and unit.isalpha():
+            return self._words("contrasts.per_one", unit=singular_and_plural(unit)[0])
+        if unit:
+            return self._words("contrasts.per", step=setting(step), unit=unit)
+        return self._words("contrasts.per_unit" if step == 1 else "contrasts.per_units", step=setting(step))
 
     def contrast(self, ratio: OddsRatio) -> str:
         """What an odds ratio compares."""
-        start, end = (self.value(ratio.predictor, value) for value in (ratio.from_, ratio.to))
-        unit = isinstance(ratio.from_, float) and isinstance(ratio.to, float) and abs(ratio.to - ratio.from_ - 1) < 1e-9
-        straight = unit and (ratio.model, ratio.predictor) not in self._not_per_unit
-        if ratio.per_unit is not None:
-            straight = ratio.per_unit
-        contrast = "per unit" if straight else f"{end} vs {start}"
-        return f"{contrast}, at {self.held(ratio.at)}" if ratio.at else contrast
+        if ratio.per_unit and isinstance(ratio.to, float) and isinstance(ratio.from_, float):
+            contrast = self.per(ratio.predictor, float(f"{ratio.to - ratio.from_:.6g}"))
+        else:
+            start, end = (self.value(ratio.predictor, value) for value in (ratio.from_, ratio.to))
+            contrast = self._words("contrasts.versus", to=end, start=start)
+        return self._words("contrasts.held", contrast=contrast, values=self.held(ratio.at)) if ratio.at else contrast
+
+    def time_unit(self, value: float) -> str:
+        return self._time_units[not self._words.is_one(value)]
 
     def time(self, value: float) -> str:
-        singular, plural = self._time_units
-        return f"{setting(value)}{NBSP}{singular if value == 1 else plural}"
+        return self._words("quantity", number=setting(value), unit=self.time_unit(value))
 
     def has_label(self, name: str) -> bool:
         return fold(name) in self._labels
 
     def column(self, name: str) -> str:
+        """A column's label, with any unit."""
         return self._labels.get(fold(name)) or name.replace("_", " ").strip() or name
+
+    def _name_and_unit(self, column: str) -> tuple[str, str]:
+        label = self.column(column)
+        parts = self._words.matches("with_unit", label)
+        return (parts[1], parts[2]) if parts and self._words.matches("unit", parts[2]) else (label, "")
+
+    def unit_of(self, column: str) -> str:
+        return self._name_and_unit(column)[1]
+
+    def variable(self, column: str) -> str:
+        """A column's name in a sentence, which leaves the unit to its numbers."""
+        return self.in_sentence(self._name_and_unit(column)[0])

@@ -1,41 +1,51 @@
 """Prints results: each measure to the same digits throughout a report."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
-from calibreport.reading import Reading
 from calibreport.report import digits, numbers
-from calibreport.report.evaluation import Evaluation
-from calibreport.report.layout import Layout
-from calibreport.report.names import lower
+from calibreport.report.language import Language
+from calibreport.report.names import capital
 from calibreport.results import Difference, Estimate
-from calibreport.results.index import Index
-from calibreport.results.question import Question
+from calibreport.statements.paper import Paper
+
+_OF_RANKS = ("auc", "uno_c", "harrell_c")
+_SHARES = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "observed_risk")
+"""The measures that running text gives as percentages."""
 
 
 class Printer:
-    def __init__(
-        self, index: Index, question: Question, reading: Reading, evaluation: Evaluation, layout: Layout
-    ) -> None:
-        self._index = index
-        self._question = question
-        self._reading = reading
-        self._featured_arms = question.arms(layout.featured, question.first_calibrators)
-        self.level = numbers.exact_percent(index.steps.bootstrap.level)
-        self.ci = f" ({self.level} CI)" if evaluation.tested.interval or evaluation.approximate else ""
+    def __init__(self, paper: Paper, words: Language) -> None:
+        self._index = paper.index
+        self._question = question = paper.question
+        self._reading = paper.reading
+        self._words = words
+        self._featured_arms = question.arms(paper.layout.featured, question.first_calibrators)
+        self.level = numbers.exact_percent(paper.steps.bootstrap.level)
+        has_intervals = paper.evaluation.tested.interval or paper.evaluation.approximate
+        self.ci = words("with_level", level=self.level) if has_intervals else ""
         """What follows the title of a column of estimates."""
-        self.keys: Callable[[Estimate, str], str] | None = None
+
+    def name(self, measure: str, form: str = "name", of_class: bool = False) -> str:
+        """One of a measure's forms in labels.yml. One with no `in_full` has only that with its article."""
+        is_macro = measure == "auc" and self._index.results.task == "multiclass" and not of_class
+        key = f"measures.{'macro_auc' if is_macro else measure}"
+        return self._words(f"{key}.{form if self._words.has(f'{key}.{form}') else 'a'}")
+
+    def stated_threshold(self, measure: str) -> float | None:
+        """The threshold without which the measure means nothing."""
+        step = self._index.steps.measures
+        return step.threshold if measure == "net_benefit" and not step.rule else None
 
     def label(self, measure: str) -> str:
         """A measure's name in a sentence."""
-        return lower(self.title(measure))
+        if (threshold := self.stated_threshold(measure)) is None:
+            return self.name(measure)
+        return self._words("at_threshold", measure=self.name(measure), threshold=numbers.exact_percent(threshold))
 
     def title(self, measure: str) -> str:
-        """A measure's name in a table. Net benefit means nothing without its threshold."""
-        label = self._index.measures[measure].label
-        threshold = self._index.steps.measures.threshold
-        stated = measure == "net_benefit" and not self._index.steps.measures.rule
-        return f"{label} at the {numbers.exact_percent(threshold)} threshold" if stated else label
+        """A measure's name in a table."""
+        return capital(self.label(measure))
 
     @cached_property
     def precision(self) -> dict[str, int]:
@@ -68,21 +78,11 @@ class Printer:
         return numbers.fixed(value, self.precision[measure])
 
     def value(self, record: Estimate) -> str:
-        if record.estimate is None:
-            return self._absent(record)
-        return self.keys(record, "estimate") if self.keys else numbers.fixed(record.estimate, self.digits(record))
+        return self._absent(record) if record.estimate is None else numbers.fixed(record.estimate, self.digits(record))
 
-    @staticmethod
-    def _absent(record: Estimate) -> str:
-        if record.withheld:
-            return "withheld"
-        return "too unstable to report" if any(note.code == "unstable" for note in record.notes) else "not estimable"
-
-    def limits(self, record: Estimate) -> str:
-        """An interval in running text, such as "95% CI 0.37 to 0.43", or nothing."""
-        given = record.lower is not None and record.upper is not None and record.interval != "exact"
-        limits = self.keys(record, "ci") if self.keys else " to ".join(self.bounds(record))
-        return f"{self.level}{numbers.NBSP}CI {limits}" if given else ""
+    def _absent(self, record: Estimate) -> str:
+        unstable = any(note.code == "unstable" for note in record.notes)
+        return self._words(f"absent.{'withheld' if record.withheld else 'unstable' if unstable else 'undefined'}")
 
     def bounds(self, record: Estimate, fewest: int = 0) -> tuple[str, str]:
         """The lower and upper limit, to at least `fewest` digits."""
@@ -96,23 +96,32 @@ class Printer:
 
         return printed(record.lower), printed(record.upper)
 
+    def rounded(self, record: Estimate) -> tuple[str, str, str]:
+        """The estimate and its limits for running text: an AUC to two decimals, and a sensitivity in percent."""
+        values = (record.estimate, record.lower, record.upper)
+        if isinstance(record, Difference) or record.estimate is None or record.measure not in (*_OF_RANKS, *_SHARES):
+            return self.value(record), *self.bounds(record)
+        is_narrow = 0 < (record.upper or 0) - (record.lower or 0) < 0.03
+        if record.measure in _SHARES:
+            places = int(is_narrow or record.measure == "observed_risk")
+            texts = [numbers.ABSENT if value is None else numbers.percent(value, places) for value in values]
+        elif is_narrow or any(value and 0 < abs(value - end) < 0.005 for value in values for end in (0.5, 1)):
+            return self.value(record), *self.bounds(record)
+        else:
+            texts = [numbers.fixed(value, 2) for value in values]
+        return texts[0], texts[1], texts[2]
+
     def cell(self, record: Estimate, fewest: int = 0) -> str:
         """An estimate in a table, whose interval is never broken across lines."""
         value = numbers.fixed(record.estimate, max(self.digits(record), fewest))
         if None in (record.estimate, record.lower, record.upper):
             return value
-        lower, upper = self.bounds(record, fewest)
-        return f"{value} ({lower}{numbers.NBSP}to{numbers.NBSP}{upper})"
-
-    def width(self, record: Estimate) -> str:
-        return self.number((record.upper or 0) - (record.lower or 0), record.measure)
+        limits = self._words.between(*self.bounds(record, fewest), unbroken=True)
+        return self._words("bracketed", text=value, aside=limits)
 
     def quote(self, record: Estimate) -> str:
-        """An estimate in running text: "0.40 (95% CI 0.37 to 0.43)"."""
-        limits = self.limits(record)
-        return f"{self.value(record)} ({limits})" if limits else self.value(record)
-
-    def aside(self, record: Estimate) -> str:
-        """An estimate inside brackets: "0.40, 95% CI 0.37 to 0.43"."""
-        limits = self.limits(record)
-        return f"{self.value(record)}, {limits}" if limits else self.value(record)
+        """An estimate with its interval and that interval's level."""
+        if record.lower is None or record.upper is None or record.interval == "exact":
+            return self.value(record)
+        limits = self._words("interval", level=self.level, limits=self._words.between(*self.bounds(record)))
+        return self._words("bracketed", text=self.value(record), aside=limits)

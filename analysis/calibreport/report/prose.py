@@ -1,68 +1,44 @@
-"""Fills the templates. They choose the figures and tables, so only what is printed gets drawn."""
+"""Words each part's statements, and places its tables and figures. Only what is printed gets drawn."""
 
+import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import jinja2
-from markupsafe import Markup
 
-from calibreport.core.binning import LEFT_OUT
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.files import fingerprint
-from calibreport.report import digits, styles
-from calibreport.report.adopted.keys import Live, with_keys
-from calibreport.report.adopted.marks import mark_numbers
 from calibreport.report.adopted.part import SLOT, Adopted, Present
-from calibreport.report.checklist import checklist
 from calibreport.report.displays import Display, Placement, place
 from calibreport.report.figures import FigureRequest
 from calibreport.report.inline import unambiguous
-from calibreport.report.markdown import escape, series
+from calibreport.report.live import Keys, Live
+from calibreport.report.markdown import as_read, escape
 from calibreport.report.outline import headings_in
 from calibreport.report.pages.explorer import explorer
 from calibreport.report.project import ADOPTED
 from calibreport.report.tables import TABLES
 from calibreport.report.tables.table import Table
-from calibreport.report.templating import BREAK, Current, TaskWords, new_environment, paragraphs
 from calibreport.report.view import View
-from calibreport.results import NONE, Arm
-from calibreport.results.records import FEWEST_IN_LEVEL
+from calibreport.report.wording import AFTER_AN_UPGRADE, Wording
+from calibreport.statements import base
+from calibreport.statements.base import IfShown, Item, Say
+from calibreport.statements.parts import PARTS
 
-_AFTER_AN_UPGRADE = "If you copied a template from an earlier release, copy the packaged one again and redo your edits."
-_OF_THE_AIM = {
-    "abstract",
-    "performance",
-    "classes",
-    "discrimination",
-    "classification",
-    "decisions",
-    "horizons",
-    "centres",
-    "subgroups",
-    "stability",
-}
-"""The parts that show no calibrator but the one under which the aim judges the models."""
+_WORD_PAGE = '<w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/>'
+_PAGE_BREAK = (
+    "```{=typst}\n#pagebreak(weak: true)\n```\n\n"
+    f"```{{=openxml}}\n<w:p><w:pPr><w:keepNext/><w:pageBreakBefore/>{_WORD_PAGE}</w:pPr></w:p>\n```"
+)
+"""In Word a paragraph of no height opens the page, since a break character can leave a blank one."""
 _ASKED_FOR = ("model", "horizons", "explanations")
 """The parts that hold only what the study asks for, so that a manuscript which lacks one earns a notice."""
 _ABSENT = (
     'report.qmd lacks a part that the study asks for. Add ::: {{.generated part="{0}"}} or list it in `report.omit`.'
 )
-_CONSTANTS = {
-    "table_one_rows": styles.TABLE_ONE_ROWS,
-    "most_rounds": styles.MOST_ROUNDS,
-    "hollow": styles.HOLLOW,
-    "left_out": LEFT_OUT,
-    "fewest_in_level": FEWEST_IN_LEVEL,
-    "most_headlines": styles.MOST_HEADLINES,
-    "arms_abreast": styles.ARMS_ABREAST,
-    "most_terms": styles.MOST_TERMS,
-    "most_sets": styles.MOST_SETS,
-}
-"""The constants of tables and figures that a caption quotes. Those of a method are in its step."""
 
 
 @dataclass
@@ -81,7 +57,7 @@ class Prose:
     """How many tables and figures the author's own text holds."""
     parts: dict[str, str] = field(default_factory=dict)
     generated: dict[str, str] = field(default_factory=dict)
-    """Each part as its template gave it, with a `SLOT` for each block."""
+    """Each part as its statements gave it, with a `SLOT` for each block."""
     figures: dict[str, FigureRequest] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
     slider: str | None = None
@@ -91,110 +67,116 @@ class Prose:
     _live: dict[str, Live] = field(default_factory=dict)
     _displays: dict[str, Display] = field(default_factory=dict)
     _blocks: dict[str, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._shown = self.view
-
-    def _within(self, view: View, caller: Callable[[], str]) -> Markup:
-        """The block of `{% call within(view) %}`, in which `r` and `reading` are those of `view`."""
-        outer = self._shown
-        self._shown = view
-        try:
-            return Markup(caller())
-        finally:
-            self._shown = outer
-
-    def _block(self, label: str, markdown: str = "") -> Markup:
-        """A slot in the text, which `_place` later fills with `markdown` or with the display of that label."""
-        self._blocks[label] = markdown
-        return Markup(f"{BREAK}\x02{label}\x02{BREAK}")
-
-    def _display(self, label: str, content: Table | FigureRequest, caption: str, **more: str) -> Markup:
-        name = re.sub("^(s?)(?:tbl|fig)-", lambda match: "supplement-" if match[1] else "", label)
-        self._displays[label] = Display(label, name, content, caption, **more)
-        return self._block(label)
-
-    def _figure(self, label: str, kind: str, alt: str, caller: Callable[[], str], **options: Any) -> Markup:
-        if "arms" in options:
-            drawable = (
-                self._shown.index.classifying
-                if kind == self.view.layout.style.confusion
-                else self._shown.index.with_risks
-            )
-            options["arms"] = drawable(options["arms"])
-            if not options["arms"]:
-                return Markup()
-        alt = re.sub(r'[\\"{}<>&]', " ", " ".join(str(alt).split()))
-        return self._display(label, FigureRequest(kind, options, self._shown.scope), paragraphs(caller()), alt=alt)
-
-    def _table(self, label: str, kind: str, caller: Callable[[], str], **options: Any) -> Markup:
-        """The slot of a table. The block's first paragraph is its caption, and the rest are notes."""
-        table = TABLES[kind](self._shown, **options)
-        caption, _, notes = paragraphs(caller()).partition("\n\n")
-        notes = " ".join([*notes.split("\n\n"), *map(escape, table.notes)]).strip()
-        return self._display(label, table, caption, notes=notes)
-
-    def _moved(self) -> Markup:
-        """The slots of the displays that have left the main text for the supplement."""
-        blocks = (self._block(display.label, display.markdown(self.figure_folder)) for display in self.placement.moved)
-        return Markup("").join(blocks)
-
-    def _explorer(self) -> Markup:
-        if self.slider is None:
-            self.slider = explorer(self._shown, self.folders)
-        return self._block("explorer", "[…]{html=explorer}") if self.slider else Markup()
-
-    def _page_break(self) -> Markup:
-        """A new page. In Word a paragraph of no height opens it, since a break character can leave a blank page."""
-        spacing = '<w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/>'
-        word = f"<w:p><w:pPr><w:keepNext/><w:pageBreakBefore/>{spacing}</w:pPr></w:p>"
-        return self._block("page-break", f"```{{=typst}}\n#pagebreak(weak: true)\n```\n\n```{{=openxml}}\n{word}\n```")
-
-    def _see(self, *labels: str) -> Markup:
-        """A reference in brackets to those of `labels` that the report has."""
-        present = [f"@{label}" for label in labels if label in self.known]
-        return Markup(f"({series(map(Markup, present))})" if present else "")
+    _aliases: dict[str, str] = field(default_factory=dict)
+    _items: dict[str, list[Item]] = field(default_factory=dict)
 
     @cached_property
-    def _environment(self) -> jinja2.Environment:
-        environment = new_environment(self.folders)
-        view = self.view
-        environment.globals |= {
-            "r": Current(lambda: self._shown),
-            "reading": Current(lambda: self._shown.reading),
-            "within": self._within,
-            "show": view.show,
-            "names": view.names,
-            "task": TaskWords(environment, view.index.results.task, *view.layout.style.words),
-            "Arm": Arm,
-            "NONE": NONE,
-            "constants": _CONSTANTS,
-            "parameter_digits": digits.of_parameter,
-            "figure": self._figure,
-            "table": self._table,
-            "explorer": self._explorer,
-            "moved": self._moved,
-            "page_break": self._page_break,
-            "see": self._see,
-            "shown": lambda label: label in self.known,
-            "headings": self.headings,
-            "checklist": lambda: checklist(view, self.known, self.headings),
-        }
-        return environment
+    def wording(self) -> Wording:
+        return Wording(self.view, self.known)
+
+    def items(self, part: str) -> list[Item]:
+        if part not in self._items:
+            self._items[part] = list(PARTS[part](self.view))
+        return self._items[part]
+
+    def _slot(self, label: str, markdown: str = "") -> str:
+        """A slot in the text, which `_place` later fills with `markdown` or with the display of that label."""
+        self._blocks[label] = markdown
+        return f"\x02{label}\x02"
+
+    def _display(self, shown: base.Table | base.Figure) -> str:
+        view, wording = self.view.scoped(shown.scope), self.wording
+        name = re.sub("^(s?)(?:tbl|fig)-", lambda match: "supplement-" if match[1] else "", shown.label)
+        own = view.manuscript.captions.get(shown.label)
+        title = wording.grammar.sentence(own) if own else wording.paragraph(shown.caption[:1])
+        caption = view.words("between_sentences").join(filter(None, [title, wording.paragraph(shown.caption[1:])]))
+        if isinstance(shown, base.Figure):
+            alt = re.sub(r'[\\"{}<>&]', " ", as_read(wording.say(shown.alt)))
+            request = FigureRequest(shown.kind, shown.options, shown.scope)
+            self._displays[shown.label] = Display(shown.label, name, request, caption, title, alt=alt)
+        else:
+            outline = {"known": self.known, "headings": self.headings} if shown.kind == "checklist" else {}
+            table = TABLES[shown.kind](view, **shown.options, **outline)
+            notes = view.words("between_sentences").join([wording.paragraph(shown.notes), *map(escape, table.notes)])
+            self._displays[shown.label] = Display(shown.label, name, table, caption, title, notes.strip())
+        return self._slot(shown.label)
+
+    def _block(self, block: base.Block) -> Iterator[str]:
+        if block.kind == "page_break":
+            yield self._slot("page-break", _PAGE_BREAK)
+        elif block.kind == "moved":
+            yield from (self._slot(one.label, one.markdown(self.figure_folder)) for one in self.placement.moved)
+        else:
+            if self.slider is None:
+                self.slider = explorer(self.view.scoped(block.scope), self.folders)
+            yield self._slot("explorer", "[…]{html=explorer}") if self.slider else ""
+
+    def _heading(self, heading: base.Heading) -> str:
+        # The numbers in a heading stay as they are, since references print it.
+        keys, self.wording.keys = self.wording.keys, None
+        title = self.wording.say(heading.title)
+        self.wording.keys = keys
+        attributes = [f"#{heading.label}"] if heading.label else []
+        attributes += (f".{name}" for name in heading.classes)
+        return f"{'#' * heading.level} {title}" + (f" {{{' '.join(attributes)}}}" if attributes else "")
+
+    def _pieces(self, items: Iterable[Item]) -> Iterator[str]:
+        for is_text, run in itertools.groupby(items, lambda item: isinstance(item, Say | IfShown)):
+            if is_text:
+                yield self.wording.paragraph(run)  # type: ignore[arg-type]
+                continue
+            for item in run:
+                match item:
+                    case base.Table() | base.Figure():
+                        yield f"\x02{item.label}\x02" if self.wording.keys else self._display(item)
+                    case base.Heading():
+                        yield self._heading(item)
+                    case base.Block():
+                        yield from self._block(item)
+                    case base.Fence():
+                        yield item.markdown
+                    case base.Alias():
+                        self._aliases[item.label] = item.target
+
+    def worded(self, items: Iterable[Item]) -> str:
+        return "\n\n".join(filter(None, self._pieces(items)))
+
+    @cached_property
+    def _own_templates(self) -> dict[str, Path]:
+        """The parts that the study writes by a template of its own."""
+        files = (file for folder in self.folders for file in (folder / "parts").glob("*.md.j2"))
+        return {file.name.removesuffix(".md.j2"): file for file in files}
+
+    def fill(self, part: str) -> str:
+        """The Markdown of one part, with a slot for each of its blocks."""
+        if part not in self._own_templates:
+            return self.worded(self.items(part))
+        keys, self.wording.keys = self.wording.keys, None
+        try:
+            template = self.wording.environment.from_string(self._own_templates[part].read_text(encoding="utf-8"))
+            return template.render(r=self.view).strip()
+        except (jinja2.TemplateError, OSError) as error:
+            found = f"the template failed: {error}"
+            raise StudyError(f"templates/parts/{part}.md.j2", found, AFTER_AN_UPGRADE) from error
+        finally:
+            self.wording.keys = keys
 
     def _check_parts_exist(self, wanted: list[str]) -> None:
-        matches = (re.fullmatch(r"parts/(.*)\.md\.j2", name) for name in self._environment.list_templates())
-        available = [match[1] for match in matches if match]
+        available = [*PARTS, *self._own_templates]
         asked = {"report.qmd": wanted, "report.omit": self.view.manuscript.omit, ADOPTED: list(self.adopted)}
         for where, parts in asked.items():
             if unknown := [part for part in parts if part not in available]:
                 raise StudyError(where, f"there is no generated part {unknown[0]!r}", suggest(unknown[0], available))
 
+    def _check_captions(self) -> None:
+        for label in (label for label in self.view.manuscript.captions if label not in self._displays):
+            raise StudyError("report.captions", f"the report has no {label!r}", suggest(label, self._displays))
+
     def _draft(self, wanted: list[str]) -> dict[str, str]:
         """Each part's text, by the labels that are known so far. It adds those that the texts define."""
         omitted = self.view.manuscript.omit
         self._displays = {}
-        self.generated = {part: "" if part in omitted else self.fill(f"parts/{part}") for part in wanted}
+        self.generated = {part: "" if part in omitted else self.fill(part) for part in wanted}
         texts = dict(self.generated)
         for part, adopted in self.adopted.items():
             texts[part] = adopted.filled(self.generated[part], self._results)
@@ -202,6 +184,8 @@ class Prose:
         self.headings |= headings_in("\n".join(texts.values()))
         self.known |= set(self.headings)
         self.placement = place(self.view, self._displays.values(), self.own_displays, bool(texts.get("supplement")))
+        joined = {old: (new, "") for old, new in self._aliases.items() if old not in self.known and new in self.known}
+        self.placement.aliases |= joined
         return texts
 
     def write(self, parts: Iterable[str]) -> None:
@@ -209,19 +193,21 @@ class Prose:
         wanted = list(dict.fromkeys(parts))
         omitted = self.view.manuscript.omit
         self._check_parts_exist(wanted)
+        self.view.final.check_per()
         self.adopted = {
             part: adopted for part, adopted in self.adopted.items() if part in wanted and part not in omitted
         }
         self._draft(wanted)  # This only finds out which labels exist.
         texts = self._draft(wanted)
+        self._check_captions()
         if texts.get("supplement"):
-            texts["supplement"] = self.fill("parts/supplement")  # With the last captions of what has moved there.
+            texts["supplement"] = self.fill("supplement")  # With the last captions of what has moved there.
         for part, adopted in self.adopted.items():
             present = self.present(part, adopted.keys)
             texts[part] = adopted.filled(self.generated[part], present.values)
             if fault := adopted.fault(present):
                 self.stale.append(fault)
-        absent = [part for part in _ASKED_FOR if part not in (*wanted, *omitted) and self.fill(f"parts/{part}")]
+        absent = [part for part in _ASKED_FOR if part not in (*wanted, *omitted) and self.fill(part)]
         self.placement.notices += (_ABSENT.format(part) for part in absent)
         self._place(texts)
 
@@ -229,17 +215,14 @@ class Prose:
     def _results(self) -> dict[str, str]:
         return unambiguous(self.view)
 
-    @cached_property
-    def _marking(self) -> "Prose":
-        """A twin whose text has every number marked. Its tables and figures are thrown away."""
-        twin = Prose(self.view, self.folders, self.figure_folder, self.headings, self.known, slider=self.slider)
-        mark_numbers(twin._environment, self.view, self._results)
-        return twin
-
     def live(self, part: str) -> Live:
         """A part that has been written, with keys in the place of its numbers."""
         if part not in self._live:
-            self._live[part] = with_keys(self.view, part, self._marking.fill(f"parts/{part}"))
+            keys = self.wording.keys = Keys(part, self.view.index.horizon, self._results)
+            try:
+                self._live[part] = Live(self.fill(part), keys.numbers)
+            finally:
+                self.wording.keys = None
         return self._live[part]
 
     def numbers(self, keys: Iterable[str]) -> dict[str, str]:
@@ -269,13 +252,3 @@ class Prose:
             display.name: display.content for display in displays if isinstance(display.content, FigureRequest)
         }
         self.tables = {display.name: display.content for display in displays if isinstance(display.content, Table)}
-
-    def fill(self, template: str) -> str:
-        """The Markdown of one template, such as "parts/abstract"."""
-        self._shown = self.view.main if template.removeprefix("parts/") in _OF_THE_AIM else self.view
-        try:
-            return paragraphs(self._environment.get_template(f"{template}.md.j2").render())
-        except jinja2.TemplateError as error:
-            raise StudyError(
-                f"templates/{template}.md.j2", f"the template failed: {error}", _AFTER_AN_UPGRADE
-            ) from error

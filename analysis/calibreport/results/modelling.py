@@ -1,5 +1,6 @@
 """The records that describe the fitted models themselves."""
 
+import math
 from typing import Literal, Self
 
 from pydantic import Field
@@ -48,6 +49,13 @@ class OddsRatio(Noted, AtHorizon):
     """After selection, the ratio in the selected model, if that kept the predictor."""
     per_unit: bool | None = None
     """Whether it holds for any step of one unit. If None, the equation tells."""
+
+    def for_step(self, step: float) -> Self:
+        """A ratio for one unit, raised to that for `step` units."""
+        assert isinstance(self.from_, float)
+        sizes = {name: getattr(self, name) for name in ("estimate", "lower", "upper", "selected_estimate")}
+        powers = {name: size and math.exp(min(step * math.log(size), 700)) for name, size in sizes.items()}
+        return self.model_copy(update={"to": self.from_ + step, "per_unit": True, **powers})
 
     def reversed(self) -> Self:
         """The same comparison, the other way round."""

@@ -61,6 +61,12 @@ class Manuscript(Record):
     blind: bool = False
     primary_horizon: float | None = None
     small_cells: int | None = None
+    outcome_verb: str | None = None
+    humans: list[str] = []
+    """The names of the predictions that people made."""
+    measures: list[str] | None = None
+    per: dict[str, float] = {}
+    captions: dict[str, str] = {}
 
 
 class Provenance(Record):

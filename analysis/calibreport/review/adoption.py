@@ -6,6 +6,7 @@ from typing import NamedTuple
 from calibreport.core.bundle import BUNDLE
 from calibreport.core.errors import StudyError, suggest
 from calibreport.report.adopted.part import NOT_PROSE, Adopted, adopted_in, files_of, for_the_author
+from calibreport.report.language import Language
 from calibreport.report.outline import Outline
 from calibreport.report.project import MANUSCRIPT, manuscript_text, own_manuscript
 from calibreport.report.prose import Prose
@@ -29,7 +30,8 @@ def adopt(results: Results, home: Path, part: str) -> Adoption:
     """
     outline = Outline.of(manuscript_text(own_manuscript(home) or BUNDLE / MANUSCRIPT))
     adopted = adopted_in(home)
-    prose = Prose(View(results), [home / "templates", BUNDLE / "templates"], "", outline.headings, adopted=adopted)
+    folders = [home / "templates", BUNDLE / "templates"]
+    prose = Prose(View(results, words=Language(folders)), folders, "", outline.headings, adopted=adopted)
     prose.write(outline.parts)
     offered = [
         name for name, words in prose.parts.items() if name not in NOT_PROSE and (words or name in prose.adopted)

@@ -106,7 +106,7 @@ def _conclusions(view: View, folder: Path) -> str:
     """The abstract's conclusions: from the draft's Word file if it is there, or else as this release words them."""
     lines = lines_of(open_document(folder / "report.docx")) if (folder / "report.docx").is_file() else []
     if not any(line.startswith(_CONCLUSIONS) for line in lines):
-        lines = as_read(Prose(view, [BUNDLE / "templates"], "").fill("parts/abstract")).splitlines()
+        lines = as_read(Prose(view, [BUNDLE / "templates"], "").fill("abstract")).splitlines()
     conclusions = next(line for line in lines if line.startswith(_CONCLUSIONS))
     return " ".join(conclusions.removeprefix(_CONCLUSIONS).split())
 

@@ -74,6 +74,8 @@ class OutcomeKeys(Section):
     """The class whose risk is predicted, or a list of labels against all the others. 0/1 and yes/no need none."""
     label: Text | None = None
     """What the report calls the outcome."""
+    verb: Text | None = None
+    """What those with the event did, in the past tense, such as "died" or "were readmitted"."""
     classes: Texts | None = None
     """The classes, in the order of the prediction columns. With a list as `event`: every label that may occur."""
     time: Text | None = None
@@ -335,6 +337,8 @@ class Study(Section):
             submission=self.report.submission is not False,
             blind=getattr(self.report.submission, "blind", False),
             outcome_label=self.outcome.label,
+            outcome_verb=self.outcome.verb,
+            humans=[entry.arm for entry in self.predictions if entry.human],
             labels=self.labels,
             levels={
                 column: named if isinstance(named, dict) else {value: value for value in named}
@@ -349,7 +353,9 @@ class Study(Section):
     def analysis_settings(self) -> dict[str, Any]:
         """Everything that can change a number, but for the data's own bytes."""
         prose: dict[str, Any] = dict.fromkeys(_PROSE, True)
-        settings = self.model_dump(exclude=prose | {"outcome": {"label"}})
+        settings = self.model_dump(
+            exclude=prose | {"outcome": {"label", "verb"}, "predictions": {"__all__": {"human"}}}
+        )
         settings |= {"bins": self.bins.model_dump(exclude_unset=True), "names": self.names}
         settings |= {"primary_horizon": self.primary_horizon, "parts": self.names_of_parts}
         return settings | {"thresholds": self.listed_thresholds, "small_cells": self.report.small_cells}

@@ -13,7 +13,7 @@ from calibreport.study.punctuation import with_plain_punctuation
 MAX_BYTES, MAX_DEPTH, MAX_VALUES = 2**20, 20, 100_000
 
 
-_PROSE = ("title", "authors", "about", "label", "labels", "unit", "name", "otherwise", "keywords")
+_PROSE = ("title", "authors", "about", "label", "labels", "unit", "name", "otherwise", "keywords", "verb", "captions")
 
 
 class _Loader(yaml.SafeLoader):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from calibreport.report.view import EVERYTHING, Scope
+from calibreport.statements.base import EVERYTHING, Scope
 
 
 @dataclass(frozen=True)

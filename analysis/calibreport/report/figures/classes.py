@@ -11,11 +11,10 @@ from matplotlib.ticker import NullLocator
 
 from calibreport.report.figures import labels, style
 from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels, label_edges, shape_of, square
-from calibreport.report.grammar import noun
 from calibreport.report.numbers import count
-from calibreport.report.styles import HOLLOW
 from calibreport.report.view import View
 from calibreport.results import Arm
+from calibreport.statements.styles import HOLLOW
 
 _STRIP = 0.24
 _SHORT_LABEL = 16
@@ -169,3 +168,7 @@ def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
         style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
     label_edges(axes, columns, "Predicted class", "True class")
     return figure
+
+
+def noun(number: int, word: str, plural: str = "") -> str:
+    return word if number == 1 else plural or f"{word}s"

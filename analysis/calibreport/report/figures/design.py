@@ -7,9 +7,9 @@ from matplotlib.patches import Patch
 
 from calibreport.report.figures import labels, style
 from calibreport.report.numbers import count
-from calibreport.report.styles import MOST_ROUNDS
 from calibreport.report.view import View
 from calibreport.results.steps import SplitSizes
+from calibreport.statements.styles import MOST_ROUNDS
 
 _FILL = {"train": "#c6e2f5", "calibrate": "#f7d58a", "assess": style.BLUE, "": "white"}
 

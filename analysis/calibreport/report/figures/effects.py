@@ -15,8 +15,8 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from calibreport.core.text import tidy
 from calibreport.report.figures import labels, style
 from calibreport.report.names import capital
-from calibreport.report.styles import MOST_AXES
 from calibreport.report.view import View
+from calibreport.statements.styles import MOST_AXES
 
 _MOST_PANELS = 6
 _MARKERS = "osD^v"

@@ -34,7 +34,7 @@ def by_horizon(view: View, arms: list[Arm], horizons: list[int], measures: list[
     for sample in view.sets or [view]:
         for arm in arms:
             if view.sets or len(arms) > 1:
-                table.add_heading(sample.layout.heading(arm))
+                table.add_heading(sample.heading(arm))
             names = [name for name in measures if view.index.offers(arm, name)]
             if arm == arms[0]:
                 names.insert(0, "observed_risk")

@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from calibreport.report import grammar
+from calibreport.report.formulas import as_printed
 from calibreport.report.names import capital
 from calibreport.report.numbers import ABSENT, NBSP, count, fixed, p_value, percent, with_interval
 from calibreport.report.tables.table import Table
@@ -74,7 +74,7 @@ def odds_ratios(view: View, model: str, cause: str = "event") -> Table:
 
 def _factor(view: View, equation: Equation, factor: Factor) -> str:
     if equation.inputs[0].expression:
-        return grammar.term(factor.predictor)
+        return as_printed(factor.predictor)
     name = capital(view.names.column(factor.predictor)) + "′" * factor.bend
     given = next(given for given in equation.inputs if given.name == factor.predictor)
     if given.spread and (codes := view.names.codes(given.name)):

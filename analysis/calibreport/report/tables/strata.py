@@ -1,7 +1,6 @@
 """Tables of subgroups and centres."""
 
 from calibreport.reading.sizes import FEW_EVENTS, scarcity
-from calibreport.report.grammar import counted
 from calibreport.report.numbers import ABSENT, count, interval, sample_size
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
@@ -49,3 +48,7 @@ def centre_summary(view: View) -> Table:
             difference = index.difference(arm, "log_loss", partition=SUMMARY)
             table.add("Difference in log loss", table.result(view, difference), "")
     return table
+
+
+def counted(number: int, word: str) -> str:
+    return f"{number} {word}" + "s" * (number != 1)

@@ -24,7 +24,7 @@ def at_thresholds(view: View, arms: list[Arm]) -> Table:
     blocks = _blocks(view, arms)
     for sample, arm in blocks:
         if len(blocks) > 1:
-            table.add_heading(sample.layout.heading(arm))
+            table.add_heading(sample.heading(arm))
         columns = [
             table.column(view, [records[arm, sample.index.within, name, threshold] for threshold in thresholds])
             for name in _MEASURES
@@ -53,7 +53,7 @@ def risk_bands(view: View, arms: list[Arm]) -> Table:
     blocks = _blocks(view, arms)
     for sample, arm in blocks:
         if len(blocks) > 1:
-            table.add_heading(sample.layout.heading(arm))
+            table.add_heading(sample.heading(arm))
         series = sample.index.curve(arm, "bands")
         for values in zip(*series.values(), strict=True):
             band = dict(zip(series, values, strict=True))

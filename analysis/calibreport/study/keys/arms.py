@@ -168,6 +168,8 @@ class PredictionKeys(Section):
     """For a time to an event: each horizon's column."""
     scale: SuppliedScale = "probability"
     """`survival` is the probability of no event, and `score` any number that rises with the risk."""
+    human: bool = False
+    """Whether people made these predictions, so that the report calls them no model."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

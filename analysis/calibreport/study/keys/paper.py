@@ -55,6 +55,12 @@ class ReportKeys(Section):
     """The measure of the primary comparison. Choose it before you see results."""
     margin: dict[PrimaryMeasure | Literal["harrell_c", "uno_c"], Annotated[Real, Field(gt=0, lt=1)]] = {}
     """For a measure, the difference within which two results are similar."""
+    measures: Annotated[Texts, Field(min_length=1)] | None = None
+    """The rows of the main table, such as [auc, brier, sensitivity]."""
+    per: dict[Text, Annotated[Real, Field(gt=0)]] = {}
+    """For a numeric predictor, the step that its odds or hazard ratio is for. By default a round one."""
+    captions: dict[Text, Text] = {}
+    """Your own caption for a table or figure, by its label, such as tbl-performance."""
     omit: Texts = []
     """Generated parts to leave out."""
     primary_horizon: Horizon | None = None

@@ -1,0 +1,105 @@
+"""Decides which models, measures and levels the report shows, and tells captions what the displays hold."""
+
+from collections.abc import Iterable
+
+from calibreport.core.errors import StudyError, suggest
+from calibreport.results import Arm
+from calibreport.results.index import Index, Level
+from calibreport.results.question import Question
+from calibreport.results.records import FEWEST_IN_LEVEL
+from calibreport.statements.levels import named_levels
+from calibreport.statements.styles import STYLES
+
+
+class Layout:
+    def __init__(self, index: Index, question: Question) -> None:
+        self._index = index
+        self._question = question
+        self._levels = named_levels(index.results)
+        self.style = STYLES[index.results.task]
+
+        self.featured = question.featured
+        """The models that are shown in full."""
+        self.further = question.models[len(self.featured) :]
+        """The models that are shown only beside the others."""
+        self.abreast = question.aim == "comparison" or (question.aim != "recalibration" and bool(self.further))
+        """Whether the main table has a row for each model."""
+        members = {"model": question.models, "calibrator": question.calibrators}
+        self.varying = [kind for kind in members if len(members[kind]) > 1]
+        """What the study has several of: "model", "calibrator", both or neither."""
+
+        headline, primary = index.headline, question.primary_measure
+        self.main_measures = index.available(primary, *headline.main)
+        self.asked_measures = self._asked(index.results.manuscript.measures or [])
+        """The rows that the author wants in the main table, if any."""
+        self.level_measures = index.available(*headline.by_level)
+        self.compared_measures = index.available(primary, "log_loss", "brier", headline.errors[0])[:3]
+        """The measures on which all calibrators are compared."""
+
+        variables = index.steps.characteristics.variables
+        self.has_characteristics = any(variable.kind in ("numeric", "categorical") for variable in variables)
+        """Whether Table 1 holds more than predicted risks and the outcome."""
+        self.fewest_quoted = max(FEWEST_IN_LEVEL, index.results.manuscript.small_cells or 0)
+        """The events, and non-events, that a subgroup or centre needs for the text to quote it."""
+
+    def _asked(self, measures: list[str]) -> list[str]:
+        offered = self._index.available(*self._index.measures)
+        for name in (name for name in measures if name not in offered):
+            raise StudyError("report.measures", f"these results have no {name!r}", suggest(name, offered))
+        return list(dict.fromkeys(measures))
+
+    def place(self, column: str, value: str | None) -> int:
+        """A key that sorts a column's values as the study listed them, and the rest after those."""
+        return [*self._levels.get(column, {}), value].index(value)
+
+    def levels(self, centres: bool | None = None) -> list[Level]:
+        """The levels that `Index.levels` gives, in the order in which the study lists them."""
+        columns = [step.column for step in self._index.steps.subgroups]
+        levels = self._index.levels(centres)
+        return sorted(levels, key=lambda level: (columns.index(level.column), self.place(*level)))
+
+    def with_plots(self, levels: list[Level]) -> list[Level]:
+        """The levels that have a calibration plot. One may be too small, or its follow-up end before the horizon."""
+        arm, kinds = self._question.primary, ("risks", "reliability")
+        return [level for level in levels if any(self._index.curve(arm, kind, subgroup=level.key) for kind in kinds)]
+
+    def with_intervals(self, arm: Arm, measures: Iterable[str]) -> list[str]:
+        """The measures whose estimate in this arm has an interval."""
+        return [name for name in measures if self._index.estimate(arm, name).interval]
+
+    def with_loss_curve(self) -> list[Arm]:
+        """Each featured model's first arm whose loss was plotted against the temperature."""
+        first_arms = []
+        for model in self.featured:
+            plotted = [arm for arm in self._question.arms([model]) if self._index.curve(arm, "temperature")]
+            first_arms += plotted[:1]
+        return first_arms
+
+    def merges_groups(self, arms: list[Arm]) -> bool:
+        """Whether some points of a calibration plot stand for several groups."""
+        return any(
+            "merged" in index.curve(arm, kind)
+            for index in self._index.sets or [self._index]
+            for arm in arms
+            for kind in ("groups", "reliability")
+        )
+
+    def cut_off(self, arms: list[Arm], partition: str, levels: list[Level]) -> bool:
+        """Whether some risks lie beyond a calibration plot's own range."""
+        for arm in arms:
+            for subgroup in [level.key for level in levels] or [""]:
+                risks = self._index.curve(arm, "risks", partition, subgroup)
+                curve = self._index.curve(arm, "calibration", partition, subgroup)
+                if risks and curve["risk"][-1] > risks["to"][-1]:
+                    return True
+        return False
+
+    def uses(self, interval: str) -> bool:
+        """Whether an interval that the report prints is of this kind. The result files hold many more."""
+        results = self._index.results
+        samples = [index.within for index in self._index.sets] or [""]
+        records = [*results.estimates, *results.differences]
+        printed = [record for record in records if not record.class_ and record.subgroup in samples]
+        printed += [record for record in results.estimates if record.subgroup and record.measure in self.level_measures]
+        printed += results.thresholds
+        return any(interval in record.interval for record in printed)

@@ -1,0 +1,167 @@
+# The names, forms and punctuation that sentences, tables and figures share. {name} stands for a value.
+locale: en_GB
+
+range: "{lower} to {upper}"
+bracketed: "{text} ({aside})"
+reference: " ({labels})"
+pair: "{first}: {second}"
+comma: "{first}, {second}"
+semicolon: "{first}; {second}"
+quoted: “{text}”
+between_sentences: " "
+full_stop: .
+others: "{n} others"
+interval: "{level}\u00a0CI {limits}"
+with_level: " ({level} CI)"
+quantity: "{number}\u00a0{unit}"
+counted: "{n} {noun}"
+p_is: "=\u00a0{p}"
+p_below: "<\u00a0{p}"
+numbers: {0: zero, 1: one, 2: two, 3: three, 4: four, 5: five, 6: six, 7: seven, 8: eight, 9: nine, 10: ten}
+absent: {withheld: withheld, unstable: too unstable to report, undefined: not estimable, value: missing}
+
+models:
+  regression: {title: Logistic regression, the: the logistic regression model, a: a logistic regression model}
+  logistic: {title: Ridge regression, the: the ridge logistic regression model, a: a ridge logistic regression model}
+  lasso: {title: Lasso regression, the: the lasso logistic regression model, a: a lasso logistic regression model}
+  elastic_net: {title: Elastic net, the: the elastic-net model, a: an elastic-net logistic regression model}
+  cox: {title: Cox regression, the: the Cox model, a: a Cox model}
+  random_forest: {title: Random forest, the: the random forest, a: a random forest}
+  gradient_boosting: {title: Gradient boosting, the: gradient boosting, a: gradient boosting}
+  naive_bayes: {title: Naive Bayes, the: naive Bayes, a: naive Bayes}
+  svm_rbf: {title: Radial SVM, the: the radial SVM, a: a radial support vector machine (SVM)}
+  svm_linear: {title: Linear SVM, the: the linear SVM, a: a linear support vector machine (SVM)}
+  knn: {title: Nearest neighbours, the: the nearest-neighbour model, a: a nearest-neighbour model}
+  mlp: {title: Neural network, the: the neural network, a: a neural network}
+  equation: {title: Published equation, the: the published equation, a: a published equation}
+  published_cox: {title: Published Cox model, the: the published Cox model, a: a published Cox model}
+  points: {title: Points score, the: the points score, a: a points score}
+  unnamed: {title: Model, the: the model, a: a prediction model}
+  unnamed_score: {title: Score, the: the score, a: a risk score}
+named:
+  refitted_title: "{title}, refitted"
+  refitted: the refitted version of {model}
+  definite: the {name}
+  model: the {name} model
+  score: the {name} score
+  quoted: the model {name}
+  with: the model {name}
+
+calibrators:
+  none: uncalibrated
+  temperature: temperature scaling
+  platt: Platt scaling
+  intercept: intercept adjustment
+  beta: beta calibration
+  spline: spline calibration
+  isotonic: isotonic regression
+  histogram: histogram binning
+  venn_abers: Venn–Abers prediction
+  vector: vector scaling
+  dirichlet: Dirichlet calibration
+
+# A measure's name in a sentence, and with its indefinite article. A table's heading begins with a capital.
+measures:
+  log_loss: {name: log loss, a: a log loss}
+  brier: {name: Brier score, a: a Brier score}
+  scaled_brier: {name: scaled Brier score, a: a scaled Brier score}
+  auc: {name: AUC, a: an AUC, in_full: an area under the receiver operating characteristic curve (AUC)}
+  macro_auc: {name: macro AUC, a: a macro AUC, in_full: a macro-averaged area under the receiver operating characteristic curve (AUC)}
+  harrell_c: {name: Harrell’s C-index, a: a Harrell’s C-index}
+  uno_c: {name: C-index, a: a C-index}
+  average_precision: {name: average precision, a: an average precision}
+  observed_risk: {name: observed risk, a: an observed risk}
+  oe_ratio: {name: "O:E ratio", a: "an O:E ratio", in_full: "an observed-to-expected (O:E) ratio"}
+  calibration_intercept: {name: calibration intercept, a: a calibration intercept}
+  calibration_slope: {name: calibration slope, a: a calibration slope}
+  cloglog_intercept: {name: cloglog intercept, a: a cloglog intercept}
+  cloglog_slope: {name: cloglog slope, a: a cloglog slope}
+  cox_slope: {name: Cox slope, a: a Cox slope}
+  cox_ici: {name: Cox ICI, a: a Cox ICI}
+  ece: {name: ECE, a: an ECE, in_full: an expected calibration error (ECE)}
+  top_label_ece: {name: top-label ECE, a: a top-label ECE, in_full: a top-label expected calibration error (ECE)}
+  classwise_ece: {name: classwise ECE, a: a classwise ECE, in_full: a classwise expected calibration error (ECE)}
+  mce: {name: MCE, a: an MCE}
+  ici: {name: ICI, a: an ICI, in_full: an integrated calibration index (ICI)}
+  e50: {name: E50, a: an E50}
+  e90: {name: E90, a: an E90}
+  emax: {name: Emax, a: an Emax}
+  miscalibration: {name: Brier miscalibration, a: a Brier miscalibration}
+  discrimination: {name: Brier discrimination, a: a Brier discrimination}
+  uncertainty: {name: Brier uncertainty, a: a Brier uncertainty}
+  accuracy: {name: accuracy, a: an accuracy}
+  error_rate: {name: error rate, a: an error rate}
+  sensitivity: {name: sensitivity, a: a sensitivity}
+  specificity: {name: specificity, a: a specificity}
+  ppv: {name: PPV, a: a PPV}
+  npv: {name: NPV, a: an NPV}
+  f1: {name: F1 score, a: an F1 score}
+  mcc: {name: MCC, a: an MCC}
+  net_benefit: {name: net benefit, a: a net benefit}
+at_threshold: "{measure} at the {threshold} threshold"
+
+outcome:
+  unnamed: {noun: the outcome, verb: had the outcome}
+  death: {noun: death, verb: died}
+  relapse: {noun: relapse, verb: relapsed}
+  quoted: the outcome “{name}”
+  verb: had {noun}
+  events: {one: event, other: events}
+  deaths: {one: death, other: deaths}
+  class: class {name}
+
+samples:
+  all: the data
+  development: the development data
+  training: the training data
+  test: the test data
+  external: the external data
+  data: the {name} data
+  definite: the {name}
+  period: the data from {period}
+sample_titles: {all: All, development: Development, test: Test, external: External}
+
+contrasts:
+  versus: "{to} vs {start}"
+  per_unit: per unit
+  per_units: per {step} units
+  per_one: per {unit}
+  per: "per {step}\u00a0{unit}"
+  held: "{contrast}, at {values}"
+
+formulas:
+  first: "{first} or, where that was missing, {second}"
+  days_between: the days from {start} to {end}
+  present: "{column} is recorded"
+  is: "{column} is {category}"
+  is_not: "{column} is not {category}"
+  not: not {term}
+  and: "{first} and {second}"
+  or: "{first} or {second}"
+  whether: whether {term}
+
+# Regular expressions by which the report knows what kind of word an author's name or label is.
+patterns:
+  death: (?i)((all.cause|in.?hospital|hospital|icu|overall|\d+.?(day|d|week|month|year|yr)) )*(death|mortality|died|dead|deceased|(1:)?deceased|死亡)( (by|within|in|at|before|during) (?!.* or ).+| ?\d+ ?(d|days?|y|years?)?)?
+  verb_of_death: (?i)died|dead|(1:)?deceased
+  relapse: (?i)relapsed?
+  event_free: (?i)0|no|n|false|(0:)?(alive|living)|survived|survivor|存活|生存|否|无
+  no_outcome_name: (?i)(y|label|class|target|outcome|event|response|(vital |os |survival )?status|obs|truth)(s|es)? ?(true|\d*)
+  mere_answer: (?i)\d+|yes|y|true|event|positive|case|是|有
+  noun: (?i).*\b(\w{3,}(ity|tion|sion|ence|ancy|ment|sis|itis|ure|mia|ery)|death|disease|stroke|cancer|diabetes|relapse|injury|response|outcome|default|churn|fraud|delirium|pneumonia|dementia|survival|failure|bleeding|shock|arrest)|[A-Z]{2,6}
+  common_start: (\w{3,}(ity|tion|sion|ence|ancy|ment|sis|itis|ure|mia|ery|ative|al|ic|ing)|death|disease|stroke|cancer|diabetes|relapse|injury|response|outcome|default|churn|fraud|delirium|pneumonia|dementia|in|all|any|one|two|three|five|ten|thirty|acute|severe|early|late|poor|good|major|heart|kidney|breast|lung|unplanned|incident|new|type|base|full|extended|published|simple|reference|our|the|their|with|without|age|sex|weight|height|body|blood|serum|tumour|tumor|stage|grade|previous|prior|history|risk|score|model|physicians?|clinicians?|doctors?|nurses?|surgeons?)(['’]s?)?
+  no_model_name: (?i)model|m|p|risk|score|logits?|(y |predicted )?(prob|proba|probability|pred|prediction|risk)s?( ?\d+ ?[a-z]*)?
+  has_article: (?i)(the|our|their|an?) .+|(model|trial|site|centre|center|cohort|study|hospital|wave)[ -]?\w{1,2}
+  model_with: (?i)with(out)? .+
+  no_model_noun: (?i)(no|all|plus)\b.*
+  model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|estimates?)
+  proper_name: \S*([A-Z]\S*[A-Z0-9]|[a-z][A-Z])\S*
+  plural_name: .*[^su]s
+  sample_noun: (?i).*\b(cohort|trial|study|set|data|sample|registry|hospital|population|centre|center)s?
+  with_unit: (.+?) ?[(（]([^()（）]{1,14})[)）]
+  unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|years?|months?|weeks?|days?|hours?|min|minutes|h|[kmc]?[gml]|lb|mm ?hg|bpm|points|岁|天
+  age: (?i)(patient )?age( (at|in) .+| y(ea)?rs?)?|年龄
+  sex: (?i)(patient )?(sex|gender)|性别
+  sex_value: (?i)(fe)?male|m|f|(wo)?m[ae]n|男|女
+  a_sentence: (?i).*\b(we|was|were|is|are|had|has|have|came|come|took|met|meant|means|[a-z]{2,}ed)\b.*
+  common_opening: (An?|The|All|Any|Adults?|Child|Children|Consecutive|Death|Patients|People|Participants|Men|Women|Primary|One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)\b(?! [A-Z][a-z]).*
