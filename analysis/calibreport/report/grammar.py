@@ -1,13 +1,16 @@
 """The filters and nouns that a sentence's macro has. They give Markdown, and every number passes through `number`."""
 
+import importlib
 import math
 from collections.abc import Callable, Iterable, Sized
 from fractions import Fraction
+from pkgutil import iter_modules
 from types import SimpleNamespace
 from typing import Any
 
 from markupsafe import Markup
 
+from calibreport.report import filters as topics
 from calibreport.report import numbers
 from calibreport.report.formulas import as_printed
 from calibreport.report.inline import key_of
@@ -41,19 +44,19 @@ class Grammar:
     ) -> None:
         """`printed` words any argument, `number` takes a printed number and its key, and `shown` gives references."""
         self._view, self._words, self._names = view, view.words, view.names
-        self._printed, self._number, self._shown = printed, number, shown
+        self.printed, self.number, self._shown = printed, number, shown
         self._level_said = False
 
     def begin_paragraph(self) -> None:
         self._level_said = False
 
-    def _label(self, key: str, **values: Any) -> Markup:
+    def label(self, key: str, **values: Any) -> Markup:
         """A label of the language, which is Markdown here, with its values escaped."""
-        return Markup(self._words(key, **{name: self._printed(value) for name, value in values.items()}))
+        return Markup(self._words(key, **{name: self.printed(value) for name, value in values.items()}))
 
-    def _of_number(self, form: Callable[..., str]) -> Callable[..., Markup]:
+    def of_number(self, form: Callable[..., str]) -> Callable[..., Markup]:
         def numbered(value: Any, *arguments: Any, **options: Any) -> Markup:
-            return self._number(form(value, *arguments, **options), getattr(value, "inline_key", ""))
+            return self.number(form(value, *arguments, **options), getattr(value, "inline_key", ""))
 
         return numbered
 
@@ -61,17 +64,17 @@ class Grammar:
         """A list in a sentence. Beyond the `most` that it names, it counts the others."""
         items = list(items)
         if most is not None and len(items) > most + 1:
-            texts = [*map(self._printed, items[:most])]
-            texts.append(self._label("others", n=self._number(self._words.number(len(items) - most), "")))
+            texts = [*map(self.printed, items[:most])]
+            texts.append(self.label("others", n=self.number(self._words.number(len(items) - most), "")))
         else:
-            texts = [*map(self._printed, items)]
+            texts = [*map(self.printed, items)]
         return Markup(self._words.series(texts, style))
 
     def clauses(self, items: Iterable[Any]) -> Markup:
         """A list whose entries have commas of their own."""
-        first, *rest = map(self._printed, items)
+        first, *rest = map(self.printed, items)
         for text in rest:
-            first = self._label("semicolon", first=first, second=text)
+            first = self.label("semicolon", first=first, second=text)
         return first
 
     def refer(self, see: See) -> Markup:
@@ -80,11 +83,11 @@ class Grammar:
 
     def see(self, see: See) -> Markup:
         """References in brackets, with the space before them; or nothing."""
-        return self._label("reference", labels=self.refer(see)) if self._shown(see) else Markup()
+        return self.label("reference", labels=self.refer(see)) if self._shown(see) else Markup()
 
     def also(self, see: See | None) -> Markup:
         """References that end a bracket which holds more; or nothing."""
-        return self._label("semicolon", first="", second=self.refer(see)) if see and self._shown(see) else Markup()
+        return self.label("semicolon", first="", second=self.refer(see)) if see and self._shown(see) else Markup()
 
     def noun(self, number: float | Sized, one: str, other: str = "") -> Markup:
         """The form of a word that a number, or the length of a list, takes."""
@@ -97,7 +100,7 @@ class Grammar:
         return Markup(other if len(models) > 1 or self._names.is_plural(models[0]) else one)
 
     def counted(self, number: int, one: str, other: str = "") -> Markup:
-        return self._label("counted", n=self._of_number(numbers.count)(number), noun=self.noun(number, one, other))
+        return self.label("counted", n=self.of_number(numbers.count)(number), noun=self.noun(number, one, other))
 
     def people(self, number: int) -> Markup:
         return self.counted(number, escape(self._names.unit), escape(self._names.units))
@@ -111,28 +114,28 @@ class Grammar:
     def words(self, number: int, first: bool = False) -> Markup:
         """A small number in words. The `first` of a sentence has a capital."""
         text = self._words.number(number)
-        return self._number(capital(text) if first else text, getattr(number, "inline_key", ""))
+        return self.number(capital(text) if first else text, getattr(number, "inline_key", ""))
 
     def p(self, value: float) -> Markup:
         """What follows the letter P."""
         if value < 0.001:
-            return self._number(self._words("p_below", p="0.001"), "")
-        return self._number(self._words("p_is", p=numbers.p_value(value)), "")
+            return self.number(self._words("p_below", p="0.001"), "")
+        return self.number(self._words("p_is", p=numbers.p_value(value)), "")
 
     def time(self, value: float, digits: int | None = None) -> Markup:
         text = numbers.setting(value) if digits is None else _significant(value, digits)
-        return self._label("quantity", number=self._number(text, ""), unit=self._names.time_unit(value))
+        return self.label("quantity", number=self.number(text, ""), unit=self._names.time_unit(value))
 
     def amount(self, value: Value | None, column: str, digits: int | None = None, unit: bool = True) -> Markup:
         """A predictor's category, or its number with the unit."""
         if not isinstance(value, int | float) or self._names.codes(column):
             return escape(self._names.value(column, value))
         text = self._names.value(column, value) if digits is None else numbers.fixed(value, digits)
-        return self._number(self._names.with_unit(column, text) if unit else text, "")
+        return self.number(self._names.with_unit(column, text) if unit else text, "")
 
     def contrast(self, ratio: OddsRatio) -> Markup:
         text = self._names.contrast(ratio)
-        return self._number(text, "") if isinstance(ratio.to, float) else escape(text)
+        return self.number(text, "") if isinstance(ratio.to, float) else escape(text)
 
     def measure(self, measure: str | Estimate, form: str = "name") -> Markup:
         """A measure's name, by itself or in the `form` "a" or "in_full"."""
@@ -140,8 +143,8 @@ class Grammar:
         text = self._view.show.name(name, form, of_class)
         if (threshold := self._view.show.stated_threshold(name)) is None:
             return escape(text)
-        stated = self._number(numbers.exact_percent(threshold), "setting.threshold")
-        return self._label("at_threshold", measure=text, threshold=stated)
+        stated = self.number(numbers.exact_percent(threshold), "setting.threshold")
+        return self.label("at_threshold", measure=text, threshold=stated)
 
     def _texts(self, quoted: Quoted, precise: bool) -> tuple[tuple[str, str], tuple[str, str] | None]:
         """The estimate and its limits as printed, each with its key."""
@@ -161,7 +164,7 @@ class Grammar:
 
     def estimate(self, quoted: Quoted, precise: bool = False) -> Markup:
         """The estimate alone. A `precise` one has the digits of the tables."""
-        return self._number(*self._texts(quoted, precise)[0])
+        return self.number(*self._texts(quoted, precise)[0])
 
     def limits(self, quoted: Quoted, precise: bool = False) -> Markup:
         """The interval, or nothing. Its level is said once in a paragraph."""
@@ -169,21 +172,21 @@ class Grammar:
             return Markup()
         said, self._level_said = self._level_said, True
         if said:
-            return self._number(*limits)
-        level = self._number(self._view.show.level, "setting.level")
-        return self._label("interval", level=level, limits=self._number(*limits))
+            return self.number(*limits)
+        level = self.number(self._view.show.level, "setting.level")
+        return self.label("interval", level=level, limits=self.number(*limits))
 
     def quote(self, quoted: Quoted, see: See | None = None, precise: bool = False) -> Markup:
         """An estimate in running text: "0.83 (95% CI 0.80 to 0.85; Table 3)"."""
         value, limits = self.estimate(quoted, precise), self.limits(quoted, precise)
         if not limits:
             return value + self.see(see or See())
-        return self._label("bracketed", text=value, aside=limits + self.also(see))
+        return self.label("bracketed", text=value, aside=limits + self.also(see))
 
     def aside(self, quoted: Quoted, precise: bool = False) -> Markup:
         """An estimate inside brackets: "0.83, 95% CI 0.80 to 0.85"."""
         value, limits = self.estimate(quoted, precise), self.limits(quoted, precise)
-        return self._label("comma", first=value, second=limits) if limits else value
+        return self.label("comma", first=value, second=limits) if limits else value
 
     def sentence(self, text: str, opening: str = "") -> Markup:
         """An author's text, with the full stop that it may lack. What is plainly a phrase follows `opening`."""
@@ -202,7 +205,7 @@ class Grammar:
         """What every sentence may name without being told."""
         names = self._names
         outcome = SimpleNamespace(noun=names.predicted, verb=names.verb, title=names.outcome)
-        level = lambda: self._number(self._view.show.level, "setting.level")  # noqa: E731
+        level = lambda: self.number(self._view.show.level, "setting.level")  # noqa: E731
         return {"unit": names.unit, "units": names.units, "outcome": outcome, "level": level}
 
     @property
@@ -226,13 +229,15 @@ class Grammar:
             "the_class": names.the_class,
             "measure": self.measure,
             "time": self.time,
-            "quoted": lambda text: self._label("quoted", text=text),
+            "quoted": lambda text: self.label("quoted", text=text),
         }
         own: list[Callable[..., Markup]] = [self.series, self.clauses, self.refer, self.also, self.noun, self.verb]
         own += [self.counted, self.people, self.events, self.words, self.p, self.amount, self.contrast, self.sentence]
         own += [self.estimate, self.limits, self.quote, self.aside]
+        modules = (importlib.import_module(f"{topics.__name__}.{one.name}") for one in iter_modules(topics.__path__))
         return {
-            **{name: self._of_number(form) for name, form in of_numbers.items()},
+            **{name: form for module in modules for name, form in module.filters(self, self._view).items()},
+            **{name: self.of_number(form) for name, form in of_numbers.items()},
             **of_names,
             **{f"{name}_list": self._each(form) for name, form in of_names.items()},
             **{method.__name__: method for method in own},
@@ -246,6 +251,6 @@ class Grammar:
             "the_sample": names.the_sample,
             "formula": names.formula,
             "term": as_printed,
-            "word": lambda code, section: self._label(f"{section}.{code}"),
-            "capital": lambda name: Markup(capital(self._printed(name))),
+            "word": lambda code, section: self.label(f"{section}.{code}"),
+            "capital": lambda name: Markup(capital(self.printed(name))),
         }

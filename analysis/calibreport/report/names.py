@@ -40,7 +40,7 @@ class Names:
     def __init__(self, results: Results, words: Language) -> None:
         manuscript = results.manuscript
         (data,) = results.steps_of(DataStep)
-        self._words = words
+        self.words = words
         self._labels = {fold(name): label for name, label in [*data.labels.items(), *manuscript.labels.items()]}
         self._levels = named_levels(results)
         self._outcome_column = data.outcome
@@ -77,7 +77,7 @@ class Names:
         self.verb = manuscript.outcome_verb or self.verb
 
     def _outcome(self, results: Results, labelled: bool) -> tuple[str, str]:
-        words, name = self._words, self.outcome
+        words, name = self.words, self.outcome
         event = self.outcome_value(results.classes[1]) if len(results.classes) == 2 else ""
         telling = event and not words.matches("mere_answer", event)
         labelled = labelled or self.has_label(self._outcome_column)
@@ -96,19 +96,19 @@ class Names:
     def in_sentence(self, name: str) -> str:
         """A name without its capital, if it begins with a common word. Any other may be Crohn or Framingham."""
         first = re.split("[ -]", name)[0]
-        is_common = first[1:] == first[1:].lower() and self._words.matches("common_start", first.lower())
+        is_common = first[1:] == first[1:].lower() and self.words.matches("common_start", first.lower())
         return name[0].lower() + name[1:] if is_common else name
 
     def sample(self, kind: str) -> str:
         """The heading of all the rows, or of the development or test rows."""
-        return self._words(f"sample_titles.{'external' if kind == 'test' and self._has_external_data else kind}")
+        return self.words(f"sample_titles.{'external' if kind == 'test' and self._has_external_data else kind}")
 
     def period(self, ends: tuple[str, str]) -> str:
-        return ends[0] if ends[0] == ends[1] else self._words.between(*ends)
+        return ends[0] if ends[0] == ends[1] else self.words.between(*ends)
 
     def the_sample(self, sample: Sample) -> str:
         """Some rows in a sentence."""
-        words = self._words
+        words = self.words
         if sample.period:
             return words("samples.period", period=self.period(sample.period))
         if not 0 < len(sample.names) <= 3:
@@ -121,14 +121,14 @@ class Names:
     def model(self, name: str) -> str:
         """A model's name in a heading or table."""
         if name in self._refits:
-            return self._words("named.refitted_title", title=self.model(self._refits[name]))
+            return self.words("named.refitted_title", title=self.model(self._refits[name]))
         if name in self._kinds:
-            return self._words(f"models.{self._kinds[name]}.title")
+            return self.words(f"models.{self._kinds[name]}.title")
         return capital(name) if " " in name else name
 
     def the_model(self, name: str) -> str:
         """A model's name in a sentence."""
-        words = self._words
+        words = self.words
         if name in self._refits:
             return words("named.refitted", model=self.the_model(self._refits[name]))
         if name in self._kinds:
@@ -147,23 +147,23 @@ class Names:
 
     def a_model(self, name: str) -> str:
         """A model's name on first mention. One that the study gave is already definite."""
-        return self._words(f"models.{self._kinds[name]}.a") if name in self._kinds else self.the_model(name)
+        return self.words(f"models.{self._kinds[name]}.a") if name in self._kinds else self.the_model(name)
 
     def is_plural(self, model: str) -> bool:
         """Whether a model's name takes a verb in the plural, as "the physicians" does."""
-        takes_article = model in self._humans or self._words.matches("model_noun", model)
-        return bool(takes_article and self._words.matches("plural_name", model))
+        takes_article = model in self._humans or self.words.matches("model_noun", model)
+        return bool(takes_article and self.words.matches("plural_name", model))
 
     def method(self, name: str) -> str:
         """A calibrator's name in a sentence."""
-        return self._words(f"calibrators.{name}") if name in (NONE, *self._calibrators) else name
+        return self.words(f"calibrators.{name}") if name in (NONE, *self._calibrators) else name
 
     def calibrator(self, name: str) -> str:
         """A calibrator's name in a heading or table."""
         return capital(self.method(name)) if name in (NONE, *self._calibrators) else name
 
     def arm(self, arm: Arm) -> str:
-        return self._words("comma", first=self.model(arm.model), second=self.method(arm.calibrator))
+        return self.words("comma", first=self.model(arm.model), second=self.method(arm.calibrator))
 
     def level(self, column: str, value: str) -> str:
         return self._levels.get(column, {}).get(value, value)
@@ -178,11 +178,11 @@ class Names:
 
     def formula(self, term: Term) -> str:
         """How a derived column was made, or what a rule asks."""
-        return in_words(term, self._words, self.column, lambda leaf: self.level(leaf[1], leaf[2]))
+        return in_words(term, self.words, self.column, lambda leaf: self.level(leaf[1], leaf[2]))
 
     def outcome_value(self, name: str) -> str:
         """A value of the outcome's column, or a class that several of them make up."""
-        return self._words.series(self.outcome_values(self._merged.get(name, [name])), "or")
+        return self.words.series(self.outcome_values(self._merged.get(name, [name])), "or")
 
     def outcome_values(self, values: list[str]) -> list[str]:
         """Some values of the outcome's column, in the study's order."""
@@ -192,19 +192,19 @@ class Names:
     def the_class(self, name: str) -> str:
         """A class's name in a sentence, where a bare number would be taken for a count."""
         text = self.outcome_value(name)
-        return self._words("outcome.class", name=text) if text.isdecimal() else text
+        return self.words("outcome.class", name=text) if text.isdecimal() else text
 
     def class_(self, name: str) -> str:
         return capital(self.the_class(name))
 
     def stratum(self, column: str, value: str) -> str:
         """A level's name in a heading or table, such as "Sex: female"."""
-        return self._words("pair", first=capital(self.column(column)), second=self.level(column, value))
+        return self.words("pair", first=capital(self.column(column)), second=self.level(column, value))
 
     def value(self, column: str, value: Value | None) -> str:
         """A predictor's category, or its number to four digits: to more where its values lie close, as years do."""
         if value is None:
-            return self._words("absent.value")
+            return self.words("absent.value")
         if isinstance(value, str):
             return self.level(column, value)
         if f"{value:.12g}" in self.codes(column):
@@ -214,20 +214,20 @@ class Names:
     def with_unit(self, column: str, number: str) -> str:
         """A printed number, followed by the unit of its column if the label gives one."""
         unit = self.unit_of(column)
-        return self._words("quantity", number=number, unit=unit) if unit and unit != "%" else number + unit
+        return self.words("quantity", number=number, unit=unit) if unit and unit != "%" else number + unit
 
     def held(self, values: dict[str, Value]) -> str:
         """The values at which other predictors were held."""
         pairs = ((self.column(name), self.value(name, value)) for name, value in values.items())
-        return self._words.series(self._words("pair", first=name, second=value) for name, value in pairs)
+        return self.words.series(self.words("pair", first=name, second=value) for name, value in pairs)
 
     def per(self, column: str, step: float) -> str:
         unit = self.unit_of(column)
         if step == 1 and unit.isalpha():
-            return self._words("contrasts.per_one", unit=singular_and_plural(unit)[0])
+            return self.words("contrasts.per_one", unit=singular_and_plural(unit)[0])
         if unit:
-            return self._words("contrasts.per", step=setting(step), unit=unit)
-        return self._words("contrasts.per_unit" if step == 1 else "contrasts.per_units", step=setting(step))
+            return self.words("contrasts.per", step=setting(step), unit=unit)
+        return self.words("contrasts.per_unit" if step == 1 else "contrasts.per_units", step=setting(step))
 
     def contrast(self, ratio: OddsRatio) -> str:
         """What an odds ratio compares."""
@@ -235,14 +235,14 @@ class Names:
             contrast = self.per(ratio.predictor, float(f"{ratio.to - ratio.from_:.6g}"))
         else:
             start, end = (self.value(ratio.predictor, value) for value in (ratio.from_, ratio.to))
-            contrast = self._words("contrasts.versus", to=end, start=start)
-        return self._words("contrasts.held", contrast=contrast, values=self.held(ratio.at)) if ratio.at else contrast
+            contrast = self.words("contrasts.versus", to=end, start=start)
+        return self.words("contrasts.held", contrast=contrast, values=self.held(ratio.at)) if ratio.at else contrast
 
     def time_unit(self, value: float) -> str:
-        return self._time_units[not self._words.is_one(value)]
+        return self._time_units[not self.words.is_one(value)]
 
     def time(self, value: float) -> str:
-        return self._words("quantity", number=setting(value), unit=self.time_unit(value))
+        return self.words("quantity", number=setting(value), unit=self.time_unit(value))
 
     def has_label(self, name: str) -> bool:
         return fold(name) in self._labels
@@ -253,8 +253,8 @@ class Names:
 
     def _name_and_unit(self, column: str) -> tuple[str, str]:
         label = self.column(column)
-        parts = self._words.matches("with_unit", label)
-        return (parts[1], parts[2]) if parts and self._words.matches("unit", parts[2]) else (label, "")
+        parts = self.words.matches("with_unit", label)
+        return (parts[1], parts[2]) if parts and self.words.matches("unit", parts[2]) else (label, "")
 
     def unit_of(self, column: str) -> str:
         return self._name_and_unit(column)[1]

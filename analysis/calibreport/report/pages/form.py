@@ -155,4 +155,4 @@ def rule_in_words(text: str, names: Names, intake: Intake) -> str:
         )
         return next(named, leaf[2])
 
-    return in_words(Term.parse(text, "include"), names._words, names.column, category)
+    return in_words(Term.parse(text, "include"), names.words, names.column, category)
