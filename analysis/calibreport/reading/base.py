@@ -271,7 +271,7 @@ class Reading(ABC):
         return ()
 
     @abstractmethod
-    def _on_calibration(self) -> Conclusion:
+    def on_calibration(self) -> Conclusion:
         """The conclusion of a validation."""
 
     @cached_property
@@ -284,7 +284,7 @@ class Reading(ABC):
         if question.aim == "comparison":
             return Conclusion("compared")
         if question.aim in ("validation", "development"):
-            return self._on_calibration() if self._index.has_risks(primary) else Conclusion("no_risks")
+            return self.on_calibration() if self._index.has_risks(primary) else Conclusion("no_risks")
         return self._on_recalibration()
 
     def _on_recalibration(self) -> Conclusion:

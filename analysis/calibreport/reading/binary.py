@@ -129,7 +129,7 @@ class BinaryReading(Reading):
         """Whether a later model was `unremarkable`, as the first was."""
         return model != self.baseline.model and self.unremarkable(model) and self.unremarkable(self.baseline.model)
 
-    def _on_calibration(self) -> Conclusion:
+    def on_calibration(self) -> Conclusion:
         state = self.calibration(self._question.primary)
         if faults := self.faults(self._question.primary):
             return Conclusion("miscalibrated", faults)

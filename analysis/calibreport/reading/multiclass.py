@@ -26,7 +26,7 @@ class MulticlassReading(Reading):
         ranges = {name: self._by_class(name) for name in (*ratio, "auc", "calibration_slope")}
         return {name: records for name, records in ranges.items() if len(records) > 1}
 
-    def _on_calibration(self) -> Conclusion:
+    def on_calibration(self) -> Conclusion:
         error = self._index.estimate(self._question.primary, "top_label_ece")
         is_material = side(error, self.margin(error.measure).size) == "above"
         return Conclusion("miscalibrated" if is_material else "calibration_unknown")

@@ -160,8 +160,6 @@ patterns:
   sample_noun: (?i).*\b(cohort|trial|study|set|data|sample|registry|hospital|population|centre|center)s?
   with_unit: (.+?) ?[(（]([^()（）]{1,14})[)）]
   unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|years?|months?|weeks?|days?|hours?|min|minutes|h|[kmc]?[gml]|lb|mm ?hg|bpm|points|岁|天
-  age: (?i)(patient )?age( (at|in) .+| y(ea)?rs?)?|年龄
-  sex: (?i)(patient )?(sex|gender)|性别
-  sex_value: (?i)(fe)?male|m|f|(wo)?m[ae]n|男|女
+  mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"
   a_sentence: (?i).*\b(we|was|were|is|are|had|has|have|came|come|took|met|meant|means|[a-z]{2,}ed)\b.*
   common_opening: (An?|The|All|Any|Adults?|Child|Children|Consecutive|Death|Patients|People|Participants|Men|Women|Primary|One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)\b(?! [A-Z][a-z]).*

@@ -2,14 +2,24 @@
 
 from collections.abc import Callable
 
-from calibreport.statements import displays, methods, supplement
+from calibreport.statements import methods, supplement
 from calibreport.statements.base import Items
 from calibreport.statements.paper import Paper
-from calibreport.statements.parts import front
+from calibreport.statements.parts import (
+    abstract,
+    explanations,
+    front,
+    limitations,
+    model,
+    participants,
+    performance,
+    utility,
+    variation,
+)
 
 PARTS: dict[str, Callable[[Paper], Items]] = {
     "byline": front.byline,
-    "abstract": lambda paper: iter(()),
+    "abstract": abstract.abstract,
     "data": methods.data,
     "predictors": methods.predictors,
     "sample-size": methods.sample_size,
@@ -19,21 +29,21 @@ PARTS: dict[str, Callable[[Paper], Items]] = {
     "measures": methods.measures,
     "statistics": methods.statistics,
     "software": methods.software,
-    "participants": displays.participants,
-    "model": displays.model,
-    "performance": displays.performance,
-    "comparisons": displays.comparisons,
-    "parameters": displays.parameters,
-    "classes": displays.classes,
-    "discrimination": displays.discrimination,
-    "classification": displays.classification,
-    "decisions": displays.decisions,
-    "horizons": displays.horizons,
-    "centres": displays.centres,
-    "subgroups": displays.subgroups,
-    "explanations": displays.explanations,
-    "stability": displays.stability,
-    "limitations": lambda paper: iter(()),
+    "participants": participants.participants,
+    "model": model.model,
+    "performance": performance.performance,
+    "comparisons": performance.comparisons,
+    "parameters": performance.parameters,
+    "classes": performance.classes,
+    "discrimination": performance.discrimination,
+    "classification": utility.classification,
+    "decisions": utility.decisions,
+    "horizons": variation.horizons,
+    "centres": variation.centres,
+    "subgroups": variation.subgroups,
+    "explanations": explanations.explanations,
+    "stability": explanations.stability,
+    "limitations": limitations.limitations,
     "declarations": front.declarations,
     "supplement": supplement.supplement,
     "checklist": supplement.checklist,

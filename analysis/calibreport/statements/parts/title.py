@@ -4,5 +4,18 @@ from calibreport.statements.base import Say
 from calibreport.statements.paper import Paper
 
 
+def kind_of_validation(paper: Paper) -> str:
+    if paper.steps.division and paper.steps.division.periods:
+        return "temporal"
+    return "external" if paper.steps.external else "internal"
+
+
 def title(paper: Paper) -> Say:
-    return Say("title.development")
+    aim, models = paper.question.aim, paper.question.models
+    if aim == "development":
+        return Say("title.development", kind=kind_of_validation(paper))
+    if aim == "comparison" and len(models) == 2:
+        return Say("title.comparison", model=models[0], reference=models[1])
+    if len(models) > 1:
+        return Say(f"title.{aim}_of_several", n=len(models))
+    return Say(f"title.{aim}", model=models[0])

@@ -1,0 +1,65 @@
+"""The filters of the abstract and the Results."""
+
+from collections.abc import Callable
+from typing import Any
+
+from calibreport.core.terms import Term
+from calibreport.report import numbers
+from calibreport.report.view import View
+from calibreport.results import NONE, Arm, Difference
+from calibreport.statements.cohort import Category
+
+_AGES_IN_YEARS = (10, 110)
+
+
+def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
+    names = view.names
+
+    def within(what: str) -> Callable[[float | None], Any]:
+        def worded(horizon: float | None) -> Any:
+            if not horizon:
+                return what
+            return grammar.label("findings.within", what=what, time=grammar.time(horizon))
+
+        return worded
+
+    def risks(arm: Arm) -> Any:
+        """An arm's risks, by as much of its name as tells them from the paper's others."""
+        stage = "after" if arm.calibrator != NONE else "before" if view.main.question.calibrators else ""
+        if len(view.question.models) == 1:
+            return grammar.label(f"findings.risks.{stage or 'only'}")
+        return grammar.label(f"findings.risks.of_model_{stage}".rstrip("_"), model=names.the_model(arm.model))
+
+    def age(value: float, column: str, digits: int) -> Any:
+        if names.unit_of(column) or not _AGES_IN_YEARS[0] <= value <= _AGES_IN_YEARS[1]:
+            return grammar.amount(value, column, digits)
+        number = grammar.number(numbers.fixed(value, digits), "")
+        return grammar.label("quantity", number=number, unit=view.words("findings.age_unit"))
+
+    def of_category(section: str) -> Callable[[Category], Any]:
+        def worded(category: Category) -> Any:
+            column = category.column
+            value = names.level(column, category.value)
+            value = names.with_unit(column, value) if category.kind == "band" else value
+            key = f"findings.{section}.{category.kind}"
+            return grammar.label(key, variable=names.variable(column), value=value, units=names.units)
+
+        return worded
+
+    def centre(value: str, column: str) -> Any:
+        """A code is no name by itself."""
+        name = names.level(column, value)
+        return grammar.label("findings.centre", name=name) if view.words.matches("mere_code", name) else name
+
+    def reach(change: Difference, end: str) -> Any:
+        """How far one limit of a difference lies from zero, as it is printed."""
+        return grammar.number(view.show.bounds(change)[end == "upper"].lstrip("−"), "")
+
+    return {
+        "predicted": within(names.predicted),
+        "had_event": within(names.verb),
+        "rule": lambda text: names.formula(Term.parse(text, "include")),
+        "category": of_category("categories"),
+        "subgroup": of_category("subgroups"),
+        **{function.__name__: function for function in (risks, age, centre, reach)},
+    }

@@ -1,0 +1,154 @@
+"""Describes people from Table 1: their age and sex, and where two groups of them differ most."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from calibreport.core.text import fold, means_no, spaced
+from calibreport.results.counts import Masked
+from calibreport.results.data_steps import Described, Variable
+from calibreport.statements.base import Say, keyed
+from calibreport.statements.levels import named_levels
+from calibreport.statements.paper import Paper
+
+NOTABLE = 0.2
+"""The standardised difference from which two groups are said to differ in a variable."""
+_MOST_NAMED = 3
+_AGE = re.compile(r"(patient )?age( (at|in) .+| y(ea)?rs?| y)?|年龄( 岁)?")
+_SEX = re.compile("(patient )?(sex|gender)|性别")
+_SEXES = {"male": ("male", "m", "man", "men", "男"), "female": ("female", "f", "woman", "women", "女")}
+_YES = ("1", "yes", "y", "true", "present", "positive", "是", "有")
+
+
+class Category(NamedTuple):
+    """One value of a column, and what kind of thing it says of a person."""
+
+    column: str
+    value: str
+    kind: Literal["male", "female", "with", "without", "band", "other"]
+
+
+def category(paper: Paper, column: str, value: str) -> Category:
+    names = named_levels(paper.index.results).get(column, {})
+    word, heading = fold(names.get(value, value)), spaced(column)
+    values = next((one.levels for one in paper.steps.characteristics.variables if one.name == column), [])
+    answers = [fold(names.get(level, level)) for level in values if level is not None]
+    is_answer = len(answers) == 2 and any(map(means_no, answers)) and any(answer in _YES for answer in answers)
+    for sex, other in (("male", "female"), ("female", "male")):
+        if _SEX.fullmatch(heading) and word in _SEXES[sex]:
+            return Category(column, value, "male" if sex == "male" else "female")
+        if heading == sex and is_answer:
+            return Category(column, value, "male" if (other if means_no(word) else sex) == "male" else "female")
+    if is_answer and not _SEX.fullmatch(heading):
+        return Category(column, value, "without" if means_no(word) else "with")
+    return Category(column, value, "band" if re.fullmatch(r"[<≥].*\d|-?[\d.]+ to <.*\d", value) else "other")
+
+
+def is_age(paper: Paper, column: str) -> bool:
+    labels = (label for name, label in paper.manuscript.labels.items() if fold(name) == fold(column))
+    return any(_AGE.fullmatch(spaced(name)) for name in (column, *labels))
+
+
+class Column(NamedTuple):
+    """One column of a Table 1."""
+
+    table: Described
+    at: int
+
+    def quartiles(self, variable: Variable) -> list[float] | None:
+        return variable.quartiles[self.at] if variable.kind == "numeric" else None
+
+    def share(self, variable: Variable, level: int) -> float | None:
+        """None if a count behind it is masked."""
+        count, known = variable.counts[level][self.at], variable.known[self.at]
+        if isinstance(count, Masked) or isinstance(known, Masked) or not known:
+            return None
+        return variable.shares[level][self.at] if variable.shares else count / known
+
+
+def column_of(paper: Paper, kind: str, name: str = "") -> Column | None:
+    for table in (paper.steps.table_one, paper.steps.characteristics):
+        for at, group in enumerate(table.groups):
+            if (group.kind, group.name) == (kind, name):
+                return Column(table, at)
+    return None
+
+
+def tested_column(paper: Paper) -> Column | None:
+    """The column of the rows that this scope tests."""
+    if paper.index.set_name:
+        return column_of(paper, "place", paper.index.set_name)
+    return column_of(paper, "all") or column_of(paper, "test")
+
+
+def age_and_sex(paper: Paper, column: Column | None, in_full: bool) -> Iterator[Say]:
+    """The entries of a sentence on who was studied, as far as Table 1 holds them."""
+    variables = column.table.variables if column else []
+    age = next((one for one in variables if one.kind == "numeric" and is_age(paper, one.name)), None)
+    if column and age and (quartiles := column.quartiles(age)):
+        lower, median, upper = quartiles
+        spread = {"lower": lower, "upper": upper} if in_full else {}
+        name = "cohort.age_in_full" if in_full else "cohort.age"
+        yield Say(name, column=age.name, median=median, digits=age.digits, **spread)
+    for variable in (one for one in variables if one.kind == "categorical" and len(one.levels) == 2):
+        kinds = [category(paper, variable.name, level or "").kind for level in variable.levels]
+        if column and "male" in kinds and (share := column.share(variable, kinds.index("male"))) is not None:
+            yield Say("cohort.male", share=share)
+            return
+
+
+def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:
+    own, other = first.quartiles(variable), second.quartiles(variable)
+    if not own or not other or round(own[1], variable.digits) == round(other[1], variable.digits):
+        return None
+    deviation = (own[2] - own[0] + other[2] - other[0]) / 2 / 1.349
+    entry = Say("cohort.medians", column=variable.name, own=own[1], other=other[1], digits=variable.digits)
+    return (abs(own[1] - other[1]) / deviation, entry) if deviation else None
+
+
+def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:
+    gaps = []
+    for at, level in enumerate(variable.levels):
+        own, other = first.share(variable, at), second.share(variable, at)
+        if level is None or own is None or other is None:
+            continue
+        value = category(paper, variable.name, level)
+        deviation = math.sqrt((own * (1 - own) + other * (1 - other)) / 2)
+        # Of two categories that differ alike, the one that the first group has more of reads better.
+        preference = value.kind in ("with", "male"), own > other
+        if value.kind != "without" and round(own, 2) != round(other, 2):
+            size = round(abs(own - other) / deviation, 6) if deviation else math.inf
+            gaps.append((size, preference, Say("cohort.shares", value=value, own=own, other=other)))
+    best = max(gaps, key=lambda gap: gap[:2], default=None)
+    return best and (best[0], best[2])
+
+
+def largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
+    """The entries for the few variables in which two columns of one table differ most, if notably."""
+    gaps = []
+    for variable in first.table.variables:
+        if variable.kind == "numeric":
+            gaps.append(_numeric_gap(variable, first, second))
+        elif variable.kind == "categorical" and variable.name != paper.steps.design.column:
+            gaps.append(_categorical_gap(paper, variable, first, second))
+    ordered = sorted(filter(None, gaps), key=lambda gap: -gap[0])
+    return [entry for size, entry in ordered[:_MOST_NAMED] if size >= NOTABLE]
+
+
+def outcome_entry(paper: Paper) -> Say | None:
+    """How many of the tested rows had the event."""
+    tested = paper.evaluation.tested
+    if tested.events is None:
+        return None
+    if paper.index.horizon:
+        arm, partition = paper.question.primary, "train" if paper.index.corrected else ""
+        if paper.index.has_risks(arm) and paper.index.estimate(arm, "observed_risk", partition).estimate is not None:
+            risk = paper.index.estimate(arm, "observed_risk", partition)
+            return Say("cohort.events_and_risk", n=tested.events, horizon=paper.index.horizon, risk=risk)
+        return Say("cohort.events_by", n=tested.events, horizon=paper.index.horizon)
+    return Say(
+        "cohort.events",
+        n=keyed(tested.events, "" if paper.index.within else "count.tested_events"),
+        share=tested.events / tested.n,
+    )

@@ -1,0 +1,43 @@
+"""The subsection on the predictions themselves: what they rest on, and how stable they are."""
+
+from calibreport.statements import displays
+from calibreport.statements.base import Heading, Interval, Items, Say, See
+from calibreport.statements.paper import Paper
+
+_LEADING = 3
+
+
+def explanations(paper: Paper) -> Items:
+    if not paper.steps.explanation or not paper.final.explained:
+        return
+    model, see = paper.final.explained[0], See("fig-importance", "fig-dependence")
+    yield Heading("sec-explanations", Say("explanations.heading"))
+    if rises := paper.final.importance(model, "permutation")[:_LEADING]:
+        sizes = [Interval(rise.estimate, rise.lower, rise.upper, 3) for rise in rises]
+        entries = [
+            Say("explanations.rise", column=rise.predictor, size=size) for rise, size in zip(rises, sizes, strict=True)
+        ]
+        yield Say("explanations.by_shuffling", model=model, entries=entries, see=see)
+    if shares := paper.final.importance(model, "shap")[:_LEADING]:
+        entries = [Say("explanations.share", column=share.predictor, size=share.estimate) for share in shares]
+        yield Say("explanations.by_shap", model=model, entries=entries, see=See() if rises else see)
+    if not rises and not shares:
+        points = paper.index.of_model("dependence", model)
+        risks = {
+            name: [one.risk for one in points if one.predictor == name]
+            for name in paper.final.leading_predictors(model)
+        }
+        column = max(risks, key=lambda name: max(risks[name]) - min(risks[name]))
+        ends = {"lowest": min(risks[column]), "highest": max(risks[column])}
+        yield Say("explanations.by_dependence", model=model, column=column, see=see, **ends)
+    yield from displays.explanations(paper)
+
+
+def stability(paper: Paper) -> Items:
+    if not paper.index.corrected:
+        return
+    arm = paper.main.question.primary
+    yield Heading("sec-stability", Say("explanations.heading_of_stability"))
+    size = paper.index.statistic(arm, "instability", "corrected")["mean_absolute_difference"]
+    yield Say("explanations.stability", model=arm.model, size=size, see=See("fig-instability"))
+    yield from displays.stability(paper)

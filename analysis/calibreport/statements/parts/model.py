@@ -1,0 +1,115 @@
+"""The final model: what it kept, and its strongest predictors."""
+
+import math
+from collections.abc import Iterator
+
+from calibreport.core.text import tidy
+from calibreport.reading.survival import UNPROPORTIONAL
+from calibreport.results.modelling import OddsRatio
+from calibreport.statements import cohort, displays
+from calibreport.statements.base import BREAK, Heading, IfShown, Interval, Items, Say, See
+from calibreport.statements.paper import Paper
+
+_STRONGEST = 3
+_MOST_MODELS = 2
+
+
+def kept_predictors(paper: Paper, model: str, most: int) -> Iterator[Say]:
+    candidates = paper.index.of_model("selection", model)
+    kept = [record.predictor for record in candidates if record.final]
+    if len(kept) == len(candidates) > 0:
+        yield Say("model.kept_all", model=model, n=len(kept))
+    elif kept:
+        yield Say("model.kept", model=model, kept=kept, n=len(candidates), most=most)
+    elif candidates:
+        yield Say("model.kept_none", model=model, n=len(candidates))
+
+
+def _is_clear(ratio: OddsRatio) -> bool:
+    return bool(ratio.lower and ratio.upper and not ratio.lower <= 1 <= ratio.upper)
+
+
+def _strength(ratio: OddsRatio) -> float:
+    """The log ratio over the width of its interval, which does not depend on the predictor's unit."""
+    assert ratio.estimate and ratio.lower and ratio.upper
+    return abs(math.log(ratio.estimate)) / (math.log(ratio.upper / ratio.lower) or math.inf)
+
+
+def strongest(paper: Paper, model: str) -> list[OddsRatio]:
+    """For each of the few most clearly associated predictors of the final model, its clearest ratio."""
+    dropped = {record.predictor for record in paper.index.of_model("selection", model) if not record.final}
+    ratios = (ratio for ratio in paper.final.ratios(model) if ratio.to is not None and not ratio.at)
+    clear = [ratio for ratio in ratios if _is_clear(ratio) and ratio.predictor not in dropped]
+    by_predictor: dict[str, OddsRatio] = {}
+    for ratio in sorted(clear, key=_strength, reverse=True):
+        by_predictor.setdefault(ratio.predictor, ratio)
+    return list(by_predictor.values())[:_STRONGEST]
+
+
+def _entry(paper: Paper, ratio: OddsRatio, of: str | None) -> Say:
+    """One association. The first says what its ratio is `of`."""
+    nearest = min(abs(limit - 1) for limit in (ratio.lower, ratio.upper) if limit)
+    digits = min(max(2, math.ceil(-math.log10(2 * nearest)), 1 - math.floor(math.log10(ratio.lower or 1))), 5)
+    values = {"size": Interval(ratio.estimate, ratio.lower, ratio.upper, digits), **({"of": of} if of else {})}
+    ending = "_first" if of else ""
+    value = cohort.category(paper, ratio.predictor, tidy(ratio.to))
+    if not ratio.per_unit and value.kind in ("with", "male", "female"):
+        return Say(f"model.category{ending}", value=value, **values)
+    return Say(f"model.{'per_step' if ratio.per_unit else 'contrast'}{ending}", ratio=ratio, **values)
+
+
+def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
+    final, of = paper.steps.final_fits.get(model), paper.final.ratio_of(model)
+    ratios = paper.final.ratios(model)
+    if not final or not ratios:
+        return
+    if leading := strongest(paper, model):
+        entries = [_entry(paper, ratio, None if at else of) for at, ratio in enumerate(leading)]
+        name = "model.strongest_of_all" if final.ratios_from == "all_candidates" else "model.strongest"
+        yield Say(name, entries=entries, see=table)
+    elif any(ratio.lower for ratio in ratios) and not any(map(_is_clear, ratios)):
+        yield Say("model.no_association", of=of, see=table)
+    else:
+        yield Say("model.has_ratios", model=model, n=len({ratio.predictor for ratio in ratios}), of=of, see=table)
+
+
+def _shape(paper: Paper, model: str, ending: str) -> Iterator[Say]:
+    tests = {ratio.predictor: getattr(ratio, "nonlinear_p_value", None) for ratio in paper.final.ratios(model)}
+    level, see = 1 - paper.steps.bootstrap.level, See(f"fig-splines{ending}")
+    for name, is_clear in (("model.curved", True), ("model.not_curved", False)):
+        found = [(column, p) for column, p in tests.items() if p is not None and (p < level) == is_clear]
+        if found:
+            yield Say(name, entries=[Say("model.test", column=column, p=p) for column, p in found[:4]], see=see)
+    final = paper.steps.final_fits.get(model)
+    if final and final.proportional is not None:
+        is_broken = final.proportional < UNPROPORTIONAL
+        yield Say("model.unproportional" if is_broken else "model.proportional", p=final.proportional)
+    if final and final.separated:
+        yield Say("model.firth", columns=final.separated)
+
+
+def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]:
+    table = See(f"tbl-{paper.final.ratio_of(model)}-ratios{ending}")
+    if chosen := list(kept_predictors(paper, model, most=12)):
+        yield from chosen
+    elif paper.steps.predictors:
+        step = next(step for step in paper.steps.models if step.name == model)
+        dropped = [one for one in paper.steps.determined if one.model == model and not step.predictors]
+        count = len(step.predictors or paper.steps.predictors.columns) - len(dropped)
+        yield Say("model.fitted", model=model, n=count, rows=paper.steps.design.final.train.n)
+    yield from _associations(paper, model, table)
+    yield from _shape(paper, model, ending)
+    yield IfShown(f"fig-nomogram{ending}", Say("model.nomogram", see=See(f"fig-nomogram{ending}")))
+    if paper.index.equation(model) and not ending:
+        yield IfShown("sec-equations", Say("model.equation"))
+
+
+def model(paper: Paper) -> Items:
+    described = paper.final.described
+    if not described:
+        return
+    yield Heading("sec-model", Say("model.heading", n=len(described)))
+    for number, name in enumerate(described[:_MOST_MODELS], 1):
+        yield from _described(paper, name, f"-{number}" if number > 1 else "")
+        yield BREAK
+    yield from displays.model(paper)

@@ -1,0 +1,143 @@
+"""Who was studied, what happened to them, and what is amiss in their data."""
+
+from collections.abc import Iterator
+
+from calibreport.results.alerts import Alert
+from calibreport.statements import cohort, displays, findings
+from calibreport.statements.base import BREAK, Heading, IfShown, Items, Sample, Say, See, keyed
+from calibreport.statements.paper import Paper
+
+_MOST_CLASSES = 5
+_TABLE_ONE = See("tbl-characteristics")
+
+
+def _outcome(paper: Paper) -> Iterator[Say]:
+    data, horizon = paper.steps.data, paper.index.horizon
+    n, see = keyed(data.n, "count.analysed"), See("fig-flow")
+    where = {"sample": paper.development} if paper.steps.external else {}
+    ending = "_in" if where else ""
+    events = paper.evaluation.events(data)
+    if events is None and len(data.class_counts) > _MOST_CLASSES:
+        yield Say(f"participants.many_classes{ending}", n=n, counts=data.class_counts, see=see, **where)
+    elif events is None:
+        sizes = zip(paper.index.classes, data.class_counts, strict=True)
+        entries = [Say("participants.in_class", name=name, n=size, share=size / data.n) for name, size in sizes]
+        yield Say(f"participants.classes{ending}", n=n, entries=entries, see=see, **where)
+    else:
+        entry = cohort.outcome_entry(paper) if paper.sample.kind == "all" else None
+        if entry is None and horizon:
+            entry = Say("cohort.events_by", n=events, horizon=horizon)
+        entry = entry or Say("cohort.events", n=keyed(events, "count.events"), share=events / data.n)
+        yield Say(f"participants.of_all{ending}", n=n, entry=entry, see=see, **where)
+
+
+def _follow_up(paper: Paper) -> Iterator[Say]:
+    if not (step := paper.steps.follow_up) or not paper.index.horizon:
+        return
+    first = step.cohorts[0]
+    if first.kind != "all" and not paper.steps.external:
+        first = paper.index.cohort
+        if first.median is not None:
+            yield Say("participants.follow_up_in", median=first.median, sample=paper.sample, see=See("fig-incidence"))
+        return
+    states = next(states for states in first.states if states.horizon == paper.index.horizon)
+    entries = [Say("participants.competing", n=states.competing)] if states.competing else []
+    entries += [Say("participants.lost", n=states.lost)] if states.lost else []
+    if entries:
+        yield Say("participants.others", entries=entries, horizon=paper.index.horizon, see=See("fig-incidence"))
+
+
+def _described(paper: Paper) -> Iterator[Say]:
+    """The age and sex of all the rows, or else of those that develop the model."""
+    everyone = cohort.column_of(paper, "all")
+    column = everyone or cohort.column_of(paper, "development")
+    entries = list(cohort.age_and_sex(paper, column, in_full=True))
+    step = paper.steps.follow_up
+    if step and step.cohorts[0].median is not None and (everyone or paper.steps.external):
+        entries.append(Say("cohort.follow_up", median=step.cohorts[0].median))
+    if entries and (everyone or paper.steps.external):
+        yield Say("participants.described", entries=entries)
+    elif entries:
+        yield Say("participants.described_in", entries=entries, sample=Sample("development"))
+
+
+def _by_outcome(paper: Paper) -> Iterator[Say]:
+    table = paper.steps.characteristics
+    columns = [cohort.Column(table, at) for at, group in enumerate(table.groups) if group.kind == "class"]
+    is_one_population = len(columns) == 2 and not paper.steps.external and paper.steps.table_one is table
+    if is_one_population and (entries := cohort.largest_gaps(paper, columns[1], columns[0])):
+        yield Say("participants.by_outcome", entries=entries, see=_TABLE_ONE)
+
+
+def _tested(paper: Paper) -> Iterator[Say]:
+    if paper.sample.kind == "all":
+        return
+    for one in (paper.sets or [paper])[: findings.MOST_LISTED // 2]:
+        tested = one.evaluation.tested
+        if entry := cohort.outcome_entry(one):
+            yield Say("participants.of_all_in", n=tested.n, sample=one.sample, entry=entry, see=findings.NOWHERE)
+        else:
+            yield Say("participants.held", n=tested.n, sample=one.sample)
+
+
+def _case_mix(paper: Paper) -> Iterator[Say]:
+    """Where the test rows came from elsewhere: how they differ from the development rows."""
+    lead = paper.lead
+    if paper.steps.design.name not in ("external", "column") or not paper.layout.has_characteristics:
+        return
+    tested = cohort.tested_column(lead)
+    kinds = [group.kind for group in tested.table.groups] if tested else []
+    if not tested or "development" not in kinds:
+        return
+    development = cohort.Column(tested.table, kinds.index("development"))
+    if entries := cohort.largest_gaps(paper, tested, development):
+        earlier = paper.development if paper.steps.external else Sample("development")
+        yield Say("participants.case_mix", sample=lead.sample, development=earlier, entries=entries, see=_TABLE_ONE)
+
+
+def _among(paper: Paper, alert: Alert) -> Say:
+    """Those whose outcome is the alert's label."""
+    classes = paper.index.classes
+    if len(classes) == 2 and alert.label in classes:
+        return Say("participants.with_event" if alert.label == classes[1] else "participants.without_event")
+    return Say("participants.with_label", label=alert.label)
+
+
+def _place(paper: Paper, alert: Alert) -> Sample:
+    if alert.place in ("external", "test"):
+        return paper.sample
+    return Sample("external", [alert.place]) if alert.place else paper.development
+
+
+def _alert(paper: Paper, alert: Alert) -> Say:
+    column, sample = alert.column, _place(paper, alert)
+    if alert.code == "outcome_unknown":
+        if not alert.rate:
+            return Say("participants.outcomes_unknown", sample=sample)
+        return Say("participants.share_unknown", share=alert.rate, sample=sample)
+    if alert.code == "odd_values":
+        ends = {"value": alert.value, "lowest": alert.lowest, "highest": alert.highest}
+        return Say("participants.odd_values", n=alert.rows, column=column, sample=sample, **ends)
+    if alert.code == "other_scale":
+        return Say("participants.other_scale", column=column, sample=sample, medians=alert.medians)
+    among = _among(paper, alert)
+    if alert.shares:
+        among = Say("participants.with_shares", among=among, shares=alert.shares)
+    if alert.code == "gaps_go_with_outcome":
+        return Say("participants.gaps", column=column, among=among)
+    if alert.reason == "rule":
+        return Say("participants.left_out_by_rule", rule=column, among=among)
+    return Say("participants.left_out", column=column, among=among)
+
+
+def participants(paper: Paper) -> Items:
+    yield Heading("sec-participants", Say("participants.heading"))
+    text = [*_outcome(paper), *_follow_up(paper), *_described(paper), *_by_outcome(paper)]
+    text += [*_tested(paper), *_case_mix(paper)]
+    yield from text
+    if all(statement.arguments.get("see") is not _TABLE_ONE for statement in text) and paper.steps.table_one.variables:
+        name = "participants.table_one" if paper.layout.has_characteristics else "participants.table_of_risks"
+        yield IfShown("tbl-characteristics", Say(name, see=_TABLE_ONE))
+    yield BREAK
+    yield from (_alert(paper, alert) for alert in paper.reading.of_the_data)
+    yield from displays.participants(paper)

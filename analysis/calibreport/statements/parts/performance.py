@@ -1,0 +1,183 @@
+"""The subsection on performance: discrimination, calibration, recalibration and the other models."""
+
+from collections.abc import Iterator
+
+from calibreport.reading.binary import BinaryReading
+from calibreport.reading.multiclass import MulticlassReading
+from calibreport.reading.survival import SurvivalReading
+from calibreport.results import NONE, Arm
+from calibreport.statements import displays, findings
+from calibreport.statements.base import BREAK, Alias, Heading, IfShown, Interval, Items, Say, See
+from calibreport.statements.paper import Paper
+
+_TABLE = See("tbl-performance")
+_TABLE_AND_CURVE = See("tbl-performance", "fig-roc")
+_PLOT = See("fig-calibration")
+_JOINED = ("sec-comparisons", "sec-parameters", "sec-classes", "sec-discrimination")
+
+
+def _alerts(paper: Paper) -> Iterator[Say]:
+    """What could overturn the results."""
+    reading = paper.reading
+    for alert in reading.leaks:
+        counts = {"distinct": alert.distinct, "n": alert.available} if alert.code == "repeated_identifier" else {}
+        yield Say(f"performance.{alert.code}", column=alert.column, **counts)
+    for model in paper.question.featured:
+        alerts = filter(None, (reading.alert("separated", model), reading.alert("margin", model)))
+        yield from (Say(f"performance.{alert.code}", model=model) for alert in alerts)
+    for alert in reading.of_censoring if isinstance(reading, SurvivalReading) else ():
+        if alert.code == "dependent_censoring":
+            yield Say("performance.dependent_censoring", model=alert.model, p=alert.p_value)
+        elif alert.code == "few_followed":
+            yield Say("performance.few_followed", n=alert.rows, horizon=alert.horizon)
+        else:
+            yield Say("performance.falling_risks", n=alert.rows, model=alert.model)
+
+
+def _distance(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """How far predicted and observed risks lay apart, unless a sentence has given that as a fault already."""
+    reading = paper.reading
+    if not isinstance(reading, BinaryReading) or not paper.index.has_risks(arm) or not paper.index.available("ici"):
+        return
+    error = paper.index.estimate(arm, "ici")
+    if error.estimate is not None and not reading.calibration(arm).shape and not reading.mistake(arm.model):
+        yield Say("performance.distance", size=error.estimate, see=_PLOT)
+
+
+def _calibration(paper: Paper, arm: Arm) -> Iterator[Say]:
+    records, distance = findings.calibration(paper, arm), list(_distance(paper, arm))
+    if records:
+        entries = findings.entries(records, findings.NOWHERE if distance else _PLOT)
+        yield Say("performance.also_had", model=arm.model, results=entries)
+    yield from findings.calibration_verdict(paper, arm)
+    yield from distance
+
+
+def _of_a_model(paper: Paper) -> Iterator[Say]:
+    lead, arm = paper.lead, paper.question.primary
+    results = findings.entries(findings.discrimination(lead, arm), _TABLE_AND_CURVE)
+    yield from findings.had(lead, arm, results, placed=True)
+    yield from findings.in_development(paper, arm.model)
+    yield from _calibration(lead, arm)
+    if not paper.index.has_risks(arm):
+        yield Say("performance.no_risks", model=arm.model)
+
+
+def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
+    before, after = Arm(model, NONE), Arm(model, paper.question.primary.calibrator)
+    records = [*findings.calibration(paper, before), *findings.discrimination(paper, before)]
+    entries = findings.entries(records, _TABLE_AND_CURVE if first else findings.NOWHERE)
+    yield from findings.had(paper, before, entries, placed=first, staged=True)
+    yield from findings.calibration_verdict(paper, before)
+    yield from findings.in_development(paper, model) if first else ()
+    yield from findings.recalibration(paper, model)
+    entries = findings.entries(findings.calibration(paper, after), _PLOT if first else findings.NOWHERE)
+    yield from findings.had(paper, after, entries)
+    yield from findings.calibration_verdict(paper, after, counts=False)
+    yield from _distance(paper, after) if first and not entries else ()
+    change = paper.reading.change(after, findings.ranking_measures(paper)[0])
+    if change.measure != paper.question.primary_measure and (change.verdict == "unchanged" or change.decided):
+        yield from findings.effect(change)
+
+
+def _contest(paper: Paper) -> Iterator[Say]:
+    changes = findings.contest(paper)
+    if changes and paper.question.primary.calibrator != NONE:
+        yield Say("performance.compared_after", method=paper.question.primary.calibrator)
+    for at, change in enumerate(changes):
+        yield from findings.rival(change, See("tbl-models") if at == 0 else findings.NOWHERE)
+
+
+def _of_sets(paper: Paper) -> Iterator[Say]:
+    yield from findings.in_other_sets(paper, paper.question.primary)
+    if tests := paper.reading.between_sets:
+        if clear := [test for test in tests if test.clear]:
+            entries = [Say("variation.test", measure=test.measure, p=test.p) for test in clear]
+            is_before = paper.reading.arm_between_sets != paper.question.primary
+            yield Say("performance.sets_differed_before" if is_before else "performance.sets_differed", entries=entries)
+        else:
+            yield Say("performance.sets_unclear", p=tests[0].p)
+
+
+def performance(paper: Paper) -> Items:
+    paper = paper.main
+    lead, question = paper.lead, paper.question
+    yield Heading("sec-performance", Say("performance.heading"))
+    yield from (Alias(label, "sec-performance") for label in _JOINED)
+    yield from (*findings.mistakes(lead), *_alerts(paper), BREAK)
+    if question.aim == "recalibration":
+        for at, model in enumerate(question.featured):
+            yield from (*_of_recalibration(lead, model, at == 0), BREAK)
+    else:
+        yield from (*_of_a_model(paper), BREAK)
+    if question.aim == "comparison":
+        reference = question.reference
+        records = [*findings.discrimination(lead, reference), *findings.calibration(lead, reference)]
+        yield from findings.had(lead, reference, findings.entries(records))
+        yield from (*findings.calibration_verdict(lead, reference), BREAK, *_contest(lead), BREAK)
+    yield from _of_sets(paper)
+    yield from displays.performance(paper.whole)
+
+
+def _other_calibrators(paper: Paper, model: str) -> Iterator[Say]:
+    changes = [
+        change for change in paper.reading.across_calibrators(model)[1:] if change.difference.estimate is not None
+    ]
+    changes.sort(key=lambda change: change.difference.estimate or 0)
+    if len(changes) > 3:
+        ends = {"lowest": changes[0].difference, "highest": changes[-1].difference}
+        yield Say("performance.calibrators_range", n=len(changes), see=See("tbl-calibrators"), **ends)
+    elif changes and model not in paper.steps.scores:
+        entries = [Say("performance.after_method", change=change.difference) for change in changes]
+        values = {"model": model, "measure": changes[0].measure, "see": See("tbl-calibrators")}
+        yield Say("performance.other_calibrators", entries=entries, **values)
+
+
+def comparisons(paper: Paper) -> Items:
+    """What the aim leaves aside: the effect of recalibration, and the other models."""
+    whole, lead, aim = paper.whole.lead, paper.main.lead, paper.question.aim
+    model = paper.question.primary.model
+    if aim != "recalibration":
+        yield from findings.recalibration(whole, model, _TABLE)
+        if whole.question.calibrators and lead.question.primary.calibrator == NONE:
+            after = whole.question.primary
+            if lead.reading.faults(lead.question.primary) or not whole.index.has_risks(lead.question.primary):
+                yield from findings.had(whole, after, findings.entries(findings.calibration(whole, after)))
+    if model not in paper.steps.scores:
+        yield from _other_calibrators(whole, model)
+    yield BREAK
+    if aim != "comparison":
+        yield from _contest(lead)
+    yield from findings.many_models(lead, See("tbl-models"))
+    yield from displays.comparisons(paper)
+
+
+def parameters(paper: Paper) -> Items:
+    """For a paper on recalibration, the final calibrator's numbers."""
+    arm = paper.question.primary
+    learned = [one for one in paper.index.parameters(arm, final=True) if one.value is not None and not one.class_]
+    by_name = {one.parameter: Interval(one.value, one.lower, one.upper) for one in learned}
+    if paper.question.aim == "recalibration" and len(by_name) == len(learned):
+        see = See("tbl-parameters")
+        if set(by_name) == {"temperature"}:
+            yield Say("performance.temperature", model=arm.model, see=see, **by_name)
+        elif set(by_name) == {"intercept", "slope"}:
+            yield Say("performance.line", arm=arm, see=see, **by_name)
+        elif set(by_name) == {"intercept"}:
+            yield Say("performance.shift", arm=arm, see=see, **by_name)
+        if set(by_name) in ({"temperature"}, {"intercept", "slope"}, {"intercept"}):
+            yield IfShown("sec-final-calibrators", Say("performance.calibrator_equation"))
+    yield from displays.parameters(paper)
+
+
+def classes(paper: Paper) -> Items:
+    reading = paper.main.reading
+    ranges = reading.class_ranges if isinstance(reading, MulticlassReading) else {}
+    for at, records in enumerate(list(ranges.values())[:2]):
+        see = findings.NOWHERE if at else See("fig-classes", "tbl-classes")
+        yield Say("performance.by_class", lowest=records[0], highest=records[-1], see=see)
+    yield from displays.classes(paper)
+
+
+def discrimination(paper: Paper) -> Items:
+    yield from displays.discrimination(paper)

@@ -1,0 +1,126 @@
+"""The subsection on how performance varies: over time, between centres and between subgroups."""
+
+from collections.abc import Iterator
+
+from calibreport.reading.strata import Strata
+from calibreport.results import NONE, Estimate
+from calibreport.results.index import Level
+from calibreport.results.records import SUMMARY
+from calibreport.statements import cohort, displays, findings
+from calibreport.statements.base import Alias, Heading, Items, Say, See
+from calibreport.statements.paper import Paper
+
+_MOST_LEVELS = 4
+
+
+def _heading(paper: Paper, part: str) -> Items:
+    """The three parts share one heading, which the first that has something to say gives."""
+    applies = {
+        "horizons": len(paper.horizons) > 1,
+        "centres": bool(paper.layout.levels(centres=True)),
+        "subgroups": bool(paper.layout.levels(centres=False)),
+    }
+    first, *others = (name for name in applies if name == part or (applies[name] and name not in paper.manuscript.omit))
+    if part == first:
+        yield Heading(f"sec-{part}", Say("variation.heading" if others else f"variation.heading_of_{part}"))
+    else:
+        yield Alias(f"sec-{part}", f"sec-{first}")
+
+
+def horizons(paper: Paper) -> Items:
+    main = paper.main
+    if len(main.horizons) < 2:
+        return
+    yield from _heading(main, "horizons")
+    arm, views = main.question.primary, main.lead.horizons
+    shown = views if len(views) <= _MOST_LEVELS else [views[0], views[-1]]
+    measures = ["auc"]
+    if main.index.has_risks(arm):
+        measures.append("calibration_slope" if main.lead.reading.pinned(arm) else "oe_ratio")
+    for at, measure in enumerate(measures):
+        records = [record for view in shown if (record := view.index.estimate(arm, measure)).estimate is not None]
+        entries = [Say("variation.at_horizon", result=record) for record in records]
+        if entries and (at == 0 or any(record.measure == measure for record in findings.calibration(main.lead, arm))):
+            see = findings.NOWHERE if at else See("tbl-horizons")
+            yield Say("variation.over_time", arm=arm, measure=measure, entries=entries, see=see)
+    yield from displays.horizons(paper)
+
+
+def _place(paper: Paper, record: Estimate, level: Level, centres: bool) -> Say:
+    if centres:
+        return Say("variation.in_centre", result=record, column=level.column, value=level.value)
+    return Say("variation.in_subgroup", result=record, value=cohort.category(paper, *level))
+
+
+def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: See) -> Iterator[Say]:
+    """A measure in each of a few levels, or else its range."""
+    arm = paper.question.primary
+    quoted = [level for level in strata.levels if level not in strata.unquoted]
+    pairs = [(paper.index.estimate(arm, measure, subgroup=level.key), level) for level in quoted]
+    pairs = [pair for pair in pairs if pair[0].estimate is not None]
+    extremes = strata.range(measure)
+    if len(pairs) > _MOST_LEVELS and extremes:
+        lowest, highest = (_place(paper, *end, centres) for end in (extremes.lowest, extremes.highest))
+        yield Say("variation.range", arm=arm, measure=measure, lowest=lowest, highest=highest, see=see)
+    elif pairs:
+        entries = [_place(paper, *pair, centres) for pair in pairs]
+        yield Say("variation.each", arm=arm, measure=measure, entries=entries, see=see)
+
+
+def _differences(paper: Paper, strata: Strata, centres: bool) -> Iterator[Say]:
+    for column in dict.fromkeys(test.column for test in strata.differing):
+        tests = (test for test in strata.differing if test.column == column)
+        entries = [Say("variation.test", measure=test.measure, p=test.p) for test in tests]
+        if centres:
+            yield Say("variation.centres_differed", entries=entries)
+        else:
+            yield Say("variation.subgroups_differed", column=column, entries=entries)
+
+
+def clear_differences(paper: Paper) -> Iterator[Say]:
+    """For the abstract: the first difference between centres or subgroups that a test shows."""
+    for centres in (True, False):
+        strata = paper.reading.strata(paper.layout.levels(centres))
+        yield from list(_differences(paper, strata, centres))[:1]
+
+
+def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Iterator[Say]:
+    strata, first = paper.reading.strata(levels), paper.layout.level_measures[0]
+    if paper.question.primary.calibrator != NONE:
+        yield Say("variation.after", method=paper.question.primary.calibrator)
+    if len(paper.sets) > 1:
+        yield Say("variation.pooled_sets")
+    estimates = list(_estimates(paper, strata, first, centres, see))
+    yield from estimates or [Say("variation.too_small", n=len(levels), fewest=paper.layout.fewest_quoted, see=see)]
+    yield from _differences(paper, strata, centres)
+    for measure in [test.measure for test in strata.differing if test.measure != first][:1]:
+        yield from _estimates(paper, strata, measure, centres, findings.NOWHERE)
+    if strata.tests and not strata.differing:
+        measures = list(dict.fromkeys(test.measure for test in strata.tests))
+        name = "variation.centres_unclear" if centres else "variation.subgroups_unclear"
+        yield Say(name, measures=measures, p=min(test.p for test in strata.tests))
+
+
+def _summaries(paper: Paper) -> Iterator[Say]:
+    index, arm = paper.index, paper.question.primary
+    for at, measure in enumerate(name for name in paper.layout.level_measures[:2] if index.has(arm, name, SUMMARY)):
+        summary, spread = index.estimate(arm, measure, SUMMARY), index.statistic(arm, measure, SUMMARY)
+        see = findings.NOWHERE if at else See("tbl-centres")
+        if summary.estimate is not None and spread.get("prediction_lower") is not None:
+            ends = {"lower": spread["prediction_lower"], "upper": spread["prediction_upper"]}
+            yield Say("variation.summary", result=summary, see=see, **ends)
+
+
+def centres(paper: Paper) -> Items:
+    if levels := paper.layout.levels(centres=True):
+        yield from _heading(paper, "centres")
+        yield from _findings(paper.main, levels, True, See("fig-centres"))
+        yield from _summaries(paper.main)
+        yield from displays.centres(paper)
+
+
+def subgroups(paper: Paper) -> Items:
+    if levels := paper.layout.levels(centres=False):
+        yield from _heading(paper, "subgroups")
+        yield from _findings(paper.main, levels, False, See("fig-subgroups"))
+        yield from displays.subgroups(paper)
