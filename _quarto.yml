@@ -8,7 +8,6 @@ project:
   post-render: _calibreport.py
 
 metadata-files: [.calibreport/build/metadata.yml]
-lang: en-GB
 number-sections: true
 number-depth: 2
 execute:
@@ -16,9 +15,6 @@ execute:
 
 crossref:
   title-delim: "."
-  custom:
-    - {kind: float, key: stbl, reference-prefix: "Table\u00a0S", space-before-numbering: false, caption-location: top}
-    - {kind: float, key: sfig, reference-prefix: "Figure\u00a0S", space-before-numbering: false}
 
 format:
   html:

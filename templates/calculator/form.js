@@ -3,7 +3,7 @@ const form = document.forms[0], controls = [...form.querySelectorAll(".entry")];
 const setting = document.getElementById("set");
 const rules = [...document.querySelectorAll(".rule")].map((rule) => rule.textContent);
 const partOf = (control, selector) => control.closest(".field").querySelector(selector);
-const percent = (risk) => (risk < 0.0005 ? "below 0.1%" : risk >= 0.9995 ? "above 99.9%" : `${(100 * risk).toFixed(1)}%`);
+const percent = (risk) => (risk < 0.0005 ? say("lowest_risk") : risk >= 0.9995 ? say("highest_risk") : `${(100 * risk).toFixed(1)}%`);
 const PAUSE = 900; // Milliseconds without a keystroke before a field is marked: 6 may be on its way to 60.
 let pending;
 
@@ -18,8 +18,8 @@ function entered(control, field) {
 function read(control, at) {
   const field = model.fields[at], reading = entered(control, field);
   if (!reading.missing) return reading;
-  if (field.fill === null) return { fault: "This stands for a missing value, and the calculator cannot fill it in. Enter the measurement." };
-  return { missing: true, value: field.fill, note: `Not recorded, so it ${control.closest(".field").dataset.filling}.` };
+  if (field.fill === null) return { fault: say("cannot_fill") };
+  return { missing: true, value: field.fill, note: control.closest(".field").dataset.filling };
 }
 
 // A rule is judged on what was recorded, once its fields are filled in.
@@ -29,35 +29,35 @@ function markIneligible(readings) {
     const used = tree ? fieldsIn(tree).map((field) => readings[field]) : [];
     if (!used.length || used.some(({ value }) => value === undefined)) return;
     const met = evaluate(tree, values);
-    if (met === 0) used.forEach((one) => Object.assign(one, { ineligible: true, fault: `Not eligible. The model applies only where ${rules[at]}.` }));
-    if (Number.isNaN(met)) used.forEach((one) => Object.assign(one, { fault: `Needed, to judge whether ${rules[at]}.` }));
+    if (met === 0) used.forEach((one) => Object.assign(one, { ineligible: true, fault: say("ineligible", { rule: rules[at] }) }));
+    if (Number.isNaN(met)) used.forEach((one) => Object.assign(one, { fault: say("needed", { rule: rules[at] }) }));
   });
 }
 
 // Gives the `risk`, if there is one, and the `lines` to stand below it.
 function verdict(readings) {
-  const listed = (start, wanted) => {
+  const listed = (message, wanted) => {
     const labels = controls.filter((_, at) => wanted(readings[at])).map((control) => control.labels[0].textContent);
-    return labels.length > 0 && `${start}: ${labels.join(", ")}.`;
+    return labels.length > 0 && say(message, { fields: labels.join(say("between_fields")) });
   };
-  if (readings.every(({ empty }) => empty)) return { lines: ["Fill in every field."] };
+  if (readings.every(({ empty }) => empty)) return { lines: [say("begin")] };
   const obstacles = [
-    setting?.value === "" && "Choose the setting, at the top.",
-    listed("Not eligible", ({ ineligible }) => ineligible),
-    listed("To correct", ({ fault, ineligible }) => fault && !ineligible),
-    listed("Still to fill in", ({ empty }) => empty),
-    readings.every(({ missing }) => missing) && "Nothing was recorded, so there is no risk.",
+    setting?.value === "" && say("choose_setting"),
+    listed("ineligible_fields", ({ ineligible }) => ineligible),
+    listed("faulty_fields", ({ fault, ineligible }) => fault && !ineligible),
+    listed("empty_fields", ({ empty }) => empty),
+    readings.every(({ missing }) => missing) && say("nothing_recorded"),
   ];
   if (obstacles.some(Boolean)) return { lines: obstacles };
   const { fault, total, uncalibrated, risk } = risksOf(readings.map(({ value }) => value), setting?.value ?? 0);
   if (fault) return { lines: [fault] };
   const unchecked = rules.filter((_, at) => !model.rules[at]);
   const lines = [
-    model.points && `Points: ${total}.`,
-    model.calibrator !== "none" && !model.margin && `Before recalibration: ${percent(uncalibrated)}.`,
-    listed("Beyond the study’s values", ({ beyond }) => beyond),
-    listed("Not recorded", ({ missing }) => missing),
-    unchecked.length > 0 && `Not checked here: ${unchecked.join("; ")}.`,
+    model.points && say("points", { total }),
+    model.calibrator !== "none" && !model.margin && say("uncalibrated", { risk: percent(uncalibrated) }),
+    listed("outlying_fields", ({ beyond }) => beyond),
+    listed("missing_fields", ({ missing }) => missing),
+    unchecked.length > 0 && say("unchecked", { rules: unchecked.join(say("between_rules")) }),
   ];
   return { risk, lines };
 }

@@ -22,21 +22,21 @@ function readNumber(typed, field, missingCodes) {
   const isCode = (code) => code === text || (!side && !percentSign && [point, comma].some((one) => one === spelled(code, ".")));
   if (model.missingWords.includes(text) || missingCodes.some(isCode)) return { missing: true };
   let value = Number.isNaN(point) ? comma : point;
-  if (!Number.isFinite(value) || (percentSign && !field.percent)) return { fault: "Enter one number, with no unit." };
+  if (!Number.isFinite(value) || (percentSign && !field.percent)) return { fault: say("no_number") };
   const scaled = (number) => (field.percent ? Number((number / 100).toPrecision(15)) : number);
   const outside = (number, ends) => Boolean(ends) && (scaled(number) < ends[0] || scaled(number) > ends[1]);
   const differs = !Number.isNaN(comma) && comma !== value;
   if (differs && (digits.includes(",") || (pointsGroup && !outside(comma, field.limits)))) {
-    return { fault: `This could be thousands or a decimal. Type ${digits.replace(/[.,]/, "")} for thousands, or add a 0 for a decimal: ${digits}0.` };
+    return { fault: say("ambiguous", { thousands: digits.replace(/[.,]/, ""), decimal: `${digits}0` }) };
   }
-  if (side && !model.detectionLimit) return { fault: "The study has no rule for a value beyond a detection limit. Enter a number." };
+  if (side && !model.detectionLimit) return { fault: say("no_detection_limit") };
   const below = side && "<≤".includes(side);
   if (side && (below ? scaled(value) > field.detectionLimits[0] : scaled(value) < field.detectionLimits[1])) {
-    return { fault: "This is a band of values, not one of the study’s detection limits. Enter the measurement." };
+    return { fault: say("band") };
   }
   if (below && model.detectionLimit === "half") value /= 2;
-  if (outside(value, field.limits)) return { fault: "This lies far beyond the study’s values. Check it and its unit." };
+  if (outside(value, field.limits)) return { fault: say("far_beyond") };
   const beyond = outside(value, field.range);
-  const notes = [side && `Taken as ${value}, by the study’s rule for detection limits.`, beyond && "This lies a little beyond the study’s values, so the risk is less certain."];
-  return { value: scaled(value), note: notes.filter(Boolean).join(" "), beyond };
+  const notes = [side && say("taken_as", { value }), beyond && say("beyond")];
+  return { value: scaled(value), note: notes.filter(Boolean).join(say("between_notes")), beyond };
 }

@@ -62,10 +62,10 @@ function risksOf(values, set) {
   state = model.states[set];
   const terms = model.terms.map(([weight, factors]) => factors.reduce((product, tree) => product * evaluate(tree, values), weight));
   let total = terms.reduce((sum, term) => sum + term, model.intercept);
-  if (!Number.isFinite(total)) return { fault: "The equation has no result for these values." };
+  if (!Number.isFinite(total)) return { fault: say("no_result") };
   if (model.published) total = Number(total.toFixed(12)); // So that a total on the edge of a band falls as in the study.
   const band = model.bands.filter(([lowest]) => lowest <= total).at(-1);
-  if (model.bands.length && !band) return { fault: `The total is ${total} points, below the lowest band.` };
+  if (model.bands.length && !band) return { fault: say("below_bands", { total }) };
   const logOdds = model.baselineSurvival ? coxLogit(model.baselineSurvival, total) : total;
   const uncalibrated = band ? band[1] : expit(logOdds);
   if (model.calibrator === "none") return { total, uncalibrated, risk: uncalibrated };

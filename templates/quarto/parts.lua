@@ -1,9 +1,15 @@
 -- Replaces each `::: {.generated part="..."}` with the Markdown that was written for it.
 local folder = pandoc.path.directory(PANDOC_SCRIPT_FILE)
 local image_extension = quarto.doc.is_format("docx") and "png" or "svg"
-local layout_file = assert(io.open(pandoc.path.join({ folder, "layout.json" }), "rb"))
-local layout = pandoc.json.decode(layout_file:read("a"), false)
-layout_file:close()
+
+local function read_json(name)
+  local file = assert(io.open(pandoc.path.join({ folder, name }), "rb"))
+  local value = pandoc.json.decode(file:read("a"), false)
+  file:close()
+  return value
+end
+
+local layout, words = read_json("layout.json"), read_json("words.json")
 local marks = 900000 -- Beyond the numbers of Pandoc's own bookmarks.
 
 -- An author's own `bibliography` replaces the project's, so ours is added back.
@@ -48,6 +54,17 @@ local function insert_part(div)
   return blocks .. div.content
 end
 
+-- What a reference calls each section that has no number: its title, and for a subsection of the supplement its place.
+local titles, in_supplement = {}, false
+local function note_title(header)
+  in_supplement = header.identifier == "sec-supplement" or in_supplement and header.level > 1
+  if header.classes:includes("unnumbered") and header.identifier:find("^sec%-") then
+    local title = pandoc.utils.stringify(header.content)
+    local placed = in_supplement and header.level > 2 and words.in_supplement:gsub("{title}", function() return title end)
+    titles[header.identifier] = placed or title
+  end
+end
+
 -- A reference follows its display to the supplement, or to a panel of another figure.
 local function follow(cite)
   local letter = ""
@@ -56,6 +73,10 @@ local function follow(cite)
     if alias then
       citation.id, letter = alias[1], alias[2]
     end
+  end
+  local label = cite.citations[1].id:gsub("^%u", string.lower)
+  if #cite.citations == 1 and titles[label] then
+    return pandoc.Link(titles[label], "#" .. label)
   end
   return (#cite.citations == 1 and letter ~= "") and { cite, pandoc.Str(letter) } or cite
 end
@@ -66,4 +87,4 @@ local function relink(link)
   return link
 end
 
-return { { Meta = add_references, Div = insert_part }, { Cite = follow, Link = relink } }
+return { { Meta = add_references, Div = insert_part }, { Header = note_title }, { Cite = follow, Link = relink } }

@@ -8,7 +8,7 @@ filters:
 format:
   html:
     css: .calibreport/build/report.css
-    include-after-body: .calibreport/build/scripts.html
+    include-after-body: [.calibreport/build/words.html, .calibreport/build/scripts.html]
   typst:
     include-in-header: [{text: "#set text(hyphenate: false)"}] # For the title, which style.typ comes too late for.
     include-before-body: .calibreport/build/style.typ

@@ -10,6 +10,7 @@ local function read(name)
 end
 
 local blind = pandoc.json.decode(read("submission.json"), false).blind
+local words = pandoc.json.decode(read("words.json"), false)
 
 -- Python has marked these headings and divs, and has masked the names.
 local function is_telling(block)
@@ -52,6 +53,21 @@ local function caption_of(display)
   return found
 end
 
+-- Takes a caption's bold label, such as "Table S1.", out of it. Gives the rest, and the label.
+local function unlabelled(caption)
+  local label
+  local rest = caption:walk({
+    traverse = "topdown",
+    Strong = function(strong)
+      if not label then
+        label = strong
+        return {}
+      end
+    end,
+  })
+  return rest, label
+end
+
 -- The text alone, and its tables and figures.
 local function parted(blocks)
   local displays = { tbl = pandoc.List(), fig = pandoc.List() }
@@ -83,7 +99,11 @@ end
 local function references(blocks, level)
   local cited = false
   blocks:walk({ Cite = function() cited = true end })
-  return cited and heading(level, "References") .. pandoc.Blocks({ pandoc.Div({}, { id = "refs" }) }) or pandoc.Blocks({})
+  return cited and heading(level, words["submission.references"]) .. pandoc.Blocks({ pandoc.Div({}, { id = "refs" }) }) or pandoc.Blocks({})
+end
+
+local function is_keywords(block)
+  return block.t == "Div" and block.classes:includes("keywords")
 end
 
 -- Of the abstract and of the main text, without headings, keywords, displays and what follows the last numbered section.
@@ -93,7 +113,7 @@ local function word_counts(blocks)
     if block.t == "Header" and block.level == 1 then
       local back = block.identifier == "references" or is_telling(block)
       section = block.identifier == "sec-abstract" and "abstract" or not back and "main" or nil
-    elseif section and block.t ~= "Header" and not is_telling(block) and not stringify(block):find("^Keywords%.") then
+    elseif section and block.t ~= "Header" and not is_telling(block) and not is_keywords(block) then
       counts[section] = counts[section] + select(2, stringify(block):gsub("\u{a0}", " "):gsub("[^ \n]*%w[^ \n]*", ""))
     end
   end
@@ -112,7 +132,7 @@ function pieces.manuscript(found)
     blocks:extend(new_page() .. pandoc.Blocks({ table }))
   end
   for at, figure in ipairs(figures) do
-    blocks:extend((at == 1 and new_page() .. heading(1, "Figure legends") or pandoc.Blocks({})) .. caption_of(figure))
+    blocks:extend((at == 1 and new_page() .. heading(1, words["submission.legends"]) or pandoc.Blocks({})) .. caption_of(figure))
     files[at] = {}
     figure:walk({ Image = function(image) files[at][#files[at] + 1] = image.src end })
   end
@@ -122,11 +142,12 @@ end
 
 function pieces.supplement(found)
   local _, tables, figures = parted(found.supplement)
-  local contents = heading(2, "Contents")
+  local contents = heading(2, words["submission.contents"])
   for _, display in ipairs(tables .. figures) do
-    local caption = stringify(caption_of(display):walk({ Cite = function() return {} end })):gsub("  +", " ")
-    local label, title = caption:match("^(.-%d%.)%s*(.*)")
-    local line = { pandoc.Strong(label or ""), pandoc.Space(), pandoc.Str((title or caption):match("^(.-%.) %u") or title or caption) }
+    local rest, label = unlabelled(caption_of(display))
+    local caption = stringify(rest:walk({ Cite = function() return {} end })):gsub("  +", " "):gsub("^ ", "")
+    local title = caption:match(words["submission.first_sentence"]) or caption
+    local line = { label or pandoc.Strong(""), pandoc.Space(), pandoc.Str(title) }
     contents:insert(pandoc.Div(pandoc.Para(line), { ["custom-style"] = "Compact" }))
   end
   return contents .. new_page() .. found.supplement .. references(found.supplement, 2)
@@ -135,8 +156,7 @@ end
 function pieces.checklist(found)
   -- In a file of its own, it has no number.
   local blocks = found.checklist:walk({
-    Link = function(link) return link.target == "#stbl-checklist" and pandoc.Inlines("This table") or nil end,
-    Strong = function(label) return stringify(label):find("S%d+%.$") and {} or nil end,
+    Div = function(div) return div.attributes["custom-style"] == "Table Caption" and (unlabelled(div)) or nil end,
   })
   return blocks .. references(blocks, 2)
 end
@@ -158,7 +178,7 @@ function Pandoc(document)
   local old, piece = document.meta, stringify(document.meta.piece)
   local title = pandoc.Inlines(old.title or "")
   local meta = {
-    title = piece == "supplement" and pandoc.Inlines("Supplement to: ") .. title or title,
+    title = piece == "supplement" and pandoc.Inlines(words["submission.supplement_to"]) .. title or title,
     bibliography = old.bibliography,
     csl = old.csl,
     lang = old.lang,

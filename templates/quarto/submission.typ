@@ -7,7 +7,7 @@
 
 #set document(title: [$title$])
 #set page(paper: "a4", margin: (x: 20mm, y: 22mm), numbering: "1")
-#set text(size: 10pt, lang: "en", region: "GB")
+#set text(size: 10pt, lang: "$lang$"$if(region)$, region: "$region$"$endif$)
 #show heading: set text(size: 11pt)
 #show heading.where(level: 1): set text(size: 13pt)
 #show math.equation.where(block: false): box

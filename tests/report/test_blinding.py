@@ -14,7 +14,7 @@ from calibreport.results import Manuscript
 
 
 def names_of(name="Jane Doe", funding="", **author):
-    return telling_names(Manuscript(authors=[{"name": name, **author}], about={"funding": funding}))
+    return telling_names(Manuscript(authors=[{"name": name, **author}], about={"funding": funding}), "[masked]")
 
 
 def unmasked(names, spellings):

@@ -12,7 +12,7 @@ from calibreport.core.files import files_under
 from calibreport.data.companions import companions_of
 from calibreport.data.files import read_table
 from calibreport.data.table import Source
-from calibreport.report.project import CONFIG, HOOK, MANUSCRIPT
+from calibreport.report.project import PACKAGED
 from calibreport.study.drafting.draft import Wishes, draft_study
 from calibreport.study.drafting.sheet import SCHEMA_FILE, text_of
 from calibreport.study.schema import schema_text
@@ -42,7 +42,7 @@ def init_folder(folder: Path, source: Source, wishes: Wishes) -> list[str]:
     if source.path is None and wishes != Wishes():
         found = "--outcome, --event, --time and --aim need --data"
         raise StudyError("", found, "Name the table, or give none of them for the example.")
-    files = {name: (BUNDLE / name).read_bytes() for name in (MANUSCRIPT, CONFIG, HOOK)}
+    files = {name: path.read_bytes() for name, path in PACKAGED.items()}
     notices: list[str] = []
     if source.path is None:
         files |= _example_files()

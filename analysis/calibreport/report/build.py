@@ -1,6 +1,7 @@
 """Prepares everything that Quarto reads: parts, figures, filters, styles and metadata."""
 
 import json
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -23,7 +24,8 @@ from calibreport.report.language import Language
 from calibreport.report.markdown import as_read, escape
 from calibreport.report.outline import Outline
 from calibreport.report.pages.calculator import calculator
-from calibreport.report.project import BUILD, DOCUMENT
+from calibreport.report.pages.words import for_script, labels_under
+from calibreport.report.project import BUILD, CONFIG, DOCUMENT, read_text
 from calibreport.report.prose import Prose
 from calibreport.report.submission.blinding import masked_table, telling_names
 from calibreport.report.submission.matching import Names
@@ -39,6 +41,8 @@ from calibreport.statements.parts.title import title
 
 _FEW_FIGURES = 3
 """So few are drawn sooner here than other processes would start."""
+_SUPPLEMENTARY = {"stbl": "top", "sfig": "bottom"}
+"""The prefixes of the supplement's labels, and where each kind has its caption."""
 
 
 def _export(view: View, for_print: bool, task: tuple[Path, FigureRequest]) -> None:
@@ -83,11 +87,25 @@ def _title(view: View) -> str:
     return view.manuscript.title or as_read(Wording(view, ()).say(title(view)))
 
 
-def _metadata(prose: Prose, outline: Outline) -> dict[str, object]:
+def _quarto_words(words: Language, config: str) -> dict[str, object]:
+    """Quarto's language, and its names for tables and figures. What the project's `config` sets is left to it."""
+    floats = [
+        {"kind": "float", "key": key, "reference-prefix": words(f"document.supplementary.{key}")}
+        | {"space-before-numbering": False, "caption-location": location}
+        for key, location in _SUPPLEMENTARY.items()
+        if not re.search(rf"\bkey: *{key}\b", config)
+    ]
+    settings = {"lang": words("document.lang"), "language": labels_under(words, "document.quarto")}
+    unset = {key: value for key, value in settings.items() if not re.search(f"(?m)^{key}:", config)}
+    return unset | {"crossref": {"custom": floats}}
+
+
+def _metadata(prose: Prose, outline: Outline, config: str) -> dict[str, object]:
     """Quarto's settings, the title, and the results that the manuscript quotes."""
     view = prose.view
     settings = (BUNDLE / "templates" / "quarto" / "settings.yml").read_text(encoding="utf-8")
     metadata: dict[str, object] = yaml.safe_load(settings)
+    metadata |= _quarto_words(view.words, config)
     metadata |= quoted_results(view, outline.quoted, prose.numbers(outline.quoted))
     metadata["title"] = str(escape(_title(view)))
     if view.manuscript.submission:
@@ -98,6 +116,13 @@ def _metadata(prose: Prose, outline: Outline) -> dict[str, object]:
 def _write(file: Path, text: str) -> None:
     file.parent.mkdir(exist_ok=True)
     file.write_text(text, encoding="utf-8")
+
+
+def _write_words(words: Language, folder: Path) -> None:
+    """Writes the words that the Lua filters read, and those of the HTML's controls."""
+    _write(folder / "words.json", json.dumps(labels_under(words, "document")))
+    controls = for_script(labels_under(words, "document.controls"))
+    _write(folder / "words.html", f'<script type="application/json" id="calibreport-words">{controls}</script>\n')
 
 
 def _write_tables(prose: Prose, folder: Path) -> Iterator[str]:
@@ -118,7 +143,8 @@ def _write_tables(prose: Prose, folder: Path) -> Iterator[str]:
 def _prepare_submission(prose: Prose, folder: Path) -> Iterator[str]:
     """Writes what a submission is later cut with, and yields what the user should be told."""
     asked = prose.view.manuscript
-    names = telling_names(asked) if asked.blind else Names([], [])
+    mask = prose.view.words("document.submission.mask")
+    names = telling_names(asked, mask) if asked.blind else Names([], [], mask)
     absent = [part for part in ("supplement", "checklist") if not prose.parts.get(part)]
     settings = {"blind": asked.blind, "names": asdict(names), "absent": absent, "stale": prose.stale}
     _write(folder / "submission.json", json.dumps(settings))
@@ -188,5 +214,7 @@ def build(
             built.exports["calculator.html"] = project / BUILD / "calculator.html"
         layout = {"aliases": prose.placement.aliases, "adopted": dict.fromkeys(prose.adopted, True)}
         _write(folder / "layout.json", json.dumps(layout))
-        _write(folder / "metadata.yml", json.dumps(_metadata(prose, outline), ensure_ascii=False))
+        _write_words(view.words, folder)
+        config = read_text(project / CONFIG) if (project / CONFIG).is_file() else ""
+        _write(folder / "metadata.yml", json.dumps(_metadata(prose, outline, config), ensure_ascii=False))
     return built

@@ -18,6 +18,12 @@ RESULT_STYLE = "Quoted Result"
 """In Word, of the results that the author's text quotes."""
 FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
 """Quarto's name for each file extension."""
+PACKAGED = {
+    MANUSCRIPT: BUNDLE / "templates" / "languages" / "en" / MANUSCRIPT,
+    CONFIG: BUNDLE / CONFIG,
+    HOOK: BUNDLE / HOOK,
+}
+"""The files with which a project begins."""
 _SIGNS = {MANUSCRIPT: ".generated", CONFIG: HOOK}
 """What each file holds if it was written for calibreport, and not for another Quarto project."""
 _FILE_NAME = re.compile(r"""[\w./-]+\.\w+|(?<=["'(<])[^"'()<>\n]+\.\w+(?=["')>])|(?<=: )[\w ./-]+\.\w+""")
@@ -62,7 +68,7 @@ def stage(home: Path, scratch: Path) -> Path:
     project = scratch.joinpath(*["up"] * 4, "study")
     project.mkdir(parents=True)
     for name in (MANUSCRIPT, CONFIG):
-        shutil.copyfile(home / name if home / name in authored else BUNDLE / name, project / name)
+        shutil.copyfile(home / name if home / name in authored else PACKAGED[name], project / name)
     for path in mentioned_files(home, [*authored, *(home / ADOPTED).glob("*.md")]):
         target = (project / path.relative_to(home)).resolve()
         if target.is_relative_to(scratch) and not target.exists():
@@ -86,5 +92,5 @@ def _has(path: Path, sign: str) -> bool:
 def text_digest(project: Path, build: Path, manuscripts: list[str]) -> str:
     """A digest of all that decides a report's words and looks, apart from the results."""
     sources = [project / name for name in (*manuscripts, CONFIG)]
-    generated = [build / "parts", build / "tables", build / "metadata.yml"]
+    generated = [build / "parts", build / "tables", build / "metadata.yml", build / "words.json"]
     return fingerprint(*sources, *mentioned_files(project, sources), *generated)[:16]

@@ -1,12 +1,12 @@
 """One HTML file that works out the risk of one person, by the equation that the paper is about."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from calibreport.core.bounds import CLIP
 from calibreport.core.text import MISSING_AMONG_NUMBERS
 from calibreport.report.pages.form import Form, fitted_fields, published_fields, rule_in_words
+from calibreport.report.pages.words import for_script, labels_under, speaker
 from calibreport.report.tables.markup import page_templates
 from calibreport.report.view import View
 from calibreport.results import NONE
@@ -67,15 +67,16 @@ def calculator(view: View, title: str, folders: list[Path]) -> str:
     }
     page = page_templates(tuple(folders)).get_template("calculator.html.j2")
     return page.render(
-        r=view,
+        say=speaker(view.words, "pages.calculator"),
+        lang=view.words("document.lang"),
+        names=view.names,
         title=title,
         arm=arm,
-        saved=saved,
+        stage=("calibrated" if margin else "recalibrated") if saved else "plain",
         sets=[calibrator.set for calibrator in by_set] if len(by_set) > 1 else [],
-        published=published,
-        margin=margin,
         fields=form.fields,
         intake=intake,
         rules=[(rule_in_words(rule.where, view.names, intake), rule.otherwise) for rule in intake.rules],
-        model=json.dumps(model).replace("<", r"\u003c"),
+        model=for_script(model),
+        messages=for_script(labels_under(view.words, "pages.calculator.messages")),
     )

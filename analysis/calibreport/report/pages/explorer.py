@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from calibreport.report import numbers
+from calibreport.report.names import capital
+from calibreport.report.pages.words import speaker
 from calibreport.report.tables.markup import page_templates
 from calibreport.report.view import View
 from calibreport.results import Arm
@@ -35,6 +37,19 @@ def _opening_threshold(view: View) -> float:
     return chosen[0] if chosen else view.steps.measures.threshold
 
 
+def _notes(view: View) -> list[str]:
+    """The keys of the notes below the slider."""
+    steps = view.steps
+    applies = {
+        "optimistic": True,
+        "weighted": steps.weights,
+        "censored": view.index.horizon,
+        "held_fixed": view.whole.question.calibrators and steps.bootstrap.refit and not steps.design.shares_rows,
+        "abbreviations": True,
+    }
+    return [key for key in applies if applies[key]]
+
+
 def explorer(view: View, folders: list[Path]) -> str:
     """The slider's HTML, or nothing if the results have no grid."""
     whole = view.whole
@@ -43,9 +58,7 @@ def explorer(view: View, folders: list[Path]) -> str:
     for sample in whole.sets or [whole]:
         for arm in arms:
             if grid := sample.index.curve(arm, "slider"):
-                stage = view.names.calibrator(arm.calibrator) if whole.question.calibrators else ""
-                name = ", ".join(filter(None, [sample.index.set_name, view.names.model(arm.model), stage]))
-                choices.append({"name": name, "rows": _rows(sample, arm)})
+                choices.append({"name": sample.heading(arm), "rows": _rows(sample, arm)})
                 thresholds = grid["threshold"]
     if not choices:
         return ""
@@ -54,5 +67,15 @@ def explorer(view: View, folders: list[Path]) -> str:
     labels = list(map(numbers.exact_percent, thresholds))
     grids = json.dumps({"thresholds": labels, "choices": [choice["rows"] for choice in choices]}, ensure_ascii=False)
     page = page_templates(tuple(folders)).get_template("tables/explorer.html.j2")
-    titles = [view.index.measures[name].label for name in SLIDER_MEASURES]
-    return page.render(r=view, choices=choices, thresholds=labels, start=start, titles=titles, grids=grids)
+    say = speaker(view.words, "pages.slider")
+    return page.render(
+        say=say,
+        time=view.names.time(view.index.horizon) if view.index.horizon else "",
+        ci=view.show.ci,
+        choices=choices,
+        thresholds=labels,
+        start=start,
+        titles=[capital(view.show.name(name)) for name in SLIDER_MEASURES],
+        notes=view.words("between_sentences").join(say(f"notes.{key}") for key in _notes(view)),
+        grids=grids,
+    )

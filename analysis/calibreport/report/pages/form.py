@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from calibreport.core.terms import Term, Tree
 from calibreport.core.text import fold, fold_category
@@ -10,6 +10,19 @@ from calibreport.report.formulas import in_words, typed
 from calibreport.report.names import Names, capital
 from calibreport.results.equations import MISSING, UNKNOWN, Equation, Factor
 from calibreport.results.intake import Column, Intake, Limits
+
+
+def _formula(names: Names, term: Term) -> str:
+    formula = names.formula(term)
+    return names.words("formulas.whether", term=formula) if term.is_true_or_false else formula
+
+
+def _span(names: Names, column: Column) -> str:
+    if not column.range:
+        return ""
+    unit, scale = ("%", 100) if column.percent else ("", 1)
+    lowest, highest = (typed(scale * end) + unit for end in column.range)
+    return names.words.between(lowest, highest)
 
 
 @dataclass(frozen=True)
@@ -26,6 +39,8 @@ class Field:
     detection_limits: Limits
     formula: str
     """How the study worked the value out, if it did."""
+    span: str
+    """The development range, if it is known."""
 
     @classmethod
     def of(cls, names: Names, column: Column, intake: Intake, fill: float | None) -> "Field":
@@ -36,19 +51,21 @@ class Field:
         options = [(values[value], names.level(name, value)) for value in ordered]
         label = capital(names.column(name))
         if column.percent and not options and "%" not in label:
-            label += " (%)"
+            label = names.words("pages.calculator.percentage", label=label)
         fill = fill if column.fills else None
         if column.limits and (stated := intake.preparing.range_of(name)):
             limits = max(column.limits[0], stated.ends[0]), min(column.limits[1], stated.ends[1])
             column = column.model_copy(update={"limits": limits})
-        formula = names.formula(derived.parsed) if (derived := intake.preparing.derived_as(name)) else ""
-        return cls(label, column, options, intake.missing.get(name, []), fill, intake.detection_limits(name), formula)
+        formula = _formula(names, derived.parsed) if (derived := intake.preparing.derived_as(name)) else ""
+        missing_codes, detection_limits = intake.missing.get(name, []), intake.detection_limits(name)
+        return cls(label, column, options, missing_codes, fill, detection_limits, formula, _span(names, column))
 
     @property
-    def span(self) -> str:
-        """The development range, if it is known."""
-        unit, scale = ("%", 100) if self.column.percent else ("", 1)
-        return " to ".join(typed(scale * end) + unit for end in self.column.range or ())
+    def filling(self) -> Literal["median", "commonest", "category"]:
+        """What `fill` is: the median, the commonest category, or a category of its own."""
+        if not self.column.levels:
+            return "median"
+        return "commonest" if isinstance(self.column.usual, str) else "category"
 
     @property
     def for_script(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from calibreport.report.tables.table import Table
 from calibreport.results import Manuscript
 
 
-def telling_names(manuscript: Manuscript) -> Names:
+def telling_names(manuscript: Manuscript, mask: str) -> Names:
     """The authors, their addresses and institutions, and the proper names in the funding statement."""
     funding = manuscript.about.get("funding", "")
     patterns = list(funder_patterns(funding))
@@ -30,7 +30,7 @@ def telling_names(manuscript: Manuscript) -> Names:
         patterns += (f"(?i:{re.escape(plain(text))})" for text in (author.email, domain) if text)
         if author.orcid:
             patterns.append(author.orcid.replace("-", "[ -]?"))
-    return Names(list(dict.fromkeys(patterns)), list(dict.fromkeys(doubtful)))
+    return Names(list(dict.fromkeys(patterns)), list(dict.fromkeys(doubtful)), mask)
 
 
 def masked_table(table: Table, names: Names) -> Table:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from calibreport.report.submission.matching import MASK, Names
+from calibreport.report.submission.matching import Names
 
 Element = dict[str, Any]
 
@@ -104,7 +104,7 @@ class Masker:
         sentence = "".join(texts)
         characters = list(sentence)
         for start, end in self._names.spans(sentence):
-            characters[start:end] = [MASK, *[""] * (end - start - 1)]
+            characters[start:end] = [self._names.mask, *[""] * (end - start - 1)]
         labels = {id(link): text_of([link]) for link in flat if link["t"] == "Link"}
         for inline, text, end in zip(flat, texts, itertools.accumulate(map(len, texts)), strict=True):
             masked = "".join(characters[end - len(text) : end])
@@ -122,4 +122,5 @@ class Masker:
         """Drops a link's address if that names somebody, or if its words did."""
         attributes, label, (address, title) = link["c"]
         if text_of(label) != former_label or self._names.spans(f"{unquote(address)} {title}"):
-            link.update(t="Span", c=[attributes, [{"t": "Str", "c": MASK}] if former_label == address else label])
+            mask = [{"t": "Str", "c": self._names.mask}]
+            link.update(t="Span", c=[attributes, mask if former_label == address else label])

@@ -8,7 +8,6 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-MASK = "[masked]"
 HAN = "\u3400-\u9fff"
 """Chinese characters, for a character class."""
 
@@ -84,6 +83,8 @@ class Names:
     """Regular expressions for a text in its plain spelling."""
     doubtful: list[str]
     """Words that may name an author or may not, such as a surname alone. They are reported, and not masked."""
+    mask: str
+    """What stands in the place of a name."""
 
     @cached_property
     def _compiled(self) -> list[re.Pattern[str]]:
@@ -116,10 +117,10 @@ class Names:
         """The names in `text`, as it spells them."""
         return [text[start:end] for start, end in self.spans(text)]
 
-    def masked(self, text: str, mask: str = MASK) -> str:
-        """The text with `mask` in place of each name."""
+    def masked(self, text: str, mask: str = "") -> str:
+        """The text with the mask, or another `mask`, in place of each name."""
         for start, end in reversed(self.spans(text)):
-            text = text[:start] + mask + text[end:]
+            text = text[:start] + (mask or self.mask) + text[end:]
         return text
 
     def doubtful_in(self, text: str) -> list[str]:
