@@ -16,6 +16,7 @@ from calibreport.report.formulas import as_printed
 from calibreport.report.inline import key_of
 from calibreport.report.markdown import escape
 from calibreport.report.names import capital
+from calibreport.report.topic import Topic
 from calibreport.report.view import View
 from calibreport.results import Estimate
 from calibreport.results.modelling import OddsRatio, Value
@@ -45,10 +46,18 @@ class Grammar:
         """`printed` words any argument, `number` takes a printed number and its key, and `shown` gives references."""
         self._view, self._words, self._names = view, view.words, view.names
         self.printed, self.number, self._shown = printed, number, shown
-        self._level_said = False
+        self.begin_paragraph()
 
     def begin_paragraph(self) -> None:
-        self._level_said = False
+        self._level_said, self.topic = False, Topic()
+
+    def the_model(self, model: str) -> str:
+        self.topic.name(model)
+        return self._names.the_model(model)
+
+    def a_model(self, model: str) -> str:
+        self.topic.name(model)
+        return self._names.a_model(model)
 
     def label(self, key: str, **values: Any) -> Markup:
         """A label of the language, which is Markdown here, with its values escaped."""
@@ -120,6 +129,8 @@ class Grammar:
         """What follows the letter P."""
         if value < 0.001:
             return self.number(self._words("p_below", p="0.001"), "")
+        if value > 0.99:
+            return self.number(self._words("p_above", p="0.99"), "")
         return self.number(self._words("p_is", p=numbers.p_value(value)), "")
 
     def time(self, value: float, digits: int | None = None) -> Markup:
@@ -176,6 +187,10 @@ class Grammar:
         level = self.number(self._view.show.level, "setting.level")
         return self.label("interval", level=level, limits=self.number(*limits))
 
+    def bare_limits(self, interval: Interval) -> Markup:
+        """An interval of another kind, which the sentence names itself."""
+        return self.number(*self._texts(interval, True)[1] or ("", ""))
+
     def quote(self, quoted: Quoted, see: See | None = None, precise: bool = False) -> Markup:
         """An estimate in running text: "0.83 (95% CI 0.80 to 0.85; Table 3)"."""
         value, limits = self.estimate(quoted, precise), self.limits(quoted, precise)
@@ -222,8 +237,8 @@ class Grammar:
             "version": str,
         }
         of_names: dict[str, Callable[..., Any]] = {
-            "the_model": names.the_model,
-            "a_model": names.a_model,
+            "the_model": self.the_model,
+            "a_model": self.a_model,
             "method": names.method,
             "variable": names.variable,
             "the_class": names.the_class,
@@ -233,7 +248,7 @@ class Grammar:
         }
         own: list[Callable[..., Markup]] = [self.series, self.clauses, self.refer, self.also, self.noun, self.verb]
         own += [self.counted, self.people, self.events, self.words, self.p, self.amount, self.contrast, self.sentence]
-        own += [self.estimate, self.limits, self.quote, self.aside]
+        own += [self.estimate, self.limits, self.bare_limits, self.quote, self.aside]
         modules = (importlib.import_module(f"{topics.__name__}.{one.name}") for one in iter_modules(topics.__path__))
         return {
             **{name: form for module in modules for name, form in module.filters(self, self._view).items()},

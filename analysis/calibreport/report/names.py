@@ -90,6 +90,12 @@ class Names:
                 is_noun = words.matches("noun", name) or labelled
                 noun = self.in_sentence(name) if is_noun and not words.matches("verb_of_death", name) else ""
                 return noun or words(f"outcome.{kind}.noun"), words(f"outcome.{kind}.verb")
+        if words.matches("survival", name):
+            return words("outcome.survival.noun"), words("outcome.survival.verb")
+        for voice in ("passive", "active"):
+            if words.matches(f"{voice}_participle", name):
+                forms = {"name": name, "participle": name[0].lower() + name[1:]}
+                return words(f"outcome.{voice}.noun", **forms), words(f"outcome.{voice}.verb", **forms)
         noun = self.in_sentence(name) if labelled or words.matches("noun", name) else words("outcome.quoted", name=name)
         return noun, words("outcome.verb", noun=noun)
 
@@ -144,6 +150,12 @@ class Names:
         if words.matches("proper_name", name):
             return name
         return words("named.score" if name in self._scores else "named.model", name=self.in_sentence(name))
+
+    def briefly(self, name: str) -> str:
+        """The name of a study's only model, once it has been introduced."""
+        if name not in self._kinds:
+            return self.the_model(name)
+        return self.words(f"models.{'unnamed_score' if name in self._scores else 'unnamed'}.the")
 
     def a_model(self, name: str) -> str:
         """A model's name on first mention. One that the study gave is already definite."""

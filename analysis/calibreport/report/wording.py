@@ -101,6 +101,8 @@ class Wording:
 
     def paragraph(self, sentences: Iterable[Say | IfShown]) -> str:
         self.grammar.begin_paragraph()
-        shown = (one for one in sentences if isinstance(one, Say) or one.label in self._known)
-        texts = (self.say(one if isinstance(one, Say) else one.say) for one in shown)
+        texts = []
+        for one in (one for one in sentences if isinstance(one, Say) or one.label in self._known):
+            texts.append(self.say(one if isinstance(one, Say) else one.say))
+            self.grammar.topic.end_sentence()
         return self._words("between_sentences").join(filter(None, texts))

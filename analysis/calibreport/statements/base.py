@@ -59,7 +59,7 @@ class See:
 class Sample(NamedTuple):
     """Some rows, as a sentence names them."""
 
-    kind: Literal["all", "development", "training", "test", "external"]
+    kind: Literal["all", "development", "training", "test", "external", "pooled"]
     names: Sequence[str] = ()
     """Those of its external set, or of the labels that made it."""
     period: tuple[str, str] | None = None

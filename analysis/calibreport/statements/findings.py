@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from calibreport.reading.binary import BinaryReading
-from calibreport.reading.utility import usefulness
+from calibreport.reading.utility import Usefulness, usefulness
 from calibreport.reading.verdicts import Change
 from calibreport.results import NONE, Arm, Estimate
 from calibreport.results.counts import Masked
-from calibreport.statements.base import Say, See
+from calibreport.statements.base import Sample, Say, See
 from calibreport.statements.paper import Paper
 
 NOWHERE = See()
@@ -54,20 +54,30 @@ def entries(records: Sequence[Estimate], see: See = NOWHERE, spelled: bool = Fal
     return list(map(entry, records))
 
 
-def had(paper: Paper, arm: Arm, results: list[Say], placed: bool = False, staged: bool = False) -> Iterator[Say]:
-    """That an arm had some results: `placed` in the test data, and `staged` before or after its calibrator."""
-    if not results:
-        return
-    subject = {"model": arm.model, "results": results}
-    where = {"sample": paper.sample} if placed and paper.sample.kind != "all" else {}
+def framed(clause: Say, arm: Arm, sample: Sample | None = None, staged: bool = False) -> Say:
+    """A clause about an arm as a sentence: in a `sample`, after the arm's calibrator, or, if `staged`, before any."""
+    where = {"sample": sample} if sample and sample.kind != "all" else {}
     if arm.calibrator != NONE:
-        yield Say(f"findings.had_after{'_in' if where else ''}", method=arm.calibrator, **subject, **where)
-    elif staged:
-        yield Say(f"findings.had_before{'_in' if where else ''}", **subject, **where)
-    elif placed and paper.index.corrected:
-        yield Say("findings.had_out_of_bag" if paper.index.out_of_bag else "findings.had_corrected", **subject)
-    else:
-        yield Say(f"findings.had{'_in' if where else ''}", **subject, **where)
+        return Say("findings.after_in" if where else "findings.after", clause=clause, method=arm.calibrator, **where)
+    if staged:
+        return Say("findings.before_in" if where else "findings.before", clause=clause, **where)
+    return Say("findings.in_sample" if where else "findings.plainly", clause=clause, **where)
+
+
+def had(paper: Paper, arm: Arm, results: list[Say], placed: bool = False, staged: bool = False) -> Iterator[Say]:
+    """That an arm had some results. If `placed`, the sentence says where they were measured."""
+    clause = Say("findings.had", model=arm.model, results=results)
+    if results and placed and paper.index.corrected and arm.calibrator == NONE and not staged:
+        yield Say("findings.out_of_bag" if paper.index.out_of_bag else "findings.corrected", clause=clause)
+    elif results:
+        yield framed(clause, arm, paper.sample if placed else None, staged)
+
+
+def were(arm: Arm, records: Sequence[Estimate], see: See = NOWHERE) -> Iterator[Say]:
+    """Further results of the model that the paragraph is about."""
+    if records:
+        values = [Say("findings.value", result=one, see=see if one is records[-1] else NOWHERE) for one in records]
+        yield framed(Say("findings.were", results=values), arm)
 
 
 def _counts_are_plain(paper: Paper) -> bool:
@@ -77,31 +87,35 @@ def _counts_are_plain(paper: Paper) -> bool:
     return not (paper.index.horizon or paper.steps.weights or paper.index.corrected or is_masked)
 
 
-def calibration_verdict(paper: Paper, arm: Arm, counts: bool = True) -> Iterator[Say]:
-    """In plain terms, what the intervals of `calibration` show. With `counts`, a wrong mean is given in events."""
+def worded(faults: Sequence[str]) -> list[Say]:
+    return [Say("findings.fault", code=code) for code in faults]
+
+
+def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterator[Say]:
+    """In plain terms, what the intervals of `calibration` show.
+
+    `in_full`, a wrong mean is given in events, and intervals that show nothing are said to.
+    """
     reading = paper.reading
     if not paper.index.has_risks(arm) or reading.mistake(arm.model) or not reading.judges(arm):
         return
     if not isinstance(reading, BinaryReading):
         error = reading.material_error(arm)
         if error and error.measure == "top_label_ece":
-            yield Say("findings.confidence_miscalibrated", model=arm.model)
+            yield Say("findings.confidence_miscalibrated", arm=arm)
         return
     state = reading.calibration(arm)
-    if state.faults and counts and state.level and state.oe.estimate and _counts_are_plain(paper):
+    faults = worded(state.faults)
+    if faults and in_full and state.level and state.oe.estimate and _counts_are_plain(paper):
         observed = paper.evaluation.tested.events or 0
         numbers = {"expected": observed / state.oe.estimate, "observed": observed}
-        yield Say("findings.faults_in_events", arm=arm, faults=state.faults, **numbers)
-    elif state.faults:
-        yield Say("findings.faults_remain" if state.still else "findings.faults", arm=arm, faults=state.faults)
-    elif state.compatible and state.telling and not state.uneven:
-        yield Say("findings.calibration_unknown" if state.imprecise else "findings.no_clear_miscalibration", arm=arm)
-
-
-def _allowed(change: Change, name: str) -> list[Say]:
-    """How much better and worse an interval that holds no difference also allows."""
-    ends = {"better": "upper", "worse": "lower"} if change.higher_is_better else {"better": "lower", "worse": "upper"}
-    return [Say(f"findings.{name}_{which}", change=change.difference, end=ends[which]) for which in change.allows]
+        faults[list(state.faults).index(state.level)] = Say("findings.fault_in_events", code=state.level, **numbers)
+    if faults:
+        yield Say("findings.faults_remain" if state.still else "findings.faults", arm=arm, faults=faults)
+    elif state.compatible and state.telling and not state.uneven and not state.imprecise:
+        yield Say("findings.no_clear_miscalibration", arm=arm)
+    elif state.compatible and state.telling and not state.uneven and in_full and arm.model == paper.question.models[0]:
+        yield Say("findings.calibration_unknown")
 
 
 def effect(change: Change, see: See = NOWHERE) -> Iterator[Say]:
@@ -113,7 +127,7 @@ def effect(change: Change, see: See = NOWHERE) -> Iterator[Say]:
         return
     values = {"before": change.before, "after": change.after, "change": change.difference, "see": see}
     if change.verdict == "inconclusive":
-        yield Say("findings.effect_unclear", allowed=_allowed(change, "change"), **values)
+        yield Say("findings.effect_unclear", **values)
     elif change.verdict in ("improved", "worsened", "immaterial"):
         yield Say(f"findings.{change.verdict}", **values)
     else:
@@ -130,16 +144,40 @@ def recalibration(paper: Paper, model: str, see: See = NOWHERE) -> Iterator[Say]
         yield from effect(change)
 
 
-def rival(change: Change, see: See = NOWHERE) -> Iterator[Say]:
-    """One model against another, on one measure."""
-    if change.difference.estimate is None:
-        return
-    values = {"own": change.after, "other": change.before, "change": change.difference, "see": see}
-    if change.verdict == "inconclusive":
-        yield Say("findings.rival_unclear", allowed=_allowed(change, "advantage"), **values)
-    else:
-        kinds = {"improved": "better", "worsened": "worse", "immaterial": "similar", "unchanged": "same"}
-        yield Say(f"findings.rival_{kinds.get(change.verdict, 'estimate')}", **values)
+_KINDS = {
+    "improved": "better",
+    "worsened": "worse",
+    "immaterial": "similar",
+    "unchanged": "same",
+    "inconclusive": "unclear",
+}
+
+
+def _with_allowance(clause: Say, change: Change) -> Say:
+    """Adds what else an interval that holds no difference allows."""
+    if len(change.allows) != 1:
+        return Say("findings.allows_either", clause=clause) if change.allows else clause
+    is_better = "better" in change.allows
+    end = "upper" if is_better == change.higher_is_better else "lower"
+    model = change.after.model if is_better else change.before.model
+    return Say("findings.allows_one", clause=clause, change=change.difference, end=end, model=model)
+
+
+def rivals(changes: Sequence[Change], see: See = NOWHERE) -> Iterator[Say]:
+    """One model against another, on one measure after another."""
+    last = None
+    for change in (change for change in changes if change.difference.estimate is not None):
+        records, kind = {"own": change.after, "other": change.before}, _KINDS.get(change.verdict)
+        values = {**records, "change": change.difference, "see": NOWHERE if last else see}
+        form = "rival" if not last else "also" if kind == last and change.decided else "again"
+        if kind:
+            clause = Say(f"findings.{form}_{kind}", numbers=Say("findings.pair", **values), **records)
+        else:
+            clause = Say("findings.rival_estimate", **values)
+        if kind == "unclear" and not last:
+            clause = _with_allowance(clause, change)
+        yield Say("findings.plainly", clause=clause) if last else framed(clause, change.after.arm)
+        last = kind or "estimate"
 
 
 def contest(paper: Paper) -> list[Change]:
@@ -167,25 +205,28 @@ def many_models(paper: Paper, see: See = NOWHERE) -> Iterator[Say]:
     if len(paper.question.models) < 3:
         return
     if ends := paper.reading.extremes(ranking_measures(paper)[0], paper.question.primary.calibrator):
-        count = len(paper.question.models)
+        count = {"n": len(paper.question.models), "kind": "predictions" if paper.manuscript.humans else "models"}
         if round(ends[0].estimate or 0, 3) == round(ends[1].estimate or 0, 3):
-            yield Say("findings.models_alike", n=count, result=ends[0], see=see)
+            yield Say("findings.models_alike", result=ends[0], see=see, **count)
         else:
-            yield Say("findings.models_range", n=count, lowest=ends[0], highest=ends[1], see=see)
+            yield Say("findings.models_range", lowest=ends[0], highest=ends[1], see=see, **count)
     if (test := paper.reading.overall) and test.clear:
         yield Say("findings.models_differed", measure=test.measure, p=test.p, best=test.best)
     elif test:
         yield Say("findings.models_unclear", measure=test.measure, p=test.p)
 
 
-def utility(paper: Paper, arm: Arm, see: See = NOWHERE) -> Iterator[Say]:
-    useful = usefulness(paper.index, arm) if paper.index.has_risks(arm) and paper.reading.judges(arm) else None
-    if useful is None or paper.reading.mistake(arm.model):
-        return
-    if useful.lowest is None:
-        yield Say("findings.no_useful_range", arm=arm, see=see)
-    else:
-        yield Say("findings.useful_range", arm=arm, lowest=useful.lowest, highest=useful.highest, see=see)
+def useful(paper: Paper, arm: Arm) -> Usefulness | None:
+    is_judged = paper.index.has_risks(arm) and paper.reading.judges(arm) and not paper.reading.mistake(arm.model)
+    return usefulness(paper.index, arm) if is_judged else None
+
+
+def utility(paper: Paper, arm: Arm, see: See = NOWHERE, sample: Sample | None = None) -> Iterator[Say]:
+    if (found := useful(paper, arm)) and found.lowest is None:
+        yield framed(Say("findings.no_useful_range", arm=arm, see=see), arm, sample)
+    elif found:
+        clause = Say("findings.useful_range", arm=arm, lowest=found.lowest, highest=found.highest, see=see)
+        yield framed(clause, arm, sample)
 
 
 def in_development(paper: Paper, model: str) -> Iterator[Say]:

@@ -1,19 +1,20 @@
 # The words that the abstract, the Results and the Limitations choose among.
 within: "{what} within {time}"
+of: " of {model}"
+pronouns: {one: it, other: they}
 risks:
-  only: the predicted risks
-  before: the original risks
-  after: the recalibrated risks
-  of_model: the risks from {model}
-  of_model_before: the original risks from {model}
-  of_model_after: the recalibrated risks from {model}
+  only: the predicted risks{of}
+  before: the original risks{of}
+  after: the recalibrated risks{of}
+competitors: {models: models, predictions: sets of predictions}
+aspects: {discrimination: discrimination, calibration: calibration, utility: net benefit}
 faults:
   low: too low on average
   high: too high on average
   extreme: too extreme
   moderate: too moderate
   inverse: inversely related to the outcome
-  bent: too high or too low in parts of their range
+  bent: miscalibrated in parts of their range
 centre: centre {name}
 age_unit: years
 categories:
@@ -21,6 +22,7 @@ categories:
   female: female sex
   with: "{variable}"
   without: no {variable}
+  age: "{variable} {value}"
   band: "{variable} {value}"
   other: "{variable} “{value}”"
 subgroups:
@@ -28,8 +30,9 @@ subgroups:
   female: female {units}
   with: those with {variable}
   without: those without {variable}
+  age: those aged {value}
   band: those with {variable} {value}
-  other: those with {variable} “{value}”
+  other: those whose {variable} was “{value}”
 ratios: {odds: odds ratio, hazard: hazard ratio}
 validations: {internal: internally validate, external: externally validate, temporal: temporally validate}
 validation_nouns: {internal: internal, external: external, temporal: temporal}

@@ -16,6 +16,7 @@ with_level: " ({level} CI)"
 quantity: "{number}\u00a0{unit}"
 counted: "{n} {noun}"
 p_is: "=\u00a0{p}"
+p_above: ">\u00a0{p}"
 p_below: "<\u00a0{p}"
 numbers: {0: zero, 1: one, 2: two, 3: three, 4: four, 5: five, 6: six, 7: seven, 8: eight, 9: nine, 10: ten}
 absent: {withheld: withheld, unstable: too unstable to report, undefined: not estimable, value: missing}
@@ -36,8 +37,8 @@ models:
   equation: {title: Published equation, the: the published equation, a: a published equation}
   published_cox: {title: Published Cox model, the: the published Cox model, a: a published Cox model}
   points: {title: Points score, the: the points score, a: a points score}
-  unnamed: {title: Model, the: the model, a: a prediction model}
-  unnamed_score: {title: Score, the: the score, a: a risk score}
+  unnamed: {title: Model, the: the model, a: an existing model}
+  unnamed_score: {title: Score, the: the score, a: an existing score}
 named:
   refitted_title: "{title}, refitted"
   refitted: the refitted version of {model}
@@ -104,6 +105,9 @@ outcome:
   unnamed: {noun: the outcome, verb: had the outcome}
   death: {noun: death, verb: died}
   relapse: {noun: relapse, verb: relapsed}
+  survival: {noun: survival, verb: survived}
+  passive: {noun: "being {participle}", verb: "were {participle}"}
+  active: {noun: "the outcome “{name}”", verb: "{participle}"}
   quoted: the outcome “{name}”
   verb: had {noun}
   events: {one: event, other: events}
@@ -116,6 +120,7 @@ samples:
   training: the training data
   test: the test data
   external: the external data
+  pooled: the pooled external sets
   data: the {name} data
   definite: the {name}
   period: the data from {period}
@@ -145,6 +150,9 @@ patterns:
   death: (?i)((all.cause|in.?hospital|hospital|icu|overall|\d+.?(day|d|week|month|year|yr)) )*(death|mortality|died|dead|deceased|(1:)?deceased|死亡)( (by|within|in|at|before|during) (?!.* or ).+| ?\d+ ?(d|days?|y|years?)?)?
   verb_of_death: (?i)died|dead|(1:)?deceased
   relapse: (?i)relapsed?
+  survival: (?i)alive|survived|survivor
+  passive_participle: (?i)((re.?)?(admitted|hospitali[sz]ed|intubated|operated)|discharged|transfused|ventilated|infected|diagnosed|transplanted|referred|treated|cured)( (with|within|in|by|at|to|on|for|before|during|home)\b.*)?
+  active_participle: (?i)(progressed|recovered|improved|responded|deteriorated|defaulted|churned|fell|quit|survived|relapsed)( (within|in|by|at|to|before|during)\b.*)?
   event_free: (?i)0|no|n|false|(0:)?(alive|living)|survived|survivor|存活|生存|否|无
   no_outcome_name: (?i)(y|label|class|target|outcome|event|response|(vital |os |survival )?status|obs|truth)(s|es)? ?(true|\d*)
   mere_answer: (?i)\d+|yes|y|true|event|positive|case|是|有

@@ -7,7 +7,7 @@ from calibreport.core.terms import Term
 from calibreport.report import numbers
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm, Difference
-from calibreport.statements.cohort import Category
+from calibreport.statements.cohort import Category, is_age
 
 _AGES_IN_YEARS = (10, 110)
 
@@ -23,12 +23,25 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
 
         return worded
 
+    def is_understood(model: str) -> bool:
+        return len(view.question.models) == 1 or grammar.topic.model == model
+
+    def of_model(model: str) -> Any:
+        """What follows a measure to say whose it is: nothing, if that is understood."""
+        return "" if is_understood(model) else grammar.label("findings.of", model=grammar.the_model(model))
+
+    def subject(model: str) -> Any:
+        """A model as a sentence's subject, which is a pronoun if it was that of the sentence before."""
+        is_repeated = grammar.topic.subject == model
+        grammar.topic.name(model, as_subject=True)
+        if is_repeated and (names.is_plural(model) or model not in view.manuscript.humans):
+            return grammar.label(f"findings.pronouns.{'other' if names.is_plural(model) else 'one'}")
+        return names.briefly(model) if len(view.question.models) == 1 else names.the_model(model)
+
     def risks(arm: Arm) -> Any:
         """An arm's risks, by as much of its name as tells them from the paper's others."""
-        stage = "after" if arm.calibrator != NONE else "before" if view.main.question.calibrators else ""
-        if len(view.question.models) == 1:
-            return grammar.label(f"findings.risks.{stage or 'only'}")
-        return grammar.label(f"findings.risks.of_model_{stage}".rstrip("_"), model=names.the_model(arm.model))
+        stage = "after" if arm.calibrator != NONE else "before" if view.main.question.calibrators else "only"
+        return grammar.label(f"findings.risks.{stage}", of=of_model(arm.model))
 
     def age(value: float, column: str, digits: int) -> Any:
         if names.unit_of(column) or not _AGES_IN_YEARS[0] <= value <= _AGES_IN_YEARS[1]:
@@ -41,7 +54,8 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
             column = category.column
             value = names.level(column, category.value)
             value = names.with_unit(column, value) if category.kind == "band" else value
-            key = f"findings.{section}.{category.kind}"
+            is_age_band = category.kind == "band" and is_age(view, column)
+            key = f"findings.{section}.{'age' if is_age_band else category.kind}"
             return grammar.label(key, variable=names.variable(column), value=value, units=names.units)
 
         return worded
@@ -61,5 +75,5 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
         "rule": lambda text: names.formula(Term.parse(text, "include")),
         "category": of_category("categories"),
         "subgroup": of_category("subgroups"),
-        **{function.__name__: function for function in (risks, age, centre, reach)},
+        **{function.__name__: function for function in (of_model, subject, risks, age, centre, reach)},
     }

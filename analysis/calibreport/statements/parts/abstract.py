@@ -51,29 +51,46 @@ def _who(paper: Paper) -> Iterator[Say]:
         yield Say(f"abstract.{key}", text=about[key])
 
 
-def _what(paper: Paper) -> Iterator[Say]:
+def _fitted(paper: Paper) -> Iterator[Say]:
     steps, models = paper.steps, paper.question.models
-    fitted = [step.name for step in steps.models if step.method != "refit"]
-    if fitted and steps.predictors:
-        values = {"models": [name for name in models if name in fitted], "n": len(steps.predictors.columns)}
-        chooses = any(step.select or step.predictors for step in steps.models)
-        yield Say("abstract.fitted_from" if chooses else "abstract.fitted", most=_MOST_MODELS, **values)
-    if steps.imputation and steps.predictors and steps.predictors.incomplete_rows:
+    fitted = [step for name in models for step in steps.models if step.name == name and step.method != "refit"]
+    if not fitted or not steps.predictors:
+        return
+    n = len(steps.predictors.columns)
+    if paper.question.aim == "development":
+        name = "abstract.developed_by_selection" if fitted[0].select else "abstract.developed"
+        yield Say(name, model=fitted[0].name, n=len(fitted[0].predictors or steps.predictors.columns))
+    elif len(fitted) == len(models) > 1:
+        chooses = any(step.select or step.predictors for step in fitted)
+        yield Say("abstract.fitted_all_from" if chooses else "abstract.fitted_all", n=n)
+    else:
+        chooses = any(step.select or step.predictors for step in fitted)
+        names = [step.name for step in fitted]
+        yield Say("abstract.fitted_from" if chooses else "abstract.fitted", models=names, n=n, most=_MOST_MODELS)
+    if steps.imputation and steps.predictors.incomplete_rows:
         yield Say("abstract.imputed")
+
+
+def _what(paper: Paper) -> Iterator[Say]:
+    steps, arm = paper.steps, paper.question.primary
+    yield from _fitted(paper)
     if published := [step.name for step in steps.equations]:
         yield Say("abstract.applied", models=published, most=_MOST_MODELS)
-    if supplied := [name for name in models if name not in (*steps.fitted, *published)]:
-        yield Say("abstract.supplied", models=supplied, most=_MOST_MODELS)
+    if not steps.fitted:
+        aspects = ["discrimination", *(["calibration"] if paper.index.has_risks(arm) else [])]
+        aspects += ["utility"] if paper.index.has_risks(arm) and "net_benefit" in paper.index.measures else []
+        yield Say("abstract.assessed", aspects=aspects)
     if methods := paper.whole.question.calibrators:
-        yield Say("abstract.updated" if steps.design.update else "abstract.recalibrated", methods=methods)
+        if steps.design.name == "cross_fit" and paper.evaluation.learns:
+            yield Say("abstract.cross_fitted", methods=methods, folds=steps.design.folds)
+        else:
+            yield Say("abstract.updated" if steps.design.update else "abstract.recalibrated", methods=methods)
 
 
 def _how(paper: Paper) -> Iterator[Say]:
     design, steps = paper.steps.design, paper.steps
     if design.name == "nested_cv":
         yield Say("abstract.cross_validated", folds=design.folds)
-    elif design.name == "cross_fit" and paper.evaluation.learns:
-        yield Say("abstract.cross_fitted", folds=design.folds)
     elif design.name == "holdout":
         yield Say("abstract.held_out", share=design.test)
     elif design.name == "column":
@@ -108,7 +125,12 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     results = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
     yield from findings.had(paper, before, findings.entries(results, spelled=True), staged=True)
     yield from findings.recalibration(paper, first)
-    yield from findings.had(paper, after, findings.entries(findings.calibration(paper, after)))
+    if paper.reading.faults(before) or paper.reading.faults(after) or paper.reading.effect(first).primary.decided:
+        records, known = findings.calibration(paper, after), {record.measure for record in results}
+        if all(record.measure in known for record in records):
+            yield from findings.were(after, records)
+        else:
+            yield from findings.had(paper, after, findings.entries(records, spelled=True))
     for model in others:
         yield from findings.recalibration(paper, model)
 
@@ -121,10 +143,10 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
     yield from findings.in_other_sets(paper.scoped(paper.scope._replace(within="")), arm)
     if paper.question.aim != "comparison":
         yield from findings.utility(paper, arm)
-    for change in findings.contest(paper):
-        is_first = change.measure in findings.ranking_measures(paper)
-        if is_first or change.decided or paper.question.aim == "comparison":
-            yield from findings.rival(change)
+    is_aim, ranks = paper.question.aim == "comparison", findings.ranking_measures(paper)
+    yield from findings.rivals(
+        [one for one in findings.contest(paper) if is_aim or one.measure in ranks or one.decided]
+    )
     if whole.question.calibrators and arm.model not in paper.steps.scores:
         change = whole.reading.effect(arm.model).primary
         if change.decided or (paper.question.aim == "validation" and len(paper.question.models) == 1):

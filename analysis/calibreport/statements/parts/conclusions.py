@@ -17,7 +17,7 @@ def _of_model(paper: Paper) -> Iterator[Say]:
     for record in findings.discrimination(paper, arm)[:1]:
         values = {"result": record, "horizon": paper.index.horizon}
         if conclusion and conclusion.faults:
-            yield Say("conclusions.miscalibrated", faults=conclusion.faults, arm=arm, **values)
+            yield Say("conclusions.miscalibrated", faults=findings.worded(conclusion.faults), **values)
         elif conclusion and conclusion.kind == "miscalibrated":
             yield Say("conclusions.confidence_miscalibrated", **values)
         elif conclusion and conclusion.kind == "no_clear_miscalibration" and findings.calibration(paper, arm):
@@ -58,23 +58,24 @@ def _of_comparison(paper: Paper) -> Iterator[Say]:
         yield from _of_model(paper)
 
 
-def _of_effect(paper: Paper, model: str) -> Iterator[Say]:
-    change = paper.reading.effect(model).primary
+def _of_effects(paper: Paper, models: list[str]) -> Iterator[Say]:
+    """One sentence for the models on which the first calibrator had the same effect."""
     names = {"improved": "improved", "worsened": "worsened", "immaterial": "immaterial", "unchanged": "immaterial"}
-    name = names.get(change.verdict, "effect_unknown")
-    yield Say(f"conclusions.{name}", arm=change.after.arm, measure=change.measure)
+    alike: dict[str, list[Change]] = {}
+    for change in (paper.reading.effect(model).primary for model in models):
+        alike.setdefault(names.get(change.verdict, "effect_unknown"), []).append(change)
+    for name, (first, *others) in alike.items():
+        whose = Say("conclusions.of_both") if others else Say("conclusions.of_one", model=first.model)
+        yield Say(f"conclusions.{name}", method=first.after.calibrator, measure=first.measure, whose=whose)
 
 
 def _of_recalibration(paper: Paper) -> Iterator[Say]:
     first, *others = paper.question.featured
     before, after = Arm(first, NONE), paper.question.primary
-    if faults := paper.reading.faults(before):
-        yield Say("findings.faults", arm=before, faults=faults)
-    yield from _of_effect(paper, first)
+    yield from findings.calibration_verdict(paper, before, in_full=False)
+    yield from _of_effects(paper, [first, *(model for model in others[:1] if model not in paper.steps.scores)])
     if paper.reading.faults(after):
-        yield from findings.calibration_verdict(paper, after, counts=False)
-    for model in (model for model in others if model not in paper.steps.scores):
-        yield from _of_effect(paper, model)
+        yield from findings.calibration_verdict(paper, after, in_full=False)
 
 
 def conclusions(paper: Paper) -> Iterator[Say]:
@@ -83,8 +84,6 @@ def conclusions(paper: Paper) -> Iterator[Say]:
     if lead.reading.conclusion.kind == "mistake":
         yield Say("conclusions.mistake")
         return
-    if len(paper.sets) > 1:
-        yield Say("conclusions.first_set", sample=lead.sample)
     if aim == "recalibration":
         yield from _of_recalibration(lead)
     elif aim == "comparison":
@@ -93,9 +92,11 @@ def conclusions(paper: Paper) -> Iterator[Say]:
         yield from _of_model(lead)
         recalibrated = whole.question.calibrators and model not in paper.steps.scores
         if recalibrated and whole.reading.effect(model).primary.verdict == "improved":
-            yield from _of_effect(whole, model)
+            yield from _of_effects(whole, [model])
         for change in findings.contest(lead)[:1]:
             yield from _of_rival(lead, change) if change.verdict != "inconclusive" else ()
+    if len(paper.sets) > 1:
+        yield Say("conclusions.first_set", sample=lead.sample)
     if paper.reading.leaks or paper.reading.alert("separated", model):
         yield Say("conclusions.leak")
     elif aim == "development" and not paper.steps.external and not lead.reading.like_chance:

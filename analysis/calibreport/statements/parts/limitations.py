@@ -15,6 +15,7 @@ _BY_WEIGHT: tuple[Code, ...] = (
     *("no_intervals", "chosen_threshold", "weighted", "calibrators_fixed", "choosing"),
 )
 """The other codes are said beside their results, or in the supplement's remarks on the fits."""
+_MINOR = ("choosing", "calibrators_fixed", "weighted", "not_refitted")
 _OF_MODELS = ("not_refitted", "underpowered", "memorising", "below_chance", "unproportional")
 
 
@@ -34,10 +35,9 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         values = {"n": limit.scarcity.count, "rarer": limit.scarcity.rarer, "limit": limit.scarcity.limit}
         if len(paper.sets) > 1:
             return Say("limitations.few_events_in_a_set", **values)
-        return Say("limitations.few_events", sample=paper.sample, **values)
-    if limit.code == "supplied":
-        models = [model for model in paper.question.models if model not in paper.manuscript.humans]
-        return Say("limitations.supplied", models=models) if models else Say("limitations.one_setting")
+        if paper.sample.kind == "all":
+            return Say("limitations.few_events", **values)
+        return Say("limitations.few_events_in", sample=paper.sample, **values)
     if limit.code in _OF_MODELS:
         return Say(f"limitations.{limit.code}", models=list(limit.names))
     if limit.code in ("overfitted", "small_class"):
@@ -53,7 +53,7 @@ def _in_order(paper: Paper) -> list[Say]:
 
 
 def _is_minor(statement: Say) -> bool:
-    return statement.name in ("limitations.choosing", "limitations.calibrators_fixed", "limitations.weighted")
+    return statement.name.removeprefix("limitations.") in _MINOR
 
 
 def _main(paper: Paper) -> list[Say]:

@@ -12,6 +12,7 @@ from calibreport.statements.paper import Paper
 
 _TABLE = See("tbl-performance")
 _TABLE_AND_CURVE = See("tbl-performance", "fig-roc")
+_MODELS = See("tbl-models")
 _PLOT = See("fig-calibration")
 _JOINED = ("sec-comparisons", "sec-parameters", "sec-classes", "sec-discrimination")
 
@@ -41,51 +42,37 @@ def _distance(paper: Paper, arm: Arm) -> Iterator[Say]:
         return
     error = paper.index.estimate(arm, "ici")
     if error.estimate is not None and not reading.calibration(arm).shape and not reading.mistake(arm.model):
-        yield Say("performance.distance", size=error.estimate, see=_PLOT)
-
-
-def _calibration(paper: Paper, arm: Arm) -> Iterator[Say]:
-    records, distance = findings.calibration(paper, arm), list(_distance(paper, arm))
-    if records:
-        entries = findings.entries(records, findings.NOWHERE if distance else _PLOT)
-        yield Say("performance.also_had", model=arm.model, results=entries)
-    yield from findings.calibration_verdict(paper, arm)
-    yield from distance
+        yield findings.framed(Say("performance.distance", size=error.estimate, see=_PLOT), arm)
 
 
 def _of_a_model(paper: Paper) -> Iterator[Say]:
     lead, arm = paper.lead, paper.question.primary
-    results = findings.entries(findings.discrimination(lead, arm), _TABLE_AND_CURVE)
-    yield from findings.had(lead, arm, results, placed=True)
-    yield from findings.in_development(paper, arm.model)
-    yield from _calibration(lead, arm)
+    ranks = findings.discrimination(lead, arm)[: 2 if paper.index.horizon else 1]
+    yield from findings.had(lead, arm, findings.entries(ranks, _TABLE_AND_CURVE), placed=True)
+    distance = list(_distance(lead, arm))
+    yield from findings.were(Arm(arm.model, NONE), findings.calibration(lead, arm), See() if distance else _PLOT)
+    yield from (*findings.calibration_verdict(lead, arm), *distance)
     if not paper.index.has_risks(arm):
         yield Say("performance.no_risks", model=arm.model)
+    yield from (*findings.in_development(paper, arm.model), *_of_sets(paper))
 
 
 def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
     before, after = Arm(model, NONE), Arm(model, paper.question.primary.calibrator)
-    records = [*findings.calibration(paper, before), *findings.discrimination(paper, before)]
+    records = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
     entries = findings.entries(records, _TABLE_AND_CURVE if first else findings.NOWHERE)
     yield from findings.had(paper, before, entries, placed=first, staged=True)
     yield from findings.calibration_verdict(paper, before)
-    yield from findings.in_development(paper, model) if first else ()
     yield from findings.recalibration(paper, model)
-    entries = findings.entries(findings.calibration(paper, after), _PLOT if first else findings.NOWHERE)
-    yield from findings.had(paper, after, entries)
-    yield from findings.calibration_verdict(paper, after, counts=False)
-    yield from _distance(paper, after) if first and not entries else ()
+    records = findings.calibration(paper, after)
+    yield from findings.were(after, records, _PLOT if first else findings.NOWHERE)
+    yield from _distance(paper, after) if first and not records else ()
+    if paper.reading.faults(after) or paper.reading.faults(before):
+        yield from findings.calibration_verdict(paper, after, in_full=False)
     change = paper.reading.change(after, findings.ranking_measures(paper)[0])
     if change.measure != paper.question.primary_measure and (change.verdict == "unchanged" or change.decided):
         yield from findings.effect(change)
-
-
-def _contest(paper: Paper) -> Iterator[Say]:
-    changes = findings.contest(paper)
-    if changes and paper.question.primary.calibrator != NONE:
-        yield Say("performance.compared_after", method=paper.question.primary.calibrator)
-    for at, change in enumerate(changes):
-        yield from findings.rival(change, See("tbl-models") if at == 0 else findings.NOWHERE)
+    yield from findings.in_development(paper, model) if first else ()
 
 
 def _of_sets(paper: Paper) -> Iterator[Say]:
@@ -96,7 +83,7 @@ def _of_sets(paper: Paper) -> Iterator[Say]:
             is_before = paper.reading.arm_between_sets != paper.question.primary
             yield Say("performance.sets_differed_before" if is_before else "performance.sets_differed", entries=entries)
         else:
-            yield Say("performance.sets_unclear", p=tests[0].p)
+            yield Say("performance.sets_unclear", p=min(test.p for test in tests))
 
 
 def performance(paper: Paper) -> Items:
@@ -107,15 +94,15 @@ def performance(paper: Paper) -> Items:
     yield from (*findings.mistakes(lead), *_alerts(paper), BREAK)
     if question.aim == "recalibration":
         for at, model in enumerate(question.featured):
-            yield from (*_of_recalibration(lead, model, at == 0), BREAK)
+            yield from (*_of_recalibration(lead, model, at == 0), *(() if at else _of_sets(paper)), BREAK)
     else:
         yield from (*_of_a_model(paper), BREAK)
     if question.aim == "comparison":
         reference = question.reference
-        records = [*findings.discrimination(lead, reference), *findings.calibration(lead, reference)]
+        records = [*findings.discrimination(lead, reference)[:1], *findings.calibration(lead, reference)]
         yield from findings.had(lead, reference, findings.entries(records))
-        yield from (*findings.calibration_verdict(lead, reference), BREAK, *_contest(lead), BREAK)
-    yield from _of_sets(paper)
+        yield from (*findings.calibration_verdict(lead, reference), BREAK)
+        yield from (*findings.rivals(findings.contest(lead), _MODELS), BREAK)
     yield from displays.performance(paper.whole)
 
 
@@ -142,13 +129,13 @@ def comparisons(paper: Paper) -> Items:
         if whole.question.calibrators and lead.question.primary.calibrator == NONE:
             after = whole.question.primary
             if lead.reading.faults(lead.question.primary) or not whole.index.has_risks(lead.question.primary):
-                yield from findings.had(whole, after, findings.entries(findings.calibration(whole, after)))
+                yield from findings.were(after, findings.calibration(whole, after))
     if model not in paper.steps.scores:
         yield from _other_calibrators(whole, model)
     yield BREAK
     if aim != "comparison":
-        yield from _contest(lead)
-    yield from findings.many_models(lead, See("tbl-models"))
+        yield from findings.rivals(findings.contest(lead), _MODELS)
+    yield from findings.many_models(lead, _MODELS)
     yield from displays.comparisons(paper)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from calibreport.reading.margins import event_rate
 from calibreport.results import NONE, Arm
 from calibreport.statements import displays, findings
-from calibreport.statements.base import Alias, Heading, Items, Say, See, keyed
+from calibreport.statements.base import Alias, Heading, Items, Sample, Say, See, keyed
 from calibreport.statements.paper import Paper
 
 
@@ -15,20 +15,21 @@ def _shares(paper: Paper, arm: Arm) -> dict[str, object]:
     return {} if any(record.estimate is None for record in records.values()) else dict(records)
 
 
-def _at_threshold(paper: Paper, arm: Arm) -> Iterator[Say]:
+def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say]:
     step, shares = paper.steps.measures, _shares(paper, arm)
     if not shares:
         return
-    values = {"arm": arm, "horizon": paper.index.horizon, "see": See("fig-confusion", "tbl-thresholds"), **shares}
     chosen = paper.index.chosen_thresholds(arm, final=False) or paper.index.chosen_thresholds(arm, final=True)
     if not step.rule:
-        yield Say("utility.at_threshold", threshold=keyed(step.threshold, "setting.threshold"), **values)
+        where = Say("utility.threshold", threshold=keyed(step.threshold, "setting.threshold"))
     elif not paper.index.has_risks(arm):
-        yield Say("utility.at_cut_off", cut_off=statistics.median(chosen), **values)
+        where = Say("utility.cut_off", cut_off=statistics.median(chosen))
     elif len(set(chosen)) > 1:
-        yield Say("utility.at_chosen_thresholds", median=statistics.median(chosen), **values)
+        where = Say("utility.chosen_thresholds", median=statistics.median(chosen))
     else:
-        yield Say("utility.at_chosen_threshold", threshold=chosen[0], **values)
+        where = Say("utility.chosen_threshold", threshold=chosen[0])
+    values = {"model": arm.model, "horizon": paper.index.horizon, "see": See("fig-confusion", "tbl-thresholds")}
+    yield findings.framed(Say("utility.identified", where=where, **values, **shares), arm, sample)
     positive = paper.index.estimate(arm, "ppv")
     if positive.estimate is not None:
         yield Say("utility.predictive_value", result=positive, see=See("tbl-bands"))
@@ -41,9 +42,10 @@ def _beside(paper: Paper, arm: Arm) -> Iterator[Say]:
             yield Say("utility.same_classes", method=arm.calibrator)
         elif shares := _shares(paper, Arm(arm.model, NONE)):
             yield Say("utility.before", **shares)
-    elif paper.question.aim == "comparison" and paper.index.classifying([paper.question.reference]):
-        if shares := _shares(paper, paper.question.reference):
-            yield Say("utility.of_reference", model=paper.question.reference.model, **shares)
+    elif paper.question.aim == "comparison":
+        reference = paper.question.reference
+        if paper.index.classifying([reference]) and (shares := _shares(paper, reference)):
+            yield Say("utility.of_reference", model=reference.model, **shares)
 
 
 def _of_classes(paper: Paper) -> Items:
@@ -56,17 +58,26 @@ def _of_classes(paper: Paper) -> Items:
         yield Say("utility.same_classes", method=arm.calibrator)
 
 
+def _classifies(paper: Paper) -> bool:
+    arm = paper.main.question.primary
+    is_measured = paper.index.classifying([arm]) and "classification" not in paper.manuscript.omit
+    return bool(is_measured) and not paper.main.lead.reading.mistake(arm.model)
+
+
+def _named_set(paper: Paper) -> Sample | None:
+    """The external set that the text is about, where there are others."""
+    return paper.lead.sample if len(paper.sets) > 1 else None
+
+
 def classification(paper: Paper) -> Items:
     main = paper.main
     lead, arm = main.lead, main.question.primary
     if paper.index.results.task == "multiclass":
         yield from _of_classes(main)
-    elif paper.index.classifying([arm]) and not lead.reading.mistake(arm.model):
+    elif _classifies(paper):
         yield Heading("sec-classification", Say("utility.heading"))
         yield Alias("sec-decisions", "sec-classification")
-        if len(paper.sets) > 1:
-            yield Say("utility.in_first_set", sample=lead.sample)
-        yield from (*_at_threshold(lead, arm), *_beside(lead, arm))
+        yield from (*_at_threshold(lead, arm, _named_set(main)), *_beside(lead, arm))
         if alert := lead.reading.alert("threshold"):
             yield Say("utility.far_threshold", rate=alert.rate)
     yield from displays.classification(paper)
@@ -81,13 +92,30 @@ def _net_benefit(paper: Paper, arm: Arm) -> Iterator[Say]:
         yield Say("utility.net_benefit", result=record, everyone=everyone, see=See("fig-decision"))
 
 
+def _range_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """The useful range of the arm that the aim sets against the first."""
+    is_before = paper.question.aim == "recalibration"
+    other = Arm(arm.model, NONE) if is_before else paper.question.reference
+    own, found = findings.useful(paper, arm), findings.useful(paper, other)
+    if not own or not found:
+        return
+    whose = Say("utility.before_it") if is_before else Say("utility.for_model", model=other.model)
+    if found == own:
+        yield Say("utility.same_range", whose=whose)
+    elif found.lowest is None:
+        yield Say("utility.no_range", whose=whose)
+    else:
+        name = "utility.only_range" if own.lowest is None else "utility.other_range"
+        yield Say(name, whose=whose, lowest=found.lowest, highest=found.highest)
+
+
 def decisions(paper: Paper) -> Items:
     lead = paper.main.lead
-    arm, aim = lead.question.primary, lead.question.aim
+    arm = lead.question.primary
     if "net_benefit" in paper.index.measures and paper.index.has_risks(arm) and not lead.reading.mistake(arm.model):
-        yield from list(findings.utility(lead, arm, See("fig-decision"))) or _net_benefit(lead, arm)
-        if aim in ("recalibration", "comparison"):
-            yield from findings.utility(
-                lead, Arm(arm.model, NONE) if aim == "recalibration" else lead.question.reference
-            )
+        if not _classifies(paper):
+            yield Heading("sec-decisions", Say("utility.heading"))
+        yield from list(findings.utility(lead, arm, See("fig-decision"), _named_set(paper))) or _net_benefit(lead, arm)
+        if lead.question.aim in ("recalibration", "comparison"):
+            yield from _range_beside(lead, arm)
     yield from displays.decisions(paper)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from calibreport.reading.strata import Strata
-from calibreport.results import NONE, Estimate
+from calibreport.results import Estimate
 from calibreport.results.index import Level
 from calibreport.results.records import SUMMARY
 from calibreport.statements import cohort, displays, findings
-from calibreport.statements.base import Alias, Heading, Items, Say, See
+from calibreport.statements.base import Alias, Heading, Interval, Items, Sample, Say, See
 from calibreport.statements.paper import Paper
 
 _MOST_LEVELS = 4
@@ -34,6 +34,7 @@ def horizons(paper: Paper) -> Items:
     yield from _heading(main, "horizons")
     arm, views = main.question.primary, main.lead.horizons
     shown = views if len(views) <= _MOST_LEVELS else [views[0], views[-1]]
+    sample = main.lead.sample if len(main.sets) > 1 else None
     measures = ["auc"]
     if main.index.has_risks(arm):
         measures.append("calibration_slope" if main.lead.reading.pinned(arm) else "oe_ratio")
@@ -42,7 +43,8 @@ def horizons(paper: Paper) -> Items:
         entries = [Say("variation.at_horizon", result=record) for record in records]
         if entries and (at == 0 or any(record.measure == measure for record in findings.calibration(main.lead, arm))):
             see = findings.NOWHERE if at else See("tbl-horizons")
-            yield Say("variation.over_time", arm=arm, measure=measure, entries=entries, see=see)
+            clause = Say("variation.each", arm=arm, measure=measure, entries=entries, see=see)
+            yield Say("findings.plainly", clause=clause) if at else findings.framed(clause, arm, sample)
     yield from displays.horizons(paper)
 
 
@@ -53,7 +55,7 @@ def _place(paper: Paper, record: Estimate, level: Level, centres: bool) -> Say:
 
 
 def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: See) -> Iterator[Say]:
-    """A measure in each of a few levels, or else its range."""
+    """The clause that gives a measure in each of a few levels, or else its range."""
     arm = paper.question.primary
     quoted = [level for level in strata.levels if level not in strata.unquoted]
     pairs = [(paper.index.estimate(arm, measure, subgroup=level.key), level) for level in quoted]
@@ -86,15 +88,14 @@ def clear_differences(paper: Paper) -> Iterator[Say]:
 
 def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Iterator[Say]:
     strata, first = paper.reading.strata(levels), paper.layout.level_measures[0]
-    if paper.question.primary.calibrator != NONE:
-        yield Say("variation.after", method=paper.question.primary.calibrator)
-    if len(paper.sets) > 1:
-        yield Say("variation.pooled_sets")
-    estimates = list(_estimates(paper, strata, first, centres, see))
+    pooled = Sample("pooled") if len(paper.sets) > 1 else None
+    clauses = _estimates(paper, strata, first, centres, see)
+    estimates = [findings.framed(clause, paper.question.primary, pooled) for clause in clauses]
     yield from estimates or [Say("variation.too_small", n=len(levels), fewest=paper.layout.fewest_quoted, see=see)]
     yield from _differences(paper, strata, centres)
     for measure in [test.measure for test in strata.differing if test.measure != first][:1]:
-        yield from _estimates(paper, strata, measure, centres, findings.NOWHERE)
+        for clause in _estimates(paper, strata, measure, centres, findings.NOWHERE):
+            yield Say("findings.plainly", clause=clause)
     if strata.tests and not strata.differing:
         measures = list(dict.fromkeys(test.measure for test in strata.tests))
         name = "variation.centres_unclear" if centres else "variation.subgroups_unclear"
@@ -107,8 +108,10 @@ def _summaries(paper: Paper) -> Iterator[Say]:
         summary, spread = index.estimate(arm, measure, SUMMARY), index.statistic(arm, measure, SUMMARY)
         see = findings.NOWHERE if at else See("tbl-centres")
         if summary.estimate is not None and spread.get("prediction_lower") is not None:
-            ends = {"lower": spread["prediction_lower"], "upper": spread["prediction_upper"]}
-            yield Say("variation.summary", result=summary, see=see, **ends)
+            is_share = measure == "accuracy"
+            ends = spread["prediction_lower"], spread["prediction_upper"]
+            new = Interval(summary.estimate, *ends, digits=0 if is_share else 2, percent=is_share)
+            yield Say("variation.summary", result=summary, new=new, see=see)
 
 
 def centres(paper: Paper) -> Items:
