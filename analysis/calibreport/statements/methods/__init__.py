@@ -1,44 +1,22 @@
 """The main Methods, which say what was done, and the Supplementary Methods, which say how."""
 
-from calibreport.statements.base import Items
-from calibreport.statements.paper import Paper
+from calibreport.statements.methods.brief.analysis import measures, software, statistics
+from calibreport.statements.methods.brief.data import data
+from calibreport.statements.methods.brief.design import design
+from calibreport.statements.methods.brief.models import models, recalibration
+from calibreport.statements.methods.brief.predictors import predictors
+from calibreport.statements.methods.brief.sample_size import sample_size
+from calibreport.statements.methods.detailed import in_full
 
-
-def data(paper: Paper) -> Items:
-    yield from ()
-
-
-def predictors(paper: Paper) -> Items:
-    yield from ()
-
-
-def sample_size(paper: Paper) -> Items:
-    yield from ()
-
-
-def models(paper: Paper) -> Items:
-    yield from ()
-
-
-def recalibration(paper: Paper) -> Items:
-    yield from ()
-
-
-def design(paper: Paper) -> Items:
-    yield from ()
-
-
-def measures(paper: Paper) -> Items:
-    yield from ()
-
-
-def statistics(paper: Paper) -> Items:
-    yield from ()
-
-
-def software(paper: Paper) -> Items:
-    yield from ()
-
-
-def in_full(paper: Paper) -> Items:
-    yield from ()
+__all__ = [
+    "data",
+    "design",
+    "in_full",
+    "measures",
+    "models",
+    "predictors",
+    "recalibration",
+    "sample_size",
+    "software",
+    "statistics",
+]

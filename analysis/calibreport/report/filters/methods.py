@@ -1,0 +1,75 @@
+"""The filters of the Methods: the outcome's name, a study's rules and equations, and the settings of its models."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from calibreport.core.terms import Term
+from calibreport.report import numbers
+from calibreport.report.formulas import in_words
+from calibreport.report.markdown import escape
+from calibreport.report.view import View
+from calibreport.results.counts import Masked
+
+if TYPE_CHECKING:
+    from calibreport.report.grammar import Grammar
+
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_UNBRACKETED = ("column", "log", "exp", "sqrt", "min", "max", "^")
+"""The terms that a coefficient can multiply without brackets."""
+
+
+class _Filters:
+    def __init__(self, grammar: "Grammar", view: View) -> None:
+        self._grammar, self._view = grammar, view
+        self._names, self._words = view.names, view.words
+
+    def the_outcome(self, column: str) -> Markup:
+        """What follows "The outcome was": its name if that is a noun, and otherwise its column in quotes."""
+        names = self._names
+        if names.is_death:
+            return escape(names.predicted)
+        is_labelled = self._view.manuscript.outcome_label or names.has_label(column)
+        if is_labelled or (names.outcome_named and self._words.matches("noun", names.outcome)):
+            return escape(names.in_sentence(names.outcome))
+        return self._grammar.label("methods.variable", name=names.column(column))
+
+    def n_is(self, count: int) -> Markup:
+        """A count in brackets: "n = 20", or "n <11" for a bound."""
+        printed = self._grammar.of_number(numbers.count)(count)
+        return self._grammar.label("methods.n_bounded" if isinstance(count, Masked) else "methods.n_is", n=printed)
+
+    def rule(self, term: Term) -> str:
+        """A term by its columns' labels. Where it compares a column with a number, the unit follows the number."""
+        names = self._names
+        sign, *sides = term.tree
+        if sign in _COMPARISONS and [side[0] for side in sides] == ["column", "number"]:
+            return names.with_unit(sides[0][1], in_words(term, self._words, names.variable, str))
+        return names.formula(term)
+
+    def weighted_sum(self, terms: Iterable[tuple[Term, float]], intercept: float) -> Markup:
+        """The right-hand side of a published equation."""
+        number = self._grammar.of_number(numbers.setting)
+        pieces = [number(intercept)] if intercept else []
+        for term, weight in terms:
+            factor = escape(self.rule(term))
+            coefficient = Markup("{} {}").format("−" if weight < 0 else "+", number(abs(weight)))
+            product = Markup("{} × {}" if term.tree[0] in _UNBRACKETED else "{} × ({})")
+            pieces.append(product.format(coefficient if pieces else number(weight), factor))
+        return Markup(" ").join(pieces)
+
+    def setting_name(self, name: str) -> Markup:
+        """What an estimator's setting is called, or else its own name in quotes."""
+        key = f"methods.settings.{name}"
+        return self._grammar.label(key) if self._words.has(key) else self._grammar.label("quoted", text=name)
+
+    def setting_value(self, value: Any) -> Markup:
+        key = f"methods.setting_values.{value}"
+        return self._grammar.label(key) if self._words.has(key) else self._grammar.of_number(numbers.setting)(value)
+
+
+def filters(grammar: "Grammar", view: View) -> dict[str, Callable[..., Any]]:
+    own = _Filters(grammar, view)
+    methods: list[Callable[..., Any]] = [own.the_outcome, own.n_is, own.rule, own.weighted_sum]
+    return {method.__name__: method for method in (*methods, own.setting_name, own.setting_value)}

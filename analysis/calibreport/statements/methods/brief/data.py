@@ -1,0 +1,160 @@
+"""Who was studied, who was left out, what was done to the table, and the outcome."""
+
+from collections.abc import Iterator
+
+from calibreport.core.text import fold
+from calibreport.results.data_steps import DivisionStep, TableStep
+from calibreport.statements.base import BREAK, Items, Sample, Say, keyed
+from calibreport.statements.methods import shared
+from calibreport.statements.paper import Paper
+
+_MOST_NAMES = 3
+"""The labels of a part of the table by which a sentence can still call it."""
+_MOST_CLASSES = 8
+_SELF_EVIDENT = (["0", "1"], ["no", "yes"], ["false", "true"])
+"""The codes of a non-event and an event that need no explanation."""
+
+
+def data(paper: Paper) -> Items:
+    about = paper.manuscript.about
+    for topic in ("source", "setting", "eligibility"):
+        if topic in about:
+            yield Say("methods/data.about", text=about[topic], topic=topic)
+    yield BREAK
+    tables = [source.table for source in shared.sources(paper)]
+    if combined := [table.prepared.combined for table in tables if table.prepared.combined]:
+        yield Say("methods/data.combined", rows=sum(step.rows for step in combined), column=combined[0].column)
+    if paper.steps.division:
+        yield _division(paper, paper.steps.division)
+    yield from _flow(paper)
+    yield from _outcome(paper)
+    if "outcome_definition" in about:
+        yield Say("methods/data.about", text=about["outcome_definition"], topic="outcome_definition")
+    yield from _follow_up(paper)
+    yield from _changed_values(tables)
+    yield from _duplicates(paper)
+    yield from _sampling(paper)
+
+
+def _division(paper: Paper, division: DivisionStep) -> Say:
+    if division.periods:
+        return Say("methods/data.divided_in_time", development=paper.development, external=paper.sample)
+    if division.term:
+        return Say("methods/data.divided_by_rule", rule=shared.parsed(division.term))
+    if max(len(division.development), len(division.external)) > _MOST_NAMES:
+        return Say(
+            "methods/data.divided_by_many_labels",
+            column=division.column,
+            development=division.development,
+            external=division.external,
+        )
+    return Say("methods/data.divided", development=paper.development, external=shared.external_sample(paper))
+
+
+def _flow(paper: Paper) -> Iterator[Say]:
+    """The sizes and exclusions of the study's own data, and of all the external data together."""
+    own, external = paper.steps.data, paper.steps.external
+    # A division has just named its parts.
+    own_sample = Sample("development") if paper.steps.division else paper.development
+    n, records = keyed(own.n, "count.analysed"), keyed(own.rows_read, "count.records")
+    reasons = shared.reasons_for_exclusion(paper, own)
+    if not external:
+        yield _remaining(own_sample, records, n, reasons)
+        return
+    sample = Sample("external") if paper.steps.division else shared.external_sample(paper)
+    external_reasons = shared.reasons_for_exclusion(paper, external)
+    if reasons or external_reasons:
+        yield _remaining(own_sample, records, n, reasons)
+        yield _remaining(sample, external.rows_read, external.n, external_reasons)
+    else:
+        yield Say("methods/data.both_whole", n=n, external=sample, external_n=external.n)
+
+
+def _remaining(sample: Sample, records: int, n: int, reasons: list[Say]) -> Say:
+    if not reasons:
+        return Say("methods/data.whole", sample=sample, n=n)
+    return Say("methods/data.excluded", sample=sample, records=records, n=n, reasons=reasons, most=shared.MOST_REASONS)
+
+
+def _outcome(paper: Paper) -> Iterator[Say]:
+    steps, classes = paper.steps, paper.index.classes
+    column = steps.data.outcome
+    if len(classes) > _MOST_CLASSES:
+        yield Say("methods/data.outcome_of_many_classes", column=column, n=len(classes))
+        return
+    if len(classes) > 2:
+        yield Say("methods/data.outcome_of_classes", column=column, n=len(classes), classes=classes)
+        return
+    if steps.follow_up:
+        codes = steps.follow_up.codes
+        others, events = [*codes["censored"], *codes["competing"]], codes["event"]
+    else:
+        others, events = steps.merged_labels or [classes[:1], classes[1:]]
+    is_evident = paper.manuscript.outcome_label or list(map(fold, [*others, *events])) in _SELF_EVIDENT
+    if len(events) > 1 or not is_evident:
+        yield Say("methods/data.outcome_with_values", column=column, values=events)
+    else:
+        yield Say("methods/data.outcome_by_name", column=column)
+
+
+def _follow_up(paper: Paper) -> Iterator[Say]:
+    if not (follow_up := paper.steps.follow_up):
+        return
+    horizon = paper.index.horizon
+    if others := [other for other in follow_up.horizons if other != horizon]:
+        yield Say("methods/data.horizons", horizon=horizon, others=others)
+    else:
+        yield Say("methods/data.one_horizon", horizon=horizon)
+    if follow_up.competes:
+        yield Say("methods/data.competing", values=follow_up.codes["competing"])
+
+
+def _changed_values(tables: list[TableStep]) -> Iterator[Say]:
+    if broken := [valid for table in tables for valid in table.prepared.valid if valid.outside]:
+        columns = list(dict.fromkeys(valid.column for valid in broken))
+        yield Say("methods/data.implausible", n=sum(valid.outside for valid in broken), columns=columns)
+    yield from _detection_limits(tables)
+    if derived := tables[0].prepared.derived:
+        yield Say("methods/data.derived", n=len(derived), columns=[made.name for made in derived])
+
+
+def _detection_limits(tables: list[TableStep]) -> Iterator[Say]:
+    halved = capped = 0
+    for table in tables:
+        for counts in table.beyond_limit.values():
+            for side, n in counts.items():
+                if side == "below" and table.detection_limit == "half":
+                    halved += n
+                else:
+                    capped += n
+    if halved and capped:
+        yield Say("methods/data.halved_and_capped", halved=halved, capped=capped)
+    elif halved:
+        yield Say("methods/data.halved", n=halved)
+    elif capped:
+        yield Say("methods/data.capped", n=capped)
+
+
+def _duplicates(paper: Paper) -> Iterator[Say]:
+    if not (copies := paper.steps.copies):
+        return
+    if copies.together:
+        yield Say("methods/data.duplicates_together", n=copies.surplus)
+    else:
+        yield Say("methods/data.duplicates_independent", n=copies.surplus)
+    if copies.by_outcome:
+        yield Say("methods/data.duplicates_by_outcome")
+
+
+def _sampling(paper: Paper) -> Iterator[Say]:
+    sources, weights = shared.sources(paper), paper.steps.weights
+    if prevalences := [
+        Say("methods/data.prevalence", sample=sample, rate=table.prevalence)
+        for table, sample in sources
+        if table.prevalence
+    ]:
+        yield Say("methods/data.case_control", prevalences=prevalences)
+    if weights and weights.column:
+        yield Say("methods/data.weighted", column=weights.column, effective=weights.effective_n)
+    if cluster := paper.steps.data.cluster:
+        yield Say("methods/data.clustered", column=cluster, n=sum(table.n_units for table, _ in sources))

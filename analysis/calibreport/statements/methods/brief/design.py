@@ -1,0 +1,120 @@
+"""How the predictions were validated, and the diagram of that design."""
+
+from collections.abc import Iterator
+
+from calibreport.results.records import FEWEST_CENTRES
+from calibreport.statements.base import EVERYTHING, Figure, Items, Sample, Say, See
+from calibreport.statements.methods import shared
+from calibreport.statements.paper import Paper
+from calibreport.statements.styles import MOST_ROUNDS
+
+_DIAGRAM = See("fig-design")
+
+
+def design(paper: Paper) -> Items:
+    step = paper.steps.design
+    learned = _learned(paper)
+    match step.name:
+        case "whole_sample":
+            yield Say("methods/design.whole_sample")
+        case "nested_cv" | "cross_fit":
+            yield from _cross_validation(paper, learned)
+        case "holdout" | "column":
+            yield from _one_split(paper, learned)
+        case "external":
+            yield from _external(paper, learned)
+        case "by_group":
+            yield from _by_centre(paper, learned)
+        case "optimism":
+            yield _optimism(paper, learned)
+    if not paper.evaluation.final_tested and not paper.steps.external:
+        if paper.steps.fitted:
+            yield Say("methods/design.final_model", models=paper.steps.fitted)
+        elif paper.question.calibrators:
+            yield Say("methods/design.final_recalibration")
+    if step.name not in ("whole_sample", "optimism") and not step.update:
+        yield _diagram(paper)
+
+
+def _learned(paper: Paper) -> list[str]:
+    """The steps that learn from data, in the order in which they run."""
+    steps = paper.steps
+    ran = {
+        "imputation": shared.has_gaps(paper),
+        "selection": any(model.select for model in steps.models),
+        "tuning": any(model.grid for model in steps.models),
+        "fitting": steps.fitted,
+        "recalibration": paper.question.calibrators,
+        "threshold": steps.measures.rule,
+    }
+    return [code for code, did_run in ran.items() if did_run]
+
+
+def _cross_validation(paper: Paper, learned: list[str]) -> Iterator[Say]:
+    step = paper.steps.design
+    if step.repeats > 1:
+        yield Say("methods/design.repeated_folds", folds=step.folds, repeats=step.repeats, see=_DIAGRAM)
+    else:
+        yield Say("methods/design.folds", folds=step.folds, see=_DIAGRAM)
+    if learned:
+        yield Say("methods/design.without_test_fold", learned=learned)
+
+
+def _one_split(paper: Paper, learned: list[str]) -> Iterator[Say]:
+    step = paper.steps.design
+    if step.name == "column":
+        yield Say("methods/design.by_column", column=step.column, n=step.splits[0].assess.n, see=_DIAGRAM)
+    elif paper.steps.data.cluster:
+        yield Say("methods/design.clusters_held_out", share=step.test, see=_DIAGRAM)
+    else:
+        yield Say("methods/design.held_out", share=step.test, see=_DIAGRAM)
+    if learned:
+        yield Say("methods/design.without_test_data", learned=learned)
+
+
+def _external(paper: Paper, learned: list[str]) -> Iterator[Say]:
+    step, sets = paper.steps.design, paper.sets
+    if step.update:
+        if paper.steps.fitted:
+            yield Say("methods/design.fitted_in_development", models=paper.steps.fitted)
+        updated = [code for code in learned if code in ("recalibration", "threshold")]
+        if len(sets) > 1:
+            yield Say("methods/design.updated_in_each_set", learned=updated, folds=step.folds)
+        else:
+            yield Say("methods/design.updated", learned=updated, folds=step.folds, sample=paper.sample)
+    elif learned:
+        yield Say("methods/design.external", learned=learned, sample=shared.external_sample(paper), see=_DIAGRAM)
+    else:
+        yield Say("methods/design.external_only", sample=shared.external_sample(paper), see=_DIAGRAM)
+    if len(sets) > 1:
+        yield Say("methods/design.sets_apart", n=len(sets), lead=Sample("external", [paper.lead.index.set_name]))
+
+
+def _by_centre(paper: Paper, learned: list[str]) -> Iterator[Say]:
+    centres = len(paper.steps.design.centres)
+    if learned:
+        yield Say("methods/design.centres_left_out", n=centres, learned=learned, see=_DIAGRAM)
+    else:
+        yield Say("methods/design.in_each_centre", n=centres, see=_DIAGRAM)
+    if centres >= FEWEST_CENTRES:
+        yield Say("methods/design.meta_analysis")
+
+
+def _optimism(paper: Paper, learned: list[str]) -> Say:
+    assert paper.steps.optimism
+    samples = paper.steps.optimism.used
+    if paper.index.out_of_bag:
+        return Say("methods/design.out_of_bag", learned=learned, samples=samples)
+    return Say("methods/design.optimism", learned=learned, samples=samples)
+
+
+def _diagram(paper: Paper) -> Figure:
+    step = paper.steps.design
+    caption = [Say("methods/design.diagram_title"), Say("methods/design.diagram_counts")]
+    if paper.evaluation.out_of_fold and len(step.splits) == 1:
+        caption.append(Say("methods/design.diagram_inner_rounds"))
+    if step.repeats > 1:
+        caption.append(Say("methods/design.diagram_first_repeat", repeats=step.repeats))
+    if sum(split.repeat == 1 for split in step.splits) > MOST_ROUNDS:
+        caption.append(Say("methods/design.diagram_first_rounds", rounds=MOST_ROUNDS))
+    return Figure("fig-design", "design", EVERYTHING, caption, Say("methods/design.diagram_alt"))

@@ -1,0 +1,168 @@
+"""The models, fitted or supplied, and their recalibration."""
+
+from collections.abc import Iterator
+
+from calibreport.results import NONE
+from calibreport.results.data_steps import EquationStep
+from calibreport.results.steps import ModelStep
+from calibreport.statements.base import Heading, Items, Say
+from calibreport.statements.methods import shared
+from calibreport.statements.paper import Paper
+
+_MOST_CALIBRATORS = 4
+"""The further calibrators that are named."""
+
+
+def models(paper: Paper) -> Items:
+    if fitted := shared.developed(paper):
+        yield from _fitted(paper, fitted)
+        yield from _own_predictors(paper, fitted)
+        yield from _training(fitted)
+    yield from _not_fitted(paper, follows=bool(fitted))
+    if explanation := paper.steps.explanation:
+        yield Say("methods/models.explained", methods=explanation.methods)
+
+
+def _introduced(model: ModelStep) -> Say:
+    """A model on first mention: its kind, and any name that the study gave it."""
+    kind = shared.kind_of(model)
+    if not kind or model.name == model.method == kind:
+        return Say("methods/models.by_name", model=model.name)
+    if model.name == model.method:
+        return Say("methods/models.by_kind", kind=kind)
+    return Say("methods/models.by_name_and_kind", model=model.name, kind=kind)
+
+
+def _features(paper: Paper, model: ModelStep) -> list[Say]:
+    features = []
+    if model.splines:
+        features.append(Say("methods/models.splines", columns=list(model.splines)))
+    if model.interactions:
+        pairs = [Say("methods/models.pair", first=first, second=second) for first, second in model.interactions]
+        features.append(Say("methods/models.interactions", pairs=pairs))
+    codes = []
+    if model.select:
+        codes.append("backward" if model.select in ("aic", "wald") else model.select)
+    if model.at_each_horizon:
+        codes.append("censoring_weights")
+    elif paper.steps.follow_up and paper.steps.follow_up.competes:
+        codes.append("cause_specific")
+    return features + [Say("methods/models.feature", code=code) for code in codes]
+
+
+def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
+    first, *others = fitted
+    kinds = set(map(shared.kind_of, fitted))
+    described = [model for model in fitted if model.name in paper.question.featured]
+    if not others or (paper.question.aim == "development" and first.name == paper.question.primary.model):
+        if features := _features(paper, first):
+            yield Say("methods/models.fitted_with", model=_introduced(first), features=features)
+        else:
+            yield Say("methods/models.fitted", models=[_introduced(first)])
+        if others:
+            yield Say("methods/models.for_comparison", models=list(map(_introduced, others)))
+        described = [model for model in described if model is not first]
+    elif len(kinds) == 1 and all(kinds) and all(model.name != model.method for model in fitted):
+        yield Say("methods/models.fitted_alike", models=[model.name for model in fitted], kind=kinds.pop())
+    else:
+        yield Say("methods/models.fitted", models=list(map(_introduced, fitted)))
+    yield from _features_by_model(paper, described)
+
+
+def _features_by_model(paper: Paper, described: list[ModelStep]) -> Iterator[Say]:
+    groups: list[list[ModelStep]] = []
+    for model in described:
+        if groups and _structure(model) == _structure(groups[-1][0]):
+            groups[-1].append(model)
+        else:
+            groups.append([model])
+    if clauses := [
+        Say("methods/models.using", models=[model.name for model in group], features=features)
+        for group in groups
+        if (features := _features(paper, group[0]))
+    ]:
+        yield Say("methods/models.in_clauses", clauses=clauses)
+
+
+def _structure(model: ModelStep) -> tuple[object, ...]:
+    return list(model.splines), model.interactions, model.select, model.at_each_horizon
+
+
+def _own_predictors(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
+    question = paper.question
+    if added := paper.reading.added:
+        yield Say("methods/models.added", model=question.primary.model, reference=question.reference.model, added=added)
+        return
+    candidates = len(paper.steps.predictors.columns) if paper.steps.predictors else 0
+    if clauses := [
+        Say("methods/models.using_only", model=model.name, columns=model.predictors)
+        for model in fitted[:3]
+        if model.predictors and len(model.predictors) < candidates
+    ]:
+        yield Say("methods/models.in_clauses", clauses=clauses)
+
+
+def _training(fitted: list[ModelStep]) -> Iterator[Say]:
+    tuned = [model.name for model in fitted if model.grid]
+    if 0 < len(tuned) < min(len(fitted), 3):
+        yield Say("methods/models.tuned_some", models=tuned)
+    elif tuned:
+        yield Say("methods/models.tuned")
+    if weighted := [model.name for model in fitted if model.class_weight]:
+        yield Say("methods/models.class_weights", models=weighted)
+    if scaled := [model.name for model in fitted if model.internal_platt]:
+        yield Say("methods/models.already_scaled", models=scaled)
+    if margins := [model.name for model in fitted if model.from_margin and not model.internal_platt]:
+        yield Say("methods/models.from_margin", models=margins)
+
+
+def _published(equation: EquationStep) -> Say:
+    if equation.name == equation.method:
+        return Say("methods/models.by_name", model=equation.name)
+    kind = "published_cox" if equation.baseline_survival else equation.method
+    return Say("methods/models.by_name_and_kind", model=equation.name, kind=kind)
+
+
+def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say]:
+    """Published equations, supplied predictions and people. `follows` says that other models have been named."""
+    steps, humans = paper.steps, paper.manuscript.humans
+    named_apart = {*humans, *(equation.name for equation in steps.equations)}
+    entries = list(map(_published, steps.equations))
+    if supplied := [step.name for step in steps.supplied if step.name not in named_apart]:
+        entries.append(Say("methods/models.supplied", models=supplied))
+    if humans:
+        entries.append(Say("methods/models.human", humans=humans))
+    if entries and follows:
+        yield Say("methods/models.also_evaluated", entries=entries)
+    elif entries:
+        yield Say("methods/models.evaluated", entries=entries)
+    if refitted := [equation.name for equation in steps.equations if equation.refit]:
+        yield Say("methods/models.refitted", models=refitted)
+    if steps.scores and paper.question.calibrators:
+        yield Say("methods/models.scores_calibrated", models=steps.scores)
+    elif steps.scores:
+        yield Say("methods/models.scores", models=steps.scores)
+    if repeated := [step for step in steps.supplied if step.runs > 1]:
+        names, runs = [step.name for step in repeated], [step.runs for step in repeated]
+        yield Say("methods/models.runs", models=names, runs=runs)
+
+
+def recalibration(paper: Paper) -> Items:
+    question = paper.question
+    if not question.calibrators:
+        return
+    yield Heading("sec-recalibration", Say("methods/models.recalibration_heading"))
+    first, *others = map(paper.steps.calibrator, question.calibrators)
+    leading = {"calibrator": shared.cited(first), "method": first.method}
+    if len(others) > _MOST_CALIBRATORS:
+        yield Say("methods/models.recalibrated_many_ways", **leading, n=len(others))
+    elif others:
+        yield Say("methods/models.recalibrated_several_ways", **leading, others=list(map(shared.cited, others)))
+    else:
+        yield Say("methods/models.recalibrated", **leading)
+    if question.aim == "recalibration":
+        return
+    if question.judged == NONE:
+        yield Say("methods/models.judged_before")
+    else:
+        yield Say("methods/models.judged_after", calibrator=question.judged)

@@ -1,0 +1,68 @@
+"""The sample size: Riley's criteria where the study has them, and otherwise what the data held."""
+
+import math
+
+from calibreport.reading.binary import BinaryReading
+from calibreport.reading.sizes import shortfall
+from calibreport.results.modelling import SampleSize, SampleSizeStep
+from calibreport.statements.base import Heading, Items, Say
+from calibreport.statements.methods import shared
+from calibreport.statements.paper import Paper
+
+
+def _criterion(paper: Paper) -> SampleSize | None:
+    """The criterion that is furthest from being met, for the purpose that the paper has."""
+    purposes = ("validation", "development") if paper.question.aim == "validation" else ("development", "validation")
+    for purpose in purposes:
+        if sizes := [size for size in paper.reading.required(paper.question.primary.model, purpose) if size.required]:
+            return max(sizes, key=shortfall)
+    return None
+
+
+def defines_auc(paper: Paper) -> bool:
+    """Whether this part spells out the AUC, so that no later one needs to."""
+    criterion, step = _criterion(paper), paper.steps.sample_size
+    is_printed = "sample-size" not in paper.manuscript.omit
+    return bool(is_printed and criterion and criterion.purpose == "development" and step and step.r2_from == "auc")
+
+
+def sample_size(paper: Paper) -> Items:
+    yield Heading("sec-sample-size", Say("methods/sample_size.heading"))
+    criterion, step = _criterion(paper), paper.steps.sample_size
+    if criterion and step:
+        yield _required(paper, criterion, step)
+        return
+    tested = shared.size(paper, paper.evaluation.tested)
+    if paper.steps.design.unused:
+        yield Say("methods/sample_size.tested", size=tested)
+    else:
+        yield Say("methods/sample_size.all_used", size=tested)
+    ratios = paper.steps.design.events_per_parameter
+    if paper.steps.fitted and ratios and not paper.index.horizon:
+        fewest = min(ratios)
+        rarer = paper.reading.rarer_in_training if isinstance(paper.reading, BinaryReading) else "class"
+        rounded_down = math.floor(fewest) if fewest >= 10 else math.floor(10 * fewest) / 10
+        yield Say("methods/sample_size.per_parameter", ratio=rounded_down, rarer=rarer)
+
+
+def _required(paper: Paper, criterion: SampleSize, step: SampleSizeStep) -> Say:
+    if shared.causes_of_dependence(paper):
+        available = Say("methods/sample_size.effective", n=criterion.available)
+    elif shortfall(criterion) > 1:
+        available = Say("methods/sample_size.too_few", n=criterion.available)
+    else:
+        available = Say("methods/sample_size.available", n=criterion.available)
+    if criterion.purpose == "validation":
+        return Say("methods/sample_size.to_validate", required=criterion.required, available=available)
+    if step.r2_from == "auc":
+        anticipated = Say("methods/sample_size.anticipated_auc", auc=step.auc)
+    else:
+        anticipated = Say("methods/sample_size.assumed_r2", r2=step.r2)
+    return Say(
+        "methods/sample_size.to_develop",
+        parameters=step.parameters[criterion.model],
+        rate=step.rate,
+        anticipated=anticipated,
+        required=criterion.required,
+        available=available,
+    )

@@ -1,0 +1,96 @@
+"""The rules by which the text draws conclusions, the tests behind them, the masking of counts, and the software."""
+
+from collections.abc import Iterator
+
+from calibreport.reading.binary import BinaryReading
+from calibreport.results.records import FEWEST_IN_LEVEL
+from calibreport.statements.base import BREAK, Items, Say, See
+from calibreport.statements.methods import shared
+from calibreport.statements.methods.detailed.measures import named_arm
+from calibreport.statements.paper import Paper
+
+_LIBRARIES = {"numpy": "NumPy", "pandas": "pandas", "scipy": "SciPy", "scikit-learn": "scikit-learn"}
+"""How each library spells its own name."""
+
+
+def judgements(paper: Paper) -> Items:
+    yield from _of_differences(paper)
+    yield from _of_calibration(paper)
+    yield BREAK
+    yield from _of_strata(paper)
+
+
+def _of_differences(paper: Paper) -> Iterator[Say]:
+    index, question, lead = paper.index, paper.question, paper.main.lead
+    if measures := shared.compared_measures(paper):
+        if question.calibrators:
+            measures += ["log_loss", "brier", *index.headline.errors]
+        yield Say("methods/details/judgements.similar", margins=shared.margins(paper, measures))
+        yield Say("methods/details/judgements.better")
+    if len(question.models) > len(question.featured) or len(question.calibrators) > 1 or len(paper.sets) > 1:
+        yield Say("methods/details/judgements.exploratory")
+    if lead.reading.overall:
+        yield Say("methods/details/judgements.hotelling", measure=lead.reading.overall.measure)
+    if any(record.p_value is not None for record in index.results.differences) and question.aim == "comparison":
+        yield Say("methods/details/judgements.delong")
+
+
+def _of_calibration(paper: Paper) -> Iterator[Say]:
+    index, question, reading = paper.index, paper.question, paper.reading
+    if not shared.has_risks(paper) or (index.corrected and not paper.evaluation.approximate):
+        return
+    if not isinstance(reading, BinaryReading):
+        yield Say("methods/details/judgements.miscalibrated", margin=reading.margin("top_label_ece").size)
+        return
+    yield Say("methods/details/judgements.mean_and_spread")
+    arms = question.arms(question.featured, question.first_calibrators)
+    if coarse := [named_arm(paper, arm) for arm in arms if reading.coarse(arm)]:
+        yield Say("methods/details/judgements.coarse", arms=coarse)
+    if not index.corrected:
+        errors = index.headline.errors
+        limits = [
+            Say("methods/details/judgements.limit", size=reading.margin(name).size, measure=name) for name in errors
+        ]
+        yield Say("methods/details/judgements.shape", limits=limits)
+
+
+def _of_strata(paper: Paper) -> Iterator[Say]:
+    steps, reading = paper.steps, paper.reading
+    if columns := shared.subgroup_columns(paper):
+        yield Say("methods/details/judgements.subgroups", columns=columns)
+    for step in steps.subgroups:
+        if step.missing and step.column in columns:
+            yield Say("methods/details/judgements.without_level", column=step.column, n=step.missing)
+    if not (strata := shared.tested_strata(paper)):
+        return
+    tests = [*reading.strata(paper.layout.levels()).tests, *reading.between_sets]
+    measures = list(dict.fromkeys(test.measure for test in tests))
+    yield Say("methods/details/judgements.cochran", strata=strata, measures=measures)
+    has_event = paper.evaluation.tested.events is not None
+    if has_event:
+        yield Say("methods/details/judgements.too_few_events", fewest=FEWEST_IN_LEVEL)
+    else:
+        yield Say("methods/details/judgements.too_few", fewest=FEWEST_IN_LEVEL)
+    if "centres" in strata and has_event and (steps.fitted or paper.question.calibrators):
+        yield Say("methods/details/judgements.shared_fits")
+    if len(tests) > 1:
+        yield Say("methods/details/judgements.one_test")
+
+
+def privacy(paper: Paper) -> Items:
+    if fewest := paper.manuscript.small_cells:
+        yield Say("methods/details/judgements.bounds", most=fewest - 1, fewest=fewest)
+        yield Say("methods/details/judgements.withheld")
+    elif paper.evaluation.noted("small_group"):
+        yield Say("methods/details/judgements.small_groups", fewest=FEWEST_IN_LEVEL)
+
+
+def software(paper: Paper) -> Items:
+    versions = paper.index.results.provenance.versions
+    libraries = [
+        Say("methods/details/judgements.library", name=_LIBRARIES.get(name, name), version=version)
+        for name, version in versions.items()
+        if name not in ("Python", "calibreport")
+    ]
+    ours = {"calibreport": versions["calibreport"], "python": versions["Python"]}
+    yield Say("methods/details/judgements.software", **ours, libraries=libraries, see=See("stbl-provenance"))

@@ -1,0 +1,80 @@
+"""Published equations in full, and the form in which other predictions were supplied."""
+
+from collections.abc import Iterator
+
+from calibreport.core.terms import nodes
+from calibreport.results.data_steps import EquationStep, SuppliedStep
+from calibreport.statements.base import BREAK, Items, Say
+from calibreport.statements.methods import shared
+from calibreport.statements.paper import Paper
+
+_CONDITIONS = ("<", "<=", ">", ">=", "==", "!=", "is", "present")
+
+
+def supplied_predictions(paper: Paper) -> Items:
+    for equation in paper.steps.equations:
+        yield from _formula(paper, equation)
+        yield from _use(paper, equation)
+        yield BREAK
+    published = {equation.name for equation in paper.steps.equations}
+    yield from _as_supplied(paper, [step for step in paper.steps.supplied if step.name not in published])
+
+
+def _formula(paper: Paper, equation: EquationStep) -> Iterator[Say]:
+    terms = [(shared.parsed(text), weight) for text, weight in equation.terms.items()]
+    formula = {"model": equation.name, "terms": terms, "intercept": equation.intercept}
+    if equation.baseline_survival:
+        baselines = [
+            Say("methods/details/supplied.baseline_at", survival=survival, horizon=horizon)
+            if horizon
+            else Say("methods/details/supplied.baseline", survival=survival)
+            for horizon, survival in equation.baseline_survival
+        ]
+        yield Say("methods/details/supplied.cox", **formula, baselines=baselines)
+    elif equation.method == "points":
+        yield Say("methods/details/supplied.points", **formula)
+    elif horizon := paper.index.horizon:
+        yield Say("methods/details/supplied.logistic_by", **formula, horizon=horizon)
+    else:
+        yield Say("methods/details/supplied.logistic", **formula)
+    if any(node[0] in _CONDITIONS for term, _ in terms for node in nodes(term.tree)):
+        yield Say("methods/details/supplied.conditions")
+    if bands := [Say("methods/details/supplied.band", total=total, risk=risk) for total, risk in equation.bands]:
+        yield Say("methods/details/supplied.bands", bands=bands)
+    if equation.ranked_by_total:
+        yield Say("methods/details/supplied.ranked_by_total")
+
+
+def _use(paper: Paper, equation: EquationStep) -> Iterator[Say]:
+    follow_up = paper.steps.follow_up
+    if equation.baseline_survival and not follow_up:
+        yield Say("methods/details/supplied.without_censoring")
+    elif equation.baseline_survival and follow_up and follow_up.competes:
+        yield Say("methods/details/supplied.against_incidence")
+    if equation.filled:
+        yield Say("methods/details/supplied.filled", n=equation.filled, sample=paper.development)
+    if not equation.refit:
+        yield Say("methods/details/supplied.not_refitted")
+    elif equation.baseline_survival and follow_up:
+        yield Say("methods/details/supplied.refitted_by_cox")
+    else:
+        yield Say("methods/details/supplied.refitted")
+
+
+def _as_supplied(paper: Paper, supplied: list[SuppliedStep]) -> Iterator[Say]:
+    for scale in dict.fromkeys(step.scale for step in supplied):
+        models = [step.name for step in supplied if step.scale == scale]
+        yield Say("methods/details/supplied.on_scale", models=models, scale=scale)
+    for step in supplied:
+        if step.masked:
+            yield Say("methods/details/supplied.ruled_out", model=step.name, n=step.masked)
+        if step.rescaled:
+            yield Say("methods/details/supplied.rescaled", model=step.name, n=step.rescaled)
+        if step.runs > 1:
+            yield Say("methods/details/supplied.trained", model=step.name, runs=step.runs)
+    if any(step.runs > 1 for step in supplied):
+        if paper.question.calibrators:
+            yield Say("methods/details/supplied.runs_recalibrated")
+        else:
+            yield Say("methods/details/supplied.runs_measured")
+        yield Say("methods/details/supplied.intervals_of_runs")

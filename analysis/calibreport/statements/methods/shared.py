@@ -1,0 +1,179 @@
+"""The facts and list entries that both the main and the Supplementary Methods need."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from calibreport.core.terms import Term
+from calibreport.reading.margins import Margin
+from calibreport.results import Estimate
+from calibreport.results.data_steps import TableStep
+from calibreport.results.steps import CalibratorStep, ModelStep, Rows
+from calibreport.statements.base import Sample, Say, keyed
+from calibreport.statements.paper import Paper
+
+MOST_REASONS = 3
+"""The reasons for exclusion that the main text names before it counts the others."""
+
+_KIND_OF_ESTIMATOR = {
+    **dict.fromkeys(("XGBClassifier", "LGBMClassifier", "CatBoostClassifier"), "gradient_boosting"),
+    **dict.fromkeys(("GradientBoostingClassifier", "HistGradientBoostingClassifier"), "gradient_boosting"),
+    **dict.fromkeys(("RandomForestClassifier", "ExtraTreesClassifier"), "random_forest"),
+    "DecisionTreeClassifier": "tree",
+    "KNeighborsClassifier": "knn",
+    "MLPClassifier": "mlp",
+}
+
+
+class Source(NamedTuple):
+    """One table of the study, and its rows as a sentence names them."""
+
+    table: TableStep
+    sample: Sample
+
+
+def external_sample(paper: Paper) -> Sample:
+    """All the external rows, by the names of their sets if they have any."""
+    names = [table.name for table in paper.steps.externals if table.name]
+    return Sample("external", names) if names else paper.sample
+
+
+def sources(paper: Paper) -> list[Source]:
+    """The study's own table, and then each external one."""
+    externals = paper.steps.externals
+    samples = (Sample("external", [table.name]) if table.name else paper.sample for table in externals)
+    return [Source(paper.steps.data, paper.development), *map(Source, externals, samples)]
+
+
+def parsed(text: str) -> Term:
+    """A rule or a term that the study has already checked."""
+    return Term.parse(text, "results", derived=True)
+
+
+def reasons_for_exclusion(paper: Paper, table: TableStep) -> list[Say]:
+    """Each reason that left some rows out, in the order in which they were applied."""
+    reasons = []
+    for rule in table.ineligible:
+        if rule.n and rule.reason:
+            reasons.append(Say("methods/data.stated_reason", reason=rule.reason, n=rule.n))
+        elif rule.n:
+            reasons.append(Say("methods/data.unmet_rule", rule=parsed(rule.rule), n=rule.n))
+    counts = {
+        "unknown": sum(rule.unknown for rule in table.ineligible),
+        "no_follow_up" if paper.index.horizon else "no_outcome": table.no_outcome,
+        "no_prediction": table.no_prediction,
+        "incomplete": table.incomplete,
+    }
+    return reasons + [Say("methods/data.reason", code=code, n=n) for code, n in counts.items() if n]
+
+
+def size(paper: Paper, rows: Rows | Estimate) -> Say:
+    """So many people, with their events where the outcome has one."""
+    n, events = rows.n, rows.events
+    if rows is paper.evaluation.tested:
+        n, events = keyed(n, "count.tested"), events and keyed(events, "count.tested_events")
+    if events is None:
+        return Say("methods/sample_size.people", n=n)
+    if horizon := paper.index.horizon:
+        return Say("methods/sample_size.people_and_events_by", n=n, events=events, horizon=horizon)
+    return Say("methods/sample_size.people_and_events", n=n, events=events)
+
+
+def causes_of_dependence(paper: Paper) -> list[str]:
+    """Why the rows are worth fewer independent ones."""
+    steps = paper.steps
+    causes = {
+        "clustering": steps.data.cluster,
+        "duplicates": steps.copies and steps.copies.together and not steps.copies.few,
+        "weighting": steps.weights and steps.weights.column,
+    }
+    return [cause for cause, applies in causes.items() if applies]
+
+
+def has_gaps(paper: Paper) -> bool:
+    """Whether any analysed row, external ones included, lacked a predictor."""
+    predictors, external = paper.steps.predictors, paper.steps.external
+    return bool(predictors and (predictors.incomplete_rows or (external and external.incomplete_rows)))
+
+
+def has_risks(paper: Paper) -> bool:
+    """Whether any arm gives risks, and not only a score."""
+    return bool(paper.index.with_risks(paper.question.arms()))
+
+
+def developed(paper: Paper) -> list[ModelStep]:
+    """The models that were fitted from the predictors, the paper's own first. A refitted equation is not one."""
+    models = (model for model in paper.steps.models if model.method != "refit")
+    return sorted(models, key=lambda model: paper.question.models.index(model.name))
+
+
+def _penalised_kind(model: ModelStep) -> str:
+    penalty = model.params.get("penalty", "")
+    if model.params.get("C") == "inf" or penalty is None:
+        return "regression"
+    if {"penalty", "l1_ratio"} & set(model.grid):
+        return "penalised"
+    lasso_share = {"l1": 1, "l2": 0}.get(penalty, model.params.get("l1_ratio", 0))
+    return {0: "logistic", 1: "lasso"}.get(lasso_share, "elastic_net")
+
+
+def kind_of(model: ModelStep) -> str:
+    """What the model really was, which its settings can change. It is empty for an estimator that we do not know."""
+    if model.method in ("logistic", "lasso", "elastic_net"):
+        return _penalised_kind(model)
+    if model.method == "own":
+        return "svm" if model.svm else _KIND_OF_ESTIMATOR.get(model.estimator.rpartition(".")[2], "")
+    if model.method == "svm_rbf" and model.params.get("kernel") != "rbf":
+        return "svm"
+    return model.method
+
+
+def cited(calibrator: CalibratorStep) -> Say:
+    """A calibrator's method with its source, and any name that the study gave it."""
+    if calibrator.name == calibrator.method:
+        return Say("methods/models.calibrator", method=calibrator.method)
+    return Say("methods/models.named_calibrator", method=calibrator.method, name=calibrator.name)
+
+
+def compared_measures(paper: Paper) -> list[str]:
+    """The measures whose differences the text judges: between two models, and before and after recalibration."""
+    index, question = paper.index, paper.question
+    if index.corrected:
+        return []
+    measures = []
+    if len(question.featured) > 1:
+        measures += [change.measure for change in paper.main.lead.reading.rivalries()[0].changes]
+    if question.calibrators and set(question.featured) - set(paper.steps.scores):
+        measures.append(question.primary_measure)
+    return index.available(*measures)
+
+
+def margins(paper: Paper, measures: Iterable[str]) -> list[Say]:
+    """The measures' margins, with those that share one together."""
+    sharing: dict[Margin, list[str]] = {}
+    for measure in paper.index.available(*measures):
+        sharing.setdefault(paper.reading.margin(measure), []).append(measure)
+    return [
+        Say("methods/analysis.relative_margin", size=margin.size, measures=names)
+        if margin.relative
+        else Say("methods/analysis.margin", size=margin.size, measures=names)
+        for margin, names in sharing.items()
+    ]
+
+
+def subgroup_columns(paper: Paper) -> list[str]:
+    return [step.column for step in paper.steps.subgroups if not step.centres and not step.sets]
+
+
+def tested_strata(paper: Paper) -> list[str]:
+    """Which of "sets", "centres" and "subgroups" were tested for differences."""
+    reading = paper.reading
+    tests = {
+        "sets": reading.between_sets,
+        "centres": reading.strata(paper.layout.levels(centres=True)).tests,
+        "subgroups": reading.strata(paper.layout.levels(centres=False)).tests,
+    }
+    return [kind for kind, made in tests.items() if made]
+
+
+def has_results_by_class(paper: Paper) -> bool:
+    return not (paper.reading.many_classes or paper.index.corrected or paper.sets)

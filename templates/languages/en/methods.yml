@@ -1,0 +1,182 @@
+# The words that the Methods' sentences choose by a code. They are Markdown, and may hold citations.
+variable: the variable “{name}”
+n_is: "n\u00a0=\u00a0{n}"
+n_bounded: "n\u00a0{n}"
+
+# What precedes an author's `about` text, if that is only a phrase.
+openings:
+  source: The data came from
+  setting: The setting was
+  eligibility: Those eligible were
+  outcome_definition: It was defined as
+
+exclusions:
+  unknown: unknown eligibility
+  no_outcome: no recorded outcome
+  no_follow_up: no recorded time or status
+  no_prediction: no prediction
+  incomplete: a missing predictor
+taken: {first: first, last: last, highest: highest}
+statuses: {event: the event, competing: a competing event, censored: censoring}
+weighted: {fitting: the fitting and tuning of models, recalibration: recalibration, measures: all measures of performance}
+dependence: {clustering: clustering, duplicates: duplicates, weighting: weighting}
+resampled: {clusters: clusters, records: distinct records}
+left_out:
+  one: {identifier: an identifier or date, constant: constant, determined: determined by other predictors}
+  other: {identifier: identifiers or dates, constant: constant, determined: determined by other predictors}
+rarer:
+  one: {event: event, non-event: non-event, class: case of the rarest class}
+  other: {event: events, non-event: non-events, class: cases of the rarest class}
+criteria:
+  shrinkage: an expected shrinkage factor of at least 0.9
+  r2_optimism: an optimism of at most 0.05 in Nagelkerke’s *R*^2^
+  overall_risk: a margin of error of 0.05 in the overall risk
+
+kinds:
+  regression: a logistic regression model
+  logistic: a ridge logistic regression model
+  lasso: a lasso logistic regression model
+  elastic_net: an elastic-net logistic regression model
+  penalised: a penalised logistic regression model
+  cox: a Cox model
+  tree: a decision tree
+  random_forest: a random forest
+  gradient_boosting: a gradient boosting model
+  naive_bayes: a naive Bayes model
+  svm: a support vector machine
+  svm_rbf: a radial support vector machine
+  svm_linear: a linear support vector machine
+  knn: a nearest-neighbour model
+  mlp: a neural network
+  equation: a published equation
+  published_cox: a published Cox model
+  points: a points score
+features:
+  backward: backward selection of predictors
+  forward: forward selection of predictors
+  censoring_weights: weights for censoring
+  cause_specific: cause-specific hazards
+explanations:
+  permutation: permutation importance
+  shap: Shapley additive explanation (SHAP) values [@lundberg2017]
+  dependence: partial dependence
+ratios: {odds: odds ratios, hazard: hazard ratios}
+scales:
+  probability: probabilities
+  percent: percentages
+  logit: logits
+  survival: probabilities of no event, which we subtracted from 1
+  score: a score that rises with risk
+tuned_for:
+  log_loss: minimise the log loss of the uncalibrated predictions
+  auc: maximise the AUC
+
+# An estimator's settings, by their names in its library. Any other is quoted as it is.
+settings:
+  C: the inverse penalty strength C
+  gamma: the kernel coefficient γ
+  min_samples_leaf: the minimum leaf size
+  n_estimators: the number of trees
+  rounds: the maximum number of boosting rounds
+  early_stopping: early stopping
+  learning_rate: the learning rate
+  max_depth: the maximum tree depth
+  max_features: the predictors tried at each split
+  var_smoothing: the variance smoothing
+  n_neighbors: the number of neighbours
+  alpha: the penalty strength α
+  hidden_layer_sizes: the size of each hidden layer
+  class_weight: the class weights
+  kernel: the kernel
+  loss: the loss
+  degree: the degree of the polynomial
+  penalty: the penalty
+  l1_ratio: the lasso’s share of the penalty
+  l2_regularization: the ridge penalty on the leaves
+  max_leaf_nodes: the maximum number of leaves
+  num_leaves: the maximum number of leaves
+  min_samples_split: the minimum size of a node that is split
+  subsample: the share of records in each round
+  weights: the weighting of neighbours
+  activation: the activation function
+  max_iter: the maximum number of iterations
+setting_values:
+  rbf: radial basis function
+  poly: polynomial
+  squared_hinge: squared hinge
+  l1: lasso
+  l2: ridge
+  None: none
+  "True": "on"
+  "False": "off"
+
+calibrator_sources:
+  temperature: "[@guo2017]"
+  platt: "[@platt1999]"
+  intercept: "[@steyerberg2004]"
+  beta: "[@kull2017]"
+  spline: "[@harrell2015]"
+  isotonic: "[@zadrozny2002]"
+  histogram: "[@zadrozny2001]"
+  venn_abers: "[@vovk2015]"
+  vector: "[@guo2017]"
+  dirichlet: "[@kull2019]"
+calibrator_effects:
+  temperature: makes them all more or less extreme
+  platt: corrects their mean and spread
+  intercept: corrects their mean
+  beta: corrects low and high risks separately
+  spline: fits a smooth curve to the outcomes
+  isotonic: fits rising steps to the outcomes
+  histogram: replaces them by the event rates of groups
+  venn_abers: combines two isotonic regressions
+  vector: rescales and shifts each class
+  dirichlet: adjusts each class by all the others
+objectives: {log_loss: log loss, ece: ECE, top_label_ece: top-label ECE}
+calibration_sizes:
+  all: the size of the calibration data
+  known: the number in the calibration data whose outcome was known
+
+learned:
+  imputation: imputation
+  selection: selection
+  tuning: tuning
+  fitting: model fitting
+  recalibration: recalibration
+  threshold: threshold selection
+roles: {train: training, calibrate: calibration, assess: testing}
+
+discrimination:
+  in_full: the area under the receiver operating characteristic curve (AUC)
+  defined: the AUC
+  timed: Uno’s C-index [@uno2011] and the area under the receiver operating characteristic curve (AUC)
+rate_of: {development: the development data, tested: the evaluated data}
+bins: {quantile: about equal size, width: equal width}
+known_before: {predictors: the predictors, supplied: the supplied predictions}
+places:
+  one: {centre: centre, set: data set}
+  other: {centre: centres, set: data sets}
+observed_risk: {competing: Aalen–Johansen, single: Kaplan–Meier}
+compared: {models: models, sets: external sets, centres: centres, subgroups: subgroups}
+own_methods:
+  inverted: the inverted test
+  extended: the allowance for two more records
+  doubled: the doubled variance
+  overlap: the widening for overlapping folds
+  refit: the widening for refitted calibrators
+
+# The headings within the Supplementary Methods.
+topics:
+  data: Data preparation
+  predictors: Predictors and missing data
+  sample_size: Sample size and precision
+  fitted_models: Model fitting
+  supplied_predictions: Existing predictions
+  calibrators: Recalibration methods
+  design: Validation
+  censoring: Censoring
+  measures: Definitions of the measures
+  intervals: Confidence intervals
+  judgements: Comparisons and conclusions
+  privacy: Privacy
+  software: Software
