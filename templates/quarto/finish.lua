@@ -61,10 +61,10 @@ local function styled(inlines, style)
   return pandoc.Div(pandoc.Para(inlines), { ["custom-style"] = style })
 end
 
--- "Table 1." ends at the caption's first full stop.
+-- "Table 1." ends at the first space after the caption's first number.
 local function bold_label(caption)
   local label = pandoc.Inlines({})
-  while #caption > 0 and not pandoc.utils.stringify(label):find("%.") do
+  while #caption > 0 and not (caption[1].t == "Space" and pandoc.utils.stringify(label):find("%d")) do
     label:insert(caption:remove(1))
   end
   return pandoc.Inlines(pandoc.Strong(label)) .. caption

@@ -27,20 +27,42 @@
   *#float-name(it.kind, it.supplement, context it.counter.display(it.numbering)).* #it.body
 ]))
 
-// Nothing floats: Typst would put a display above its first mention, or beyond the Results. Long tables break.
+// The width and height of the page within its margins.
+#let text-area() = {
+  let margin(side) = {
+    let given = if type(page.margin) == dictionary { page.margin.at(side, default: auto) } else { page.margin }
+    if given == auto { 25mm } else if type(given) == relative { given.length } else { given }
+  }
+  (width: page.width - margin("left") - margin("right"), height: page.height - margin("top") - margin("bottom"))
+}
+
+// A display of the main text floats, so that the text fills any page on which it has no room. One that is taller than
+// a page stays in place and breaks, after those before it. In the supplement each stays under its heading.
 // Let no break or size depend on `here()`: Typst gives up after five passes, and then prints wrong numbers.
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.where(kind: "quarto-float-stbl"): set block(breakable: true)
-#show figure: it => block(above: 1.2em, below: 1.4em, width: 100%, align(center, it))
+#show figure: it => {
+  let display = block(above: 1.2em, below: 1.4em, width: 100%, align(center, it))
+  if it.kind not in ("quarto-float-tbl", "quarto-float-fig") { return display }
+  context {
+    let area = text-area()
+    if measure(display, width: area.width).height < area.height {
+      place(auto, float: true, clearance: 1.6em, display)
+    } else {
+      place.flush()
+      display
+    }
+  }
+}
 
 // The notes are the last row, so that they never begin a page.
-#let results-table(widths: (), aligns: (), header: (), notes: none, ..cells) = block(context {
+#let results-table(widths: (), aligns: (), header: (), continued: "", notes: none, ..cells) = block(context {
   set text(size: 8pt, hyphenate: false, number-width: "tabular")
   set par(justify: false, leading: 0.45em, first-line-indent: 0pt)
   set par.line(numbering: none)
   let first-page = here().page()
-  let continued = place(top + left, dy: -1.7em, box(width: 40mm, context if here().page() > first-page { emph[Table continued] }))
-  let title(index, lines) = table.cell(inset: (y: 3.5pt), { if index == 0 { continued }; strong(lines.join(linebreak())) })
+  let reminder = place(top + left, dy: -1.7em, box(width: 40mm, context if here().page() > first-page { emph(continued) }))
+  let title(index, lines) = table.cell(inset: (y: 3.5pt), { if index == 0 { reminder }; strong(lines.join(linebreak())) })
   table(
     columns: widths,
     inset: (x: 3.5pt, y: 2.6pt),

@@ -1,6 +1,7 @@
 """The encoder of a regression: splines, categories and interactions. All are learned from training rows alone."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -21,7 +22,9 @@ def values_of(levels: Levels, matrix: FloatArray) -> Values:
 
 def _spread(observed: FloatArray) -> Spread:
     points = np.quantile(observed, [0, 0.01, 0.25, 0.5, 0.75, 0.99, 1]) if len(observed) else np.zeros(7)
-    return Spread(**dict(zip(Spread.model_fields, [*points, len(np.unique(observed)) == 2], strict=True)))
+    distinct = np.unique(observed)
+    step = 0 if (distinct % 1).any() else math.gcd(*map(int, distinct))
+    return Spread(**dict(zip(Spread.model_fields, [*points, len(distinct) == 2, step], strict=True)))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from calibreport.core.errors import StudyError, suggest
 from calibreport.report.figures import FigureRequest
+from calibreport.report.language import Language
 from calibreport.report.markdown import as_read
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
@@ -34,19 +35,16 @@ _THEN = (
     "tbl-hazard-ratios",
     "tbl-thresholds",
     "fig-classes",
-    "fig-subgroups",
     "tbl-centres",
     "tbl-calibrators",
     "tbl-odds-ratios",
     "fig-importance",
-    "fig-splines",
-    "fig-models",
     "tbl-bands",
     "fig-confusion",
     "tbl-parameters",
 )
 _JOINED = ("fig-roc", "fig-decision")
-"""The figures that under a budget become two panels of the first."""
+"""The figures that become two panels of the first."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class Display:
 
 @dataclass
 class Placement:
-    """Where each display stands, by the label that its template gave it."""
+    """Where each display stands, by the label that its statement gave it."""
 
     placed: dict[str, Display] = field(default_factory=dict)
     moved: list[Display] = field(default_factory=list)
@@ -82,15 +80,15 @@ class Placement:
     """What stands for each label that was moved or joined: another label, and any panel's letter."""
     notices: list[str] = field(default_factory=list)
 
-    def join_curves(self) -> None:
+    def join_curves(self, words: Language) -> None:
         first = self.placed[_JOINED[0]]
         second = self.placed.pop(_JOINED[1])
         assert isinstance(first.content, FigureRequest)
         self.placed[first.label] = replace(
             first,
             content=replace(first.content, kind="roc_and_decision"),
-            caption=f"Discrimination and net benefit. **(A)** {first.caption} **(B)** {second.caption}",
-            alt=f"{first.alt}. {second.alt}",
+            caption=words("captions.panels", first=first.caption, second=second.caption),
+            alt=words("semicolon", first=first.alt, second=second.alt),
         )
         self.aliases |= {label: (first.label, letter) for label, letter in zip(_JOINED, "AB", strict=True)}
 
@@ -131,21 +129,26 @@ def _displacement_notice(placement: Placement, kept: list[str], displaced: list[
 
 
 def place(view: View, displays: Iterable[Display], authored: int, has_supplement: bool) -> Placement:
-    """Keeps the main text within its budget. `authored` counts the author's own displays, which use it too."""
+    """Keeps secondary displays out of the main text, and the rest within any budget.
+
+    `authored` counts the author's own displays, which use the budget too.
+    """
     asked = view.manuscript
     placement = Placement({display.label: display for display in displays})
     main = [label for label in placement.placed if label.startswith(("fig-", "tbl-"))]
-    if asked.displays is None and asked.main is None:
+    is_limited = asked.displays is not None or asked.main is not None
+    if not is_limited and not has_supplement:
         return placement
     chosen = [label.removeprefix("@") for label in asked.main or []]
     if unknown := [label for label in chosen if label not in main]:
         raise StudyError("report.main", f"the report has no {unknown[0]!r}", suggest(unknown[0], main))
     if len(view.sets) < 2 and set(_JOINED) <= set(main if asked.main is None else chosen):
-        placement.join_curves()
+        placement.join_curves(view.words)
         main, chosen = ([label for label in labels if label != _JOINED[1]] for labels in (main, chosen))
     if asked.main is None:
-        deserving = sorted(main, key=lambda label: _rank(view, label))[: asked.displays]
-        chosen = deserving[: max((asked.displays or 0) - authored, 0)]
+        primary = [label for label in main if not view.layout.is_secondary(label)]
+        deserving = sorted(primary, key=lambda label: _rank(view, label))[: asked.displays]
+        chosen = deserving if asked.displays is None else deserving[: max(asked.displays - authored, 0)]
         if has_supplement and chosen != deserving:
             placement.notices.append(_displacement_notice(placement, chosen, deserving[len(chosen) :], authored))
     count = len(set(chosen)) + authored

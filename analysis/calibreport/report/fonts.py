@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from calibreport.report.language import Language
     from calibreport.results import Results
 
 _SANS = ("Arial", "Helvetica", "Liberation Sans")
@@ -53,13 +54,14 @@ def covering_fonts(characters: frozenset[str]) -> tuple[list[str], frozenset[str
     return files, left
 
 
-def figure_fonts(results: "Results") -> list[str]:
+def figure_fonts(results: "Results", words: "Language") -> list[str]:
     """Font families for Matplotlib, each a fallback for the one before."""
     from matplotlib import font_manager, ft2font
 
     installed = {font.name for font in font_manager.fontManager.ttflist}
     families = [*[name for name in _SANS if name in installed][:1], "DejaVu Sans"]
-    if characters := unusual_characters(users_text(results)):
+    drawn = [text for key, text in words.labels.items() if key.startswith(("figures.", "tables."))]
+    if characters := unusual_characters([*users_text(results), *drawn]):
         for file in covering_fonts(characters)[0]:
             families.append(ft2font.FT2Font(file).family_name)
             if families[-1] not in installed:  # Matplotlib's list predates fonts that were installed after it.

@@ -1,14 +1,12 @@
 """How numbers are printed. Each is rounded once, here."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
-from calibreport.results.counts import BoundedShare, Masked, is_lower_bound
+from calibreport.results.counts import BoundedShare, Masked
 
 ABSENT = "–"
 NBSP = "\u00a0"
-_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def _power_of_ten(exponent: str) -> str:
@@ -43,10 +41,6 @@ def sample_size(printed: str) -> str:
     ('n = 120', 'n < 11')
     """
     return f"n {printed[0]} {printed[1:]}" if printed[0] in "<>" else f"n = {printed}"
-
-
-def words(value: int) -> str:
-    return _WORDS[value] if 0 <= value <= 10 and not isinstance(value, Masked) else count(value)
 
 
 def percent(share: float, digits: int = 1) -> str:
@@ -92,28 +86,3 @@ def setting(value: Any) -> str:
         power = _power_of_ten(exponent)
         return power if mantissa == "1" else f"{mantissa}×{power}"
     return f"{value:,.10g}".replace("-", "−") if isinstance(value, int | float) else str(value)
-
-
-def span(values: Iterable[float], digits: int = 0) -> str:
-    """The range of some values, or the one value that they share.
-
-    >>> span([12, Masked(10, at_most=True)]), span([52, Masked(41, at_most=False)])
-    ('<11 to 12', '>40')
-    """
-    ordered = sorted(values, key=lambda value: (value, not isinstance(value, Masked)))
-    if is_lower_bound(ordered[0]):
-        return str(ordered[0])
-    if any(map(is_lower_bound, ordered)):
-        ordered[-1] = Masked(int(ordered[-1]), at_most=False)
-    low, high = fixed(ordered[0], digits), fixed(ordered[-1], digits)
-    return low if low == high else f"{low} to {high}"
-
-
-def interval(lower: float | None, upper: float | None, digits: int) -> str:
-    return "" if lower is None or upper is None else f"{fixed(lower, digits)} to {fixed(upper, digits)}"
-
-
-def with_interval(value: float | None, lower: float | None, upper: float | None, digits: int) -> str:
-    """A value and its interval for a table's cell, where the interval is never broken across lines."""
-    limits = interval(lower, upper, digits).replace(" ", NBSP)
-    return f"{fixed(value, digits)} ({limits})" if limits and value is not None else fixed(value, digits)

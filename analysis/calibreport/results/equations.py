@@ -28,6 +28,8 @@ class Spread(Record):
     last_centile: float
     highest: float
     two_valued: bool
+    step: int = 0
+    """If every value is a whole number, the greatest of which all are multiples; otherwise 0."""
 
 
 class Input(Sparse):

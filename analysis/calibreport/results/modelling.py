@@ -49,6 +49,8 @@ class OddsRatio(Noted, AtHorizon):
     """After selection, the ratio in the selected model, if that kept the predictor."""
     per_unit: bool | None = None
     """Whether it holds for any step of one unit. If None, the equation tells."""
+    nonlinear_p_value: Number = None
+    """For a predictor with a spline, the joint test of its terms beyond the straight line."""
 
     def for_step(self, step: float) -> Self:
         """A ratio for one unit, raised to that for `step` units."""

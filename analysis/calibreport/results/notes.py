@@ -1,4 +1,7 @@
-"""Why a value or its interval is missing or qualified. Code reads the note; the `note` column holds its sentence."""
+"""Why a value or its interval is missing or qualified.
+
+The `note` column of a result file holds its sentence. The report words it from its language's `notes.yml`.
+"""
 
 from typing import Any, Literal
 

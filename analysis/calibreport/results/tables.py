@@ -16,7 +16,18 @@ from calibreport.results.steps import SubgroupStep
 from calibreport.results.store import Results
 
 _TYPES: dict[str, object] = dict.fromkeys(
-    ("estimate", "se", "lower", "upper", "p_value", "joint_p_value", "selected_estimate", "horizon"), float
+    (
+        "estimate",
+        "se",
+        "lower",
+        "upper",
+        "p_value",
+        "joint_p_value",
+        "selected_estimate",
+        "nonlinear_p_value",
+        "horizon",
+    ),
+    float,
 )
 _TYPES |= {"events": "Int64", "repeat": "Int64", "required": "Int64"}
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")

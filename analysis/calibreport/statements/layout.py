@@ -1,14 +1,33 @@
 """Decides which models, measures and levels the report shows, and tells captions what the displays hold."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 
 from calibreport.core.errors import StudyError, suggest
-from calibreport.results import Arm
+from calibreport.results import NONE, Arm
 from calibreport.results.index import Index, Level
+from calibreport.results.modelling import OddsRatio
 from calibreport.results.question import Question
 from calibreport.results.records import FEWEST_IN_LEVEL
 from calibreport.statements.levels import named_levels
-from calibreport.statements.styles import STYLES
+from calibreport.statements.styles import MEASURES_ABREAST, STYLES
+
+_READING_ORDER = (
+    *("uno_c", "harrell_c", "auc", "accuracy"),
+    *("calibration_slope", "oe_ratio", "calibration_intercept", "ici", "ece", "top_label_ece", "classwise_ece"),
+    *("brier", "log_loss"),
+)
+"""Discrimination, calibration and overall accuracy. Any other measure follows these."""
+
+_SECONDARY = (
+    *("fig-design", "tbl-follow-up", "fig-odds-ratios", "fig-hazard-ratios", "fig-splines", "fig-calibrators"),
+    *("fig-models", "fig-temperature", "fig-horizons", "fig-subgroups", "fig-dependence", "fig-instability"),
+)
+"""The displays that only add detail to what the text or another display says."""
+_OF_THE_MODEL = ("tbl-odds-ratios", "tbl-hazard-ratios", "fig-nomogram")
+_OF_CALIBRATORS = ("tbl-calibrators", "tbl-parameters")
 
 
 class Layout:
@@ -47,6 +66,70 @@ class Layout:
         for name in (name for name in measures if name not in offered):
             raise StudyError("report.measures", f"these results have no {name!r}", suggest(name, offered))
         return list(dict.fromkeys(measures))
+
+    def _in_reading_order(self, measures: Iterable[str]) -> list[str]:
+        """A paper on recalibration leads with calibration and the primary measure."""
+        ordered = sorted(measures, key=lambda name: [*_READING_ORDER, name].index(name))
+        if self._question.aim != "recalibration":
+            return ordered
+        topics = {name: self._index.measures[name].topic for name in ordered}
+        primary = self._question.primary_measure
+        return sorted(
+            ordered, key=lambda name: (topics[name] != "calibration", name != primary, topics[name] != "overall")
+        )
+
+    @cached_property
+    def table_measures(self) -> list[str]:
+        """The rows of the main table."""
+        return self.asked_measures or self._in_reading_order(self.main_measures)
+
+    @cached_property
+    def abreast_measures(self) -> list[str]:
+        """The fewer measures of a main table that has several rows for each."""
+        index = self._index
+        leading = [name for name in ("uno_c", "log_loss") if name in index.measures]
+        usual = [name for name in index.headline.abreast if name != "brier"]
+        wanted = index.available(self._question.primary_measure, *usual, *leading, "brier")
+        return self.asked_measures or self._in_reading_order(wanted[:MEASURES_ABREAST])
+
+    @cached_property
+    def forest_measures(self) -> list[str]:
+        """The measures of subgroups and centres that the first model has."""
+        return [name for name in self.level_measures if self._index.offers(self._question.primary, name)]
+
+    def shows_apparent(self, model: str) -> bool:
+        """Whether the model's results in its own training data stand beside its external or corrected ones."""
+        index = self._index
+        return bool(index.external or index.corrected) and index.has(Arm(model, NONE), "auc", "train")
+
+    def splined(self, model: str, ratios: Iterable[OddsRatio]) -> set[str]:
+        """The predictors among a model's ratios that kept their spline."""
+        asked = next((step.splines for step in self._index.steps.models if step.name == model), {})
+        straightened = self._index.steps.final_fits[model].straightened
+        return {ratio.predictor for ratio in ratios if ratio.predictor in asked} - set(straightened)
+
+    def with_several_terms(self, model: str, ratios: list[OddsRatio]) -> set[str]:
+        """The predictors whose joint test says more than the test of one ratio."""
+        rows = Counter(ratio.predictor for ratio in ratios)
+        several = {ratio.predictor for ratio in ratios if ratio.at or rows[ratio.predictor] > 1}
+        return several | self.splined(model, ratios)
+
+    def is_secondary(self, label: str) -> bool:
+        """Whether a display of the Methods or Results stands in the supplement, unless the author chooses it."""
+        steps, aim = self._index.steps, self._question.aim
+        stem = re.sub(r"-\d+$", "", label)
+        if stem in _OF_THE_MODEL:
+            is_first = stem == label and self._question.models[0] in steps.fitted
+            return not (
+                is_first and aim in (("development",) if stem == "fig-nomogram" else ("development", "validation"))
+            )
+        if stem in _OF_CALIBRATORS:
+            return aim != "recalibration"
+        if stem == "fig-flow":
+            return not (steps.external or steps.data.prepared.combined or steps.data.n != steps.data.rows_read)
+        if stem == "fig-confusion":
+            return not self.style.one_matrix
+        return stem in _SECONDARY
 
     def place(self, column: str, value: str | None) -> int:
         """A key that sorts a column's values as the study listed them, and the rest after those."""

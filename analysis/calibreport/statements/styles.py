@@ -1,6 +1,6 @@
-"""How tables and figures show each task. Its sentences are in `templates/tasks`."""
+"""How much fits into a table or figure, and which kinds of figure show each task."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from calibreport.core.outcomes import OutcomeKind
 
@@ -15,6 +15,9 @@ MOST_SETS = 4
 
 ARMS_ABREAST = 4
 """The arms that fit across one table."""
+
+MEASURES_ABREAST = 5
+"""The measures that fit across a table with a row for each model."""
 
 MOST_TERMS = 120
 """The terms of an equation that is printed."""
@@ -31,12 +34,6 @@ HOLLOW = 0.005
 
 @dataclass(frozen=True)
 class Style:
-    prediction: str
-    """What one predicted value is called."""
-    sides: tuple[str, str]
-    """The two distributions below a calibration plot."""
-    outcomes: tuple[str, ...]
-    """Table 1's columns for the classes, if not the classes' own names."""
     calibration: str
     """The kind of figure that shows calibration."""
     confusion: str
@@ -47,17 +44,10 @@ class Style:
     """Other figures that `plot` offers."""
     topics: bool
     """Whether the table of all measures is long enough for headings."""
-    words: tuple[str, ...] = ()
-    """The tasks whose sentences it takes where it has none of its own."""
-    observed: str = "proportion"
-    """What a calibration plot calls its observed values."""
 
 
 STYLES: dict[OutcomeKind, Style] = {
     "binary": Style(
-        prediction="risk",
-        sides=("Events", "Non-events"),
-        outcomes=("No event", "Event"),
         calibration="calibration",
         confusion="confusion",
         one_matrix=False,
@@ -65,9 +55,6 @@ STYLES: dict[OutcomeKind, Style] = {
         topics=True,
     ),
     "multiclass": Style(
-        prediction="probability",
-        sides=("This class", "Other classes"),
-        outcomes=(),
         calibration="reliability",
         confusion="class_confusion",
         one_matrix=True,
@@ -75,4 +62,4 @@ STYLES: dict[OutcomeKind, Style] = {
         topics=False,
     ),
 }
-STYLES["survival"] = replace(STYLES["binary"], words=("binary",), observed="risk")
+STYLES["survival"] = STYLES["binary"]

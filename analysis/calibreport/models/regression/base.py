@@ -126,6 +126,13 @@ class Regression(ABC):
         rows = {x.name: self.rows_of([x.name in term.predictors for term in self.terms]) for x in self.inputs}
         return {name: self.inference.p_value(contrasts) for name, contrasts in rows.items() if len(contrasts)}
 
+    @cached_property
+    def nonlinear_p_values(self) -> dict[str, float]:
+        """The test of each spline's terms beyond the straight line, with their interactions, as in `anova.rms`."""
+        bent = [{factor.predictor for factor in term.factors if factor.bend} for term in self.terms]
+        rows = {given.name: self.rows_of([given.name in names for names in bent]) for given in self.inputs}
+        return {name: self.inference.p_value(contrasts) for name, contrasts in rows.items() if len(contrasts)}
+
     @property
     def untested(self) -> list[str]:
         """The predictors that the clusters are too few to test."""

@@ -10,7 +10,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from calibreport.report.figures import style
-from calibreport.report.names import capital
+from calibreport.report.numbers import exact_percent
+from calibreport.report.tables import titles
 from calibreport.report.view import View
 from calibreport.results import CORRECTED, Arm
 from calibreport.results.index import Index
@@ -85,6 +86,19 @@ def shape_of(columns: int) -> float:
     return 1.12 if columns == 3 else 1.3
 
 
+def axis_titles(view: View) -> tuple[str, str]:
+    """What a calibration plot calls its predicted and its observed values."""
+    task = view.index.results.task
+    return view.words(f"figures.calibration.predicted.{task}"), view.words(f"figures.calibration.observed.{task}")
+
+
+def _sides(view: View) -> tuple[str, str]:
+    """Whose predictions the lower and the upper histogram show."""
+    if view.index.results.task == "multiclass":
+        return view.words("figures.calibration.other_classes"), view.words("figures.calibration.this_class")
+    return titles.of_outcomes(view)
+
+
 def calibration_panels(view: View, panels: list[Panel], columns: int) -> Figure:
     """A grid of calibration plots on one scale."""
     # A subgroup whose follow-up ended before the horizon has no curve.
@@ -98,16 +112,17 @@ def calibration_panels(view: View, panels: list[Panel], columns: int) -> Figure:
         if columns > 4:
             axes.set(xticks=[0, top / 2, top], yticks=[0, top / 2, top])
     style.titles(figure, [panel.title for panel in panels], columns)
-    words = view.layout.style
-    label_edges(grid, columns, f"Predicted {words.prediction}", f"Observed {words.observed}")
-    entries: list[tuple[Any, str]] = [(Line2D([], [], color=style.BLUE), "Smoothed curve")]
+    words = view.words
+    label_edges(grid, columns, *axis_titles(view))
+    entries: list[tuple[Any, str]] = [(Line2D([], [], color=style.BLUE), words("figures.calibration.curve"))]
     if "lower" in panels[0].curve("calibration"):
-        entries.append((Patch(**_BAND), f"{view.show.level} confidence band"))
+        entries.append((Patch(**_BAND), words("figures.band", level=view.show.level)))
+    lower_side, upper_side = _sides(view)
     entries += [
-        (Line2D([], [], **_POINTS), "Groups"),
-        (Line2D([], [], **style.GUIDE), "Perfect calibration"),
-        (Patch(color=style.VERMILION), words.sides[0]),
-        (Patch(color=style.GREY), words.sides[1]),
+        (Line2D([], [], **_POINTS), words("figures.calibration.groups")),
+        (Line2D([], [], **style.GUIDE), words("figures.calibration.perfect")),
+        (Patch(color=style.VERMILION), upper_side),
+        (Patch(color=style.GREY), lower_side),
     ]
     style.legend(figure, entries, 3)
     return figure
@@ -118,18 +133,19 @@ def calibration_by_horizon(view: View, arms: list[Arm]) -> Figure:
     panels = []
     for sample in view.index.sets or [view.index]:
         for horizon in sample.horizons:
-            title = ", ".join(filter(None, [sample.set_name, view.names.time(horizon)]))
+            title = titles.listed(view, filter(None, [sample.set_name, view.names.time(horizon)]))
             panels.append(Panel(title, sample.at(horizon), arms[-1]))
     return calibration_panels(view, panels, style.columns_for(len(view.index.horizons)))
 
 
 def arm_title(view: View, arm: Arm, arms: list[Arm]) -> str:
     """The title of an arm's panel, which names only what differs among `arms`."""
-    calibrator = view.names.calibrator(arm.calibrator)
-    if len({other.model for other in arms}) == 1:
-        return calibrator
-    model = view.names.model(arm.model)
-    return f"{model}\n{calibrator}" if len({other.calibrator for other in arms}) > 1 else model
+    lines = []
+    if len({other.model for other in arms}) > 1:
+        lines.append(view.names.model(arm.model))
+    if len({other.calibrator for other in arms}) > 1:
+        lines.append(view.names.calibrator(arm.calibrator))
+    return "\n".join(lines)
 
 
 def calibration(view: View, arms: list[Arm], partition: str = "", columns: int = 0) -> Figure:
@@ -147,9 +163,9 @@ def isotonic(view: View, arms: list[Arm]) -> Figure:
         panel.fill_between(curve["risk"], curve["lower"], curve["upper"], facecolor=style.PALE, linewidth=0)
         panel.plot(curve["risk"], curve["observed"], color=style.BLUE)
     style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
-    label_edges(axes, columns, "Predicted risk", "Observed proportion")
-    band = (Patch(color=style.PALE), f"{view.show.level} consistency band")
-    style.legend(figure, [(Line2D([], [], color=style.BLUE), "Isotonic curve"), band])
+    label_edges(axes, columns, *axis_titles(view))
+    band = (Patch(color=style.PALE), view.words("figures.calibration.consistency", level=view.show.level))
+    style.legend(figure, [(Line2D([], [], color=style.BLUE), view.words("figures.calibration.isotonic")), band])
     return figure
 
 
@@ -157,14 +173,18 @@ def instability(view: View, arms: list[Arm]) -> Figure:
     """How far the bootstrap models' predictions lie from those of the original model."""
     columns = style.columns_for(len(arms))
     figure, axes = style.panels(len(arms), columns, 1.1, 7)
-    bands = (("lower", "upper", 0.2, "Central 95%"), ("first_quartile", "third_quartile", 0.5, "Central 50%"))
+    bands = (("lower", "upper", 0.2, 0.95), ("first_quartile", "third_quartile", 0.5, 0.5))
     for panel, arm in zip(axes, arms, strict=True):
         curve = view.index.curve(arm, "instability", CORRECTED)
         square(panel)
         for low, high, alpha, _ in bands:
             panel.fill_between(curve["risk"], curve[low], curve[high], **{**_BAND, "alpha": alpha})
     style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
-    noun = view.layout.style.prediction
-    label_edges(axes, columns, f"Original {noun}", f"{capital(noun)} in bootstrap models")
-    style.legend(figure, [(Patch(**{**_BAND, "alpha": alpha}), label) for _, _, alpha, label in bands])
+    words, task = view.words, view.index.results.task
+    label_edges(axes, columns, *(words(f"figures.instability.{axis}.{task}") for axis in ("original", "bootstrap")))
+    entries = [
+        (Patch(**{**_BAND, "alpha": alpha}), words("figures.instability.central", share=exact_percent(share)))
+        for _, _, alpha, share in bands
+    ]
+    style.legend(figure, entries)
     return figure

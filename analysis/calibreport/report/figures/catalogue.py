@@ -71,7 +71,7 @@ def styled(view: View) -> Iterator[None]:
     with matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Glyph .* missing")
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update({**style.RC, "font.family": figure_fonts(view.index.results)})
+        matplotlib.rcParams.update({**style.RC, "font.family": figure_fonts(view.index.results, view.words)})
         yield
 
 

@@ -11,9 +11,10 @@ from matplotlib.ticker import NullLocator
 
 from calibreport.report.figures import labels, style
 from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels, label_edges, shape_of, square
+from calibreport.report.names import capital
 from calibreport.report.numbers import count
 from calibreport.report.view import View
-from calibreport.results import Arm
+from calibreport.results import NONE, Arm
 from calibreport.statements.styles import HOLLOW
 
 _STRIP = 0.24
@@ -43,11 +44,11 @@ def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
             curve["confidence"], curve["accuracy"], 11, fills, edgecolors=style.BLUE, linewidths=0.8, zorder=3
         )
     style.titles(figure, [panel.title for panel in panels], columns)
-    label_edges(axes, columns, "Confidence", "Accuracy")
+    words = view.words
+    label_edges(axes, columns, words("figures.reliability.confidence"), words("figures.reliability.accuracy"))
     bins = Line2D([], [], color=style.BLUE, marker="o", markersize=3.3, linewidth=0.9)
-    style.legend(
-        figure, [(bins, "Bins of confidence"), (Patch(color=style.GREY), f"Distribution of {view.names.units}")]
-    )
+    distribution = (Patch(color=style.GREY), words("figures.reliability.distribution", units=view.names.units))
+    style.legend(figure, [(bins, words("figures.reliability.bins")), distribution])
     return figure
 
 
@@ -82,8 +83,9 @@ def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
         panel.xaxis.set_minor_locator(NullLocator())
     if len(view.question.models) > 1:
         style.titles(figure, [view.names.model(arm.model) for arm in arms], len(arms))
-    label_edges(axes, len(arms), "Temperature", "Log loss")
-    style.legend(figure, [(uncalibrated, "Uncalibrated"), (fitted[0], noun(len(fitted), "Fitted temperature"))])
+    label_edges(axes, len(arms), view.words("figures.temperature.axis"), view.show.title("log_loss"))
+    fitted_name = view.words.plural("figures.temperature.fitted", len(fitted))
+    style.legend(figure, [(uncalibrated, view.names.calibrator(NONE)), (fitted[0], fitted_name)])
     return figure
 
 
@@ -107,18 +109,20 @@ def class_summary(view: View) -> Figure:
             look = len(arms) - 1 - position
             line = panel.ecdf(values, color=style.COLOURS[look], linestyle=style.DASHES[look])
             entries.append((line, view.names.calibrator(arm.calibrator)))
-        panel.set(xlabel=view.index.class_measures[name].label, ylim=(0, 1.02))
+        panel.set(xlabel=capital(view.show.name(name, of_class=True)), ylim=(0, 1.02))
         panel.locator_params(axis="x", nbins=4)
-    axes[0].set_ylabel("Cumulative share of classes")
-    style.legend(figure, entries)
+    axes[0].set_ylabel(view.words("figures.classes.share"))
+    if len(arms) > 1:
+        style.legend(figure, entries)
     return figure
 
 
 def _class_labels(view: View, cells: dict[str, list[float]]) -> list[str]:
     """The labels of a confusion matrix's rows and columns. In a small one, each has room for two lines."""
     size = round(len(cells["count"]) ** 0.5)
+    others = view.words("figures.classes.others")
     shown = (
-        view.names.outcome_value(view.index.classes[int(position)]) if position >= 0 else "all others"
+        view.names.outcome_value(view.index.classes[int(position)]) if position >= 0 else others
         for position in cells["predicted"][:size]
     )
     return labels.fit(labels.capitalised(list(shown)), 24, 2 if size <= 4 else 1)
@@ -166,9 +170,5 @@ def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
         _matrix(panel, classes, cells, width / columns - max(22, 1.3 * widest))
     if len(arms) > 1:
         style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
-    label_edges(axes, columns, "Predicted class", "True class")
+    label_edges(axes, columns, view.words("figures.classes.predicted"), view.words("figures.classes.observed"))
     return figure
-
-
-def noun(number: int, word: str, plural: str = "") -> str:
-    return word if number == 1 else plural or f"{word}s"

@@ -4,15 +4,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from calibreport.report.figures import style
+from calibreport.report.figures import labels, style
 from calibreport.report.figures.calibration import arm_title, label_edges
 from calibreport.report.numbers import fixed, percent
+from calibreport.report.tables import titles
 from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.counts import Masked
 
 
-def _matrix(axes: Axes, cells: dict[str, float], digits: int) -> None:
+def _matrix(view: View, axes: Axes, cells: dict[str, float], digits: int) -> None:
     rows = [[cells["tp"], cells["fn"]], [cells["fp"], cells["tn"]]]
     counts = np.array(rows)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
@@ -24,8 +25,8 @@ def _matrix(axes: Axes, cells: dict[str, float], digits: int) -> None:
         axes.text(
             column, row, text, ha="center", va="center", fontsize=7.5, color="white" if share > 0.75 else style.INK
         )
-    axes.set_xticks([0, 1], ["Positive", "Negative"])
-    axes.set_yticks([0, 1], ["Event", "No event"], rotation=90, va="center")
+    axes.set_xticks([0, 1], [view.words("figures.confusion.positive"), view.words("figures.confusion.negative")])
+    axes.set_yticks([0, 1], labels.fit(titles.of_outcomes(view)[::-1], 12))
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
@@ -38,8 +39,8 @@ def confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
     # Means over folds or repeats keep a decimal, without which small ones would contradict their percentages.
     digits = int(any(number % 1 for cells in matrices for number in cells.values()))
     for panel, cells in zip(axes, matrices, strict=True):
-        _matrix(panel, cells, digits)
+        _matrix(view, panel, cells, digits)
     if len(arms) > 1:
         style.titles(figure, [arm_title(view, arm, arms) for arm in arms], columns)
-    label_edges(axes, columns, "Predicted", "Observed")
+    label_edges(axes, columns, view.words("figures.confusion.predicted"), view.words("figures.confusion.observed"))
     return figure

@@ -11,6 +11,7 @@ from calibreport.report.view import View
 from calibreport.results.steps import SplitSizes
 from calibreport.statements.styles import MOST_ROUNDS
 
+ROLES = ("train", "calibrate", "assess")
 _FILL = {"train": "#c6e2f5", "calibrate": "#f7d58a", "assess": style.BLUE, "": "white"}
 
 
@@ -20,9 +21,19 @@ class _Block(NamedTuple):
     numbered: bool = True
 
 
+def role_name(view: View, role: str, train_calibrates: bool = False) -> str:
+    """What some rows were for. Without a calibrator, the rows that would calibrate only choose a threshold."""
+    has_calibrator = bool(view.index.results.calibrators)
+    if role == "calibrate" and not has_calibrator:
+        role = "threshold"
+    if role == "train" and train_calibrates and has_calibrator:
+        role = "train_and_calibrate"
+    return view.words(f"figures.roles.{role}")
+
+
 def _blocks(view: View, split: SplitSizes, splits: list[SplitSizes]) -> list[_Block]:
     """The roles along one bar. Under cross-validation, each fold keeps its place."""
-    sizes = {role: getattr(split, role).n for role in ("train", "calibrate", "assess")}
+    sizes = {role: getattr(split, role).n for role in ROLES}
     if len(splits) == 1:
         return [_Block(role, n) for role, n in sizes.items() if n and (role != "calibrate" or view.evaluation.learns)]
     if view.steps.fitted:
@@ -44,7 +55,7 @@ def _bars(view: View) -> list[tuple[str, list[_Block]]]:
         centres = labels.capitalised(
             [view.names.level(view.steps.design.column, name) for name in view.steps.design.centres]
         )
-        names = centres or [f"Round {split.fold}" for split in splits]
+        names = centres or [view.words("figures.design.round", n=split.fold) for split in splits]
         return [(name, _blocks(view, split, splits)) for name, split in zip(names, splits[:MOST_ROUNDS], strict=False)]
     whole = _blocks(view, splits[0], splits)
     if not view.evaluation.out_of_fold:
@@ -54,8 +65,8 @@ def _bars(view: View) -> list[tuple[str, list[_Block]]]:
     for held_out in range(min(folds, MOST_ROUNDS)):
         roles = ["calibrate" if fold == held_out else "train" for fold in range(folds)]
         blocks = [_Block(role, whole[0].size / folds, numbered=False) for role in roles]
-        inner.append((f"Inner round {held_out + 1}", blocks))
-    return [*inner, ("Evaluation", whole)]
+        inner.append((view.words("figures.design.inner_round", n=held_out + 1), blocks))
+    return [*inner, (view.words("figures.design.evaluation"), whole)]
 
 
 def design(view: View) -> Figure:
@@ -80,10 +91,6 @@ def design(view: View) -> Figure:
     axes.spines[:].set_visible(False)
     used = {block.role for _, blocks in bars for block in blocks}
     train_calibrates = view.evaluation.out_of_fold and "calibrate" not in used
-    roles = {
-        "train": "Training and calibration" if train_calibrates else "Training",
-        "calibrate": "Calibration",
-        "assess": "Test",
-    }
-    style.legend(figure, [(Patch(color=_FILL[role]), label) for role, label in roles.items() if role in used])
+    entries = [(Patch(color=_FILL[role]), role_name(view, role, train_calibrates)) for role in ROLES if role in used]
+    style.legend(figure, entries)
     return figure

@@ -15,6 +15,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from calibreport.core.text import tidy
 from calibreport.report.figures import labels, style
 from calibreport.report.names import capital
+from calibreport.report.tables.ratios import comparison, predictor_name
 from calibreport.report.view import View
 from calibreport.statements.styles import MOST_AXES
 
@@ -47,7 +48,7 @@ def _rows(axes: Axes, names: list[str]) -> None:
 def odds_ratios(view: View, model: str) -> Figure:
     """A forest plot of a model's odds ratios or hazard ratios."""
     ratios = [ratio for ratio in view.final.ratios(model) if ratio.estimate]
-    terms = [f"{capital(view.names.column(ratio.predictor))}, {view.names.contrast(ratio)}" for ratio in ratios]
+    terms = [view.words("comma", first=predictor_name(view, ratio), second=comparison(view, ratio)) for ratio in ratios]
     names, height = style.rows(terms, 70, 4.6)
     figure = style.canvas(style.DOUBLE, min(16 + height, 215))
     axes = figure.add_subplot(xscale="log")
@@ -68,10 +69,13 @@ def odds_ratios(view: View, model: str) -> Figure:
             if end in (low, high):
                 axes.plot(end, row, arrow, color=style.BLUE, markersize=3.5, clip_on=False)
     _rows(axes, names)
-    axes.set(xlim=(low, high), xlabel=f"Adjusted {view.final.ratio_of(model)} ratio")
+    axes.set(xlim=(low, high), xlabel=view.words(f"figures.ratios.axis.{view.final.ratio_of(model)}"))
     _ratio_ticks(axes.xaxis, low, high)
     if beside:
-        looks = {"All candidates": _ESTIMATE, "Selected model": _SELECTED}
+        looks = {
+            view.words("figures.ratios.all_candidates"): _ESTIMATE,
+            view.words("figures.ratios.selected"): _SELECTED,
+        }
         style.legend(figure, [(Line2D([], [], **look), name) for name, look in looks.items()])
         style.heighten(figure, 2)
     return figure
@@ -113,7 +117,7 @@ def splines(view: View, model: str) -> Figure:
     style.heighten(figure, math.ceil(len(groups) / 3) * (labels.most_lines(x_labels) - 1))
     for axes, name, x_label in zip(panels, groups, x_labels, strict=True):
         _draw_splines(axes, view, groups[name], knots[name])
-        axes.set(xlabel=x_label, ylabel=f"Adjusted {view.final.ratio_of(model)} ratio")
+        axes.set(xlabel=x_label, ylabel=view.words(f"figures.ratios.axis.{view.final.ratio_of(model)}"))
     return figure
 
 
@@ -134,8 +138,8 @@ def _swarm(axes: Axes, view: View, model: str, names: list[str]) -> None:
         axes.scatter(x[~known], y[~known], 4, style.GREY, linewidths=0)
         dots = axes.scatter(x[known], y[known], 4, ranks[known], cmap="viridis", vmin=0, vmax=1, linewidths=0)
     scale = axes.figure.colorbar(dots, axes.inset_axes((1.03, 0.25, 0.025, 0.5)), ticks=[0, 1])
-    scale.ax.set_yticklabels(["Low", "High"])
-    axes.set(xlabel="SHAP value (log odds)")
+    scale.ax.set_yticklabels([view.words("figures.importance.low"), view.words("figures.importance.high")])
+    axes.set(xlabel=view.words("figures.importance.shap"))
 
 
 def importance(view: View, model: str) -> Figure:
@@ -153,7 +157,7 @@ def importance(view: View, model: str) -> Figure:
             for row, record in enumerate(view.final.importance(model, method)[:MOST_AXES]):
                 axes.plot(np.array([record.lower, record.upper]), [row, row], color=style.BLUE, linewidth=1)
                 axes.plot(np.array([record.estimate]), [row], "s", color=style.BLUE, markersize=3.5)
-            axes.set(xlabel="Rise in log loss after shuffling")
+            axes.set(xlabel=view.words("figures.importance.permutation"))
         _rows(axes, row_labels if position == 0 else [""] * len(names))
     return figure
 
@@ -194,7 +198,7 @@ def dependence(view: View) -> Figure:
                 axes.set_xlim(-0.5, len(points) - 0.4)
             elif points:
                 axes.plot([point.value for point in points], [point.risk for point in points], **looks[position])
-        axes.set(ylim=(0, top), ylabel="" if number % 3 else "Mean predicted risk")
+        axes.set(ylim=(0, top), ylabel="" if number % 3 else view.words("figures.dependence"))
     style.heighten(figure, math.ceil(len(names) / 3) * (label_lines - 2))
     style.titles(figure, [capital(view.names.column(name)) for name in names], columns)
     if len(models) > 1:

@@ -1,19 +1,34 @@
-"""The flow of rows from the file to each analysis."""
+"""The flow of rows from the file to each analysis. Positions are in millimetres from the top left corner."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from calibreport.core.terms import Term
 from calibreport.report.figures import labels, style
-from calibreport.report.numbers import count, sample_size, span
+from calibreport.report.figures.design import ROLES, role_name
+from calibreport.report.names import capital
+from calibreport.report.numbers import NBSP, count, sample_size
+from calibreport.report.tables import titles
 from calibreport.report.view import View
 from calibreport.results.data_steps import TableStep
 
 _BOX = {"boxstyle": "square,pad=0.5", "facecolor": "white", "edgecolor": style.INK, "linewidth": 0.6}
-_ROLES = {"train": "Training", "calibrate": "Calibration", "assess": "Test"}
+_LINE = 3.5
+_ARROW = 8
+"""The least room between a box and the next."""
 _MOST_NAMED = 8
 """The external sets that are listed one by one."""
+
+
+class _Column(NamedTuple):
+    """The texts of one table's boxes, from the top down."""
+
+    read: str
+    lost: str
+    analysed: str
+    parts: list[str]
 
 
 def _box(axes: Axes, x: float, y: float, text: str, parent: Any = None) -> Any:
@@ -27,118 +42,115 @@ def _box(axes: Axes, x: float, y: float, text: str, parent: Any = None) -> Any:
     return box
 
 
-def _size(rows: list[int], events: list[int | None]) -> str:
-    """The rows of a box, and on a second line any events. Over several rounds, each is a range."""
-    size = sample_size(span(rows))
+def _size(view: View, rows: list[int], events: list[int | None]) -> list[str]:
+    """The rows of a box, and any events. Over several rounds, each is a range."""
+    size = sample_size(view.words.span(rows))
     known = [number for number in events if number is not None]
-    if not known:
-        return size
-    noun = "event" if all(number == 1 for number in known) else "events"
-    return f"{size}\n{span(known)} {noun}"
+    return [size, titles.counted_events(view, view.words.span(known), max(known))] if known else [size]
 
 
-def _lost(data: TableStep) -> list[str]:
-    """A text for each reason why rows were excluded."""
+def _lost(view: View, data: TableStep) -> str:
+    """The reasons why rows were excluded, each with their number."""
+    words = view.words
     reasons = []
     for rule in data.ineligible:
-        reasons += [(rule.reason or f"not {rule.rule}", rule.n), (f"no value to judge {rule.rule}", rule.unknown)]
+        formula = view.names.formula(Term.parse(rule.rule, "include"))
+        reasons.append((capital(rule.reason) or words("figures.flow.ineligible", rule=formula), rule.n))
+        reasons.append((words("figures.flow.unknown", rule=formula), rule.unknown))
     reasons += [
-        ("no outcome", data.no_outcome),
-        ("no prediction", data.no_prediction),
-        ("a missing predictor", data.incomplete),
+        (words("figures.flow.no_follow_up" if view.index.horizon else "figures.flow.no_outcome"), data.no_outcome),
+        (words("figures.flow.no_prediction"), data.no_prediction),
+        (words("figures.flow.incomplete"), data.incomplete),
     ]
-    reasons = [(words, number) for words, number in reasons if number]
-    texts = labels.fit([words for words, _ in reasons], 32)
-    return [
-        f"Excluded: {text} ({sample_size(count(number))})" for text, (_, number) in zip(texts, reasons, strict=True)
+    lines = [
+        labels.wrap(words("bracketed", text=reason, aside=sample_size(count(number)).replace(" ", NBSP)), 44)
+        for reason, number in reasons
+        if number
     ]
+    indented = ["• " + line.replace("\n", "\n  ") for line in lines]
+    return "\n".join([words("figures.flow.excluded"), *indented]) if lines else words("figures.flow.none_excluded")
 
 
-def _source(axes: Axes, view: View, data: TableStep, x: float, top: float, name: str) -> Any:
-    """Draws a file's records, its exclusions and its analysed rows, and returns the last box."""
-    records = f"Records in {name} ({sample_size(count(data.rows_read))})"
+def _column(view: View, data: TableStep, title: str, parts: list[str]) -> _Column:
+    words = view.words
+    records = words.plural("figures.flow.records", data.rows_read)
     if data.prepared.combined and not view.steps.division:
-        records += f",\ncombined from {count(data.prepared.combined.rows)} rows"
-    read = _box(axes, x, top, records)
-    axes.text(x + 0.015, (top + 1.64) / 2, "\n".join(_lost(data)) or "None excluded", va="center", fontsize=7)
-    return _box(axes, x, 1.5, f"Analysed\n{_size([data.n], [view.evaluation.events(data)])}", read)
+        records = words("figures.flow.combined", rows=count(data.prepared.combined.rows), records=records)
+    read = "\n".join(labels.wrap(line, 34) for line in (title, records) if line)
+    analysed = "\n".join([words("figures.flow.analysed"), *_size(view, [data.n], [view.evaluation.events(data)])])
+    return _Column(read, _lost(view, data), analysed, parts)
 
 
-def _roles(view: View) -> list[str]:
-    """The roles into which the design divided the rows."""
+def _role_texts(view: View, roles: tuple[str, ...]) -> list[str]:
+    """A box for each of those `roles` into which the design divided the rows."""
     design = view.steps.design
-    if design.name in ("whole_sample", "optimism"):
-        return []
-    filled = [role for role in _ROLES if getattr(design.splits[0], role).n]
-    return [role for role in filled if role != "calibrate" or view.evaluation.learns]
+    texts = []
+    for role in roles:
+        sizes = [getattr(split, role) for split in design.splits]
+        if not sizes[0].n or (role == "calibrate" and not view.evaluation.learns):
+            continue
+        name = role_name(view, role, view.evaluation.out_of_fold)
+        if len(design.splits) > 1:
+            name = view.words("figures.flow.each_round", role=name)
+        texts.append("\n".join([name, *_size(view, [size.n for size in sizes], [size.events for size in sizes])]))
+    return texts
 
 
-def _role_text(view: View, role: str) -> str:
-    design = view.steps.design
-    name = "Training and calibration" if role == "train" and view.evaluation.out_of_fold else _ROLES[role]
-    if len(design.splits) > 1 and not design.update:
-        name += ", each round"
-    sizes = [getattr(split, role) for split in design.splits]
-    return f"{name}\n{_size([size.n for size in sizes], [size.events for size in sizes])}"
+def _external_parts(view: View) -> list[str]:
+    """A box that names each of several sets, and says whether the external rows also calibrated."""
+    words = view.words
+    lines = [words("figures.flow.in_turn", role=role_name(view, "calibrate"))] if view.steps.design.update else []
+    if 1 < len(view.sets) <= _MOST_NAMED:
+        for name, sample in zip(labels.fit([one.set_name for one in view.index.sets], 24), view.sets, strict=True):
+            tested = sample.evaluation.tested
+            lines.append(
+                words("pair", first=name, second=titles.listed(view, _size(view, [tested.n], [tested.events])))
+            )
+    return ["\n".join(lines)] if lines else []
 
 
-def _role_positions(roles: list[str], external: bool) -> list[float]:
-    """The horizontal place of each role's box."""
-    if not roles:
-        return []
-    if "assess" not in roles:
-        return [0.22]
-    if len(roles) == 3:
-        return [0.17, 0.5, 0.83]
-    if len(roles) == 2:
-        return [0.22, 0.7 if external else 0.78]
-    return [0.7 if external else 0.5]
+def _columns(view: View) -> list[_Column]:
+    """The study's table, and beside it any external data."""
+    words, design, external = view.words, view.steps.design, view.index.external
+    if not external:
+        parts = [] if design.name in ("whole_sample", "optimism") else _role_texts(view, ROLES)
+        return [_column(view, view.steps.data, "", parts)]
 
+    def title(kind: str, name: str) -> str:
+        text = words(f"figures.flow.{kind}")
+        return words("pair", first=text, second=labels.fit([name], 30)[0].replace("\n", " ")) if name else text
 
-def _external_text(view: View, set_names: list[str]) -> str:
-    """The box of the external test data, with a line for each set that is named."""
-    lines = ["Calibration and test, in turn" if view.steps.design.update else "Test"]
-    samples = zip(set_names, view.sets, strict=True) if set_names else [("", view)]
-    for name, sample in samples:
-        tested = sample.evaluation.tested
-        size = _size([tested.n], [tested.events]).replace("\n", ", ")
-        lines.append(f"{name}: {size}" if name else size)
-    return "\n".join(lines)
-
-
-def _sources(view: View) -> list[str]:
-    """What to call the development and the external data."""
-    names = ["the development data", "the external data"]
-    if not (division := view.steps.division):
-        return names
-    parts = [" to ".join(dict.fromkeys(period)) for period in division.periods]
-    parts = parts or [", ".join(named) for named in (division.development, division.external)]
-    return [f"{name},\n{part}" if part else name for name, part in zip(names, labels.fit(parts, 30), strict=True)]
+    roles = [] if design.update else _role_texts(view, ("train", "calibrate"))
+    developed = roles if len(roles) > 1 else []
+    external_name = view.index.sets[0].set_name if len(view.sets) == 1 else titles.of_part(view, external=True)
+    return [
+        _column(view, view.steps.data, title("development", titles.of_part(view, external=False)), developed),
+        _column(view, external, title("external", external_name), _external_parts(view)),
+    ]
 
 
 def flow(view: View) -> Figure:
-    data, external, design = view.steps.data, view.index.external, view.steps.design
-    roles = _roles(view)
-    set_names = labels.fit([sample.set_name for sample in view.index.sets], 24) if len(view.sets) <= _MOST_NAMED else []
-    exclusion_lines = max(len("\n".join(_lost(table)).splitlines()) for table in (data, external) if table)
-    above = 0.17 * max(exclusion_lines - 2, 0)
-    below = 0.1 * max(sum(map(labels.line_count, set_names)) - 2, 0)
-    width = style.DOUBLE if external and data.ineligible else style.ONE_AND_A_HALF
-    figure = style.canvas(width, (60 if roles else 38) + 18 * (above + 2 * below))
-    margin = 0.03 if external else 0  # The box of the development data reaches to the left edge.
-    axes = figure.add_subplot(xlim=(-margin, 1), ylim=(-0.4 - 2 * below if roles else 1, 2.95 + above))
+    columns = _columns(view)
+
+    def height(texts: list[str]) -> float:
+        return _LINE * labels.most_lines(texts) + 3 if texts else 0
+
+    read = height([column.read for column in columns])
+    lost = max(height([column.lost for column in columns]), _ARROW + 2)
+    analysed = height([column.analysed for column in columns])
+    parts = height([text for column in columns for text in column.parts])
+    total = read + lost + analysed + (parts and _ARROW + parts)
+    width = style.DOUBLE if len(columns) > 1 else style.ONE_AND_A_HALF
+    figure = style.canvas(width, total + 4)
+    figure.set_layout_engine("none")
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(total + 2, -2))
     axes.set_axis_off()
 
-    top = 2.7 + above
-    if external:
-        sources = _sources(view)
-        developed = _source(axes, view, data, 0.22, top, sources[0])
-        tested = _source(axes, view, external, 0.7, top, sources[1])
-        if set_names or design.update:
-            _box(axes, 0.7, 0.1 - below, _external_text(view, set_names), tested)
-            roles = [role for role in roles[:-1] if role == "train" or not design.update]
-    else:
-        developed = tested = _source(axes, view, data, 0.5, top, "the data")
-    for role, x in zip(roles, _role_positions(roles, bool(external)), strict=True):
-        _box(axes, x, 0.1, _role_text(view, role), tested if role == "assess" else developed)
+    places, spread = ((34, 112), 34) if len(columns) > 1 else ((width / 2,), 46 if len(columns[0].parts) > 2 else 60)
+    for x, column in zip(places, columns, strict=True):
+        first = _box(axes, x, read / 2, column.read)
+        axes.text(x + 2, read + lost / 2, column.lost, va="center", fontsize=7, linespacing=1.3)
+        second = _box(axes, x, read + lost + analysed / 2, column.analysed, first)
+        for position, text in enumerate(column.parts):
+            _box(axes, x + spread * (position - (len(column.parts) - 1) / 2), total - parts / 2, text, second)
     return figure

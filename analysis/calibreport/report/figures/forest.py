@@ -83,10 +83,10 @@ def subgroup_forest(view: View, levels: list[Level], summary: bool = False) -> F
     arms = view.question.arms([view.question.primary.model], view.question.first_calibrators)
     rows = [view.names.stratum(*level) for level in levels]
     summary = summary and len(levels) >= FEWEST_CENTRES
-    rows.append("Random-effects summary" if summary else f"All {view.names.units}")
+    rows.append(view.words("figures.forest.summary" if summary else "figures.forest.all", units=view.names.units))
     overall = SUMMARY if summary else view.index.partition
     panels: Panels = {}
-    for name in view.layout.level_measures:
+    for name in view.layout.forest_measures:
         columns: list[list[Estimate | None]] = [
             [
                 *(view.index.estimate(arm, name, subgroup=level.key) for level in levels),
@@ -95,7 +95,7 @@ def subgroup_forest(view: View, levels: list[Level], summary: bool = False) -> F
             for arm in arms
         ]
         measure = view.index.measures[name]
-        panels[measure.label] = (measure.ideal if measure.better == "nearer" else None, columns)
+        panels[view.show.title(name)] = (measure.ideal if measure.better == "nearer" else None, columns)
     return forest(panels, rows, [view.names.calibrator(arm.calibrator) for arm in arms], _LOOKS[: len(arms)][::-1])
 
 
@@ -107,7 +107,7 @@ def calibrator_forest(view: View) -> Figure:
             [view.index.difference(arm, name) for arm in view.question.arms([model], view.question.calibrators)]
             for model in view.layout.featured
         ]
-        panels[f"Difference in {view.show.label(name)}"] = (0, columns)
+        panels[view.words("tables.performance.difference_in", measure=view.show.label(name))] = (0, columns)
     return forest(
         panels,
         [view.names.calibrator(name) for name in view.question.calibrators],

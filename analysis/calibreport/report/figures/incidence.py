@@ -4,16 +4,17 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from calibreport.report.figures import labels, style
+from calibreport.report.names import capital
 from calibreport.report.numbers import count
 from calibreport.report.view import View
 
 
 def incidence(view: View) -> Figure:
-    step = view.steps.follow_up
+    step, words = view.steps.follow_up, view.words
     assert step
-    causes = {"Event": "incidence"}
+    causes = {"incidence": capital(view.names.predicted)}
     if step.competes:
-        causes["Competing event"] = "competing"
+        causes["competing"] = words("tables.follow_up.competing")
     cohorts = step.cohorts
     last = step.horizons[-1]
     figure = style.canvas(style.DOUBLE if step.competes else style.ONE_AND_A_HALF, 72 + 4 * len(cohorts))
@@ -22,8 +23,8 @@ def incidence(view: View) -> Figure:
     further_lines = labels.most_lines(row_labels) - 1
     style.heighten(figure, further_lines * len(cohorts))
     pitch = 10 + 9 * further_lines  # In points, between the rows of numbers at risk.
-    top = 1.08 * max(getattr(cohort, name)[-1] for cohort in cohorts for name in causes.values())
-    for position, name in enumerate(causes.values()):
+    top = 1.08 * max(getattr(cohort, name)[-1] for cohort in cohorts for name in causes)
+    for position, name in enumerate(causes):
         axes = figure.add_subplot(1, len(causes), position + 1)
         lines = []
         for row, cohort in enumerate(cohorts):
@@ -36,11 +37,13 @@ def incidence(view: View) -> Figure:
             if position == 0:
                 axes.annotate(row_labels[row], (0, 0), (-20, drop), ha="right", **below)  # type: ignore[arg-type]
         if position == 0:
-            axes.annotate("At risk", (0, 0), (-20, -34), ha="right", weight="bold", **below)  # type: ignore[arg-type]
-        axes.set(xlim=(-0.02 * last, 1.02 * last), ylim=(0, top), xticks=step.ticks, xlabel=f"Time ({step.unit})")
-        axes.set(ylabel="" if position else "Cumulative incidence")
+            title = words("figures.incidence.at_risk")
+            axes.annotate(title, (0, 0), (-20, -34), ha="right", weight="bold", **below)  # type: ignore[arg-type]
+        axes.set(xlim=(-0.02 * last, 1.02 * last), ylim=(0, top), xticks=step.ticks)
+        axes.set(xlabel=words("figures.incidence.x", unit=step.unit))
+        axes.set(ylabel="" if position else words("figures.incidence.y"))
     if step.competes:
-        style.titles(figure, list(causes), 2)
+        style.titles(figure, list(causes.values()), 2)
     if len(cohorts) > 1:
         style.legend(figure, list(zip(lines, names, strict=True)))
     return figure

@@ -1,6 +1,7 @@
 """The nomogram of an additive equation."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from calibreport.core.arrays import FloatArray
 from calibreport.report.figures import labels, style
 from calibreport.report.names import capital
+from calibreport.report.numbers import exact_percent
 from calibreport.report.view import View
 from calibreport.results.equations import Equation, Input
 
@@ -45,10 +47,14 @@ class Scale:
     """The intercept and slope of the calibrator whose risks it gives."""
 
     def values(self, predictor: Input) -> FloatArray:
+        """The values along a predictor's scale. Each is one that could occur."""
         if predictor.spread and predictor.spread.two_valued:
             return np.array([predictor.spread.lowest, predictor.spread.highest])
-        if predictor.spread:
-            return np.linspace(predictor.spread.first_centile, predictor.spread.last_centile, 401)
+        if spread := predictor.spread:
+            if not spread.step:
+                return np.linspace(spread.first_centile, spread.last_centile, 401)
+            ends = math.ceil(spread.first_centile / spread.step), math.floor(spread.last_centile / spread.step)
+            return np.unique(np.linspace(*ends, 401).round()) * spread.step
         return np.array([predictor.levels.index(level) for level in predictor.seen], dtype=float)
 
     def _logits(self, predictor: Input) -> FloatArray:
@@ -92,6 +98,14 @@ def _draw(axes: Axes, y: float, ruler: _Ruler) -> None:
             axes.text(x, y + reach * 1.1, text, ha="center", va="top" if level else "bottom", fontsize=6.3)
 
 
+def _round_values(values: FloatArray, predictor: Input, count: int) -> list[float]:
+    """Up to about `count` round numbers along a scale. On a scale of whole numbers they are multiples of its step."""
+    assert predictor.spread
+    step = predictor.spread.step or 1
+    locator = MaxNLocator(count, steps=[1, 2, 5, 10], integer=bool(predictor.spread.step), min_n_ticks=1)
+    return [float(tick) * step for tick in locator.tick_values(values[0] / step, values[-1] / step)]
+
+
 def _numeric(view: View, scale: Scale, predictor: Input, name: str) -> Iterator[_Ruler]:
     """A ruler for each stretch over which the points rise or fall. Only the first is named."""
 
@@ -101,7 +115,7 @@ def _numeric(view: View, scale: Scale, predictor: Input, name: str) -> Iterator[
     values = scale.values(predictor)
     rising = np.diff(scale.points(predictor, values)) > 0
     turns = np.flatnonzero(np.diff(rising)) + 1
-    grids = [MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(values[0], values[-1]) for count in (5, 12, 60)]
+    grids = [_round_values(values, predictor, count) for count in (5, 12, 60)]
     for start, stop in itertools.pairwise([0, *turns, len(values) - 1]):
         low, high = values[start], values[stop]
         if len(values) > 2:
@@ -124,7 +138,9 @@ def _categorical(view: View, scale: Scale, predictor: Input, name: str) -> _Rule
     """A ruler with as many rows of labels as the categories need."""
     points = scale.points(predictor, scale.values(predictor)).tolist()
     levels = labels.fit([view.names.level(predictor.name, level) for level in predictor.seen], 28, 1)
-    unplaced = sorted((x, f"{level} ({x:.0f})") for x, level in zip(points, levels, strict=True))
+    unplaced = sorted(
+        (x, view.words("bracketed", text=level, aside=f"{x:.0f}")) for x, level in zip(points, levels, strict=True)
+    )
     rows = []
     while unplaced:
         rows.append(_with_room(unplaced))
@@ -133,7 +149,7 @@ def _categorical(view: View, scale: Scale, predictor: Input, name: str) -> _Rule
     return _Ruler(name, points, rows)
 
 
-def _total_and_risk(scale: Scale) -> list[_Ruler]:
+def _total_and_risk(view: View, scale: Scale) -> list[_Ruler]:
     """The last two rulers, on which the greatest total is shrunk to the width of 100 points."""
     greatest = sum(scale.points(predictor, scale.values(predictor)).max() for predictor in scale.equation.inputs)
     totals = MaxNLocator(14, steps=[1, 2, 5, 10]).tick_values(0, greatest or 1)
@@ -141,25 +157,33 @@ def _total_and_risk(scale: Scale) -> list[_Ruler]:
     total_ticks = [(total * shrink, f"{total:g}") for total in totals]
     total_minor = np.linspace(0, 100, 10 * len(totals) - 9).tolist()
     places = scale.total(np.array(_RISKS)) * shrink
-    risk_ticks = [(x, f"{risk:g}") for x, risk in zip(places, _RISKS, strict=True) if 0 <= x <= 100]
-    risk_minor = [x for x in scale.total(np.arange(0.02, 0.99, 0.02)) * shrink if 0 <= x <= 100]
+    reach = greatest * shrink
+    risk_ticks = [(x, exact_percent(risk)) for x, risk in zip(places, _RISKS, strict=True) if 0 <= x <= reach]
+    risk_minor = [x for x in scale.total(np.arange(0.02, 0.99, 0.02)) * shrink if 0 <= x <= reach]
+    words, horizon = view.words, view.index.horizon
+    risk = (
+        words("figures.nomogram.risk_within", time=view.names.time(horizon))
+        if horizon
+        else words("figures.nomogram.risk")
+    )
     return [
-        _Ruler("Total points", [0, 100], [total_ticks], total_minor),
-        _Ruler("Risk", [0, 100], [_with_room(risk_ticks)], risk_minor),
+        _Ruler(words("figures.nomogram.total"), [0, 100], [total_ticks], total_minor),
+        _Ruler(risk, [0, reach], [_with_room(risk_ticks)], risk_minor),
     ]
 
 
 def nomogram(view: View, model: str) -> Figure:
     (equation,) = view.index.of_model("equations", model)
     scale = Scale(equation, view.final.nomogram_line(model) or (0, 1))
-    rulers = [_Ruler("Points", [0, 100], [[(x, str(x)) for x in range(0, 101, 10)]], list(range(101)))]
+    tens: list[Tick] = [(x, str(x)) for x in range(0, 101, 10)]
+    rulers = [_Ruler(view.words("figures.nomogram.points"), [0, 100], [tens], list(range(101)))]
     names = labels.fit([capital(view.names.column(predictor.name)) for predictor in equation.inputs], 26, 2)
     for predictor, name in zip(equation.inputs, names, strict=True):
         if predictor.spread:
             rulers += _numeric(view, scale, predictor, name)
         else:
             rulers.append(_categorical(view, scale, predictor, name))
-    rulers += _total_and_risk(scale)
+    rulers += _total_and_risk(view, scale)
 
     row_counts = [sum(1 for row in ruler.rows if row) for ruler in rulers]
     heights = np.cumsum([0, *(1 + 0.36 * (count - 1) for count in row_counts)])

@@ -6,9 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter
 
 from calibreport.report.figures import labels, style
-from calibreport.report.figures.calibration import label_edges, square
+from calibreport.report.figures.calibration import axis_titles, label_edges, square
+from calibreport.report.numbers import exact_percent
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm
 
@@ -26,7 +28,7 @@ def _panels(view: View) -> tuple[Figure, list[tuple[Axes, View]]]:
         width, height = (style.ONE_AND_A_HALF, 72) if _beside(view) else (style.SINGLE, 66 + 4 * model_count)
         figure = style.canvas(width, height)
         axes = [figure.add_subplot(box_aspect=1)]
-    if view.sets or view.index.set_name:
+    if view.sets:
         style.titles(figure, [sample.index.set_name for sample in samples], columns)
     return figure, list(zip(axes, samples, strict=True))
 
@@ -57,6 +59,17 @@ def _line(axes: Axes, view: View, arm: Arm, x: Any, y: Any) -> Any:
     return axes.plot(x, np.array(y, dtype=float), **_look(view, arm))[0]
 
 
+def _axis_titles(view: View, kind: str) -> tuple[str, str]:
+    return view.words(f"figures.{kind}.x"), view.words(f"figures.{kind}.y")
+
+
+def _area(view: View, arm: Arm, kind: str, measure: str) -> str:
+    """The measure of an arm's curve, as a legend gives it."""
+    return view.words(
+        f"figures.{kind}.value", value=view.show.value(view.index.estimate(arm, measure, view.index.plotted))
+    )
+
+
 def _finish(figure: Figure, view: View, entries: list[tuple[Any, str]], x: str, y: str) -> Figure:
     label_edges(figure.axes, style.columns_for(len(figure.axes)), x, y)
     if _beside(view):
@@ -69,8 +82,8 @@ def _finish(figure: Figure, view: View, entries: list[tuple[Any, str]], x: str, 
     return figure
 
 
-def _ranking(view: View, kind: str, series: tuple[str, str], measure: str, short: str) -> tuple[Figure, list[Any]]:
-    """The uncalibrated models' curves of one `kind`, and a legend's entries that give `measure` as `short`."""
+def _ranking(view: View, kind: str, series: tuple[str, str], measure: str) -> tuple[Figure, list[Any]]:
+    """The uncalibrated models' curves of one `kind`, and a legend's entries that give its `measure`."""
     figure, panels = _panels(view)
     names = _model_labels(view)
     for axes, sample in panels:
@@ -78,23 +91,19 @@ def _ranking(view: View, kind: str, series: tuple[str, str], measure: str, short
         entries = []
         for arm in sample.question.arms(calibrators=[NONE]):
             line = _line(axes, sample, arm, *(sample.index.curve(arm, kind)[name] for name in series))
-            value = (
-                f"({short} {sample.show.value(sample.index.estimate(arm, measure, sample.index.plotted))})"
-                if len(panels) == 1
-                else ""
-            )
+            value = _area(sample, arm, kind, measure) if len(panels) == 1 else ""
             entries.append((line, _with_value(view, names[arm.model], value)))
     return figure, entries
 
 
 def roc(view: View) -> Figure:
-    figure, entries = _ranking(view, "roc", ("false_positive_rate", "sensitivity"), "auc", "AUC")
-    return _finish(figure, view, entries, "1 − specificity", "Sensitivity")
+    figure, entries = _ranking(view, "roc", ("false_positive_rate", "sensitivity"), "auc")
+    return _finish(figure, view, entries, *_axis_titles(view, "roc"))
 
 
 def precision_recall(view: View) -> Figure:
-    figure, entries = _ranking(view, "precision_recall", ("sensitivity", "ppv"), "average_precision", "AP")
-    return _finish(figure, view, entries, "Sensitivity (recall)", "Positive predictive value")
+    figure, entries = _ranking(view, "precision_recall", ("sensitivity", "ppv"), "average_precision")
+    return _finish(figure, view, entries, *_axis_titles(view, "precision_recall"))
 
 
 def calibration_of_models(view: View, arms: list[Arm]) -> Figure:
@@ -110,8 +119,9 @@ def calibration_of_models(view: View, arms: list[Arm]) -> Figure:
         ]
     names = _model_labels(view)
     entries = [(line, names[arm.model]) for line, arm in zip(lines, arms, strict=True)]
-    titles = ("Predicted risk", "Observed proportion") if kind == "calibration" else ("Confidence", "Accuracy")
-    return _finish(figure, view, entries, *titles)
+    if kind == "calibration":
+        return _finish(figure, view, entries, *axis_titles(view))
+    return _finish(figure, view, entries, *(view.words(f"figures.reliability.{axis}") for axis in (x, y)))
 
 
 def _decision_panel(axes: Axes, view: View, arms: list[Arm], looks: list[Any], right: float) -> list[Any]:
@@ -128,6 +138,7 @@ def _decision_panel(axes: Axes, view: View, arms: list[Arm], looks: list[Any], r
         axes.fill_between(band["threshold"], band["lower"], band["upper"], **_BAND)
     axes.set(xlim=(0, right), ylim=(-0.15 * top, 1.15 * top))
     axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda threshold, _: exact_percent(threshold)))
     return handles
 
 
@@ -148,9 +159,10 @@ def _judged_arms(view: View) -> list[Arm]:
 
 def _decision_entries(view: View, lines: list[Any], names: list[str]) -> list[tuple[Any, str]]:
     """The legend of decision curves. The last two `lines` are those of treating all and none, and have no `names`."""
-    entries = list(zip(lines, [*names, "Treat all", "Treat none"], strict=True))
-    if view.index.curve(view.question.primary, "decision_band"):
-        entries.append((Patch(**_BAND), f"{view.show.level} confidence band"))
+    words = view.words
+    entries = list(zip(lines, [*names, words("figures.decision.all"), words("figures.decision.none")], strict=True))
+    if view.lead.index.curve(view.question.primary, "decision_band"):
+        entries.append((Patch(**_BAND), words("figures.band", level=view.show.level)))
     return entries
 
 
@@ -173,14 +185,17 @@ def roc_and_decision(view: View) -> Figure:
     entries = []
     for arm in uncalibrated:
         curve = index.curve(arm, "roc")
-        area = view.show.value(index.estimate(arm, "auc", index.plotted))
         line = _line(ranks, view, arm, curve["false_positive_rate"], curve["sensitivity"])
-        entries.append((line, f"{models[arm.model]} (AUC {area})"))
+        entries.append((line, f"{models[arm.model]} {_area(view, arm, 'roc', 'auc')}"))
     lines = _decision_panel(benefit, view, arms + before, looks, _reach(view, arms + before))
-    entries += _decision_entries(view, lines[len(arms) :], [f"{models[arm.model]}, uncalibrated" for arm in before])
-    ranks.set(title="Discrimination", xlabel="1 − specificity", ylabel="Sensitivity")
-    stage = f", after {view.names.method(question.primary.calibrator)}" if question.calibrators else ""
-    benefit.set(title=labels.wrap(f"Net benefit{stage}", 38), xlabel="Risk threshold", ylabel="Net benefit")
+    words = view.words
+    before_names = [words("comma", first=models[arm.model], second=view.names.method(NONE)) for arm in before]
+    entries += _decision_entries(view, lines[len(arms) :], before_names)
+    ranks.set(title=words("figures.roc.title"), xlabel=words("figures.roc.x"), ylabel=words("figures.roc.y"))
+    threshold, net_benefit = _axis_titles(view, "decision")
+    after = words("figures.decision.after", calibrator=view.names.method(question.primary.calibrator))
+    benefit.set(title=labels.wrap(after if question.calibrators else net_benefit, 38))
+    benefit.set(xlabel=threshold, ylabel=net_benefit)
     style.legend(figure, entries, 3)
     return figure
 
@@ -218,7 +233,7 @@ def decision(view: View) -> Figure:
     else:
         figure, entries = _models_together(view)
     if _beside(view):
-        return _finish(figure, view, entries, "Risk threshold", "Net benefit")
-    label_edges(figure.axes, style.columns_for(len(figure.axes)), "Risk threshold", "Net benefit")
+        return _finish(figure, view, entries, *_axis_titles(view, "decision"))
+    label_edges(figure.axes, style.columns_for(len(figure.axes)), *_axis_titles(view, "decision"))
     style.legend(figure, entries, 3)
     return figure

@@ -2,9 +2,11 @@
 
 from matplotlib.figure import Figure
 
+from calibreport.core.text import means_no
 from calibreport.report.figures import labels
 from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels
 from calibreport.report.figures.classes import reliability_panels
+from calibreport.report.tables import titles
 from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.index import Level
@@ -20,7 +22,8 @@ def subgroup_calibration(view: View, levels: list[Level]) -> Figure:
     several_columns = len({level.column for level in levels}) > 1
     panels = []
     for level, name in zip(levels, names, strict=True):
-        needs_column = several_columns or not name[0].isalpha() or name in ("Yes", "No")
+        is_answer = means_no(name) or view.words.matches("mere_answer", name)
+        needs_column = several_columns or not name[0].isalpha() or is_answer
         title = view.names.stratum(*level) if needs_column else name
         for arm in arms:
             stage = f"\n{view.names.calibrator(arm.calibrator)}" if question.calibrators else ""
@@ -35,7 +38,7 @@ def set_calibration(view: View, arms: list[Arm]) -> Figure:
         for arm in arms:
             title = sample.set_name
             if len(arms) > 1:
-                title += "\n" + arm_title(view, arm, arms).replace("\n", ", ")
+                title += "\n" + titles.listed(view, arm_title(view, arm, arms).splitlines())
             panels.append(Panel(title, view.index, arm, subgroup=sample.within))
     columns = 2 if len(panels) == 4 else min(len(panels), 4)
     return _PANELS[view.layout.style.calibration](view, panels, columns)

@@ -1,14 +1,17 @@
-"""The report's tables. A template asks for one by the name of its function."""
+"""The report's tables. A statement asks for one by the name of its function."""
 
 from collections.abc import Callable
 
 from calibreport.report.tables import (
+    by_class,
     checklist,
     fits,
     horizons,
+    main_table,
     models,
     participants,
     performance,
+    ratios,
     sets,
     strata,
     thresholds,
@@ -18,11 +21,11 @@ from calibreport.report.tables.table import Table
 TABLES: dict[str, Callable[..., Table]] = {
     function.__name__: function
     for function in (
-        performance.before_and_after,
+        main_table.side_by_side,
+        main_table.models_abreast,
+        main_table.sets_abreast,
         performance.every_measure,
         performance.calibration_checks,
-        performance.model_comparison,
-        performance.models_abreast,
         sets.by_set,
         horizons.follow_up,
         horizons.by_horizon,
@@ -32,12 +35,12 @@ TABLES: dict[str, Callable[..., Table]] = {
         strata.centre_summary,
         performance.calibrator_comparison,
         participants.characteristics,
-        participants.classes,
-        participants.class_parameters,
+        by_class.classes,
+        by_class.class_parameters,
         checklist.checklist,
         fits.parameters,
         fits.folds,
-        models.odds_ratios,
+        ratios.odds_ratios,
         models.equation,
         models.missing_values,
         models.selection,

@@ -9,8 +9,6 @@ from calibreport.report.markdown import as_read, printable
 from calibreport.report.tables.markup import page_templates
 from calibreport.report.tables.table import Table
 
-_LONG = 45
-"""More rows than this do not fit on a page."""
 _RAISED = dict(zip("ᵃᵇᶜᵈᵉᶠᵍʰ⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "abcdefgh0123456789-", strict=True))
 
 
@@ -45,5 +43,5 @@ def latex(table: Table, label: str, caption: str, notes: str, folders: list[Path
     template = page_templates(tuple(folders)).get_template("tables/latex.j2")
     texts = {"label": label, "caption": _plain(caption), "notes": _plain(notes), "tex": _escaped}
     return template.render(
-        table=table, widths=table.widths(), left=table.flush_left(), long=len(table.rows) > _LONG, **texts
+        table=table, widths=table.widths(), left=table.flush_left(), long=not table.fits_on_a_page(), **texts
     )

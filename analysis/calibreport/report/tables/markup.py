@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jinja2
 
+from calibreport.report.language import Language
 from calibreport.report.markdown import printable
 from calibreport.report.tables.table import Table
 
@@ -40,5 +41,6 @@ def markup(table: Table, folders: list[Path]) -> dict[str, str]:
     """The table in each of Pandoc's raw formats."""
     environment = page_templates(tuple(folders))
     layout = {"table": table, "titles": table.titles(), "widths": table.widths()}
-    layout |= {"left": table.flush_left(), "keeps": table.keeps()}
+    layout |= {"left": table.flush_left(), "keeps": table.keeps(), "lines": table.lines()}
+    layout["continued"] = Language(folders)("tables.continued")
     return {name: environment.get_template(f"tables/{name}.j2").render(layout) for name in ("html", "typst", "openxml")}

@@ -1,16 +1,15 @@
-"""Table 1, and the results of each class."""
+"""Table 1."""
 
 from functools import partial
 
+from calibreport.core.text import is_no_and_yes, means_no
 from calibreport.report.names import capital
-from calibreport.report.numbers import ABSENT, NBSP, count, fixed, percent, sample_size, with_interval
+from calibreport.report.numbers import ABSENT, count, fixed, percent
+from calibreport.report.tables import titles
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
-from calibreport.results import Arm
 from calibreport.results.counts import Masked
 from calibreport.results.data_steps import Group, Variable
-
-_OF_ALL = "Percentage of all in the column, with or without a value."
 
 
 def _share(view: View, table: Table, number: int, known: int, group: Group, weighted: float | None) -> str:
@@ -18,30 +17,38 @@ def _share(view: View, table: Table, number: int, known: int, group: Group, weig
     if not known:
         return ABSENT
     if weighted is not None:
-        return f"{count(number)} ({percent(weighted)})"
+        return view.words("bracketed", text=count(number), aside=percent(weighted))
     whole = group.n if isinstance(known, Masked) else known
     if view.steps.weights or isinstance(number, Masked) or isinstance(whole, Masked):
         return count(number)
-    return f"{count(number)} ({percent(number / whole)})" + (table.mark(_OF_ALL) if isinstance(known, Masked) else "")
+    mark = table.mark(view.words("tables.characteristics.of_all")) if isinstance(known, Masked) else ""
+    return view.words("bracketed", text=count(number), aside=percent(number / whole)) + mark
 
 
-def _quartiles(values: list[float] | None, digits: int) -> str:
-    return with_interval(values[1], values[0], values[2], digits) if values else ABSENT
+def _quartiles(view: View, variable: Variable) -> list[str]:
+    """Each group's median and quartiles. Risks are in percent."""
+    scale, digits = (100, max(variable.digits - 2, 0)) if variable.kind == "risk" else (1, variable.digits)
+    return [
+        view.words.with_interval(scale * values[1], scale * values[0], scale * values[2], digits) if values else ABSENT
+        for values in variable.quartiles
+    ]
 
 
 def _group_name(view: View, group: Group) -> str:
-    """The title of one column of Table 1."""
+    """The title of one column."""
+    names, division = view.names, view.steps.division
     if group.kind == "class":
-        outcomes = view.layout.style.outcomes
-        name = outcomes[group.class_] if outcomes else view.names.class_(view.index.classes[group.class_])
+        is_binary = view.index.results.task == "binary"
+        name = titles.of_outcomes(view)[group.class_] if is_binary else names.class_(view.index.classes[group.class_])
     elif group.kind == "place":
-        name = group.name if view.sets else capital(view.names.level(view.steps.design.column, group.name))
-        if name.isdecimal():
-            name = f"Centre {name}"
+        name = group.name if view.sets else capital(names.level(view.steps.design.column, group.name))
+        if name.isdecimal() and not view.sets:
+            name = view.words("tables.characteristics.centre", name=name)
     else:
-        name = view.names.sample(group.kind)
-    size = sample_size(count(group.n)).replace(" ", NBSP)
-    return f"{name} ({size})"
+        name = names.sample(group.kind)
+        if division and (part := titles.of_part(view, external=group.kind == "test")):
+            name = view.words("pair", first=name, second=part)
+    return titles.with_size(view, name, group.n)
 
 
 def _categories(view: View, table: Table, variable: Variable) -> list[tuple[str, list[str]]]:
@@ -51,7 +58,7 @@ def _categories(view: View, table: Table, variable: Variable) -> list[tuple[str,
     cell = partial(_share, view, table)
     rows = []
     for level, numbers, weighted in sorted(categories, key=lambda row: view.names.place(variable.name, row[0])):
-        name = "all other categories" if level is None else view.names.level(variable.name, level)
+        name = view.words("tables.characteristics.others") if level is None else view.names.level(variable.name, level)
         rows.append((name, list(map(cell, numbers, variable.known, view.steps.table_one.groups, weighted))))
     return rows
 
@@ -59,79 +66,69 @@ def _categories(view: View, table: Table, variable: Variable) -> list[tuple[str,
 def _variable_name(view: View, variable: Variable) -> str:
     match variable.kind:
         case "risk":
-            return f"Predicted risk, {view.names.model(variable.name)}"
+            return view.words("tables.characteristics.risk", model=view.names.the_model(variable.name))
         case "score":
             return view.names.model(variable.name)
         case "outcome":
-            return "Event"
+            return titles.of_outcomes(view)[1]
     return capital(view.names.column(variable.name))
 
 
-def _add_categorical(view: View, table: Table, variable: Variable, last_cells: list[str]) -> None:
-    """Adds one row for a variable of two categories, and otherwise a row for each under the variable's name."""
-    name = _variable_name(view, variable)
+def _one_of_two(view: View, table: Table, variable: Variable) -> tuple[str, list[str]]:
+    """The only row of a variable with two categories. It counts those with "yes", or else with the later category."""
+    name, rows = _variable_name(view, variable), _categories(view, table, variable)
+    if variable.kind == "outcome":
+        groups = zip(view.steps.table_one.groups, rows[1][1], strict=True)
+        return name, [ABSENT if group.kind == "class" else cell for group, cell in groups]
+    level, cells = rows[0] if means_no(rows[1][0]) and not means_no(rows[0][0]) else rows[1]
+    is_yes = is_no_and_yes([level for level, _ in rows]) and not level.isdecimal()
+    return name if is_yes else view.words("pair", first=name, second=level), cells
+
+
+def _missing_by_group(view: View, variable: Variable) -> list[int] | None:
+    """The missing values in each column. None if they were not stored, or might give a masked count away."""
     groups = view.steps.table_one.groups
-    rows = _categories(view, table, variable)
-    if len(rows) == 2:
-        level, cells = rows[1]
-        if variable.kind == "outcome":
-            cells = [ABSENT if group.kind == "class" else cell for group, cell in zip(groups, cells, strict=True)]
-        elif level.casefold() not in ("yes", "true"):
-            name = f"{name}: {level}"
+    if view.manuscript.small_cells or not variable.known:
+        return None
+    return [group.n - known for group, known in zip(groups, variable.known, strict=True)]
+
+
+def _add_variable(view: View, table: Table, variable: Variable, last_cells: list[str]) -> None:
+    if variable.kind in ("numeric", "risk", "score"):
+        table.add(_variable_name(view, variable), *_quartiles(view, variable), *last_cells)
+    elif len(variable.levels) == 2:
+        name, cells = _one_of_two(view, table, variable)
         table.add(name, *cells, *last_cells)
-        return
-    table.add(name, *[""] * len(groups), *last_cells, leads=True)
-    for number, (level, cells) in enumerate(rows, 1):
-        table.add(capital(level), *cells, *[""] * len(last_cells), indent=True, leads=number < len(rows))
+    else:
+        rows = _categories(view, table, variable)
+        table.add(_variable_name(view, variable), *[""] * len(variable.known), *last_cells, leads=True)
+        for number, (level, cells) in enumerate(rows, 1):
+            table.add(capital(level), *cells, *[""] * len(last_cells), indent=True, leads=number < len(rows))
 
 
 def characteristics(view: View, start: int, stop: int) -> Table:
-    """Table 1, for the variables from `start` up to `stop`."""
-    step = view.steps.table_one
-    compared = any(variable.standardised is not None for variable in step.variables)
-    header = ["Characteristic", *(_group_name(view, group) for group in step.groups), "Missing"]
-    table = Table([*header, "SMD"] if compared else header)
-    for variable in step.variables[start:stop]:
-        last_cells = [count(variable.missing)]
+    """Table 1, for the variables from `start` up to `stop`.
+
+    Missing values have a column. Where the columns are different samples, which a sum would hide, they have a row.
+    """
+    step, words = view.steps.table_one, view.words
+    variables = step.variables[start:stop]
+    incomplete = [variable for variable in variables if variable.missing]
+    has_samples = step.groups[0].kind != "all"
+    in_rows = has_samples and all(_missing_by_group(view, variable) for variable in incomplete)
+    in_column = bool(incomplete) and not in_rows
+    compared = any(variable.standardised is not None for variable in variables)
+    table = Table([words("tables.characteristics.characteristic"), *(_group_name(view, one) for one in step.groups)])
+    if in_column:
+        table.header.append(words(f"tables.characteristics.{'missing_in_all' if has_samples else 'missing'}"))
+    if compared:
+        table.header.append(words("tables.characteristics.smd"))
+    for variable in variables:
+        last_cells = [count(variable.missing)] if in_column else []
         if compared:
             last_cells.append(fixed(variable.standardised, 2))
-        if variable.kind in ("numeric", "risk", "score"):
-            cells = [_quartiles(values, variable.digits) for values in variable.quartiles]
-            table.add(_variable_name(view, variable), *cells, *last_cells)
-        else:
-            _add_categorical(view, table, variable, last_cells)
-    return table
-
-
-def _class_name(view: View, name: str) -> str:
-    return capital(view.names.outcome_value(name))
-
-
-def classes(view: View, arm: Arm) -> Table:
-    """One arm's results for each class against the rest."""
-    index = view.index
-    measures = ["auc", "oe_ratio", "calibration_slope", "ece"]
-    table = Table(["Class", "n", *(index.class_measures[measure].label + view.show.ci for measure in measures)])
-    columns = [
-        table.column(view, [index.estimate(arm, measure, class_=name) for name in index.classes])
-        for measure in measures
-    ]
-    for name, *cells in zip(index.classes, *columns, strict=True):
-        table.add(_class_name(view, name), count(index.estimate(arm, "auc", class_=name).events or 0), *cells)
-    return table
-
-
-def class_parameters(view: View, arms: list[Arm]) -> Table:
-    """The final calibrators' parameters for each class."""
-    finals = {arm: view.index.parameters(arm, final=True) for arm in arms}
-    ci = view.show.ci if any(final.lower is not None for arm in arms for final in finals[arm]) else ""
-    table = Table(["Class", f"Bias{ci}", f"Weight on the class’s own input{ci}"])
-    for arm in arms:
-        title = view.names.calibrator(arm.calibrator)
-        for set_name in dict.fromkeys(final.set for final in finals[arm]):
-            table.add_heading(f"{set_name}: {title}" if view.evaluation.final_by_set else title)
-            for name in view.index.classes:
-                own = (final for final in finals[arm] if (final.set, final.class_) == (set_name, name))
-                cells = [with_interval(final.value, final.lower, final.upper, 2) for final in own]
-                table.add(_class_name(view, name), *cells)
+        _add_variable(view, table, variable, last_cells)
+        if in_rows and variable.missing:
+            cells = [*map(count, _missing_by_group(view, variable) or []), *[""] * len(last_cells)]
+            table.add(words("tables.characteristics.missing"), *cells, indent=True)
     return table

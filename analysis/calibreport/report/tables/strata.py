@@ -1,54 +1,68 @@
 """Tables of subgroups and centres."""
 
 from calibreport.reading.sizes import FEW_EVENTS, scarcity
-from calibreport.report.numbers import ABSENT, count, interval, sample_size
+from calibreport.report.numbers import ABSENT, count, sample_size
+from calibreport.report.tables import cells, titles
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
-from calibreport.results import SUMMARY
+from calibreport.results import SUMMARY, Estimate
 from calibreport.results.index import Level
 
 
+def _level_name(table: Table, view: View, level: Level, size: Estimate) -> str:
+    """A level with its size, and a note if that is small."""
+    words = view.words
+    counts = sample_size(count(size.n))
+    if size.events is not None:
+        counts = words("comma", first=counts, second=titles.counted_events(view, count(size.events), size.events))
+    is_small = scarcity(size, view.index.lost_in(level))
+    mark = table.mark(words("tables.strata.few", n=FEW_EVENTS)) if is_small else ""
+    return words("bracketed", text=view.names.stratum(*level), aside=counts) + mark
+
+
 def subgroups(view: View, model: str, levels: list[Level]) -> Table:
-    """One model before and after the first calibrator, in each level."""
+    """One model in each level, before and after any first calibrator."""
     index, measures = view.index, view.layout.level_measures
     arms = view.question.arms([model], view.question.first_calibrators)
     calibrated = len(arms) > 1
     keys = [level.key for level in levels]
-    titles = [*(view.show.title(name) for name in measures), "Difference in log loss" if calibrated else "Log loss"]
-    table = Table(["", *(title + view.show.ci for title in titles)])
+    header = [titles.of_measure(view, name) for name in measures]
+    header.append(titles.of_difference(view, "log_loss") if calibrated else view.show.title("log_loss"))
+    table = Table([view.words("tables.strata.group"), *(titles.with_level(view, title) for title in header)])
     sizes = [index.estimate(arms[0], "log_loss", subgroup=key) for key in keys]
-    scarce = map(scarcity, sizes, map(index.lost_in, levels))
-    marks = [table.mark(f"Fewer than {FEW_EVENTS} events or non-events: imprecise.") if few else "" for few in scarce]
+    names = [_level_name(table, view, level, size) for level, size in zip(levels, sizes, strict=True)]
     # A column is printed whole, so that it shares its digits. The rows then take its cells in turn.
     columns = [
         iter(table.column(view, [index.estimate(arm, name, subgroup=key) for key in keys for arm in arms]))
         for name in measures
     ]
     losses = [index.difference(arms[1], "log_loss", subgroup=key) for key in keys] if calibrated else sizes
-    for level, size, mark, loss in zip(levels, sizes, marks, table.column(view, losses), strict=True):
-        events = "" if size.events is None else f", {counted(size.events, 'event')}"
-        table.add_heading(f"{view.names.stratum(*level)} ({sample_size(count(size.n))}{events}){mark}")
+    for name, loss in zip(names, table.column(view, losses), strict=True):
+        if calibrated:
+            table.add_heading(name)
         for arm in arms:
-            table.add(view.names.calibrator(arm.calibrator), *map(next, columns), loss if arm == arms[-1] else "")
+            title = view.names.calibrator(arm.calibrator) if calibrated else name
+            table.add(title, *map(next, columns), loss if arm == arms[-1] else "")
     return table
 
 
 def centre_summary(view: View) -> Table:
     """The random-effects summaries over centres, with the interval for a new centre."""
-    index, show = view.index, view.show
-    table = Table(["Measure", f"Summary{show.ci}", f"{show.level} prediction interval"], text_columns=3)
-    for arm in view.question.arms(view.layout.featured, view.question.first_calibrators):
-        table.add_heading(view.names.arm(arm))
-        for name in ("log_loss", *view.layout.level_measures):
-            if index.has(arm, name, SUMMARY):
+    index, words = view.index, view.words
+    table = Table([words("tables.measure"), titles.with_level(view, words("tables.strata.summary"))])
+    table.header.append(words("tables.strata.prediction_interval", level=view.show.level))
+    arms = view.question.arms(view.layout.featured, view.question.first_calibrators)
+    for arm in arms:
+        if len(arms) > 1:
+            table.add_heading(view.heading(arm))
+        for name in (*view.layout.level_measures, "log_loss"):
+            if index.has(arm, name, SUMMARY) and index.offers(arm, name):
                 spread = index.statistic(arm, name, SUMMARY)
-                reach = interval(spread.get("prediction_lower"), spread.get("prediction_upper"), show.precision[name])
-                table.add(show.title(name), table.result(view, index.estimate(arm, name, SUMMARY)), reach or ABSENT)
+                limits = [spread.get("prediction_lower"), spread.get("prediction_upper")]
+                lower, upper = (cells.number(view, limit, name) for limit in limits)
+                reach = ABSENT if None in limits else words.between(lower, upper, unbroken=True)
+                table.add(titles.of_measure(view, name), table.result(view, index.estimate(arm, name, SUMMARY)), reach)
         if arm.calibrator in view.question.calibrators:
             difference = index.difference(arm, "log_loss", partition=SUMMARY)
-            table.add("Difference in log loss", table.result(view, difference), "")
+            table.add(titles.of_difference(view, "log_loss"), table.result(view, difference), "")
     return table
-
-
-def counted(number: int, word: str) -> str:
-    return f"{number} {word}" + "s" * (number != 1)

@@ -1,6 +1,6 @@
 """A table as rows of plain text, with its notes and the widths of its columns."""
 
-import re
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,15 +9,17 @@ import pandas as pd
 
 from calibreport.report.markdown import printable
 from calibreport.report.numbers import NBSP
+from calibreport.report.tables import cells as printed
 from calibreport.report.view import View
 from calibreport.results import Estimate
 
 _LINE = 125
 """About how many characters of table text fit across the page."""
-_ENDING = r" (?=(?:\(n\s=\s[\d,]+\)|\([\d.]+%\sCI\)|before|after)$)"
-"""Where a column's title is best broken."""
+_NAMES = 22
+"""The characters that a column of words keeps, before intervals go below their estimates to make room."""
+_PAGE = 50
+"""About how many lines of a table fit on a page, with its caption and notes."""
 _MARKS = "ᵃᵇᶜᵈᵉᶠᵍʰ"
-_EXACT = "An exact difference is zero by construction."
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,6 @@ class Table:
     """How many columns, from the left, hold words and not numbers."""
     _marks: dict[str, str] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        self.header = [title.strip().replace("% CI)", f"%{NBSP}CI)") for title in self.header]
-
-    def titles(self) -> list[list[str]]:
-        """The lines of each column's title. If any must wrap, all break at the same place, to match."""
-        parts = [re.split(_ENDING, title) for title in self.header]
-        crowded = any(
-            len(lines) > 1 and 1.1 * _length(title) + 2 > _LINE * width
-            for lines, title, width in zip(parts, self.header, self.widths(), strict=True)
-        )
-        return parts if crowded else [[title] for title in self.header]
-
     def add(self, *cells: str, indent: bool | None = None, leads: bool = False) -> None:
         """Adds a row. By default it is indented if it stands under a heading."""
         if indent is None:
@@ -69,62 +59,104 @@ class Table:
         return self._marks[note]
 
     def result(self, view: View, record: Estimate, digits: int = 0) -> str:
-        """An estimate and its interval, with a note where either is missing or rests on fewer replicates."""
+        """An estimate and its interval, with a note where either is missing, qualified or pinned by the design."""
         if record.interval == "exact":
-            if _EXACT not in self.notes:
-                self.notes.insert(0, _EXACT)
-            return "0 (exact)"
-        note = _note_on(record, view.index.corrected)
-        return view.show.cell(record, digits) + (self.mark(note) if note else "")
+            if view.words("notes.exact") not in self.notes:
+                self.notes.insert(0, view.words("notes.exact"))
+            return view.words("tables.exact")
+        notes = [printed.note_on(view, record), view.words("notes.pinned") if printed.is_pinned(view, record) else ""]
+        return printed.estimate(view, record, digits) + NBSP.join(self.mark(note) for note in notes if note)
 
     def column(self, view: View, records: Sequence[Estimate]) -> list[str]:
         """The cells of one measure's results, to the same digits."""
         digits = view.show.column_digits(records)
         return [self.result(view, record, digits) for record in records]
 
-    def widths(self) -> list[float]:
-        """Each column's share of the page. It gets its longest word, and then what is left goes by need."""
+    def _room(self, stacked: bool) -> list[tuple[int, int]]:
+        """The characters that each column must have, and those that it could use."""
         body = [row.cells for row in self.rows if not row.heading]
-        least, wanted = [], []
+        room = []
         for index, title in enumerate(self.header):
             cells = [row[index] for row in body]
-            least.append(min(max(_length(word) for text in [title, *cells] for word in text.split(" ")), 30) + 3)
-            wanted.append(max(least[-1], _length(title) // 2 + 5, *(_length(cell) + 4 for cell in cells)))
+            least = min(max(_length(word) for text in [title, *cells] for word in text.split(" ")), 30) + 2
+            longest = max(map(_length, cells), default=0)
+            if index < self.text_columns:
+                least, longest = max(least + 1, min(longest + 3, _NAMES)), longest + 4
+            elif stacked:
+                longest = 0
+            else:
+                least = max(least, longest + 2)
+            room.append((least, max(least, longest, _length(title) // 2 + 5)))
+        return room
+
+    def is_stacked(self) -> bool:
+        """Whether the page is too narrow for intervals beside their estimates, so that all go below them."""
+        return sum(least for least, _ in self._room(stacked=False)) > _LINE
+
+    def widths(self) -> list[float]:
+        """Each column's share of the page. It gets what it must have, and then what is left goes by need."""
+        least, wanted = zip(*self._room(self.is_stacked()), strict=True)
         share = min(max(_LINE - sum(least), 0) / max(sum(wanted) - sum(least), 1), 1)
         spare = max(_LINE - sum(wanted), 0) / len(wanted)
         sizes = [low + share * (high - low) + spare for low, high in zip(least, wanted, strict=True)]
         return [size / sum(sizes) for size in sizes]
 
+    def titles(self) -> list[list[str]]:
+        """The lines of each column's title. If any must wrap, all break before their brackets, to match."""
+        parts = [_broken(title) for title in self.header]
+        crowded = any(
+            len(lines) > 1 and 1.1 * _length(title) + 2 > _LINE * width
+            for lines, title, width in zip(parts, self.header, self.widths(), strict=True)
+        )
+        return parts if crowded else [[title] for title in self.header]
+
+    def lines(self) -> list[list[list[str]]]:
+        """The lines of each cell of each row."""
+        first_stacked = self.text_columns if self.is_stacked() else len(self.header)
+        return [
+            [[cell] if index < first_stacked else _broken(cell) for index, cell in enumerate(row.cells)]
+            for row in self.rows
+        ]
+
     def flush_left(self) -> list[bool]:
         """Whether each column is set left: words are, and estimates with intervals. Plain numbers go right."""
-        intervals = any(f"{NBSP}to{NBSP}" in cell or "%)" in cell for row in self.rows for cell in row.cells)
-        return [intervals or index < self.text_columns for index in range(len(self.header))]
+        numbers = (cell for row in self.rows for cell in row.cells[self.text_columns :])
+        has_brackets = any(len(cell.split()) > 1 for cell in numbers)
+        return [has_brackets or index < self.text_columns for index in range(len(self.header))]
+
+    def fits_on_a_page(self) -> bool:
+        widths = [_LINE * width for width in self.widths()]
+
+        def height(cells: list[list[str]]) -> int:
+            wrapped = (
+                sum(math.ceil(_length(line) / width) for line in cell)
+                for cell, width in zip(cells, widths, strict=True)
+            )
+            return max(1, *wrapped)
+
+        rows = zip(self.rows, self.lines(), strict=True)
+        return height(self.titles()) + sum(1 if row.heading else height(cells) for row, cells in rows) <= _PAGE
 
     def keeps(self) -> list[bool]:
-        """Which rows stay on the page of the next: no heading is stranded, and no page holds only a row or two."""
-        last = len(self.rows) - 1
-        return [i < last and (row.leads or last < 12 or i < 3 or i >= last - 3) for i, row in enumerate(self.rows)]
+        """Which rows stay on the page of the next.
+
+        A table that fits on a page is never split. In any other, no heading is stranded and no page holds only a row
+        or two.
+        """
+        last, whole = len(self.rows) - 1, self.fits_on_a_page()
+        return [i < last and (whole or row.leads or i < 3 or i >= last - 3) for i, row in enumerate(self.rows)]
 
     def frame(self) -> pd.DataFrame:
         """The table for CSV, with headings and notes as rows of their own."""
         rows = [row.cells for row in self.rows] + [[note] for note in self.notes]
         cells = [[cell.replace(NBSP, " ") for cell in row] + [""] * (len(self.header) - len(row)) for row in rows]
-        return pd.DataFrame(cells, columns=self.header, dtype=object)
+        return pd.DataFrame(cells, columns=[title.replace(NBSP, " ") for title in self.header], dtype=object)
 
 
-def _note_on(record: Estimate, corrected: bool) -> str:
-    """What a table says below itself of one result. Under optimism correction a missing interval needs no note."""
-    if record.undefined_replicates and record.interval:
-        return "The interval rests on the bootstrap samples in which the measure existed."
-    estimated = record.estimate is not None
-    reasons = (
-        "" if corrected and estimated else " ".join(str(note) for note in record.notes if note.code != "no_p_value")
-    )
-    if reasons:
-        return str(record.notes[0]) if record.undefined_replicates and estimated else reasons
-    if record.interval == "unpaired":
-        return "The interval treats the two estimates as unpaired, which is conservative."
-    return ""
+def _broken(text: str) -> list[str]:
+    """The text, on two lines if it ends in words that are held together, as an interval is."""
+    start, _, end = text.rpartition(" ")
+    return [start, end] if start and NBSP in end else [text]
 
 
 def _length(text: str) -> int:

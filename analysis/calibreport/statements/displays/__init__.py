@@ -1,60 +1,29 @@
-"""The tables and figures of each part of the Results, with their captions."""
+"""The tables and figures of each part of the Results, with their captions.
 
-from calibreport.statements.base import Items
-from calibreport.statements.paper import Paper
+Each function gives all the displays of its part. `Layout.is_secondary` says which of them stand in the supplement.
+"""
 
+from calibreport.statements.displays.by_class import classes
+from calibreport.statements.displays.calibrators import comparisons, parameters
+from calibreport.statements.displays.cohort import participants
+from calibreport.statements.displays.fitted import explanations, model, stability
+from calibreport.statements.displays.measures import horizons, performance
+from calibreport.statements.displays.strata import centres, subgroups
+from calibreport.statements.displays.thresholds import classification, decisions, discrimination
 
-def participants(paper: Paper) -> Items:
-    yield from ()
-
-
-def model(paper: Paper) -> Items:
-    yield from ()
-
-
-def performance(paper: Paper) -> Items:
-    yield from ()
-
-
-def comparisons(paper: Paper) -> Items:
-    yield from ()
-
-
-def parameters(paper: Paper) -> Items:
-    yield from ()
-
-
-def classes(paper: Paper) -> Items:
-    yield from ()
-
-
-def discrimination(paper: Paper) -> Items:
-    yield from ()
-
-
-def classification(paper: Paper) -> Items:
-    yield from ()
-
-
-def decisions(paper: Paper) -> Items:
-    yield from ()
-
-
-def horizons(paper: Paper) -> Items:
-    yield from ()
-
-
-def centres(paper: Paper) -> Items:
-    yield from ()
-
-
-def subgroups(paper: Paper) -> Items:
-    yield from ()
-
-
-def explanations(paper: Paper) -> Items:
-    yield from ()
-
-
-def stability(paper: Paper) -> Items:
-    yield from ()
+__all__ = [
+    "centres",
+    "classes",
+    "classification",
+    "comparisons",
+    "decisions",
+    "discrimination",
+    "explanations",
+    "horizons",
+    "model",
+    "parameters",
+    "participants",
+    "performance",
+    "stability",
+    "subgroups",
+]

@@ -1,0 +1,74 @@
+"""One result as a table prints it, and the note that it needs."""
+
+from collections.abc import Iterable
+
+from calibreport.report import digits
+from calibreport.report.numbers import count, fixed
+from calibreport.report.tables.titles import IN_PERCENT
+from calibreport.report.view import View
+from calibreport.results import Difference, Estimate, Note
+from calibreport.statements.base import Scope
+from calibreport.statements.displays.captions import pinned_measures
+
+
+def _percentage(share: float | None, places: int) -> str:
+    """A share that has so many decimal `places`, as a number of percent."""
+    return fixed(share and 100 * share, max(places - 2, 0))
+
+
+def number(view: View, value: float | None, measure: str) -> str:
+    """A value on the scale of `measure` that is no estimate, such as one fold's."""
+    if measure in IN_PERCENT:
+        return _percentage(value, view.show.precision[measure])
+    return view.show.number(value, measure)
+
+
+def estimate(view: View, record: Estimate, fewest: int = 0) -> str:
+    """An estimate with its interval, to at least `fewest` digits."""
+    if record.measure not in IN_PERCENT:
+        return view.show.cell(record, fewest)
+    places = max(view.show.digits(record), fewest)
+    value = _percentage(record.estimate, places)
+    if None in (record.estimate, record.lower, record.upper):
+        return value
+    lower, upper = (
+        _percentage(limit, digits.of_limit(limit, record, view.index.info(record), places))
+        for limit in (record.lower, record.upper)
+    )
+    return view.words("bracketed", text=value, aside=view.words.between(lower, upper, unbroken=True))
+
+
+def worded(view: View, notes: Iterable[Note]) -> str:
+    """Some notes of the results, in the report's language."""
+    words = view.words
+
+    def sentence(note: Note) -> str:
+        key = f"notes.reasons.{note.reason}"
+        if note.code == "not_estimable" and not words.has(key):
+            return words("notes.not_estimable")
+        reason = words(key) if note.reason else ""
+        return words(f"notes.codes.{note.code}", reason=reason, count=count(note.count), total=count(note.total))
+
+    return words("between_sentences").join(map(sentence, notes))
+
+
+def note_on(view: View, record: Estimate) -> str:
+    """What a table says below itself of one result. Under optimism correction a missing interval needs no note."""
+    if record.undefined_replicates and record.interval:
+        return view.words("notes.some_replicates")
+    estimated = record.estimate is not None
+    notes = [note for note in record.notes if note.code != "no_p_value"]
+    if notes and not (view.index.corrected and estimated):
+        return worded(view, notes[:1] if record.undefined_replicates and estimated else notes)
+    return view.words("notes.unpaired") if record.interval == "unpaired" else ""
+
+
+def is_pinned(view: View, record: Estimate) -> bool:
+    """Whether the design draws this result of all the test data, or of an external set, towards its ideal."""
+    samples = ["", *(index.within for index in view.whole.index.sets)]
+    is_leading = record.partition == view.index.partition and record.subgroup in samples and not record.class_
+    if isinstance(record, Difference) or record.estimate is None or not is_leading:
+        return False
+    if view.index.info(record).better != "nearer":
+        return False
+    return record.measure in pinned_measures(view.scoped(Scope(record.subgroup, horizon=record.horizon)), record.arm)

@@ -1,0 +1,128 @@
+"""The table of a regression's odds ratios or hazard ratios."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+from calibreport.report.names import capital
+from calibreport.report.numbers import count, fixed, p_value
+from calibreport.report.tables import cells, titles
+from calibreport.report.tables.table import Table
+from calibreport.report.view import View
+from calibreport.results.modelling import OddsRatio, Selection
+from calibreport.results.notes import NoteCode
+
+
+def _digits(ratio: OddsRatio) -> int:
+    """A ratio near 1, as that for a small unit is, gets the digits to show its interval."""
+    width = (ratio.upper or 1) - (ratio.lower or 0)
+    smallest = min(filter(None, (ratio.estimate, ratio.lower)), default=1)
+    return min(max(2, 1 - math.floor(math.log10(max(min(width, smallest), 1e-6)))), 5)
+
+
+def comparison(view: View, ratio: OddsRatio) -> str:
+    """What a ratio compares. Two numbers take the unit that the predictor's name goes without."""
+    names, column = view.names, ratio.predictor
+    if ratio.per_unit or not isinstance(ratio.to, float) or names.codes(column):
+        return names.contrast(ratio)
+    start = names.with_unit(column, names.value(column, ratio.from_))
+    contrast = view.words("contrasts.versus", to=names.value(column, ratio.to), start=start)
+    return view.words("contrasts.held", contrast=contrast, values=names.held(ratio.at)) if ratio.at else contrast
+
+
+def predictor_name(view: View, ratio: OddsRatio) -> str:
+    """The predictor's name, with its unit only if the comparison lacks it."""
+    is_number = isinstance(ratio.to, float) and not view.names.codes(ratio.predictor)
+    return capital(view.names.variable(ratio.predictor) if is_number else view.names.column(ratio.predictor))
+
+
+class _RatioTable:
+    """Builds the table. A row is a mapping from the names of columns, of which those that a model needs are printed."""
+
+    def __init__(self, view: View, model: str, cause: str) -> None:
+        self.view, self.model = view, model
+        self.ratios = view.final.ratios(model, cause)
+        self.source = view.steps.final_fits[model].ratios_from
+        self.kept: dict[str, Selection] = {one.predictor: one for one in view.index.of_model("selection", model)}
+        self.with_joint_test = view.layout.with_several_terms(model, self.ratios)
+        self.table = Table(list(self.columns.values()), text_columns=2)
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        words, of = self.view.words, self.view.final.ratio_of(self.model)
+        columns = {"predictor": words("tables.predictor"), "comparison": words("tables.ratios.comparison")}
+        if self.source != "final":
+            if any(record.fits > 1 for record in self.kept.values()):
+                columns["fits"] = words("tables.selection.kept")
+            columns["selected"] = words(f"tables.ratios.selected.{of}")
+        if self.source != "selected":
+            columns["ratio"] = titles.with_level(self.view, words(f"tables.ratios.{self.source}.{of}"), True)
+            columns["p"] = words("tables.p")
+            if self.with_joint_test:
+                columns["joint"] = words("tables.ratios.joint")
+            if any(ratio.nonlinear_p_value is not None for ratio in self.ratios):
+                columns["nonlinear"] = words("tables.ratios.nonlinear")
+        return columns
+
+    def _marks(self, ratio: OddsRatio, code: NoteCode) -> str:
+        return "".join(self.table.mark(cells.worded(self.view, [note])) for note in ratio.notes if note.code == code)
+
+    def _is_kept(self, predictor: str) -> bool:
+        return self.source == "final" or self.kept[predictor].final
+
+    def _of_predictor(self, ratio: OddsRatio) -> dict[str, str]:
+        """The cells that stand once for a predictor, in its first row."""
+        words, name = self.view.words, ratio.predictor
+        row = {"predictor": predictor_name(self.view, ratio)}
+        if kept := self.kept.get(name):
+            row["fits"] = words("tables.share_of", n=count(kept.selected), total=count(kept.fits))
+        if not self._is_kept(name):
+            row["selected"] = words("tables.ratios.not_kept")
+        if name in self.with_joint_test and "joint" in self.columns:
+            row["joint"] = p_value(ratio.joint_p_value) + self._marks(ratio, "few_clusters")
+        if ratio.nonlinear_p_value is not None:
+            row["nonlinear"] = p_value(ratio.nonlinear_p_value)
+        return row
+
+    def _of_ratio(self, ratio: OddsRatio, compared: str) -> dict[str, str]:
+        words, digits = self.view.words, _digits(ratio)
+        row = {"comparison": capital(compared) + self._marks(ratio, "tied_quartiles"), "p": p_value(ratio.p_value)}
+        if self._is_kept(ratio.predictor):
+            row["selected"] = fixed(ratio.selected_estimate, digits)
+        if "ratio" in self.columns:
+            row["ratio"] = words.with_interval(ratio.estimate, ratio.lower, ratio.upper, digits)
+            row["ratio"] += self._marks(ratio, "one_cluster")
+            if ratio.estimate is None:
+                reason = "aliased_or_unbounded" if self.view.index.horizon else "aliased"
+                row["ratio"] += self.table.mark(words(f"tables.ratios.{reason}"))
+        return row
+
+    def _rows(self, name: str, ratios: list[OddsRatio]) -> Iterator[dict[str, str]]:
+        """A predictor's rows. Several categories follow one row for their reference, in the study's order."""
+        names = self.view.names
+        if len(ratios) == 1 or ratios[0].at:
+            yield from (self._of_ratio(ratio, comparison(self.view, ratio)) for ratio in ratios)
+            return
+        columns = ("selected", "ratio") if self._is_kept(name) else ("ratio",)
+        reference = dict.fromkeys(columns, self.view.words("tables.ratios.reference"))
+        yield {"comparison": capital(names.value(name, ratios[0].from_)), **reference}
+        for ratio in sorted(ratios, key=lambda ratio: names.place(name, str(ratio.to))):
+            yield self._of_ratio(ratio, names.value(name, ratio.to))
+
+    def filled(self) -> Table:
+        for name, group in itertools.groupby(self.ratios, lambda ratio: ratio.predictor):
+            ratios = list(group)
+            rows = list(self._rows(name, ratios))
+            rows[0] |= self._of_predictor(ratios[0])
+            for row in rows:
+                self.table.add(*(row.get(column, "") for column in self.columns), leads=row is not rows[-1])
+        return self.table
+
+
+def odds_ratios(view: View, model: str, cause: str = "event") -> Table:
+    """A regression's odds ratios, or a Cox model's hazard ratios for one cause.
+
+    After selection, the selected model's estimates stand before what the model with all candidates gives.
+    """
+    return _RatioTable(view, model, cause).filled()

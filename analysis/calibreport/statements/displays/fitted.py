@@ -1,0 +1,123 @@
+"""The displays of the fitted models themselves: ratios, splines, nomograms, importance and stability."""
+
+from collections.abc import Iterator
+
+from calibreport.results import NONE
+from calibreport.statements.base import Figure, Items, Say, Table
+from calibreport.statements.displays.captions import abbreviations, numbered, stages, tested_rows
+from calibreport.statements.paper import Paper
+
+
+def _inference(paper: Paper, name: str) -> Iterator[Say]:
+    """How the intervals and tests of a model's ratios were made."""
+    fit = paper.steps.final_fits[name]
+    if fit.ratios_from == "all_candidates":
+        yield Say("captions_models.two_models")
+    method = "record_jackknife" if fit.intervals == "jackknife" and not paper.steps.data.cluster else fit.intervals
+    yield Say(f"captions_models.{method}")
+    if fit.pooled:
+        yield Say("captions_models.pooled")
+    if fit.penalised and fit.intervals != "profile":
+        yield Say("captions_models.separating", predictors=fit.penalised)
+    if fit.penalised and fit.ratios_from == "all_candidates":
+        yield Say("captions_models.firth")
+
+
+def _ratio_notes(paper: Paper, name: str) -> Iterator[Say]:
+    ratios = paper.final.ratios(name)
+    if paper.layout.splined(name, ratios):
+        yield Say("captions_models.quartiles")
+    if paper.steps.follow_up and paper.steps.follow_up.competes and paper.final.ratio_of(name) == "hazard":
+        yield Say("captions_models.cause_specific")
+    if paper.steps.final_fits[name].ratios_from == "selected":
+        yield Say("captions_models.no_intervals")
+        return
+    yield from _inference(paper, name)
+    if paper.layout.with_several_terms(name, ratios):
+        yield Say("captions_models.joint")
+    yield from abbreviations([], "ci")
+
+
+def _ratios(paper: Paper, name: str, position: int) -> Items:
+    of, source = paper.final.ratio_of(name), paper.steps.final_fits[name].ratios_from
+    horizon = paper.index.horizon if of == "odds" else None
+    title = Say("captions_models.ratios", of=of, model=name, horizon=horizon, n=paper.steps.design.final.train.n)
+    label, options = numbered(f"{of}-ratios", position), {"model": name}
+    yield Table(f"tbl-{label}", "odds_ratios", paper.scope, [title], list(_ratio_notes(paper, name)), options)
+    caption = [title]
+    if source == "all_candidates":
+        caption.append(Say("captions_models.circles_and_squares"))
+    if source != "selected":
+        caption.append(Say("captions.forest_lines"))
+    yield Figure(f"fig-{label}", "odds_ratios", paper.scope, caption, Say("captions_models.ratios_alt", of=of), options)
+
+
+def _splines(paper: Paper, name: str, position: int) -> Items:
+    curves = [curve for curve in paper.index.of_model("predictor_curves", name) if curve.kind == "spline"]
+    if not curves:
+        return
+    of, predictors = paper.final.ratio_of(name), list(dict.fromkeys(curve.predictor for curve in curves))
+    caption = [Say("captions_models.splines", of=of, model=name, predictors=predictors), Say("captions_models.knots")]
+    if paper.steps.final_fits[name].ratios_from == "all_candidates":
+        caption.append(Say("captions_models.selected_curve"))
+    alt = Say("captions_models.splines_alt", of=of)
+    yield Figure(numbered("fig-splines", position), "splines", paper.scope, caption, alt, {"model": name})
+
+
+def _nomogram(paper: Paper, name: str, position: int) -> Figure:
+    equation = paper.index.equation(name)
+    assert equation
+    caption = [Say("captions_models.nomogram", model=name, horizon=paper.index.horizon)]
+    if paper.final.nomogram_calibrator != NONE:
+        caption.append(Say("captions.after", calibrator=paper.final.nomogram_calibrator))
+    elif paper.question.calibrators:
+        caption.append(Say("captions.before"))
+    caption.append(Say("captions_models.how_to_read"))
+    if any(not given.spread for given in equation.inputs):
+        caption.append(Say("captions_models.bracketed_points"))
+    if any(given.spread and not given.spread.two_valued for given in equation.inputs):
+        caption.append(Say("captions_models.centiles"))
+    if any(given.knots for given in equation.inputs):
+        caption.append(Say("captions_models.turning"))
+    alt = Say("captions_models.nomogram_alt")
+    return Figure(numbered("fig-nomogram", position), "nomogram", paper.scope, caption, alt, {"model": name})
+
+
+def model(paper: Paper) -> Items:
+    paper = paper.main
+    for position, name in enumerate(paper.final.described):
+        has_ratios = bool(paper.final.ratios(name))
+        if has_ratios:
+            yield from _ratios(paper, name, position)
+        yield from _splines(paper, name, position)
+        if (has_ratios or paper.question.aim == "development") and paper.final.has_nomogram(name):
+            yield _nomogram(paper, name, position)
+
+
+def explanations(paper: Paper) -> Items:
+    paper = paper.main
+    if not paper.steps.explanation:
+        return
+    name = paper.final.explained[0]
+    if methods := [method for method in ("permutation", "shap") if paper.final.importance(name, method)]:
+        caption = [Say("captions_models.importance", model=name, rows=tested_rows(paper))]
+        caption += (Say(f"captions_models.{method}") for method in methods)
+        alt = Say("captions_models.importance_alt")
+        yield Figure("fig-importance", "importance", paper.scope, caption, alt, {"model": name})
+    if "dependence" in paper.steps.explanation.methods:
+        caption = [Say("captions_models.dependence", horizon=paper.index.horizon), Say("captions_models.set_to")]
+        if paper.question.calibrators:
+            caption.append(Say("captions.before"))
+        yield Figure("fig-dependence", "dependence", paper.scope, caption, Say("captions_models.dependence_alt"))
+
+
+def stability(paper: Paper) -> Items:
+    paper = paper.main
+    if not paper.index.corrected:
+        return
+    arms = paper.index.with_risks(paper.question.arms(paper.layout.featured, paper.question.first_calibrators))
+    models = list(dict.fromkeys(arm.model for arm in arms))
+    caption = [Say("captions_models.instability", models=models), *stages(arms)]
+    caption.append(Say(f"captions_models.{'class' if paper.layout.style.one_matrix else 'risk'}_bands"))
+    alt = Say("captions_models.instability_alt")
+    yield Figure("fig-instability", "instability", paper.scope, caption, alt, {"arms": arms})
