@@ -58,10 +58,13 @@ local function unlabelled(caption)
   local label
   local rest = caption:walk({
     traverse = "topdown",
-    Strong = function(strong)
-      if not label then
-        label = strong
-        return {}
+    Inlines = function(inlines)
+      if not label and inlines[1] and inlines[1].t == "Strong" then
+        label = inlines:remove(1)
+        while inlines[1] and inlines[1].t == "Space" do
+          inlines:remove(1)
+        end
+        return inlines
       end
     end,
   })
@@ -145,7 +148,7 @@ function pieces.supplement(found)
   local contents = heading(2, words["submission.contents"])
   for _, display in ipairs(tables .. figures) do
     local rest, label = unlabelled(caption_of(display))
-    local caption = stringify(rest:walk({ Cite = function() return {} end })):gsub("  +", " "):gsub("^ ", "")
+    local caption = stringify(rest:walk({ Cite = function() return {} end })):gsub("  +", " ")
     local title = caption:match(words["submission.first_sentence"]) or caption
     local line = { label or pandoc.Strong(""), pandoc.Space(), pandoc.Str(title) }
     contents:insert(pandoc.Div(pandoc.Para(line), { ["custom-style"] = "Compact" }))

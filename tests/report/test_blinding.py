@@ -124,7 +124,7 @@ def test_ordinary_words_are_left(author, text):
 
 def test_no_method_in_the_generated_text_is_taken_for_its_namesake():
     text = " ".join(path.read_text(encoding="utf-8") for path in (BUNDLE / "templates").rglob("*.md.j2"))
-    mentions = set(re.findall(r"\b([A-Z]\w+)(’s \w+)", text))
+    mentions = set(re.findall(r"\b([A-Z]\w+)(’s \w+)", " ".join(text.split())))
     assert ("Platt", "’s smoothed") in mentions
     assert [surname for surname, rest in mentions if names_of(f"Jo {surname}").spans(surname + rest)] == []
 

@@ -230,7 +230,7 @@ def test_lists_follow_the_levels_and_ranges_are_round(page, regression):
 
 def test_the_users_text_stays_text(page):
     assert page.locator("header i, form b, form i, script").count() == 1
-    assert all(text in page.inner_text("header") for text in ("from <i>Title.", "Age ≥ 18 (excluded: <i>children)"))
+    assert all(text in page.inner_text("header") for text in ("in <i>Title.", "Age ≥ 18 (excluded: <i>children)"))
     assert WARDS[2] in box(page, "ward").locator("option").all_inner_texts()
     assert said(enter(page, {"crp": "<b>"}))[1] == "To correct: CRP <b>&</b> {{x}}."
 
@@ -397,7 +397,7 @@ def test_a_rule_is_judged_on_a_list_of_codes_or_of_the_categories_that_it_left(s
     [
         ("18 <= age < 80", "18 ≤ Age and Age < 80"),
         ("smoker != '1' or age > 2 and year != 2009", "Smoker is not 1 or (Age > 2 and Year ≠ 2009)"),
-        ("not (age - (year - 1) * -2 > log(age))", "not (Age − (Year − 1) × −2 > log(Age))"),
+        ("not (age - (year - 1) * -2 > log(age))", "not (Age − (Year − 1) × −2 > ln(Age))"),
     ],
 )
 def test_a_rule_in_words(rule, words, regression):

@@ -77,7 +77,7 @@ def laptop(browser, report):
 def test_the_contents_lead_to_a_section_on_a_phone(phone):
     contents = phone.locator("details.contents")
     contents.get_by_text("Contents").tap()
-    contents.get_by_role("link", name="Classification").tap()
+    contents.get_by_role("link", name="Clinical utility").tap()
     expect(phone.locator("#sec-classification > h2")).to_be_in_viewport()
 
 

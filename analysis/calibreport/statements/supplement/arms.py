@@ -1,27 +1,17 @@
 """Every measure of every arm, with the plots that the main text has no room for."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from calibreport.results import Arm
 from calibreport.results.index import Level
 from calibreport.results.records import BETWEEN_RUNS
 from calibreport.statements.base import Fence, Figure, Heading, Items, Say, See, Table
+from calibreport.statements.displays.captions import batches, has_intervals
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import ARMS_ABREAST, MOST_SETS
 from calibreport.statements.supplement import notes
 
 _FIRST_TABLE = "stbl-measures-1-1"
-Entry = TypeVar("Entry")
-
-
-def batches(entries: Sequence[Entry], size: int) -> list[list[Entry]]:
-    """The entries in runs of at most `size`.
-
-    >>> batches("abc", 2)
-    [['a', 'b'], ['c']]
-    """
-    return [list(entries[start : start + size]) for start in range(0, len(entries), size)]
 
 
 def cut_off(paper: Paper, arms: list[Arm], partition: str = "", levels: Sequence[Level] = ()) -> Iterator[Say]:
@@ -33,9 +23,9 @@ def _threshold(paper: Paper) -> Iterator[Say]:
     """The risk from which a prediction counts as positive. Among several classes there is none."""
     measures = paper.steps.measures
     if measures.rule:
-        yield Say("supplement_arms.chosen_threshold")
+        yield Say("captions_measures.chosen_threshold")
     elif paper.index.results.task != "multiclass":
-        yield Say("supplement_arms.threshold", threshold=measures.threshold)
+        yield Say("captions_measures.threshold", threshold=measures.threshold)
 
 
 def _measure_notes(paper: Paper, label: str, arms: list[Arm]) -> Iterator[Say]:
@@ -49,13 +39,11 @@ def _measure_notes(paper: Paper, label: str, arms: list[Arm]) -> Iterator[Say]:
             yield Say(
                 "supplement_arms.mean_training_rows" if paper.evaluation.refitted else "supplement_arms.training_rows"
             )
-    if not paper.sets:
-        yield from notes.pinned(paper, arms)
     if label != _FIRST_TABLE:
         yield Say("supplement_arms.as_first_table", first=See(_FIRST_TABLE))
         return
     has_runs = any(record.partition == BETWEEN_RUNS for record in index.results.estimates)
-    yield from notes.abbreviations(paper, index.measures, [*notes.interval(paper), *(["sd"] if has_runs else [])])
+    yield from notes.abbreviations(paper, index.measures, *(["sd"] if has_runs else []))
 
 
 def _measure_tables(paper: Paper, number: int, arms: list[Arm]) -> Items:
@@ -76,7 +64,7 @@ def _set_tables(paper: Paper, number: int, arms: list[Arm]) -> Items:
         label = f"stbl-measures-{number}-{position + 1}"
         title = Say(f"supplement_arms.{'measures_continued' if position else 'measures'}", model=arms[0].model)
         caption = [title, *notes.source_of_estimates(paper)]
-        remarks = [Say("supplement_arms.with_intervals")] if notes.interval(paper) else []
+        remarks = [Say("supplement_arms.with_intervals")] if has_intervals(paper) else []
         remarks += _measure_notes(paper, label, arms)
         yield Table(label, "by_set", paper.scope, caption, remarks, {"sets": sets, **shown})
 
@@ -88,9 +76,9 @@ def _cells(paper: Paper, means_over: str) -> Iterator[Say]:
     if means_over:
         yield Say(f"supplement_arms.means_over_{means_over}")
     if paper.steps.weights:
-        yield Say("supplement_arms.weighted")
+        yield Say("captions.weighted_counts")
     if paper.index.horizon:
-        yield Say("supplement_arms.censored")
+        yield Say("captions.estimated_counts")
 
 
 def _classified(paper: Paper, arms: list[Arm]) -> tuple[list[Arm], Say]:
@@ -153,38 +141,11 @@ def _training_figures(paper: Paper, number: int, arms: list[Arm]) -> Items:
     yield Figure(f"sfig-training-confusion-{number}", style.confusion, paper.scope, caption, alt, options)
 
 
-def _definitions(paper: Paper) -> Iterator[Say]:
-    """Defines the measures that only these tables give."""
-    index, steps = paper.index, paper.steps
-    has_risks = bool(index.with_risks(paper.question.arms()))
-    if index.results.task == "binary":
-        yield Say("supplement_arms.average_precision")
-        if paper.evaluation.refitted:
-            yield Say("supplement_arms.within_folds")
-        if has_risks:
-            yield Say("supplement_arms.scaled_brier")
-            yield Say("supplement_arms.decomposition")
-            bins, kind = steps.measures.confidence_bins, steps.measures.confidence_bin_kind
-            yield Say("supplement_arms.top_label_ece", bins=bins, kind=kind)
-        if index.classifying(paper.question.arms()):
-            yield Say("supplement_arms.f1")
-    elif steps.follow_up:
-        yield Say("supplement_arms.harrell_c")
-        if has_risks:
-            yield Say("supplement_arms.scaled_brier")
-            yield Say("supplement_arms.cloglog")
-            if not steps.follow_up.competes:
-                yield Say("supplement_arms.cox_measures")
-            if not index.corrected:
-                yield Say("supplement_arms.first_order")
-
-
 def all_results(paper: Paper) -> Items:
     """In the HTML, each of several models has a tab."""
     models = paper.question.models
     has_tabs = len(models) > 1 and not paper.sets
     yield notes.section(Say("supplement_arms.heading"), "sec-all-results")
-    yield from _definitions(paper)
     if has_tabs:
         yield Fence("::: {.panel-tabset}")
     for number, model in enumerate(models, 1):

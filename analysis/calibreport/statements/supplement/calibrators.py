@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from calibreport.results import NONE, Arm
 from calibreport.results.records import SavedCalibrator
 from calibreport.statements.base import BREAK, Items, Sample, Say, Table
+from calibreport.statements.displays import captions
 from calibreport.statements.paper import Paper
-from calibreport.statements.supplement.notes import abbreviations, interval, section, source_of_estimates
+from calibreport.statements.supplement.notes import abbreviations, section, source_of_estimates
 
 _WITH_EQUATION = ("temperature", "intercept", "platt", "beta")
 """The kinds of calibrator whose fit takes a line to write."""
@@ -87,7 +88,7 @@ def _further_parameters(paper: Paper) -> Items:
     learned = [record for record in paper.index.learned if record.model in further and not record.class_]
     if learned:
         caption = [Say("supplement_calibrators.parameters", models=further)]
-        notes = [*abbreviations(paper, also=["ci"] if any(record.lower is not None for record in learned) else [])]
+        notes = [*captions.abbreviations([], "ci")] if any(record.lower is not None for record in learned) else []
         yield Table("stbl-parameters", "parameters", paper.scope, caption, notes, {"models": further})
 
 
@@ -100,6 +101,6 @@ def of_further_models(paper: Paper) -> Items:
     caption = [Say("supplement_calibrators.further", models=models), *source_of_estimates(paper)]
     notes = [
         Say("supplement_calibrators.favours"),
-        *abbreviations(paper, paper.layout.compared_measures, interval(paper)),
+        *abbreviations(paper, paper.layout.compared_measures),
     ]
     yield Table("stbl-calibrators", "calibrator_comparison", paper.scope, caption, notes, {"models": models})

@@ -1,17 +1,11 @@
 """The supplement's tables of the participants and their predictors."""
 
-from collections.abc import Iterator
-
 from calibreport.statements.base import Items, Say, Table
+from calibreport.statements.displays import captions
+from calibreport.statements.displays.cohort import table_one_notes
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import TABLE_ONE_ROWS
-from calibreport.statements.supplement.notes import abbreviations, section
-
-
-def _characteristics_notes(paper: Paper) -> Iterator[Say]:
-    yield Say("supplement_data.as_main_table")
-    if left_out := paper.steps.table_one.left_out:
-        yield Say("supplement_data.left_out", variables=left_out)
+from calibreport.statements.supplement.notes import section
 
 
 def characteristics(paper: Paper) -> Items:
@@ -19,7 +13,9 @@ def characteristics(paper: Paper) -> Items:
     variables = len(paper.steps.table_one.variables)
     if variables > TABLE_ONE_ROWS:
         yield section(Say("supplement_data.characteristics_heading"))
-        caption, notes = [Say("supplement_data.characteristics")], [*_characteristics_notes(paper)]
+        caption, notes = [Say("supplement_data.characteristics")], [*table_one_notes(paper, TABLE_ONE_ROWS, variables)]
+        if left_out := paper.steps.table_one.left_out:
+            notes.append(Say("supplement_data.left_out", variables=left_out))
         options = {"start": TABLE_ONE_ROWS, "stop": variables}
         yield Table("stbl-characteristics", "characteristics", paper.scope, caption, notes, options)
 
@@ -46,6 +42,7 @@ def predictors(paper: Paper) -> Items:
         yield Table("stbl-selection", "selection", paper.scope, [Say("supplement_data.selection")])
     if results.importance:
         used = {record.method for record in results.importance}
-        codes = [code for method, code in (("permutation", "ci"), ("shap", "shap")) if method in used]
-        notes = [*abbreviations(paper, also=codes)]
+        notes = [*captions.abbreviations([], "ci")] if "permutation" in used else []
+        if "shap" in used:
+            notes.append(Say("supplement_data.shap"))
         yield Table("stbl-importance", "importance", paper.scope, [Say("supplement_data.importance")], notes)

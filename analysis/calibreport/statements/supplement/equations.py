@@ -6,7 +6,7 @@ from calibreport.results.equations import Equation, Input
 from calibreport.statements.base import BREAK, Items, Say, See, Table
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import MOST_TERMS
-from calibreport.statements.supplement.notes import abbreviations, horizon, section
+from calibreport.statements.supplement.notes import horizon, section
 
 _MOST_IN_EXAMPLE = 12
 """The predictors of an equation whose worked example is still short enough to follow."""
@@ -89,7 +89,7 @@ def _notes(paper: Paper, equation: Equation, cause: str) -> Iterator[Say]:
         yield Say("supplement_equations.shifted")
     if final := paper.steps.final_fits.get(equation.model):
         if final.ratios_from == "final":
-            yield from abbreviations(paper, also=["ci", "se"])
+            yield Say("supplement_equations.abbreviations")
         else:
             yield Say("supplement_equations.selected")
 

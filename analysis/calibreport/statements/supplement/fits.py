@@ -7,6 +7,7 @@ from calibreport.core.bounds import CLIP
 from calibreport.results import NONE, Arm
 from calibreport.results.steps import ArmStep
 from calibreport.statements.base import BREAK, Items, Say, Table
+from calibreport.statements.displays import captions
 from calibreport.statements.paper import Paper
 from calibreport.statements.supplement import notes
 
@@ -32,7 +33,7 @@ def _overfitting(paper: Paper) -> Iterator[Say]:
 def _of_models(paper: Paper) -> Iterator[Say]:
     for step in paper.steps.models:
         for fault, count in (("unconverged", step.unconverged), ("flat", step.flat)):
-            if count and step.fits > 1:
+            if 0 < count < step.fits:
                 yield Say(f"supplement_fits.{fault}_in_some", model=step.name, count=count, fits=step.fits)
             elif count:
                 yield Say(f"supplement_fits.{fault}", model=step.name)
@@ -45,7 +46,9 @@ def _troubled_fits(step: ArmStep) -> Iterator[tuple[str, Say]]:
     """Each reason why some of an arm's calibrators were not the usual optimum, with the fits that it concerns."""
     names = {"model": step.model, "calibrator": step.calibrator}
     for caveat, count in step.caveats.items():
-        if step.fits > 1:
+        if count == step.fits > 1:
+            yield caveat, Say("supplement_fits.every_fit", **names)
+        elif step.fits > 1:
             yield caveat, Say("supplement_fits.some_fits", count=count, fits=step.fits, **names)
         else:
             yield caveat, Say("supplement_fits.only_fit", **names)
@@ -63,13 +66,12 @@ def _of_calibrators(paper: Paper) -> Iterator[Say]:
 
 
 def _of_risks(paper: Paper) -> Iterator[Say]:
-    """The risks that were moved away from 0 or 1."""
+    """What it means that some risks were moved away from 0 or 1. The Supplementary Methods say how far."""
     clipped = [step for step in paper.steps.arms if step.clipped and step.clip <= CLIP]
     if clipped:
         arms = [notes.named_arm(paper, step.arm) for step in clipped]
-        yield Say("supplement_fits.clipped", arms=arms, bound=clipped[0].clip)
-        has_slope = "calibration_slope" in paper.index.measures
-        yield Say("supplement_fits.bound_decides_slope" if has_slope else "supplement_fits.bound_decides")
+        measures = [name for name in ("log_loss", "calibration_slope") if name in paper.index.measures]
+        yield Say("supplement_fits.clipped", arms=arms, measures=measures)
 
 
 def _fold_table(paper: Paper) -> Items:
@@ -80,13 +82,13 @@ def _fold_table(paper: Paper) -> Items:
     remarks = [Say("supplement_fits.stages", calibrator=calibrators[0])] if calibrators else []
     if design.repeats > 1:
         remarks.append(Say("supplement_fits.numbering"))
-    remarks += notes.abbreviations(paper, [paper.index.headline.ranking])
+    remarks += captions.abbreviations([paper.index.headline.ranking])
     yield Table("stbl-folds", "folds", paper.scope, caption, remarks)
 
 
 def _tuning_table(paper: Paper) -> Items:
     if any(step.grid for step in paper.steps.models):
-        yield Table("stbl-tuning", "tuned_values", paper.scope, [Say("supplement_fits.tuning")], options={"labels": {}})
+        yield Table("stbl-tuning", "tuned_values", paper.scope, [Say("supplement_fits.tuning")])
 
 
 def details(paper: Paper) -> Items:

@@ -103,4 +103,4 @@ def provenance(paper: Paper) -> Items:
         yield from remarks[0]
         yield BREAK
     caption = [Say("supplement_provenance.caption")]
-    yield Table("stbl-provenance", "provenance", paper.scope, caption, options={"labels": {}})
+    yield Table("stbl-provenance", "provenance", paper.scope, caption)

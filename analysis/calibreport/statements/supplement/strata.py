@@ -2,9 +2,10 @@
 
 from calibreport.results.index import Level
 from calibreport.statements.base import Figure, Items, Say, Table
+from calibreport.statements.displays.captions import batches
 from calibreport.statements.paper import Paper
 from calibreport.statements.supplement import notes
-from calibreport.statements.supplement.arms import batches, cut_off
+from calibreport.statements.supplement.arms import cut_off
 
 _PANELS = 8
 """The calibration plots of one figure. With a calibrator, each level takes two."""
@@ -15,7 +16,7 @@ def _pooled_sets(paper: Paper) -> list[Say]:
 
 
 def _tables(paper: Paper, kind: str, levels: list[Level]) -> Items:
-    remarks = [*notes.abbreviations(paper, paper.layout.level_measures, notes.interval(paper))]
+    remarks = [*notes.abbreviations(paper, paper.layout.level_measures)]
     for number, model in enumerate(paper.layout.featured, 1):
         caption = [Say("supplement_strata.performance", model=model, kind=kind), *notes.source_of_estimates(paper)]
         caption += _pooled_sets(paper)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.results import NONE, Arm
 from calibreport.statements.base import Figure, Items, Say, See, Table
+from calibreport.statements.displays import captions
 from calibreport.statements.paper import Paper
 from calibreport.statements.supplement import notes
 
@@ -12,11 +13,12 @@ def precision_and_recall(paper: Paper) -> Items:
     if paper.index.results.task != "binary" or not paper.index.curve(paper.reading.baseline, "precision_recall"):
         return
     curves = len(paper.question.models) * max(len(paper.sets), 1)
-    caption = [Say("supplement_tasks.precision_recall", curves=curves), *notes.source_of_curves(paper)]
+    caption = [Say("supplement_tasks.precision_recall", curves=curves)]
     if paper.question.calibrators:
-        caption.append(Say("supplement_tasks.uncalibrated"))
+        caption.append(Say("supplement_tasks.uncalibrated", curves=curves))
+    caption += notes.source_of_curves(paper)
     if len(paper.sets) < 2:
-        caption += notes.abbreviations(paper, also=["ap"])
+        caption.append(Say("supplement_tasks.average_precision"))
     yield notes.section(Say("supplement_tasks.precision_recall_heading"))
     alt = Say("supplement_tasks.precision_recall_alt")
     yield Figure("sfig-precision-recall", "precision_recall", paper.scope, caption, alt)
@@ -53,7 +55,9 @@ def calibration_checks(paper: Paper) -> Items:
         yield Say("supplement_tasks.independent")
         yield Say("supplement_tasks.no_tests", reason=_why_no_tests(paper))
     caption = [Say("supplement_tasks.checks"), *notes.source_of_estimates(paper)]
-    remarks = [*notes.abbreviations(paper, ["ece", "ici"], ["df"] if has_tests else [])]
+    remarks = [*captions.abbreviations(["ece", "ici"])]
+    if has_tests:
+        remarks.append(Say("supplement_tasks.df"))
     yield Table("stbl-checks", "calibration_checks", paper.scope, caption, remarks)
 
 
@@ -66,7 +70,7 @@ def _class_parameters(paper: Paper, model: str) -> Items:
     has_matrix = any(paper.steps.calibrator(arm.calibrator).method == "dirichlet" for arm in arms)
     remarks = [Say("supplement_tasks.off_diagonal")] if has_matrix else []
     if any(record.lower is not None for record in learned):
-        remarks += notes.abbreviations(paper, also=["ci"])
+        remarks += captions.abbreviations([], "ci")
     yield Table("stbl-class-parameters", "class_parameters", paper.scope, caption, remarks, {"arms": arms})
 
 
@@ -79,7 +83,7 @@ def by_class(paper: Paper) -> Items:
     yield notes.section(Say("supplement_tasks.classes_heading"), "sec-by-class")
     remarks = [
         Say("supplement_tasks.class_bins", bins=measures.bins, kind=measures.bin_kind),
-        *notes.abbreviations(paper, also=["auc", "ece", "oe", *notes.interval(paper)]),
+        *captions.abbreviations_with_ci(paper, ["auc", "ece", "oe_ratio"]),
     ]
     for number, arm in enumerate(question.arms([model], question.first_calibrators), 1):
         caption = [Say("supplement_tasks.classes", arm=notes.named_arm(paper, arm)), *notes.source_of_estimates(paper)]

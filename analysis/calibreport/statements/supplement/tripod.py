@@ -46,7 +46,7 @@ _HOSTS = {
 }
 """The sections in which a part stands if it has none of its own, the nearest first."""
 
-_SUPPLEMENTARY = ("equations", "final-calibrators", "provenance")
+_SUPPLEMENTARY = ("supplementary-methods", "equations", "final-calibrators", "provenance")
 """The sections that are no parts of their own."""
 
 
@@ -89,13 +89,13 @@ def _on_data(paper: Paper) -> Iterator[_Claim]:
         yield "5b", ["participants"], "drafted"
     if steps.data.ineligible and "eligibility" not in about:
         yield "6b", ["data"], "drafted"
-    yield "7", ["data", "provenance"], "drafted"
+    yield "7", ["data", "supplementary-methods", "provenance"], "drafted"
     yield "9a", ["predictors", "models"] if paper.index.results.selection else ["predictors"], "drafted"
     model = paper.question.primary.model
     sized = paper.reading.required(model, "development") or paper.reading.required(model, "validation")
     yield "10", ["sample-size"], _supplied_if(sized)
     yield "11", ["predictors" if steps.fitted else "data"], _supplied_if(steps.imputation)
-    yield "12b", ["predictors"], "supplied"
+    yield "12b", ["predictors", "supplementary-methods"], "supplied"
     if "code" in about:
         yield "18f", ["declarations", "provenance"], "drafted"
 
@@ -105,21 +105,21 @@ def _on_methods(paper: Paper, known: Collection[str]) -> Iterator[_Claim]:
     steps = paper.steps
     developed = paper.question.aim == "development"
     yield "12a", ["design"], "supplied"
-    yield "12c", ["models", "design"], _supplied_if(developed)
+    yield "12c", ["models", "design", "supplementary-methods"], _supplied_if(developed)
     if steps.design.centres:
         yield "12d", ["design"], _supplied_if("tbl-centres" in known)
     elif steps.data.cluster or len(paper.sets) > 1:
-        yield "12d", ["statistics"], "drafted"
+        yield "12d", ["statistics", "supplementary-methods"], "drafted"
     yield "12e", ["measures", "statistics"], _supplied_if("part-measures" in known)
     yield "12f", ["recalibration" if paper.question.calibrators else "models"], "supplied"
     if steps.fitted or steps.equations:
         printed = not steps.fitted or (developed and paper.index.equation(paper.question.primary.model))
         yield "12g", ["models", "equations"] if developed else ["models"], _supplied_if(printed)
     if any(step.class_weight for step in steps.models):
-        yield "13", ["models"], _supplied_if(developed)
+        yield "13", ["models", "supplementary-methods"], _supplied_if(developed)
     if paper.layout.levels(centres=False):
         yield "14", ["subgroups"], "drafted"
-    yield "15", ["measures"], _supplied_if(steps.measures.rule)
+    yield "15", ["measures", "supplementary-methods"], _supplied_if(steps.measures.rule)
     if _compares_samples(paper, known):
         yield "16", ["participants"], "drafted"
 
