@@ -3,6 +3,9 @@
 local folder = pandoc.path.directory(PANDOC_SCRIPT_FILE)
 local language = ({ typst = "typst", docx = "openxml" })[FORMAT] or "html"
 local tables = "tables"
+local words_file = assert(io.open(pandoc.path.join({ folder, "words.json" }), "rb"))
+local words = pandoc.json.decode(words_file:read("a"), false)
+words_file:close()
 
 -- Tables come in last: Quarto's own filters would take many seconds to search their markup.
 local function insert_table(paragraph)
@@ -137,9 +140,10 @@ local function with_references(document)
     local further = pandoc.Div(references.content:filter(only_late), references.attr:clone())
     further.identifier, further.attributes["custom-style"] = "supplement-refs", "Bibliography"
     references.content = references.content:filter(function(entry) return not only_late(entry) end)
+    local heading = words.further_references
     document.blocks:insert(
-      language == "typst" and pandoc.RawBlock("typst", "#heading(level: 2, numbering: none)[Further references]")
-        or pandoc.Header(2, "Further references", { id = "further-references", class = "unnumbered" })
+      language == "typst" and pandoc.RawBlock("typst", "#heading(level: 2, numbering: none, " .. typst_string(heading) .. ")")
+        or pandoc.Header(2, heading, { id = "further-references", class = "unnumbered" })
     )
     document.blocks:insert(further)
   end

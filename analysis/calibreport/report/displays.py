@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from calibreport.core.errors import StudyError, suggest
 from calibreport.report.figures import FigureRequest
-from calibreport.report.language import Language
 from calibreport.report.markdown import as_read
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
@@ -60,6 +59,8 @@ class Display:
     """The first sentence of the caption."""
     notes: str = ""
     alt: str = ""
+    details: str = ""
+    """The caption without its title."""
 
     def markdown(self, figure_folder: str) -> str:
         if isinstance(self.content, FigureRequest):
@@ -80,14 +81,18 @@ class Placement:
     """What stands for each label that was moved or joined: another label, and any panel's letter."""
     notices: list[str] = field(default_factory=list)
 
-    def join_curves(self, words: Language) -> None:
+    def join_curves(self, view: View) -> None:
+        """Makes the decision curves a second panel, whose title need not name the models and data again."""
+        words = view.words
         first = self.placed[_JOINED[0]]
         second = self.placed.pop(_JOINED[1])
         assert isinstance(first.content, FigureRequest)
+        is_ours = second.details and second.label not in view.manuscript.captions
+        shortened = words("between_sentences").join([words("captions.second_panel"), second.details])
         self.placed[first.label] = replace(
             first,
             content=replace(first.content, kind="roc_and_decision"),
-            caption=words("captions.panels", first=first.caption, second=second.caption),
+            caption=words("captions.panels", first=first.caption, second=shortened if is_ours else second.caption),
             alt=words("semicolon", first=first.alt, second=second.alt),
         )
         self.aliases |= {label: (first.label, letter) for label, letter in zip(_JOINED, "AB", strict=True)}
@@ -143,7 +148,7 @@ def place(view: View, displays: Iterable[Display], authored: int, has_supplement
     if unknown := [label for label in chosen if label not in main]:
         raise StudyError("report.main", f"the report has no {unknown[0]!r}", suggest(unknown[0], main))
     if len(view.sets) < 2 and set(_JOINED) <= set(main if asked.main is None else chosen):
-        placement.join_curves(view.words)
+        placement.join_curves(view)
         main, chosen = ([label for label in labels if label != _JOINED[1]] for labels in (main, chosen))
     if asked.main is None:
         primary = [label for label in main if not view.layout.is_secondary(label)]

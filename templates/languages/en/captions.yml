@@ -2,9 +2,10 @@
 models: the {n} models
 predictions: the {n} sets of predictions
 within: "{outcome} within {time}"
-described: {characteristics: Characteristics, predictions: Predictions}
+described: {characteristics: Characteristics of, predictions: Predictions for}
 ratios: {odds: odds ratios, hazard: hazard ratios}
-panels: "Discrimination and net benefit. **(A)** {first} **(B)** {second}"
+panels: "**(A)** {first} **(B)** {second}"
+second_panel: The corresponding decision curves.
 abbreviations:
   auc: AUC, area under the receiver operating characteristic curve
   c_index: C-index, concordance index

@@ -111,7 +111,7 @@ def _setting_name(view: View, name: str) -> str:
     return view.words(key) if view.words.has(key) else name.replace("_", " ")
 
 
-def tuned_values(view: View, **_: Any) -> Table:
+def tuned_values(view: View) -> Table:
     """Each tuned setting's candidates and chosen values."""
     words = view.words
     header = [words(f"tables.tuning.{column}") for column in ("setting", "candidates", "evaluated", "final")]
@@ -129,7 +129,7 @@ def tuned_values(view: View, **_: Any) -> Table:
     return table
 
 
-def provenance(view: View, **_: Any) -> Table:
+def provenance(view: View) -> Table:
     """What a repetition needs: the data's digests, the fixed settings, the seed and the software."""
     facts, words = view.index.results.provenance, view.words
     table = Table([words("tables.provenance.item"), words("tables.provenance.value")], text_columns=2)
