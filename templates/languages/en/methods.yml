@@ -16,6 +16,7 @@ exclusions:
   no_follow_up: no recorded time or status
   no_prediction: no prediction
   incomplete: a missing predictor
+  others: other reasons
 taken: {first: first, last: last, highest: highest}
 statuses: {event: the event, competing: a competing event, censored: censoring}
 weighted: {fitting: the fitting and tuning of models, recalibration: recalibration, measures: all measures of performance}
@@ -139,7 +140,7 @@ calibration_sizes:
 
 learned:
   imputation: imputation
-  selection: selection
+  selection: predictor selection
   tuning: tuning
   fitting: model fitting
   recalibration: recalibration
@@ -150,14 +151,15 @@ discrimination:
   in_full: the area under the receiver operating characteristic curve (AUC)
   defined: the AUC
   timed: Uno’s C-index [@uno2011] and the area under the receiver operating characteristic curve (AUC)
-rate_of: {development: the development data, tested: the evaluated data}
+# The rows whose event rate set the threshold, by the kind of rows that were tested.
+rate_of: {external: the development data, test: the records outside the test data, all: the evaluated data}
 bins: {quantile: about equal size, width: equal width}
 known_before: {predictors: the predictors, supplied: the supplied predictions}
 places:
   one: {centre: centre, set: data set}
   other: {centre: centres, set: data sets}
 observed_risk: {competing: Aalen–Johansen, single: Kaplan–Meier}
-compared: {models: models, sets: external sets, centres: centres, subgroups: subgroups}
+compared: {models: models, calibrators: calibrators, sets: external sets, centres: centres, subgroups: subgroups}
 own_methods:
   inverted: the inverted test
   extended: the allowance for two more records

@@ -1,19 +1,17 @@
 """The filters of the Methods: the outcome's name, a study's rules and equations, and the settings of its models."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
 from calibreport.core.terms import Term
 from calibreport.report import numbers
 from calibreport.report.formulas import in_words
+from calibreport.report.grammar import Grammar
 from calibreport.report.markdown import escape
 from calibreport.report.view import View
 from calibreport.results.counts import Masked
-
-if TYPE_CHECKING:
-    from calibreport.report.grammar import Grammar
 
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _UNBRACKETED = ("column", "log", "exp", "sqrt", "min", "max", "^")
@@ -21,7 +19,7 @@ _UNBRACKETED = ("column", "log", "exp", "sqrt", "min", "max", "^")
 
 
 class _Filters:
-    def __init__(self, grammar: "Grammar", view: View) -> None:
+    def __init__(self, grammar: Grammar, view: View) -> None:
         self._grammar, self._view = grammar, view
         self._names, self._words = view.names, view.words
 
@@ -69,7 +67,7 @@ class _Filters:
         return self._grammar.label(key) if self._words.has(key) else self._grammar.of_number(numbers.setting)(value)
 
 
-def filters(grammar: "Grammar", view: View) -> dict[str, Callable[..., Any]]:
+def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     own = _Filters(grammar, view)
     methods: list[Callable[..., Any]] = [own.the_outcome, own.n_is, own.rule, own.weighted_sum]
     return {method.__name__: method for method in (*methods, own.setting_name, own.setting_value)}

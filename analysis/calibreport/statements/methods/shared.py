@@ -1,7 +1,7 @@
 """The facts and list entries that both the main and the Supplementary Methods need."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from calibreport.core.terms import Term
 from calibreport.reading.margins import Margin
@@ -11,8 +11,8 @@ from calibreport.results.steps import CalibratorStep, ModelStep, Rows
 from calibreport.statements.base import Sample, Say, keyed
 from calibreport.statements.paper import Paper
 
-MOST_REASONS = 3
-"""The reasons for exclusion that the main text names before it counts the others."""
+MOST_REASONS = 4
+"""The length of a list of reasons for exclusion in the main text. Its last entry then stands for all the rest."""
 
 _KIND_OF_ESTIMATOR = {
     **dict.fromkeys(("XGBClassifier", "LGBMClassifier", "CatBoostClassifier"), "gradient_boosting"),
@@ -66,6 +66,18 @@ def reasons_for_exclusion(paper: Paper, table: TableStep) -> list[Say]:
     return reasons + [Say("methods/data.reason", code=code, n=n) for code, n in counts.items() if n]
 
 
+def remaining(sample: Sample, records: int, n: int, reasons: list[Say], most: int = MOST_REASONS) -> Say:
+    """How many of a sample's records were analysed, and why the others were not."""
+    if not reasons:
+        return Say("methods/data.whole", sample=sample, n=n)
+    if len(reasons) > most:
+        others = sum(reason.arguments["n"] for reason in reasons[most - 1 :])
+        reasons = [*reasons[: most - 1], Say("methods/data.reason", code="others", n=others)]
+    if sample.kind == "all":
+        return Say("methods/data.excluded_from_all", records=records, n=n, reasons=reasons)
+    return Say("methods/data.excluded", sample=sample, records=records, n=n, reasons=reasons)
+
+
 def size(paper: Paper, rows: Rows | Estimate) -> Say:
     """So many people, with their events where the outcome has one."""
     n, events = rows.n, rows.events
@@ -112,7 +124,7 @@ def _penalised_kind(model: ModelStep) -> str:
         return "regression"
     if {"penalty", "l1_ratio"} & set(model.grid):
         return "penalised"
-    lasso_share = {"l1": 1, "l2": 0}.get(penalty, model.params.get("l1_ratio", 0))
+    lasso_share: Any = {"l1": 1, "l2": 0}.get(penalty, model.params.get("l1_ratio", 0))
     return {0: "logistic", 1: "lasso"}.get(lasso_share, "elastic_net")
 
 
@@ -156,7 +168,7 @@ def margins(paper: Paper, measures: Iterable[str]) -> list[Say]:
         Say("methods/analysis.relative_margin", size=margin.size, measures=names)
         if margin.relative
         else Say("methods/analysis.margin", size=margin.size, measures=names)
-        for margin, names in sharing.items()
+        for margin, names in sorted(sharing.items(), key=lambda pair: pair[0].relative)
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.statements.base import IfShown, Items, Say, keyed
 from calibreport.statements.methods import shared
+from calibreport.statements.methods.brief.data import is_crowded
 from calibreport.statements.methods.brief.sample_size import defines_auc
 from calibreport.statements.paper import Paper
 
@@ -42,7 +43,9 @@ def _threshold(paper: Paper) -> Iterator[Say]:
         return
     elif not step.rate_of:
         yield Say("methods/analysis.threshold_stated", threshold=threshold)
-    elif step.rate_of == "development" and paper.sample.kind != "all":
+    elif step.rate_of == "development" and paper.sample.kind == "test":
+        yield Say("methods/analysis.threshold_from_the_rest", threshold=threshold)
+    elif step.rate_of == "development" and paper.sample.kind == "external":
         yield Say("methods/analysis.threshold_from_development", threshold=threshold)
     else:
         yield Say("methods/analysis.threshold_from_rate", threshold=threshold)
@@ -57,7 +60,7 @@ def statistics(paper: Paper) -> Items:
     if columns := shared.subgroup_columns(paper):
         yield Say("methods/analysis.subgroups", columns=columns)
     models = ["models"] if paper.main.lead.reading.overall else []
-    if tested := [*models, *shared.tested_strata(paper)]:
+    if (tested := [*models, *shared.tested_strata(paper)]) and not is_crowded(paper):
         yield Say("methods/analysis.overall_tests", tested=tested)
     has_many = index.results.differences or len(paper.sets) > 1 or paper.layout.levels()
     if has_many and not index.corrected:

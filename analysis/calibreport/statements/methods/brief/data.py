@@ -13,6 +13,14 @@ _MOST_NAMES = 3
 _MOST_CLASSES = 8
 _SELF_EVIDENT = (["0", "1"], ["no", "yes"], ["false", "true"])
 """The codes of a non-event and an event that need no explanation."""
+_ROOMY = 6
+"""The sentences on the data that leave room in the budget for all that the other parts could say."""
+
+
+def is_crowded(paper: Paper) -> bool:
+    """Whether the data need so many words that the other parts leave their lesser facts to the supplement."""
+    ours = [item for item in data(paper) if isinstance(item, Say) and item.name != "methods/data.about"]
+    return len(ours) > _ROOMY
 
 
 def data(paper: Paper) -> Items:
@@ -59,21 +67,15 @@ def _flow(paper: Paper) -> Iterator[Say]:
     n, records = keyed(own.n, "count.analysed"), keyed(own.rows_read, "count.records")
     reasons = shared.reasons_for_exclusion(paper, own)
     if not external:
-        yield _remaining(own_sample, records, n, reasons)
+        yield shared.remaining(own_sample, records, n, reasons)
         return
     sample = Sample("external") if paper.steps.division else shared.external_sample(paper)
     external_reasons = shared.reasons_for_exclusion(paper, external)
     if reasons or external_reasons:
-        yield _remaining(own_sample, records, n, reasons)
-        yield _remaining(sample, external.rows_read, external.n, external_reasons)
+        yield shared.remaining(own_sample, records, n, reasons)
+        yield shared.remaining(sample, external.rows_read, external.n, external_reasons)
     else:
         yield Say("methods/data.both_whole", n=n, external=sample, external_n=external.n)
-
-
-def _remaining(sample: Sample, records: int, n: int, reasons: list[Say]) -> Say:
-    if not reasons:
-        return Say("methods/data.whole", sample=sample, n=n)
-    return Say("methods/data.excluded", sample=sample, records=records, n=n, reasons=reasons, most=shared.MOST_REASONS)
 
 
 def _outcome(paper: Paper) -> Iterator[Say]:

@@ -7,6 +7,7 @@ from calibreport.results.data_steps import EquationStep
 from calibreport.results.steps import ModelStep
 from calibreport.statements.base import Heading, Items, Say
 from calibreport.statements.methods import shared
+from calibreport.statements.methods.brief.data import is_crowded
 from calibreport.statements.paper import Paper
 
 _MOST_CALIBRATORS = 4
@@ -17,9 +18,10 @@ def models(paper: Paper) -> Items:
     if fitted := shared.developed(paper):
         yield from _fitted(paper, fitted)
         yield from _own_predictors(paper, fitted)
-        yield from _training(fitted)
+        if not is_crowded(paper):
+            yield from _training(fitted)
     yield from _not_fitted(paper, follows=bool(fitted))
-    if explanation := paper.steps.explanation:
+    if (explanation := paper.steps.explanation) and not is_crowded(paper):
         yield Say("methods/models.explained", methods=explanation.methods)
 
 
@@ -53,20 +55,22 @@ def _features(paper: Paper, model: ModelStep) -> list[Say]:
 def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
     first, *others = fitted
     kinds = set(map(shared.kind_of, fitted))
-    described = [model for model in fitted if model.name in paper.question.featured]
     if not others or (paper.question.aim == "development" and first.name == paper.question.primary.model):
         if features := _features(paper, first):
             yield Say("methods/models.fitted_with", model=_introduced(first), features=features)
         else:
             yield Say("methods/models.fitted", models=[_introduced(first)])
-        if others:
+        if len(others) == 1 and (features := _features(paper, others[0])):
+            yield Say("methods/models.for_comparison_with", model=_introduced(others[0]), features=features)
+        elif others:
             yield Say("methods/models.for_comparison", models=list(map(_introduced, others)))
-        described = [model for model in described if model is not first]
-    elif len(kinds) == 1 and all(kinds) and all(model.name != model.method for model in fitted):
+        return
+    if len(kinds) == 1 and all(kinds) and all(model.name != model.method for model in fitted):
         yield Say("methods/models.fitted_alike", models=[model.name for model in fitted], kind=kinds.pop())
     else:
         yield Say("methods/models.fitted", models=list(map(_introduced, fitted)))
-    yield from _features_by_model(paper, described)
+    if not is_crowded(paper):
+        yield from _features_by_model(paper, [model for model in fitted if model.name in paper.question.featured])
 
 
 def _features_by_model(paper: Paper, described: list[ModelStep]) -> Iterator[Say]:
@@ -94,6 +98,8 @@ def _own_predictors(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
         yield Say("methods/models.added", model=question.primary.model, reference=question.reference.model, added=added)
         return
     candidates = len(paper.steps.predictors.columns) if paper.steps.predictors else 0
+    if is_crowded(paper):
+        return
     if clauses := [
         Say("methods/models.using_only", model=model.name, columns=model.predictors)
         for model in fitted[:3]
@@ -118,9 +124,11 @@ def _training(fitted: list[ModelStep]) -> Iterator[Say]:
 
 def _published(equation: EquationStep) -> Say:
     if equation.name == equation.method:
-        return Say("methods/models.by_name", model=equation.name)
-    kind = "published_cox" if equation.baseline_survival else equation.method
-    return Say("methods/models.by_name_and_kind", model=equation.name, kind=kind)
+        model = Say("methods/models.by_name", model=equation.name)
+    else:
+        kind = "published_cox" if equation.baseline_survival else equation.method
+        model = Say("methods/models.by_name_and_kind", model=equation.name, kind=kind)
+    return Say("methods/models.refitted", model=model) if equation.refit else model
 
 
 def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say]:
@@ -136,14 +144,12 @@ def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say]:
         yield Say("methods/models.also_evaluated", entries=entries)
     elif entries:
         yield Say("methods/models.evaluated", entries=entries)
-    if refitted := [equation.name for equation in steps.equations if equation.refit]:
-        yield Say("methods/models.refitted", models=refitted)
     if steps.scores and paper.question.calibrators:
         yield Say("methods/models.scores_calibrated", models=steps.scores)
     elif steps.scores:
         yield Say("methods/models.scores", models=steps.scores)
     if repeated := [step for step in steps.supplied if step.runs > 1]:
-        names, runs = [step.name for step in repeated], [step.runs for step in repeated]
+        names, runs = [step.name for step in repeated], sorted({step.runs for step in repeated})
         yield Say("methods/models.runs", models=names, runs=runs)
 
 

@@ -6,6 +6,7 @@ from calibreport.results.counts import Masked
 from calibreport.results.data_steps import PredictorsStep
 from calibreport.statements.base import Items, Sample, Say, See
 from calibreport.statements.methods import shared
+from calibreport.statements.methods.brief.data import is_crowded
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import TABLE_ONE_ROWS
 
@@ -27,7 +28,7 @@ def _candidates(paper: Paper, step: PredictorsStep) -> Say:
     names = [column.name for column in step.columns]
     if len(names) == 1:
         return Say("methods/predictors.only", column=names[0])
-    if len(names) <= _MOST_NAMED:
+    if len(names) <= _MOST_NAMED and not is_crowded(paper):
         return Say("methods/predictors.named", n=len(names), columns=names)
     tabulated = {variable.name for variable in paper.steps.table_one.variables[:TABLE_ONE_ROWS]}
     see = See("tbl-characteristics") if tabulated.issuperset(names) else See()
@@ -88,7 +89,7 @@ def _filled(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
     if not shared.has_gaps(paper):
         return
     if imputation := paper.steps.imputation:
-        yield Say("methods/predictors.imputed", times=imputation.imputations)
+        yield Say("methods/predictors.imputed", n=imputation.imputations)
         return
     # The results do not say which of an external table's columns had gaps.
     external_gaps = paper.steps.external and paper.steps.external.incomplete_rows

@@ -37,9 +37,18 @@ def sample_size(paper: Paper) -> Items:
         yield Say("methods/sample_size.tested", size=tested)
     else:
         yield Say("methods/sample_size.all_used", size=tested)
-    ratios = paper.steps.design.events_per_parameter
-    if paper.steps.fitted and ratios and not paper.index.horizon:
-        fewest = min(ratios)
+    if paper.steps.fitted:
+        yield from _training(paper)
+
+
+def _training(paper: Paper) -> Items:
+    design = paper.steps.design
+    if paper.index.horizon:
+        if design.parameters and not paper.evaluation.refitted and not paper.index.corrected:
+            size = shared.size(paper, design.splits[0].train)
+            yield Say("methods/sample_size.training", size=size, parameters=design.parameters)
+    elif design.events_per_parameter:
+        fewest = min(design.events_per_parameter)
         rarer = paper.reading.rarer_in_training if isinstance(paper.reading, BinaryReading) else "class"
         rounded_down = math.floor(fewest) if fewest >= 10 else math.floor(10 * fewest) / 10
         yield Say("methods/sample_size.per_parameter", ratio=rounded_down, rarer=rarer)

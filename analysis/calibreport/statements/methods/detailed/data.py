@@ -84,14 +84,10 @@ def _exclusions(paper: Paper) -> Iterator[Say]:
     """Each table's own exclusions, where the main text has summed them over sets or cut their list."""
     sources = shared.sources(paper)
     reasons = [shared.reasons_for_exclusion(paper, table) for table, _ in sources]
-    is_cut = max(map(len, reasons)) > shared.MOST_REASONS + 1
-    if is_cut or len(paper.sets) > 1:
+    is_cut = max(map(len, reasons)) > shared.MOST_REASONS
+    if is_cut or (len(paper.sets) > 1 and any(reasons)):
         for (table, sample), own in zip(sources, reasons, strict=True):
-            if own:
-                counts = {"records": table.rows_read, "n": table.n}
-                yield Say("methods/data.excluded", sample=sample, **counts, reasons=own, most=len(own))
-            else:
-                yield Say("methods/data.whole", sample=sample, n=table.n)
+            yield shared.remaining(sample, table.rows_read, table.n, own, most=len(own))
     if max(map(len, reasons)) > 1:
         yield Say("methods/details/data.first_reason")
 

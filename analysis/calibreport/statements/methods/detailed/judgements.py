@@ -27,8 +27,9 @@ def _of_differences(paper: Paper) -> Iterator[Say]:
             measures += ["log_loss", "brier", *index.headline.errors]
         yield Say("methods/details/judgements.similar", margins=shared.margins(paper, measures))
         yield Say("methods/details/judgements.better")
-    if len(question.models) > len(question.featured) or len(question.calibrators) > 1 or len(paper.sets) > 1:
-        yield Say("methods/details/judgements.exploratory")
+    beyond = {"models": paper.layout.further, "calibrators": question.calibrators[1:], "sets": paper.sets[1:]}
+    if further := [code for code, members in beyond.items() if members]:
+        yield Say("methods/details/judgements.exploratory", further=further)
     if lead.reading.overall:
         yield Say("methods/details/judgements.hotelling", measure=lead.reading.overall.measure)
     if any(record.p_value is not None for record in index.results.differences) and question.aim == "comparison":

@@ -206,9 +206,10 @@ def _classification(paper: Paper) -> Iterator[Say]:
 
 
 def _origin_of_threshold(paper: Paper) -> Iterator[Say]:
-    steps, rows = paper.steps, paper.steps.measures.rate_of
-    if not rows:
+    steps = paper.steps
+    if not steps.measures.rate_of:
         return
+    rows = paper.sample.kind if steps.measures.rate_of == "development" else "all"
     if horizon := paper.index.horizon:
         yield Say("methods/details/measures.from_observed_risk", horizon=horizon, rows=rows)
         if len(paper.index.horizons) > 1:

@@ -36,11 +36,16 @@ def fitted_models(paper: Paper) -> Items:
 
 
 def _specified(model: ModelStep, final: FinalFitStep) -> Say:
+    was_separated = final.separated or final.separated_competing or final.separated_fits
+    if model.method == "cox" and was_separated:
+        return Say("methods/details/models.cox_unless_infinite", model=model.name)
     if model.method == "cox":
         return Say("methods/details/models.cox", model=model.name)
+    if model.name == model.estimator:
+        return Say("methods/details/models.named_after_estimator", model=model.name)
     if model.method != "regression":
         return Say("methods/details/models.estimator", model=model.name, estimator=model.estimator.rpartition(".")[2])
-    if final.separated or final.separated_fits:
+    if was_separated:
         return Say("methods/details/models.likelihood_unless_separated", model=model.name)
     return Say("methods/details/models.likelihood", model=model.name)
 
@@ -127,9 +132,7 @@ def _selection(paper: Paper, model: ModelStep, final: FinalFitStep) -> Iterator[
 def _inference(paper: Paper, model: ModelStep, final: FinalFitStep) -> Iterator[Say]:
     ratios = "hazard" if model.method == "cox" else "odds"
     resampled = "clusters" if paper.steps.data.cluster else "records"
-    if final.separated_fits and model.method == "cox":
-        yield Say("methods/details/models.firth_for_hazards", n=final.separated_fits)
-    elif final.separated_fits:
+    if final.separated_fits:
         yield Say("methods/details/models.firth", n=final.separated_fits)
     if final.ratios_from == "selected":
         yield Say("methods/details/models.no_intervals", ratios=ratios)
@@ -142,7 +145,9 @@ def _inference(paper: Paper, model: ModelStep, final: FinalFitStep) -> Iterator[
         yield Say("methods/details/models.sandwich", ratios=ratios)
     elif final.intervals == "wald":
         yield Say("methods/details/models.wald", ratios=ratios)
-    if final.penalised:
+    if final.penalised and shared.causes_of_dependence(paper):
+        yield Say("methods/details/models.widened_profile", columns=final.penalised)
+    elif final.penalised:
         yield Say("methods/details/models.profile", columns=final.penalised)
     if final.proportional is not None and final.intervals == "jackknife":
         yield Say("methods/details/models.proportional_robust", resampled=resampled)
