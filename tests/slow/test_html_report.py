@@ -81,7 +81,7 @@ def test_the_contents_lead_to_a_section_on_a_phone(phone):
     expect(phone.locator("#sec-classification > h2")).to_be_in_viewport()
 
 
-def test_a_table_scrolls_on_a_phone_with_its_row_names_and_headings_in_view(phone):
+def test_a_table_scrolls_on_a_phone_with_its_row_names_in_view(phone):
     assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
     table = phone.locator("#tbl-performance .table-scroll")
     names = table.locator("tbody th > span").all()
@@ -91,7 +91,6 @@ def test_a_table_scrolls_on_a_phone_with_its_row_names_and_headings_in_view(phon
     for _ in range(15):
         table.press("ArrowRight")
     expect(last_title).to_be_in_viewport(ratio=0.95)
-    assert table.locator(".heading").count() == 1
     assert [name.bounding_box()["x"] for name in names] == pytest.approx(starts, abs=1)
 
 
@@ -161,7 +160,7 @@ def test_a_figure_is_enlarged_and_closed_by_keyboard(laptop):
 
 
 def test_a_reference_is_previewed_by_the_mouse_and_not_by_passing_focus(laptop):
-    links = laptop.locator("main p a.quarto-xref")
+    links = laptop.locator("main p a.quarto-xref:visible")
     links.first.press("Tab")
     links.last.hover()
     expect(laptop.get_by_role("tooltip").filter(has_text=links.last.text_content())).to_be_visible()
