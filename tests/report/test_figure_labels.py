@@ -46,11 +46,11 @@ def test_names_that_differ_anywhere_stay_different():
 
 KINDS = {
     "centres-unlike": ["subgroup_forest", "design", "subgroup_calibration"],
-    "class-weights": ["roc", "decision"],
+    "class-weights": ["roc_and_decision", "calibration_of_models"],
     "classes": ["class_confusion", "class_calibration"],
     "developed": ["odds_ratios", "nomogram", "importance", "dependence", "roc_and_decision"],
     "nested-svm": ["calibrator_forest"],
-    "sets": ["flow", "roc"],
+    "sets": ["flow", "roc", "decision"],
 }
 
 

@@ -49,7 +49,7 @@ def percent(share: float, digits: int = 1) -> str:
     >>> percent(0.1952), percent(0.0002)
     ('19.5%', '<0.1%')
     """
-    text = f"{100 * share:.{digits}f}"
+    text = f"{100 * share:z.{digits}f}"
     step = 10.0**-digits
     if isinstance(share, BoundedShare):
         steps = round(100 * share / step, 6)

@@ -65,6 +65,7 @@ characteristics:
   missing: Missing
   missing_in_all: Missing, all groups together
   smd: SMD
+  coded: Those with the value {code}.
   centre: Centre {name}
   others: all other categories
   risk: Risk predicted by {model}, %

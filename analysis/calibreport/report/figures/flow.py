@@ -136,7 +136,7 @@ def flow(view: View) -> Figure:
         return _LINE * labels.most_lines(texts) + 3 if texts else 0
 
     read = height([column.read for column in columns])
-    lost = max(height([column.lost for column in columns]), _ARROW + 2)
+    lost = max(height([column.lost for column in columns]) + 3, _ARROW + 2)
     analysed = height([column.analysed for column in columns])
     parts = height([text for column in columns for text in column.parts])
     total = read + lost + analysed + (parts and _ARROW + parts)

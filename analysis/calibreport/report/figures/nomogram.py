@@ -78,12 +78,12 @@ class Scale:
         return np.asarray(usual + (self.equation.sums_for(uncalibrated) - at_usual) * self.per_logit)
 
 
-def _with_room(ticks: Sequence[Tick]) -> list[Tick]:
-    """The ticks whose labels fit. Earlier ones get room first."""
+def _with_room(ticks: Sequence[Tick], gap: float = 1.5) -> list[Tick]:
+    """The ticks whose labels fit. Earlier ones get room first, and `gap` characters part them."""
     kept: list[Tick] = []
     for x, text in ticks:
         width = labels.width_of(text)
-        if all(abs(x - other) > (width + labels.width_of(label) + 1.5) * _LETTER / 2 for other, label in kept):
+        if all(abs(x - other) > (width + labels.width_of(label) + gap) * _LETTER / 2 for other, label in kept):
             kept.append((x, text))
     return kept
 
@@ -168,7 +168,7 @@ def _total_and_risk(view: View, scale: Scale) -> list[_Ruler]:
     )
     return [
         _Ruler(words("figures.nomogram.total"), [0, 100], [total_ticks], total_minor),
-        _Ruler(risk, [0, reach], [_with_room(risk_ticks)], risk_minor),
+        _Ruler(risk, [0, reach], [_with_room(risk_ticks, gap=3.5)], risk_minor),
     ]
 
 

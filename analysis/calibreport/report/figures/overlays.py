@@ -177,7 +177,7 @@ def roc_and_decision(view: View) -> Figure:
     for arm in before:
         position = question.models.index(arm.model)
         looks.append({"color": style.COLOURS[position], "linestyle": style.DASHES[2 + position], "linewidth": 0.9})
-    figure = style.canvas(style.DOUBLE, 82 + 1.5 * len(looks))
+    figure = style.canvas(style.DOUBLE, 74 + 1.5 * len(looks))
     ranks = figure.add_subplot(1, 2, 1)
     benefit = figure.add_subplot(1, 2, 2)
     square(ranks)

@@ -81,8 +81,10 @@ def _one_of_two(view: View, table: Table, variable: Variable) -> tuple[str, list
         groups = zip(view.steps.table_one.groups, rows[1][1], strict=True)
         return name, [ABSENT if group.kind == "class" else cell for group, cell in groups]
     level, cells = rows[0] if means_no(rows[1][0]) and not means_no(rows[0][0]) else rows[1]
-    is_yes = is_no_and_yes([level for level, _ in rows]) and not level.isdecimal()
-    return name if is_yes else view.words("pair", first=name, second=level), cells
+    if not is_no_and_yes([level for level, _ in rows]):
+        return view.words("pair", first=name, second=level), cells
+    mark = table.mark(view.words("tables.characteristics.coded", code=level)) if level.isdecimal() else ""
+    return name + mark, cells
 
 
 def _missing_by_group(view: View, variable: Variable) -> list[int] | None:

@@ -78,10 +78,11 @@ class Table:
         room = []
         for index, title in enumerate(self.header):
             cells = [row[index] for row in body]
-            least = min(max(_length(word) for text in [title, *cells] for word in text.split(" ")), 30) + 2
+            word = min(max(_length(word) for text in [title, *cells] for word in text.split(" ")), 30)
+            least = word + 3
             longest = max(map(_length, cells), default=0)
             if index < self.text_columns:
-                least, longest = max(least + 1, min(longest + 3, _NAMES)), longest + 4
+                least, longest = max(least, min(longest + 3, _NAMES)), longest + 4
             elif stacked:
                 longest = 0
             else:

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from calibreport.results import NONE
+from calibreport.results.equations import Equation, Input
 from calibreport.statements.base import Figure, Items, Say, Table
 from calibreport.statements.displays.captions import abbreviations, numbered, stages, tested_rows
 from calibreport.statements.paper import Paper
@@ -64,6 +67,14 @@ def _splines(paper: Paper, name: str, position: int) -> Items:
     yield Figure(numbered("fig-splines", position), "splines", paper.scope, caption, alt, {"model": name})
 
 
+def _turns(equation: Equation, given: Input) -> bool:
+    """Whether a predictor's effect both rises and falls along its scale."""
+    if not (given.spread and given.knots):
+        return False
+    values = np.linspace(given.spread.first_centile, given.spread.last_centile, 401)
+    return len(set(np.diff(equation.varying(given.name, values)) > 0)) > 1
+
+
 def _nomogram(paper: Paper, name: str, position: int) -> Figure:
     equation = paper.index.equation(name)
     assert equation
@@ -77,7 +88,7 @@ def _nomogram(paper: Paper, name: str, position: int) -> Figure:
         caption.append(Say("captions_models.bracketed_points"))
     if any(given.spread and not given.spread.two_valued for given in equation.inputs):
         caption.append(Say("captions_models.centiles"))
-    if any(given.knots for given in equation.inputs):
+    if any(_turns(equation, given) for given in equation.inputs):
         caption.append(Say("captions_models.turning"))
     alt = Say("captions_models.nomogram_alt")
     return Figure(numbered("fig-nomogram", position), "nomogram", paper.scope, caption, alt, {"model": name})

@@ -14,7 +14,8 @@ def discrimination(paper: Paper) -> Items:
     paper = shown(paper.main)
     if paper.index.results.task == "multiclass":
         return
-    caption = [Say("captions_thresholds.roc", **subject(paper, paper.question.arms()))]
+    curves = len(paper.question.models) * len(paper.sets or [paper])
+    caption = [Say("captions_thresholds.roc", curves=curves, **subject(paper, paper.question.arms()))]
     if paper.question.calibrators:
         caption.append(Say("captions.before"))
     caption += captions.how_plotted(paper)
