@@ -20,6 +20,8 @@ class Cell:
     keys: dict = field(default_factory=dict)
     covers: bool = False
     """Whether to measure the coverage of the primary arm's own intervals."""
+    curves: bool = False
+    """Whether to compute the decision curves, on which a claim of a useful range rests."""
 
     @property
     def name(self):
@@ -58,6 +60,7 @@ UNLIKE_FOLLOW_UP = replace(UNLIKE, censored=0.3, follow_up=(-2, -1, 0, 0.7, 1.4)
 NOISY = Population(spread=1, noise=9)
 DEVELOPED = {"report": {"aim": "development"}, "threshold": 0.25}
 REGRESSION = fitted("regression", **DEVELOPED)
+SPLINES = fitted({"kind": "regression", "splines": dict.fromkeys(PREDICTORS[:2], 4)}, **DEVELOPED)
 MANY = fitted("regression", calibrators="platt", **DEVELOPED) | {"predictors": NOISY.predictors}
 
 CELLS = [
@@ -123,4 +126,11 @@ CELLS = [
     Cell("A confounder with gaps", Population(gaps=0.3), 600, "holdout", "association", REGRESSION),
     Cell("A bent curve", Population(bend=0.8), 2000, "whole_sample", "shape", supplied()),
     Cell("Twelve of 15 predictors are noise", NOISY, 400, "nested_cv", "spread", MANY, True),
+    Cell("Net benefit, calibrated", RIGHT, 600, "whole_sample", "useful range", supplied(), curves=True),
+    Cell("Net benefit, useless", USELESS, 600, "whole_sample", "", supplied(), curves=True),
+    Cell("Net benefit, weak", Population(spread=0.5), 600, "whole_sample", "useful range", supplied(), curves=True),
+    Cell("Net benefit, logits × 2", EXTREME, 600, "cross_fit", "useful range", TEMPERATURE, curves=True),
+    Cell("Net benefit, heavy censoring", HEAVY, 1000, "whole_sample", "useful range", supplied(), curves=True),
+    Cell("Net benefit, useless and fitted", USELESS, 300, "nested_cv", "", fitted(TRUE), curves=True),
+    Cell("Straight effects, fitted by splines", RIGHT, 600, "holdout", "association", SPLINES),
 ]

@@ -213,6 +213,14 @@ class Truth:
         sample = BinarySample(scores, np.repeat([0, 1], len(self.table)), np.arange(weights.size), 0.5)
         return float(self.plan.task.measures[measure].compute(sample.block(weights))[0])
 
+    def gain(self, arm, threshold):
+        """By how much the net benefit exceeds that of the better of treating everyone and no one."""
+        block = self._block(arm)
+        weights, occurred = block.weights.values[0], block.sample.occurred
+        benefit = np.where(occurred, 1, -threshold / (1 - threshold))
+        own = np.average(benefit * (block.sample.risk >= threshold), weights=weights)
+        return own - max(np.average(benefit, weights=weights), 0)
+
     def rate_between(self, arm, lowest, highest):
         """The event rate in a band of risks."""
         block = self._block(arm)

@@ -5,6 +5,8 @@ import numpy as np
 from calibreport.reading.binary import WIDE
 from calibreport.reading.verdicts import side
 from calibreport.results import Arm
+from calibreport.statements import findings
+from calibreport.statements.parts.model import curved
 
 KINDS = {
     "effect": "Recalibration improved or worsened the primary measure",
@@ -24,6 +26,9 @@ KINDS = {
     "models differ": "The overall test of three or more models",
     "sets differ": "The overall test of the external sets",
     "association": "The interval of an odds ratio excluded 1, for the predictor that matters or the one that does not",
+    "useful range": "The net benefit exceeded that of treating everyone or no one at every threshold of a range",
+    "other range": "The same of the original risks, or of the reference model",
+    "non-linear": "The association of one predictor was not linear",
     "reversed": "The predictions run against the outcome",
     "levels differ": "Centres or subgroups differ",
     "AUC": "The leading AUC of a bootstrap validation",
@@ -99,6 +104,16 @@ def _of_odds_ratios(view):
             yield "association", ratio.predictor == "x1" and ratio.lower > 1
 
 
+def _of_net_benefit(view, truth):
+    primary = view.question.primary
+    beside = {"recalibration": Arm(primary.model, "none"), "comparison": view.question.reference}.get(view.question.aim)
+    for kind, arm in (("useful range", primary), ("other range", beside)):
+        if arm and (found := findings.useful(view, arm)) and found.lowest is not None:
+            thresholds = np.array(view.index.curve(arm, "decision_band")["threshold"])
+            within = thresholds[(thresholds >= found.lowest) & (thresholds <= found.highest)]
+            yield kind, all(truth.gain(arm, threshold) > 0 for threshold in within)
+
+
 def claims(population, view, reading, truth):
     """The kind of each claim, and whether it is true."""
     if view.question.calibrators:
@@ -119,6 +134,9 @@ def claims(population, view, reading, truth):
     yield from _of_calibration(population, view, reading, truth)
     yield from _of_overall_tests(population, view, reading, truth)
     yield from _of_odds_ratios(view)
+    yield from _of_net_benefit(view, truth)
+    if any(curved(view, view.question.primary.model).values()):
+        yield "non-linear", bool(population.bend)
 
 
 def intervals(view, truth):

@@ -54,7 +54,7 @@ def plan_of(cell, generator, folder):
         table, design = table[::4], design | {"sets": sets}
     study = {**cell.population.keys(), "design": design, "bootstrap": {"replicates": REPLICATES}, **cell.keys}
     plan = make_plan(load_study(study | {"seed": int(generator.integers(2**31))}), table)
-    if not plan.design.holds_out or "thresholds" in cell.keys:
+    if not plan.design.holds_out or "thresholds" in cell.keys or cell.curves:
         return plan
     return replace(plan, validation=replace(plan.validation, plots=False))
 

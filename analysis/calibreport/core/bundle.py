@@ -7,7 +7,7 @@ BUNDLE = PACKAGE / "_bundle" if (PACKAGE / "_bundle").is_dir() else PACKAGE.pare
 """A wheel carries the files inside the package; a checkout has them at its root."""
 CACHE_FOLDER = ".calibreport"
 
-_PRESENTATION = ("cli", "reading", "report", "_bundle", "__pycache__")
+_PRESENTATION = ("cli", "reading", "report", "statements", "_bundle", "__pycache__")
 
 
 def analysis_code() -> list[Path]:

@@ -12,7 +12,6 @@ from markupsafe import Markup
 
 from calibreport.report import filters as topics
 from calibreport.report import numbers
-from calibreport.report.formulas import as_printed
 from calibreport.report.inline import key_of
 from calibreport.report.markdown import escape
 from calibreport.report.names import capital
@@ -264,8 +263,6 @@ class Grammar:
             "outcome_value": names.outcome_value,
             "outcome_values": names.outcome_values,
             "the_sample": names.the_sample,
-            "formula": names.formula,
-            "term": as_printed,
             "word": lambda code, section: self.label(f"{section}.{code}"),
             "capital": lambda name: Markup(capital(self.printed(name))),
         }

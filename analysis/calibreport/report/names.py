@@ -16,6 +16,7 @@ from calibreport.results.step_lookup import merged_labels, scores_among
 from calibreport.results.steps import CalibratorStep, ModelStep
 from calibreport.statements.base import Sample
 from calibreport.statements.levels import named_levels
+from calibreport.statements.methods.shared import kind_of
 
 
 def capital(text: str) -> str:
@@ -54,7 +55,8 @@ class Names:
         self._kinds: dict[str, str] = {step.name: _kind_of(step) for step in equations if step.name == step.method}
         for step in results.steps_of(ModelStep):
             if step.name == step.method and words.has(f"models.{step.method}.title"):
-                self._kinds[step.name] = step.method
+                kind = kind_of(step)
+                self._kinds[step.name] = step.method if kind in results.models else kind
         self._calibrators = {step.name for step in results.steps_of(CalibratorStep) if step.name == step.method}
         self._refits = {step.refit: step.name for step in equations if step.refit}
         self._scores = scores_among(results)
@@ -168,7 +170,9 @@ class Names:
 
     def method(self, name: str) -> str:
         """A calibrator's name in a sentence."""
-        return self.words(f"calibrators.{name}") if name in (NONE, *self._calibrators) else name
+        if name in (NONE, *self._calibrators):
+            return self.words(f"calibrators.{name}")
+        return name if self.words.matches("method_noun", name) else self.words("named.calibrator", name=name)
 
     def calibrator(self, name: str) -> str:
         """A calibrator's name in a heading or table."""

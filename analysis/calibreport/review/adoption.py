@@ -8,7 +8,7 @@ from calibreport.core.errors import StudyError, suggest
 from calibreport.report.adopted.part import NOT_PROSE, Adopted, adopted_in, files_of, for_the_author
 from calibreport.report.language import Language
 from calibreport.report.outline import Outline
-from calibreport.report.project import MANUSCRIPT, manuscript_text, own_manuscript
+from calibreport.report.project import MANUSCRIPT, PACKAGED, manuscript_text, own_manuscript
 from calibreport.report.prose import Prose
 from calibreport.report.view import View
 from calibreport.results import Results
@@ -28,7 +28,7 @@ def adopt(results: Results, home: Path, part: str) -> Adoption:
 
     A file that exists stays as it is, and the author counts as having read what has changed.
     """
-    outline = Outline.of(manuscript_text(own_manuscript(home) or BUNDLE / MANUSCRIPT))
+    outline = Outline.of(manuscript_text(own_manuscript(home) or PACKAGED[MANUSCRIPT]))
     adopted = adopted_in(home)
     folders = [home / "templates", BUNDLE / "templates"]
     prose = Prose(View(results, words=Language(folders)), folders, "", outline.headings, adopted=adopted)

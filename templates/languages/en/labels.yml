@@ -26,6 +26,8 @@ models:
   logistic: {title: Ridge regression, the: the ridge logistic regression model, a: a ridge logistic regression model}
   lasso: {title: Lasso regression, the: the lasso logistic regression model, a: a lasso logistic regression model}
   elastic_net: {title: Elastic net, the: the elastic-net model, a: an elastic-net logistic regression model}
+  penalised: {title: Penalised regression, the: the penalised logistic regression model, a: a penalised logistic regression model}
+  svm: {title: SVM, the: the SVM, a: a support vector machine (SVM)}
   cox: {title: Cox regression, the: the Cox model, a: a Cox model}
   random_forest: {title: Random forest, the: the random forest, a: a random forest}
   gradient_boosting: {title: Gradient boosting, the: gradient boosting, a: gradient boosting}
@@ -47,6 +49,7 @@ named:
   score: the {name} score
   quoted: the model {name}
   with: the model {name}
+  calibrator: the calibrator “{name}”
 
 calibrators:
   none: uncalibrated
@@ -163,6 +166,7 @@ patterns:
   model_with: (?i)with(out)? .+
   no_model_noun: (?i)(no|all|plus)\b.*
   model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|estimates?)
+  method_noun: (?i).*\b(scaling|calibration|recalibration|regression|binning|adjustment|updating|update)\b.*
   proper_name: \S*([A-Z]\S*[A-Z0-9]|[a-z][A-Z])\S*
   plural_name: .*[^su]s
   sample_noun: (?i).*\b(cohort|trial|study|set|data|sample|registry|hospital|population|centre|center)s?

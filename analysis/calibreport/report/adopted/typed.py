@@ -6,8 +6,8 @@ from decimal import Decimal
 from itertools import takewhile
 from typing import NamedTuple
 
+from calibreport.report.language import Language
 from calibreport.report.markdown import as_read, escape
-from calibreport.report.numbers import words
 from calibreport.report.outline import QUOTED
 
 LITERAL = "literal"
@@ -18,7 +18,7 @@ _OWN = re.compile(rf"\[[^\[\]]*\]\{{ *\.{LITERAL} *\}}")
 _DIGITS = r"[<>]?(?:(?<![\w%])[−-])?\d+(?:,\d{3})*(?:\.\d+)*(?!\w)%?"
 _DECIMAL = re.compile(r"(?P<digits>-?\d+(?:\.(?P<decimals>\d+))?)(?P<unit>%?)")
 _TOKEN = re.compile(rf"{_DIGITS}|\w+|\.(?=\s|$)")
-_IN_WORDS = frozenset(map(words, range(11)))
+_IN_WORDS = frozenset(map(Language.packaged().number, range(11)))
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _REACH = 2
 """How many words on each side of a number show where it stands."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.results import NONE, Arm
 from calibreport.statements import cohort, findings
-from calibreport.statements.base import BREAK, Items, Say, keyed
+from calibreport.statements.base import BREAK, Fence, Items, Say, keyed
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
@@ -176,4 +176,6 @@ def abstract(paper: Paper) -> Items:
     yield from (Say("abstract.results"), *_results(paper), BREAK)
     yield from (Say("abstract.conclusions"), *conclusions(paper), BREAK)
     if paper.manuscript.keywords:
+        yield Fence("::: {.keywords}")
         yield Say("abstract.keywords", keywords=paper.manuscript.keywords)
+        yield Fence(":::")

@@ -73,13 +73,29 @@ def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
         yield Say("model.has_ratios", model=model, n=len({ratio.predictor for ratio in ratios}), of=of, see=table)
 
 
+def _tests_of_shape(paper: Paper, model: str) -> dict[str, float]:
+    ratios = paper.final.ratios(model)
+    return {ratio.predictor: ratio.nonlinear_p_value for ratio in ratios if ratio.nonlinear_p_value is not None}
+
+
+def curved(paper: Paper, model: str) -> dict[str, bool]:
+    """For each predictor with a spline, whether it is clearly non-linear, allowing for how many were tested."""
+    tests = _tests_of_shape(paper, model)
+    return {column: p < (1 - paper.steps.bootstrap.level) / len(tests) for column, p in tests.items()}
+
+
 def _shape(paper: Paper, model: str, ending: str) -> Iterator[Say]:
-    tests = {ratio.predictor: getattr(ratio, "nonlinear_p_value", None) for ratio in paper.final.ratios(model)}
-    level, see = 1 - paper.steps.bootstrap.level, See(f"fig-splines{ending}")
-    for name, is_clear in (("model.curved", True), ("model.not_curved", False)):
-        found = [(column, p) for column, p in tests.items() if p is not None and (p < level) == is_clear]
-        if found:
-            yield Say(name, entries=[Say("model.test", column=column, p=p) for column, p in found[:4]], see=see)
+    tests, is_curved = _tests_of_shape(paper, model), curved(paper, model)
+    entries = {column: Say("model.test", column=column, p=p) for column, p in tests.items()}
+    see = See(f"fig-splines{ending}")
+    if clear := [entries[column] for column in tests if is_curved[column]]:
+        yield Say("model.curved", entries=clear[:4], see=see)
+    elif any(p < 1 - paper.steps.bootstrap.level for p in tests.values()):
+        yield Say("model.perhaps_curved", entries=[entries[min(tests, key=tests.__getitem__)]], n=len(tests), see=see)
+    elif len(tests) > 4:
+        yield Say("model.none_curved", n=len(tests), p=min(tests.values()), see=see)
+    elif tests:
+        yield Say("model.not_curved", entries=list(entries.values()), see=see)
     final = paper.steps.final_fits.get(model)
     if final and final.proportional is not None:
         is_broken = final.proportional < UNPROPORTIONAL
