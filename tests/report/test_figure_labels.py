@@ -7,11 +7,12 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from calibreport.report.figures import labels
+from calibreport.report.figures import FigureRequest, labels
 from calibreport.report.figures.catalogue import FIGURES, styled
 from calibreport.report.names import Names
 from calibreport.report.view import View
 from calibreport.results import Results
+from calibreport.results.data_steps import Exclusion, TableStep
 from helpers import written
 from snapshots import stored
 
@@ -106,3 +107,18 @@ def test_long_names_stay_distinct_and_readable(study, monkeypatch):
         for axes in figure.axes:
             rows = [label.get_window_extent() for label in axes.get_yticklabels() if label.get_text()]
             assert not any(upper.overlaps(lower) for upper, lower in itertools.pairwise(rows)), request.kind
+
+
+@pytest.mark.parametrize("study", ["developed", "sets"])
+def test_a_long_rule_stays_inside_the_flow_diagram(study):
+    results = stored(study)
+    rule = Exclusion(rule="age >= 45 and systolic_pressure < 200 and weight_kg > 40", reason="", n=1234, unknown=12)
+    steps = [
+        one.model_copy(update={"ineligible": [rule]}) if isinstance(one, TableStep) else one for one in results.steps
+    ]
+    figure = drawn(results.model_copy(update={"steps": steps}), FigureRequest("flow", {}))
+    texts = [text for text in figure.axes[0].texts if text.get_text()]
+    assert any("≥ 45" in text.get_text() for text in texts)
+    extents = [text.get_window_extent() for text in texts]
+    assert all(figure.bbox.contains(*corner) for extent in extents for corner in extent.corners())
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(extents, 2))

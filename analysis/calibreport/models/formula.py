@@ -24,7 +24,7 @@ def _spread(observed: FloatArray) -> Spread:
     points = np.quantile(observed, [0, 0.01, 0.25, 0.5, 0.75, 0.99, 1]) if len(observed) else np.zeros(7)
     distinct = np.unique(observed)
     step = 0 if (distinct % 1).any() else math.gcd(*map(int, distinct))
-    return Spread(**dict(zip(Spread.model_fields, [*points, len(distinct) == 2, step], strict=True)))
+    return Spread.model_validate(dict(zip(Spread.model_fields, [*points, len(distinct) == 2, step], strict=True)))
 
 
 @dataclass(frozen=True)

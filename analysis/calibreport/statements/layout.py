@@ -98,9 +98,11 @@ class Layout:
         return [name for name in self.level_measures if self._index.offers(self._question.primary, name)]
 
     def shows_apparent(self, model: str) -> bool:
-        """Whether the model's results in its own training data stand beside its external or corrected ones."""
+        """Whether the model's results in its own training data stand beside those of other data, or corrected ones."""
         index = self._index
-        return bool(index.external or index.corrected) and index.has(Arm(model, NONE), "auc", "train")
+        return index.steps.design.name in ("external", "column", "optimism") and index.has(
+            Arm(model, NONE), "auc", "train"
+        )
 
     def splined(self, model: str, ratios: Iterable[OddsRatio]) -> set[str]:
         """The predictors among a model's ratios that kept their spline."""
@@ -126,7 +128,9 @@ class Layout:
         if stem in _OF_CALIBRATORS:
             return aim != "recalibration"
         if stem == "fig-flow":
-            return not (steps.external or steps.data.prepared.combined or steps.data.n != steps.data.rows_read)
+            return not any(
+                table.prepared.combined or table.n != table.rows_read for table in (steps.data, *steps.externals)
+            )
         if stem == "fig-confusion":
             return not self.style.one_matrix
         return stem in _SECONDARY

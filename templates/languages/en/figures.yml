@@ -1,5 +1,5 @@
 # The axes, legends and boxes of figures.
-band: "{level} confidence band"
+band: Pointwise {level} CI
 
 calibration:
   predicted: {binary: Predicted risk, survival: Predicted risk, multiclass: Predicted probability}

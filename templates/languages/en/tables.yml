@@ -49,6 +49,7 @@ samples:
   corrected: Corrected for optimism
   out_of_bag: Out of bag
 samples_of_model:
+  test: "{model}, test data"
   external: "{model}, external data"
   development: "{model}, development data, apparent"
   apparent: "{model}, apparent"

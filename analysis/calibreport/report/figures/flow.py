@@ -63,7 +63,7 @@ def _lost(view: View, data: TableStep) -> str:
         (words("figures.flow.incomplete"), data.incomplete),
     ]
     lines = [
-        labels.wrap(words("bracketed", text=reason, aside=sample_size(count(number)).replace(" ", NBSP)), 44)
+        labels.wrap(words("bracketed", text=reason, aside=sample_size(count(number)).replace(" ", NBSP)), 35)
         for reason, number in reasons
         if number
     ]
@@ -71,12 +71,12 @@ def _lost(view: View, data: TableStep) -> str:
     return "\n".join([words("figures.flow.excluded"), *indented]) if lines else words("figures.flow.none_excluded")
 
 
-def _column(view: View, data: TableStep, title: str, parts: list[str]) -> _Column:
+def _column(view: View, data: TableStep, title: list[str], parts: list[str]) -> _Column:
     words = view.words
     records = words.plural("figures.flow.records", data.rows_read)
     if data.prepared.combined and not view.steps.division:
         records = words("figures.flow.combined", rows=count(data.prepared.combined.rows), records=records)
-    read = "\n".join(labels.wrap(line, 34) for line in (title, records) if line)
+    read = "\n".join([*title, labels.wrap(records, 30)])
     analysed = "\n".join([words("figures.flow.analysed"), *_size(view, [data.n], [view.evaluation.events(data)])])
     return _Column(read, _lost(view, data), analysed, parts)
 
@@ -114,11 +114,10 @@ def _columns(view: View) -> list[_Column]:
     words, design, external = view.words, view.steps.design, view.index.external
     if not external:
         parts = [] if design.name in ("whole_sample", "optimism") else _role_texts(view, ROLES)
-        return [_column(view, view.steps.data, "", parts)]
+        return [_column(view, view.steps.data, [], parts)]
 
-    def title(kind: str, name: str) -> str:
-        text = words(f"figures.flow.{kind}")
-        return words("pair", first=text, second=labels.fit([name], 30)[0].replace("\n", " ")) if name else text
+    def title(kind: str, name: str) -> list[str]:
+        return [words(f"figures.flow.{kind}"), *(labels.fit([capital(name)], 30) if name else [])]
 
     roles = [] if design.update else _role_texts(view, ("train", "calibrate"))
     developed = roles if len(roles) > 1 else []
@@ -146,7 +145,7 @@ def flow(view: View) -> Figure:
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(total + 2, -2))
     axes.set_axis_off()
 
-    places, spread = ((34, 112), 34) if len(columns) > 1 else ((width / 2,), 46 if len(columns[0].parts) > 2 else 60)
+    places, spread = ((30, 110), 32) if len(columns) > 1 else ((width / 2,), 46 if len(columns[0].parts) > 2 else 60)
     for x, column in zip(places, columns, strict=True):
         first = _box(axes, x, read / 2, column.read)
         axes.text(x + 2, read + lost / 2, column.lost, va="center", fontsize=7, linespacing=1.3)

@@ -105,5 +105,5 @@ def tested_title(view: View, model: str = "") -> str:
     index, words = view.index, view.words
     if index.set_name:
         return words("comma", first=model, second=index.set_name) if model else index.set_name
-    kind = index.partition if index.corrected else "external"
+    kind = "external" if index.external else index.partition
     return words(f"tables.samples_of_model.{kind}", model=model) if model else words(f"tables.samples.{kind}")
