@@ -69,6 +69,11 @@ def _standardised(
     return max(distances, default=None)
 
 
+def _has_decimals(values: FloatArray, decimals: int) -> bool:
+    """Whether so many decimals hold every value, but for the error of single precision."""
+    return bool(np.allclose(values, values.round(decimals), rtol=1e-7, atol=0))
+
+
 def _numeric(values: FloatArray, groups: list[BoolArray], weights: FloatArray | None) -> dict[str, Any]:
     known = ~np.isnan(values)
 
@@ -79,13 +84,13 @@ def _numeric(values: FloatArray, groups: list[BoolArray], weights: FloatArray | 
         return quantiles(values[rows], [0.25, 0.5, 0.75], sizes).tolist()
 
     low, high = np.quantile(values[known], [0.1, 0.9])
-    # Enough digits to tell the quartiles apart, and none that whole numbers do not have.
+    # Enough digits to tell the quartiles apart, and none that the values do not have.
     digits = int(np.clip(2 - np.floor(np.log10(high - low or np.ptp(values[known]) or 1)), 0, 6))
     return {
         "kind": "numeric",
         "missing": int((~known).sum()),
         "quartiles": [quartiles(rows & known) for rows in groups],
-        "digits": digits if (values[known] % 1).any() else 0,
+        "digits": next((fewer for fewer in range(digits) if _has_decimals(values[known], fewer)), digits),
     }
 
 
@@ -131,6 +136,7 @@ def _describe(
         matrix = np.where(codes < 0, np.nan, codes == np.arange(1, count))
     else:
         facts = _numeric(column.to_numpy(), members, weights)
+        facts["known"] = [int(column[rows].notna().sum()) for rows in members]
         matrix = column.to_numpy()[:, None]
     if compared and matrix.size:
         facts["standardised"] = _standardised(matrix, compared, weights, categorical)

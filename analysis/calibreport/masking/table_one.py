@@ -23,7 +23,7 @@ def _variable(variable: Variable, groups: list[Who], people: People, ledger: Led
     update: dict[str, Any] = {"missing": ledger.count(lacking(name), variable.missing, MISSING_COST)}
     people.tie(ledger, lacking(name))
     if not variable.levels:
-        return variable.model_copy(update=update)
+        return variable.model_copy(update=update | {"known": []})  # They would give the missing of each group.
     if variable.kind == "outcome":
         levels = [people.of_class(index) for index in range(len(variable.levels))]
     else:

@@ -132,7 +132,7 @@ class Names:
             return self.words("named.refitted_title", title=self.model(self._refits[name]))
         if name in self._kinds:
             return self.words(f"models.{self._kinds[name]}.title")
-        return capital(name) if " " in name else name
+        return capital(name) if " " in name or name.isalpha() else name
 
     def the_model(self, name: str) -> str:
         """A model's name in a sentence."""

@@ -89,11 +89,12 @@ class Prose:
         name = re.sub("^(s?)(?:tbl|fig)-", lambda match: "supplement-" if match[1] else "", shown.label)
         own = view.manuscript.captions.get(shown.label)
         title = wording.grammar.sentence(own) if own else wording.paragraph(shown.caption[:1])
-        caption = view.words("between_sentences").join(filter(None, [title, wording.paragraph(shown.caption[1:])]))
+        details = wording.paragraph(shown.caption[1:])
+        caption = view.words("between_sentences").join(filter(None, [title, details]))
         if isinstance(shown, base.Figure):
             alt = re.sub(r'[\\"{}<>&]', " ", as_read(wording.say(shown.alt)))
             request = FigureRequest(shown.kind, shown.options, shown.scope)
-            self._displays[shown.label] = Display(shown.label, name, request, caption, title, alt=alt)
+            self._displays[shown.label] = Display(shown.label, name, request, caption, title, alt=alt, details=details)
         else:
             outline = {"known": self.known, "headings": self.headings} if shown.kind == "checklist" else {}
             table = TABLES[shown.kind](view, **shown.options, **outline)
@@ -184,8 +185,9 @@ class Prose:
         self.headings |= headings_in("\n".join(texts.values()))
         self.known |= set(self.headings)
         self.placement = place(self.view, self._displays.values(), self.own_displays, bool(texts.get("supplement")))
-        joined = {old: (new, "") for old, new in self._aliases.items() if old not in self.known and new in self.known}
-        self.placement.aliases |= joined
+        for old, new in self._aliases.items():
+            if old not in self.known and new in self.known:
+                self.placement.aliases[old] = self.placement.aliases.get(new, (new, ""))
         return texts
 
     def write(self, parts: Iterable[str]) -> None:

@@ -9,12 +9,17 @@ from calibreport.results import NONE, Arm
 from calibreport.statements import displays, findings
 from calibreport.statements.base import BREAK, Alias, Heading, IfShown, Interval, Items, Say, See
 from calibreport.statements.paper import Paper
+from calibreport.statements.parts import utility
 
 _TABLE = See("tbl-performance")
-_TABLE_AND_CURVE = See("tbl-performance", "fig-roc")
 _MODELS = See("tbl-models")
 _PLOT = See("fig-calibration")
 _JOINED = ("sec-comparisons", "sec-parameters", "sec-classes", "sec-discrimination")
+
+
+def _table_and_curve(paper: Paper) -> See:
+    """The ROC curve follows the calibration plot, so a sentence on sensitivity cites it, if there is one."""
+    return _TABLE if utility.classifies(paper) else See("tbl-performance", "fig-roc")
 
 
 def _alerts(paper: Paper) -> Iterator[Say]:
@@ -48,7 +53,7 @@ def _distance(paper: Paper, arm: Arm) -> Iterator[Say]:
 def _of_a_model(paper: Paper) -> Iterator[Say]:
     lead, arm = paper.lead, paper.question.primary
     ranks = findings.discrimination(lead, arm)[: 2 if paper.index.horizon else 1]
-    yield from findings.had(lead, arm, findings.entries(ranks, _TABLE_AND_CURVE), placed=True)
+    yield from findings.had(lead, arm, findings.entries(ranks, _table_and_curve(paper)), placed=True)
     distance = list(_distance(lead, arm))
     yield from findings.were(Arm(arm.model, NONE), findings.calibration(lead, arm), See() if distance else _PLOT)
     yield from (*findings.calibration_verdict(lead, arm), *distance)
@@ -60,7 +65,7 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
 def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
     before, after = Arm(model, NONE), Arm(model, paper.question.primary.calibrator)
     records = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
-    entries = findings.entries(records, _TABLE_AND_CURVE if first else findings.NOWHERE)
+    entries = findings.entries(records, _table_and_curve(paper) if first else findings.NOWHERE)
     yield from findings.had(paper, before, entries, placed=first, staged=True)
     yield from findings.calibration_verdict(paper, before)
     yield from findings.recalibration(paper, model)

@@ -28,7 +28,11 @@ def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say
         where = Say("utility.chosen_thresholds", median=statistics.median(chosen))
     else:
         where = Say("utility.chosen_threshold", threshold=chosen[0])
-    values = {"model": arm.model, "horizon": paper.index.horizon, "see": See("fig-confusion", "tbl-thresholds")}
+    values = {
+        "model": arm.model,
+        "horizon": paper.index.horizon,
+        "see": See("fig-roc", "tbl-thresholds", "fig-confusion"),
+    }
     yield findings.framed(Say("utility.identified", where=where, **values, **shares), arm, sample)
     positive = paper.index.estimate(arm, "ppv")
     if positive.estimate is not None:
@@ -58,10 +62,12 @@ def _of_classes(paper: Paper) -> Items:
         yield Say("utility.same_classes", method=arm.calibrator)
 
 
-def _classifies(paper: Paper) -> bool:
+def classifies(paper: Paper) -> bool:
+    """Whether the paper gives a sensitivity and specificity."""
     arm = paper.main.question.primary
-    is_measured = paper.index.classifying([arm]) and "classification" not in paper.manuscript.omit
-    return bool(is_measured) and not paper.main.lead.reading.mistake(arm.model)
+    if paper.index.results.task == "multiclass" or "classification" in paper.manuscript.omit:
+        return False
+    return bool(paper.index.classifying([arm])) and not paper.main.lead.reading.mistake(arm.model)
 
 
 def _named_set(paper: Paper) -> Sample | None:
@@ -74,7 +80,7 @@ def classification(paper: Paper) -> Items:
     lead, arm = main.lead, main.question.primary
     if paper.index.results.task == "multiclass":
         yield from _of_classes(main)
-    elif _classifies(paper):
+    elif classifies(paper):
         yield Heading("sec-classification", Say("utility.heading"))
         yield Alias("sec-decisions", "sec-classification")
         yield from (*_at_threshold(lead, arm, _named_set(main)), *_beside(lead, arm))
@@ -113,7 +119,7 @@ def decisions(paper: Paper) -> Items:
     lead = paper.main.lead
     arm = lead.question.primary
     if "net_benefit" in paper.index.measures and paper.index.has_risks(arm) and not lead.reading.mistake(arm.model):
-        if not _classifies(paper):
+        if not classifies(paper):
             yield Heading("sec-decisions", Say("utility.heading"))
         yield from list(findings.utility(lead, arm, See("fig-decision"), _named_set(paper))) or _net_benefit(lead, arm)
         if lead.question.aim in ("recalibration", "comparison"):

@@ -3,6 +3,7 @@
 from calibreport.statements import methods
 from calibreport.statements.base import Block, Heading, Items, Say
 from calibreport.statements.paper import Paper
+from calibreport.statements.parts.limitations import further_limitations
 from calibreport.statements.supplement import arms, calibrators, data, equations, fits, provenance, strata, tasks
 from calibreport.statements.supplement.tripod import checklist
 
@@ -28,4 +29,7 @@ def supplement(paper: Paper) -> Items:
     yield from tasks.by_class(paper)
     yield from strata.by_level(paper)
     yield from fits.details(paper)
+    if further := list(further_limitations(paper)):
+        yield Heading("sec-further-limitations", Say("limitations.heading_of_further"), 2, ["unnumbered"])
+        yield from further
     yield from provenance.provenance(paper)
