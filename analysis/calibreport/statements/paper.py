@@ -64,6 +64,12 @@ class Paper:
         ]
 
     @property
+    def kind_of_validation(self) -> str:
+        if self.steps.division and self.steps.division.periods:
+            return "temporal"
+        return "external" if self.steps.external else "internal"
+
+    @property
     def development(self) -> Sample:
         """The rows of the study's own data."""
         if division := self.steps.division:

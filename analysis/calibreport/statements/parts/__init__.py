@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 
-from calibreport.statements import methods, supplement
+from calibreport.statements import limitations, methods, supplement
 from calibreport.statements.base import Items
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts import (
     abstract,
     explanations,
     front,
-    limitations,
     model,
     participants,
     performance,

@@ -8,7 +8,6 @@ from calibreport.statements.base import BREAK, Fence, Items, Say, keyed
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
-from calibreport.statements.parts.title import kind_of_validation
 from calibreport.statements.parts.variation import clear_differences
 
 _MOST_MODELS = 3
@@ -20,7 +19,7 @@ def _objective(paper: Paper) -> Say:
     question, horizon = paper.question, paper.index.horizon
     first, *others = question.models
     if question.aim == "development":
-        values = {"kind": kind_of_validation(paper), "horizon": horizon}
+        values = {"kind": paper.kind_of_validation, "horizon": horizon}
         if others:
             return Say("abstract.to_develop_and_compare", others=others, **values)
         return Say("abstract.to_develop", **values)

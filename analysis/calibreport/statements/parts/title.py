@@ -4,16 +4,10 @@ from calibreport.statements.base import Say
 from calibreport.statements.paper import Paper
 
 
-def kind_of_validation(paper: Paper) -> str:
-    if paper.steps.division and paper.steps.division.periods:
-        return "temporal"
-    return "external" if paper.steps.external else "internal"
-
-
 def title(paper: Paper) -> Say:
     aim, models = paper.question.aim, paper.question.models
     if aim == "development":
-        return Say("title.development", kind=kind_of_validation(paper))
+        return Say("title.development", kind=paper.kind_of_validation)
     if aim == "comparison" and len(models) == 2:
         return Say("title.comparison", model=models[0], reference=models[1])
     if len(models) > 1:

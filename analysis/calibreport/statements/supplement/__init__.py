@@ -2,8 +2,8 @@
 
 from calibreport.statements import methods
 from calibreport.statements.base import Block, Heading, Items, Say
+from calibreport.statements.limitations import further_limitations
 from calibreport.statements.paper import Paper
-from calibreport.statements.parts.limitations import further_limitations
 from calibreport.statements.supplement import arms, calibrators, data, equations, fits, provenance, strata, tasks
 from calibreport.statements.supplement.tripod import checklist
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from calibreport.reading.limitations import Code, Limitation
 from calibreport.statements.base import Items, Say
 from calibreport.statements.paper import Paper
-from calibreport.statements.parts.title import kind_of_validation
 
 _MOST = 5
 _BY_WEIGHT: tuple[Code, ...] = (
@@ -30,7 +29,7 @@ def _said(paper: Paper, limit: Limitation) -> Say:
     if limit.code == "one_external_set":
         if len(paper.sets) > 1:
             return Say("limitations.external_sets", n=len(paper.sets))
-        return Say("limitations.temporal" if kind_of_validation(paper) == "temporal" else "limitations.external_set")
+        return Say("limitations.temporal" if paper.kind_of_validation == "temporal" else "limitations.external_set")
     if limit.scarcity:
         values = {"n": limit.scarcity.count, "rarer": limit.scarcity.rarer, "limit": limit.scarcity.limit}
         if len(paper.sets) > 1:
