@@ -18,6 +18,8 @@ from calibreport.core.bundle import BUNDLE
 from calibreport.report.outline import Outline, headings_in
 from calibreport.report.prose import Prose
 from calibreport.report.view import View
+from calibreport.statements.base import IfShown, Say
+from calibreport.statements.parts import PARTS
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [
@@ -118,6 +120,25 @@ def readable(markdown):
 def prose(results):
     """The generated parts as a reader sees their words."""
     return {name: readable(text) for name, text in written(results).parts.items()}
+
+
+def nested(value):
+    """A statement, and all those within it."""
+    if isinstance(value, Say):
+        yield value
+        yield from nested(list(value.arguments.values()))
+    elif isinstance(value, IfShown):
+        yield from nested(value.say)
+    elif isinstance(value, list | tuple):
+        yield from (inner for item in value for inner in nested(item))
+
+
+def said(results, *parts):
+    """The arguments of each statement in some parts, by its name. It draws no table, so it is quicker than `prose`."""
+    view, found = View(getattr(results, "_results", results)), {}
+    for statement in nested([item for part in parts for item in PARTS[part](view)]):
+        found.setdefault(statement.name, []).append(statement.arguments)
+    return found
 
 
 def command(*arguments, cwd=None):

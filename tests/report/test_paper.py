@@ -8,7 +8,7 @@ import pytest
 import snapshots
 from calibreport.reading.margins import margin_of
 from calibreport.statements.base import Heading, IfShown, Say
-from helpers import readable, written
+from helpers import nested, readable, written
 
 METHODS = ("data", "predictors", "sample-size", "models", "recalibration", "design", "measures", "statistics")
 METHODS += ("software",)
@@ -32,15 +32,6 @@ def draft(name):
 def sentences(prose, *parts):
     items = (item for part in parts for item in prose.items(part))
     return [item.say if isinstance(item, IfShown) else item for item in items if isinstance(item, Say | IfShown)]
-
-
-def nested(value):
-    """A statement, and all those within it."""
-    if isinstance(value, Say):
-        yield value
-        yield from nested(list(value.arguments.values()))
-    elif isinstance(value, list | tuple):
-        yield from (inner for item in value for inner in nested(item))
 
 
 def said(prose, *parts):
