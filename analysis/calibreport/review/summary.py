@@ -12,11 +12,11 @@ from calibreport.report.view import View
 from calibreport.results import Results
 from calibreport.results.counts import Masked
 from calibreport.review.word import lines_of, open_document
+from calibreport.statements.base import Say
 
 _MOST = 10
 """Lines under one heading."""
 _OF_A_MODEL = ("method", "params", "grid", "class_weight", "predictors", "splines", "interactions", "select", "most")
-_CONCLUSIONS = "Conclusions."
 
 
 def _settings(view: View) -> dict[str, Any]:
@@ -104,11 +104,13 @@ def _numbers(view: View) -> dict[str, Any]:
 
 def _conclusions(view: View, folder: Path) -> str:
     """The abstract's conclusions: from the draft's Word file if it is there, or else as this release words them."""
+    prose = Prose(view, [BUNDLE / "templates"], "")
+    opening = as_read(prose.wording.say(Say("abstract.conclusions")))
     lines = lines_of(open_document(folder / "report.docx")) if (folder / "report.docx").is_file() else []
-    if not any(line.startswith(_CONCLUSIONS) for line in lines):
-        lines = as_read(Prose(view, [BUNDLE / "templates"], "").fill("abstract")).splitlines()
-    conclusions = next(line for line in lines if line.startswith(_CONCLUSIONS))
-    return " ".join(conclusions.removeprefix(_CONCLUSIONS).split())
+    if not any(line.startswith(opening) for line in lines):
+        lines = as_read(prose.fill("abstract")).splitlines()
+    conclusions = next(line for line in lines if line.startswith(opening))
+    return " ".join(conclusions.removeprefix(opening).split())
 
 
 def _changes(title: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
