@@ -1,4 +1,4 @@
-"""Every judgement that the report makes, as typed values with no words. Templates only choose words for them."""
+"""The report's judgements, as typed values with no words. `statements` chooses what to say of them."""
 
 from calibreport.core.outcomes import OutcomeKind
 from calibreport.reading.base import Reading

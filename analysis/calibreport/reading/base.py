@@ -1,16 +1,16 @@
 """The judgements that every task shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from calibreport.core.scores import MANY_CLASSES
 from calibreport.reading import alerts
-from calibreport.reading.limitations import Limitation, of_fits, of_precision, of_ranking, of_use
+from calibreport.reading.limitations import Limitation, of_precision, of_ranking, of_use
 from calibreport.reading.margins import Margin, margin_of
-from calibreport.reading.sizes import Scarcity, required_sizes, scarcity
+from calibreport.reading.sizes import required_sizes
 from calibreport.reading.strata import Heterogeneity, Strata, between_sets, read_strata, uneven
 from calibreport.reading.verdicts import Change, Effect, Overall, Rivalry, by_verdict, mistake, side
 from calibreport.results import NONE, Arm, Estimate
@@ -33,31 +33,11 @@ _OWN_MEAN = 0.05
 
 @dataclass(frozen=True)
 class Conclusion:
-    """The abstract's last paragraph."""
+    """What the abstract concludes of the primary arm's calibration. It is `unjudged` where the aim lies elsewhere."""
 
-    kind: Literal[
-        "mistake",
-        "described",
-        "compared",
-        "no_risks",
-        "changed",
-        "immaterial",
-        "cannot_change",
-        "effect_unknown",
-        "miscalibrated",
-        "uneven",
-        "calibration_unknown",
-        "no_clear_miscalibration",
-    ]
+    kind: Literal["mistake", "unjudged", "miscalibrated", "uneven", "calibration_unknown", "no_clear_miscalibration"]
     faults: tuple[Fault, ...] = ()
     """The faults of the primary arm."""
-    persist: bool = False
-    """Whether the model had just these faults before recalibration too."""
-
-
-def _in_order(changes: Iterable[Change]) -> list[Change]:
-    estimated = (change for change in changes if change.difference.estimate is not None)
-    return sorted(estimated, key=lambda change: change.difference.estimate or 0)
 
 
 class Reading(ABC):
@@ -95,24 +75,10 @@ class Reading(ABC):
         others = [name for name in ("log_loss", "brier", *self._index.headline.errors) if name != measure]
         return Effect(self.change(arm, measure), by_verdict(self.change(arm, name) for name in others))
 
-    def across_models(self, models: list[str]) -> list[Change]:
-        """The first calibrator's effect on each of `models`, from the lowest difference up."""
-        return _in_order(self.effect(model).primary for model in models)
-
     def across_calibrators(self, model: str) -> list[Change]:
         """Each calibrator's effect on the primary measure of one model."""
         question = self._question
         return [self.change(arm, question.primary_measure) for arm in question.arms([model], question.calibrators)]
-
-    def rivals(self, measure: str) -> list[Change]:
-        """Each other model against the reference."""
-        reference = self._question.reference
-        arms = (arm for arm in self._question.arms(calibrators=[reference.calibrator]) if arm != reference)
-        return [self.change(arm, measure, reference) for arm in arms]
-
-    def rivals_among(self, measure: str, models: list[str]) -> list[Change]:
-        """Each of `models` against the reference, from the lowest difference up."""
-        return _in_order(change for change in self.rivals(measure) if change.model in models)
 
     def _rivalry(self, model: str) -> Rivalry:
         index, reference = self._index, self._question.reference
@@ -153,16 +119,6 @@ class Reading(ABC):
         smaller = reference.predictors or candidates
         alike = (model.estimator, model.params, model.grid) == (reference.estimator, reference.params, reference.grid)
         return [name for name in larger if name not in smaller] if alike and set(smaller) < set(larger) else []
-
-    def faulty(self, models: list[str]) -> dict[tuple[Fault, ...], list[str]]:
-        """The models whose risks have faults, grouped by the faults."""
-        if not models:
-            return {}
-        by_faults: dict[tuple[Fault, ...], list[str]] = {}
-        for arm in self._question.arms(models, [self._question.primary.calibrator]):
-            if not self.mistake(arm.model) and (faults := self.faults(arm)):
-                by_faults.setdefault(faults, []).append(arm.model)
-        return by_faults
 
     def extremes(self, measure: str, calibrator: str) -> list[Estimate]:
         """The lowest and the highest estimate among the models, if there are two."""
@@ -236,10 +192,6 @@ class Reading(ABC):
         random = index.steps.design.name in _RANDOM_OR_WHOLE or index.steps.design.update
         return [step.name for step in index.steps.calibrators if step.fits_mean and random]
 
-    @cached_property
-    def scarcity(self) -> Scarcity | None:
-        return scarcity(self._index.tested(self._question.primary), self._index.lost)
-
     def required(self, model: str, purpose: str) -> list[SampleSize]:
         return required_sizes(self._index, self._question, model, purpose)
 
@@ -279,27 +231,8 @@ class Reading(ABC):
         question, primary = self._question, self._question.primary
         if self.mistake(primary.model) or self.mistake(question.reference.model):
             return Conclusion("mistake")
-        if not self._index.leads:
-            return Conclusion("described")
-        if question.aim == "comparison":
-            return Conclusion("compared")
-        if question.aim in ("validation", "development"):
-            return self.on_calibration() if self._index.has_risks(primary) else Conclusion("no_risks")
-        return self._on_recalibration()
-
-    def _on_recalibration(self) -> Conclusion:
-        """The conclusion of a recalibration."""
-        primary = self._question.primary
-        change = self.effect(primary.model).primary
-        faults = self.faults(primary)
-        persist = faults == self.faults(self.baseline)
-        if change.decided:
-            return Conclusion("changed", faults, persist)
-        if change.verdict == "immaterial":
-            return Conclusion("immaterial", faults, persist)
-        if change.verdict == "unchanged":
-            return Conclusion("cannot_change", faults, persist)
-        return Conclusion("effect_unknown", faults, persist)
+        is_judged = self._index.leads and question.aim in ("validation", "development")
+        return self.on_calibration() if is_judged and self._index.has_risks(primary) else Conclusion("unjudged")
 
     def _own_limits_of_precision(self) -> Iterator[Limitation]:
         return iter(())
@@ -314,4 +247,4 @@ class Reading(ABC):
 
     @cached_property
     def limits_of_predictions(self) -> list[Limitation]:
-        return [*of_ranking(self._index, self._question), *of_fits(self._index)]
+        return list(of_ranking(self._index, self._question))

@@ -10,7 +10,7 @@ from calibreport.reading.alerts import of_threshold
 from calibreport.reading.base import Conclusion, Fault, Reading
 from calibreport.reading.margins import event_rate
 from calibreport.reading.sizes import rarer_outcome
-from calibreport.reading.verdicts import OFF, Change, side
+from calibreport.reading.verdicts import OFF, side
 from calibreport.results import NONE, Arm, Estimate
 from calibreport.results.alerts import Alert
 
@@ -37,8 +37,8 @@ class Calibration:
     spread: Fault | None = None
     shape: Estimate | None = None
     """A material calibration error that no fault of the mean or the spread explains."""
-    still: Literal["", "level", "spread"] = ""
-    """The first fault that the model had before recalibration too."""
+    still: bool = False
+    """Whether the model had this fault of the mean or the spread before recalibration too."""
     pinned: Literal["", "mean", "both"] = ""
     """What the design draws towards 1: the O:E ratio, or the slope as well."""
     uneven: Sequence[str] = ()
@@ -108,26 +108,12 @@ class BinaryReading(Reading):
         if spread == "moderate" and self.coarse(arm):
             spread = None
         shape = None if spread else self.material_error(arm, self._error_of_the_mean(oe) if level else 0)
-        still: Literal["", "level", "spread"] = ""
-        if arm.calibrator != NONE:
-            before = self.faults(Arm(arm.model, NONE))
-            if level in before:
-                still = "level"
-            elif spread in before:
-                still = "spread"
+        before = self.faults(Arm(arm.model, NONE)) if arm.calibrator != NONE else ()
+        still = level in before or spread in before
         return Calibration(oe, slope, level, spread, shape, still, pinned, self.uneven(arm))
 
     def faults(self, arm: Arm) -> tuple[Fault, ...]:
         return self.calibration(arm).faults
-
-    def unremarkable(self, model: str) -> bool:
-        """Whether the model's mean and spread were compatible with the ideal, before and after the first calibrator."""
-        states = map(self.calibration, self._question.arms([model], self._question.first_calibrators))
-        return all(state.compatible and not state.pinned and not state.uneven for state in states)
-
-    def like_the_first(self, model: str) -> bool:
-        """Whether a later model was `unremarkable`, as the first was."""
-        return model != self.baseline.model and self.unremarkable(model) and self.unremarkable(self.baseline.model)
 
     def on_calibration(self) -> Conclusion:
         state = self.calibration(self._question.primary)
@@ -151,17 +137,3 @@ class BinaryReading(Reading):
     @cached_property
     def rarer(self) -> str:
         return rarer_outcome(self._index.steps.data.n, self._index.steps.data.class_counts[1])
-
-    @cached_property
-    def keeping_order(self) -> list[str]:
-        """The calibrators that kept the order of every model's risks."""
-        reordering = {step.calibrator for step in self._index.steps.arms if not step.keeps_order}
-        return [name for name in self._question.calibrators if name not in reordering]
-
-    @cached_property
-    def auc_changes(self) -> list[Change]:
-        """The first model's changes of AUC under calibrators that tie or reorder risks, the largest first."""
-        first_models_arms = self._question.arms([self.baseline.model])
-        arms = [step.arm for step in self._index.steps.arms if step.arm in first_models_arms and not step.keeps_order]
-        changes = [change for arm in arms if (change := self.change(arm, "auc")).difference.estimate is not None]
-        return sorted(changes, key=lambda change: -abs(change.difference.estimate or 0))

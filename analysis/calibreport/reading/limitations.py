@@ -1,16 +1,15 @@
-"""What limits a study's conclusions. Each `code` has one macro in `templates/phrases/limitations.md.j2`."""
+"""What limits a study's conclusions. `statements/limitations.py` ranks the codes, and chooses their sentences."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from calibreport.core.bounds import CLIP
 from calibreport.reading.sizes import Scarcity, required_sizes, scarcity
 from calibreport.reading.verdicts import mistake, side
 from calibreport.results import NONE, Arm
 from calibreport.results.index import Index
 from calibreport.results.question import Question
-from calibreport.results.steps import EVENTS_PER_PARAMETER, ArmStep, ModelStep
+from calibreport.results.steps import EVENTS_PER_PARAMETER
 
 Code = Literal[
     "one_external_set",
@@ -36,12 +35,7 @@ Code = Literal[
     "selected",
     "underpowered",
     "choosing",
-    "mistaken",
     "below_chance",
-    "separated",
-    "clipped",
-    "flat",
-    "unconverged",
 ]
 
 
@@ -49,11 +43,9 @@ Code = Literal[
 class Limitation:
     code: Code
     names: Sequence[str] = ()
-    """The models or calibrators that it concerns."""
+    """The models that it concerns."""
     count: int = 0
     scarcity: Scarcity | None = None
-    arms: Sequence[ArmStep] = ()
-    model: ModelStep | None = None
 
 
 def _scope(index: Index) -> Code:
@@ -106,22 +98,6 @@ def of_use(index: Index, question: Question) -> Iterator[Limitation]:
 
 def of_ranking(index: Index, question: Question) -> Iterator[Limitation]:
     """What the models' discrimination shows to be amiss."""
-    mistaken = [model for model in question.models if mistake(index, model)]
-    if mistaken:
-        yield Limitation("mistaken", mistaken)
-    areas = {model: index.estimate(Arm(model, NONE), "auc") for model in question.models if model not in mistaken}
+    areas = {model: index.estimate(Arm(model, NONE), "auc") for model in question.models if not mistake(index, model)}
     if below := [model for model, area in areas.items() if side(area, 0.5) == "below"]:
         yield Limitation("below_chance", below)
-    yield from (
-        Limitation("separated", [model])
-        for model, area in areas.items()
-        if area.estimate == 1 and area.events is not None
-    )
-
-
-def of_fits(index: Index) -> Iterator[Limitation]:
-    """What went wrong in fitting: clipped risks, flat models and fits that did not converge."""
-    if clipped := [step for step in index.steps.arms if step.clipped and step.clip <= CLIP]:
-        yield Limitation("clipped", arms=clipped)
-    yield from (Limitation("flat", model=step) for step in index.steps.models if step.flat)
-    yield from (Limitation("unconverged", model=step) for step in index.steps.models if step.unconverged)

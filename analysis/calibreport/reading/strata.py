@@ -9,8 +9,6 @@ from calibreport.results.counts import is_lower_bound
 from calibreport.results.index import Index, Level
 from calibreport.results.records import FEWEST_IN_LEVEL
 
-FEW_CENTRES = 10
-"""With fewer, the variation between centres is estimated only roughly."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,6 @@ class Heterogeneity:
     measure: str
     p: float
     """Multiplied by the number of such tests, so that the smallest is that of one overall test."""
-    i_squared: float
     clear: bool
 
 
@@ -49,10 +46,6 @@ class Strata:
     masked_too: bool
     """Whether further levels may be sparse, whose counts are masked or whose estimates are withheld."""
     limit: int = FEW_EVENTS
-
-    @property
-    def few(self) -> bool:
-        return len(self.levels) < FEW_CENTRES
 
     @property
     def differing(self) -> list[Heterogeneity]:
@@ -82,7 +75,7 @@ def _tests(index: Index, arm: Arm, of_sets: bool = False) -> list[Heterogeneity]
     adjusted = []
     for column, name, test in tests:
         p = min(test["p"] * len(tests), 1)
-        adjusted.append(Heterogeneity(column, name, p, test["i_squared"], p < 1 - index.steps.bootstrap.level))
+        adjusted.append(Heterogeneity(column, name, p, p < 1 - index.steps.bootstrap.level))
     return adjusted
 
 

@@ -102,11 +102,6 @@ class Change:
         return self.verdict in DECIDED
 
     @property
-    def slight(self) -> bool:
-        """Whether the estimate of the change lies within the margin, whatever its interval."""
-        return abs(self.difference.estimate or 0) < self.margin
-
-    @property
     def allows(self) -> dict[Literal["better", "worse"], float]:
         """How much better and how much worse the arm may be, where the interval reaches beyond the margin."""
         sign = 1 if self.higher_is_better else -1
@@ -117,10 +112,6 @@ class Change:
     @property
     def model(self) -> str:
         return self.difference.model
-
-    @property
-    def calibrator(self) -> str:
-        return self.difference.calibrator
 
     @property
     def measure(self) -> str:
@@ -141,11 +132,6 @@ class Effect:
     others: dict[Verdict, list[Change]]
 
     @property
-    def disagree(self) -> bool:
-        """Whether some measures improved while others worsened."""
-        return {"improved", "worsened"} <= {self.primary.verdict, *self.others}
-
-    @property
     def opposed(self) -> list[Change]:
         """The other measures that moved against the primary one."""
         against: Verdict = "worsened" if self.primary.verdict == "improved" else "improved"
@@ -159,19 +145,8 @@ class Rivalry:
     changes: list[Change]
 
     @property
-    def model(self) -> str:
-        return self.changes[0].model
-
-    @property
     def reference(self) -> str:
         return self.changes[0].difference.reference_model
-
-    @property
-    def disagree(self) -> bool:
-        return set(DECIDED) <= {change.verdict for change in self.changes}
-
-    def measures(self, verdict: Verdict) -> list[Change]:
-        return [change for change in self.changes if change.verdict == verdict]
 
 
 @dataclass(frozen=True)

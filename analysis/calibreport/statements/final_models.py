@@ -94,11 +94,6 @@ class FinalModels:
         """What the model's ratios are of: "hazard" or "odds"."""
         return "hazard" if self._index.of_model("hazard_ratios", model) else "odds"
 
-    def seldom_kept(self, model: str) -> list[str]:
-        """The predictors of a final model that fewer than half of the evaluated fits kept."""
-        records = self._index.of_model("selection", model)
-        return [record.predictor for record in records if record.final and 2 * record.selected < record.fits]
-
     def importance(self, model: str, method: str) -> list[Importance]:
         """The predictors' importances by one method, the largest first."""
         records = [record for record in self._index.of_model("importance", model) if record.method == method]

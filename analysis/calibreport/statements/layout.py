@@ -43,9 +43,6 @@ class Layout:
         """The models that are shown only beside the others."""
         self.abreast = question.aim == "comparison" or (question.aim != "recalibration" and bool(self.further))
         """Whether the main table has a row for each model."""
-        members = {"model": question.models, "calibrator": question.calibrators}
-        self.varying = [kind for kind in members if len(members[kind]) > 1]
-        """What the study has several of: "model", "calibrator", both or neither."""
 
         headline, primary = index.headline, question.primary_measure
         self.main_measures = index.available(primary, *headline.main)
@@ -149,10 +146,6 @@ class Layout:
         """The levels that have a calibration plot. One may be too small, or its follow-up end before the horizon."""
         arm, kinds = self._question.primary, ("risks", "reliability")
         return [level for level in levels if any(self._index.curve(arm, kind, subgroup=level.key) for kind in kinds)]
-
-    def with_intervals(self, arm: Arm, measures: Iterable[str]) -> list[str]:
-        """The measures whose estimate in this arm has an interval."""
-        return [name for name in measures if self._index.estimate(arm, name).interval]
 
     def with_loss_curve(self) -> list[Arm]:
         """Each featured model's first arm whose loss was plotted against the temperature."""
