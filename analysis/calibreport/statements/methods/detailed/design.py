@@ -42,7 +42,11 @@ def _calibration_rows(paper: Paper) -> Iterator[Say]:
     """Where the predictions came from to which calibrators and thresholds were fitted."""
     learned, folds = _learned_in_calibration(paper), paper.evaluation.calibration_folds
     if learned and paper.evaluation.out_of_fold and folds:
-        yield Say("methods/details/design.out_of_fold", learned=learned, folds=folds, models=paper.steps.fitted)
+        if len(set(folds)) > 1:
+            inner = Say("methods/details/design.varying_folds", folds=folds)
+        else:
+            inner = Say("methods/details/design.equal_folds", folds=min(folds))
+        yield Say("methods/details/design.out_of_fold", learned=learned, inner=inner, models=paper.steps.fitted)
     elif learned and len(paper.steps.design.splits) > 1 and not paper.steps.fitted:
         yield Say("methods/details/design.in_the_rest", learned=learned)
 

@@ -167,14 +167,20 @@ def _calibration(paper: Paper) -> Iterator[Say]:
 
 
 def _pinned(paper: Paper) -> Iterator[Say]:
-    design, models = paper.steps.design, paper.reading.pinned_models
-    calibrators = [] if models == paper.question.models else paper.reading.pinned_calibrators
+    """It leaves out a ratio that lay far from 1 all the same, which the Results report as a finding."""
+    design, reading, every = paper.steps.design, paper.lead.reading, paper.question.models
+    models = [model for model in reading.pinned_models if reading.pinned(Arm(model, NONE))]
+    calibrators = [
+        name
+        for name in reading.pinned_calibrators
+        if models != every and any(reading.pinned(Arm(model, name)) for model in every)
+    ]
     entries = [Say("methods/details/measures.for_models", models=models)] if models else []
     if calibrators:
         entries.append(Say("methods/details/measures.after_calibrators", calibrators=calibrators))
     if entries:
         yield Say("methods/details/measures.pinned", entries=entries)
-    if design.shares_rows and any(step.fits_spread for step in paper.steps.calibrators):
+    if entries and design.shares_rows and any(step.fits_spread for step in paper.steps.calibrators):
         yield Say("methods/details/measures.pinned_slope")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from calibreport.results.data_steps import PredictorsStep
 from calibreport.results.modelling import ImputationStep
 from calibreport.statements.base import BREAK, Items, Say, See
+from calibreport.statements.levels import named_levels
 from calibreport.statements.methods import shared
 from calibreport.statements.paper import Paper
 
@@ -13,6 +14,7 @@ def predictors(paper: Paper) -> Items:
     step = paper.steps.predictors
     if not step or not shared.developed(paper):
         return
+    yield from _kinds(paper, step)
     yield from _coding(paper, step)
     yield from _left_out(paper, step)
     yield BREAK
@@ -25,16 +27,23 @@ def predictors(paper: Paper) -> Items:
         yield from _single_values(paper, step)
 
 
+def _kinds(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
+    """Which predictors are numbers and which categories. Codes that the study has named stand for categories."""
+    levels = named_levels(paper.index.results)
+    coded = {column for column, names in levels.items() if any(code != name for code, name in names.items())}
+    numeric = [column.name for column in step.columns if column.levels is None and column.name not in coded]
+    if numeric:
+        yield Say("methods/details/predictors.numeric", columns=numeric)
+    if categorical := [column.name for column in step.columns if column.name not in numeric]:
+        yield Say("methods/details/predictors.categorical", columns=categorical)
+
+
 def _coding(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
-    numeric = [column.name for column in step.columns if column.levels is None]
-    categorical = [column.name for column in step.columns if column.levels is not None]
+    numeric = any(column.levels is None for column in step.columns)
+    categorical = any(column.levels is not None for column in step.columns)
     models = shared.developed(paper)
     regressions = [model.name for model in models if model.method in ("regression", "cox")]
     others = [model.name for model in models if model.name not in regressions]
-    if numeric:
-        yield Say("methods/details/predictors.numeric", columns=numeric)
-    if categorical:
-        yield Say("methods/details/predictors.categorical", columns=categorical)
     for model in models:
         if model.predictors and len(model.predictors) < len(step.columns):
             yield Say("methods/details/predictors.used_only", model=model.name, columns=model.predictors)
