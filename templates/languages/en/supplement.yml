@@ -2,7 +2,6 @@
 bins: {quantile: about equal size, width: equal width}
 dependence: {clustered: clustered, weighted: weighted, duplicated: partly duplicated}
 level: {centre: centre, subgroup: subgroup}
-levels: {centre: centres, subgroup: subgroups}
 delimiters:
   comma: comma-separated
   semicolon: semicolon-separated

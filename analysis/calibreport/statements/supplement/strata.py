@@ -15,21 +15,6 @@ def _pooled_sets(paper: Paper) -> list[Say]:
     return [Say("supplement_strata.pooled_sets")] if len(paper.sets) > 1 else []
 
 
-def _imprecise(paper: Paper, kind: str, levels: list[Level]) -> Items:
-    """How many of the levels had too few events for a precise estimate."""
-    strata = paper.main.reading.strata(levels)
-    if not strata.sparse:
-        return
-    if len(strata.sparse) == len(levels):
-        count = Say("supplement_strata.each")
-    elif strata.masked_too:
-        count = Say("supplement_strata.at_least", n=len(strata.sparse))
-    else:
-        count = Say("supplement_strata.exactly", n=len(strata.sparse))
-    scarce = {"limit": strata.limit, "rarer": strata.rarer}
-    yield Say("supplement_strata.sparse", **scarce, count=count, levels=len(levels), kind=kind)
-
-
 def _tables(paper: Paper, kind: str, levels: list[Level]) -> Items:
     remarks = [*notes.abbreviations(paper, paper.layout.level_measures)]
     for number, model in enumerate(paper.layout.featured, 1):
@@ -61,6 +46,5 @@ def by_level(paper: Paper) -> Items:
     for kind in ("centre", "subgroup"):
         if levels := paper.layout.levels(centres=kind == "centre"):
             yield notes.section(Say("supplement_strata.heading", kind=kind), f"sec-by-{kind}")
-            yield from _imprecise(paper, kind, levels)
             yield from _tables(paper, kind, levels)
             yield from _figures(paper, kind, levels)
