@@ -16,7 +16,7 @@ from calibreport.calibrators.refits import CalibrationRows
 from calibreport.core.scores import Scores
 from calibreport.measures import evaluate
 from calibreport.results import SavedCalibrator
-from helpers import pick, prose, risks, supplied
+from helpers import pick, risks, said, supplied
 
 DATA = risks(500, slope=2.2, shift=2)
 Y, P = DATA.y.to_numpy(), DATA.risk.to_numpy()
@@ -180,10 +180,8 @@ def test_temperature_leaves_ranking_and_classification_exactly_unchanged():
     columns = ["estimate", "lower", "upper"]
     assert pick(results.estimates).loc[same, columns].equals(pick(results.estimates, "temperature").loc[same, columns])
     assert (pick(results.differences, "temperature").loc[same, columns] == 0).all(axis=None)
-    text = prose(results)
-    assert "left the AUC exactly unchanged, because a strictly increasing" in text["discrimination"]
-    assert "cannot change its sign" in text["classification"]
-    assert (
-        "cannot change its sign"
-        not in prose(supplied(data, calibrators=["temperature"], threshold=0.2))["classification"]
-    )
+    stated = said(results, "performance", "classification")
+    assert [one["measure"] for one in stated["findings.unchanged"]] == ["auc"]
+    assert "utility.same_classes" in stated
+    lower = supplied(data, calibrators=["temperature"], threshold=0.2)
+    assert "utility.same_classes" not in said(lower, "classification")

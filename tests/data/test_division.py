@@ -31,9 +31,13 @@ def two_files(tmp_path_factory):
 @pytest.mark.parametrize(
     ("column", "keys", "words"),
     [
-        (np.where(YEAR >= 2018, "B", "A"), {"column": "x", "test": ["B"]}, "those of the North American trial the"),
-        (YEAR, {"test": "x >= 2018"}, "temporal validation, the records from 2015 to 2017 were"),
-        (YEAR, {"column": "x", "test": [2018, 2019]}, "those from 2018 to 2019 the external"),
+        (
+            np.where(YEAR >= 2018, "B", "A"),
+            {"column": "x", "test": ["B"]},
+            "the North American trial for external",
+        ),
+        (YEAR, {"test": "x >= 2018"}, "from 2015 to 2017 for development"),
+        (YEAR, {"column": "x", "test": [2018, 2019]}, "from 2018 to 2019 for temporal (external)"),
         ([f"{year}-06-01" for year in YEAR], {"test": "x >= '2018-01-01'"}, "from 2018-06 to 2019-06"),
     ],
 )

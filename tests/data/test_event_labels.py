@@ -39,8 +39,9 @@ def test_the_numbers_are_those_of_a_yes_or_no_column_and_every_label_is_named():
     merged = calibreport.compute(study, injured(), jobs=1)
     plain = calibreport.compute({"outcome": "y", **SMALL}, injured(), jobs=1)
     pd.testing.assert_frame_equal(merged.estimates, plain.estimates, check_exact=True)
-    said = "“a vegetative state” and “dead” were counted as events, and “severe disability”, “good” and “moderate” as"
-    assert said in prose(merged)["data"]
+    text = prose(merged)
+    assert "“a vegetative state” and “dead” counted as the event" in text["data"]
+    assert "“severe disability”, “good” and “moderate” as no event" in text["supplement"]
     assert merged.final().predict_proba(injured()).tolist() == plain.final().predict_proba(injured()).tolist()
 
 
@@ -122,4 +123,4 @@ def test_several_status_codes_make_one_event():
     merged = calibreport.compute(study | keys, table, jobs=1)
     plain = calibreport.compute(study | {"outcome": outcome}, table.assign(status=table.status.clip(upper=1)), jobs=1)
     pd.testing.assert_frame_equal(merged.estimates, plain.estimates, check_exact=True)
-    assert "“relapse” and “death” as the event" in prose(merged)["data"]
+    assert "“relapse” and “death” counted as the event" in prose(merged)["data"]

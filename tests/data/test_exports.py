@@ -63,7 +63,7 @@ def test_a_guess_stands_only_where_the_predictions_bear_it_out():
 def test_labels_that_mean_ignore(label):
     results = supplied(DATA.assign(y=np.r_[[label] * 9, Y[9:]]), predictions=[{"columns": "z*", "scale": "logit"}])
     assert pick(results.estimates).estimate.log_loss == pytest.approx(log_loss(Y[9:], P[9:]))
-    assert "excluded 9 with no recorded outcome" in prose(results)["data"]
+    assert "no recorded outcome (n = 9)" in prose(results)["data"]
 
 
 @pytest.mark.parametrize("mask", [-np.inf, -1e9, float(np.finfo(np.float32).min)])
@@ -81,14 +81,16 @@ def test_masked_logits(mask):
     assert found.iloc[0] == pytest.approx(expected)
     assert found.max() < expected + 0.15
     wrong = supplied(table.assign(z3=np.where(np.arange(240) % 3 == 0, mask, DATA.z3)), **study)
-    assert "a probability of exactly 0 or 1" in prose(wrong)["models"]
+    text = prose(wrong)["supplement"]
+    assert "For 80 participants, the model ruled out a class" in text
+    assert "we moved probabilities of exactly 0 or 1 inwards" in text
 
 
 def test_rounded_probabilities():
     rounded = pd.DataFrame(P.round(1)).add_prefix("p").assign(y=Y)
     results = supplied(rounded, predictions=[{"columns": "p*"}], calibrators=[])
     np.testing.assert_allclose(results.predictions.filter(like="p_").sum(axis=1), 1)
-    assert "were scaled to sum to 1" in prose(results)["models"]
+    assert "we scaled the rounded probabilities" in prose(results)["supplement"]
     with pytest.raises(StudyError, match="sum to"):
         loss(rounded[Y < 3], ["p0", "p1", "p2"])
 

@@ -65,7 +65,7 @@ def test_two_columns_of_times_give_the_whole_cohort_and_its_risk():
     keys["outcome"] |= {"time": "days", "censoring_by": "none"}
     analysis = calibreport.compute(keys | {"exclude": [], "models": ["cox"]}, jobs=1)
     assert pick(analysis.estimates).estimate["observed_risk"] == pytest.approx(0.436, abs=0.001)
-    assert "days to death or, where that was missing, days to last followup" in prose(analysis)["data"]
+    assert "days to death or, where that was missing, days to last followup" in prose(analysis)["supplement"]
     assert "days to" not in prose(analysis)["predictors"]
 
 
@@ -159,7 +159,7 @@ def test_two_named_codes_are_a_yes_or_no_predictor(levels):
     tables = [written(one).tables for one in (named, plain)]
     printed = [next(one[key] for key in one if "odds" in key).frame().to_numpy().tolist() for one in tables]
     assert (printed[0], printed[0][1][1]) == (printed[1], "Yes vs no")
-    assert "b as a categorical variable" in prose(named)["predictors"]
+    assert "The categorical predictor was b." in prose(named)["supplement"]
     for rows in (coded, words):
         np.testing.assert_allclose(named.final().predict_proba(rows), plain.final().predict_proba(words))
 

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from helpers import features, fitted, pick, prose, risks, supplied, written
+from helpers import features, fitted, pick, prose, risks, said, supplied, written
 from plotted import figures_of
 
 PLAIN = {"kind": "logistic", "tune": {}, "params": {"C": 1e9, "tol": 1e-10}}
@@ -20,7 +20,7 @@ def test_rules_and_complete_cases_equal_a_table_that_was_cut_by_hand():
     pd.testing.assert_frame_equal(results.estimates, fitted(kept.dropna()).estimates)
     counts = (table.a < -1).sum(), (table.group[table.a >= -1] == "east").sum(), kept.c.isna().sum()
     flow = " ".join(" ".join(figures_of(written(results))["flow"][0]["words"]).split())
-    assert f"{counts[0]} as too low" in prose(results)["data"]
+    assert f"too low (n = {counts[0]})" in prose(results)["data"]
     assert [count for count in counts if f"{count}" not in flow] == []
     assert set(results.predictions.row) == set(kept.dropna().index)
 
@@ -61,16 +61,18 @@ def with_sets(folder, update=False, **keys):
     return supplied(risks(300).assign(age=np.arange(300)), design=design, characteristics="age", **keys), sets
 
 
-def test_each_external_set_has_its_own_results_and_conclusion(tmp_path):
+def test_each_external_set_has_its_own_results_and_the_first_has_the_conclusion(tmp_path):
     results, sets = with_sets(tmp_path, calibrators=[])
     for name, table in sets.items():
         found = pick(results.estimates, subgroup=f"set={name}").estimate
         assert found.log_loss == pytest.approx(log_loss(table.y, table.risk))
     pooled, text = pd.concat(sets.values()), prose(results)
     assert f"{log_loss(pooled.y, pooled.risk):.3f}" not in text["abstract"] + text["performance"]
-    said = text["abstract"].partition("**Conclusions.**")[2].partition("In the Lyon data")[2]
-    assert f"the O:E ratio {found.oe_ratio:.2f} (95% CI" in said
-    assert "Performance differed between the sets." in text["abstract"]
+    stated = said(results, "abstract", "performance")
+    assert [one["sample"].names for one in stated["conclusions.first_set"]] == [["Boston"]]
+    assert {one["result"].estimate for one in stated["findings.result_in"]} == {found.auc}
+    assert "oe_ratio" in [test.arguments["measure"] for test in stated["performance.sets_differed"][0]["entries"]]
+    assert f"{found.oe_ratio:.2f} (" in written(results).tables["performance"].frame().to_csv().replace("\u00a0", " ")
     age = written(results).tables["characteristics"].frame().iloc[0]
     assert f"{50 / np.arange(300).std(ddof=1):.2f}" == age.SMD
 
@@ -81,4 +83,4 @@ def test_an_update_learns_within_its_own_set(tmp_path):
     assert ratios[0] < 0.7
     assert ratios[1] == pytest.approx(1, abs=0.02)
     assert pick(results.estimates, "intercept", subgroup="set=Boston").estimate.oe_ratio == pytest.approx(1, abs=0.02)
-    assert "the O:E ratio is no test of calibration" in prose(results)["performance"]
+    assert "draws the pooled O:E ratio towards 1 after" in prose(results)["supplement"]

@@ -163,8 +163,9 @@ def test_values_beyond_a_detection_limit(rule, below, tmp_path):
 def test_bands_are_no_detection_limits_and_the_methods_count_those_that_are(tmp_path):
     assert column(tmp_path, ["<40", "40-60", ">60"]).nunique() == 3
     data = CLEAN.assign(a=np.resize(["<1", "2", "3", "4", ">9"], 40))
-    text = prose(fitted(table=data, design="holdout", data={"detection_limit": "half"}))["data"]
-    assert "below a detection limit were set to half the limit: 8 of a. Values above" in text
+    text = prose(fitted(table=data, design="holdout", data={"detection_limit": "half"}))
+    assert "8 values below a detection limit to half the limit, and 8 above one to the limit" in text["data"]
+    assert "half the limit, for a (8 values)" in text["supplement"]
 
 
 def test_labelled_categories_keep_their_coded_order(tmp_path):

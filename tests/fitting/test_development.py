@@ -14,7 +14,7 @@ from calibreport import StudyError
 from calibreport.fitting.store import FitRunner
 from calibreport.report.figures.nomogram import nomogram
 from calibreport.report.view import View
-from helpers import features, fitted, invoke, pick, prose, write_study, written
+from helpers import features, fitted, invoke, pick, prose, readable, said, write_study, written
 from recorded_studies import LOGISTIC, three_classes
 
 CURVED = {"kind": "regression", "splines": {"a": 4}, "interactions": [["b", "group"]]}
@@ -24,7 +24,7 @@ IMPUTED = {"method": "multiple", "imputations": 2}
 def test_selection_finds_the_signal_and_is_counted():
     results = fitted(features(600), models=[{"kind": "naive_bayes", "tune": {}, "select": {"forward": 2}}])
     assert results.selection.set_index("predictor").selected.to_dict() == {"a": 5, "b": 5, "c": 0, "group": 0}
-    assert "it kept a and b" in prose(results)["model"]
+    assert said(results, "model")["model.kept"][0]["kept"] == ["a", "b"]
 
 
 def test_aliased_columns_and_tied_knots_are_noted():
@@ -32,8 +32,10 @@ def test_aliased_columns_and_tied_knots_are_noted():
     results = fitted(table, models=[{"kind": "regression", "splines": {"flag": 3}}])
     notes = results.coefficients.set_index("term").note
     assert ("twin" in notes, "fewer than three" in notes.flag) == (False, True)
-    assert "fewer than three knots were distinct" in prose(results)["models"]
-    assert "We left twin out, because it was determined by b" in prose(results)["predictors"]
+    text = prose(results)
+    assert "fewer than three knots were distinct" in text["supplement"]
+    assert "We left out twin (determined by other predictors)" in text["predictors"]
+    assert "twin, because it was determined by b" in text["supplement"]
 
 
 @pytest.mark.parametrize(
@@ -42,8 +44,9 @@ def test_aliased_columns_and_tied_knots_are_noted():
 def test_the_printed_equation_gives_the_risk(model):
     table = features(500).assign(a=lambda rows: 2000 + 40 * rows.a, b=lambda rows: rows.b / 500).dropna()
     results = fitted(table, models=[model], calibrators=[], design="holdout")
-    printed = written(results).tables["supplement-equation-1"].frame()
-    numbers = re.search(r"knots of a are (.*?)\. ", prose(results)["supplement"] + "knots of a are 0. ")[1]
+    report = written(results)
+    printed = report.tables["supplement-equation-1"].frame()
+    numbers = re.search(r"knots for a are (.*?)\.\s", readable(report.parts["supplement"]) + "knots for a are 0. ")[1]
     t = [float(knot.replace(",", "")) for knot in re.split(", | and ", numbers)]
 
     def column(name):
@@ -72,15 +75,15 @@ def test_the_nomogram_gives_the_risk():
         scales[names[np.searchsorted(heights - 0.3, y) - 1]][text.get_text().split(" (")[0].replace("−", "-")] = x
 
     def marks(name):
-        return np.array(sorted((float(label), x) for label, x in scales[name].items())).T
+        return np.array(sorted((float(label.removesuffix("%")), x) for label, x in scales[name].items())).T
 
     def read(name, value):
         return np.interp(value, *marks(name))
 
     rows = table[(table[["a", "b", "c"]].abs() < 1.4).all(axis=1)]
     total = sum(read(name.upper(), rows[name]) for name in "abc") + rows.group.map(scales["Group"])
-    marked, places = marks("Risk")  # The scale is even in the log odds.
-    risks = expit(np.interp(read("Total points", total), places, logit(marked)))
+    marked, places = marks("Predicted risk")  # The scale is even in the log odds.
+    risks = expit(np.interp(read("Total points", total), places, logit(marked / 100)))
     np.testing.assert_allclose(risks, results.final().predict_proba(rows)[:, 1], atol=0.02)
 
 
@@ -137,14 +140,14 @@ def test_apply_scores_a_published_equation_and_its_refit(tmp_path):
         ("equation", expit(new.a - 0.5)),
         ("equation_refit", results.final("equation_refit").predict_proba(new)[:, 1]),
     ):
-        said = invoke("apply", tmp_path / "out", tmp_path / "new.csv", "--model", name)[1]
-        np.testing.assert_allclose(pd.read_csv(io.StringIO(said), nrows=2).uncalibrated_risk, expected)
+        printed = invoke("apply", tmp_path / "out", tmp_path / "new.csv", "--model", name)[1]
+        np.testing.assert_allclose(pd.read_csv(io.StringIO(printed), nrows=2).uncalibrated_risk, expected)
 
 
 def test_a_study_that_asks_for_none_of_this_gets_only_its_equation():
     text = prose(results := fitted(features()))
     assert (text["model"], text["explanations"], "Riley’s" in text["sample-size"]) == ("", "", False)
-    assert "The equation of the logistic regression model" in text["supplement"]
+    assert "Equation of the" in text["supplement"]
     assert pick(results.estimates).estimate.auc > 0.7
 
 
@@ -152,11 +155,11 @@ def test_too_few_rows_warn_in_check_on_the_terminal_and_in_the_report(tmp_path):
     study = write_study(tmp_path, features(), predictions=None, models=[CURVED], report={"aim": "development"})
     assert all("Riley's criteria ask for" in invoke(command, study)[1] for command in ("check", "compute"))
     sizes = pd.read_csv(tmp_path / "output" / "sample_size.csv").query("purpose == 'development'")
-    text = prose(calibreport.compute(study, cache=tmp_path / ".calibreport"))
-    assert f"Riley’s criteria for developing the regression model ask for {sizes.required.max()}" in text["sample-size"]
-    assert "For 9 candidate parameters" in text["sample-size"]
-    assert "smaller than recommended" in text["abstract"]
-    assert "smaller than Riley’s criteria ask for" in text["limitations"]
+    text = prose(results := calibreport.compute(study, cache=tmp_path / ".calibreport"))
+    assert f"Riley’s criteria require {sizes.required.max()} participants" in text["sample-size"]
+    assert "For nine candidate parameters" in text["sample-size"]
+    assert "only 240 were available" in text["sample-size"]
+    assert "limitations.underpowered" in said(results, "limitations")
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_the_published_calibrator_of_supplied_risks_is_the_tested_one(design):
     assert_publishes_what_it_tested(results, table)
     text = words(results)
     assert "we kept the fits that were tested" in text
-    assert "not evaluated" not in text
+    assert not re.search("not (itself|themselves) evaluated", text)
 
 
 def test_the_final_rows_give_away_no_masked_count():
@@ -82,8 +82,8 @@ def test_each_updated_set_has_its_own_final_calibrator(two_sets, new):
     with pytest.raises(StudyError, match=r"own updated calibrator \('A', 'B'\)"):
         two_sets.final(calibrator="intercept")
     text = words(two_sets)
-    assert "each set has its own final calibrator" in text
-    assert re.search(r"1\.19\d* \+ z\)\$ in the A data and .*1\.10\d* \+ z\)\$ in the B data", text)
+    assert "each external set has a final recalibration" in text
+    assert re.search(r"A data gave [^;]*1\.19\d* \+ z\).*B data gave [^;]*1\.10\d* \+ z\)", text)
 
 
 def test_apply_asks_for_the_set(two_sets, new, tmp_path):

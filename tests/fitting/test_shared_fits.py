@@ -117,10 +117,10 @@ def test_the_design_records_its_folds(design, expected):
 
 
 def test_a_rare_class_takes_fewer_folds_and_the_paper_says_so():
-    text = " ".join(prose(fitted(six_events(), models=["regression"], design="nested_cv"))["design"].split())
+    text = " ".join(prose(fitted(six_events(), models=["regression"], design="nested_cv"))["supplement"].split())
     assert "into six folds" in text
     assert "More folds would have left" in text
-    assert "made by five-fold cross-validation" in text
+    assert "predictions from five-fold cross-validation" in text
 
 
 @pytest.mark.parametrize("clusters", [5, 7, 10, 11])

@@ -14,7 +14,7 @@ from calibreport.masking import masked
 from calibreport.masking.ledger import NEVER, Ledger
 from calibreport.results import Results
 from calibreport.results.counts import Masked
-from helpers import features, fitted, invoke, pick, prose, risks, supplied, timed, times, write_study, written
+from helpers import features, fitted, invoke, pick, prose, risks, said, supplied, timed, times, write_study, written
 from snapshots import NAMES, stored
 
 ELEVEN = {"small_cells": 11}
@@ -93,13 +93,13 @@ def both(cohort):
 
 def test_an_exclusion_and_a_rare_category_cannot_be_had_by_subtraction(both):
     plain, hidden = map(prose, both)
-    assert "comprised 400 records. We excluded 3 with no recorded outcome, which left 397" in plain["data"]
-    assert "comprised >397 records. We excluded <11 with no recorded outcome, which left 397" in hidden["data"]
+    assert re.search(r"Of 400 records, 397 participants .*no recorded outcome \(n = 3\)", plain["data"])
+    assert re.search(r"Of >397 records, 397 participants .*no recorded outcome \(n <11\)", hidden["data"])
     rows = written(both[1]).tables["characteristics"].frame().set_index("Characteristic")
     overall = rows.iloc[:, 0][["East", "North", "South", "West"]]
     assert overall["West"] == "<11"
     assert overall.str.startswith(">").any()
-    assert "we give counts from 1 to 10 as “<11”" in hidden["statistics"]
+    assert "privacy, counts from 1 to 10 appear as “<11”" in hidden["statistics"]
     assert "privacy" not in prose(fitted(features(120)))["statistics"]
 
 
@@ -109,14 +109,13 @@ def test_a_measure_that_gives_a_small_count_away_is_withheld_and_the_others_stay
     assert hidden.estimate[["sensitivity", "npv", "accuracy", "net_benefit"]].isna().all()
     same = ["specificity", "auc", "brier", "oe_ratio", "calibration_slope"]
     assert hidden.loc[same].equals(plain.loc[same].astype(hidden.dtypes))
-    text = prose(both[1])
-    assert "and counts too small for us to give its sensitivity" in text["classification"]
-    assert "withheld" not in text["classification"] + text["decisions"]
+    assert ["utility.identified" in said(analysis, "classification") for analysis in both] == [True, False]
+    assert "We withheld the estimates that would reveal them" in prose(both[1])["supplement"]
     assert not [count for count in counts_in(json.loads(both[1]._results.to_json())) if 0 < count < 11]
 
 
-def test_the_count_of_sparse_levels_is_a_lower_bound_where_one_is_withheld(both):
-    assert re.search(r"events in at least \w+ subgroups", prose(both[1])["subgroups"])
+def test_sparse_levels_are_called_imprecise_although_some_are_withheld(both):
+    assert "Fewer than 100 events or non-events, so the estimates are imprecise" in prose(both[1])["supplement"]
 
 
 def test_a_list_that_masking_does_not_know_is_left_out(both, monkeypatch):
@@ -145,8 +144,8 @@ def test_no_unmasked_draft_gives_the_counts_back(both, tmp_path):
     for analysis, name in zip(both, ("old", "new"), strict=True):
         analysis.save(tmp_path / name)
     assert "small cells: shown → 11" in invoke("diff", tmp_path / "old", tmp_path / "new")[1]
-    status, said = invoke("diff", tmp_path / "old", tmp_path / "new", "--out", tmp_path / "changes.docx")
-    assert (status, "tracked changes would reveal them" in said) == (2, True)
+    status, printed = invoke("diff", tmp_path / "old", tmp_path / "new", "--out", tmp_path / "changes.docx")
+    assert (status, "tracked changes would reveal them" in printed) == (2, True)
     publish(dict.fromkeys(["results.json", "report.pdf"], tmp_path / "old" / "results.json"), tmp_path / "old")
     both[1].save(tmp_path / "old")
     assert not list((tmp_path / "old").glob("*.pdf"))

@@ -49,7 +49,7 @@ def test_the_measures_and_the_final_calibrator_share_the_bound(clip, moved):
     expected = Platt(scale="logit").fit(logit(inside), ROUNDED.y).predict_proba(logit([moved, 1 - moved]))
     np.testing.assert_allclose(analysis.final().predict_proba(pd.DataFrame({"risk": [0, 1]})), expected, rtol=1e-6)
     count = (inside != ROUNDED.risk).sum()
-    assert f"For {count} participants" in prose(analysis)["models"]
+    assert f"before recalibration ({count} participants)" in prose(analysis)["supplement"]
 
 
 def test_a_new_risk_that_is_finer_than_the_resolution_is_taken_as_it_is():
@@ -72,4 +72,4 @@ def test_neighbours_move_by_half_a_vote():
     rows = analysis.predictions.query("calibrator == 'none' and partition == 'test'")
     expected = log_loss(rows.outcome, rows.risk.clip(1 / 14, 13 / 14))
     assert pick(analysis.estimates).estimate.log_loss == pytest.approx(expected, rel=1e-10)
-    assert "moved it in by 0.0714, half the resolution" in prose(analysis)["models"]
+    assert "half the resolution of the predictions, which was a distance of 0.0714" in prose(analysis)["supplement"]

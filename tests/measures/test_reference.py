@@ -23,7 +23,8 @@ def test_published_values(name):
     if "auc_delong" in case:
         assert estimates.loc["auc", ["lower", "upper"]].tolist() == pytest.approx(case["auc_delong"], abs=0.012)
     if name == "adnex":
-        assert "risks were too low on average (O:E ratio 1.23" in prose(results)["performance"]
+        text = prose(results)["performance"]
+        assert all(words in text for words in ("too low on average", "1.23"))
 
 
 MODELLING = json.loads((REFERENCE / "expected_modelling.json").read_text()) if REFERENCE.is_dir() else {}
@@ -92,7 +93,7 @@ def test_delongs_test():
 def test_weighted_measures(keys):
     results, values = modelled("weighted", **keys)
     assert agrees(results, values[f"with_{next(iter(keys))}"]["uncalibrated"])
-    assert "weights" not in keys or "an effective size of 1,378" in prose(results)["sample-size"]
+    assert "weights" not in keys or "an effective size of 1,378" in prose(results)["data"]
 
 
 @pytest.mark.parametrize(("name", "rule"), [("youden", "youden"), ("target_sensitivity", {"sensitivity": 0.9})])

@@ -78,7 +78,7 @@ def test_new_rows_with_gaps_are_imputed_and_told_so(tmp_path):
     results = calibreport.compute(study, jobs=1)
     results.save(tmp_path / "out")
     methods = " ".join(prose(results).values())
-    assert all(words in methods for words in ("ten times by chained", "product of the outcome", "similar outcome"))
+    assert all(words in methods for words in ("ten imputations", "product of the outcome", "similar outcome"))
     assert "replaced by the median" not in methods
     new = pd.DataFrame({"a": [0.5, 0.5, None], "b": 1.0, "c": [0.1, None, None], "group": ["east", "east", None]})
     new.to_csv(tmp_path / "new.csv", index=False)

@@ -218,7 +218,7 @@ def test_too_many_candidates_leave_a_selected_model_without_intervals():
     results = computed(table, models=[{"kind": "regression", "select": {"forward": 1}}])
     assert Index(results._results).steps.final_fits["regression"].ratios_from == "selected"
     assert results.odds_ratios[["lower", "upper", "p_value", "joint_p_value"]].isna().all(axis=None)
-    assert "We give no intervals" in prose(results)["models"]
+    assert "We give no CIs for its odds ratios" in prose(results)["supplement"]
 
 
 def test_collinearity_is_judged_on_observed_rows():

@@ -11,33 +11,23 @@ from helpers import features, fitted, pick, prose
 SPLIT = {"design": {"kind": "column", "column": "part"}}
 
 
-_C = "We tuned the inverse penalty strength C (0.01, 0.1, 1, 10, 100)"
+_C = "the inverse penalty strength C (0.01, 0.1, 1, 10 or 100)"
 DESCRIPTIONS = {
-    "svm_rbf": [
-        "a support vector machine (SVM) with a radial basis function (RBF) kernel",
-        _C,
-        "Platt scaling of the margin",
-    ],
-    "svm_linear": [
-        "a linear support vector machine (SVM) with squared hinge loss",
-        _C,
-        "Platt scaling of the margin",
-    ],
-    "logistic": ["a logistic regression model with a ridge penalty", _C],
-    "regression": ["an unpenalised logistic regression model"],
-    "lasso": ["a logistic regression model with a lasso penalty"],
-    "elastic_net": ["with an elastic-net penalty (lasso share 0.5)"],
-    "random_forest": ["a random forest of 200 trees", "We tuned the minimum leaf size (1, 5, 20)"],
+    "svm_rbf": ["the kernel (radial basis function)", _C, "Platt scaling of its margin"],
+    "svm_linear": ["the loss (squared hinge)", _C, "Platt scaling of its margin"],
+    "logistic": ["ridge", _C],
+    "regression": ["by maximum likelihood, without a penalty"],
+    "lasso": ["lasso", "the inverse penalty strength C"],
+    "elastic_net": ["elastic-net", "the lasso’s share of the penalty (0.5)"],
+    "random_forest": ["the number of trees (200)", "We tuned the minimum leaf size (1, 5 or 20)"],
     "gradient_boosting": [
-        "gradient boosting model of 150 rounds without early stopping",
-        "We tuned the learning rate (0.03, 0.1) and the maximum tree depth (2, 4)",
+        "boosting rounds (150)",
+        "early stopping (off)",
+        "We tuned the learning rate (0.03 or 0.1) and the maximum tree depth (2 or 4)",
     ],
-    "naive_bayes": ["a Gaussian naive Bayes model", "We tuned the variance smoothing (10⁻⁹, 0.001, 0.1)"],
-    "knn": ["a nearest-neighbour model", "We tuned the number of neighbours (5, 15, 45)"],
-    "mlp": [
-        "a feed-forward neural network with a hidden layer of 32 units",
-        "We tuned the penalty strength α (0.1, 1, 10)",
-    ],
+    "naive_bayes": ["GaussianNB", "We tuned the variance smoothing (10⁻⁹, 0.001 or 0.1)"],
+    "knn": ["nearest-neighbour", "We tuned the number of neighbours (5, 15 or 45)"],
+    "mlp": ["neural network", "hidden layer (32)", "We tuned the penalty strength α (0.1, 1 or 10)"],
 }
 
 
@@ -49,9 +39,10 @@ def with_parts(table):
 def test_every_model_learns_and_is_described(kind):
     results = fitted(features(300, signal=2), models=[kind], design="holdout", tuning={"folds": 2})
     assert pick(results.estimates).estimate.auc > 0.75
-    text = prose(results)["models"]
+    parts = prose(results)
+    text = parts["models"] + parts["supplement"].partition("### Model fitting")[2].partition("###")[0]
     assert [words for words in DESCRIPTIONS[kind] if words not in text] == []
-    tuned = "by grid search, with two-fold cross-validation inside the training data, to minimise the log loss"
+    tuned = "by grid search, with two-fold cross-validation within the training data, to minimise the log loss"
     assert (tuned in text) == bool(KINDS[kind].grid)
     assert "_" not in text
 
@@ -83,8 +74,9 @@ def test_internal_platt_scaling_leaves_little_for_the_temperature():
 def test_tuning_on_auc_warns_of_scores_with_no_spread():
     model = {"kind": "svm_rbf", "tune": {"C": [1e-4, 1e-3]}, "probability": "margin"}
     text = prose(fitted(features(), models=[model], tuning={"measure": "auc"}, design="holdout"))
-    assert "almost no spread" in text["limitations"]
-    assert "maximise the area" in text["models"]
+    assert "hardly varied" in text["supplement"]
+    assert "Tuning on the AUC, which ignores the scale" in text["supplement"]
+    assert "maximise the AUC" in text["supplement"]
 
 
 def test_a_category_unseen_in_training_is_predicted():

@@ -41,8 +41,9 @@ def test_the_scaled_margin_has_the_mean_of_the_training_rows(model, keys):
     analysis = fitted(data, models=[model], predictors=["a", "b"], **ONE_FIT, **keys)
     assert scaled(analysis) == [True]
     assert pick(analysis.estimates, partition="train").estimate["oe_ratio"] == pytest.approx(1, abs=0.04)
-    assert "already included Platt scaling" in prose(analysis)["models"]
-    assert "can shift" not in prose(analysis)["models"]
+    text = prose(analysis)
+    assert "already included Platt scaling" in text["models"]
+    assert "can shift" not in text["supplement"]
 
 
 def test_a_time_to_an_event_is_scaled_with_the_censoring_weights():

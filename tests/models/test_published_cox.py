@@ -51,9 +51,9 @@ def test_the_recorded_case_gives_its_values():
     keys["outcome"]["censoring_by"] = "none"  # As the reference values were made.
     results = calibreport.compute(keys | SMALL, pd.read_csv(folder / "data.csv"), jobs=1)
     assert pick(results.estimates).estimate[list(expected)].to_dict() == pytest.approx(expected, rel=1e-7)
-    methods = prose(results)["models"]
-    assert "was a Cox model" in methods
-    assert "was 0.67 at 5 years" in methods
+    text = prose(results)
+    assert "a published Cox model" in text["models"]
+    assert "was 0.67 at 5 years" in text["supplement"]
 
 
 def test_framingham_gives_the_worked_risks_against_a_yes_or_no_outcome():
@@ -65,7 +65,7 @@ def test_framingham_gives_the_worked_risks_against_a_yes_or_no_outcome():
     men = pd.DataFrame([[53, 161, 55, 125, 1, 0, 1], [55, 213, 50, 140, 0, 0, 0]], columns=list(spans)[:-1])
     risks = 100 * results.final().predict_proba(men)[:, 1]
     assert (round(risks[0], 1), round(risks[1], 2)) == (15.6, 13.53)  # The paper's man, and R's CVrisk.
-    assert "The published Cox model gave the risk" in prose(results)["models"]
+    assert "without allowing for censoring" in prose(results)["supplement"]
 
 
 def test_each_horizon_has_its_own_baseline_in_an_external_file_too(tmp_path):
@@ -94,7 +94,7 @@ def test_a_refitted_cox_equation_is_the_cox_model_on_its_terms():
     refitted, fitted = (results.hazard_ratios.query("model == @name").estimate for name in ("Old_refit", "cox"))
     assert len(fitted) == 2
     assert refitted.to_numpy() == pytest.approx(fitted.to_numpy(), rel=1e-10)
-    assert "refitted it by unpenalised Cox regression" in prose(results)["models"]
+    assert "refitted version was an unpenalised Cox regression" in prose(results)["supplement"]
 
 
 def test_log_odds_for_a_time_to_an_event_are_queried_until_they_are_confirmed():

@@ -9,7 +9,7 @@ import pytest
 import calibreport
 from calibreport.models.regression.logistic import LogisticRegression
 from calibreport.results.equations import Factor, Term
-from helpers import R_FOLDER, ROOT, pick, prose
+from helpers import R_FOLDER, ROOT, pick, said
 from regression_checks import ALL_ROWS, assert_as_in_rms, by_term, final_fit, first_risks, near
 
 R = json.loads((R_FOLDER / "regression.json").read_text())
@@ -83,7 +83,7 @@ def test_firths_penalty_under_separation_against_logistf():
     for limit in ("lower", "upper"):
         assert {term: by_term(results, limit)[term] for term in expected[limit]} == near(expected[limit], 1e-6)
     assert results.odds_ratios.set_index("predictor").p_value.to_dict() == near(expected["p_values"])
-    assert "separated by exposed, so we used Firth’s penalty" in prose(results)["model"]
+    assert said(results, "model")["model.firth"] == [{"columns": ["exposed"]}]
 
 
 def test_rubins_rules_on_mices_own_imputations():

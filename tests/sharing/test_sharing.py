@@ -108,7 +108,7 @@ def test_a_group_under_ten_rows_has_no_estimate_no_curve_and_no_count_of_events(
     assert pick(analysis.estimates, subgroup="ward=ten").estimate["brier"] == pytest.approx(
         ((table.risk - table.y)[10:20] ** 2).mean()
     )
-    assert "no estimates for a group of fewer than ten participants" in prose(analysis)["statistics"]
+    assert "no estimates for a group of fewer than ten participants" in prose(analysis)["supplement"]
     report = written(analysis)
     report.figures = {name: figure for name, figure in report.figures.items() if name == "supplement-subgroups-1"}
     assert len(figures_of(report)["supplement-subgroups-1"]) >= 4

@@ -31,7 +31,7 @@ def test_the_default_calibrator_mends_the_mean_that_class_weights_shift():
     data = pd.read_csv(CASES / "class-weight-default-calibrator" / "data.csv")
     model = {"kind": "logistic", "params": {"class_weight": "balanced"}, "tune": {}}
     analysis = fitted(data, models=[model], calibrators=None, design="holdout", report={"aim": "development"})
-    assert "After Platt scaling, the logistic regression model had" in prose(analysis)["abstract"]
+    assert "The main results are those after Platt scaling" in prose(analysis)["recalibration"]
     assert analysis.final().predict_proba(data)[:, 1].mean() == pytest.approx(0.091, abs=0.005)
 
 
@@ -52,7 +52,11 @@ def test_the_default_threshold_is_the_event_rate():
         ({}, 0.3, "event rate in the evaluated data"),
         ({"prevalence": 0.012}, 0.012, "weighted event rate"),
         ({"weights": "w"}, 0.46, "weighted event rate"),
-        ({"design": {"kind": "column", "column": "part", "calibration": "a", "test": "b"}}, 0.2, "development data"),
+        (
+            {"design": {"kind": "column", "column": "part", "calibration": "a", "test": "b"}},
+            0.2,
+            "outside the test data",
+        ),
     ],
 )
 def test_the_default_threshold_is_the_rate_of_the_population_that_was_developed_on(keys, threshold, words):
@@ -63,7 +67,7 @@ def test_the_default_threshold_is_the_rate_of_the_population_that_was_developed_
     assert pick(analysis.estimates).estimate.sensitivity == pytest.approx(
         (tested.risk[tested.y == 1] >= threshold).mean()
     )
-    assert words in prose(analysis)["measures"]
+    assert words in prose(analysis)["supplement"].partition("That threshold was")[2].partition(".")[0]
 
 
 def test_each_horizon_has_its_observed_risk_as_its_threshold():
@@ -73,7 +77,7 @@ def test_each_horizon_has_its_observed_risk_as_its_threshold():
         occurred = data.time <= horizon
         expected = (data[f"risk_{horizon}"][occurred] >= round(occurred.mean(), 2)).mean()
         assert pick(analysis.estimates, horizon=horizon).estimate.sensitivity == pytest.approx(expected)
-    assert "the observed risk by 5 years" in prose(analysis)["measures"]
+    assert "the observed risk by 5 years" in prose(analysis)["supplement"]
 
 
 def test_a_prevalence_leaves_the_external_cohort_as_it_is():
@@ -82,7 +86,7 @@ def test_a_prevalence_leaves_the_external_cohort_as_it_is():
     rows = analysis.predictions.query("partition == 'test'")
     assert pick(analysis.estimates).estimate.oe_ratio == pytest.approx(rows.outcome.sum() / rows.risk.sum())
     assert pick(analysis.estimates).estimate.oe_ratio == pytest.approx(2.68, abs=0.005)
-    assert "The external data were not weighted" in prose(analysis)["data"]
+    assert "The external data were not weighted" in prose(analysis)["supplement"]
 
 
 @pytest.mark.long
@@ -96,7 +100,7 @@ def test_each_external_set_is_weighted_by_its_own_prevalence(tmp_path):
     expected = {"A": 0.1 / (0.9 * means[0] + 0.1 * means[1]), "B": tables["B"].y.mean() / tables["B"].risk.mean()}
     for name, ratio in expected.items():
         assert pick(analysis.estimates, subgroup=f"set={name}").estimate.oe_ratio == pytest.approx(ratio)
-    assert "The A data were a case-control sample" in prose(analysis)["data"]
+    assert "we weighted the A data to a prevalence of 10%." in prose(analysis)["data"]
 
 
 @pytest.mark.parametrize(

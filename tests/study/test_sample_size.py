@@ -12,7 +12,7 @@ from calibreport.results.modelling import SampleSizeStep
 from calibreport.results.steps import DesignStep
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
-from helpers import features, fitted, invoke, prose
+from helpers import features, fitted, invoke, prose, said
 
 CASE = Path(__file__).parents[1] / "fixtures" / "defaults" / "sample-size-with-clusters"
 
@@ -40,8 +40,10 @@ def test_a_patients_repeated_rows_count_once():
     (design,) = results._results.steps_of(DesignStep)
     assert design.events_per_parameter == pytest.approx([26 / 8] * 3, rel=0.01)  # Two thirds of 39 events.
     text = prose(results)
-    assert "the 900 that developed it as 90 independent ones, to allow for clustering" in text["sample-size"]
-    assert "smaller than recommended" in text["abstract"]
+    assert "require 603 participants" in text["sample-size"]
+    assert "the effective sample size was 90" in text["sample-size"]
+    assert "clustering, we counted the 900 participants used for development as 90 independent" in text["supplement"]
+    assert "limitations.underpowered" in said(results, "limitations")
     assert (
         "ask for 603 independent rows to develop 'regression', but there are 90"
         in invoke("check", CASE / "study.yml")[1]

@@ -11,7 +11,7 @@ from calibreport import StudyError
 from calibreport.calibrators import Temperature
 from calibreport.inference.meta import random_effects
 from calibreport.measures import evaluate
-from helpers import R_VALUES, features, fitted, pick, prose, risks, supplied
+from helpers import R_VALUES, features, fitted, pick, prose, risks, said, supplied, written
 
 MANY = {"bootstrap": {"replicates": 1000}}
 
@@ -38,7 +38,7 @@ def test_clusters_of_mixed_outcomes_stay_in_one_fold():
     results = supplied(data, cluster="ward", calibrators=["platt"])
     folds = results.predictions.assign(ward=lambda rows: rows.row // 6).groupby("ward").fold.nunique()
     assert (folds == 1).all()
-    assert "into 50 clusters, each of which was kept whole" in prose(results)["data"]
+    assert "50 clusters by “ward”, each kept whole" in prose(results)["data"]
 
 
 def test_a_column_design_that_tears_clusters_is_refused():
@@ -58,8 +58,10 @@ def test_subgroups_are_measured_on_their_own_rows():
     assert found.n.auc == 150
     assert found.lower.auc < found.estimate.auc < found.upper.auc
     text = prose(results)
-    assert "omits 150 participants with no value" in text["statistics"]
-    assert "fewer than 100 events in one subgroup (female)" in text["subgroups"]
+    assert "omits 150 participants with no value" in text["supplement"]
+    assert "Fewer than 100 events or non-events, so the estimates are imprecise" in text["supplement"]
+    rows = written(results).tables["supplement-subgroups-1"].frame().to_csv().lower().splitlines()
+    assert ["female" in row for row in rows if "male" in row and "ᵃ" in row] == [True]
 
 
 def test_a_subgroup_without_events_gives_reasons():
@@ -79,7 +81,14 @@ def test_models_are_compared_on_the_same_draws():
     paired = (data.y - data.other) ** 2 - (data.y - data.risk) ** 2
     assert found.estimate == pytest.approx(paired.mean())
     assert width(found) == pytest.approx(2 * 1.96 * paired.sem(), rel=0.12)
-    assert "Compared with the risk model, the other model" in prose(results)["comparisons"]
+    assert "comparisons were paired" in prose(results)["statistics"]
+    changes = [
+        one["change"]
+        for ones in said(results, "performance", "comparisons").values()
+        for one in ones
+        if "change" in one
+    ]
+    assert {(change.model, change.reference_model) for change in changes} == {("other", "risk")}
 
 
 def test_repeats_do_not_pass_for_more_rows():
@@ -120,7 +129,7 @@ def test_refitting_carries_a_small_calibration_sets_uncertainty():
     # Variances add, and go as 1 / rows.
     assert ratio.calibration_intercept == pytest.approx(np.sqrt(11), rel=0.3)
     assert ratio.auc == pytest.approx(1)
-    assert "refitted the calibrators" in prose(refitted)["statistics"]
+    assert "refitted the calibrators" in prose(refitted)["supplement"]
 
 
 def test_the_temperatures_interval_agrees_with_the_sandwich_estimate():
@@ -142,7 +151,7 @@ def test_an_external_file_is_read_like_the_development_data(tmp_path):
     assert found.estimates.equals(expected.estimates)
     assert found.predictions.query("partition == 'test'").row.max() == 149
     assert found.parameters.value.nunique() == 1
-    assert "served only for testing" in prose(found)["design"]
+    assert "the external data only for testing" in prose(found)["design"]
     external.drop(columns="b").to_csv(tmp_path / "e.csv", index=False)
     with pytest.raises(StudyError, match=r"no column 'b' in e\.csv"):
         fitted(development, design={"kind": "external", "data": tmp_path / "e.csv"})
@@ -167,15 +176,16 @@ def test_each_centre_is_tested_on_what_the_others_taught():
     summary = pick(results.estimates, partition="random_effects").loc["oe_ratio"]
     assert min(centres) < summary.estimate < max(centres)
     assert width(summary) > 2 * width(pick(results.estimates).loc["oe_ratio"])
-    assert "prediction interval for a new centre" in prose(results)["centres"]
+    assert "variation.summary" in said(results, "centres")
 
 
 def test_optimism_repeats_the_tuning_and_warns_of_a_model_that_memorises():
     forest = {"kind": "random_forest", "params": {"n_estimators": 20}, "tune": {"max_depth": [20, 30]}}
     results = fitted(features(150, signal=0), models=[forest], design={"kind": "optimism", "replicates": 5})
     text = prose(results)
-    assert "tuning included" in text["design"]
-    assert "too kind to a model that can memorise its rows" in text["design"]
+    assert "repeated imputation, tuning, model fitting and recalibration" in text["design"]
+    assert "(out of bag)" in text["design"]
+    assert "flatters a model that can memorise its records" in text["supplement"]
     assert "fig-instability" in text["stability"]
     assert set(results.predictions.partition) == {"train"}
 
@@ -187,9 +197,10 @@ def test_unlike_centres_count_by_size_and_their_miscalibration_is_told():
     each = [roc_auc_score(rows.y, rows.risk) for _, rows in data.assign(risk=risk.to_numpy()).groupby("centre")]
     assert pick(results.estimates).estimate.auc == pytest.approx(np.average(each, weights=[200, 100, 6]))
     data = pd.concat([risks(800, shift=-1.5).assign(centre="A"), risks(200, shift=1.5).assign(centre="B")])
-    text = prose(supplied(data, design={"kind": "by_group", "column": "centre"}, calibrators="platt"))
-    assert "Afterwards, risks were still too low on average" in text["performance"]
-    assert "close to 1 by construction" not in text["measures"]
+    results = supplied(data, design={"kind": "by_group", "column": "centre"}, calibrators="platt")
+    (remaining,) = said(results, "performance")["findings.faults_remain"]
+    assert "low" in [fault.arguments["code"] for fault in remaining["faults"]]
+    assert "draws the pooled O:E ratio towards 1" not in prose(results)["supplement"]
 
 
 def test_percent_signs_in_one_file_only_are_refused(tmp_path):
