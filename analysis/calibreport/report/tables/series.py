@@ -21,15 +21,14 @@ class Series(NamedTuple):
     def offers(self, measure: str) -> bool:
         """Whether the measure means anything here.
 
-        Two models' difference in a measure such as the slope does not, since its sign favours neither.
+        A difference in a measure such as the slope does not, since its sign favours neither.
         """
         index = self.view.index
         if not all(index.offers(arm, measure) for arm in (self.arm, self.reference or self.arm)):
             return False
         if self.apparent:
             return self.view.layout.shows_apparent(self.arm.model) and index.has(self.arm, measure, "train")
-        is_between_models = self.reference and self.reference.model != self.arm.model
-        return not (is_between_models and index.measures[measure].better == "nearer")
+        return not (self.reference and index.measures[measure].better == "nearer")
 
     def record(self, measure: str) -> Estimate | None:
         """The result to print. That of a score which gives no risks says so in its note."""
