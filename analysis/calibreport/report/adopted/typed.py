@@ -130,15 +130,17 @@ def unsafe_copies(text: str, earlier: list[Number], present: list[Number]) -> It
     live = [number for number in present if number.key]
     for typed in numbers_in(text, {}):
         then, now = _sources(typed, earlier), _sources(typed, present)
-        nearest = max(live, key=typed.closeness, default=None)
-        closeness = typed.closeness(nearest) if nearest else 0
+        in_place = [number for number in live if typed.closeness(number) == 2 * _REACH]
         if then and not any(_holds(source, typed, present) for source in then):
             same_key = (number for number in live if number.key == then[0].key)
-            yield Copy(typed, then, max(same_key, key=typed.closeness, default=nearest if closeness > 1 else None))
+            # A wrong key is worse than none, so another is named only if it is the one that fits.
+            fitting = in_place or [number for number in now if number.key]
+            other = fitting[0] if len({number.key for number in fitting}) == 1 else None
+            yield Copy(typed, then, max(same_key, key=typed.closeness, default=other))
         elif not then and now and all(number.key for number in now):
             yield Copy(typed, [], now[0])
-        elif not then and not now and closeness == 2 * _REACH:
-            yield Copy(typed, [], nearest)
+        elif not then and not now and in_place:
+            yield Copy(typed, [], in_place[0])
 
 
 def untraced(text: str, known: list[Number]) -> list[Number]:
