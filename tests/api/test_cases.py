@@ -1,6 +1,7 @@
 """Inputs that break other tools, and their kinds."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -16,10 +17,10 @@ MESSAGES = {
 }
 SAID = {
     "worse-than-chance": ["ran against the outcome", "no finite positive temperature was optimal"],
-    "risk-exactly-0-or-1": ["were clipped", "can decide the log loss"],
-    "event-level": ["“Died” was counted as an event"],
-    "perfect-separation": ["temperature was not estimable", "AUC is degenerate", "slope that was not estimable"],
-    "gbk-encoding": ["GB18030", "“死亡” was counted as an event", "结局"],
+    "risk-exactly-0-or-1": ["away from 0 and 1", "can decide the log loss"],
+    "event-level": ["“Died” as the event"],
+    "perfect-separation": ["separated the outcomes completely", "Platt’s smoothed outcomes", "a degenerate interval"],
+    "gbk-encoding": ["GB18030", "“死亡” as the event", "结局"],
 }
 
 
@@ -72,7 +73,7 @@ def test_rows_without_an_outcome_or_a_prediction_are_counted():
     data.loc[[2, 3], "risk"] = None
     results = supplied(data)
     assert results.predictions.row.min() == 4
-    assert "excluded 3 with no recorded outcome and 1 that lacked a prediction, which left 96" in prose(results)["data"]
+    assert re.search(r"Of 100 records, 96 .* outcome \(n = 3\) and .* prediction \(n = 1\)", prose(results)["data"])
 
 
 def test_a_class_too_small_for_the_inner_folds():

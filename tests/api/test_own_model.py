@@ -18,7 +18,7 @@ def test_lightgbm_by_import_path_with_class_weights():
     model = {"estimator": "lightgbm.LGBMClassifier", "params": params, "tune": {"num_leaves": [3, 7]}}
     results = fitted(features(400, signal=2), models=[model], design="holdout")
     assert pick(results.estimates, model="LGBMClassifier").estimate.auc > 0.8
-    assert "weighted in inverse proportion to their frequency" in prose(results)["models"]
+    assert "weighted in inverse proportion to their frequency" in prose(results)["supplement"]
     assert "lightgbm" in results._results.provenance.versions
 
 
@@ -32,7 +32,7 @@ def test_an_object_equals_the_built_in_kind_and_is_left_unfitted():
     assert oe["LogisticRegression"] == pytest.approx(oe["logistic"])
     assert oe["logistic"] < 0.8
     assert not hasattr(own, "coef_")
-    assert "(1 for “well” and 4 for “ill”)" in prose(results)["models"]
+    assert "1 for “well” and 4 for “ill”" in prose(results)["supplement"]
 
 
 def described(folder, name, files):
@@ -94,7 +94,7 @@ def test_the_final_estimator_is_the_refitted_model_under_the_printed_equation():
     )
     assert final.pipeline[-1].shape_fit_[0] == len(data)
     assert final.score(data, data.y) > 0.7
-    assert f"(z / {temperature:.4f})$" in prose(results)["parameters"]
+    assert f"(z / {temperature:#.4g})$" in prose(results)["supplement"]
 
 
 def test_a_notebook_gets_a_table_and_figures():

@@ -7,25 +7,25 @@ import pandas as pd
 import pytest
 
 from calibreport.results import Results
-from helpers import CASES, invoke, prose
+from helpers import CASES, invoke, readable, written
 
 EXPECTED = json.loads((CASES / "studies" / "expected.json").read_text(encoding="utf-8"))
 IN_THE_REPORT = {
     "repeated-patients": "“patient id” had only 120 different values in 480 records",
-    "filtered-rows": "We included the 86 rows that the workbook had hidden",
+    "filtered-rows": "We included the 86 rows of the data that the workbook had hidden",
     "cyrillic-encoding": "The encoding was inferred",
     "korean-encoding": "The encoding was inferred",
     "outcome-inside-a-predictor": "“poor recovery” all but ruled out one outcome",
-    "survival-given-as-risk": "probabilities of survival",
-    "points-given-as-logits": "points of a score",
-    "rare-outcome-at-half": "a threshold of 50% put most",
-    "note-below-table": "comprised 60 records",
+    "survival-given-as-risk": "ran against the outcome",
+    "points-given-as-logits": "may be points",
+    "rare-outcome-at-half": "this threshold put most",
+    "note-below-table": "comprised 60 participants",
     "masked-logits-inf": "For 92 participants",
-    "class-columns-out-of-order": "with three classes: high, low and medium",
-    "two-row-merged-header": "comprised 300 records. None was excluded",
-    "percent-cells-mixed": "comprised 300 records. None was excluded",
-    "case-control-weights": "Sampling weights (the variable “sampling weight”) entered",
-    "date-out-of-range": "comprised 60 records. None was excluded",
+    "class-columns-out-of-order": "with three classes: “high”, “low” and “medium”",
+    "two-row-merged-header": "comprised 300 participants, with no exclusions",
+    "percent-cells-mixed": "comprised 300 participants, with no exclusions",
+    "case-control-weights": "sampling weights (“sampling weight”)",
+    "date-out-of-range": "comprised 60 participants, with no exclusions",
 }
 """Every study that runs has words here."""
 
@@ -43,6 +43,6 @@ def test_study(name, tmp_path):
         estimates = rows[rows["class"].isna()].set_index("measure").estimate
         values = case.get("values", {})
         assert estimates[list(values)].to_dict() == pytest.approx(values, abs=1e-6)
-        report = " ".join(prose(Results.read(folder / "output")).values())
-        assert IN_THE_REPORT[name] in report
-        assert f"{estimates['log_loss']:.3f}" in report
+        report = written(Results.read(folder / "output"))
+        assert IN_THE_REPORT[name] in readable(" ".join(report.parts.values()))
+        assert f"{estimates['log_loss']:.3f}" in report.tables["performance"].frame().to_csv()

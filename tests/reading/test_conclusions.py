@@ -26,7 +26,7 @@ from calibreport.splits.designs import Optimism
 from calibreport.study.load import load_study
 from calibreport.study.plan import make_plan
 from calibreport.validation.overall import hotelling_p_value
-from helpers import CASES, features, fitted, having, invoke, pick, prose, risks, supplied, write_study, written
+from helpers import CASES, features, fitted, having, invoke, pick, prose, risks, said, supplied, write_study, written
 from recorded_studies import centres, logits, three_classes
 
 DEFAULTS = CASES.parent / "fixtures" / "defaults"
@@ -34,37 +34,48 @@ DEFAULTS = CASES.parent / "fixtures" / "defaults"
 
 def case(name):
     results = calibreport.compute(CASES / "studies" / name / "study.yml", jobs=1)
-    return results, prose(results)
+    return results, said(results, "abstract")
 
 
-def conclusions(text):
-    return text["abstract"].partition("**Conclusions.**")[2]
+def quoted(statements):
+    """The estimates that some statements give, by measure."""
+    names = ("findings.result", "findings.value")
+    return {one["result"].measure: one["result"] for name in names for one in statements.get(name, [])}
+
+
+def faults(statements):
+    return {one["code"] for name in ("findings.fault", "findings.fault_in_events") for one in statements.get(name, [])}
 
 
 def test_unlike_centres_are_never_called_calibrated():
-    _, text = case("centres-cancel-out")
-    assert "differed between centres, so the pooled results do not show" in conclusions(text)
-    assert "ratio of observed to expected events of" not in text["abstract"]
-    assert "the O:E ratio is no test of calibration" in text["performance"]
-    assert re.search(r"\*I\*\^2\^ = 9\d%", text["abstract"])
-    assert re.search(r"O:E ratio from 0\.\d+ \(c0\d; 95% CI [^)]+\) to \d\.\d+ \(c1\d; 95% CI", text["centres"])
-    assert "linear and additive" in text["models"]
+    results, abstract = case("centres-cancel-out")
+    assert {"conclusions.uneven", "variation.centres_differed"} <= set(abstract)
+    assert set(quoted(abstract)) == {"auc", "calibration_slope"}
+    assert "findings.no_clear_miscalibration" not in said(results, "performance")
+    ratios = next(one for one in said(results, "centres")["variation.range"] if one["measure"] == "oe_ratio")
+    assert ratios["lowest"].arguments["result"].upper < 1 < ratios["highest"].arguments["result"].lower
+    supplement = prose(results)["supplement"]
+    assert ("draws the pooled O:E ratio towards 1" in supplement, "linear and additive" in supplement) == (True, True)
 
 
 def test_unlike_subgroups_likewise():
-    text = prose(supplied(centres([-1, 1], 500), calibrators=[], subgroups="centre"))
-    assert "differed between the subgroups by centre" in conclusions(text)
-    assert "compatible with" not in text["performance"]
+    results = supplied(centres([-1, 1], 500), calibrators=[], subgroups="centre")
+    abstract = said(results, "abstract")
+    assert ("variation.subgroups_differed" in abstract, "conclusions.no_clear_miscalibration" in abstract) == (
+        True,
+        False,
+    )
+    assert not {"findings.no_clear_miscalibration", "findings.calibration_unknown"} & set(said(results, "performance"))
 
 
 def test_a_flexible_model_on_noise_leads_with_its_out_of_bag_estimate():
-    results, text = case("optimism-on-noise")
+    results, abstract = case("optimism-on-noise")
     left_out, corrected = (pick(results.estimates, partition=name) for name in ("out_of_bag", "corrected"))
     assert abs(left_out.estimate.auc - 0.5) < 0.05 < corrected.estimate.auc - 0.6
-    assert f"curve of {left_out.estimate.auc:.3f}" in text["abstract"]
-    assert f"{corrected.estimate.auc:.3f}" not in text["abstract"]
+    assert "methods/design.out_of_bag" in said(results, "design")
+    assert quoted(abstract)["auc"].estimate == left_out.estimate.auc
     assert np.isnan(corrected.estimate.calibration_slope)
-    assert "too unstable to report" in text["abstract"]
+    assert {record.partition for record in quoted(abstract).values()} == {"out_of_bag"}
 
 
 def test_the_out_of_bag_estimate_against_a_plain_loop():
@@ -81,47 +92,55 @@ def test_the_out_of_bag_estimate_against_a_plain_loop():
 
 
 def test_a_direction_needs_an_interval():
-    _, text = case("slope-near-zero")
-    assert "inverse" not in text["abstract"] + text["performance"]
-    assert "not shown to discriminate better than chance" in conclusions(text)
+    results, abstract = case("slope-near-zero")
+    assert quoted(abstract)["calibration_slope"].lower < 0 < quoted(abstract)["calibration_slope"].upper
+    assert "inverse" not in faults(said(results, "abstract", "performance"))
+    assert "conclusions.like_chance" in abstract
 
 
 def test_a_negligible_change_is_no_improvement():
-    _, text = case("negligible-change")
-    assert "made no material difference" in conclusions(text)
+    results, abstract = case("negligible-change")
+    assert {"findings.immaterial", "conclusions.immaterial"} <= set(abstract)
+    text = prose(results)
     assert "improved" not in text["abstract"] + text["performance"]
     assert not re.search(r"(to|CI) −?0\.0+\b", text["abstract"])
     assert "Model model" not in " ".join(text.values())
 
 
 def test_guesses_of_0_and_100_move_in_by_half_their_resolution():
-    results, text = case("guesses-of-0-and-100")
+    results, _ = case("guesses-of-0-and-100")
     data = pd.read_csv(CASES / "studies" / "guesses-of-0-and-100" / "data.csv")
     found = pick(results.estimates, model="Clinician").estimate.log_loss
     assert found == pytest.approx(evaluate(data.died, data.clinician.clip(0.05, 0.95))["log_loss"])
-    assert "worse log loss" not in text["abstract"] + text["comparisons"]
-    assert "moved it in by 0.05" in text["models"]
+    text = prose(results)
+    assert not re.search("(worse|better) log loss", text["abstract"] + text["performance"] + text["comparisons"])
+    assert re.search(r"half the resolution of the predictions, which was a distance of 0\.05 ", text["supplement"])
 
 
 def test_centres_that_are_clusters_keep_their_summary():
-    results, text = case("cluster-is-centre")
+    results, _ = case("cluster-is-centre")
     assert pick(results.estimates, partition="random_effects").estimate[["auc", "oe_ratio"]].notna().all()
-    assert ("resample whole centres" in text["centres"], "as fixed" in text["centres"]) == (True, False)
+    assert len(said(results, "centres")["variation.summary"]) == 2
+    assert "was a single unit of resampling" in prose(results)["supplement"]
 
 
 def test_a_centre_without_events_stays_in_the_summary():
-    results, text = case("tiny-centres")
+    results, _ = case("tiny-centres")
     summary = pick(results.estimates, partition="random_effects").loc["oe_ratio"]
     assert summary.estimate < pick(results.estimates).estimate.oe_ratio + 0.05
     assert "centres in which" not in summary.note
-    assert "no spread" not in text["limitations"]
-    assert "leave out two centres with fewer than ten" in text["centres"]
+    view = View(results._results)
+    assert len(view.reading.strata(view.layout.levels(centres=True)).unquoted) == 2
+    assert "left out any group with fewer than ten events" in prose(results)["supplement"]
 
 
 def test_two_centres_have_no_summary():
     results = supplied(centres([0, 0]), design={"kind": "by_group", "column": "centre"}, calibrators=[])
     assert pick(results.estimates, partition="random_effects").estimate.isna().all()
-    assert "no random-effects summary" in prose(results)["centres"]
+    text = prose(results)
+    assert "random-effects meta-analysis" not in " ".join(text.values())
+    assert "tbl-centres" not in text["centres"]
+    assert {"variation.summary", "variation.two_centres"} & set(said(results, "centres")) == {"variation.two_centres"}
 
 
 def test_cochrans_test_against_statsmodels():
@@ -142,10 +161,10 @@ def test_a_subgroups_auc_uses_every_row():
 
 
 def test_a_separated_calibration_fold_does_no_harm():
-    results, text = case("separated-calibration-fold")
+    results, _ = case("separated-calibration-fold")
     assert pick(results.estimates, "temperature").estimate.log_loss < pick(results.estimates).estimate.log_loss
     assert results.parameters.query("parameter == 'temperature'").value.min() > 0.01
-    assert "smoothed outcomes" in text["parameters"]
+    assert "smoothed outcomes" in prose(results)["supplement"]
 
 
 @pytest.mark.parametrize(
@@ -160,35 +179,39 @@ def test_an_svm_of_several_classes_has_one_margin_a_class(model):
     x = StandardScaler().fit(data[["a", "b"]][::2]).transform(data[["a", "b"]])
     expected = softmax(OneVsRestClassifier(SVC()).fit(x[::2], data.y[::2]).decision_function(x[1::2]), axis=1)
     np.testing.assert_allclose(results.predictions.query("partition == 'test'").filter(like="p_"), expected, atol=1e-9)
-    assert "which is not a probability" in prose(results)["abstract"]
+    assert "performance.margin" in said(results, "performance")
 
 
-def test_a_margin_is_named_beside_the_result_and_a_better_model_in_the_conclusions():
+def test_a_margin_is_named_beside_the_result_and_a_better_model_after_it():
     svm = {"kind": "svm_rbf", "params": {"gamma": 30}, "tune": {}, "probability": "margin"}
     models = [svm, {"kind": "logistic", "tune": {}}]
-    text = prose(fitted(features(400), models=models))
-    assert all("not a probability" in text[part] for part in ("abstract", "performance"))
-    assert "The logistic regression model did better than the RBF SVM by the log loss and AUC" in conclusions(text)
+    results = fitted(features(400), models=models)
+    for part in ("abstract", "performance"):
+        assert said(results, part).get("performance.margin") == [{"model": "svm_rbf"}]
+    (better,) = said(results, "comparisons")["findings.rival_better"]
+    assert (better["own"].model, better["own"].measure) == ("logistic", "auc")
 
 
 @pytest.mark.parametrize(
-    ("name", "warned", "said"),
+    ("name", "warned", "statement"),
     [
-        ("survival-given-as-risk", "scale: survival", "ran against the outcome. They may be probabilities of survival"),
-        ("points-given-as-logits", "scale: score", "implausible as such"),
-        ("rare-outcome-at-half", "`threshold`", "put most events and non-events on the same side"),
+        ("survival-given-as-risk", "scale: survival", "findings.reversed"),
+        ("points-given-as-logits", "scale: score", "findings.absurd_logits"),
+        ("rare-outcome-at-half", "`threshold`", "utility.far_threshold"),
     ],
 )
-def test_an_alert_reaches_the_author_three_ways(name, warned, said, tmp_path):
+def test_an_alert_reaches_the_author_three_ways(name, warned, statement, tmp_path):
     study = shutil.copytree(CASES / "studies" / name, tmp_path / "case") / "study.yml"
     for command in ("check", "compute", "compute"):
         status, printed = invoke(command, study)
         assert (status, warned in printed.rpartition("Warning")[2]) == (0, True), printed
-    text = prose(calibreport.compute(study))
-    assert said in text["performance"] + text["classification"]
+    results = calibreport.compute(study)
+    assert statement in said(results, "performance", "classification")
     if "given" in name:
-        assert said in text["abstract"].partition("**Results.**")[2][:200]
-        assert "improved" not in text["abstract"] + text["performance"]
+        abstract = list(said(results, "abstract"))
+        assert abstract[abstract.index("abstract.results") + 1] == statement
+        assert [name for name in abstract if name.startswith("conclusions.")] == ["conclusions.mistake"]
+        assert "findings.improved" not in said(results, "abstract", "performance")
 
 
 def test_the_advice_on_survival_leads_to_the_right_answer(tmp_path):
@@ -207,15 +230,19 @@ def test_the_methods_use_no_words_of_code():
     model = {"kind": "logistic", "params": {"C": float("inf"), "solver": "newton-cg"}}
     text = prose(fitted(features(), models=[model], outcome={"column": "y", "label": "Mortality"}))
     assert not re.search(r"\binf\b|solver|newton", text["models"])
-    assert "without a penalty" in text["models"]
-    assert "predicting mortality" in text["abstract"]
+    assert ("ridge" in text["models"] + text["abstract"], "penalty strength C (∞)" in text["supplement"]) == (
+        False,
+        True,
+    )
+    assert "of mortality from" in text["abstract"]
 
 
 def test_net_benefit_comes_with_its_threshold_and_the_auc_only_once():
-    text = prose(supplied(risks(), threshold=0.3, report={"primary_measure": "net_benefit"}))
-    assert not re.search("net benefit(?! at the 30% threshold)", text["abstract"])
-    results = supplied(risks(), calibrators=[], report={"primary_measure": "auc"})
-    assert prose(results)["abstract"].count(f"{pick(results.estimates).estimate.auc:.3f}") == 1
+    text = prose(supplied(risks(), threshold=0.3, report={"primary_measure": "net_benefit"}))["abstract"]
+    assert "net benefit at the 30% threshold" in text
+    assert not re.search("the net benefit(?! at the 30% threshold| exceeded)", text)
+    abstract = said(supplied(risks(), calibrators=[], report={"primary_measure": "auc"}), "abstract")
+    assert [one["result"].measure for one in abstract["findings.result"]].count("auc") == 1
 
 
 def test_bins_apply_to_the_top_label_ece():
@@ -225,7 +252,7 @@ def test_bins_apply_to_the_top_label_ece():
     gaps = pd.Series((p.argmax(axis=1) == data.y) - p.max(axis=1)).groupby(np.ceil(4 * p.max(axis=1))).sum()
     results = supplied(data, **study)
     assert pick(results.estimates).estimate.top_label_ece == pytest.approx(gaps.abs().sum() / len(data))
-    assert "four bins of equal width" in prose(results)["measures"]
+    assert "four bins of equal width" in prose(results)["supplement"]
 
 
 def test_the_checklist_does_not_take_the_calibrator_for_the_model():
@@ -250,7 +277,7 @@ def test_noise_in_the_fits_stretches_the_intervals_and_signal_does_not():
     slider = Index(results._results).curve(Arm("logistic", "none"), "slider")
     at_threshold = slider["threshold"].index(Index(results._results).steps.measures.threshold)
     assert slider["sensitivity_lower"][at_threshold] == pytest.approx(own.lower.sensitivity)
-    assert "and of differences between models, by up to" in prose(results)["statistics"]
+    assert "and of differences between models, by up to" in prose(results)["supplement"]
 
 
 def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
@@ -265,16 +292,15 @@ def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
     assert stretch > 1.4
     assert printed.upper - printed.lower == pytest.approx(stretch * (plain.upper - plain.lower))
     assert printed.lower < 0 < printed.upper
-    text = prose(results)
-    assert "compatible with no change and with a worsening of" in conclusions(text)
-    assert "narrowly" not in " ".join(text.values())
-    assert "worsened the predictions" in conclusions(prose(having(results._results, log_loss=(0.01, 0.0001, 0.02))))
+    assert "findings.again_unclear" in said(results, "abstract")
+    assert "conclusions.measure_worse" not in said(results, "abstract")
+    assert "conclusions.measure_worse" in said(having(results._results, log_loss=(0.01, 0.0001, 0.02)), "abstract")
 
 
 def test_a_bent_curve_is_a_fault_though_mean_and_spread_are_right():
-    text = prose(calibreport.compute(DEFAULTS / "curve-far-from-diagonal" / "study.yml", jobs=1))
-    assert "too high or too low in parts of their range" in conclusions(text)
-    assert "an expected calibration error of 0.089" in text["abstract"]
+    abstract = said(calibreport.compute(DEFAULTS / "curve-far-from-diagonal" / "study.yml", jobs=1), "abstract")
+    assert ("conclusions.miscalibrated" in abstract, faults(abstract)) == (True, {"bent"})
+    assert quoted(abstract)["ece"].estimate == pytest.approx(0.089, abs=5e-4)
 
 
 def test_hotellings_test_against_statsmodels():
@@ -288,36 +314,42 @@ def test_many_models_get_one_test_and_no_verdict_each():
     data = risks(800)
     noise = np.random.default_rng(1).normal(size=(2, 800))
     data = data.assign(b=expit(logit(data.risk) + 2 * noise[0]), c=expit(logit(data.risk) + 2 * noise[1]))
-    text = prose(supplied(data, predictions=["b", "c", "risk"], calibrators=[]))
-    assert "The three models differed in log loss (overall *P* < 0.001)" in text["abstract"]
-    assert "whose estimate was best for the risk model" in conclusions(text)
-    assert not re.search("better|worse", text["abstract"] + text["performance"])
-    assert "no interval was adjusted" in text["statistics"]
+    results = supplied(data, predictions=["b", "c", "risk"], calibrators=[])
+    (test,) = said(results, "abstract")["findings.models_differed"]
+    assert (test["measure"], test["p"] < 0.001, test["best"].model) == ("log_loss", True, "risk")
+    text = prose(results)
+    assert not re.search("better|worse", text["abstract"] + text["performance"] + text["comparisons"])
+    assert "not adjusted for multiplicity" in text["statistics"]
 
 
 def test_models_that_recalibration_makes_the_same_are_not_said_to_differ():
     data = risks().assign(b=risks(slope=2).risk, c=risks(shift=1).risk)
-    text = prose(supplied(data, predictions=["risk", "b", "c"], calibrators="platt", design="holdout"))
-    assert "differ" not in text["abstract"].replace("difference", "")
+    abstract = said(supplied(data, predictions=["risk", "b", "c"], calibrators="platt", design="holdout"), "abstract")
+    assert ("findings.models_alike" in abstract, "findings.models_differed" in abstract) == (True, False)
 
 
 def test_only_the_first_set_gets_a_verdict(tmp_path):
     for name, shift in (("A", 0), ("B", 1.5)):
         risks(600, seed=2, shift=shift).to_csv(tmp_path / f"{name}.csv", index=False)
     design = {"kind": "external", "sets": {name: tmp_path / f"{name}.csv" for name in "AB"}}
-    said = conclusions(prose(supplied(risks(), design=design, calibrators=[])))
-    assert "In the A data, the risks of the M model showed no clear miscalibration." in said
-    assert re.search(r"In the B data, the AUC was 0\.\d+ \(95% CI [^)]+\), the O:E ratio 0\.5\d \(", said)
-    assert "Performance differed between the sets." in said
+    results = supplied(risks(), design=design, calibrators=[])
+    abstract, performance = said(results, "abstract"), said(results, "performance")
+    assert "conclusions.no_clear_miscalibration" in abstract
+    assert [one["sample"].names for one in abstract["conclusions.first_set"]] == [["A"]]
+    assert [one["sample"].names for one in abstract["findings.result_in"]] == [["B"]]
+    assert faults(abstract | performance) == set()
+    assert "performance.sets_differed" in performance
+    assert [one["measure"] for one in performance["variation.test"]] == ["oe_ratio"]
 
 
 def test_updating_within_each_set_does_not_hide_that_the_sets_differ(tmp_path):
     for name, shift in (("A", 0), ("B", 1.5)):
         risks(300, seed=2, shift=shift).to_csv(tmp_path / f"{name}.csv", index=False)
     design = {"kind": "external", "sets": {name: tmp_path / f"{name}.csv" for name in "AB"}, "update": True}
-    text = prose(supplied(risks(), design=design, calibrators="intercept"))
-    assert "before recalibration, the O:E ratio (*P* < 0.001) differed between the sets" in text["abstract"]
-    assert "For the M model after intercept adjustment, the mean risk is close to" in text["performance"]
+    performance = said(supplied(risks(), design=design, calibrators="intercept"), "performance")
+    assert "performance.sets_differed_before" in performance
+    assert [(one["measure"], one["p"] < 0.001) for one in performance["variation.test"]] == [("oe_ratio", True)]
+    assert [one["result"].measure for one in performance["findings.value"]] == ["calibration_slope"]
 
 
 def test_true_risks_that_are_rounded_to_tenths_are_not_called_too_moderate():
@@ -325,7 +357,7 @@ def test_true_risks_that_are_rounded_to_tenths_are_not_called_too_moderate():
     data = data.assign(y=(np.random.default_rng(1).random(4000) < data.risk).astype(int), risk=data.risk.round(1))
     results = supplied(data, calibrators=[])
     assert pick(results.estimates).lower.calibration_slope > 1
-    assert "too moderate" not in prose(results)["abstract"]
+    assert "moderate" not in faults(said(results, "abstract", "performance"))
 
 
 def test_the_nomogram_of_a_model_with_class_weights_gives_the_risks_that_the_paper_judges():

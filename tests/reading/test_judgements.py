@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from calibreport.reading import read
 from calibreport.report.view import View
 from calibreport.results import Arm
-from helpers import features, fitted, having, risks, supplied
+from helpers import features, fitted, having, risks, said, supplied
 from recorded_studies import logits
 
 DOWN, UP, UNCLEAR = (-0.03, -0.05, -0.01), (0.03, 0.01, 0.05), (-0.01, -0.03, 0.01)
@@ -62,16 +62,15 @@ def test_what_the_method_cannot_move_is_unchanged(results):
     assert read(results).change(AFTER, "auc").verdict == "unchanged"
 
 
-@pytest.mark.parametrize(("difference", "kind"), [(DOWN, "changed"), (UP, "changed"), (UNCLEAR, "effect_unknown")])
+@pytest.mark.parametrize(("difference", "kind"), [(DOWN, "improved"), (UP, "worsened"), (UNCLEAR, "effect_unknown")])
 def test_the_conclusion_on_recalibration(results, difference, kind):
-    assert read(having(results, log_loss=difference)).conclusion.kind == kind
+    assert f"conclusions.{kind}" in said(having(results, log_loss=difference), "abstract")
 
 
 def test_measures_that_disagree(results):
     effect = read(having(results, log_loss=UP, brier=DOWN, ece=UNCLEAR, ici=UP)).effect("M")
-    assert effect.disagree
     assert [change.measure for change in effect.opposed] == ["brier"]
-    assert not read(having(results, log_loss=UP, brier=UP, ece=UNCLEAR, ici=UP)).effect("M").disagree
+    assert not read(having(results, log_loss=UP, brier=UP, ece=UNCLEAR, ici=UP)).effect("M").opposed
 
 
 @pytest.mark.parametrize(
@@ -149,10 +148,14 @@ def test_only_an_intercept_pins_the_mean_and_only_where_the_test_rows_are_a_rand
 def test_limitations_follow_the_study(results):
     assert codes(results) == {"supplied"}
     assert codes(supplied(risks(80), calibrators=[])) == {"supplied", "few_events"}
-    assert "clipped" not in codes(supplied(risks(slope=3).round(1), calibrators=[]))
-    assert "clipped" in codes(supplied(risks(slope=3).round(1), calibrators=[], clip=1e-12))
     assert {"internal", "simple_imputation"} <= codes(fitted(features()))
     assert "simple_imputation" not in codes(fitted(features().dropna()))
+
+
+def test_only_a_bound_that_can_decide_the_log_loss_is_warned_of():
+    rounded, warning = risks(slope=3).round(1), "supplement_fits.clipped"
+    assert warning not in said(supplied(rounded, calibrators=[]), "supplement")
+    assert warning in said(supplied(rounded, calibrators=[], clip=1e-12), "supplement")
 
 
 def test_the_range_over_subgroups():

@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -12,25 +13,27 @@ import calibreport
 from calibreport import StudyError
 from calibreport.core.bundle import BUNDLE
 from calibreport.core.outputs import publish
-from calibreport.report import grammar
-from calibreport.report.adopted.keys import with_keys
 from calibreport.report.adopted.part import NOT_PROSE, SLOT, Adopted, Look, adopted_in, files_of, for_the_author
 from calibreport.report.adopted.typed import numbers_in
 from calibreport.report.build import build
 from calibreport.report.inline import quoted_results, unambiguous
+from calibreport.report.live import Keys, Live
 from calibreport.report.markdown import as_read
 from calibreport.report.outline import QUOTED, Outline
 from calibreport.report.project import DOCUMENT
 from calibreport.report.prose import Prose
 from calibreport.report.submission.files import make_submission
 from calibreport.report.view import View
+from calibreport.results import Results
+from calibreport.results.counts import Masked
 from calibreport.review.adoption import adopt
-from helpers import risks, supplied, written
+from calibreport.statements.base import Interval, Sample, Say, See
+from helpers import ROOT, risks, supplied, written
 from recorded_studies import write_files
 from snapshots import stored
 
-CONSTANTS = {"0", "1", "2", "zero", "one", "two", "50%", "63%", "95%", "5"}
-"""The numbers of formulas and of fixed wording, and those that name a class or a horizon."""
+CONSTANTS = {"0", "1", "2", "zero", "one", "two"}
+"""The numbers of fixed wording, and those that name a class or a status."""
 MANUSCRIPT = '::: {.generated part="abstract"}\n:::\n\n::: {.generated part="data"}\n:::\n'
 
 
@@ -63,7 +66,7 @@ def test_every_part_follows_other_rows_or_is_out_of_date(name, tmp_path):
         same = words(adopted.filled(now.generated[part], values)) == words(now.generated[part])
         assert same != bool(adopted.fault(now.present(part))), part
         followed += [part] if same and now.generated[part] != then.generated[part] else []
-    assert "participants" in followed
+    assert {"data", "participants"} & set(followed)
     assert len(followed) >= 3
 
 
@@ -97,37 +100,58 @@ def share_of(results):
     return f"{tested.events / tested.n:.1%}"
 
 
-SHARE = r"\{\{< meta number\.abstract\.occurred_in_\w+ >\}\}"
+SHARE = r"\{\{< meta number\.abstract\.events_\w+ >\}\}"
 
 
 def test_a_percentage_follows_its_count(home):
     adopt(results_of(600), home, "abstract")
     later = results_of(700)
     prose = report(later, home)
-    assert f"occurred in {View(later).evaluation.tested.events} participants ({share_of(later)})" in as_read(
-        prose.parts["abstract"]
-    )
+    assert f"{View(later).evaluation.tested.events} ({share_of(later)})" in as_read(prose.parts["abstract"])
     assert prose.stale == []
 
 
 def test_equal_counts_keep_their_own_keys():
     prose = written(results_of(600))
     assert prose.view.steps.data.rows_read == prose.view.steps.data.n == prose.view.evaluation.tested.n
-    assert "study of {{< meta count.analysed >}}" in prose.live("abstract").text
-    assert "comprised {{< meta count.records >}}" in prose.live("data").text
-    assert "rested on {{< meta count.tested >}}" in prose.live("sample-size").text
+    assert QUOTED.findall(prose.live("data").text) == ["count.analysed"]
+    assert "count.analysed" in QUOTED.findall(prose.live("abstract").text)
+    assert QUOTED.findall(prose.live("sample-size").text) == ["count.tested", "count.tested_events"]
+
+
+def live(*statements):
+    wording = Prose(View(stored("sets")), [], "").wording
+    keys = wording.keys = Keys("data", None, {"setting.level": "95%"})
+    return Live(wording.paragraph(statements), keys.numbers)
+
+
+def keys(*statements):
+    return set(live(*statements).numbers)
 
 
 def test_a_key_does_not_pass_to_the_same_sentence_about_something_else():
-    view, excluded = View(stored("sets")), "We excluded \ufdd0\ufdd13\ufdd2."
+    boston, lyon = (Say("conclusions.first_set", sample=Sample("external", [name])) for name in ("Boston", "Lyon"))
+    three, four = (Say("abstract.studied", n=n) for n in (3, 4))
+    first, second = keys(boston, three, lyon), keys(boston, lyon, three)
+    assert first != second
+    assert keys(boston, four, lyon, three) == first | second
+    assert not keys(boston, three, four) & first
+    age, weight = (Say("cohort.medians", column=name, own=50, other=60, digits=0) for name in ("age", "weight"))
+    assert not keys(age) & keys(weight)
 
-    def keys(text):
-        return set(with_keys(view, "data", text).numbers)
 
-    boston, lyon = keys(f"In Boston. {excluded} In Lyon. None."), keys(f"In Boston. None. In Lyon. {excluded}")
-    assert boston != lyon
-    assert keys(f"In Boston. {excluded} In Lyon. {excluded}") == boston | lyon
-    assert not keys(f"In Boston. {excluded} {excluded}") & boston
+def test_a_key_does_not_pass_to_the_next_number_of_its_sentence():
+    def line(*intercept):
+        values = {"intercept": Interval(*intercept), "slope": Interval(1, 0.5, 1.5)}
+        return Say("performance.line", arm=View(stored("sets")).question.primary, see=See(), **values)
+
+    assert keys(line(0, -1, 1)) == keys(line(2, 1, 3))
+    assert not keys(line(0, -1, 1)) & keys(line(0, None, None))
+
+
+def test_a_key_follows_a_version():
+    then, now = (live(Say("methods/analysis.software", calibreport=one, python="3.12.1")) for one in ("0.3.0", "0.3.1"))
+    assert (then.text == now.text, then.numbers == now.numbers) == (True, False)
 
 
 def test_no_key_passes_to_another_primary_horizon():
@@ -151,21 +175,39 @@ def test_levels_that_differ_by_a_sign_have_keys_of_their_own(levels, words, shar
         quoted_results(view, [f"result.m.none.g_{shared}.auc.n"])
 
 
-def test_bounds_capitals_and_shortened_lists_are_live(home, monkeypatch):
-    monkeypatch.setitem(grammar.FILTERS, "count", lambda value: "<11" if value < 650 else ">289")
+def test_bounds_capitals_and_shortened_lists_are_live():
+    def worded(count, size):
+        sentence = Say("findings.plainly", clause=Say("supplement_fits.some_fits", count=count, fits=size, **names))
+        listed = Say("methods/data.derived", n=count, columns=list("abcdefgh"[:count]))
+        part = live(sentence, listed)
+        return QUOTED.findall(part.text), [as_read(value) for value in part.numbers.values()]
+
+    names = {"calibrator": "none", "model": View(stored("sets")).question.primary.model}
+    (first, values), (second, bounded) = worded(6, 20), worded(6, Masked(10, at_most=True))
+    assert (values, bounded[1], first) == (["Six", "20", "six", "three"], "<11", second)
+
+
+def test_a_part_that_a_studys_own_template_writes_is_out_of_date_once_its_numbers_change(home):
     (home / "templates" / "parts").mkdir(parents=True)
-    (home / "templates" / "parts" / "data.md.j2").write_text(
-        "{% set k = r.steps.data.n // 100 %}{{ k | words | capital }} had {{ r.steps.data.n | count }}"
-        " ({{ (0.33 / r.steps.data.n) | percent }}), {{ 'abcdefgh'[:k] | series(most=2) }},"
-        " {{ k }} and {{ 3 | words }} in @tbl-x{{ k // k }}."
-    )
-    assert "@tbl-x1." in adopt(results_of(600), home, "data").file.read_text("utf-8")
-    for n, text in [
-        (600, "Six had <11 (0.1%), a, b and four others, 6 and three in @tbl-x1."),
-        (700, "Seven had >289 (<0.1%), a, b and five others, 7 and three in @tbl-x1."),
-    ]:
-        prose = report(results_of(n), home)
-        assert (as_read(prose.parts["data"]), prose.stale) == (text, [])
+    (home / "templates" / "parts" / "data.md.j2").write_text("We saw {{ r.steps.data.n | people }}.")
+    adopt(results_of(600), home, "data")
+    assert report(results_of(600), home).stale == []
+    assert "now: We saw 700 participants." in report(results_of(700), home).stale[0]
+
+
+def test_a_part_that_release_0_2_0_handed_over_still_opens(tmp_path):
+    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / "release-0.2.0.zip") as archive:
+        archive.extractall(tmp_path)
+    results = Results.read(tmp_path / "developed")
+    prose = report(results, tmp_path)
+    text, sensitivity = prose.parts["classification"], "result.regression.none.sensitivity.estimate"
+    assert f"had a sensitivity of {unambiguous(prose.view)[sensitivity]}" in as_read(text)
+    assert set(re.findall(r"@([\w-]+)", text)) <= prose.known
+    assert "would now say something else" in prose.stale[0]
+    again = adopt(results, tmp_path, "classification")
+    assert (again.new, "do not exist" in again.fault) == (False, False)
+    assert "holds 49.2%, which will not follow the results. Its key is {{< meta number.classification." in again.fault
+    assert "holds 48.2%, which is no longer generated." in again.fault
 
 
 def test_a_changed_verdict_is_out_of_date_until_the_author_has_looked(home):
@@ -185,9 +227,9 @@ def test_a_changed_verdict_is_out_of_date_until_the_author_has_looked(home):
 
 def test_a_dead_key_is_marked_and_no_looking_excuses_it(home):
     own = adopt(results_of(600, unknown=3), home, "data").file
-    assert "We excluded **" in report(results_of(600), home).parts["data"]
-    assert "do not exist:\n    number.data.we_excluded_" in adopt(results_of(600), home, "data").fault
-    edit(own, r"We excluded .*? participants\.", "None was excluded.")
+    assert "(n = [no result for number.data.reason" in as_read(report(results_of(600), home).parts["data"])
+    assert "do not exist:\n    number.data.reason_" in adopt(results_of(600), home, "data").fault
+    edit(own, r"Of \{\{.*?\)\.", "None was excluded.")
     assert report(results_of(600), home).stale == []
 
 

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from sklearn.metrics import log_loss, roc_auc_score
 
 from calibreport import StudyError
-from helpers import features, fitted, invoke, pick, prose, risks, supplied, write_study, written
+from helpers import features, fitted, invoke, pick, prose, risks, said, supplied, write_study, written
 from recorded_studies import LOGISTIC, logits, several_scores
 
 POINTS = {"kind": "points", "terms": {"a >= 0": 2, "b < 0": 1}}
@@ -17,17 +17,20 @@ MARKER = [LOGISTIC | {"name": "Basic", "predictors": ["a"]}, LOGISTIC | {"name":
 
 def test_a_comparison_says_which_model_did_better_and_by_how_much():
     results = fitted(features(500), models=MARKER, report={"aim": "comparison"})
-    abstract, found = prose(results)["abstract"], pick(results.differences, reference_calibrator="none").loc["log_loss"]
-    assert "To assess whether adding b to the Basic model improves" in abstract
-    assert f"difference −{-found.estimate:.3f}, 95% CI −{-found.lower:.3f} to −{-found.upper:.3f}" in abstract
-    assert "adding b improved the predictions of the Basic model" in abstract
-    assert "emperature" not in abstract
-    assert "temperature scaling" in prose(results)["comparisons"]
+    abstract, found = said(results, "abstract"), pick(results.differences, reference_calibrator="none").estimate
+    assert [(one["added"], one["reference"]) for one in abstract["abstract.to_add"]] == [(["b"], "Basic")]
+    assert {one["change"].measure: one["change"].estimate for one in abstract["findings.pair"]} == {
+        name: found[name] for name in ("auc", "log_loss")
+    }
+    assert abstract["conclusions.discriminated_better"] == [{"model": "Full", "reference": "Basic"}]
+    assert [one["measure"] for one in abstract["conclusions.measure_better"]] == ["log_loss"]
+    assert {one["result"].calibrator for one in abstract["findings.result"]} == {"none"}
+    assert "emperature scaling" in prose(results)["comparisons"]
 
 
 def test_the_reference_can_be_the_later_model():
-    text = prose(fitted(features(500), models=MARKER, report={"model": "Basic", "reference": "Full"}))["abstract"]
-    assert "the Basic model performed worse than the Full model" in text
+    abstract = said(fitted(features(500), models=MARKER, report={"model": "Basic", "reference": "Full"}), "abstract")
+    assert abstract["conclusions.discriminated_worse"] == [{"model": "Basic", "reference": "Full"}]
 
 
 def test_a_models_own_predictors_are_all_that_it_sees():
@@ -54,16 +57,17 @@ def test_every_kind_of_model_is_tested_on_the_same_rows():
     assert scaled.log_loss == pytest.approx(
         pick(results.estimates, "platt", model="alive").estimate.log_loss, abs=0.005
     )
-    assert "We used four predictors" in prose(results)["predictors"]
+    assert "four predictors" in prose(results)["predictors"]
 
 
 def test_eight_models_share_one_table_and_one_plot():
     table = risks().assign(**{f"m{k}": lambda rows, k=k: expit(logit(rows.risk) * (1 + k / 9)) for k in range(8)})
     names = list(table.filter(like="m"))
-    report = written(supplied(table, predictions=names, calibrators=[]))
+    results = supplied(table, predictions=names, calibrators=[])
+    report = written(results)
     assert report.tables["performance"].frame().iloc[:8, 0].tolist() == names
     assert [arm.model for arm in report.figures["calibration"].options["arms"]] == names
-    assert "ranged from" in report.parts["abstract"]
+    assert [one["n"] for one in said(results, "abstract")["findings.models_alike"]] == [8]
 
 
 def test_delongs_test_says_why_it_is_absent():
@@ -103,7 +107,7 @@ def test_runs_of_several_classes_on_clean_and_shifted_sets(tmp_path):
         odds = [np.exp(table.filter(regex=f"^{start}")) for start in ("z", "half")]
         each = [log_loss(table.y, one.div(one.sum(axis=1), axis=0)) for one in odds]
         assert pick(results.estimates, subgroup=f"set={name}").estimate.log_loss == pytest.approx(np.mean(each))
-    assert "In the Clean" in prose(results)["abstract"]
+    assert [one["sample"].names for one in said(results, "abstract")["conclusions.first_set"]] == [["Clean"]]
 
 
 @pytest.mark.parametrize(

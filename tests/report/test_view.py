@@ -1,37 +1,32 @@
-"""The parts through which templates see the results."""
-
-import re
+"""The view through which sentences, tables and a study's own templates see the results."""
 
 import pytest
 
-from calibreport.core.bundle import BUNDLE
 from calibreport.core.errors import StudyError
 from calibreport.report.prose import Prose
-from calibreport.report.view import Scope, View
+from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.index import Index
 from calibreport.results.question import answerable_question, falls_back_to_auc, question_in
+from calibreport.statements.base import Scope
 from helpers import risks, supplied
 from snapshots import stored
 
-PARTS = ("index", "steps", "question", "evaluation", "layout", "final", "names", "manuscript")
+
+def own_part(folder, template):
+    (folder / "parts").mkdir()
+    (folder / "parts" / "own.md.j2").write_text(template)
+    return Prose(View(stored("sets")), [folder], "figures").fill("own")
 
 
-def test_every_member_that_a_template_names_exists():
-    """Filling the templates shows this only for the branches that some study takes."""
-    view = View(stored("sets"))
-    text = " ".join(path.read_text(encoding="utf-8") for path in (BUNDLE / "templates").rglob("*.j2"))
-    named = set(re.findall(r"(?<![\w.])r(?:\.main|\.whole)?\.(\w+)(?:\.(\w+))?", text))
-    assert {part for part, _ in named} >= set(PARTS)
-    assert [part for part, _ in named if not hasattr(view, part)] == []
-    members = [(part, member) for part, member in named if part in PARTS and member]
-    assert [(part, member) for part, member in members if member not in dir(getattr(view, part))] == []
+def test_a_studys_own_template_sees_the_results(tmp_path):
+    expected = f"{View(stored('sets')).steps.data.n} participants"
+    assert own_part(tmp_path, "{{ r.steps.data.n | people }}") == expected
 
 
 def test_a_template_that_names_what_does_not_exist_is_refused_with_that_name(tmp_path):
-    (tmp_path / "own.md.j2").write_text("{{ r.data.n }} rows")
     with pytest.raises(StudyError, match=r"own\.md\.j2.*'data'"):
-        Prose(View(stored("sets")), [tmp_path], "figures").fill("own")
+        own_part(tmp_path, "{{ r.data.n }} rows")
 
 
 def test_the_auc_stands_in_only_where_an_arm_in_question_gives_no_risks():

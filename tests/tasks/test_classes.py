@@ -22,7 +22,7 @@ from calibreport.core.scores import Scores
 from calibreport.data.table import Source
 from calibreport.measures import evaluate
 from calibreport.measures.multiclass import MULTICLASS, MulticlassSample
-from helpers import QUICK, REFERENCE, features, fitted, needs_reference, pick, prose, risks, supplied
+from helpers import QUICK, REFERENCE, features, fitted, needs_reference, pick, prose, risks, said, supplied
 
 
 def logits(n=600, classes=4, seed=0):
@@ -163,10 +163,9 @@ def test_supplied_logits_with_clusters_subgroups_and_apply(tmp_path):
     text = prose(results)
     assert "600 images" in text["abstract"]
     assert not any(
-        word in text[part]
-        for word in ("participant", "O:E", "event")
-        for part in ("abstract", "measures", "performance")
+        word in text[part] for word in ("participant", "event") for part in ("abstract", "measures", "performance")
     )
+    assert "O:E" not in text["abstract"] + text["performance"]
     results.save(tmp_path)
     with np.load(tmp_path / "predictions.npz") as saved:
         first = saved["calibrator"] == "none"
@@ -185,7 +184,7 @@ def test_fitted_models_under_each_design(design):
     data = features(180).assign(y=lambda rows: np.where(rows.b > 0.6, "c", rows.y.map({0: "a", 1: "b"})))
     results = fitted(data, design=design, calibrators=["vector"], models=[{"kind": "svm_linear", "tune": {}}])
     assert results.estimates.query("measure == 'accuracy' and subgroup == '' and `class` == ''").estimate.min() > 0.6
-    assert "three classes: a, b and c" in prose(results)["data"]
+    assert "three classes: “a”, “b” and “c”" in prose(results)["data"]
     assert set(results.final().predict(data)) == {"a", "b", "c"}
 
 
@@ -198,7 +197,8 @@ def test_many_classes_from_an_npz_file(tmp_path):
         name: name not in ("auc", "classwise_ece") for name in MULTICLASS
     }
     assert list(pick(results.estimates, **{"class": "7"}).index) == ["auc", "oe_ratio", "ece"]
-    assert "summarises each class" in prose(results)["classes"]
+    assert "the results of each class have no CIs" in prose(results)["supplement"]
+    assert "performance.by_class" in said(results, "classes")
     np.savez(tmp_path / "net.npz", logits=z, labels=y.astype(object))
     with pytest.raises(StudyError, match="never unpickled"):
         calibreport.compute(study)

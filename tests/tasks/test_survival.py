@@ -14,7 +14,7 @@ from calibreport import StudyError
 from calibreport.report.figures.nomogram import Scale
 from calibreport.report.inline import quotable
 from calibreport.report.view import View
-from helpers import AT, ROOT, TIMED, invoke, pick, prose, timed, times, write_study, written
+from helpers import AT, ROOT, TIMED, invoke, pick, prose, said, timed, times, write_study, written
 from plotted import figures_of
 
 LOGISTIC, OUTCOME = {"kind": "logistic", "tune": {"C": [0.1, 1]}}, TIMED["outcome"]
@@ -44,7 +44,7 @@ def test_the_horizons_share_their_tuning():
 def test_sorting_across_horizons_is_counted_and_ends_exact_differences():
     results = timed(times(), horizons=[4.9, 5], predictions=[{"at": {4.9: "risk_2", 5: "risk_5"}}], **FEW)
     (step,) = (one for one in results._results.at(5).steps if one.kind == "arm" and one.calibrator == "platt")
-    assert f"this changed those of {step.reordered} participants" in prose(results)["recalibration"]
+    assert f"this changed the risks of {step.reordered} participants" in prose(results)["supplement"]
     assert pick(results.differences, "platt", horizon=5).interval.auc != "exact"
     assert pick(timed(times(), horizons=5, **FEW).differences, "platt").interval.uno_c == "exact"
 
@@ -113,7 +113,7 @@ def test_other_ways_to_write_the_same_data_give_the_same_results():
     ):
         results = timed(other, **keys, **more)
         np.testing.assert_allclose(results.estimates.estimate, expected, atol=1e-7)
-    assert "3 with no recorded time or status" in prose(results)["data"]
+    assert "no recorded time or status (n = 3)" in prose(results)["data"]
 
 
 def test_what_should_stop_an_author_is_on_the_terminal_and_beside_the_results():
@@ -122,12 +122,14 @@ def test_what_should_stop_an_author_is_on_the_terminal_and_beside_the_results():
     table = table.assign(time=np.minimum(table.time, end), status=table.status * (table.time <= end))
     one_curve = {"outcome": OUTCOME | {"censoring_by": "none"}}
     results = timed(table.assign(risk_2=table.risk_2.mask(table.index < 4, 1 - 1e-9)), **keys, **one_curve)
-    for said, printed in (
-        ("censoring_by", "Being censored before 5 years depended on the risk"),
-        ("were followed to 5 years", "followed to 5 years without an event"),
-        ("In 4 of the rows", "For 4 participants, the risk"),
+    performance = said(results, "performance")
+    for warned, statement in (
+        ("censoring_by", "dependent_censoring"),
+        ("were followed to 5 years", "few_followed"),
+        ("In 4 of the rows", "falling_risks"),
     ):
-        assert (said in " ".join(results._warnings()), printed in prose(results)["performance"]) == (True, True)
+        assert (warned in " ".join(results._warnings()), f"performance.{statement}" in performance) == (True, True)
+    assert [one["n"] for one in performance["performance.falling_risks"]] == [4]
     backwards = timed(times().assign(**SURVIVING), horizons=5, **keys)
     assert "status codes reversed" in backwards._warnings()[0]
     assert "censor" not in " ".join(timed(times(), **keys)._warnings())
@@ -188,15 +190,15 @@ def test_apply_gives_the_risks_of_the_study(model, tmp_path):
 def test_init_drafts_a_study_that_check_accepts(columns, shift, horizons, tmp_path):
     table = times().assign(status=lambda rows: rows.status + shift)
     table[["time", "status", *columns]].to_csv(tmp_path / "data.csv", index=False)
-    status, said = invoke(
+    status, printed = invoke(
         "init", tmp_path / "s", "--data", tmp_path / "data.csv", "--outcome", "status", "--time", "time"
     )
-    assert (status, "which are guesses" in said) == (0, bool(shift))
+    assert (status, "which are guesses" in printed) == (0, bool(shift))
     draft = yaml.safe_load(io.StringIO((tmp_path / "s" / "study.yml").read_text(encoding="utf-8")))
     assert (draft["horizons"], draft["outcome"]["event"]) == (horizons, str(1 + shift))
-    status, said = invoke("check", tmp_path / "s" / "study.yml")
+    status, printed = invoke("check", tmp_path / "s" / "study.yml")
     events = ((table.status == 1 + shift) & (table.time <= horizons[0])).sum()
-    assert (status, f"By {horizons[0]}: {events} events" in said) == (0, True)
+    assert (status, f"By {horizons[0]}: {events} events" in printed) == (0, True)
 
 
 def test_inline_results_name_their_horizon_and_default_to_the_primary_one():
@@ -207,7 +209,7 @@ def test_inline_results_name_their_horizon_and_default_to_the_primary_one():
         assert float(known[f"result.m.none.at_{at}.auc.estimate"]) == pytest.approx(expected, abs=5e-4)
     assert known["result.m.none.auc.text"] == known["result.m.none.at_2.auc.text"]
     assert known["parameter.m.platt.slope.text"] == known["parameter.m.platt.at_2.slope.text"]
-    assert "the primary horizon was 2 years" in prose(results)["abstract"]
+    assert "2 years (the primary horizon)" in prose(results)["data"]
 
 
 def test_a_risk_at_a_horizon_that_is_not_used_is_no_predictor():
@@ -218,7 +220,8 @@ def test_a_risk_at_a_horizon_that_is_not_used_is_no_predictor():
 def test_censored_rows_are_no_non_events():
     table = pd.DataFrame({"time": np.repeat([1.0, 1.5, 6], [150, 70, 40]), "status": np.repeat([1, 0], [150, 110])})
     table["risk_5"] = np.random.default_rng(0).uniform(0.5, 0.9, len(table))
-    assert "held only 40 non-events" in prose(timed(table, horizons=5, calibrators=[])).get("limitations")
+    (few,) = said(timed(table, horizons=5, calibrators=[]), "limitations")["limitations.few_events"]
+    assert (few["n"], few["rarer"]) == (40, "non-event")
 
 
 def test_nor_are_they_in_a_subgroup():
@@ -228,7 +231,10 @@ def test_nor_are_they_in_a_subgroup():
     table["group"] = np.repeat(list(counts), [sum(own) for own in counts.values()])
     table["risk_5"] = np.random.default_rng(0).uniform(0.5, 0.9, len(table))
     results = timed(table, horizons=5, calibrators=[], subgroups="group")
-    assert "leave out one subgroup with fewer than ten" in prose(results).get("subgroups")
+    assert {one["result"].subgroup for one in said(results, "subgroups")["variation.in_subgroup"]} == {
+        "group=a",
+        "group=b",
+    }
     assert {one.values["df"] for one in results._results.statistics if one.kind == "heterogeneity_auc"} == {1}
 
 
@@ -239,7 +245,7 @@ def test_the_tutorial_finds_the_simulated_truth():
     ratios = results.hazard_ratios.set_index(["cause", "predictor"]).sort_index()
     for key, truth in ((("event", "marker"), 0.9), (("event", "fitness"), -0.5), (("competing", "frailty"), 0.5)):
         assert np.log(ratios.loc[key].estimate.item()) == pytest.approx(truth, abs=0.2)
-    assert "relapse within 2 years and 5 years" in prose(results)["abstract"]
+    assert "relapse within 5 years" in prose(results)["abstract"]
     assert re.search(r"meta (\S+)", page)[1] in dict(quotable(View(results._results)))
 
 
@@ -267,18 +273,17 @@ def test_a_score_and_a_refitted_equation_stand_beside_the_cox_model():
     assert pick(results.estimates, model="a").estimate[["auc", "uno_c"]].min() > 0.6
     assert np.isnan(pick(results.estimates, model="a").estimate.brier)
     assert set(results.odds_ratios.model) == {"regression"}
-    assert "and the regression model learned from the training data whose outcome was known" in prose(results)["models"]
+    assert re.search(
+        r"regression model at the horizon to the training data whose outcome was known", prose(results)["supplement"]
+    )
 
 
 def test_diff_names_a_change_of_the_primary_horizon(tmp_path):
     for at in (2, 5):
         timed(times(), report={"primary_horizon": at}, **FEW).save(tmp_path / str(at))
-    status, said = invoke("diff", tmp_path / "2", tmp_path / "5")
-    assert (status, "primary horizon: 2 → 5" in said, "now: At 5 years" in said.replace("\u00a0", " ")) == (
-        0,
-        True,
-        True,
-    )
+    status, printed = invoke("diff", tmp_path / "2", tmp_path / "5")
+    assert (status, "primary horizon: 2 → 5" in printed) == (0, True)
+    assert "Conclusions:\n  was: " in printed
 
 
 def test_one_gap_hardly_moves_the_test_of_a_cox_model_with_few_events():
