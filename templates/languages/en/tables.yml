@@ -25,7 +25,6 @@ performance:
   change: After minus before
   change_of: "{model}, after minus before"
   model_after: "{model}, after {calibrator}"
-  effect: Difference after {calibrator}
   effect_on: Recalibration of {model}
   between_models: Difference between models
   between: Difference
