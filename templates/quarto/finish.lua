@@ -155,6 +155,15 @@ local function with_references(document)
   })
 end
 
+-- Tables and figures that still float are placed before the list of references, so that none divides it.
+local function flush_before_references(blocks)
+  local list = index_of(blocks, "refs")
+  if list then
+    local is_headed = list > 1 and blocks[list - 1].t == "Header"
+    blocks:insert(is_headed and list - 1 or list, pandoc.RawBlock("typst", "#place.flush()"))
+  end
+end
+
 -- The manuscript with its numbers resolved and its pictures, from which submission.lua cuts the journal's files.
 local function keep_for_submission(document)
   local kept, count = pandoc.path.join({ pandoc.path.directory(folder), "document" }), 0
@@ -195,6 +204,7 @@ function Pandoc(document)
       document.blocks:insert(references, pandoc.RawBlock("typst", "#place.flush()")) -- No display among them.
     end
     document.blocks = document.blocks:walk(for_typst)
+    flush_before_references(document.blocks)
     if document.meta.title then
       local title = pandoc.Inlines(document.meta.title)
       if #title > 2 and title[#title - 1].t == "Space" then

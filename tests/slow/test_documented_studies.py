@@ -20,28 +20,29 @@ BLOCKS = {
     if not block.startswith("bibliography:")  # The manuscript's front matter.
 }
 SHOWS = {
-    "study": ["Temperature scaling improved the log loss of the naive Bayes model", "already included Platt scaling"],
+    "study": ["from naive Bayes", "Temperature scaling improved the log loss", "already included Platt scaling"],
     "study-holdout": ["linear support vector machine", "We set aside a random 30%"],
     "study-development": [
         "To develop and internally validate",
         "multiply imputed",
-        "The final model kept",
+        "model kept",
         "backward elimination",
     ],
-    "comparison": ["To compare a gradient boosting model with a regression model"],
-    "survival": ["Cox model for predicting relapse within 2 years and 5 years", "censoring and competing events"],
-    "validation": ["830 women", "they were too high on average"],
-    "comparisons-1": ["whether adding cholesterol to the Clinical model improves", "applied the Rule"],
-    "regression-1": ["for age with four knots", "the interaction of age with sex"],
-    "privacy-1": ["we give counts from 1 to 10 as “<11”"],
+    "comparison": ["To compare gradient boosting with a logistic regression model"],
+    "survival": ["a Cox model", "relapse within 5 years", "also at 2 years", "censoring and competing events"],
+    "validation": ["830 women", "were too high on average"],
+    "comparisons-1": ["whether adding cholesterol to the clinical model improves", "calculated the Rule"],
+    "regression-1": ["for age (four knots)", "the interaction of age with sex"],
+    "privacy-1": ["counts from 1 to 10 appear as “<11”"],
     "derived-columns-1": ["We combined 600 rows", "We derived", "within 12 months"],
-    "samples-1": ["“dead” and “vegetative” were counted as events"],
+    "report-1": ["died or remained vegetative", "per 20 mmHg", "Performance of the score and the physicians"],
+    "samples-1": ["“dead” and “vegetative” counted as the event"],
     "samples-2": ["407 participants in the Boston data", "407 participants in the Lyon data"],
     "submission-1": ["First Author", "One Institute", "calibration; prediction model"],
-    "tutorial-features-1": ["Platt scaling improved the log loss of the LightGBM model"],
-    "tutorial-predictions-1": ["830 participants", "Our score", "Platt scaling improved the log loss"],
+    "tutorial-features-1": ["We fitted LightGBM", "Platt scaling improved the log loss"],
+    "tutorial-predictions-1": ["830 participants", "from our score", "Platt scaling improved the log loss"],
     "tutorial-predictions-2": ["150 images", "temperature scaling, vector scaling and Dirichlet calibration"],
-    "tutorial-survival-1": ["Cox model for predicting relapse within 2 years and 5 years", "competing events"],
+    "tutorial-survival-1": ["a Cox model", "relapse within 5 years", "also at 2 years", "competing events"],
 }
 """For each study, words of its report that follow from its keys. A new example or block needs its own."""
 SMOKERS = pd.read_csv(ROOT / "data" / "nhefs_mortality.csv", keep_default_na=False)
@@ -71,9 +72,9 @@ def clone(tmp_path_factory):
         (folder / name).mkdir()
     for at, name in enumerate(["data/nhefs_mortality.csv", "boston.csv", "lyon.csv"]):
         SMOKERS[at::4].to_csv(folder / name, index=False)
-    SMOKERS[3::4].assign(gos=SMOKERS.death.map({0: "good", 1: "dead"}).mask(SMOKERS.age > 68, "vegetative")).to_csv(
-        folder / "injured.csv", index=False
-    )
+    injured = SMOKERS[3::4].assign(gos=SMOKERS.death.map({0: "good", 1: "dead"}).mask(SMOKERS.age > 68, "vegetative"))
+    injured = injured.assign(sbp=90 + injured.age + injured.index % 30, doctor=(injured.age / 100) ** 2)
+    injured.to_csv(folder / "injured.csv", index=False)
     visits(generator).to_csv(folder / "redcap.csv", index=False)
     labels = generator.integers(3, size=150)
     np.savez(folder / "net.npz", labels=labels, logits=generator.normal(size=(150, 3)) + np.eye(3)[labels])
@@ -113,4 +114,6 @@ def test_a_study_in_the_docs_runs_as_described(name, clone):
     folder = clone / "study" if str(keys.get("data")).startswith("../") else clone
     if name == "samples-1":
         keys = AROUND_A_FRAGMENT | keys | {"data": "injured.csv"}
+    elif name == "report-1":
+        keys = AROUND_A_FRAGMENT | keys | {"data": "injured.csv", "predictors": ["sbp", "sex"]}
     assert_runs_as_described(name, keys if "data" in keys else AROUND_A_FRAGMENT | keys, folder)

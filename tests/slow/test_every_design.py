@@ -53,7 +53,7 @@ def test_every_design_gives_rising_risks_and_a_whole_report(name, tmp_path):
     assert (len(area), area.estimate.min() > 0.6) == (8, True)
     report = written(results)
     assert {"follow-up", "horizons", "hazard-ratios", "supplement-equation-1"} <= set(report.tables)
-    assert "within 2 years and 5 years" in prose(results)["abstract"]
+    assert "at 5 years (the primary horizon), and also at 2 years" in prose(results)["data"]
     report.figures = {key: one for key, one in report.figures.items() if key in ("horizons", "incidence")}
     assert len(figures_of(report)) == 2
     assert Results.model_validate_json(results._results.to_json()) == results._results

@@ -86,7 +86,7 @@ def test_a_wheel_and_a_git_url_install_the_same_and_a_spreadsheet_becomes_a_repo
     call(require_quarto(), "render", "report.qmd", "--to", "html", cwd=tmp_path / "study", env=environment)
     out = tmp_path / "study" / "output"
     for text in (rendered.html_text(out / "report.html"), rendered.docx_text(out / "report.docx")):
-        assert "In a study of 120 participants" in text
+        assert "We studied 120 participants" in text
 
 
 @pytest.mark.parametrize(

@@ -19,10 +19,12 @@ from calibreport.results import Arm
 from calibreport.results.index import Index
 from helpers import ROOT, command, features, fitted, pick, prose, risks, supplied, write_study, written
 
-NUMBER = r"−?\d[\d,]*(?:\.\d+)?"
+NUMBER = r"−?\d[\d,]*(?:\.\d+)?%?"
 
 
 def rounds_to(value, text):
+    if text.endswith("%"):
+        return value is not None and rounds_to(100 * value, text[:-1])
     digits = len(text.partition(".")[2])
     return value is not None and abs(value - float(text.replace("−", "-").replace(",", ""))) <= 0.5001 * 10**-digits
 
@@ -47,29 +49,33 @@ def records_named(study):
     unscaled, estimate, difference = Arm("naive_bayes", "none"), index.estimate, index.difference
     named = {
         "abstract": [
-            *(estimate(before, name) for name in ("auc", "calibration_slope")),
+            *(estimate(before, name) for name in ("calibration_slope", "auc")),
+            *(difference(arm, "log_loss") for arm in (after, second)),
+        ],
+        "performance": [
+            *(estimate(before, name) for name in ("calibration_slope", "auc")),
             difference(after, "log_loss"),
-            *(estimate(second, name) for name in ("log_loss", "auc")),
-            *(difference(second, name, after) for name in ("log_loss", "auc")),
+            estimate(after, "calibration_slope"),
+            *(estimate(unscaled, name) for name in ("oe_ratio", "calibration_slope", "auc")),
+            difference(second, "log_loss"),
+            *(estimate(second, name) for name in ("oe_ratio", "calibration_slope")),
         ],
         "comparisons": [
-            *(difference(Arm(model, "isotonic"), "log_loss") for model in ("logistic", "naive_bayes")),
-            *(difference(second, name, after) for name in ("log_loss", "auc")),
+            difference(Arm("logistic", "isotonic"), "log_loss"),
+            *(difference(second, name, after) for name in ("auc", "log_loss")),
         ],
-        "discrimination": [
-            *(estimate(arm, "auc") for arm in (before, unscaled)),
-            difference(Arm("logistic", "isotonic"), "auc"),
+        "classification": [
+            *(estimate(after, name) for name in ("sensitivity", "specificity", "ppv")),
+            *(estimate(before, name) for name in ("sensitivity", "specificity")),
         ],
-        "classification": [estimate(arm, name) for arm in (before, after) for name in ("sensitivity", "specificity")],
-        "decisions": [estimate(before, "net_benefit"), difference(after, "net_benefit")],
     }
     named = {part: [(one.estimate, one.lower, one.upper) for one in records] for part, records in named.items()}
-    finals = [index.parameters(arm, final=True)[0] for arm in (after, second)]
-    return named | {"parameters": [(one.value, one.lower, one.upper) for one in finals]}
+    (final,) = index.parameters(after, final=True)
+    return named | {"parameters": [(final.value, final.lower, final.upper)]}
 
 
 def quotes(text, expected):
-    found = re.findall(rf"({NUMBER})(?: \(|, )95% CI ({NUMBER}) to ({NUMBER})", text)
+    found = re.findall(rf"({NUMBER})(?: \(|, )(?:95% CI )?({NUMBER}) to ({NUMBER})", text)
     return len(found) == len(expected) and all(all(map(rounds_to, *pair)) for pair in zip(expected, found, strict=True))
 
 
@@ -88,28 +94,20 @@ def test_each_number_stands_beside_the_name_of_its_own_measure(study):
         name: pick(study.estimates, "temperature", subgroup=f"group={name}", model="logistic").estimate
         for name in ("north", "south", "east")
     }
-    lowest, highest = (choose(groups, key=lambda name: groups[name].auc) for choose in (min, max))
     tested = study.predictions.query("partition == 'test'").drop_duplicates("row").outcome
     expected = [
-        ("abstract", "Of the # participants in the test data, #", [len(tested), tested.sum()]),
-        ("abstract", "characteristic curve of #", [first.auc]),
+        ("participants", "Of # participants in the test data, #", [len(tested), tested.sum()]),
+        ("abstract", "In the test data, #", [tested.sum()]),
+        ("abstract", r"\(AUC\) of #", [first.auc]),
         ("abstract", "calibration slope of #", [first.calibration_slope]),
-        (
-            "abstract",
-            r"(?:from |was |\()# (?:to|before and) #(?: after| \(difference)",
-            [first.log_loss, scaled.log_loss],
-        ),
-        ("performance", r"Before recalibration,.*?calibration slope (?:was |\()?#", [first.calibration_slope]),
-        ("performance", "The ECE was then # and the ICI #", [scaled.ece, scaled.ici]),
-        ("decisions", "before and # after", [scaled.net_benefit]),
-        (
-            "subgroups",
-            rf"AUC ranged from # \({lowest};[^)]+\) to # \({highest};",
-            [groups[lowest].auc, groups[highest].auc],
-        ),
+        ("abstract", r"log loss (?:from |\()# (?:to|before and) #", [first.log_loss, scaled.log_loss]),
+        ("performance", "[Bb]efore recalibration,.*?calibration slope of #", [first.calibration_slope]),
+        ("performance", "After temperature scaling,.*?calibration slope was #", [scaled.calibration_slope]),
+        ("classification", "identified #.*?specificity of #", [scaled.sensitivity, scaled.specificity]),
+        *(("subgroups", rf"# \([^)]+\) in [^(]*{name}", [own.auc]) for name, own in groups.items()),
     ]
     for part, pattern, values in expected:
-        found = re.search(pattern.replace("#", r"(−?\d+(?:\.\d+)?)"), text[part])
+        found = re.search(pattern.replace("#", r"(−?\d+(?:\.\d+)?%?)"), text[part])
         assert found and all(map(rounds_to, values, found.groups())), pattern
 
 
@@ -117,23 +115,32 @@ def test_every_cell_of_the_main_table_is_its_own_result(study):
     index, model = Index(study._results), None
     labels = {measure.label: name for name, measure in index.measures.items()}
     rows = [row for row in written(study).tables["performance"].rows if "if calibrated" not in row.cells[0]]
+    models = {"Ridge regression": "logistic", "Naive Bayes": "naive_bayes"}
     for row in rows:
         if row.heading:
-            model = {"Logistic regression": "logistic", "Naive Bayes": "naive_bayes"}[row.cells[0]]
+            model = models.get(row.cells[0])
+            assert model or row.cells[0].startswith("Naive Bayes minus")
             continue
-        name, after = labels[row.cells[0]], Arm(model, "temperature")
-        records = index.estimate(Arm(model, "none"), name), index.estimate(after, name), index.difference(after, name)
-        for cell, one in zip(row.cells[1:], records, strict=True):
+        name = labels[row.cells[0]]
+        if model:
+            before, after = Arm(model, "none"), Arm(model, "temperature")
+            records = [index.estimate(before, name), index.estimate(after, name), index.difference(after, name)]
+        else:
+            stages = ("none", "temperature")
+            records = [index.difference(Arm("naive_bayes", stage), name, Arm("logistic", stage)) for stage in stages]
+        assert all(row.cells[1:3]), row
+        for cell, one in zip(row.cells[1:], records, strict=False):
             assert all(map(rounds_to, (one.estimate, one.lower, one.upper), re.findall(NUMBER, cell))), row
-    assert len(rows) == 18
+    assert len(rows) == 21
 
 
 def test_table_one_against_pandas(study):
     data, table = features(500), written(study).tables["characteristics"].frame().set_index("Characteristic")
-    assert [title.split(" (")[0] for title in table] == ["No event", "Event", "Development", "Test", "Missing"]
+    titles = [title.split(" (")[0] for title in table]
+    assert titles == ["Without the outcome", "With the outcome", "Development", "Test"]
     low, median, high = data.c[data.y == 1].quantile([0.25, 0.5, 0.75])
     assert table.loc["C"].iloc[1] == f"{median:.2f} ({low:.2f} to {high:.2f})".replace("-", "−")
-    assert table.loc["C", "Missing"] == str(data.c.isna().sum())
+    assert list(table.loc["Missing"].iloc[:2]) == [str(count) for count in data.c.isna().groupby(data.y).sum()]
     east = data.group[study.predictions.query("partition == 'test'").row.unique()] == "east"
     assert table.loc["East"].iloc[3] == f"{east.sum()} ({east.mean():.1%})"
 
@@ -153,7 +160,7 @@ def test_levels_name_and_order_categories_and_change_no_number():
     male = data.sex[data.y == 2] == 1
     assert table.loc["Sex: male"].iloc[2] == f"{male.sum()} ({male.mean():.1%})"
     assert written(named).tables["supplement-subgroups-1"].rows[0].cells[0].startswith("Sex: female")
-    assert "three classes: mild, 1 and fatal" in prose(named)["data"]
+    assert "three classes: “mild”, “1” and “fatal”" in prose(named)["data"]
 
 
 @pytest.mark.parametrize(
@@ -177,10 +184,11 @@ def test_characteristics_give_supplied_predictions_a_table_one(tmp_path):
     data, design = described(0, ["A", "B"]), {"kind": "external", "data": tmp_path / "later.csv"}
     results = supplied(data, calibrators=[], design=design, characteristics=["site", "age"])
     table = written(results).tables["characteristics"].frame().set_index("Characteristic")
-    assert list(table.index) == ["Site", "A", "B", "C", "Age", "Predicted risk, M", "Event"]
+    assert list(table.index) == ["Site", "A", "B", "C", "Age", "Risk predicted by the model, %", "With the outcome"]
     assert list(table.loc["C"].iloc[2:4]) == ["0 (0.0%)", "100 (50.0%)"]
     assert list(table.loc["Age"].iloc[2:4]) == ["100 (50 to 149)", "200 (150 to 249)"]
-    assert "Predicted risks of the participants" in prose(supplied(data, calibrators=[]))["participants"]
+    bare = written(supplied(data, calibrators=[])).tables["characteristics"].frame()
+    assert list(bare.Characteristic) == ["Risk predicted by the model, %"]
     with pytest.raises(StudyError, match="no values to describe"):
         supplied(data, characteristics="note")
 
@@ -188,9 +196,11 @@ def test_characteristics_give_supplied_predictions_a_table_one(tmp_path):
 def test_the_sample_size_paragraph(study):
     events = pick(study.estimates, partition="train", model="logistic").events.auc
     auc = pick(study.estimates, model="logistic").loc["auc"]
-    text = prose(study)["sample-size"]
-    assert f"with {events} events, or {events / 5:.1f} events for each of the five predictor parameters" in text
-    assert f"a width of {auc.upper - auc.lower:.3f}" in text
+    text = prose(study)
+    assert f"at least {events // 5} events per predictor parameter" in text["sample-size"]
+    details = [f"({events} events)", "five parameters", f"{events / 5:.1f} events per parameter"]
+    details.append(f"{auc.upper - auc.lower:.3f} for the AUC")
+    assert [words for words in details if words not in text["supplement"]] == []
 
 
 def test_the_checklist_claims_only_what_is_there():
@@ -201,7 +211,8 @@ def test_the_checklist_claims_only_what_is_there():
 
     bare, text = statuses()
     assert len(bare) == 52
-    assert set(bare[["6a", "12c", "12f", "14", "17", "23b", "24", "25"]]) == {"Author"}
+    assert set(bare[["6a", "14", "17", "25"]]) == {"Author"}
+    assert set(bare[["12c", "12f", "23b", "24"]]) == {"Not applicable"}
     assert bare["12e"] == "Supplied"
     assert text["declarations"] == ""
     given, text = statuses(
@@ -214,8 +225,8 @@ def test_the_checklist_claims_only_what_is_there():
 
 def test_the_primary_measure_can_be_chosen():
     text = prose(supplied(risks(slope=3), report={"primary_measure": "brier"}))
-    assert "The primary comparison was the Brier score" in text["abstract"]
-    assert "In the primary comparison, Platt scaling improved the Brier score" in text["performance"]
+    assert "The primary comparison was the Brier score" in text["statistics"]
+    assert all("improved the Brier score" in text[part] for part in ("abstract", "performance"))
 
 
 def test_a_misspelt_inline_result_is_an_error(study):
@@ -246,8 +257,8 @@ def test_the_authors_text_bibliography_styles_and_templates(tmp_path):
     view = View(calibreport.compute(path)._results)
     quote = " ".join(view.show.quote(view.index.difference(view.question.primary, "brier")).split())
     assert re.search(rf"It was {re.escape(quote)} ⟨\d+⟩, as Table 2 shows", found)
-    assert all(words in found for words in ("Ownname A", "Brier GW", "Our own words on 400 rows."))
-    assert "Decision curves" not in found
+    assert all(words in found for words in ("Ownname A", "Platt J", "Our own words on 400 rows."))
+    assert "decision curves" not in found.lower()
     assert rendered.flaws(found) == []
     assert docx.Document(out / "report.docx").styles["Normal"].font.name == "Journal Serif"
     assert (tmp_path / "report.qmd").read_text(encoding="utf-8") == manuscript
@@ -273,7 +284,8 @@ def test_verify_says_what_differs(tmp_path):
 
 
 def test_an_edited_template_is_read_again_in_the_same_process(tmp_path):
-    view, template = View(supplied(risks())._results), tmp_path / "own.md.j2"
+    view, template = View(supplied(risks())._results), tmp_path / "parts" / "own.md.j2"
+    template.parent.mkdir()
     for words in ("First", "Later"):
         template.write_text(words + " words on {{ r.steps.data.n }} rows.")
         assert Prose(view, [tmp_path], "figures", {}).fill("own") == f"{words} words on 400 rows."

@@ -58,7 +58,7 @@ def test_firths_penalty_under_separation():
             values[f"profile_{limit}"], 1e-4
         )
     assert results.final().predict_proba(table[:8])[:, 1].tolist() == near(values["first_risks"], 1e-4)
-    assert "separated by sex, so we used Firth’s penalty" in prose(results)["model"]
+    assert "for sex were not finite, so we used Firth’s penalty" in prose(results)["model"]
 
 
 def test_imputation_agrees_with_mice():
@@ -94,7 +94,7 @@ def test_intervals_after_optimism_correction():
         guide = pd.Series(case["optimism_guide"][measure])
         assert ((found.loc[measure, guide.index] - guide).abs() < 0.15 * (guide.upper - guide.lower)).all(), measure
     assert "approximate 95% confidence intervals" in prose(results)["statistics"]
-    assert "gives no intervals" not in prose(results)["abstract"]
+    assert "95% CI" in prose(results)["abstract"]
 
 
 @pytest.mark.parametrize("case", R.get("sample_size_development", []))

@@ -21,15 +21,36 @@ import calibreport
 import rendered
 from calibreport.calibrators.catalogue import load
 from calibreport.cli import commands
+from calibreport.core.bundle import BUNDLE
 from calibreport.report.quarto import require_quarto
 from calibreport.results import Results
 from calibreport.results.stored_models import StoredModels
 from calibreport.study.designs import design_keys
 from calibreport.study.load import load_study
-from helpers import ROOT, command, prose
+from helpers import ROOT, command, prose, written
 
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 STUDIES = {"0.1.0": ["supplied", "fitted", "optimism", "classes"], "0.2.0": ["developed", "timed", "sets"]}
+LABELS = {
+    "developed": """
+        fig-confusion fig-dependence fig-importance fig-nomogram fig-odds-ratios fig-splines fig-subgroups
+        sec-by-subgroup sec-equations sec-explanations sec-fits sec-further sec-model sec-subgroups sfig-calibration-2
+        sfig-confusion-2 sfig-isotonic-2 sfig-precision-recall sfig-subgroups-1 sfig-training-calibration-1
+        sfig-training-confusion-1 stbl-checks stbl-equation-1 stbl-importance stbl-measures-1-2 stbl-measures-2-2
+        stbl-missing stbl-selection stbl-subgroups-2 tbl-bands tbl-calibrators tbl-models tbl-odds-ratios
+        tbl-parameters tbl-thresholds""",
+    "timed": """
+        fig-confusion fig-hazard-ratios fig-horizons fig-incidence sec-equations sec-fits sec-horizons sec-model
+        stbl-equation-2 stbl-equation-2-competing stbl-measures-1-2 stbl-measures-2-1 tbl-calibrators tbl-follow-up
+        tbl-hazard-ratios tbl-horizons tbl-parameters""",
+    "sets": "sfig-precision-recall",
+}
+SHARED_LABELS = """
+    fig-calibration fig-decision fig-design fig-flow fig-roc sec-all-results sec-checklist sec-classification
+    sec-comparisons sec-decisions sec-discrimination sec-parameters sec-participants sec-performance sec-provenance
+    sec-recalibration sec-sample-size sec-supplement stbl-checklist stbl-measures-1-1 stbl-provenance
+    tbl-characteristics tbl-performance"""
+"""With `LABELS`, what an author could refer to in each report of 0.2.0."""
 
 
 def unpacked(release, folder):
@@ -83,7 +104,7 @@ def test_every_study_key_of_format_1_still_loads(tmp_path):
 
 def test_files_of_format_1_open_whole():
     assert opens_whole(FORMAT_1)
-    assert "“Died” was counted as an event" in prose(Results.read(FORMAT_1))["data"]
+    assert "“Died” counted as the event" in prose(Results.read(FORMAT_1))["data"]
     temperature, isotonic = map(load, StoredModels.read(FORMAT_1).calibrators)
     again = calibreport.compute(FORMAT_1 / "study.yml")
     assert temperature.temperature_ == pytest.approx(1.2055061317)
@@ -176,10 +197,23 @@ def test_saved_equations_and_horizons_give_the_risks_that_they_gave(name, tmp_pa
     pd.testing.assert_frame_equal(now[list(then)], then, rtol=1e-12)
 
 
+@pytest.mark.parametrize("name", LABELS)
+def test_references_to_the_last_releases_report_still_resolve(name, tmp_path):
+    report = written(Results.read(unpacked("0.2.0", tmp_path) / name))
+    defined = {*re.findall(r"\{#([\w-]+)", "\n".join(report.parts.values())), *report.placement.aliases}
+    assert {*LABELS[name].split(), *SHARED_LABELS.split()} - defined == set()
+
+
+def test_a_work_that_only_an_adopted_part_cites_stays_in_the_bibliography():
+    assert "{inthout2014," in (BUNDLE / "templates" / "quarto" / "references.bib").read_text(encoding="utf-8")
+
+
 def test_a_study_folder_with_an_adopted_part_renders(tmp_path):
     folder = unpacked("0.2.0", tmp_path)
     assert command("render", folder / "study.yml", "--to", "html", "--jobs", 1).returncode == 0
-    assert rendered.flaws(rendered.html_text(folder / "output" / "report.html")) == []
+    text = " ".join(rendered.html_text(folder / "output" / "report.html").split())
+    assert re.search(r"the regression model had a sensitivity of 0\.\d+ \(95% CI 0\.\d+ to", text)
+    assert (rendered.flaws(text), "no result for" in text) == ([], False)
 
 
 def test_a_study_folder_renders_both_ways(folder):
@@ -190,5 +224,5 @@ def test_a_study_folder_renders_both_ways(folder):
     assert answer.returncode == 0, answer.stderr
     assert command("render", folder / "study.yml", "--to", "docx").returncode == 0
     for text in (rendered.html_text(folder / "output/report.html"), rendered.docx_text(folder / "output/report.docx")):
-        assert "In a study of 240 participants" in text
+        assert "We studied 240 participants" in text
         assert rendered.flaws(text) == []

@@ -116,7 +116,7 @@ def test_a_preview_needs_no_flags_and_follows_the_manuscript(tmp_path):
     environment = {**os.environ, "QUARTO_PYTHON": sys.executable}
     with psutil.Popen(line, cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL) as preview:
         try:
-            assert served("In a study of 400")
+            assert served("We studied 400")
             first = (prepared := tmp_path / ".calibreport" / "pending" / "results.json").stat().st_mtime_ns
             write("An added sentence.")
             assert served("An added sentence.")
@@ -124,7 +124,7 @@ def test_a_preview_needs_no_flags_and_follows_the_manuscript(tmp_path):
             assert {path.suffix for path in tmp_path.glob(".calibreport/figures/*/figure.*")} == {".svg"}
             risks(300).to_csv(tmp_path / "data.csv", index=False)
             write("Another sentence.")
-            assert served("In a study of 300")
+            assert served("We studied 300")
             write("Its AUC was {{< meta result.m.none.auc.estimate >}}.")
             assert served("Its AUC was <span")
             time.sleep(2)
@@ -177,7 +177,7 @@ def test_both_hooks_work_when_quarto_lists_its_files_in_files(tmp_path):
     answer = quarto(tmp_path, "--to", "docx", **lists)
     assert answer.returncode == 0, answer.stderr
     assert (tmp_path / "outputs.txt").read_text() == "report.docx"
-    assert "In a study of 400" in rendered.docx_text(tmp_path / "output" / "report.docx")
+    assert "We studied 400" in rendered.docx_text(tmp_path / "output" / "report.docx")
 
 
 @pytest.mark.parametrize("in_files", [(), ("INPUT",), ("OUTPUT",), ("INPUT", "OUTPUT")], ids=str)
@@ -208,7 +208,7 @@ def test_the_hold_out_example_renders_from_any_folder(example, tmp_path):
     text = " ".join(rendered.html_text(tmp_path / "here" / "report.html").split())
     assert rendered.flaws(text) == []
     assert "We set aside a random 30% of the participants" in text
-    assert "Classification by the linear SVM in the training data" in text
+    assert "Classification of the training data by" in text
 
 
 def test_a_title_breaks_between_words(tmp_path):
@@ -223,12 +223,17 @@ def test_the_main_text_fits_ten_pages(example):
     assert 4 <= next(index for index, page in enumerate(pages) if page.startswith("Supplement")) <= 10
 
 
+def plain_lines(pages):
+    """The reader of PDFs may add a space after one that does not break."""
+    return re.sub("\xa0 ?", " ", "\n".join(pages))
+
+
 def test_the_pdf_numbers_its_pages_tables_and_figures_in_order(example):
     """They go wrong, with no error, if Typst's layout does not settle."""
     pages = rendered.pdf_pages(example / "output" / "report.pdf")
     assert [page.split()[-1] for page in pages] == [str(number + 1) for number in range(len(pages))]
     for name in ("Table ", "Table S", "Figure ", "Figure S"):
-        captions = re.findall(rf"(?m)^{name}(\d+)\. [A-Z]", "\n".join(pages).replace("\xa0", " "))
+        captions = re.findall(rf"(?m)^{name}(\d+)\. [A-Z(]", plain_lines(pages))
         assert list(map(int, captions)) == list(range(1, len(captions) + 1)) != []
 
 
@@ -256,7 +261,7 @@ def test_the_html_alone_on_a_phone(example, tmp_path):
         bad = "images => images.filter((image) => !image.naturalWidth || image.alt.length < 15).length"
         assert page.locator("main img").evaluate_all(bad) == 0
         expect(page.locator("#stbl-measures-2-1")).to_be_hidden()
-        page.get_by_role("tab", name="RBF SVM").tap()
+        page.get_by_role("tab", name="Radial SVM").tap()
         expect(page.locator("#stbl-measures-2-1")).to_be_visible()
         page.locator("#fig-roc img").tap()
         assert page.locator("dialog[open] img").bounding_box()["width"] > PHONE["viewport"]["width"]
@@ -266,7 +271,7 @@ def test_the_html_alone_on_a_phone(example, tmp_path):
 def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example):
     with chromium() as browser, opened(browser, example / "output" / "report.html", PHONE) as page:
         explorer = page.locator(".explorer")
-        explorer.get_by_label("Predictions").select_option("RBF SVM, Isotonic regression")
+        explorer.get_by_label("Predictions").select_option("Radial SVM, isotonic regression")
         slider = explorer.get_by_label("Risk threshold")
         assert slider.bounding_box()["height"] >= 32
         while slider.get_attribute("aria-valuetext") != "20%" and slider.input_value() != "0":
@@ -283,12 +288,12 @@ def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example):
     assert cells == [*(f"{count:,}" for count in counts), *measures]
 
 
-def test_six_displays_follow_their_first_mentions_within_the_results(example):
-    text = "\n".join(rendered.pdf_pages(example / "output" / "report.pdf")).replace("\xa0", " ")
-    captions = list(re.finditer(r"(?m)^((?:Table|Figure) \d+)\. [A-Z]", text))
+def test_six_displays_follow_their_first_mentions_and_precede_the_references(example):
+    text = plain_lines(rendered.pdf_pages(example / "output" / "report.pdf"))
+    captions = list(re.finditer(r"(?m)^((?:Table|Figure) \d+)\. [A-Z(]", text))
     assert len(captions) == 6
-    assert all(text.index(one[1]) < one.start() < text.index("3 Limitations") for one in captions)
-    assert "Figure 3B compares net benefit" in " ".join(text.split())
+    assert all(text.index(one[1]) < one.start() < text.index("\nReferences\n") for one in captions)
+    assert re.search(r"net benefit[^()]*\(Figure 2B\)", " ".join(text.split()))
     assert text.index("Guo C") < text.index("\nSupplement\n") < text.index("Hosmer DW")
 
 

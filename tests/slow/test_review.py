@@ -44,9 +44,9 @@ def drafts(tmp_path_factory):
     folder = tmp_path_factory.mktemp("drafts")
     study = write_study(folder, risks(300), calibrators="platt", threshold=0.5)
     assert invoke("render", study, "--to", "docx", "--out", folder / "old", "--jobs", 1)[0] == 0
-    assert invoke("adopt", study, "decisions")[0] == 0
-    own = folder / "adopted" / "decisions.md"
-    own.write_text(own.read_text("utf-8").replace("the net benefit of", "the gain from"), "utf-8")
+    assert invoke("adopt", study, "classification")[0] == 0
+    own = folder / "adopted" / "classification.md"
+    own.write_text(own.read_text("utf-8").replace(" identified ", " picked out "), "utf-8")
     write_study(folder, risks(330, slope=3), calibrators=["platt", "intercept"], threshold=0.3, thresholds=0.1)
     assert invoke("render", study, "--to", "docx", "--out", folder / "new", "--jobs", 1)[0] == 0
     return folder
@@ -56,7 +56,7 @@ def test_accepting_every_change_gives_the_new_text_and_rejecting_the_old(drafts)
     status, said = invoke("diff", drafts / "old", drafts / "new", "--out", marked := drafts / "changes.docx")
     assert (status, len(said.splitlines()) < 35) == (0, True)
     assert all(
-        line in said for line in ("threshold: 50% → 30%", "analysed: 300 → 330", "  now: Judged by the log loss")
+        line in said for line in ("threshold: 50% → 30%", "analysed: 300 → 330", "  now: The original risks were too")
     )
     assert rendered.word_faults(marked) == ""
     assert pandoc(marked, "accept") == pandoc(drafts / "new" / "report.docx")
@@ -69,8 +69,8 @@ def test_accepting_every_change_gives_the_new_text_and_rejecting_the_old(drafts)
 def test_an_adopted_part_keeps_its_words_and_follows_the_results(drafts):
     text = " ".join(rendered.docx_text(drafts / "new" / "report.docx").split())
     found = calibreport.compute(drafts / "study.yml", cache=drafts / ".calibreport").estimates
-    benefit = found.query("measure == 'net_benefit' and calibrator == 'none'").estimate.item()
-    assert f"At the threshold of 30%, the gain from the M model was {benefit:.3f} (95% CI" in text
+    sensitivity = found.query("measure == 'sensitivity' and calibrator == 'platt'").estimate.item()
+    assert f"threshold of 30%, the model picked out {sensitivity:.0%} (95% CI" in text
     assert rendered.flaws(text) == []
 
 
@@ -225,9 +225,9 @@ def test_adopting_changes_no_word_until_the_conclusion_changes(tmp_path):
         tmp_path, risks(500, seed=3), calibrators="temperature", outcome={"column": "y", "label": "a_*b* -- @c"}
     )
     adopted, _ = rewritten(tmp_path, parts)
-    assert "In a study of 500 participants" in as_read(adopted.parts["abstract"])
+    assert "We studied 500 participants" in as_read(adopted.parts["abstract"])
     assert re.search(
-        r"abstract\.md.*was: Judged by.*now: (The effect of|Temperature scaling made no)",
+        r"abstract\.md.*was: Temperature scaling improved.*now: Temperature scaling (did not clearly|made no)",
         adopted.stale[0],
         re.S,
     )

@@ -48,7 +48,7 @@ O'Neill[^1] of [Saint Mary's Hospital](https://smh.test), in Cardiology in Franc
 O'Neill agreed, as did Dr O'Neill's deputy.
 See [the code](https://code.test/zoe%20oneill "By Z. O'Neill") and <https://code.test/zoeoneill/model>.
 
-[^1]: Or Dr\u00a0O'Neill [@brier1950, as read in EXAMPLETON].
+[^1]: Or Dr\u00a0O'Neill [@kull2017, as read in EXAMPLETON].
 
 | Reader, St Mary's Hospital | Role |
 | --- | --- |
@@ -143,7 +143,7 @@ def test_the_folder_holds_what_a_journal_asks_for(blinded):
 def test_tables_and_legends_follow_the_references_and_moved_displays_resolve(blinded, name):
     text = text_in(blinded / "submission" / name)
     places = [
-        text.index(words) for words in ("Discussion", "Brier GW", "Table 1. ", "Figure legends", "Figure 3. A picture")
+        text.index(words) for words in ("Discussion", "Kull M", "Table 1. ", "Figure legends", "Figure 3. A picture")
     ]
     assert places == sorted(places)
     assert re.search(r"see Figure S1, Figure 2B,\D*\d*\s*Table S\d and Figure 3", text)
@@ -163,7 +163,7 @@ def test_the_manuscript_is_double_spaced_with_numbered_lines(blinded):
 def test_the_supplement_has_its_own_contents_and_references(blinded):
     text = text_in(blinded / "submission/supplement.pdf")
     assert re.search(r"Contents Table S1\. .* References 1\. .*Hosmer DW", text)
-    assert "Brier GW" not in text
+    assert "Kull M" not in text
 
 
 def test_only_the_title_page_names_anyone(blinded):
@@ -202,7 +202,7 @@ def test_the_author_is_told_what_moved_and_what_to_judge(blinded):
     assert "stay in the blinded files: 'Contributions to practice'. " in said
     assert """still hold 'Author', "O'Neill". """ in said
     assert "so a figure may unblind the submission" in said
-    assert "these moved to the supplement: fig-flow (" in said
+    assert "these moved to the supplement: tbl-parameters (" in said
 
 
 def test_the_title_page_counts_words_and_displays(blinded):
@@ -210,7 +210,8 @@ def test_the_title_page_counts_words_and_displays(blinded):
     text = " ".join(paragraph.text for paragraph in page.paragraphs)
     sections = ("Objective.", "Methods.", "Results.", "Conclusions.")
     abstract = [one.text for one in manuscript.paragraphs if one.text.startswith(sections)]
-    assert f"abstract: {len(' '.join(abstract).split())}." in text
+    unmasked = " ".join(abstract).replace("[masked]", "R&D Hospital")
+    assert f"abstract: {len(unmasked.split())}." in text
     assert all(words in text for words in ("Tables: 2. Figures: 3.", "orcid.org/0000-0002-1825-0097", "Author1,2"))
 
 
@@ -248,8 +249,9 @@ def test_the_author_is_told_which_displays_made_room_for_their_own():
     assert notices(0) == []
     assert notices(1) == [
         "Your own table or figure counts against `report.displays`. To make room, these moved to the supplement: "
-        "fig-roc and fig-decision (Discrimination and net benefit). Raise the limit to 5, or list what should stay in "
-        "`report.main`. The present choice is [tbl-performance, fig-calibration, tbl-characteristics]."
+        "fig-roc and fig-decision (Receiver operating characteristic curve of the model for the outcome in 400 "
+        "participants). Raise the limit to 5, or list what should stay in `report.main`. "
+        "The present choice is [tbl-performance, fig-calibration, tbl-characteristics]."
     ]
     assert re.search(r"Your own 2 .*: tbl-characteristics \(.*; fig-roc .* limit to 6", notices(2)[0])
 

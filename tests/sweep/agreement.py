@@ -96,12 +96,25 @@ def _intervals(trial):
     return np.concatenate(found)
 
 
+def _is_in_percent(table, at):
+    """Whether the title of its row or column makes a percentage of the cell at some place in a table's text.
+
+    >>> [_is_in_percent("Measure|Risk, %|AUC\\nPPV, %|1|2\\nAll|3|4", at) for at in (29, 35, 37)]
+    [True, True, False]
+    """
+    cells = table[:at].rpartition("\n")[2].split("|")
+    titles = table.partition("\n")[0].split("|")
+    return any(", %" in title for title in (*cells[:-1], titles[len(cells) - 1]))
+
+
 def printed_intervals_are_in_the_files(trial):
     stored, texts = _intervals(trial), texts_of(trial.prose)
     for name, text in texts.items():
         # Table 1 gives medians with their quartiles in the same form.
         for printed in _WITH_INTERVAL.finditer("" if "characteristics" in name else text):
-            matches = [prints_as(values, word) for values, word in zip(stored.T, printed.groups(), strict=True)]
+            unit = "%" if name.startswith("table") and _is_in_percent(text, printed.start()) else ""
+            words = (word.removesuffix(unit) + unit for word in printed.groups())
+            matches = [prints_as(values, word) for values, word in zip(stored.T, words, strict=True)]
             around = text[max(printed.start() - 80, 0) : printed.end()]
             assert np.all(matches, axis=0).any(), f"{name} prints what no result file holds: {around}"
 
