@@ -8,6 +8,7 @@ from typing import Literal
 from calibreport.core.bounds import CLIP
 from calibreport.reading.alerts import of_threshold
 from calibreport.reading.base import Conclusion, Fault, Reading
+from calibreport.reading.limitations import MANY_MOVED
 from calibreport.reading.margins import event_rate
 from calibreport.reading.sizes import rarer_outcome
 from calibreport.reading.verdicts import OFF, side
@@ -19,9 +20,6 @@ WIDE = 1.5
 
 NEAR_ONE = 0.1
 """An O:E ratio that has no interval, and lies further than this from 1, was plainly not drawn towards it."""
-
-MANY_MOVED = 0.05
-"""The share of risks of 0 or 1 from which a slope above 1 may come from their bound alone."""
 
 _LEVEL: dict[str, Fault] = {"above": "low", "below": "high"}
 _SPREAD: dict[str, Fault] = {"above": "moderate", "below": "extreme"}

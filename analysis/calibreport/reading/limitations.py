@@ -11,6 +11,9 @@ from calibreport.results.index import Index
 from calibreport.results.question import Question
 from calibreport.results.steps import EVENTS_PER_PARAMETER
 
+MANY_MOVED = 0.05
+"""The share of risks of 0 or 1 from which the log loss and the slope depend on their bound."""
+
 Code = Literal[
     "one_external_set",
     "these_centres",
@@ -36,6 +39,7 @@ Code = Literal[
     "underpowered",
     "choosing",
     "below_chance",
+    "moved_in",
 ]
 
 
@@ -72,7 +76,7 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
     needed = required_sizes(index, question, question.primary.model, "development")
     if any(size.required and size.required > size.available for size in needed):
         yield Limitation("underpowered", [question.primary.model])
-    elif steps.fitted and min(design.events_per_parameter) < EVENTS_PER_PARAMETER:
+    elif steps.fitted and not needed and min(design.events_per_parameter) < EVENTS_PER_PARAMETER:
         yield Limitation("overfitted", count=EVENTS_PER_PARAMETER)
     if index.corrected and index.estimate(question.primary, index.headline.ranking).interval != "abcloc_lowered":
         yield Limitation("no_intervals")
@@ -90,6 +94,11 @@ def of_use(index: Index, question: Question) -> Iterator[Limitation]:
         yield Limitation("imputed")
     if filled or (gaps and not index.steps.imputation):
         yield Limitation("simple_imputation")
+    moved = (step for step in index.steps.arms if step.arm.calibrator == NONE and step.arm.model in question.featured)
+    if coarse := [
+        step.arm.model for step in moved if step.by_resolution and step.clipped > MANY_MOVED * index.tested(step.arm).n
+    ]:
+        yield Limitation("moved_in", coarse)
     if selecting := list(dict.fromkeys(record.model for record in index.results.selection)):
         yield Limitation("selected", [model for model in selecting if index.of_model("odds_ratios", model)])
     if len(question.models) > (2 if question.aim == "comparison" else 1) or len(question.calibrators) > 1:

@@ -10,7 +10,6 @@ from calibreport.results.index import Index, Level
 from calibreport.results.records import FEWEST_IN_LEVEL
 
 
-
 @dataclass(frozen=True)
 class Range:
     """The levels with the lowest and the highest estimate of one measure."""

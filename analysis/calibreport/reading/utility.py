@@ -14,6 +14,8 @@ class Usefulness(NamedTuple):
     lowest: float | None = None
     highest: float | None = None
     """Both are None if there is no such range."""
+    reaches_end: bool = False
+    """Whether no higher threshold was examined."""
 
 
 def usefulness(index: Index, arm: Arm) -> Usefulness | None:
@@ -31,4 +33,4 @@ def usefulness(index: Index, arm: Arm) -> Usefulness | None:
     if not runs:
         return Usefulness()
     longest = max(runs, key=len)
-    return Usefulness(longest[0], longest[-1])
+    return Usefulness(longest[0], longest[-1], longest[-1] == passes[-1][0])

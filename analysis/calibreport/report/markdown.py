@@ -32,8 +32,8 @@ def escape(value: Any) -> Markup:
 def as_read(markdown: str) -> str:
     """Our own Markdown without its escapes, spans and emphasis.
 
-    >>> as_read(r"**Results.** 0\\.4 [\\{]{} [1]{custom-style=x}")
-    'Results. 0.4 { 1'
+    >>> as_read(r"**Results.** 0\\.4 a\\_b [\\{]{} [1]{custom-style=x}")
+    'Results. 0.4 a_b { 1'
     """
     text = re.sub(r"(?<!\\)\[((?:\\.|[^\]\\])*)\]\{[^}]*\}", r"\1", markdown)
-    return re.sub(r"\\(\W)|\*+", lambda match: match[1] or "", text).replace("\u00a0", " ")
+    return re.sub(r"\\([\W_])|\*+", lambda match: match[1] or "", text).replace("\u00a0", " ")

@@ -103,7 +103,7 @@ class Printer:
             return self.value(record), *self.bounds(record)
         is_narrow = 0 < (record.upper or 0) - (record.lower or 0) < 0.03
         if record.measure in _SHARES:
-            places = int(is_narrow or record.measure == "observed_risk")
+            places = int(0 < (record.upper or 0) - (record.lower or 0) < 0.015 or record.measure == "observed_risk")
             texts = [numbers.ABSENT if value is None else numbers.percent(value, places) for value in values]
         elif is_narrow or any(value and 0 < abs(value - end) < 0.005 for value in values for end in (0.5, 1)):
             return self.value(record), *self.bounds(record)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from calibreport.reading.binary import BinaryReading
 from calibreport.reading.utility import Usefulness, usefulness
-from calibreport.reading.verdicts import Change
+from calibreport.reading.verdicts import OFF, Change, side
 from calibreport.results import NONE, Arm, Estimate
 from calibreport.results.counts import Masked
 from calibreport.statements.base import Sample, Say, See
@@ -13,6 +13,21 @@ from calibreport.statements.paper import Paper
 NOWHERE = See()
 MOST_LISTED = 6
 """Of more sets, models or levels than this, the text gives only the range."""
+
+
+def citing(entries: Sequence[Say], see: See) -> list[Say]:
+    """Entries that end in a bracket, of which the last also holds the reference."""
+    return [Say(one.name, **one.arguments, see=see if one is entries[-1] else NOWHERE) for one in entries]
+
+
+def named_set(paper: Paper) -> Sample | None:
+    """The external set that the verdicts are about, where there are others."""
+    everything = paper.scoped(paper.scope._replace(within=""))
+    return everything.lead.sample if len(everything.sets) > 1 else None
+
+
+def placed(clause: Say, sample: Sample | None = None) -> Say:
+    return Say("findings.in_sample", clause=clause, sample=sample) if sample else Say("findings.plainly", clause=clause)
 
 
 def _estimated(paper: Paper, arm: Arm, measures: Sequence[str], partition: str = "") -> list[Estimate]:
@@ -73,11 +88,11 @@ def had(paper: Paper, arm: Arm, results: list[Say], placed: bool = False, staged
         yield framed(clause, arm, paper.sample if placed else None, staged)
 
 
-def were(arm: Arm, records: Sequence[Estimate], see: See = NOWHERE) -> Iterator[Say]:
+def were(arm: Arm, records: Sequence[Estimate], see: See = NOWHERE, sample: Sample | None = None) -> Iterator[Say]:
     """Further results of the model that the paragraph is about."""
     if records:
         values = [Say("findings.value", result=one, see=see if one is records[-1] else NOWHERE) for one in records]
-        yield framed(Say("findings.were", results=values), arm)
+        yield framed(Say("findings.were", results=values), arm, sample)
 
 
 def _counts_are_plain(paper: Paper) -> bool:
@@ -85,6 +100,12 @@ def _counts_are_plain(paper: Paper) -> bool:
     tested = paper.evaluation.tested
     is_masked = isinstance(tested.events, Masked) or isinstance(tested.n, Masked)
     return not (paper.index.horizon or paper.steps.weights or paper.index.corrected or is_masked)
+
+
+def _mean_worsened(paper: Paper, arm: Arm) -> bool:
+    """Whether a calibrator clearly moved the O:E ratio further from 1."""
+    change = paper.reading.change(arm, "oe_ratio")
+    return side(change.difference, 0) == side(change.before, 1) in OFF
 
 
 def worded(faults: Sequence[str]) -> list[Say]:
@@ -110,7 +131,9 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterato
         observed = paper.evaluation.tested.events or 0
         numbers = {"expected": observed / state.oe.estimate, "observed": observed}
         faults[list(state.faults).index(state.level)] = Say("findings.fault_in_events", code=state.level, **numbers)
-    if faults:
+    if faults and state.still and state.level and _mean_worsened(paper, arm):
+        yield Say("findings.faults_grew", arm=arm, faults=faults)
+    elif faults:
         yield Say("findings.faults_remain" if state.still else "findings.faults", arm=arm, faults=faults)
     elif state.compatible and state.telling and not state.uneven and not state.imprecise:
         yield Say("findings.no_clear_miscalibration", arm=arm)
@@ -118,28 +141,25 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterato
         yield Say("findings.calibration_unknown")
 
 
-def effect(change: Change, see: See = NOWHERE) -> Iterator[Say]:
+def effect(change: Change, see: See = NOWHERE, sample: Sample | None = None) -> Iterator[Say]:
     """What a calibrator did to one measure of one model."""
     if change.difference.estimate is None or change.before.estimate is None:
         return
     if change.verdict == "unchanged":
         yield Say("findings.unchanged", arm=change.after.arm, measure=change.measure)
         return
+    names = {"improved": "improved", "worsened": "worsened", "immaterial": "immaterial"}
+    name = "effect_unclear" if change.verdict == "inconclusive" else names.get(change.verdict, "effect_estimate")
     values = {"before": change.before, "after": change.after, "change": change.difference, "see": see}
-    if change.verdict == "inconclusive":
-        yield Say("findings.effect_unclear", **values)
-    elif change.verdict in ("improved", "worsened", "immaterial"):
-        yield Say(f"findings.{change.verdict}", **values)
-    else:
-        yield Say("findings.effect_estimate", **values)
+    yield placed(Say(f"findings.{name}", **values), sample)
 
 
-def recalibration(paper: Paper, model: str, see: See = NOWHERE) -> Iterator[Say]:
+def recalibration(paper: Paper, model: str, see: See = NOWHERE, sample: Sample | None = None) -> Iterator[Say]:
     """The first calibrator's effect on a model's primary measure, and on any that moved the other way."""
     if not paper.question.calibrators or model in paper.steps.scores:
         return
     result = paper.reading.effect(model)
-    yield from effect(result.primary, see)
+    yield from effect(result.primary, see, sample)
     for change in result.opposed[:1]:
         yield from effect(change)
 
@@ -163,9 +183,9 @@ def _with_allowance(clause: Say, change: Change) -> Say:
     return Say("findings.allows_one", clause=clause, change=change.difference, end=end, model=model)
 
 
-def rivals(changes: Sequence[Change], see: See = NOWHERE) -> Iterator[Say]:
+def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, placed: bool = True) -> Iterator[Say]:
     """One model against another, on one measure after another."""
-    last = None
+    last, sample = None, named_set(paper) if placed else None
     for change in (change for change in changes if change.difference.estimate is not None):
         records, kind = {"own": change.after, "other": change.before}, _KINDS.get(change.verdict)
         values = {**records, "change": change.difference, "see": NOWHERE if last else see}
@@ -174,9 +194,9 @@ def rivals(changes: Sequence[Change], see: See = NOWHERE) -> Iterator[Say]:
             clause = Say(f"findings.{form}_{kind}", numbers=Say("findings.pair", **values), **records)
         else:
             clause = Say("findings.rival_estimate", **values)
-        if kind == "unclear" and not last:
+        if kind == "unclear" and not last and paper.question.aim == "comparison":
             clause = _with_allowance(clause, change)
-        yield Say("findings.plainly", clause=clause) if last else framed(clause, change.after.arm)
+        yield Say("findings.plainly", clause=clause) if last else framed(clause, change.after.arm, sample)
         last = kind or "estimate"
 
 
@@ -225,7 +245,8 @@ def utility(paper: Paper, arm: Arm, see: See = NOWHERE, sample: Sample | None = 
     if (found := useful(paper, arm)) and found.lowest is None:
         yield framed(Say("findings.no_useful_range", arm=arm, see=see), arm, sample)
     elif found:
-        clause = Say("findings.useful_range", arm=arm, lowest=found.lowest, highest=found.highest, see=see)
+        name = "useful_range_to_end" if found.reaches_end else "useful_range"
+        clause = Say(f"findings.{name}", arm=arm, lowest=found.lowest, highest=found.highest, see=see)
         yield framed(clause, arm, sample)
 
 
@@ -236,8 +257,13 @@ def in_development(paper: Paper, model: str) -> Iterator[Say]:
             yield Say("findings.apparent", result=record, sample=paper.development)
 
 
-def in_other_sets(paper: Paper, arm: Arm) -> Iterator[Say]:
-    """The discrimination in each external set after the first."""
+def in_other_sets(paper: Paper, arm: Arm, in_full: int) -> Iterator[Say]:
+    """The discrimination in each external set after the first. Up to `in_full` of them also get their calibration."""
+    if len(paper.sets) - 1 <= in_full:
+        for one in paper.sets[1:]:
+            if results := entries([*discrimination(one, arm)[:1], *calibration(one, arm)]):
+                yield framed(Say("findings.had", model=arm.model, results=results), arm, one.sample)
+        return
     pairs = [(record, one.sample) for one in paper.sets[1:] for record in discrimination(one, arm)[:1]]
     if len(pairs) > MOST_LISTED:
         lowest, *_, highest = sorted((record for record, _ in pairs), key=lambda record: record.estimate or 0)

@@ -3,26 +3,47 @@
 from collections.abc import Iterator
 
 from calibreport.reading.limitations import Code, Limitation
+from calibreport.reading.sizes import Scarcity, scarcity
 from calibreport.statements.base import Items, Say
 from calibreport.statements.paper import Paper
 
 _MOST = 5
+_FEW_CENTRES = 10
 _BY_WEIGHT: tuple[Code, ...] = (
     *("internal", "one_external_set", "these_centres", "one_division", "supplied"),
     *("few_events", "small_class", "underpowered", "overfitted", "memorising", "below_chance", "complete_case"),
-    *("imputed", "simple_imputation", "case_control", "unproportional", "selected", "not_refitted", "censoring"),
-    *("no_intervals", "chosen_threshold", "weighted", "calibrators_fixed", "choosing"),
+    *(
+        "imputed",
+        "simple_imputation",
+        "case_control",
+        "moved_in",
+        "unproportional",
+        "selected",
+        "not_refitted",
+        "censoring",
+    ),
+    *("censoring", "no_intervals", "chosen_threshold", "weighted", "calibrators_fixed", "choosing"),
 )
 """The other codes are said beside their results, or in the supplement's remarks on the fits."""
 _MINOR = ("choosing", "calibrators_fixed", "weighted", "not_refitted")
-_OF_MODELS = ("not_refitted", "underpowered", "memorising", "below_chance", "unproportional")
+_OF_MODELS = ("not_refitted", "underpowered", "memorising", "below_chance", "unproportional", "moved_in")
 
 
 def _of_gaps(paper: Paper, code: str) -> Say:
     step = paper.steps.predictors
     if code == "imputed" and step and step.incomplete_rows:
-        return Say("limitations.imputed_share", share=step.incomplete_rows / step.n)
+        name = "imputed_share_in_development" if paper.steps.external else "imputed_share"
+        return Say(f"limitations.{name}", share=step.incomplete_rows / step.n)
     return Say(f"limitations.{code}")
+
+
+def _of_few_events(paper: Paper, few: Scarcity) -> Say:
+    sizes = ((one, scarcity(one.evaluation.tested, one.index.lost)) for one in paper.sets)
+    sample = next((one.sample for one, size in sizes if size == few), paper.sample)
+    count = Say("limitations.events" if few.rarer == "event" else "limitations.non_events", n=few.count)
+    if sample.kind == "all":
+        return Say("limitations.few_events", count=count, limit=few.limit)
+    return Say("limitations.few_events_in", count=count, limit=few.limit, sample=sample)
 
 
 def _said(paper: Paper, limit: Limitation) -> Say:
@@ -30,13 +51,11 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         if len(paper.sets) > 1:
             return Say("limitations.external_sets", n=len(paper.sets))
         return Say("limitations.temporal" if paper.kind_of_validation == "temporal" else "limitations.external_set")
+    if limit.code == "these_centres":
+        n = len(paper.steps.design.centres)
+        return Say("limitations.few_centres" if n < _FEW_CENTRES else "limitations.these_centres", n=n)
     if limit.scarcity:
-        values = {"n": limit.scarcity.count, "rarer": limit.scarcity.rarer, "limit": limit.scarcity.limit}
-        if len(paper.sets) > 1:
-            return Say("limitations.few_events_in_a_set", **values)
-        if paper.sample.kind == "all":
-            return Say("limitations.few_events", **values)
-        return Say("limitations.few_events_in", sample=paper.sample, **values)
+        return _of_few_events(paper, limit.scarcity)
     if limit.code in _OF_MODELS:
         return Say(f"limitations.{limit.code}", models=list(limit.names))
     if limit.code in ("overfitted", "small_class"):

@@ -12,7 +12,7 @@ faults:
   low: too low on average
   high: too high on average
   extreme: too extreme
-  moderate: too moderate
+  moderate: too narrowly spread
   inverse: inversely related to the outcome
   bent: miscalibrated in parts of their range
 centre: centre {name}
@@ -36,4 +36,3 @@ subgroups:
 ratios: {odds: odds ratio, hazard: hazard ratio}
 validations: {internal: internally validate, external: externally validate, temporal: temporally validate}
 validation_nouns: {internal: internal, external: external, temporal: temporal}
-rarer: {event: events, non-event: non-events}

@@ -30,8 +30,8 @@ models:
   svm: {title: SVM, the: the SVM, a: a support vector machine (SVM)}
   cox: {title: Cox regression, the: the Cox model, a: a Cox model}
   random_forest: {title: Random forest, the: the random forest, a: a random forest}
-  gradient_boosting: {title: Gradient boosting, the: gradient boosting, a: gradient boosting}
-  naive_bayes: {title: Naive Bayes, the: naive Bayes, a: naive Bayes}
+  gradient_boosting: {title: Gradient boosting, the: the gradient boosting model, a: a gradient boosting model}
+  naive_bayes: {title: Naive Bayes, the: the naive Bayes model, a: a naive Bayes model}
   svm_rbf: {title: Radial SVM, the: the radial SVM, a: a radial support vector machine (SVM)}
   svm_linear: {title: Linear SVM, the: the linear SVM, a: a linear support vector machine (SVM)}
   knn: {title: Nearest neighbours, the: the nearest-neighbour model, a: a nearest-neighbour model}
@@ -165,8 +165,9 @@ patterns:
   has_article: (?i)(the|our|their|an?) .+|(model|trial|site|centre|center|cohort|study|hospital|wave)[ -]?\w{1,2}
   model_with: (?i)with(out)? .+
   no_model_noun: (?i)(no|all|plus)\b.*
-  model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|estimates?)
+  model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|estimates?|(clinician|physician|doctor|nurse|surgeon|radiologist|pathologist)s)
   method_noun: (?i).*\b(scaling|calibration|recalibration|regression|binning|adjustment|updating|update)\b.*
+  in_years: (?i).*(\b(y|yrs?|years?)|岁)
   proper_name: \S*([A-Z]\S*[A-Z0-9]|[a-z][A-Z])\S*
   plural_name: .*[^su]s
   sample_noun: (?i).*\b(cohort|trial|study|set|data|sample|registry|hospital|population|centre|center)s?

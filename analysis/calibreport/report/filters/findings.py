@@ -9,8 +9,6 @@ from calibreport.report.view import View
 from calibreport.results import NONE, Arm, Difference
 from calibreport.statements.cohort import Category, is_age
 
-_AGES_IN_YEARS = (10, 110)
-
 
 def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
     names = view.names
@@ -30,6 +28,10 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
         """What follows a measure to say whose it is: nothing, if that is understood."""
         return "" if is_understood(model) else grammar.label("findings.of", model=grammar.the_model(model))
 
+    def whose(model: str) -> Any:
+        """The same, but understood only in a paper on one model."""
+        return "" if len(view.question.models) == 1 else grammar.label("findings.of", model=grammar.the_model(model))
+
     def subject(model: str) -> Any:
         """A model as a sentence's subject, which is a pronoun if it was that of the sentence before."""
         is_repeated = grammar.topic.subject == model
@@ -44,7 +46,7 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
         return grammar.label(f"findings.risks.{stage}", of=of_model(arm.model))
 
     def age(value: float, column: str, digits: int) -> Any:
-        if names.unit_of(column) or not _AGES_IN_YEARS[0] <= value <= _AGES_IN_YEARS[1]:
+        if names.unit_of(column) or not view.words.matches("in_years", names.column(column)):
             return grammar.amount(value, column, digits)
         number = grammar.number(numbers.fixed(value, digits), "")
         return grammar.label("quantity", number=number, unit=view.words("findings.age_unit"))
@@ -59,6 +61,12 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
             return grammar.label(key, variable=names.variable(column), value=value, units=names.units)
 
         return worded
+
+    def category_name(value: str | float, column: str, unit: bool = True) -> Any:
+        """One side of a contrast. A category that has a capital is quoted, since it may be no proper name."""
+        if isinstance(value, str) and not (name := names.level(column, value)).islower():
+            return grammar.label("quoted", text=name)
+        return grammar.amount(value, column, unit=unit)
 
     def centre(value: str, column: str) -> Any:
         """A code is no name by itself."""
@@ -75,5 +83,8 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
         "rule": lambda text: names.formula(Term.parse(text, "include")),
         "category": of_category("categories"),
         "subgroup": of_category("subgroups"),
-        **{function.__name__: function for function in (of_model, subject, risks, age, centre, reach)},
+        **{
+            function.__name__: function
+            for function in (of_model, whose, subject, risks, age, category_name, centre, reach)
+        },
     }

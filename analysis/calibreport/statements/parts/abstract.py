@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from calibreport.reading.verdicts import Change
 from calibreport.results import NONE, Arm
 from calibreport.statements import cohort, findings
 from calibreport.statements.base import BREAK, Fence, Items, Say, keyed
@@ -42,12 +43,22 @@ def _who(paper: Paper) -> Iterator[Say]:
         yield Say("abstract.studied_in_sets", n=n, development=paper.development, **sets)
     else:
         samples = {"development": paper.development, "external": paper.sample}
-        is_named = any(sample.names or sample.period for sample in samples.values())
-        name, named = ("abstract.studied_in_named", samples) if is_named else ("abstract.studied_in_two", {})
-        yield Say(name, n=n, tested=steps.external.n, **named)
+        named = {role: sample for role, sample in samples.items() if sample.names or sample.period}
+        name = "named" if "development" in named else "named_set" if named else "two"
+        yield Say(f"abstract.studied_in_{name}", n=n, tested=steps.external.n, **samples if name == "named" else named)
     about = paper.manuscript.about
     for key in [key for key in ("source", "setting") if 0 < len(about.get(key, "").split()) <= _LONGEST_SOURCE][:1]:
         yield Say(f"abstract.{key}", text=about[key])
+
+
+def _effect_worth_giving(paper: Paper) -> Change | None:
+    """That of a calibrator in a paper on something else: if it is clear, or else the only other finding."""
+    whole, model = paper.whole.lead, paper.question.primary.model
+    if not whole.question.calibrators or model in paper.steps.scores:
+        return None
+    change = whole.reading.effect(model).primary
+    is_only_other = paper.question.aim == "validation" and len(paper.question.models) == 1
+    return change if change.decided or is_only_other else None
 
 
 def _fitted(paper: Paper) -> Iterator[Say]:
@@ -59,6 +70,10 @@ def _fitted(paper: Paper) -> Iterator[Say]:
     if paper.question.aim == "development":
         name = "abstract.developed_by_selection" if fitted[0].select else "abstract.developed"
         yield Say(name, model=fitted[0].name, n=len(fitted[0].predictors or steps.predictors.columns))
+    elif len(fitted) == 2 and fitted[0].predictors != fitted[1].predictors:
+        counts = (len(step.predictors or steps.predictors.columns) for step in fitted)
+        entries = [Say("abstract.model_with", model=step.name, n=n) for step, n in zip(fitted, counts, strict=True)]
+        yield Say("abstract.fitted_each", entries=entries)
     elif len(fitted) == len(models) > 1:
         chooses = any(step.select or step.predictors for step in fitted)
         yield Say("abstract.fitted_all_from" if chooses else "abstract.fitted_all", n=n)
@@ -79,11 +94,19 @@ def _what(paper: Paper) -> Iterator[Say]:
         aspects = ["discrimination", *(["calibration"] if paper.index.has_risks(arm) else [])]
         aspects += ["utility"] if paper.index.has_risks(arm) and "net_benefit" in paper.index.measures else []
         yield Say("abstract.assessed", aspects=aspects)
-    if methods := paper.whole.question.calibrators:
-        if steps.design.name == "cross_fit" and paper.evaluation.learns:
-            yield Say("abstract.cross_fitted", methods=methods, folds=steps.design.folds)
-        else:
-            yield Say("abstract.updated" if steps.design.update else "abstract.recalibrated", methods=methods)
+    if paper.question.aim == "recalibration" or arm.calibrator != NONE:
+        method = arm.calibrator
+    elif effect := _effect_worth_giving(paper):
+        method = effect.after.calibrator
+    else:
+        return
+    purpose = Say("abstract.recalibrated" if arm.calibrator != NONE else "abstract.also_recalibrated", method=method)
+    if steps.design.update:
+        yield Say("abstract.updated", clause=purpose)
+    elif steps.design.name == "cross_fit" and paper.evaluation.learns:
+        yield Say("abstract.cross_fitted", clause=purpose, folds=steps.design.folds)
+    else:
+        yield findings.placed(purpose)
 
 
 def _how(paper: Paper) -> Iterator[Say]:
@@ -115,7 +138,10 @@ def _cohort(paper: Paper) -> Iterator[Say]:
         only_events = len(entries) == 1 and paper.evaluation.tested.events is not None
         yield Say("abstract.only_events" if only_events else "abstract.cohort", entries=entries)
     else:
-        yield Say("abstract.cohort_in", entries=entries, sample=paper.sample)
+        is_counted = paper.steps.external and not findings.named_set(paper)
+        size = {} if is_counted else {"n": paper.evaluation.tested.n}
+        name = "abstract.cohort_in" if is_counted else "abstract.cohort_of_size"
+        yield Say(name, entries=entries, sample=paper.sample, **size)
 
 
 def _of_recalibration(paper: Paper) -> Iterator[Say]:
@@ -132,24 +158,27 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
             yield from findings.had(paper, after, findings.entries(records, spelled=True))
     for model in others:
         yield from findings.recalibration(paper, model)
+    for model in paper.question.featured:
+        if paper.reading.alert("margin", model):
+            yield Say("performance.margin", model=model)
 
 
 def _of_a_model(paper: Paper) -> Iterator[Say]:
-    arm, whole = paper.question.primary, paper.whole.lead
+    arm, is_compared = paper.question.primary, paper.question.aim == "comparison"
     results = [*findings.discrimination(paper, arm)[:1], *findings.calibration(paper, arm)]
     yield from findings.had(paper, arm, findings.entries(results, spelled=True), placed=paper.index.corrected)
-    yield from findings.in_development(paper, arm.model)
-    yield from findings.in_other_sets(paper.scoped(paper.scope._replace(within="")), arm)
-    if paper.question.aim != "comparison":
+    if is_compared:
+        reference, known = paper.question.reference, {record.measure for record in results}
+        records = [record for record in findings.calibration(paper, reference) if record.measure in known]
+        yield from findings.had(paper, reference, findings.entries(records))
+    else:
         yield from findings.utility(paper, arm)
-    is_aim, ranks = paper.question.aim == "comparison", findings.ranking_measures(paper)
-    yield from findings.rivals(
-        [one for one in findings.contest(paper) if is_aim or one.measure in ranks or one.decided]
-    )
-    if whole.question.calibrators and arm.model not in paper.steps.scores:
-        change = whole.reading.effect(arm.model).primary
-        if change.decided or (paper.question.aim == "validation" and len(paper.question.models) == 1):
-            yield from findings.effect(change)
+    ranks = findings.ranking_measures(paper)
+    changes = [one for one in findings.contest(paper) if is_compared or one.measure in ranks or one.decided]
+    yield from findings.rivals(paper, changes, placed=False)
+    if change := _effect_worth_giving(paper):
+        yield from findings.effect(change)
+    yield from findings.in_development(paper, arm.model)
 
 
 def _results(paper: Paper) -> Iterator[Say]:
@@ -160,9 +189,9 @@ def _results(paper: Paper) -> Iterator[Say]:
         yield from kept_predictors(paper, paper.question.primary.model, most=8)
     if paper.question.aim == "recalibration":
         yield from _of_recalibration(lead)
-        yield from findings.in_other_sets(paper, paper.question.primary)
     else:
         yield from _of_a_model(lead)
+    yield from findings.in_other_sets(paper, paper.question.primary, in_full=1)
     if not paper.sets:
         yield from findings.many_models(paper)
     yield from clear_differences(paper)

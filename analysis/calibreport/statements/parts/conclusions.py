@@ -17,23 +17,24 @@ def _of_model(paper: Paper) -> Iterator[Say]:
     for record in findings.discrimination(paper, arm)[:1]:
         values = {"result": record, "horizon": paper.index.horizon}
         if conclusion and conclusion.faults:
-            yield Say("conclusions.miscalibrated", faults=findings.worded(conclusion.faults), **values)
+            clause = Say("conclusions.miscalibrated", faults=findings.worded(conclusion.faults), **values)
         elif conclusion and conclusion.kind == "miscalibrated":
-            yield Say("conclusions.confidence_miscalibrated", **values)
+            clause = Say("conclusions.confidence_miscalibrated", **values)
         elif conclusion and conclusion.kind == "no_clear_miscalibration" and findings.calibration(paper, arm):
-            yield Say("conclusions.no_clear_miscalibration", **values)
+            clause = Say("conclusions.no_clear_miscalibration", **values)
         elif conclusion and conclusion.kind == "uneven":
-            yield Say("conclusions.uneven", **values)
+            clause = Say("conclusions.uneven", **values)
         elif isinstance(reading, BinaryReading) and conclusion and reading.calibration(arm).compatible:
             is_wide = reading.calibration(arm).imprecise and findings.calibration(paper, arm)
-            yield Say("conclusions.calibration_unknown" if is_wide else "conclusions.had", **values)
+            clause = Say("conclusions.calibration_unknown" if is_wide else "conclusions.had", **values)
         else:
-            yield Say("conclusions.had", **values)
+            clause = Say("conclusions.had", **values)
+        yield findings.placed(clause, findings.named_set(paper))
         if reading.like_chance and record.interval:
             yield Say("conclusions.like_chance")
 
 
-def _of_rival(paper: Paper, change: Change) -> Iterator[Say]:
+def _of_rival(paper: Paper, change: Change, again: bool = False) -> Iterator[Say]:
     models = {"model": change.model, "reference": change.before.model}
     of_ranks = paper.index.measures[change.measure].topic == "discrimination"
     kind = {"improved": "better", "worsened": "worse", "immaterial": "similar", "unchanged": "similar"}.get(
@@ -44,7 +45,8 @@ def _of_rival(paper: Paper, change: Change) -> Iterator[Say]:
     elif kind:
         yield Say(f"conclusions.measure_{kind}", measure=change.measure, **models)
     elif change.verdict == "inconclusive":
-        yield Say("conclusions.rival_unknown", measure=change.measure, **models)
+        whom = Say("conclusions.they") if again else Say("conclusions.the_two", **models)
+        yield Say("conclusions.rival_unknown", measure=change.measure, whom=whom)
 
 
 def _of_comparison(paper: Paper) -> Iterator[Say]:
@@ -52,30 +54,47 @@ def _of_comparison(paper: Paper) -> Iterator[Say]:
     if len(changes) == 2 and all(change.verdict == "inconclusive" for change in changes):
         models = {"model": changes[0].model, "reference": changes[0].before.model}
         yield Say("conclusions.rivals_unknown", **models)
-    elif said := [statement for change in changes for statement in _of_rival(paper, change)]:
+    elif said := [statement for at, one in enumerate(changes) for statement in _of_rival(paper, one, at > 0)]:
         yield from said
     else:
         yield from _of_model(paper)
 
 
-def _of_effects(paper: Paper, models: list[str]) -> Iterator[Say]:
-    """One sentence for the models on which the first calibrator had the same effect."""
-    names = {"improved": "improved", "worsened": "worsened", "immaterial": "immaterial", "unchanged": "immaterial"}
-    alike: dict[str, list[Change]] = {}
-    for change in (paper.reading.effect(model).primary for model in models):
-        alike.setdefault(names.get(change.verdict, "effect_unknown"), []).append(change)
-    for name, (first, *others) in alike.items():
-        whose = Say("conclusions.of_both") if others else Say("conclusions.of_one", model=first.model)
-        yield Say(f"conclusions.{name}", method=first.after.calibrator, measure=first.measure, whose=whose)
+_EFFECTS = {"improved": "improved", "worsened": "worsened", "immaterial": "immaterial", "unchanged": "immaterial"}
+
+
+def _effect_on(paper: Paper, model: str) -> str:
+    return _EFFECTS.get(paper.reading.effect(model).primary.verdict, "effect_unknown")
+
+
+def _of_effect(paper: Paper, model: str, both: bool = False) -> Say:
+    change = paper.reading.effect(model).primary
+    whose = Say("conclusions.of_both") if both else Say("conclusions.of_one", model=model)
+    name = f"conclusions.{_effect_on(paper, model)}"
+    return Say(name, method=change.after.calibrator, measure=change.measure, whose=whose)
 
 
 def _of_recalibration(paper: Paper) -> Iterator[Say]:
     first, *others = paper.question.featured
+    second = next((model for model in others if model not in paper.steps.scores), None)
     before, after = Arm(first, NONE), paper.question.primary
+    remains = paper.reading.faults(after)
+    are_alike = second is not None and not remains and _effect_on(paper, first) == _effect_on(paper, second)
     yield from findings.calibration_verdict(paper, before, in_full=False)
-    yield from _of_effects(paper, [first, *(model for model in others[:1] if model not in paper.steps.scores)])
-    if paper.reading.faults(after):
+    yield _of_effect(paper, first, both=are_alike)
+    if remains:
         yield from findings.calibration_verdict(paper, after, in_full=False)
+    if second and not are_alike:
+        yield _of_effect(paper, second)
+
+
+def _in_other_sets(paper: Paper) -> Iterator[Say]:
+    arm = paper.question.primary
+    pairs = [(record, one.sample) for one in paper.sets[1:] for record in findings.discrimination(one, arm)[:1]]
+    if len(pairs) == 1:
+        yield Say("conclusions.other_set", result=pairs[0][0], sample=pairs[0][1])
+    if clear := [test.measure for test in paper.reading.between_sets if test.clear]:
+        yield Say("conclusions.sets_differed", measures=clear)
 
 
 def conclusions(paper: Paper) -> Iterator[Say]:
@@ -89,13 +108,13 @@ def conclusions(paper: Paper) -> Iterator[Say]:
     elif aim == "comparison":
         yield from _of_comparison(lead)
     else:
-        yield from _of_model(lead)
+        yield from (*_of_model(lead), *_in_other_sets(paper))
         recalibrated = whole.question.calibrators and model not in paper.steps.scores
         if recalibrated and whole.reading.effect(model).primary.verdict == "improved":
-            yield from _of_effects(whole, [model])
+            yield _of_effect(whole, model)
         for change in findings.contest(lead)[:1]:
             yield from _of_rival(lead, change) if change.verdict != "inconclusive" else ()
-    if len(paper.sets) > 1:
+    if len(paper.sets) > 1 and aim in ("recalibration", "comparison"):
         yield Say("conclusions.first_set", sample=lead.sample)
     if paper.reading.leaks or paper.reading.alert("separated", model):
         yield Say("conclusions.leak")

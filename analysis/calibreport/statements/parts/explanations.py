@@ -1,6 +1,6 @@
 """The subsection on the predictions themselves: what they rest on, and how stable they are."""
 
-from calibreport.statements import displays
+from calibreport.statements import displays, findings
 from calibreport.statements.base import Heading, Interval, Items, Say, See
 from calibreport.statements.paper import Paper
 
@@ -17,10 +17,10 @@ def explanations(paper: Paper) -> Items:
         entries = [
             Say("explanations.rise", column=rise.predictor, size=size) for rise, size in zip(rises, sizes, strict=True)
         ]
-        yield Say("explanations.by_shuffling", model=model, entries=entries, see=see)
+        yield Say("explanations.by_shuffling", model=model, entries=findings.citing(entries, see))
     if shares := paper.final.importance(model, "shap")[:_LEADING]:
         entries = [Say("explanations.share", column=share.predictor, size=share.estimate) for share in shares]
-        yield Say("explanations.by_shap", model=model, entries=entries, see=See() if rises else see)
+        yield Say("explanations.by_shap", model=model, entries=findings.citing(entries, See() if rises else see))
     if not rises and not shares:
         points = paper.index.of_model("dependence", model)
         risks = {

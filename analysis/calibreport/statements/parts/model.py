@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from calibreport.core.text import tidy
 from calibreport.reading.survival import UNPROPORTIONAL
 from calibreport.results.modelling import OddsRatio
-from calibreport.statements import cohort, displays
+from calibreport.statements import cohort, displays, findings
 from calibreport.statements.base import BREAK, Heading, IfShown, Interval, Items, Say, See
 from calibreport.statements.paper import Paper
 
@@ -66,7 +66,9 @@ def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
     if leading := strongest(paper, model):
         entries = [_entry(paper, ratio, None if at else of) for at, ratio in enumerate(leading)]
         name = "model.strongest_of_all" if final.ratios_from == "all_candidates" else "model.strongest"
-        yield Say(name, entries=entries, see=table)
+        if len({ratio.predictor for ratio in ratios}) == len(leading) and final.ratios_from != "all_candidates":
+            name = "model.associated"
+        yield Say(name, entries=findings.citing(entries, table))
     elif any(ratio.lower for ratio in ratios) and not any(map(_is_clear, ratios)):
         yield Say("model.no_association", of=of, see=table)
     else:
@@ -86,16 +88,19 @@ def curved(paper: Paper, model: str) -> dict[str, bool]:
 
 def _shape(paper: Paper, model: str, ending: str) -> Iterator[Say]:
     tests, is_curved = _tests_of_shape(paper, model), curved(paper, model)
+    dropped = {record.predictor for record in paper.index.of_model("selection", model) if not record.final}
+    tested, tests = len(tests), {column: p for column, p in tests.items() if column not in dropped}
     entries = {column: Say("model.test", column=column, p=p) for column, p in tests.items()}
     see = See(f"fig-splines{ending}")
     if clear := [entries[column] for column in tests if is_curved[column]]:
-        yield Say("model.curved", entries=clear[:4], see=see)
+        yield Say("model.curved", entries=findings.citing(clear[:4], see))
     elif any(p < 1 - paper.steps.bootstrap.level for p in tests.values()):
-        yield Say("model.perhaps_curved", entries=[entries[min(tests, key=tests.__getitem__)]], n=len(tests), see=see)
+        nearest = findings.citing([entries[min(tests, key=tests.__getitem__)]], see)
+        yield Say("model.perhaps_curved", entries=nearest, n=tested)
     elif len(tests) > 4:
         yield Say("model.none_curved", n=len(tests), p=min(tests.values()), see=see)
     elif tests:
-        yield Say("model.not_curved", entries=list(entries.values()), see=see)
+        yield Say("model.not_curved", entries=findings.citing(list(entries.values()), see))
     final = paper.steps.final_fits.get(model)
     if final and final.proportional is not None:
         is_broken = final.proportional < UNPROPORTIONAL
@@ -124,7 +129,9 @@ def model(paper: Paper) -> Items:
     described = paper.final.described
     if not described:
         return
-    yield Heading("sec-model", Say("model.heading", n=len(described)))
+    is_one_of_several = len(described) == 1 and described[0] != paper.question.primary.model
+    named = Say("model.heading_of_one", model=described[0])
+    yield Heading("sec-model", named if is_one_of_several else Say("model.heading", n=len(described)))
     for number, name in enumerate(described[:_MOST_MODELS], 1):
         yield from _described(paper, name, f"-{number}" if number > 1 else "")
         yield BREAK

@@ -66,7 +66,8 @@ def _by_outcome(paper: Paper) -> Iterator[Say]:
     columns = [cohort.Column(table, at) for at, group in enumerate(table.groups) if group.kind == "class"]
     is_one_population = len(columns) == 2 and not paper.steps.external and paper.steps.table_one is table
     if is_one_population and (entries := cohort.largest_gaps(paper, columns[1], columns[0])):
-        yield Say("participants.by_outcome", entries=entries, see=_TABLE_ONE)
+        name = "participants.by_outcome" if cohort.column_of(paper, "all") else "participants.by_outcome_of_all"
+        yield Say(name, entries=findings.citing(entries, _TABLE_ONE))
 
 
 def _tested(paper: Paper) -> Iterator[Say]:
@@ -78,6 +79,8 @@ def _tested(paper: Paper) -> Iterator[Say]:
             yield Say("participants.of_all_in", n=tested.n, sample=one.sample, entry=entry, see=findings.NOWHERE)
         else:
             yield Say("participants.held", n=tested.n, sample=one.sample)
+        if one.index.horizon and paper.steps.external and one.index.cohort.median is not None:
+            yield Say("participants.described", entries=[Say("cohort.follow_up", median=one.index.cohort.median)])
 
 
 def _case_mix(paper: Paper) -> Iterator[Say]:
@@ -92,7 +95,8 @@ def _case_mix(paper: Paper) -> Iterator[Say]:
     development = cohort.Column(tested.table, kinds.index("development"))
     if entries := cohort.largest_gaps(paper, tested, development):
         earlier = paper.development if paper.steps.external else Sample("development")
-        yield Say("participants.case_mix", sample=lead.sample, development=earlier, entries=entries, see=_TABLE_ONE)
+        entries = findings.citing(entries, _TABLE_ONE)
+        yield Say("participants.case_mix", sample=lead.sample, development=earlier, entries=entries)
 
 
 def _among(paper: Paper, alert: Alert) -> Say:
@@ -135,7 +139,10 @@ def participants(paper: Paper) -> Items:
     text = [*_outcome(paper), *_follow_up(paper), *_described(paper), *_by_outcome(paper)]
     text += [*_tested(paper), *_case_mix(paper)]
     yield from text
-    if all(statement.arguments.get("see") is not _TABLE_ONE for statement in text) and paper.steps.table_one.variables:
+    is_cited = any(
+        statement.name.startswith(("participants.by_outcome", "participants.case_mix")) for statement in text
+    )
+    if not is_cited and paper.steps.table_one.variables:
         name = "participants.table_one" if paper.layout.has_characteristics else "participants.table_of_risks"
         yield IfShown("tbl-characteristics", Say(name, see=_TABLE_ONE))
     yield BREAK

@@ -9,7 +9,7 @@ from calibreport.results import NONE, Arm
 from calibreport.statements import displays, findings
 from calibreport.statements.base import BREAK, Alias, Heading, IfShown, Interval, Items, Say, See
 from calibreport.statements.paper import Paper
-from calibreport.statements.parts import utility
+from calibreport.statements.parts import utility, variation
 
 _TABLE = See("tbl-performance")
 _MODELS = See("tbl-models")
@@ -47,7 +47,9 @@ def _distance(paper: Paper, arm: Arm) -> Iterator[Say]:
         return
     error = paper.index.estimate(arm, "ici")
     if error.estimate is not None and not reading.calibration(arm).shape and not reading.mistake(arm.model):
-        yield findings.framed(Say("performance.distance", size=error.estimate, see=_PLOT), arm)
+        points = (None if value is None else 100 * value for value in (error.estimate, error.lower, error.upper))
+        size = Interval(next(points), next(points), next(points), digits=1)
+        yield findings.framed(Say("performance.distance", size=size, see=_PLOT), arm)
 
 
 def _of_a_model(paper: Paper) -> Iterator[Say]:
@@ -81,14 +83,11 @@ def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
 
 
 def _of_sets(paper: Paper) -> Iterator[Say]:
-    yield from findings.in_other_sets(paper, paper.question.primary)
-    if tests := paper.reading.between_sets:
-        if clear := [test for test in tests if test.clear]:
-            entries = [Say("variation.test", measure=test.measure, p=test.p) for test in clear]
-            is_before = paper.reading.arm_between_sets != paper.question.primary
-            yield Say("performance.sets_differed_before" if is_before else "performance.sets_differed", entries=entries)
-        else:
-            yield Say("performance.sets_unclear", p=min(test.p for test in tests))
+    yield from findings.in_other_sets(paper, paper.question.primary, in_full=2)
+    if differences := list(variation.between_sets(paper)):
+        yield from differences
+    elif tests := paper.reading.between_sets:
+        yield Say("performance.sets_unclear", p=min(test.p for test in tests))
 
 
 def performance(paper: Paper) -> Items:
@@ -107,7 +106,7 @@ def performance(paper: Paper) -> Items:
         records = [*findings.discrimination(lead, reference)[:1], *findings.calibration(lead, reference)]
         yield from findings.had(lead, reference, findings.entries(records))
         yield from (*findings.calibration_verdict(lead, reference), BREAK)
-        yield from (*findings.rivals(findings.contest(lead), _MODELS), BREAK)
+        yield from (*findings.rivals(lead, findings.contest(lead), _MODELS), BREAK)
     yield from displays.performance(paper.whole)
 
 
@@ -130,7 +129,7 @@ def comparisons(paper: Paper) -> Items:
     whole, lead, aim = paper.whole.lead, paper.main.lead, paper.question.aim
     model = paper.question.primary.model
     if aim != "recalibration":
-        yield from findings.recalibration(whole, model, _TABLE)
+        yield from findings.recalibration(whole, model, _TABLE, findings.named_set(paper))
         if whole.question.calibrators and lead.question.primary.calibrator == NONE:
             after = whole.question.primary
             if lead.reading.faults(lead.question.primary) or not whole.index.has_risks(lead.question.primary):
@@ -139,7 +138,7 @@ def comparisons(paper: Paper) -> Items:
         yield from _other_calibrators(whole, model)
     yield BREAK
     if aim != "comparison":
-        yield from findings.rivals(findings.contest(lead), _MODELS)
+        yield from findings.rivals(lead, findings.contest(lead), _MODELS)
     yield from findings.many_models(lead, _MODELS)
     yield from displays.comparisons(paper)
 

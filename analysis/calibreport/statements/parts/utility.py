@@ -4,13 +4,13 @@ import statistics
 from collections.abc import Iterator
 
 from calibreport.reading.margins import event_rate
-from calibreport.results import NONE, Arm
+from calibreport.results import NONE, Arm, Estimate
 from calibreport.statements import displays, findings
 from calibreport.statements.base import Alias, Heading, Items, Sample, Say, See, keyed
 from calibreport.statements.paper import Paper
 
 
-def _shares(paper: Paper, arm: Arm) -> dict[str, object]:
+def _shares(paper: Paper, arm: Arm) -> dict[str, Estimate]:
     records = {name: paper.index.estimate(arm, name) for name in ("sensitivity", "specificity")}
     return {} if any(record.estimate is None for record in records.values()) else dict(records)
 
@@ -34,6 +34,9 @@ def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say
         "see": See("fig-roc", "tbl-thresholds", "fig-confusion"),
     }
     yield findings.framed(Say("utility.identified", where=where, **values, **shares), arm, sample)
+    if alert := paper.reading.alert("threshold"):
+        sensitivity, specificity = (record.estimate or 0 for record in shares.values())
+        yield Say("utility.far_threshold", share=alert.rate * sensitivity + (1 - alert.rate) * (1 - specificity))
     positive = paper.index.estimate(arm, "ppv")
     if positive.estimate is not None:
         yield Say("utility.predictive_value", result=positive, see=See("tbl-bands"))
@@ -70,11 +73,6 @@ def classifies(paper: Paper) -> bool:
     return bool(paper.index.classifying([arm])) and not paper.main.lead.reading.mistake(arm.model)
 
 
-def _named_set(paper: Paper) -> Sample | None:
-    """The external set that the text is about, where there are others."""
-    return paper.lead.sample if len(paper.sets) > 1 else None
-
-
 def classification(paper: Paper) -> Items:
     main = paper.main
     lead, arm = main.lead, main.question.primary
@@ -83,9 +81,9 @@ def classification(paper: Paper) -> Items:
     elif classifies(paper):
         yield Heading("sec-classification", Say("utility.heading"))
         yield Alias("sec-decisions", "sec-classification")
-        yield from (*_at_threshold(lead, arm, _named_set(main)), *_beside(lead, arm))
-        if alert := lead.reading.alert("threshold"):
-            yield Say("utility.far_threshold", rate=alert.rate)
+        yield from (*_at_threshold(lead, arm, findings.named_set(main)), *_beside(lead, arm))
+    elif lead.reading.mistake(arm.model):
+        yield from (Alias(label, "sec-performance") for label in ("sec-classification", "sec-decisions"))
     yield from displays.classification(paper)
 
 
@@ -121,7 +119,9 @@ def decisions(paper: Paper) -> Items:
     if "net_benefit" in paper.index.measures and paper.index.has_risks(arm) and not lead.reading.mistake(arm.model):
         if not classifies(paper):
             yield Heading("sec-decisions", Say("utility.heading"))
-        yield from list(findings.utility(lead, arm, See("fig-decision"), _named_set(paper))) or _net_benefit(lead, arm)
+        yield from list(findings.utility(lead, arm, See("fig-decision"), findings.named_set(paper))) or _net_benefit(
+            lead, arm
+        )
         if lead.question.aim in ("recalibration", "comparison"):
             yield from _range_beside(lead, arm)
     yield from displays.decisions(paper)

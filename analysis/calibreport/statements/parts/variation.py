@@ -79,8 +79,16 @@ def _differences(paper: Paper, strata: Strata, centres: bool) -> Iterator[Say]:
             yield Say("variation.subgroups_differed", column=column, entries=entries)
 
 
+def between_sets(paper: Paper) -> Iterator[Say]:
+    if clear := [test for test in paper.reading.between_sets if test.clear]:
+        entries = [Say("variation.test", measure=test.measure, p=test.p) for test in clear]
+        is_before = paper.reading.arm_between_sets != paper.question.primary
+        yield Say("variation.sets_differed_before" if is_before else "variation.sets_differed", entries=entries)
+
+
 def clear_differences(paper: Paper) -> Iterator[Say]:
-    """For the abstract: the first difference between centres or subgroups that a test shows."""
+    """For the abstract: the first difference between sets, centres or subgroups that a test shows."""
+    yield from between_sets(paper)
     for centres in (True, False):
         strata = paper.reading.strata(paper.layout.levels(centres))
         yield from list(_differences(paper, strata, centres))[:1]
@@ -104,14 +112,18 @@ def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Ite
 
 def _summaries(paper: Paper) -> Iterator[Say]:
     index, arm = paper.index, paper.question.primary
-    for at, measure in enumerate(name for name in paper.layout.level_measures[:2] if index.has(arm, name, SUMMARY)):
+    summaries, predictions = [], []
+    for measure in (name for name in paper.layout.level_measures[:3] if index.has(arm, name, SUMMARY)):
         summary, spread = index.estimate(arm, measure, SUMMARY), index.statistic(arm, measure, SUMMARY)
-        see = findings.NOWHERE if at else See("tbl-centres")
         if summary.estimate is not None and spread.get("prediction_lower") is not None:
             is_share = measure == "accuracy"
             ends = spread["prediction_lower"], spread["prediction_upper"]
             new = Interval(summary.estimate, *ends, digits=0 if is_share else 2, percent=is_share)
-            yield Say("variation.summary", result=summary, new=new, see=see)
+            summaries.append(Say("variation.summary_of", result=summary))
+            predictions.append(Say("variation.prediction_of", measure=measure, new=new))
+    if summaries:
+        yield Say("variation.summaries", entries=summaries)
+        yield Say("variation.predictions", entries=predictions, see=See("tbl-centres"))
 
 
 def centres(paper: Paper) -> Items:
@@ -119,6 +131,8 @@ def centres(paper: Paper) -> Items:
         yield from _heading(paper, "centres")
         yield from _findings(paper.main, levels, True, See("fig-centres"))
         yield from _summaries(paper.main)
+        if paper.reading.alert("two_centres"):
+            yield Say("variation.two_centres")
         yield from displays.centres(paper)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from calibreport.results import Arm
 from calibreport.results.index import Level
 from calibreport.results.records import BETWEEN_RUNS
-from calibreport.statements.base import Fence, Figure, Heading, Items, Say, See, Table
+from calibreport.statements.base import Alias, Fence, Figure, Heading, Items, Say, See, Table
 from calibreport.statements.displays.captions import batches, has_intervals
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import ARMS_ABREAST, MOST_SETS
@@ -55,6 +55,8 @@ def _measure_tables(paper: Paper, number: int, arms: list[Arm]) -> Items:
         yield Table(
             label, "every_measure", paper.scope, caption, [*_measure_notes(paper, label, batch)], {"arms": batch}
         )
+        others = (position * ARMS_ABREAST + place for place in range(2, len(batch) + 1))
+        yield from (Alias(f"stbl-measures-{number}-{other}", label) for other in others)
 
 
 def _set_tables(paper: Paper, number: int, arms: list[Arm]) -> Items:

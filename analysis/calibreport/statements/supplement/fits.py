@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from calibreport.core.bounds import CLIP
 from calibreport.results import NONE, Arm
 from calibreport.results.steps import ArmStep
-from calibreport.statements.base import BREAK, Items, Say, Table
+from calibreport.statements.base import BREAK, Alias, Items, Say, Table
 from calibreport.statements.displays import captions
 from calibreport.statements.paper import Paper
 from calibreport.statements.supplement import notes
@@ -100,3 +100,5 @@ def details(paper: Paper) -> Items:
         yield BREAK
         yield from troubles
         yield from tables
+    else:
+        yield Alias("sec-fits", "sec-further")
