@@ -1,11 +1,8 @@
 """How performance varies over subgroups or centres."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibreport.reading.sizes import FEW_EVENTS, scarcity
 from calibreport.results import Arm, Estimate
-from calibreport.results.counts import is_lower_bound
 from calibreport.results.index import Index, Level
 from calibreport.results.records import FEWEST_IN_LEVEL
 
@@ -39,12 +36,6 @@ class Strata:
     tests: list[Heterogeneity]
     unquoted: list[Level]
     """The levels that are too small for the text to quote."""
-    sparse: list[Level]
-    """The levels with fewer than `limit` of the outcomes in `rarer`."""
-    rarer: Sequence[str]
-    masked_too: bool
-    """Whether further levels may be sparse, whose counts are masked or whose estimates are withheld."""
-    limit: int = FEW_EVENTS
 
     @property
     def differing(self) -> list[Heterogeneity]:
@@ -99,23 +90,7 @@ def read_strata(index: Index, arm: Arm, levels: list[Level]) -> Strata:
     quoted = [level for level in levels if _quotable(index, arm, level)]
     columns = {level.column for level in levels}
     tests = [test for test in _tests(index, arm) if test.column in columns]
-    sparse = {}
-    masked_too = False
-    for level in levels:
-        size = index.estimate(arm, "log_loss", subgroup=level.key)
-        if not size.withheld and (scarce := scarcity(size, index.lost_in(level))):
-            sparse[level] = scarce
-        elif size.withheld or is_lower_bound(size.events or 0):
-            masked_too = True
-    return Strata(
-        levels=levels,
-        ranges=_ranges(index, arm, quoted),
-        tests=tests,
-        unquoted=[level for level in levels if level not in quoted],
-        sparse=list(sparse),
-        rarer=sorted({scarce.rarer for scarce in sparse.values()}),
-        masked_too=masked_too,
-    )
+    return Strata(levels, _ranges(index, arm, quoted), tests, [level for level in levels if level not in quoted])
 
 
 def uneven(index: Index, arm: Arm) -> list[str]:

@@ -114,10 +114,6 @@ class Change:
         return self.difference.model
 
     @property
-    def calibrator(self) -> str:
-        return self.difference.calibrator
-
-    @property
     def measure(self) -> str:
         return self.difference.measure
 
