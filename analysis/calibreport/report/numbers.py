@@ -85,4 +85,4 @@ def setting(value: Any) -> str:
         mantissa, exponent = f"{value:g}".split("e")
         power = _power_of_ten(exponent)
         return power if mantissa == "1" else f"{mantissa}×{power}"
-    return f"{value:,.10g}".replace("-", "−") if isinstance(value, int | float) else str(value)
+    return f"{value:z,.10g}".replace("-", "−") if isinstance(value, int | float) else str(value)

@@ -62,6 +62,8 @@ class DesignStep(Step):
     repeats: int = 1
     calibration: Literal["", "fold", "cv"] = ""
     column: str = ""
+    labels: dict[str, list[str]] = {}
+    """The values of `column` that meant train, calibration and test, for each of these that some rows had."""
     centres: list[str] = []
     replicates: int = 0
     sets: list[str] = []

@@ -1,7 +1,7 @@
 """The designs. With supplied predictions there is no model to fit, so `train` is empty."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -146,6 +146,8 @@ class Column(OneTest):
 
     kind = "column"
     column: str
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
+    """The column's values that mean each role."""
 
     def splits(self, dataset: Dataset, seed: int) -> list[Split]:
         train, calibrate, test = (_rows_labelled(dataset, role) for role in ("train", "calibration", "test"))
@@ -156,6 +158,10 @@ class Column(OneTest):
         if not len(calibrate):
             return [_develop(dataset, train, test)]
         return [Split(train if dataset.fits else NO_ROWS, calibrate, test, 1, 1)]
+
+    def facts(self, dataset: Dataset) -> dict[str, Any]:
+        present = {role: list(values) for role, values in self.labels.items() if len(_rows_labelled(dataset, role))}
+        return super().facts(dataset) | {"labels": present}
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ def build_design(keys: DesignKeys, calibrates: bool, column: str) -> designs.Des
                 raise StudyError("design.folds", found, "Use 3 folds or more.")
             return designs.NestedCV(keys.folds, keys.repeats, "fold")
         case "column":
-            return designs.Column(column)
+            return designs.Column(column, part_labels(keys))
         case "by_group":
             return designs.ByGroup(column)
         case "external":

@@ -28,6 +28,7 @@ left_out:
 rarer:
   one: {event: event, non-event: non-event, class: case of the rarest class}
   other: {event: events, non-event: non-events, class: cases of the rarest class}
+purposes: {development: development, validation: validation}
 criteria:
   shrinkage: an expected shrinkage factor of at least 0.9
   r2_optimism: an optimism of at most 0.05 in Nagelkerke’s *R*^2^
@@ -53,14 +54,16 @@ kinds:
   published_cox: a published Cox model
   points: a points score
 features:
-  backward: backward selection of predictors
-  forward: forward selection of predictors
+  aic: backward selection (by Akaike’s information criterion)
+  wald: backward selection (by a Wald approximation to Akaike’s information criterion)
+  forward: forward selection (by cross-validated log loss)
   censoring_weights: weights for censoring
   cause_specific: cause-specific hazards
 explanations:
   permutation: permutation importance
   shap: Shapley additive explanation (SHAP) values [@lundberg2017]
   dependence: partial dependence
+outputs: {risks: risks, probabilities: probabilities}
 ratios: {odds: odds ratios, hazard: hazard ratios}
 scales:
   probability: probabilities
@@ -123,7 +126,8 @@ calibrator_sources:
   vector: "[@guo2017]"
   dirichlet: "[@kull2019]"
 calibrator_effects:
-  temperature: makes them all more or less extreme
+  temperature: moves all risks towards or away from 50%
+  temperature_of_classes: moves all probabilities towards or away from an equal share for each class
   platt: corrects their mean and spread
   intercept: corrects their mean
   beta: corrects low and high risks separately
@@ -155,6 +159,7 @@ discrimination:
 rate_of: {external: the development data, test: the records outside the test data, all: the evaluated data}
 bins: {quantile: about equal size, width: equal width}
 known_before: {predictors: the predictors, supplied: the supplied predictions}
+validations: {crossed: cross-validation, internal: internal validation}
 places:
   one: {centre: centre, set: data set}
   other: {centre: centres, set: data sets}
@@ -162,7 +167,7 @@ observed_risk: {competing: Aalen–Johansen, single: Kaplan–Meier}
 compared: {models: models, calibrators: calibrators, sets: external sets, centres: centres, subgroups: subgroups}
 own_methods:
   inverted: the inverted test
-  extended: the allowance for two more records
+  extended: the widening for influential records
   doubled: the doubled variance
   overlap: the widening for overlapping folds
   refit: the widening for refitted calibrators

@@ -1,5 +1,6 @@
 """The facts and list entries that both the main and the Supplementary Methods need."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from calibreport.reading.margins import Margin
 from calibreport.results import Estimate
 from calibreport.results.data_steps import TableStep
 from calibreport.results.steps import CalibratorStep, ModelStep, Rows
+from calibreport.statements import findings
 from calibreport.statements.base import Sample, Say, keyed
 from calibreport.statements.paper import Paper
 
@@ -146,14 +148,30 @@ def cited(calibrator: CalibratorStep) -> Say:
     return Say("methods/models.named_calibrator", method=calibrator.method, name=calibrator.name)
 
 
+def further_thresholds(paper: Paper) -> list[float]:
+    """The study's risk thresholds other than the main one."""
+    step = paper.steps.measures
+    return [threshold for threshold in step.thresholds if step.rule or threshold != step.threshold]
+
+
+def events_per_parameter(paper: Paper) -> tuple[list[float], int]:
+    """Each training set's ratio, rounded down so that the least is a lower bound, and the decimals that it keeps."""
+    ratios = paper.steps.design.events_per_parameter
+    digits = 0 if min(ratios) >= 10 else 1
+    return [math.floor(ratio * 10**digits) / 10**digits for ratio in ratios], digits
+
+
+def contested_measures(paper: Paper) -> list[str]:
+    """The measures on which the text sets two models against each other."""
+    return [change.measure for change in findings.contest(paper.main.lead) if change.difference.estimate is not None]
+
+
 def compared_measures(paper: Paper) -> list[str]:
     """The measures whose differences the text judges: between two models, and before and after recalibration."""
     index, question = paper.index, paper.question
     if index.corrected:
         return []
-    measures = []
-    if len(question.featured) > 1:
-        measures += [change.measure for change in paper.main.lead.reading.rivalries()[0].changes]
+    measures = contested_measures(paper)
     if question.calibrators and set(question.featured) - set(paper.steps.scores):
         measures.append(question.primary_measure)
     return index.available(*measures)

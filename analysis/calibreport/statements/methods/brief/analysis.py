@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 
+from calibreport.results import NONE
 from calibreport.statements.base import IfShown, Items, Say, keyed
 from calibreport.statements.methods import shared
 from calibreport.statements.methods.brief.data import is_crowded
 from calibreport.statements.methods.brief.sample_size import defines_auc
+from calibreport.statements.methods.detailed.measures import named_arm
 from calibreport.statements.paper import Paper
+
+_TRIVIAL_MOVE = 1e-4
+"""Predictions that were moved in from 0 and 1 by less than this are mentioned only in the supplement."""
 
 
 def measures(paper: Paper) -> Items:
@@ -14,6 +19,7 @@ def measures(paper: Paper) -> Items:
         yield Say("methods/analysis.of_classes")
         if shared.has_results_by_class(paper):
             yield Say("methods/analysis.by_class")
+        yield from _moved_in(paper)
         return
     follow_up, has_risks = paper.steps.follow_up, shared.has_risks(paper)
     discrimination = "timed" if follow_up else "defined" if defines_auc(paper) else "in_full"
@@ -27,9 +33,37 @@ def measures(paper: Paper) -> Items:
         yield Say("methods/analysis.with_competing_events")
     elif follow_up:
         yield Say("methods/analysis.with_censoring")
+    yield from _moved_in(paper)
     yield from _threshold(paper)
+    if has_risks and (thresholds := shared.further_thresholds(paper)):
+        yield Say("methods/analysis.further_thresholds", thresholds=thresholds)
     if has_risks and not paper.index.corrected:
         yield Say("methods/analysis.useful")
+
+
+def _moved_in(paper: Paper) -> Iterator[Say]:
+    """The predictions of the main arms that were moved so far in from 0 and 1 that it matters to the results."""
+    steps, question = paper.steps, paper.question
+    arms = question.arms(question.featured, question.first_calibrators)
+    supplied = {step.name for step in steps.supplied}
+    has_classes = len(paper.index.classes) > 2
+    entries = []
+    for step in steps.arms:
+        if step.arm not in arms or not step.clipped or step.clip < _TRIVIAL_MOVE:
+            continue
+        facts = {"n": step.clipped, "arm": named_arm(paper, step.arm)}
+        if has_classes:
+            entries.append(Say("methods/details/measures.moved", distance=step.clip, **facts))
+            continue
+        # Supplied predictions are counted in every row, and the others in the test rows.
+        is_supplied = step.arm.calibrator == NONE and step.arm.model in supplied
+        total = sum(table.n for table, _ in shared.sources(paper)) if is_supplied else paper.evaluation.tested.n
+        name = "methods/analysis.from_the_ends" if step.by_resolution else "methods/analysis.beyond_limits"
+        entries.append(Say(name, **facts, share=step.clipped / total, lowest=step.clip, highest=1 - step.clip))
+    if entries and has_classes:
+        yield Say("methods/analysis.moved_in_among_classes", entries=entries)
+    elif entries:
+        yield Say("methods/analysis.moved_in", entries=entries)
 
 
 def _threshold(paper: Paper) -> Iterator[Say]:
@@ -53,15 +87,19 @@ def _threshold(paper: Paper) -> Iterator[Say]:
 
 def statistics(paper: Paper) -> Items:
     index = paper.index
+    if (follow_up := paper.steps.follow_up) and any(cohort.median is not None for cohort in follow_up.cohorts):
+        yield Say("methods/analysis.median_follow_up")
     yield from _primary_comparison(paper.main)
     yield _intervals(paper)
     if compared := shared.compared_measures(paper):
-        yield Say("methods/analysis.similar", margins=shared.margins(paper, compared))
+        name = "methods/analysis.similar" if shared.contested_measures(paper) else "methods/analysis.immaterial"
+        yield Say(name, margins=shared.margins(paper, compared))
     if columns := shared.subgroup_columns(paper):
         yield Say("methods/analysis.subgroups", columns=columns)
-    models = ["models"] if paper.main.lead.reading.overall else []
-    if (tested := [*models, *shared.tested_strata(paper)]) and not is_crowded(paper):
+    if (tested := shared.tested_strata(paper)) and not is_crowded(paper):
         yield Say("methods/analysis.overall_tests", tested=tested)
+    if paper.main.lead.reading.overall and not is_crowded(paper):
+        yield Say("methods/analysis.test_of_models")
     has_many = index.results.differences or len(paper.sets) > 1 or paper.layout.levels()
     if has_many and not index.corrected:
         yield Say("methods/analysis.not_adjusted")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from calibreport.core.text import fold
 from calibreport.results.data_steps import DivisionStep, TableStep
 from calibreport.statements.base import BREAK, Items, Sample, Say, keyed
+from calibreport.statements.levels import named_levels
 from calibreport.statements.methods import shared
 from calibreport.statements.paper import Paper
 
@@ -107,8 +108,18 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
         yield Say("methods/data.horizons", horizon=horizon, others=others)
     else:
         yield Say("methods/data.one_horizon", horizon=horizon)
-    if follow_up.competes:
-        yield Say("methods/data.competing", values=follow_up.codes["competing"])
+    if not follow_up.competes:
+        return
+    values, names = follow_up.codes["competing"], named_levels(paper.index.results).get(paper.steps.data.outcome, {})
+    if all(_is_name(names.get(value, value)) for value in values):
+        yield Say("methods/data.competing", values=values)
+    else:
+        yield Say("methods/data.competing_unnamed")
+
+
+def _is_name(value: str) -> bool:
+    """Whether a status can be read as it stands, which a code such as 2 or D cannot."""
+    return sum(map(str.isalpha, value)) > 1
 
 
 def _changed_values(tables: list[TableStep]) -> Iterator[Say]:
@@ -140,10 +151,10 @@ def _detection_limits(tables: list[TableStep]) -> Iterator[Say]:
 def _duplicates(paper: Paper) -> Iterator[Say]:
     if not (copies := paper.steps.copies):
         return
-    if copies.together:
-        yield Say("methods/data.duplicates_together", n=copies.surplus)
+    if copies.surplus == 1:
+        yield Say("methods/data.one_duplicate")
     else:
-        yield Say("methods/data.duplicates_independent", n=copies.surplus)
+        yield Say("methods/data.duplicates", n=copies.surplus)
     if copies.by_outcome:
         yield Say("methods/data.duplicates_by_outcome")
 

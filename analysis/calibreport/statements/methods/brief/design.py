@@ -52,6 +52,14 @@ def _learned(paper: Paper) -> list[str]:
 
 def _cross_validation(paper: Paper, learned: list[str]) -> Iterator[Say]:
     step = paper.steps.design
+    if learned and not paper.steps.fitted:
+        yield Say("methods/design.as_supplied", n=paper.steps.data.n)
+        facts = {"learned": learned, "folds": step.folds, "see": _DIAGRAM}
+        if step.repeats > 1:
+            yield Say("methods/design.only_these_in_repeated_folds", **facts, repeats=step.repeats)
+        else:
+            yield Say("methods/design.only_these_in_folds", **facts)
+        return
     if step.repeats > 1:
         yield Say("methods/design.repeated_folds", folds=step.folds, repeats=step.repeats, see=_DIAGRAM)
     else:
@@ -60,9 +68,32 @@ def _cross_validation(paper: Paper, learned: list[str]) -> Iterator[Say]:
         yield Say("methods/design.without_test_fold", learned=learned)
 
 
+def _by_values(paper: Paper) -> Say:
+    """Which values of the design's column served for what."""
+    step = paper.steps.design
+    split, labels = step.splits[0], step.labels
+
+    def rows(label: str, n: int) -> Say:
+        return Say("methods/design.with_values", column=step.column, values=labels[label], n=n)
+
+    parts = []
+    if split.train.n:
+        parts.append(Say("methods/design.part", rows=rows("train", split.train.n), role="train"))
+    if split.calibrate.n and paper.evaluation.learns:
+        # With no model to fit and no rows labelled for calibration, the training rows calibrate.
+        calibrating = rows("calibration" if "calibration" in labels else "train", split.calibrate.n)
+        parts.append(Say("methods/design.part", rows=calibrating, role="calibrate"))
+    facts = {"column": step.column, "tested": rows("test", split.assess.n), "see": _DIAGRAM}
+    if parts:
+        return Say("methods/design.by_values", **facts, parts=parts)
+    return Say("methods/design.only_values", **facts)
+
+
 def _one_split(paper: Paper, learned: list[str]) -> Iterator[Say]:
     step = paper.steps.design
-    if step.name == "column":
+    if step.labels:
+        yield _by_values(paper)
+    elif step.name == "column":
         yield Say("methods/design.by_column", column=step.column, n=step.splits[0].assess.n, see=_DIAGRAM)
     elif paper.steps.data.cluster:
         yield Say("methods/design.clusters_held_out", share=step.test, see=_DIAGRAM)
@@ -92,6 +123,8 @@ def _external(paper: Paper, learned: list[str]) -> Iterator[Say]:
 
 def _by_centre(paper: Paper, learned: list[str]) -> Iterator[Say]:
     centres = len(paper.steps.design.centres)
+    if learned and not paper.steps.fitted:
+        yield Say("methods/design.as_supplied", n=paper.steps.data.n)
     if learned:
         yield Say("methods/design.centres_left_out", n=centres, learned=learned, see=_DIAGRAM)
     else:

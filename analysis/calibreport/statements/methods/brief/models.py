@@ -19,7 +19,7 @@ def models(paper: Paper) -> Items:
         yield from _fitted(paper, fitted)
         yield from _own_predictors(paper, fitted)
         if not is_crowded(paper):
-            yield from _training(fitted)
+            yield from _training(paper, fitted)
     yield from _not_fitted(paper, follows=bool(fitted))
     if (explanation := paper.steps.explanation) and not is_crowded(paper):
         yield Say("methods/models.explained", methods=explanation.methods)
@@ -36,20 +36,36 @@ def _introduced(model: ModelStep) -> Say:
 
 
 def _features(paper: Paper, model: ModelStep) -> list[Say]:
-    features = []
-    if model.splines:
-        features.append(Say("methods/models.splines", columns=list(model.splines)))
-    if model.interactions:
-        pairs = [Say("methods/models.pair", first=first, second=second) for first, second in model.interactions]
-        features.append(Say("methods/models.interactions", pairs=pairs))
-    codes = []
-    if model.select:
-        codes.append("backward" if model.select in ("aic", "wald") else model.select)
+    """The splines come last, because they end in a list of their own."""
+    codes = [model.select] if model.select else []
     if model.at_each_horizon:
         codes.append("censoring_weights")
     elif paper.steps.follow_up and paper.steps.follow_up.competes:
         codes.append("cause_specific")
-    return features + [Say("methods/models.feature", code=code) for code in codes]
+    features = [Say("methods/models.feature", code=code) for code in codes]
+    if model.interactions:
+        pairs = [Say("methods/models.pair", first=first, second=second) for first, second in model.interactions]
+        features.append(Say("methods/models.interactions", pairs=pairs))
+    if model.splines:
+        features.append(Say("methods/models.splines", columns=list(model.splines)))
+    return features
+
+
+def _only_second_tuned(fitted: list[ModelStep]) -> bool:
+    """Whether the sentence that introduces the second of two models can also say all about tuning."""
+    return [bool(model.grid) for model in fitted] == [False, True]
+
+
+def _for_comparison(paper: Paper, fitted: list[ModelStep]) -> Say:
+    others = list(map(_introduced, fitted[1:]))
+    features = _features(paper, fitted[1]) if len(others) == 1 else []
+    if _only_second_tuned(fitted) and features:
+        return Say("methods/models.for_comparison_tuned_with", model=others[0], features=features)
+    if _only_second_tuned(fitted):
+        return Say("methods/models.for_comparison_tuned", model=others[0])
+    if features:
+        return Say("methods/models.for_comparison_with", model=others[0], features=features)
+    return Say("methods/models.for_comparison", models=others)
 
 
 def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
@@ -60,12 +76,12 @@ def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
             yield Say("methods/models.fitted_with", model=_introduced(first), features=features)
         else:
             yield Say("methods/models.fitted", models=[_introduced(first)])
-        if len(others) == 1 and (features := _features(paper, others[0])):
-            yield Say("methods/models.for_comparison_with", model=_introduced(others[0]), features=features)
-        elif others:
-            yield Say("methods/models.for_comparison", models=list(map(_introduced, others)))
+        if others:
+            yield _for_comparison(paper, fitted)
         return
-    if len(kinds) == 1 and all(kinds) and all(model.name != model.method for model in fitted):
+    if _only_second_tuned(fitted):
+        yield Say("methods/models.fitted_latter_tuned", models=list(map(_introduced, fitted)))
+    elif len(kinds) == 1 and all(kinds) and all(model.name != model.method for model in fitted):
         yield Say("methods/models.fitted_alike", models=[model.name for model in fitted], kind=kinds.pop())
     else:
         yield Say("methods/models.fitted", models=list(map(_introduced, fitted)))
@@ -108,8 +124,8 @@ def _own_predictors(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
         yield Say("methods/models.in_clauses", clauses=clauses)
 
 
-def _training(fitted: list[ModelStep]) -> Iterator[Say]:
-    tuned = [model.name for model in fitted if model.grid]
+def _training(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
+    tuned = [] if _only_second_tuned(fitted) else [model.name for model in fitted if model.grid]
     if 0 < len(tuned) < min(len(fitted), 3):
         yield Say("methods/models.tuned_some", models=tuned)
     elif tuned:
@@ -117,7 +133,8 @@ def _training(fitted: list[ModelStep]) -> Iterator[Say]:
     if weighted := [model.name for model in fitted if model.class_weight]:
         yield Say("methods/models.class_weights", models=weighted)
     if scaled := [model.name for model in fitted if model.internal_platt]:
-        yield Say("methods/models.already_scaled", models=scaled)
+        output = "probabilities" if len(paper.index.classes) > 2 else "risks"
+        yield Say("methods/models.already_scaled", models=scaled, output=output)
     if margins := [model.name for model in fitted if model.from_margin and not model.internal_platt]:
         yield Say("methods/models.from_margin", models=margins)
 
@@ -144,6 +161,9 @@ def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say]:
         yield Say("methods/models.also_evaluated", entries=entries)
     elif entries:
         yield Say("methods/models.evaluated", entries=entries)
+    is_complete = not any(table.no_outcome or table.no_prediction for table, _ in shared.sources(paper))
+    if (supplied or humans) and is_complete and not is_crowded(paper):
+        yield Say("methods/models.none_missing_with_follow_up" if steps.follow_up else "methods/models.none_missing")
     if steps.scores and paper.question.calibrators:
         yield Say("methods/models.scores_calibrated", models=steps.scores)
     elif steps.scores:
@@ -159,7 +179,8 @@ def recalibration(paper: Paper) -> Items:
         return
     yield Heading("sec-recalibration", Say("methods/models.recalibration_heading"))
     first, *others = map(paper.steps.calibrator, question.calibrators)
-    leading = {"calibrator": shared.cited(first), "method": first.method}
+    of_classes = first.method == "temperature" and len(paper.index.classes) > 2
+    leading = {"calibrator": shared.cited(first), "method": "temperature_of_classes" if of_classes else first.method}
     if len(others) > _MOST_CALIBRATORS:
         yield Say("methods/models.recalibrated_many_ways", **leading, n=len(others))
     elif others:

@@ -11,6 +11,8 @@ from calibreport.statements.paper import Paper
 from calibreport.statements.styles import TABLE_ONE_ROWS
 
 _MOST_NAMED = 7
+_MOST_SETS = 4
+"""The external sets whose missing values are still given one by one."""
 
 
 def predictors(paper: Paper) -> Items:
@@ -59,14 +61,13 @@ def _missing(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
     elif not shared.has_gaps(paper):
         yield Say("methods/predictors.none_missing")
     elif external:
-        sizes = {
-            Sample("development"): (step.incomplete_rows, step.n),
-            Sample("external"): (external.incomplete_rows, external.n),
-        }
+        sizes = [(Sample("development"), step.incomplete_rows, step.n)]
+        if 1 < len(sets := paper.steps.externals) <= _MOST_SETS:
+            sizes += [(Sample("external", [table.name]), table.incomplete_rows, table.n) for table in sets]
+        else:
+            sizes.append((Sample("external"), external.incomplete_rows, external.n))
         entries = [
-            Say("methods/predictors.in_sample", sample=sample, n=n, share=n / total)
-            for sample, (n, total) in sizes.items()
-            if n
+            Say("methods/predictors.in_sample", sample=sample, n=n, share=n / total) for sample, n, total in sizes if n
         ]
         yield Say("methods/predictors.missing_by_sample", entries=entries)
     else:

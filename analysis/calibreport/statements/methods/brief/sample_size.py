@@ -1,7 +1,5 @@
 """The sample size: Riley's criteria where the study has them, and otherwise what the data held."""
 
-import math
-
 from calibreport.reading.binary import BinaryReading
 from calibreport.reading.sizes import shortfall
 from calibreport.results.modelling import SampleSize, SampleSizeStep
@@ -48,19 +46,18 @@ def _training(paper: Paper) -> Items:
             size = shared.size(paper, design.splits[0].train)
             yield Say("methods/sample_size.training", size=size, parameters=design.parameters)
     elif design.events_per_parameter:
-        fewest = min(design.events_per_parameter)
+        ratios, _ = shared.events_per_parameter(paper)
         rarer = paper.reading.rarer_in_training if isinstance(paper.reading, BinaryReading) else "class"
-        rounded_down = math.floor(fewest) if fewest >= 10 else math.floor(10 * fewest) / 10
-        yield Say("methods/sample_size.per_parameter", ratio=rounded_down, rarer=rarer)
+        yield Say("methods/sample_size.per_parameter", ratio=min(ratios), rarer=rarer)
 
 
 def _required(paper: Paper, criterion: SampleSize, step: SampleSizeStep) -> Say:
     if shared.causes_of_dependence(paper):
         available = Say("methods/sample_size.effective", n=criterion.available)
     elif shortfall(criterion) > 1:
-        available = Say("methods/sample_size.too_few", n=criterion.available)
+        available = Say("methods/sample_size.too_few", n=criterion.available, purpose=criterion.purpose)
     else:
-        available = Say("methods/sample_size.available", n=criterion.available)
+        available = Say("methods/sample_size.available", n=criterion.available, purpose=criterion.purpose)
     if criterion.purpose == "validation":
         return Say("methods/sample_size.to_validate", required=criterion.required, available=available)
     if step.r2_from == "auc":

@@ -30,6 +30,8 @@ def data(paper: Paper) -> Items:
         yield Say("methods/details/data.few_duplicates")
     elif copies and copies.together:
         yield Say("methods/details/data.duplicates")
+    elif copies:
+        yield Say("methods/details/data.independent_duplicates")
 
 
 def _prepared(table: TableStep, sample: Sample) -> Iterator[Say]:

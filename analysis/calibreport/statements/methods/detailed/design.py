@@ -43,7 +43,7 @@ def _calibration_rows(paper: Paper) -> Iterator[Say]:
     learned, folds = _learned_in_calibration(paper), paper.evaluation.calibration_folds
     if learned and paper.evaluation.out_of_fold and folds:
         if len(set(folds)) > 1:
-            inner = Say("methods/details/design.varying_folds", folds=folds)
+            inner = Say("methods/details/design.varying_folds", fewest=min(folds), most=max(folds))
         else:
             inner = Say("methods/details/design.equal_folds", folds=min(folds))
         yield Say("methods/details/design.out_of_fold", learned=learned, inner=inner, models=paper.steps.fitted)

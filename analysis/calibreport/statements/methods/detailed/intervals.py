@@ -19,8 +19,9 @@ def intervals(paper: Paper) -> Items:
         yield BREAK
         yield from _what_they_cover(paper)
     yield from _of_parameters(paper)
-    used = ("inverted", "extended", "doubled", "overlap", "refit")
-    if own_methods := [code for code in used if paper.layout.uses(code)]:
+    used = {code: paper.layout.uses(code) for code in ("inverted", "extended", "doubled", "overlap", "refit")}
+    used["extended"] = _has_few_events(paper) or _compares_precision(paper)
+    if own_methods := [code for code, was_used in used.items() if was_used]:
         yield Say("methods/details/intervals.own_methods", methods=own_methods)
 
 
@@ -61,6 +62,12 @@ def _has_few_events(paper: Paper) -> bool:
     return any("extended" in record.interval for record in [*records, *paper.index.results.thresholds])
 
 
+def _compares_precision(paper: Paper) -> bool:
+    """Whether the main text gives a difference in average precision, whose interval was extended."""
+    measures = [paper.question.primary_measure, *paper.layout.table_measures]
+    return "average_precision" in measures and paper.layout.uses("extended")
+
+
 def _for_small_samples(paper: Paper) -> Iterator[Say]:
     uses = paper.layout.uses
     if uses("jackknife"):
@@ -74,7 +81,7 @@ def _for_small_samples(paper: Paper) -> Iterator[Say]:
         yield Say("methods/details/intervals.adjusted_wald")
     if _has_few_events(paper):
         yield Say("methods/details/intervals.extended")
-    elif uses("extended"):
+    elif _compares_precision(paper):
         yield Say("methods/details/intervals.extended_precision")
 
 
@@ -119,7 +126,10 @@ def _what_they_cover(paper: Paper) -> Iterator[Say]:
         if steps.fitted:
             yield Say("methods/details/intervals.without_development")
     elif steps.fitted or calibrators:
-        yield Say("methods/details/intervals.of_these_fits")
+        if steps.fitted:
+            yield Say("methods/details/intervals.of_these_fits")
+        else:
+            yield Say("methods/details/intervals.of_this_population")
         if refits:
             yield Say("methods/details/intervals.refitted")
             if fewer := [step for step in steps.refits if step.refitted and step.replicates < bootstrap.replicates]:

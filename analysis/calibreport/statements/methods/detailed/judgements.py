@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.reading.binary import BinaryReading
 from calibreport.results.records import FEWEST_IN_LEVEL
+from calibreport.statements import cohort
 from calibreport.statements.base import BREAK, Items, Say, See
 from calibreport.statements.methods import shared
 from calibreport.statements.methods.detailed.measures import named_arm
@@ -18,6 +19,30 @@ def judgements(paper: Paper) -> Items:
     yield from _of_calibration(paper)
     yield BREAK
     yield from _of_strata(paper)
+    yield BREAK
+    yield from _of_descriptions(paper)
+
+
+def _contrasts_groups(paper: Paper) -> bool:
+    """Whether the Results look for variables that differ: from the development data, or else by outcome."""
+    if paper.steps.design.name in ("external", "column"):
+        return paper.layout.has_characteristics
+    table = paper.steps.characteristics
+    columns = [cohort.Column(table, at) for at, group in enumerate(table.groups) if group.kind == "class"]
+    return len(columns) == 2 and bool(cohort.largest_gaps(paper, columns[1], columns[0]))
+
+
+def _of_descriptions(paper: Paper) -> Iterator[Say]:
+    """How the Results pick the variables that they name."""
+    omitted = paper.manuscript.omit
+    if "participants" not in omitted and _contrasts_groups(paper):
+        yield Say("methods/details/judgements.largest_gaps", size=cohort.NOTABLE)
+    models = [] if "model" in omitted else paper.final.described
+    ratios = [ratio for model in models for ratio in paper.final.ratios(model)]
+    if any(ratio.lower and ratio.upper and not ratio.lower <= 1 <= ratio.upper for ratio in ratios):
+        yield Say("methods/details/judgements.strongest")
+    if any(ratio.nonlinear_p_value is not None for ratio in ratios):
+        yield Say("methods/details/judgements.curved", alpha=1 - paper.steps.bootstrap.level)
 
 
 def _of_differences(paper: Paper) -> Iterator[Say]:
@@ -32,8 +57,6 @@ def _of_differences(paper: Paper) -> Iterator[Say]:
         yield Say("methods/details/judgements.exploratory", further=further)
     if lead.reading.overall:
         yield Say("methods/details/judgements.hotelling", measure=lead.reading.overall.measure)
-    if any(record.p_value is not None for record in index.results.differences) and question.aim == "comparison":
-        yield Say("methods/details/judgements.delong")
 
 
 def _of_calibration(paper: Paper) -> Iterator[Say]:
@@ -45,13 +68,14 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         return
     yield Say("methods/details/judgements.mean_and_spread")
     arms = question.arms(question.featured, question.first_calibrators)
-    if coarse := [named_arm(paper, arm) for arm in arms if reading.coarse(arm)]:
+    slopes = {arm: paper.lead.index.estimate(arm, "calibration_slope").estimate for arm in arms if reading.coarse(arm)}
+    if coarse := [named_arm(paper, arm) for arm, slope in slopes.items() if slope and slope > 1]:
         yield Say("methods/details/judgements.coarse", arms=coarse)
     if not index.corrected:
-        errors = index.headline.errors
-        limits = [
-            Say("methods/details/judgements.limit", size=reading.margin(name).size, measure=name) for name in errors
-        ]
+        sharing: dict[float, list[str]] = {}
+        for name in index.headline.errors:
+            sharing.setdefault(reading.margin(name).size, []).append(name)
+        limits = [Say("methods/details/judgements.limit", size=size, measures=names) for size, names in sharing.items()]
         yield Say("methods/details/judgements.shape", limits=limits)
 
 

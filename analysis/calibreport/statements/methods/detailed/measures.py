@@ -143,7 +143,7 @@ def _ranking_in_folds(paper: Paper) -> Iterator[Say]:
         yield Say("methods/details/measures.ranked_after_recalibration")
 
 
-def _calibration(paper: Paper) -> Iterator[Say]:
+def _calibration(paper: Paper) -> Items:
     step, follow_up = paper.steps.measures, paper.steps.follow_up
     if follow_up:
         yield Say("methods/details/measures.timed_oe_ratio")
@@ -157,12 +157,13 @@ def _calibration(paper: Paper) -> Iterator[Say]:
     yield Say("methods/details/measures.ece", bins=step.bins, kind=step.bin_kind)
     if step.bin_kind == "quantile":
         yield Say("methods/details/measures.tied_risks")
-    if not follow_up:
+    if paper.index.available("top_label_ece"):
         yield Say("methods/details/measures.top_label_ece", bins=step.confidence_bins, kind=step.confidence_bin_kind)
-    else:
+    if follow_up:
         yield Say("methods/details/measures.cloglog")
         if not follow_up.competes:
             yield Say("methods/details/measures.cox_measures")
+    yield BREAK
     yield from _pinned(paper)
 
 
@@ -179,7 +180,9 @@ def _pinned(paper: Paper) -> Iterator[Say]:
     if calibrators:
         entries.append(Say("methods/details/measures.after_calibrators", calibrators=calibrators))
     if entries:
-        yield Say("methods/details/measures.pinned", entries=entries)
+        is_crossed = design.name in ("nested_cv", "cross_fit", "by_group") or design.update
+        validation = "crossed" if is_crossed else "internal"
+        yield Say("methods/details/measures.pinned", validation=validation, entries=entries)
     if entries and design.shares_rows and any(step.fits_spread for step in paper.steps.calibrators):
         yield Say("methods/details/measures.pinned_slope")
 
@@ -202,8 +205,6 @@ def _classification(paper: Paper) -> Iterator[Say]:
         yield from _origin_of_threshold(paper)
     if not has_risks:
         return
-    if step.thresholds:
-        yield Say("methods/details/measures.further_thresholds", thresholds=step.thresholds)
     yield Say("methods/details/measures.net_benefit")
     if paper.steps.follow_up:
         yield Say("methods/details/measures.on_each_side")

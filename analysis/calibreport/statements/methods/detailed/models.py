@@ -186,8 +186,9 @@ def _training(paper: Paper, models: list[ModelStep]) -> Iterator[Say | IfShown]:
         yield Say("methods/details/models.untuned")
     if any(model.params for model in models):
         yield IfShown("stbl-provenance", Say("methods/details/models.other_settings", see=See("stbl-provenance")))
+    has_classifier = any(model.method != "cox" for model in models)
     # An estimator of the user's own may weight or resample its classes unseen.
-    if not any(model.class_weight or model.method == "own" for model in models):
+    if has_classifier and not any(model.class_weight or model.method == "own" for model in models):
         yield Say("methods/details/models.no_rebalancing")
 
 
