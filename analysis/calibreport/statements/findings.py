@@ -183,9 +183,9 @@ def _with_allowance(clause: Say, change: Change) -> Say:
     return Say("findings.allows_one", clause=clause, change=change.difference, end=end, model=model)
 
 
-def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, placed: bool = True) -> Iterator[Say]:
+def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, in_full: bool = True) -> Iterator[Say]:
     """One model against another, on one measure after another."""
-    last, sample = None, named_set(paper) if placed else None
+    last, sample = None, named_set(paper) if in_full else None
     for change in (change for change in changes if change.difference.estimate is not None):
         records, kind = {"own": change.after, "other": change.before}, _KINDS.get(change.verdict)
         values = {**records, "change": change.difference, "see": NOWHERE if last else see}
@@ -197,6 +197,8 @@ def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, placed: 
         if kind == "unclear" and not last and paper.question.aim == "comparison":
             clause = _with_allowance(clause, change)
         yield Say("findings.plainly", clause=clause) if last else framed(clause, change.after.arm, sample)
+        if in_full and change.difference.p_value is not None:
+            yield Say("findings.delong", p=change.difference.p_value)
         last = kind or "estimate"
 
 

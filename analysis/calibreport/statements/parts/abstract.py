@@ -175,7 +175,7 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
         yield from findings.utility(paper, arm)
     ranks = findings.ranking_measures(paper)
     changes = [one for one in findings.contest(paper) if is_compared or one.measure in ranks or one.decided]
-    yield from findings.rivals(paper, changes, placed=False)
+    yield from findings.rivals(paper, changes, in_full=False)
     if change := _effect_worth_giving(paper):
         yield from findings.effect(change)
     yield from findings.in_development(paper, arm.model)
