@@ -14,13 +14,15 @@ from calibreport.models.formula import Formula
 from calibreport.report.figures.catalogue import styled
 from calibreport.report.figures.nomogram import nomogram
 from calibreport.report.language import Language
-from calibreport.report.tables import TABLES
+from calibreport.report.tables import TABLES, cells
+from calibreport.report.tables.categories import category_name
+from calibreport.report.tables.latex import latex
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm
 from calibreport.results.data_steps import Described, Variable
 from calibreport.results.notes import NoteCode
-from helpers import written
+from helpers import BUNDLE, written
 from plotted import figures_of
 from snapshots import NAMES, stored
 
@@ -73,7 +75,7 @@ def test_the_main_table_has_both_stages_and_their_difference_and_fits_a_page(nam
         arm, index = view.question.primary, view.lead.index
         records = [index.estimate(Arm(arm.model, NONE), "log_loss"), index.estimate(arm, "log_loss")]
         for record in [*records, index.difference(arm, "log_loss")]:
-            assert any(cell.startswith(view.show.cell(record)) for cell in cells_of(table)), record
+            assert any(cell.startswith(cells.estimate(view, record)) for cell in cells_of(table)), record
 
 
 def test_the_aim_or_the_author_orders_the_measures():
@@ -130,7 +132,7 @@ def test_nothing_speaks_of_a_calibrator_that_the_study_lacks():
         (["no", "yes"], {"yes": "yes", "no": "no"}, "Shock", 70),
         (["否", "是"], {}, "Shock", 70),
         (["有", "无"], {}, "Shock", 30),
-        (["0", "1"], {}, "Shockᵃ", 70),
+        (["0", "1"], {}, "Shock", 70),
         (["left", "right"], {}, "Shock: right", 70),
     ],
 )
@@ -195,3 +197,59 @@ def test_every_note_that_a_table_can_show_has_words():
     assert {code for code in get_args(NoteCode) if not words.has(f"notes.codes.{code}")} == unshown
     reasons = {measure.undefined for measures in (BINARY, SURVIVAL, MULTICLASS) for measure in measures.values()}
     assert [reason for reason in reasons if not words.has(f"notes.reasons.{reason}")] == []
+
+
+@pytest.mark.parametrize(("column", "name"), [("shock", "yes"), ("sex", "1"), ("Patient_gender", "1")])
+def test_a_one_is_a_yes_unless_it_is_a_sex(column, name):
+    variable = Variable(name=column, kind="categorical", missing=0, levels=["0", "1"])
+    assert category_name(View(with_variables(stored("nested-svm"), [variable])), column, 1.0) == name
+
+
+@pytest.mark.parametrize(
+    ("values", "printed"),
+    [
+        ((1.052, 1.021, 1.083), "1.05 (1.02 to 1.08)"),
+        ((1.65, 1.004, 2.7), "1.65 (1.004 to 2.70)"),
+        ((1.002, 1.001, 1.003), "1.002 (1.001 to 1.003)"),
+        ((0.04, 0.003, 0.5), "0.04 (0.003 to 0.50)"),
+    ],
+)
+def test_a_ratio_has_two_decimals_unless_these_hide_something(values, printed):
+    results = stored("developed")
+    update = {"per_unit": False, **dict(zip(("estimate", "lower", "upper"), values, strict=True))}
+    ratio = next(one for one in results.odds_ratios if one.predictor == "b").model_copy(update=update)
+    table = TABLES["odds_ratios"](View(results.model_copy(update={"odds_ratios": [ratio]})), "regression")
+    assert printed in table.frame().iloc[0].tolist()
+
+
+@pytest.mark.parametrize("name", ["developed", "every-calibrator", "sets", "five-scores", "against-points"])
+def test_measures_without_a_difference_leave_nothing_blank(name):
+    display = written(asking(stored(name), measures=["calibration_slope"])).placement.placed["tbl-performance"]
+    table = display.content
+    body = [row.cells[1:] for row in table.rows if not row.heading]
+    assert all(map(any, body))
+    assert all(map(any, zip(*body, strict=True)))
+    assert not table.rows[-1].heading
+    assert not re.search("paired|minus", display.notes)
+
+
+def test_labels_of_crowded_categories_neither_overlap_nor_leave_the_nomogram():
+    results = stored("developed")
+    equation = results.equations[0]
+    group = next(given for given in equation.inputs if given.levels)
+    crowded = group.model_copy(update={"levels": [*group.levels, *(f"a further category {n}" for n in range(9))]})
+    inputs = [crowded if given is group else given for given in equation.inputs]
+    view = View(results.model_copy(update={"equations": [equation.model_copy(update={"inputs": inputs})]}))
+    with styled(view):
+        figure = nomogram(view, equation.model)
+        figure.draw_without_rendering()
+        boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert sum("further" in text.get_text() for text in figure.axes[0].texts) == 9
+    assert all(box.count_overlaps(boxes) == 1 and box.x1 <= figure.bbox.x1 for box in boxes)
+
+
+def test_latex_parts_sentences_as_the_language_does():
+    words = Language([BUNDLE / "templates"])
+    words.labels |= {"full_stop": "!", "between_sentences": ""}
+    text = latex(Table(["A"]), "tbl-x", "Kept!See @stbl-z!Also kept!", "", [BUNDLE / "templates"], words)
+    assert "{Kept!Also kept!}" in text

@@ -1,5 +1,6 @@
 # The axes, legends and boxes of figures.
 band: Pointwise {level} CI
+arrow: Interval runs beyond the axis
 
 calibration:
   predicted: {binary: Predicted risk, survival: Predicted risk, multiclass: Predicted probability}
@@ -45,7 +46,6 @@ precision_recall:
 decision:
   x: Risk threshold
   y: Net benefit
-  after: Net benefit, after {calibrator}
   all: Treat all
   none: Treat none
 forest:

@@ -1,8 +1,12 @@
 # What a table says below itself of one of its results.
-exact: An exact difference is zero by construction.
-pinned: Close to its ideal value by design, and so no test of calibration.
+exact: An exact difference is zero by construction or in every bootstrap sample.
+pinned: Expected to be near its ideal value under this design, so not evidence of good calibration.
 some_replicates: The interval rests on the bootstrap samples in which the measure existed.
 unpaired: The interval treats the two estimates as unpaired, which is conservative.
+opposite_limits: "Not paired: the interval comes from opposite limits of the two estimates’ intervals, which is conservative."
+moved:
+  certain: Risks of 0 or 1 were moved inwards by {distance}, and this value depends on that choice.
+  extreme: Risks were kept at least {distance} from 0 and 1, and this value depends on that choice.
 not_estimable: Not estimable.
 
 # By the code of a note in the results.
@@ -11,7 +15,7 @@ codes:
   missing_replicates: Did not exist in {count} of {total} bootstrap samples.
   missing_folds: Did not exist in {count} of {total} folds.
   too_few_replicates: "No interval: the value did not exist in too many bootstrap samples."
-  degenerate: "No interval: every bootstrap sample gave the same value (a degenerate interval)."
+  degenerate: "No interval: the value was the same in every bootstrap sample."
   inflated: "No interval: noise inflates this measure, so a bootstrap interval would not hold its nominal coverage."
   many_classes: "No interval: with this many classes, this measure is given as an estimate alone."
   same: The same in both arms by construction.

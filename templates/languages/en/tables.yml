@@ -14,6 +14,10 @@ exact: 0 (exact)
 after: After {calibrator}
 events: {events: Events, deaths: Deaths}
 
+# What the codes of a column of 0s and 1s mean, unless its name fits the regular expression `keeps_codes`.
+answers: {0: "no", 1: "yes"}
+keeps_codes: (?i).*\b(sex|gender)\b.*|性别
+
 # Those without and with the outcome.
 sides:
   death: {without: Survived, with: Died}
@@ -37,7 +41,7 @@ performance:
   expected_note: The value to expect from sampling noise alone, were the predictions perfectly calibrated.
   between_runs: SD between runs
   of_runs: "{title}, SD between runs"
-  apparent_note: Measured in the data to which the model was fitted, and so optimistic.
+  apparent_note: Measured in the data to which the model was fitted, and so usually optimistic.
   all: All measures
 samples:
   test: Test data
@@ -65,8 +69,9 @@ characteristics:
   missing: Missing
   missing_in_all: Missing, all groups together
   smd: SMD
+  smd_of: {test: "SMD, development vs test", external: "SMD, development vs external"}
+  in_all_data: "{group}, all data"
   coded: Those with the value {code}.
-  centre: Centre {name}
   others: all other categories
   risk: Risk predicted by {model}, %
   of_all: Percentage of all in the column, with or without a value.
@@ -107,7 +112,7 @@ missing:
   category: Multinomial regression
   any: Any predictor
 selection:
-  kept: Fits that kept it
+  kept: {folds: Folds in which selected, bootstrap: Bootstrap samples in which selected, once: Fits in which selected}
   final: In the final model
   in: "Yes"
   out: "No"

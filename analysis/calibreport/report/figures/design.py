@@ -7,6 +7,7 @@ from matplotlib.patches import Patch
 
 from calibreport.report.figures import labels, style
 from calibreport.report.numbers import count
+from calibreport.report.tables.categories import centre_name
 from calibreport.report.view import View
 from calibreport.results.steps import SplitSizes
 from calibreport.statements.styles import MOST_ROUNDS
@@ -52,9 +53,7 @@ def _bars(view: View) -> list[tuple[str, list[_Block]]]:
     """Each round's name and blocks. A single split shows the inner rounds that its calibrators learned from."""
     splits = [split for split in view.steps.design.splits if split.repeat == 1]
     if len(splits) > 1:
-        centres = labels.capitalised(
-            [view.names.level(view.steps.design.column, name) for name in view.steps.design.centres]
-        )
+        centres = labels.capitalised([centre_name(view, name) for name in view.steps.design.centres])
         names = centres or [view.words("figures.design.round", n=split.fold) for split in splits]
         return [(name, _blocks(view, split, splits)) for name, split in zip(names, splits[:MOST_ROUNDS], strict=False)]
     whole = _blocks(view, splits[0], splits)

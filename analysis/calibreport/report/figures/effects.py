@@ -1,6 +1,5 @@
 """What each predictor does in a model: odds ratios, splines, importance and dependence."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -14,9 +13,12 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 
 from calibreport.core.text import tidy
 from calibreport.report.figures import labels, style
+from calibreport.report.figures.forest import arrow_entries
 from calibreport.report.names import capital
+from calibreport.report.tables.categories import category_name, is_yes_or_no
 from calibreport.report.tables.ratios import comparison, predictor_name
 from calibreport.report.view import View
+from calibreport.statements.displays.fitted import splined_predictors
 from calibreport.statements.styles import MOST_AXES
 
 _MOST_PANELS = 6
@@ -71,12 +73,10 @@ def odds_ratios(view: View, model: str) -> Figure:
     _rows(axes, names)
     axes.set(xlim=(low, high), xlabel=view.words(f"figures.ratios.axis.{view.final.ratio_of(model)}"))
     _ratio_ticks(axes.xaxis, low, high)
-    if beside:
-        looks = {
-            view.words("figures.ratios.all_candidates"): _ESTIMATE,
-            view.words("figures.ratios.selected"): _SELECTED,
-        }
-        style.legend(figure, [(Line2D([], [], **look), name) for name, look in looks.items()])
+    looks = {"all_candidates": _ESTIMATE, "selected": _SELECTED} if beside else {}
+    entries = [(Line2D([], [], **look), view.words(f"figures.ratios.{name}")) for name, look in looks.items()]
+    if entries := entries + arrow_entries(view, figure):
+        style.legend(figure, entries)
         style.heighten(figure, 2)
     return figure
 
@@ -107,9 +107,9 @@ def _draw_splines(axes: Axes, view: View, curves: list[Any], knots: Sequence[flo
 
 
 def splines(view: View, model: str) -> Figure:
-    """The adjusted ratio along each predictor that has a spline, with its knots."""
+    """The adjusted ratio along each predictor that has a spline and that the final model kept, with its knots."""
     curves = [curve for curve in view.index.of_model("predictor_curves", model) if curve.kind == "spline"]
-    groups = {name: list(group) for name, group in itertools.groupby(curves, lambda curve: curve.predictor)}
+    groups = {name: [one for one in curves if one.predictor == name] for name in splined_predictors(view, model)}
     figure, panels = style.panels(len(groups), min(len(groups), 3), 0.8, 4)
     equations = view.index.of_model("equations", model)
     knots = {given.name: given.knots for equation in equations for given in equation.inputs}
@@ -188,12 +188,12 @@ def dependence(view: View) -> Figure:
     for number, (axes, name) in enumerate(zip(panels, names, strict=True)):
         for position, model in enumerate(models):
             points = [point for point in view.index.of_model("dependence", model) if point.predictor == name]
-            if points and (isinstance(points[0].value, str) or view.names.codes(name)):
+            if points and (isinstance(points[0].value, str) or view.names.codes(name) or is_yes_or_no(view, name)):
                 points.sort(key=lambda point: view.names.place(name, tidy(point.value)))
                 x = np.arange(len(points)) + 0.12 * position
                 risks = [point.risk for point in points]
                 axes.plot(x, risks, color=looks[position]["color"], linestyle="", **marks[position])
-                categories = [view.names.value(name, point.value) for point in points]
+                categories = [category_name(view, name, point.value) for point in points]
                 label_lines = max(label_lines, _name_categories(axes, categories))
                 axes.set_xlim(-0.5, len(points) - 0.4)
             elif points:

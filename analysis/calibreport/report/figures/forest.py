@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from calibreport.report.figures import style
+from calibreport.report.tables.categories import level_title
 from calibreport.report.view import View
 from calibreport.results import SUMMARY, Estimate
 from calibreport.results.index import Level
@@ -53,7 +54,14 @@ def _draw(axes: Axes, record: Estimate, y: float, look: dict[str, Any], ends: tu
     axes.plot(record.estimate, y, markersize=3.5, markeredgewidth=0.9, **look)
 
 
-def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[str, Any]]) -> Figure:
+def arrow_entries(view: View, figure: Figure) -> list[tuple[Any, str]]:
+    """The legend's entry for arrows, if the figure has any."""
+    if not any(line.get_marker() in ("<", ">") for axes in figure.axes for line in axes.lines):
+        return []
+    return [(Line2D([], [], color=style.INK, marker=">", markersize=3, linestyle=""), view.words("figures.arrow"))]
+
+
+def forest(view: View, panels: Panels, rows: list[str], series: list[str], looks: list[dict[str, Any]]) -> Figure:
     names, height = style.rows(rows, 42, 2.2 + 2 * len(series))
     figure = style.canvas(style.DOUBLE, min(20 + height, style.TALLEST))
     axes: list[Axes] = list(np.atleast_1d(figure.subplots(1, len(panels), sharey=True, gridspec_kw={"wspace": 0.08})))
@@ -71,17 +79,16 @@ def forest(panels: Panels, rows: list[str], series: list[str], looks: list[dict[
         panel.spines["left"].set_visible(False)
     axes[0].set_yticks(range(len(rows)), names)
     axes[0].set_ylim(len(rows) - 0.4, -0.6)
-    if len(series) > 1:
-        style.legend(
-            figure, [(Line2D([], [], markersize=3.5, **look), name) for look, name in zip(looks, series, strict=True)]
-        )
+    named = [(Line2D([], [], markersize=3.5, **look), name) for look, name in zip(looks, series, strict=True)]
+    if entries := [*(named if len(series) > 1 else []), *arrow_entries(view, figure)]:
+        style.legend(figure, entries)
     return figure
 
 
 def subgroup_forest(view: View, levels: list[Level], summary: bool = False) -> Figure:
     """The first model in each level, and last in all the data or, with `summary`, pooled over the centres."""
     arms = view.question.arms([view.question.primary.model], view.question.first_calibrators)
-    rows = [view.names.stratum(*level) for level in levels]
+    rows = [level_title(view, level) for level in levels]
     summary = summary and len(levels) >= FEWEST_CENTRES
     rows.append(view.words("figures.forest.summary" if summary else "figures.forest.all", units=view.names.units))
     overall = SUMMARY if summary else view.index.partition
@@ -96,7 +103,9 @@ def subgroup_forest(view: View, levels: list[Level], summary: bool = False) -> F
         ]
         measure = view.index.measures[name]
         panels[view.show.title(name)] = (measure.ideal if measure.better == "nearer" else None, columns)
-    return forest(panels, rows, [view.names.calibrator(arm.calibrator) for arm in arms], _LOOKS[: len(arms)][::-1])
+    return forest(
+        view, panels, rows, [view.names.calibrator(arm.calibrator) for arm in arms], _LOOKS[: len(arms)][::-1]
+    )
 
 
 def calibrator_forest(view: View) -> Figure:
@@ -109,6 +118,7 @@ def calibrator_forest(view: View) -> Figure:
         ]
         panels[view.words("tables.performance.difference_in", measure=view.show.label(name))] = (0, columns)
     return forest(
+        view,
         panels,
         [view.names.calibrator(name) for name in view.question.calibrators],
         [view.names.model(name) for name in view.layout.featured],

@@ -1,13 +1,12 @@
 """The nomogram of an additive equation."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -15,11 +14,21 @@ from calibreport.core.arrays import FloatArray
 from calibreport.report.figures import labels, style
 from calibreport.report.names import capital
 from calibreport.report.numbers import exact_percent
+from calibreport.report.tables.categories import category_name
 from calibreport.report.view import View
-from calibreport.results.equations import Equation, Input
+from calibreport.results.equations import Input
+from calibreport.statements.displays.points import Scale
 
 _LETTER = 1.15
 """About how many points of the top scale one character of a label takes."""
+_LEFT, _RIGHT = -12, 104
+"""The ends of the room for labels, on the top scale."""
+_SHORT = 10
+"""The points below which a numerical scale has only its outermost labels."""
+_LINE = 0.36
+"""The height of a line of text, where that of a plain ruler is 1."""
+_TICK, _LEADER = 0.15, 0.4
+"""The heights of an upright line to a label, and of one that slants."""
 _RISKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.3, 0.7, 0.2, 0.8, 0.05, 0.95, 0.4, 0.6, 0.02, 0.98, 0.001, 0.005, 0.15)
 """The labels of the axis of risk, in the order in which they get room."""
 
@@ -34,48 +43,8 @@ class _Ruler(NamedTuple):
     ends: Sequence[float]
     """Places of which the line joins the least and the greatest."""
     rows: Sequence[Sequence[Tick]]
-    """The first row of labels stands above the line, and any others below it."""
+    """The first row of labels stands above the line, and any second below it."""
     minor: Sequence[float] = ()
-
-
-@dataclass(frozen=True)
-class Scale:
-    """Turns an equation into points. The widest effect, between a predictor's 1st and 99th centiles, spans 100."""
-
-    equation: Equation
-    line: tuple[float, float] = (0, 1)
-    """The intercept and slope of the calibrator whose risks it gives."""
-
-    def values(self, predictor: Input) -> FloatArray:
-        """The values along a predictor's scale. Each is one that could occur."""
-        if predictor.spread and predictor.spread.two_valued:
-            return np.array([predictor.spread.lowest, predictor.spread.highest])
-        if spread := predictor.spread:
-            if not spread.step:
-                return np.linspace(spread.first_centile, spread.last_centile, 401)
-            ends = math.ceil(spread.first_centile / spread.step), math.floor(spread.last_centile / spread.step)
-            return np.unique(np.linspace(*ends, 401).round()) * spread.step
-        return np.array([predictor.levels.index(level) for level in predictor.seen], dtype=float)
-
-    def _logits(self, predictor: Input) -> FloatArray:
-        return self.equation.varying(predictor.name, self.values(predictor))
-
-    @property
-    def per_logit(self) -> float:
-        return 100 / (max(float(np.ptp(self._logits(predictor))) for predictor in self.equation.inputs) or 1)
-
-    def points(self, predictor: Input, values: FloatArray) -> FloatArray:
-        return np.asarray(
-            (self.equation.varying(predictor.name, values) - self._logits(predictor).min()) * self.per_logit
-        )
-
-    def total(self, risks: FloatArray) -> FloatArray:
-        intercept, slope = self.line
-        uncalibrated = 1 / (1 + np.exp((intercept - np.log(risks / (1 - risks))) / slope))
-        inputs = self.equation.inputs
-        usual = sum(self.points(predictor, np.array([predictor.usual])) for predictor in inputs)
-        at_usual = self.equation.varying(inputs[0].name, np.array([inputs[0].usual]))
-        return np.asarray(usual + (self.equation.sums_for(uncalibrated) - at_usual) * self.per_logit)
 
 
 def _with_room(ticks: Sequence[Tick], gap: float = 1.5) -> list[Tick]:
@@ -88,14 +57,52 @@ def _with_room(ticks: Sequence[Tick], gap: float = 1.5) -> list[Tick]:
     return kept
 
 
+def _label_places(ticks: Sequence[Tick]) -> list[float]:
+    """Where the labels of a row stand: at their ticks, or as far to the side as it takes to part them."""
+    order = np.argsort([x for x, _ in ticks], kind="stable")
+    halves = np.array([labels.width_of(ticks[at][1]) + 1.5 for at in order]) * _LETTER / 2
+    packed = 2 * np.cumsum(halves) - halves
+    slack = np.array([ticks[at][0] for at in order]) - packed
+    slack = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    places = packed + slack.clip(_LEFT, _RIGHT + _LETTER - 2 * halves.sum())
+    return [float(x) for x in places[np.argsort(order)]]
+
+
+def _reach(ticks: Sequence[Tick]) -> float:
+    """How far a row's labels stand from the ruler. Lines that slant need more room."""
+    is_shifted = any(abs(place - x) > _LETTER for place, (x, _) in zip(_label_places(ticks), ticks, strict=True))
+    return _LEADER if is_shifted else _TICK
+
+
+def _height(ticks: Sequence[Tick]) -> float:
+    """The room that a row of labels takes."""
+    return _reach(ticks) + _LINE * labels.most_lines([text for _, text in ticks]) if ticks else 0
+
+
+def _heights(rulers: Sequence[_Ruler]) -> list[float]:
+    """How far down each ruler stands."""
+    gaps = (
+        max(sum(map(_height, upper.rows[1:])), _TICK) + _height(lower.rows[0]) + 1 - _LINE - 2 * _TICK
+        for upper, lower in itertools.pairwise(rulers)
+    )
+    return list(itertools.accumulate(gaps, initial=0.0))
+
+
 def _draw(axes: Axes, y: float, ruler: _Ruler) -> None:
     axes.plot([min(ruler.ends), max(ruler.ends)], [y, y], color=style.INK, linewidth=0.7, clip_on=False)
     axes.vlines(ruler.minor, y, y - 0.07, color=style.INK, linewidth=0.35)
-    for level, ticks in enumerate(ruler.rows):
-        reach = -0.15 if level == 0 else 0.15 + 0.36 * (level - 1)
-        axes.vlines([x for x, _ in ticks], y, y + reach, color=style.INK, linewidth=0.5)
-        for x, text in ticks:
-            axes.text(x, y + reach * 1.1, text, ha="center", va="top" if level else "bottom", fontsize=6.3)
+    for ticks, side in zip(ruler.rows, (-1, 1), strict=False):
+        if not ticks:
+            continue
+        reach, places = side * _reach(ticks), _label_places(ticks)
+        leaders = [
+            [(x, y), (x, y + side * 0.1), (place, y + reach)] for (x, _), place in zip(ticks, places, strict=True)
+        ]
+        axes.add_collection(LineCollection(leaders, color=style.INK, linewidth=0.5))
+        for place, (_, text) in zip(places, ticks, strict=True):
+            axes.text(
+                place, y + reach + side * 0.03, text, ha="center", va="top" if side > 0 else "bottom", fontsize=6.3
+            )
 
 
 def _round_values(values: FloatArray, predictor: Input, count: int) -> list[float]:
@@ -126,40 +133,43 @@ def _numeric(view: View, scale: Scale, predictor: Input, name: str) -> Iterator[
         if len(medium) <= 1:
             labelled += [low, high]
         # The grids share numbers, but not to the bit, so their labels tell which are the same.
-        by_label = {view.names.value(predictor.name, float(x)): x for x in labelled}
+        by_label = {category_name(view, predictor.name, float(x)): x for x in labelled}
         ticks = list(zip(points_at(list(by_label.values())), by_label, strict=True))
-        above = _with_room(ticks)
-        below = _with_room([tick for tick in ticks if tick not in above])
         ends = points_at([low, high])
+        if np.ptp(ends) < _SHORT:
+            ticks = sorted({min(ticks), max(ticks)})
+        above = _with_room(ticks, gap=3)
+        crowded = [tick for tick in ticks if tick not in above]
+        # Further labels go below only where those above are too few to read the scale by.
+        below = _with_room(crowded, gap=3) if len(above) < 3 else []
         yield _Ruler(name if start == 0 else "", ends, [above, below], points_at(fine) if np.ptp(ends) > 20 else [])
 
 
 def _categorical(view: View, scale: Scale, predictor: Input, name: str) -> _Ruler:
-    """A ruler with as many rows of labels as the categories need."""
+    """A ruler with its labels above it, or by turns above and below if they are crowded."""
     points = scale.points(predictor, scale.values(predictor)).tolist()
-    levels = labels.fit([view.names.level(predictor.name, level) for level in predictor.seen], 28, 1)
-    unplaced = sorted(
+    levels = labels.fit([category_name(view, predictor.name, level) for level in predictor.seen], 28, 1)
+    ticks = sorted(
         (x, view.words("bracketed", text=level, aside=f"{x:.0f}")) for x, level in zip(points, levels, strict=True)
     )
-    rows = []
-    while unplaced:
-        rows.append(_with_room(unplaced))
-        for tick in rows[-1]:
-            unplaced.remove(tick)
-    return _Ruler(name, points, rows)
+    if _with_room(ticks) == ticks:
+        return _Ruler(name, points, [ticks])
+    width = int((_RIGHT - _LEFT) / _LETTER / len(ticks[::2])) - 2
+    ticks = [(x, labels.wrap(text, width)) for x, text in ticks]
+    return _Ruler(name, points, [ticks[::2], ticks[1::2]])
 
 
 def _total_and_risk(view: View, scale: Scale) -> list[_Ruler]:
     """The last two rulers, on which the greatest total is shrunk to the width of 100 points."""
-    greatest = sum(scale.points(predictor, scale.values(predictor)).max() for predictor in scale.equation.inputs)
+    greatest = sum(map(scale.most_points, scale.drawn))
     totals = MaxNLocator(14, steps=[1, 2, 5, 10]).tick_values(0, greatest or 1)
     shrink = 100 / totals[-1]
     total_ticks = [(total * shrink, f"{total:g}") for total in totals]
     total_minor = np.linspace(0, 100, 10 * len(totals) - 9).tolist()
-    places = scale.total(np.array(_RISKS)) * shrink
+    places = scale.drawn_total(np.array(_RISKS)) * shrink
     reach = greatest * shrink
     risk_ticks = [(x, exact_percent(risk)) for x, risk in zip(places, _RISKS, strict=True) if 0 <= x <= reach]
-    risk_minor = [x for x in scale.total(np.arange(0.02, 0.99, 0.02)) * shrink if 0 <= x <= reach]
+    risk_minor = [x for x in scale.drawn_total(np.arange(0.02, 0.99, 0.02)) * shrink if 0 <= x <= reach]
     words, horizon = view.words, view.index.horizon
     risk = (
         words("figures.nomogram.risk_within", time=view.names.time(horizon))
@@ -177,24 +187,21 @@ def nomogram(view: View, model: str) -> Figure:
     scale = Scale(equation, view.final.nomogram_line(model) or (0, 1))
     tens: list[Tick] = [(x, str(x)) for x in range(0, 101, 10)]
     rulers = [_Ruler(view.words("figures.nomogram.points"), [0, 100], [tens], list(range(101)))]
-    names = labels.fit([capital(view.names.column(predictor.name)) for predictor in equation.inputs], 26, 2)
-    for predictor, name in zip(equation.inputs, names, strict=True):
+    names = labels.fit([capital(view.names.column(predictor.name)) for predictor in scale.drawn], 26, 2)
+    for predictor, name in zip(scale.drawn, names, strict=True):
         if predictor.spread:
             rulers += _numeric(view, scale, predictor, name)
         else:
             rulers.append(_categorical(view, scale, predictor, name))
     rulers += _total_and_risk(view, scale)
 
-    row_counts = [sum(1 for row in ruler.rows if row) for ruler in rulers]
-    heights = np.cumsum([0, *(1 + 0.36 * (count - 1) for count in row_counts)])
-    figure = style.canvas(style.DOUBLE, min(6 + 7.5 * heights[-1], 220))
-    ticks = [tick for ruler in rulers for row in ruler.rows for tick in row]
-    left = min(-12, *(x - 0.65 * _LETTER * labels.width_of(text) for x, text in ticks))  # Clear of the axes' names.
-    axes = figure.add_subplot(xlim=(left, 104), ylim=(heights[-1] - 0.6, -0.6), xticks=[])
-    axes.vlines(range(0, 101, 5), 0, heights[-3] - 0.6, color=style.PALE, linewidth=0.4, zorder=0)
-    for y, ruler in zip(heights, rulers, strict=False):
+    heights = _heights(rulers)
+    figure = style.canvas(style.DOUBLE, min(13.5 + 7.5 * heights[-1], 220))
+    axes = figure.add_subplot(xlim=(_LEFT, _RIGHT), ylim=(heights[-1] + 0.4, -0.6), xticks=[])
+    axes.vlines(range(0, 101, 5), 0, heights[-2] - 0.6, color=style.PALE, linewidth=0.4, zorder=0)
+    for y, ruler in zip(heights, rulers, strict=True):
         _draw(axes, y, ruler)
-    axes.set_yticks(heights[:-1], [ruler.name for ruler in rulers], va="center")
+    axes.set_yticks(heights, [ruler.name for ruler in rulers], va="center")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     return figure

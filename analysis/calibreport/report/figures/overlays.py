@@ -167,35 +167,39 @@ def _decision_entries(view: View, lines: list[Any], names: list[str]) -> list[tu
 
 
 def roc_and_decision(view: View) -> Figure:
-    """The ROC curves beside the decision curves. For one or two recalibrated models, those before are drawn too."""
+    """The ROC curves beside the decision curves.
+
+    For one or two recalibrated models, a line's style stands for one model at one stage, in both panels.
+    """
     view = (view.sets or [view])[0]
-    index, question = view.index, view.question
-    uncalibrated = question.arms(calibrators=[NONE])
-    arms = _judged_arms(view)
-    looks = [_look(view, arm) for arm in arms]
-    before = index.with_risks(uncalibrated) if question.aim == "recalibration" and not view.layout.further else []
-    for arm in before:
-        position = question.models.index(arm.model)
-        looks.append({"color": style.COLOURS[position], "linestyle": style.DASHES[2 + position], "linewidth": 0.9})
-    figure = style.canvas(style.DOUBLE, 74 + 1.5 * len(looks))
+    index, question, words = view.index, view.question, view.words
+    uncalibrated, judged = question.arms(calibrators=[NONE]), _judged_arms(view)
+    has_stages = question.aim == "recalibration" and not view.layout.further
+    looks = {arm: _look(view, arm) for arm in [*uncalibrated, *judged]}
+    models = _model_labels(view)
+    names = {arm: models[arm.model] for arm in looks}
+    if has_stages:
+        for position, arm in enumerate(uncalibrated):
+            looks[arm] = {"color": style.COLOURS[position], "linestyle": style.DASHES[2 + position], "linewidth": 1}
+        names = {
+            arm: words("comma", first=name, second=view.names.method(arm.calibrator)) for arm, name in names.items()
+        }
+    arms = judged + index.with_risks(uncalibrated) if has_stages else judged
+    figure = style.canvas(style.DOUBLE, 74 + 1.5 * len(arms))
     ranks = figure.add_subplot(1, 2, 1)
     benefit = figure.add_subplot(1, 2, 2)
     square(ranks)
-    models = _model_labels(view)
     entries = []
     for arm in uncalibrated:
         curve = index.curve(arm, "roc")
-        line = _line(ranks, view, arm, curve["false_positive_rate"], curve["sensitivity"])
-        entries.append((line, f"{models[arm.model]} {_area(view, arm, 'roc', 'auc')}"))
-    lines = _decision_panel(benefit, view, arms + before, looks, _reach(view, arms + before))
-    words = view.words
-    before_names = [words("comma", first=models[arm.model], second=view.names.method(NONE)) for arm in before]
-    entries += _decision_entries(view, lines[len(arms) :], before_names)
+        (line,) = ranks.plot(curve["false_positive_rate"], np.array(curve["sensitivity"], dtype=float), **looks[arm])
+        entries.append((line, f"{names[arm]} {_area(view, arm, 'roc', 'auc')}"))
+    lines = _decision_panel(benefit, view, arms, [looks[arm] for arm in arms], _reach(view, arms))
+    unnamed = judged if has_stages else []
+    entries += _decision_entries(view, [*lines[: len(unnamed)], *lines[-2:]], [names[arm] for arm in unnamed])
     ranks.set(title=words("figures.roc.title"), xlabel=words("figures.roc.x"), ylabel=words("figures.roc.y"))
     threshold, net_benefit = _axis_titles(view, "decision")
-    after = words("figures.decision.after", calibrator=view.names.method(question.primary.calibrator))
-    benefit.set(title=labels.wrap(after if question.calibrators else net_benefit, 38))
-    benefit.set(xlabel=threshold, ylabel=net_benefit)
+    benefit.set(title=net_benefit, xlabel=threshold, ylabel=net_benefit)
     style.legend(figure, entries, 3)
     return figure
 

@@ -7,6 +7,7 @@ from calibreport.report.figures import labels
 from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels
 from calibreport.report.figures.classes import reliability_panels
 from calibreport.report.tables import titles
+from calibreport.report.tables.categories import level_title
 from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.index import Level
@@ -23,8 +24,8 @@ def subgroup_calibration(view: View, levels: list[Level]) -> Figure:
     panels = []
     for level, name in zip(levels, names, strict=True):
         is_answer = means_no(name) or view.words.matches("mere_answer", name)
-        needs_column = several_columns or not name[0].isalpha() or is_answer
-        title = view.names.stratum(*level) if needs_column else name
+        needs_column = several_columns or not name[0].isalpha() or is_answer or view.words.matches("mere_code", name)
+        title = level_title(view, level) if needs_column else name
         for arm in arms:
             stage = f"\n{view.names.calibrator(arm.calibrator)}" if question.calibrators else ""
             panels.append(Panel(title + stage, view.index, arm, subgroup=level.key))

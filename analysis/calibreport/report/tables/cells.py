@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable
 
+from calibreport.core.bounds import CLIP
 from calibreport.report import digits
-from calibreport.report.numbers import count, fixed
+from calibreport.report.numbers import count, fixed, setting
 from calibreport.report.tables.titles import IN_PERCENT
 from calibreport.report.view import View
 from calibreport.results import Difference, Estimate, Note
 from calibreport.statements.base import Scope
 from calibreport.statements.displays.captions import pinned_measures
+from calibreport.statements.displays.measures import OPPOSITE_LIMITS
+
+_OF_LOGS = ("log_loss", "calibration_slope")
+"""The measures that depend most on where risks of 0 or 1 were moved to."""
 
 
 def _percentage(share: float | None, places: int) -> str:
@@ -23,19 +28,39 @@ def number(view: View, value: float | None, measure: str) -> str:
     return view.show.number(value, measure)
 
 
+def _places(view: View, record: Estimate, fewest: int) -> int:
+    """A result's decimals. A difference has its measure's, unless these would blur it with zero or with its limits."""
+    own = view.show.digits(record)
+    if not isinstance(record, Difference) or record.estimate is None or record.lower is None or record.upper is None:
+        return max(own, fewest)
+    usual = view.show.precision[record.measure]
+    is_hidden = round(record.estimate, usual) == 0 and not record.lower <= 0 <= record.upper
+    is_blurred = round(record.lower, usual) == round(record.upper, usual) != 0
+    return own if is_hidden or is_blurred else usual
+
+
 def estimate(view: View, record: Estimate, fewest: int = 0) -> str:
-    """An estimate with its interval, to at least `fewest` digits."""
-    if record.measure not in IN_PERCENT:
-        return view.show.cell(record, fewest)
-    places = max(view.show.digits(record), fewest)
-    value = _percentage(record.estimate, places)
+    """An estimate with its interval, to at least `fewest` digits unless it is a difference."""
+    places = _places(view, record, fewest)
+    printed = _percentage if record.measure in IN_PERCENT else fixed
+    value = printed(record.estimate, places)
     if None in (record.estimate, record.lower, record.upper):
         return value
     lower, upper = (
-        _percentage(limit, digits.of_limit(limit, record, view.index.info(record), places))
+        "0"
+        if limit == 0 and isinstance(record, Difference)
+        else printed(limit, digits.of_limit(limit, record, view.index.info(record), places))
         for limit in (record.lower, record.upper)
     )
     return view.words("bracketed", text=value, aside=view.words.between(lower, upper, unbroken=True))
+
+
+def is_exact(record: Estimate) -> bool:
+    """Whether this is a difference that is zero by construction, or was so in every bootstrap sample."""
+    if record.interval == "exact":
+        return True
+    is_zero = isinstance(record, Difference) and record.estimate is not None and abs(record.estimate) < 1e-12
+    return is_zero and any(note.code == "degenerate" for note in record.notes)
 
 
 def worded(view: View, notes: Iterable[Note]) -> str:
@@ -60,7 +85,22 @@ def note_on(view: View, record: Estimate) -> str:
     notes = [note for note in record.notes if note.code != "no_p_value"]
     if notes and not (view.index.corrected and estimated):
         return worded(view, notes[:1] if record.undefined_replicates and estimated else notes)
+    if isinstance(record, Difference) and record.interval == OPPOSITE_LIMITS:
+        return view.words("notes.opposite_limits")
     return view.words("notes.unpaired") if record.interval == "unpaired" else ""
+
+
+def note_on_moving(view: View, record: Estimate) -> str:
+    """Says so where a result rests on risks that were moved in from 0 or 1 by more than a trivial bound."""
+    if record.measure not in _OF_LOGS or record.estimate is None:
+        return ""
+    arms = [record.arm, record.reference] if isinstance(record, Difference) else [record.arm]
+    for step in view.steps.arms:
+        if step.arm in arms and step.clipped and step.clip > CLIP:
+            return view.words(
+                f"notes.moved.{'certain' if step.by_resolution else 'extreme'}", distance=setting(step.clip)
+            )
+    return ""
 
 
 def is_pinned(view: View, record: Estimate) -> bool:

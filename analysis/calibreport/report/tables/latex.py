@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from calibreport.report.language import Language
 from calibreport.report.markdown import as_read, printable
 from calibreport.report.tables.markup import page_templates
 from calibreport.report.tables.table import Table
@@ -31,17 +32,21 @@ def _escaped(text: str) -> str:
     return "{}" + latex if latex.startswith(("[", "*")) else latex
 
 
-def _plain(markdown: str) -> str:
+def _plain(markdown: str, words: Language) -> str:
     """A caption or note without its references to other displays, which the author's LaTeX may not have."""
     text = re.sub(r" ?\((?:@s?(?:tbl|fig)-[\w-]+(?:, | and )?)+\)| ?(?<!\\)\[@[^\]]*\]", "", markdown)
-    return as_read(
-        " ".join(sentence for sentence in re.split(r"(?<=\.) ", text) if not re.search(r"(?<!\\)@", sentence))
-    )
+    gap = words("between_sentences")
+    sentences = re.split(f"(?<={re.escape(words('full_stop'))}){re.escape(gap)}", text)
+    return as_read(gap.join(sentence for sentence in sentences if not re.search(r"(?<!\\)@", sentence)))
 
 
-def latex(table: Table, label: str, caption: str, notes: str, folders: list[Path]) -> str:
+def latex(
+    table: Table, label: str, caption: str, notes: str, folders: list[Path], words: Language | None = None
+) -> str:
+    """`words` are by default the English of those `folders`."""
+    words = words or Language(folders)
     template = page_templates(tuple(folders)).get_template("tables/latex.j2")
-    texts = {"label": label, "caption": _plain(caption), "notes": _plain(notes), "tex": _escaped}
+    texts = {"label": label, "caption": _plain(caption, words), "notes": _plain(notes, words), "tex": _escaped}
     return template.render(
         table=table, widths=table.widths(), left=table.flush_left(), long=not table.fits_on_a_page(), **texts
     )

@@ -116,11 +116,11 @@ def side_by_side(view: View, measures: list[str]) -> Table:
     """One or two models in one sample, with a row for each measure."""
     question = view.question
     if len(view.layout.featured) == 1 or question.aim == "recalibration":
-        return _stages_abreast(view, measures)
+        return _stages_abreast(view, measures).without_blanks()
     has_apparent = any(map(view.layout.shows_apparent, question.models))
     if question.calibrators and question.judged == NONE and not has_apparent:
-        return _models_and_stages(view, measures)
-    return _two_models(view, measures)
+        return _models_and_stages(view, measures).without_blanks()
+    return _two_models(view, measures).without_blanks()
 
 
 def _add_rows(table: Table, view: View, rows: list[tuple[str, Series]], measures: list[str]) -> None:
@@ -160,7 +160,7 @@ def models_abreast(view: View, measures: list[str], whole: bool = False) -> Tabl
         stage_names = [words("tables.performance.before"), _after(view), words("tables.performance.change")]
         table.add_heading(words("tables.performance.effect_on", model=names.the_model(model)))
         _add_rows(table, view, list(zip(stage_names, stages, strict=True)), measures)
-    return table
+    return table.without_blanks()
 
 
 def _rows_of_a_measure(view: View) -> list[tuple[str, Series]]:
@@ -212,4 +212,4 @@ def sets_abreast(view: View, sets: list[str], measures: list[str]) -> Table:
             is_rival = series.reference and series.reference.model != series.arm.model
             if not is_rival or measure in view.reading.rival_measures:
                 add_row(table, view, name, across(series), measure)
-    return table
+    return table.without_blanks()

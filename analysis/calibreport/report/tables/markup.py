@@ -37,10 +37,10 @@ def page_templates(folders: tuple[Path, ...]) -> jinja2.Environment:
     return environment
 
 
-def markup(table: Table, folders: list[Path]) -> dict[str, str]:
-    """The table in each of Pandoc's raw formats."""
+def markup(table: Table, folders: list[Path], words: Language | None = None) -> dict[str, str]:
+    """The table in each of Pandoc's raw formats. `words` are by default the English of those `folders`."""
     environment = page_templates(tuple(folders))
     layout = {"table": table, "titles": table.titles(), "widths": table.widths()}
     layout |= {"left": table.flush_left(), "keeps": table.keeps(), "lines": table.lines()}
-    layout["continued"] = Language(folders)("tables.continued")
+    layout["continued"] = (words or Language(folders))("tables.continued")
     return {name: environment.get_template(f"tables/{name}.j2").render(layout) for name in ("html", "typst", "openxml")}

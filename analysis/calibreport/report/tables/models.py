@@ -97,7 +97,7 @@ def missing_values(view: View) -> Table:
 def selection(view: View) -> Table:
     """How often each predictor was kept. Of very many candidates, those that were never kept share one row."""
     words = view.words
-    table = Table([words("tables.predictor"), words("tables.selection.kept"), words("tables.selection.final")])
+    table = Table([words("tables.predictor"), titles.of_selection(view), words("tables.selection.final")])
 
     def add(name: str, selected: int, fits: int, final: bool) -> None:
         kept = words("tables.share_of", n=count(selected), total=count(fits))

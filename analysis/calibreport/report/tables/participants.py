@@ -6,10 +6,14 @@ from calibreport.core.text import is_no_and_yes, means_no
 from calibreport.report.names import capital
 from calibreport.report.numbers import ABSENT, count, fixed, percent
 from calibreport.report.tables import titles
+from calibreport.report.tables.categories import centre_name, is_yes_or_no
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results.counts import Masked
-from calibreport.results.data_steps import Group, Variable
+from calibreport.results.data_steps import Described, Group, Variable
+
+_MOST_BESIDE_ALL = 5
+"""The centres that leave room for a column of all the rows."""
 
 
 def _share(view: View, table: Table, number: int, known: int, group: Group, weighted: float | None) -> str:
@@ -34,16 +38,15 @@ def _quartiles(view: View, variable: Variable) -> list[str]:
     ]
 
 
-def _group_name(view: View, group: Group) -> str:
-    """The title of one column."""
+def _group_name(view: View, group: Group, has_parts: bool) -> str:
+    """The title of one column. In a table that `has_parts` too, one by outcome says that it covers them all."""
     names, division = view.names, view.steps.division
     if group.kind == "class":
         is_binary = view.index.results.task == "binary"
         name = titles.of_outcomes(view)[group.class_] if is_binary else names.class_(view.index.classes[group.class_])
+        name = view.words("tables.characteristics.in_all_data", group=name) if has_parts else name
     elif group.kind == "place":
-        name = group.name if view.sets else capital(names.level(view.steps.design.column, group.name))
-        if name.isdecimal() and not view.sets:
-            name = view.words("tables.characteristics.centre", name=name)
+        name = group.name if view.sets else centre_name(view, group.name)
     else:
         name = names.sample(group.kind)
         if division and (part := titles.of_part(view, external=group.kind == "test")):
@@ -51,7 +54,7 @@ def _group_name(view: View, group: Group) -> str:
     return titles.with_size(view, name, group.n)
 
 
-def _categories(view: View, table: Table, variable: Variable) -> list[tuple[str, list[str]]]:
+def _categories(view: View, table: Table, groups: list[Group], variable: Variable) -> list[tuple[str, list[str]]]:
     """Each category's name and cells, in the study's order."""
     shares = variable.shares or [[None] * len(variable.known)] * len(variable.levels)
     categories = zip(variable.levels, variable.counts, shares, strict=True)
@@ -59,7 +62,7 @@ def _categories(view: View, table: Table, variable: Variable) -> list[tuple[str,
     rows = []
     for level, numbers, weighted in sorted(categories, key=lambda row: view.names.place(variable.name, row[0])):
         name = view.words("tables.characteristics.others") if level is None else view.names.level(variable.name, level)
-        rows.append((name, list(map(cell, numbers, variable.known, view.steps.table_one.groups, weighted))))
+        rows.append((name, list(map(cell, numbers, variable.known, groups, weighted))))
     return rows
 
 
@@ -74,63 +77,98 @@ def _variable_name(view: View, variable: Variable) -> str:
     return capital(view.names.column(variable.name))
 
 
-def _one_of_two(view: View, table: Table, variable: Variable) -> tuple[str, list[str]]:
+def _one_of_two(view: View, table: Table, groups: list[Group], variable: Variable) -> tuple[str, list[str]]:
     """The only row of a variable with two categories. It counts those with "yes", or else with the later category."""
-    name, rows = _variable_name(view, variable), _categories(view, table, variable)
+    name, rows = _variable_name(view, variable), _categories(view, table, groups, variable)
     if variable.kind == "outcome":
-        groups = zip(view.steps.table_one.groups, rows[1][1], strict=True)
-        return name, [ABSENT if group.kind == "class" else cell for group, cell in groups]
+        columns = zip(groups, rows[1][1], strict=True)
+        return name, [ABSENT if group.kind == "class" else cell for group, cell in columns]
     level, cells = rows[0] if means_no(rows[1][0]) and not means_no(rows[0][0]) else rows[1]
     if not is_no_and_yes([level for level, _ in rows]):
         return view.words("pair", first=name, second=level), cells
-    mark = table.mark(view.words("tables.characteristics.coded", code=level)) if level.isdecimal() else ""
+    is_code = level.isdecimal() and not is_yes_or_no(view, variable.name)
+    mark = table.mark(view.words("tables.characteristics.coded", code=level)) if is_code else ""
     return name + mark, cells
 
 
-def _missing_by_group(view: View, variable: Variable) -> list[int] | None:
+def _missing_by_group(view: View, groups: list[Group], variable: Variable) -> list[int] | None:
     """The missing values in each column. None if they were not stored, or might give a masked count away."""
-    groups = view.steps.table_one.groups
     if view.manuscript.small_cells or not variable.known:
         return None
     return [group.n - known for group, known in zip(groups, variable.known, strict=True)]
 
 
-def _add_variable(view: View, table: Table, variable: Variable, last_cells: list[str]) -> None:
+def _add_variable(view: View, table: Table, groups: list[Group], variable: Variable, last_cells: list[str]) -> None:
     if variable.kind in ("numeric", "risk", "score"):
         table.add(_variable_name(view, variable), *_quartiles(view, variable), *last_cells)
     elif len(variable.levels) == 2:
-        name, cells = _one_of_two(view, table, variable)
+        name, cells = _one_of_two(view, table, groups, variable)
         table.add(name, *cells, *last_cells)
     else:
-        rows = _categories(view, table, variable)
+        rows = _categories(view, table, groups, variable)
         table.add(_variable_name(view, variable), *[""] * len(variable.known), *last_cells, leads=True)
         for number, (level, cells) in enumerate(rows, 1):
             table.add(capital(level), *cells, *[""] * len(last_cells), indent=True, leads=number < len(rows))
 
 
-def characteristics(view: View, start: int, stop: int) -> Table:
+def _table(view: View, step: Described, start: int, stop: int) -> Table:
     """Table 1, for the variables from `start` up to `stop`.
 
     Missing values have a column. Where the columns are different samples, which a sum would hide, they have a row.
     """
-    step, words = view.steps.table_one, view.words
+    words = view.words
     variables = step.variables[start:stop]
     incomplete = [variable for variable in variables if variable.missing]
-    has_samples = step.groups[0].kind != "all"
-    in_rows = has_samples and all(_missing_by_group(view, variable) for variable in incomplete)
+    has_samples = step.groups[-1].kind not in ("all", "class")
+    has_both = has_samples and step.groups[0].kind == "class"
+    in_rows = has_samples and all(_missing_by_group(view, step.groups, variable) for variable in incomplete)
     in_column = bool(incomplete) and not in_rows
     compared = any(variable.standardised is not None for variable in variables)
-    table = Table([words("tables.characteristics.characteristic"), *(_group_name(view, one) for one in step.groups)])
+    table = Table(
+        [words("tables.characteristics.characteristic"), *(_group_name(view, one, has_both) for one in step.groups)]
+    )
     if in_column:
         table.header.append(words(f"tables.characteristics.{'missing_in_all' if has_samples else 'missing'}"))
     if compared:
-        table.header.append(words("tables.characteristics.smd"))
+        of_parts = f"smd_of.{'external' if view.steps.external else 'test'}"
+        table.header.append(words(f"tables.characteristics.{of_parts if has_both else 'smd'}"))
     for variable in variables:
         last_cells = [count(variable.missing)] if in_column else []
         if compared:
             last_cells.append(fixed(variable.standardised, 2))
-        _add_variable(view, table, variable, last_cells)
+        _add_variable(view, table, step.groups, variable, last_cells)
         if in_rows and variable.missing:
-            cells = [*map(count, _missing_by_group(view, variable) or []), *[""] * len(last_cells)]
+            cells = [*map(count, _missing_by_group(view, step.groups, variable) or []), *[""] * len(last_cells)]
             table.add(words("tables.characteristics.missing"), *cells, indent=True)
     return table
+
+
+def _with_all(view: View) -> Described | None:
+    """The table by centre, after a first column of all the rows. None if there is no room, or no such column."""
+    places, whole = view.steps.table_one, view.steps.characteristics
+    if places is whole or whole.groups[0].kind != "all" or view.sets or len(places.groups) > _MOST_BESIDE_ALL:
+        return None
+    overall = {(one.name, one.kind): one for one in whole.variables}
+    variables = []
+    for variable in places.variables:
+        first = overall.get((variable.name, variable.kind))
+        if variable.kind == "outcome":
+            counts = [[number] for number in view.steps.data.class_counts]
+            first = variable.model_copy(update={"counts": counts, "known": [whole.groups[0].n], "shares": [[None]] * 2})
+        if not first or first.levels != variable.levels or (variable.shares and not first.shares):
+            return None
+        joined = {
+            "quartiles": first.quartiles[:1] + variable.quartiles,
+            "known": first.known[:1] + variable.known,
+            "counts": [own[:1] + others for own, others in zip(first.counts, variable.counts, strict=True)],
+            "shares": [own[:1] + others for own, others in zip(first.shares, variable.shares, strict=False)],
+        }
+        variables.append(variable.model_copy(update=joined))
+    return places.model_copy(update={"groups": [whole.groups[0], *places.groups], "variables": variables})
+
+
+def characteristics(view: View, start: int, stop: int) -> Table:
+    """Table 1. One by centre begins with all the rows, if it then still fits on a page."""
+    if (widened := _with_all(view)) and (table := _table(view, widened, start, stop)).fits_on_a_page():
+        return table
+    return _table(view, view.steps.table_one, start, stop)

@@ -72,7 +72,9 @@ def _tests(view: View, arm: Arm) -> list[str]:
     return [
         fixed(tests["spiegelhalter_z"], 2),
         p_value(tests["spiegelhalter_p"]),
-        view.words("bracketed", text=statistic, aside=freedom),
+        view.words("absent.undefined")
+        if tests["hosmer_lemeshow"] is None
+        else view.words("bracketed", text=statistic, aside=freedom),
         p_value(tests["hosmer_lemeshow_p"]),
     ]
 

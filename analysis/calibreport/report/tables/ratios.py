@@ -1,33 +1,67 @@
 """The table of a regression's odds ratios or hazard ratios."""
 
 import itertools
-import math
 from collections.abc import Iterator
 from functools import cached_property
 
 from calibreport.report.names import capital
 from calibreport.report.numbers import count, fixed, p_value
 from calibreport.report.tables import cells, titles
+from calibreport.report.tables.categories import category_name, is_yes_or_no
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results.modelling import OddsRatio, Selection
 from calibreport.results.notes import NoteCode
 
 
-def _digits(ratio: OddsRatio) -> int:
-    """A ratio near 1, as that for a small unit is, gets the digits to show its interval."""
-    width = (ratio.upper or 1) - (ratio.lower or 0)
-    smallest = min(filter(None, (ratio.estimate, ratio.lower)), default=1)
-    return min(max(2, 1 - math.floor(math.log10(max(min(width, smallest), 1e-6)))), 5)
+def _digits(value: float | None, avoided: tuple[int, ...] = (0,)) -> int:
+    """Two decimals, or as many more as keep a number from rounding onto an `avoided` one."""
+    if value is None or value in avoided:
+        return 2
+    return next((digits for digits in (2, 3, 4) if round(value, digits) not in avoided), 5)
+
+
+def _with_interval(view: View, ratio: OddsRatio) -> tuple[str, int]:
+    """A ratio's cell, and the digits of its estimate. No limit rounds onto 1, which would hide the side it is on."""
+    own = _digits(ratio.estimate)
+    if ratio.estimate is None or ratio.lower is None or ratio.upper is None:
+        return fixed(ratio.estimate, own), own
+    values = (ratio.lower, ratio.estimate, ratio.upper)
+    digits = [_digits(ratio.lower, (0, 1)), own, _digits(ratio.upper, (0, 1))]
+    lower, estimate, upper = map(round, values, digits)
+    if not lower < estimate < upper:
+        apart = (places for places in range(max(digits), 5) if len({round(value, places) for value in values}) == 3)
+        digits = [next(apart, 5)] * 3
+    first, middle, last = map(fixed, values, digits)
+    return view.words("bracketed", text=middle, aside=view.words.between(first, last, unbroken=True)), digits[1]
+
+
+def _ends(view: View, ratio: OddsRatio) -> tuple[str, str]:
+    """The two numbers that a ratio compares, to the digits of Table 1 if these tell them apart."""
+    column, start, end = ratio.predictor, ratio.from_, ratio.to
+    for variable in view.steps.characteristics.variables:
+        if (
+            (variable.name, variable.kind) == (column, "numeric")
+            and isinstance(start, float)
+            and isinstance(end, float)
+        ):
+            first, second = fixed(start, variable.digits), fixed(end, variable.digits)
+            if first != second:
+                return first, second
+    return view.names.value(column, start), view.names.value(column, end)
 
 
 def comparison(view: View, ratio: OddsRatio) -> str:
     """What a ratio compares. Two numbers take the unit that the predictor's name goes without."""
     names, column = view.names, ratio.predictor
-    if ratio.per_unit or not isinstance(ratio.to, float) or names.codes(column):
+    if is_yes_or_no(view, column) and not ratio.per_unit:
+        start, end = (category_name(view, column, value) for value in (ratio.from_, ratio.to))
+    elif ratio.per_unit or not isinstance(ratio.to, float) or names.codes(column):
         return names.contrast(ratio)
-    start = names.with_unit(column, names.value(column, ratio.from_))
-    contrast = view.words("contrasts.versus", to=names.value(column, ratio.to), start=start)
+    else:
+        start, end = _ends(view, ratio)
+        start = names.with_unit(column, start)
+    contrast = view.words("contrasts.versus", to=end, start=start)
     return view.words("contrasts.held", contrast=contrast, values=names.held(ratio.at)) if ratio.at else contrast
 
 
@@ -54,7 +88,7 @@ class _RatioTable:
         columns = {"predictor": words("tables.predictor"), "comparison": words("tables.ratios.comparison")}
         if self.source != "final":
             if any(record.fits > 1 for record in self.kept.values()):
-                columns["fits"] = words("tables.selection.kept")
+                columns["fits"] = titles.of_selection(self.view)
             columns["selected"] = words(f"tables.ratios.selected.{of}")
         if self.source != "selected":
             columns["ratio"] = titles.with_level(self.view, words(f"tables.ratios.{self.source}.{of}"), True)
@@ -86,13 +120,13 @@ class _RatioTable:
         return row
 
     def _of_ratio(self, ratio: OddsRatio, compared: str) -> dict[str, str]:
-        words, digits = self.view.words, _digits(ratio)
+        words = self.view.words
+        cell, digits = _with_interval(self.view, ratio)
         row = {"comparison": capital(compared) + self._marks(ratio, "tied_quartiles"), "p": p_value(ratio.p_value)}
         if self._is_kept(ratio.predictor):
-            row["selected"] = fixed(ratio.selected_estimate, digits)
+            row["selected"] = fixed(ratio.selected_estimate, max(digits, _digits(ratio.selected_estimate)))
         if "ratio" in self.columns:
-            row["ratio"] = words.with_interval(ratio.estimate, ratio.lower, ratio.upper, digits)
-            row["ratio"] += self._marks(ratio, "one_cluster")
+            row["ratio"] = cell + self._marks(ratio, "one_cluster")
             if ratio.estimate is None:
                 reason = "aliased_or_unbounded" if self.view.index.horizon else "aliased"
                 row["ratio"] += self.table.mark(words(f"tables.ratios.{reason}"))

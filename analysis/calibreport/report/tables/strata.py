@@ -3,6 +3,7 @@
 from calibreport.reading.sizes import FEW_EVENTS, scarcity
 from calibreport.report.numbers import ABSENT, count, sample_size
 from calibreport.report.tables import cells, titles
+from calibreport.report.tables.categories import level_title
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results import SUMMARY, Estimate
@@ -17,7 +18,7 @@ def _level_name(table: Table, view: View, level: Level, size: Estimate) -> str:
         counts = words("comma", first=counts, second=titles.counted_events(view, count(size.events), size.events))
     is_small = scarcity(size, view.index.lost_in(level))
     mark = table.mark(words("tables.strata.few", n=FEW_EVENTS)) if is_small else ""
-    return words("bracketed", text=view.names.stratum(*level), aside=counts) + mark
+    return words("bracketed", text=level_title(view, level), aside=counts) + mark
 
 
 def subgroups(view: View, model: str, levels: list[Level]) -> Table:

@@ -1,9 +1,10 @@
 """A table as rows of plain text, with its notes and the widths of its columns."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -60,17 +61,35 @@ class Table:
 
     def result(self, view: View, record: Estimate, digits: int = 0) -> str:
         """An estimate and its interval, with a note where either is missing, qualified or pinned by the design."""
-        if record.interval == "exact":
+        if printed.is_exact(record):
             if view.words("notes.exact") not in self.notes:
                 self.notes.insert(0, view.words("notes.exact"))
             return view.words("tables.exact")
         notes = [printed.note_on(view, record), view.words("notes.pinned") if printed.is_pinned(view, record) else ""]
+        notes.append(printed.note_on_moving(view, record))
         return printed.estimate(view, record, digits) + NBSP.join(self.mark(note) for note in notes if note)
 
     def column(self, view: View, records: Sequence[Estimate]) -> list[str]:
         """The cells of one measure's results, to the same digits."""
         digits = view.show.column_digits(records)
         return [self.result(view, record, digits) for record in records]
+
+    def without_blanks(self) -> "Table":
+        """The table without its empty rows and columns, and the headings and notes that only these had."""
+        rows = [row for row in self.rows if row.heading or any(row.cells[self.text_columns :])]
+        followers = [*rows[1:], None]
+        rows = [
+            row for row, after in zip(rows, followers, strict=False) if not row.heading or (after and not after.heading)
+        ]
+        body = [row.cells for row in rows if not row.heading]
+        if not body:
+            return self
+        used = [at for at in range(len(self.header)) if any(cells[at] for cells in body)]
+        rows = [row if row.heading else replace(row, cells=[row.cells[at] for at in used]) for row in rows]
+        header = [self.header[at] for at in used]
+        marks = re.findall(f"[{_MARKS}]+", " ".join([*header, *(cell for row in rows for cell in row.cells)]))
+        unused = {f"{mark}{NBSP}{note}" for note, mark in self._marks.items() if mark not in marks}
+        return replace(self, header=header, rows=rows, notes=[note for note in self.notes if note not in unused])
 
     def _room(self, stacked: bool) -> list[tuple[int, int]]:
         """The characters that each column must have, and those that it could use."""

@@ -42,6 +42,12 @@ def of_models(view: View) -> str:
     return view.words("tables.prediction" if view.manuscript.humans else "tables.model")
 
 
+def of_selection(view: View) -> str:
+    """The title of a column that counts how often a predictor was selected."""
+    fits = "bootstrap" if view.index.corrected else "folds" if view.evaluation.refitted else "once"
+    return view.words(f"tables.selection.kept.{fits}")
+
+
 def of_events(view: View) -> str:
     """The title of a count of events."""
     return view.words("tables.events.deaths" if view.names.is_death else "tables.events.events")

@@ -80,6 +80,8 @@ def how_estimated(paper: Paper) -> Iterator[Say]:
         yield Say("captions.corrected")
     elif paper.evaluation.refitted:
         yield Say("captions.cross_validated")
+    elif paper.question.calibrators and len(paper.steps.design.splits) > 1:
+        yield Say("captions.recalibration_cross_validated")
 
 
 def abbreviations(measures: Iterable[str], *others: str) -> Iterator[Say]:

@@ -51,10 +51,7 @@ def table_one_notes(paper: Paper, start: int, stop: int) -> Iterator[Say]:
         yield Say("captions_cohort.weighted")
     if any(variable.standardised is not None for variable in variables):
         compared = [kind for kind in kinds if kind not in ("all", "class")]
-        if len(compared) > 2:
-            yield Say("captions_cohort.largest_smd")
-        else:
-            yield Say("captions_cohort.smd_of_parts" if "class" in kinds else "captions_cohort.smd")
+        yield Say("captions_cohort.largest_smd" if len(compared) > 2 else "captions_cohort.smd")
 
 
 def _table_one(paper: Paper) -> Table:

@@ -8,6 +8,7 @@ from calibreport.results import NONE
 from calibreport.results.equations import Equation, Input
 from calibreport.statements.base import Figure, Items, Say, Table
 from calibreport.statements.displays.captions import abbreviations, numbered, stages, tested_rows
+from calibreport.statements.displays.points import FEWEST_POINTS, Scale
 from calibreport.statements.paper import Paper
 
 
@@ -32,6 +33,8 @@ def _ratio_notes(paper: Paper, name: str) -> Iterator[Say]:
         yield Say("captions_models.quartiles")
     if paper.steps.follow_up and paper.steps.follow_up.competes and paper.final.ratio_of(name) == "hazard":
         yield Say("captions_models.cause_specific")
+    if any(record.fits > 1 for record in paper.index.of_model("selection", name)):
+        yield Say("captions_models.final_selection", n=paper.steps.design.final.train.n)
     if paper.steps.final_fits[name].ratios_from == "selected":
         yield Say("captions_models.no_intervals")
         return
@@ -55,14 +58,27 @@ def _ratios(paper: Paper, name: str, position: int) -> Items:
     yield Figure(f"fig-{label}", "odds_ratios", paper.scope, caption, Say("captions_models.ratios_alt", of=of), options)
 
 
+def _dropped(paper: Paper, name: str) -> list[str]:
+    return [record.predictor for record in paper.index.of_model("selection", name) if not record.final]
+
+
+def splined_predictors(paper: Paper, name: str) -> list[str]:
+    """The predictors that have a spline's curve, and that the final model kept."""
+    dropped = _dropped(paper, name)
+    curves = (curve for curve in paper.index.of_model("predictor_curves", name) if curve.kind == "spline")
+    return list(dict.fromkeys(curve.predictor for curve in curves if curve.predictor not in dropped))
+
+
 def _splines(paper: Paper, name: str, position: int) -> Items:
-    curves = [curve for curve in paper.index.of_model("predictor_curves", name) if curve.kind == "spline"]
-    if not curves:
+    if not (predictors := splined_predictors(paper, name)):
         return
-    of, predictors = paper.final.ratio_of(name), list(dict.fromkeys(curve.predictor for curve in curves))
+    of = paper.final.ratio_of(name)
     caption = [Say("captions_models.splines", of=of, model=name, predictors=predictors), Say("captions_models.knots")]
     if paper.steps.final_fits[name].ratios_from == "all_candidates":
         caption.append(Say("captions_models.selected_curve"))
+    splined = paper.layout.splined(name, paper.final.ratios(name))
+    if dropped := [predictor for predictor in _dropped(paper, name) if predictor in splined]:
+        caption.append(Say("captions_models.dropped_splines", predictors=dropped))
     alt = Say("captions_models.splines_alt", of=of)
     yield Figure(numbered("fig-splines", position), "splines", paper.scope, caption, alt, {"model": name})
 
@@ -78,18 +94,21 @@ def _turns(equation: Equation, given: Input) -> bool:
 def _nomogram(paper: Paper, name: str, position: int) -> Figure:
     equation = paper.index.equation(name)
     assert equation
+    scale = Scale(equation)
     caption = [Say("captions_models.nomogram", model=name, horizon=paper.index.horizon)]
     if paper.final.nomogram_calibrator != NONE:
         caption.append(Say("captions.after", calibrator=paper.final.nomogram_calibrator))
     elif paper.question.calibrators:
         caption.append(Say("captions.before"))
     caption.append(Say("captions_models.how_to_read"))
-    if any(not given.spread for given in equation.inputs):
+    if any(not given.spread for given in scale.drawn):
         caption.append(Say("captions_models.bracketed_points"))
-    if any(given.spread and not given.spread.two_valued for given in equation.inputs):
+    if any(given.spread and not given.spread.two_valued for given in scale.drawn):
         caption.append(Say("captions_models.centiles"))
-    if any(_turns(equation, given) for given in equation.inputs):
+    if any(_turns(equation, given) for given in scale.drawn):
         caption.append(Say("captions_models.turning"))
+    if undrawn := [given.name for given in scale.undrawn]:
+        caption.append(Say("captions_models.no_scale", points=FEWEST_POINTS, predictors=undrawn))
     alt = Say("captions_models.nomogram_alt")
     return Figure(numbered("fig-nomogram", position), "nomogram", paper.scope, caption, alt, {"model": name})
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from calibreport.core.binning import LEFT_OUT
-from calibreport.results import Arm
+from calibreport.results import NONE, Arm, Estimate
 from calibreport.results.records import BETWEEN_RUNS
 from calibreport.statements.base import Figure, Items, Say, Table
 from calibreport.statements.displays import captions
@@ -13,15 +13,34 @@ from calibreport.statements.paper import Paper
 from calibreport.statements.styles import ARMS_ABREAST, HOLLOW, MEASURES_ABREAST, MOST_SETS
 
 _BY_HORIZON = ("uno_c", "auc", "calibration_slope", "oe_ratio", "brier")
+OPPOSITE_LIMITS = "inverted_bounds"
+"""The kind of interval that a difference takes from the limits of its two estimates, with no pairing."""
 
 
-def _size(paper: Paper) -> Say:
-    tested = paper.evaluation.tested
+def _size(paper: Paper, tested: Estimate) -> Say:
     if tested.events is None:
         return Say("captions_measures.size", n=tested.n)
     if paper.index.horizon:
         return Say("captions_measures.events_by", n=tested.n, events=tested.events, horizon=paper.index.horizon)
     return Say("captions_measures.events", n=tested.n, events=tested.events)
+
+
+def _based_on(paper: Paper, apparent: list[str]) -> Say:
+    """The size of the test data, and that of other data in which some models have `apparent` results."""
+    tested = _size(paper, paper.evaluation.tested)
+    if not apparent or paper.index.corrected:
+        return Say("captions_measures.based_on", tested=tested)
+    fitted = paper.index.estimate(Arm(apparent[0], NONE), "auc", "train")
+    return Say("captions_measures.based_on_both", apparent=_size(paper, fitted), tested=tested)
+
+
+def _pairing(paper: Paper, measures: list[str]) -> Iterator[Say]:
+    """How the differences were made. A measure that aims at a value has none in the table."""
+    compared = [name for name in measures if paper.index.measures[name].better != "nearer"]
+    if any(one.measure in compared and one.interval == OPPOSITE_LIMITS for one in paper.index.results.differences):
+        yield Say("captions_measures.mostly_paired")
+    elif compared:
+        yield Say("captions_measures.paired")
 
 
 def _ideals(paper: Paper, measures: list[str]) -> Iterator[Say]:
@@ -46,15 +65,15 @@ def _threshold(paper: Paper, measures: list[str]) -> Iterator[Say]:
         yield Say("captions_measures.threshold", threshold=paper.steps.measures.threshold)
 
 
-def performance_notes(paper: Paper, measures: list[str], arms: list[Arm]) -> Iterator[Say]:
-    """The notes of a table that sets these arms side by side."""
+def performance_notes(paper: Paper, measures: list[str], arms: list[Arm], whole: bool = False) -> Iterator[Say]:
+    """The notes of a table that sets these arms side by side. The `whole` of the results includes apparent ones."""
     if not paper.sets:
-        yield _size(paper)
+        yield _based_on(paper, [arm.model for arm in arms if whole and paper.layout.shows_apparent(arm.model)])
     yield from captions.how_estimated(paper)
     if captions.has_intervals(paper):
         yield Say("captions_measures.intervals")
     if len(arms) > 1:
-        yield Say("captions_measures.paired")
+        yield from _pairing(paper, measures)
     yield from _threshold(paper, measures)
     yield from _ideals(paper, measures)
     has_runs = any(paper.lead.index.has(arm, name, BETWEEN_RUNS) for arm in arms for name in measures)
@@ -86,7 +105,7 @@ def _performance_tables(paper: Paper) -> Items:
         caption = [Say("captions_measures.performance", **subject(paper, arms))]
         if position:
             caption.append(Say("captions.continued"))
-        notes = list(performance_notes(paper, options["measures"], arms))
+        notes = list(performance_notes(paper, options["measures"], arms, whole=True))
         yield Table(numbered("tbl-performance", position), kind, paper.scope, caption, notes, options)
 
 

@@ -1,0 +1,42 @@
+"""What tables and figures call a column's values: the answers behind 0 and 1, centres and subgroups."""
+
+import re
+
+from calibreport.core.text import tidy
+from calibreport.report.names import capital
+from calibreport.report.view import View
+from calibreport.results.index import Level
+from calibreport.results.modelling import Value
+
+
+def is_yes_or_no(view: View, column: str) -> bool:
+    """Whether a column holds only 0 and 1, with no names for them. Those of sex are codes, and no answers."""
+    names, intake = view.names, view.index.results.intake
+    keeps_codes = view.words.labels["tables.keeps_codes"]
+    if names.codes(column) or any(re.fullmatch(keeps_codes, name) for name in (column, names.column(column))):
+        return False
+    values = [set(one.levels) for one in view.steps.characteristics.variables if one.name == column]
+    read = (*intake.predictors, *intake.inputs) if intake else ()
+    values += [{*one.levels, *map(tidy, one.codes)} for one in read if one.name == column]
+    return {"0", "1"} in values
+
+
+def category_name(view: View, column: str, value: Value | None) -> str:
+    """A column's category or number, in which 0 and 1 may be no and yes."""
+    if value is not None and tidy(value) in ("0", "1") and is_yes_or_no(view, column):
+        return view.words(f"tables.answers.{tidy(value)}")
+    return view.names.value(column, value)
+
+
+def centre_name(view: View, value: str) -> str:
+    """A centre as the text names it. A code is no name by itself."""
+    name = view.names.level(view.steps.design.column, value)
+    return capital(view.words("findings.centre", name=name) if view.words.matches("mere_code", name) else name)
+
+
+def level_title(view: View, level: Level) -> str:
+    """A centre's name, or a subgroup's with its column, such as "Sex: female"."""
+    column, value = level
+    if view.steps.design.centres and column == view.steps.design.column:
+        return centre_name(view, value)
+    return view.words("pair", first=capital(view.names.column(column)), second=category_name(view, column, value))
