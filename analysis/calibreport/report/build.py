@@ -129,12 +129,12 @@ def _write_tables(prose: Prose, folder: Path) -> Iterator[str]:
     """Writes each table in every format, and yields the names of the files that are exported."""
     for display in [*prose.placement.placed.values(), *prose.placement.moved]:
         if isinstance(display.content, Table):
-            for language, text in markup(display.content, prose.folders).items():
+            for language, text in markup(display.content, prose.folders, prose.view.words).items():
                 _write(folder / f"{display.name}.{language}", text)
             write_csv(display.content.frame(), folder / f"{display.name}.csv")
             _write(
                 folder / f"{display.name}.tex",
-                latex(display.content, display.label, display.caption, display.notes, prose.folders),
+                latex(display.content, display.label, display.caption, display.notes, prose.folders, prose.view.words),
             )
             yield from (f"tables/{display.name}.{extension}" for extension in ("csv", "tex"))
     _write(folder / "explorer.html", prose.slider or "")
@@ -151,7 +151,7 @@ def _prepare_submission(prose: Prose, folder: Path) -> Iterator[str]:
     _write(folder / "title-page.md", prose.worded(title_page(prose.view)))
     if asked.blind:
         for name, table in prose.tables.items():
-            for language, text in markup(masked_table(table, names), prose.folders).items():
+            for language, text in markup(masked_table(table, names), prose.folders, prose.view.words).items():
                 _write(folder / "masked" / f"{name}.{language}", text)
     drawn = prose.view.index.results.model_dump_json(
         include={"models": True, "steps": True, "manuscript": {"labels", "levels"}}

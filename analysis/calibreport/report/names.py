@@ -7,9 +7,9 @@ from calibreport.core.terms import Term
 from calibreport.core.text import fold, singular_and_plural
 from calibreport.report.formulas import in_words
 from calibreport.report.language import Language
-from calibreport.report.numbers import setting
+from calibreport.report.numbers import fixed, setting
 from calibreport.results import NONE, Arm, Results
-from calibreport.results.data_steps import DataStep, EquationStep, ExternalDataStep
+from calibreport.results.data_steps import CharacteristicsStep, DataStep, EquationStep, ExternalDataStep
 from calibreport.results.follow_up import FollowUpStep
 from calibreport.results.modelling import OddsRatio, Value
 from calibreport.results.step_lookup import merged_labels, scores_among
@@ -68,6 +68,8 @@ class Names:
             self._kinds[only] = "unnamed_score" if self._scores else "unnamed"
         inputs = (given for equation in results.equations for given in equation.inputs)
         self._spans = {one.name: one.spread.last_centile - one.spread.first_centile for one in inputs if one.spread}
+        described = (one for step in results.steps_of(CharacteristicsStep)[:1] for one in step.variables)
+        self._digits = {one.name: one.digits for one in described if one.kind == "numeric"}
 
         self.unit = manuscript.unit
         self.units = manuscript.units
@@ -213,10 +215,6 @@ class Names:
     def class_(self, name: str) -> str:
         return capital(self.the_class(name))
 
-    def stratum(self, column: str, value: str) -> str:
-        """A level's name in a heading or table, such as "Sex: female"."""
-        return self.words("pair", first=capital(self.column(column)), second=self.level(column, value))
-
     def value(self, column: str, value: Value | None) -> str:
         """A predictor's category, or its number to four digits: to more where its values lie close, as years do."""
         if value is None:
@@ -245,12 +243,21 @@ class Names:
             return self.words("contrasts.per", step=setting(step), unit=unit)
         return self.words("contrasts.per_unit" if step == 1 else "contrasts.per_units", step=setting(step))
 
+    def ends(self, ratio: OddsRatio) -> tuple[str, str]:
+        """The two values that a ratio compares. Numbers have the digits of Table 1, if these tell them apart."""
+        column, start, end = ratio.predictor, ratio.from_, ratio.to
+        if column in self._digits and isinstance(start, float) and isinstance(end, float):
+            first, second = fixed(start, self._digits[column]), fixed(end, self._digits[column])
+            if first != second:
+                return first, second
+        return self.value(column, start), self.value(column, end)
+
     def contrast(self, ratio: OddsRatio) -> str:
         """What an odds ratio compares."""
         if ratio.per_unit and isinstance(ratio.to, float) and isinstance(ratio.from_, float):
             contrast = self.per(ratio.predictor, float(f"{ratio.to - ratio.from_:.6g}"))
         else:
-            start, end = (self.value(ratio.predictor, value) for value in (ratio.from_, ratio.to))
+            start, end = self.ends(ratio)
             contrast = self.words("contrasts.versus", to=end, start=start)
         return self.words("contrasts.held", contrast=contrast, values=self.held(ratio.at)) if ratio.at else contrast
 

@@ -1,12 +1,13 @@
 """The filters of the abstract and the Results."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from calibreport.core.terms import Term
 from calibreport.report import numbers
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm, Difference
+from calibreport.results.modelling import OddsRatio
 from calibreport.statements.cohort import Category, is_age
 
 
@@ -62,11 +63,12 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
 
         return worded
 
-    def category_name(value: str | float, column: str, unit: bool = True) -> Any:
+    def side_of(ratio: OddsRatio, end: Literal["from", "to"]) -> Any:
         """One side of a contrast. A category that has a capital is quoted, since it may be no proper name."""
-        if isinstance(value, str) and not (name := names.level(column, value)).islower():
-            return grammar.label("quoted", text=name)
-        return grammar.amount(value, column, unit=unit)
+        text = names.ends(ratio)[end == "to"]
+        if isinstance(ratio.to, str) or names.codes(ratio.predictor):
+            return text if text.islower() else grammar.label("quoted", text=text)
+        return grammar.number(text if end == "to" else names.with_unit(ratio.predictor, text), "")
 
     def centre(value: str, column: str) -> Any:
         """A code is no name by itself."""
@@ -85,6 +87,6 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
         "subgroup": of_category("subgroups"),
         **{
             function.__name__: function
-            for function in (of_model, whose, subject, risks, age, category_name, centre, reach)
+            for function in (of_model, whose, subject, risks, age, side_of, centre, reach)
         },
     }

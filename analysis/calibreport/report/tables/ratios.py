@@ -36,21 +36,6 @@ def _with_interval(view: View, ratio: OddsRatio) -> tuple[str, int]:
     return view.words("bracketed", text=middle, aside=view.words.between(first, last, unbroken=True)), digits[1]
 
 
-def _ends(view: View, ratio: OddsRatio) -> tuple[str, str]:
-    """The two numbers that a ratio compares, to the digits of Table 1 if these tell them apart."""
-    column, start, end = ratio.predictor, ratio.from_, ratio.to
-    for variable in view.steps.characteristics.variables:
-        if (
-            (variable.name, variable.kind) == (column, "numeric")
-            and isinstance(start, float)
-            and isinstance(end, float)
-        ):
-            first, second = fixed(start, variable.digits), fixed(end, variable.digits)
-            if first != second:
-                return first, second
-    return view.names.value(column, start), view.names.value(column, end)
-
-
 def comparison(view: View, ratio: OddsRatio) -> str:
     """What a ratio compares. Two numbers take the unit that the predictor's name goes without."""
     names, column = view.names, ratio.predictor
@@ -59,7 +44,7 @@ def comparison(view: View, ratio: OddsRatio) -> str:
     elif ratio.per_unit or not isinstance(ratio.to, float) or names.codes(column):
         return names.contrast(ratio)
     else:
-        start, end = _ends(view, ratio)
+        start, end = view.names.ends(ratio)
         start = names.with_unit(column, start)
     contrast = view.words("contrasts.versus", to=end, start=start)
     return view.words("contrasts.held", contrast=contrast, values=names.held(ratio.at)) if ratio.at else contrast
