@@ -19,7 +19,11 @@ SAID = {
     "worse-than-chance": ["ran against the outcome", "no finite positive temperature was optimal"],
     "risk-exactly-0-or-1": ["away from 0 and 1", "can decide the log loss"],
     "event-level": ["“Died” as the event"],
-    "perfect-separation": ["separated the outcomes completely", "Platt’s smoothed outcomes", "a degenerate interval"],
+    "perfect-separation": [
+        "separated the outcomes completely",
+        "Platt’s smoothed outcomes",
+        "same in every bootstrap sample",
+    ],
     "gbk-encoding": ["GB18030", "“死亡” as the event", "结局"],
 }
 

@@ -18,7 +18,7 @@ IN_THE_REPORT = {
     "outcome-inside-a-predictor": "“poor recovery” all but ruled out one outcome",
     "survival-given-as-risk": "ran against the outcome",
     "points-given-as-logits": "may be points",
-    "rare-outcome-at-half": "this threshold put most",
+    "rare-outcome-at-half": "This threshold classified",
     "note-below-table": "comprised 60 participants",
     "masked-logits-inf": "For 92 participants",
     "class-columns-out-of-order": "with three classes: “high”, “low” and “medium”",

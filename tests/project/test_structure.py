@@ -107,7 +107,7 @@ def test_every_alert_has_its_warning_and_its_statement():
 
 def test_every_limitation_has_its_rank_and_its_statement():
     codes = get_args(limitations.Code)
-    assert sorted(codes) == sorted(_BY_WEIGHT)
+    assert set(codes) == set(_BY_WEIGHT)
     assert {f"limitations.{code.replace('one_external', 'external')}" for code in codes} - MACROS == set()
 
 

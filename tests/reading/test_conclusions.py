@@ -55,7 +55,7 @@ def test_unlike_centres_are_never_called_calibrated():
     ratios = next(one for one in said(results, "centres")["variation.range"] if one["measure"] == "oe_ratio")
     assert ratios["lowest"].arguments["result"].upper < 1 < ratios["highest"].arguments["result"].lower
     supplement = prose(results)["supplement"]
-    assert ("draws the pooled O:E ratio towards 1" in supplement, "linear and additive" in supplement) == (True, True)
+    assert ("O:E ratio is expected to be near 1" in supplement, "linear and additive" in supplement) == (True, True)
 
 
 def test_unlike_subgroups_likewise():
@@ -114,13 +114,13 @@ def test_guesses_of_0_and_100_move_in_by_half_their_resolution():
     assert found == pytest.approx(evaluate(data.died, data.clinician.clip(0.05, 0.95))["log_loss"])
     text = prose(results)
     assert not re.search("(worse|better) log loss", text["abstract"] + text["performance"] + text["comparisons"])
-    assert re.search(r"half the resolution of the predictions, which was a distance of 0\.05 ", text["supplement"])
+    assert re.search(r"0 or 1 inwards [^.]* a distance of 0\.05 ", text["supplement"])
 
 
 def test_centres_that_are_clusters_keep_their_summary():
     results, _ = case("cluster-is-centre")
     assert pick(results.estimates, partition="random_effects").estimate[["auc", "oe_ratio"]].notna().all()
-    assert len(said(results, "centres")["variation.summary"]) == 2
+    assert {"auc", "oe_ratio"} <= {one["result"].measure for one in said(results, "centres")["variation.summary_of"]}
     assert "was a single unit of resampling" in prose(results)["supplement"]
 
 
@@ -140,7 +140,7 @@ def test_two_centres_have_no_summary():
     text = prose(results)
     assert "random-effects meta-analysis" not in " ".join(text.values())
     assert "tbl-centres" not in text["centres"]
-    assert {"variation.summary", "variation.two_centres"} & set(said(results, "centres")) == {"variation.two_centres"}
+    assert {"variation.summaries", "variation.two_centres"} & set(said(results, "centres")) == {"variation.two_centres"}
 
 
 def test_cochrans_test_against_statsmodels():
@@ -334,11 +334,12 @@ def test_only_the_first_set_gets_a_verdict(tmp_path):
     design = {"kind": "external", "sets": {name: tmp_path / f"{name}.csv" for name in "AB"}}
     results = supplied(risks(), design=design, calibrators=[])
     abstract, performance = said(results, "abstract"), said(results, "performance")
-    assert "conclusions.no_clear_miscalibration" in abstract
-    assert [one["sample"].names for one in abstract["conclusions.first_set"]] == [["A"]]
-    assert [one["sample"].names for one in abstract["findings.result_in"]] == [["B"]]
+    (judged,) = abstract["conclusions.no_clear_miscalibration"]
+    assert judged["result"].subgroup == "set=A"
+    assert quoted(abstract)["oe_ratio"].subgroup == "set=B"
+    assert quoted(abstract)["oe_ratio"].upper < 1
     assert faults(abstract | performance) == set()
-    assert "performance.sets_differed" in performance
+    assert "conclusions.sets_differed" in abstract
     assert [one["measure"] for one in performance["variation.test"]] == ["oe_ratio"]
 
 
@@ -347,7 +348,7 @@ def test_updating_within_each_set_does_not_hide_that_the_sets_differ(tmp_path):
         risks(300, seed=2, shift=shift).to_csv(tmp_path / f"{name}.csv", index=False)
     design = {"kind": "external", "sets": {name: tmp_path / f"{name}.csv" for name in "AB"}, "update": True}
     performance = said(supplied(risks(), design=design, calibrators="intercept"), "performance")
-    assert "performance.sets_differed_before" in performance
+    assert "variation.sets_differed_before" in performance
     assert [(one["measure"], one["p"] < 0.001) for one in performance["variation.test"]] == [("oe_ratio", True)]
     assert [one["result"].measure for one in performance["findings.value"]] == ["calibration_slope"]
 

@@ -136,8 +136,8 @@ def test_a_key_does_not_pass_to_the_same_sentence_about_something_else():
     assert first != second
     assert keys(boston, four, lyon, three) == first | second
     assert not keys(boston, three, four) & first
-    age, weight = (Say("cohort.medians", column=name, own=50, other=60, digits=0) for name in ("age", "weight"))
-    assert not keys(age) & keys(weight)
+    ward, bed = (Say("performance.repeated_identifier", column=name, distinct=50, n=60) for name in ("ward", "bed"))
+    assert not keys(ward) & keys(bed)
 
 
 def test_a_key_does_not_pass_to_the_next_number_of_its_sentence():
