@@ -1,16 +1,13 @@
 """The filters and nouns that a sentence's macro has. They give Markdown, and every number passes through `number`."""
 
-import importlib
 import math
 from collections.abc import Callable, Iterable, Sized
 from fractions import Fraction
-from pkgutil import iter_modules
 from types import SimpleNamespace
 from typing import Any
 
 from markupsafe import Markup
 
-from calibreport.report import filters as topics
 from calibreport.report import numbers
 from calibreport.report.inline import key_of
 from calibreport.report.markdown import escape
@@ -248,9 +245,7 @@ class Grammar:
         own: list[Callable[..., Markup]] = [self.series, self.clauses, self.refer, self.also, self.noun, self.verb]
         own += [self.counted, self.people, self.events, self.words, self.p, self.amount, self.contrast, self.sentence]
         own += [self.estimate, self.limits, self.bare_limits, self.quote, self.aside]
-        modules = (importlib.import_module(f"{topics.__name__}.{one.name}") for one in iter_modules(topics.__path__))
         return {
-            **{name: form for module in modules for name, form in module.filters(self, self._view).items()},
             **{name: self.of_number(form) for name, form in of_numbers.items()},
             **of_names,
             **{f"{name}_list": self._each(form) for name, form in of_names.items()},

@@ -15,6 +15,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from calibreport.core.errors import StudyError
+from calibreport.report.filters import captions, findings, methods, supplement
 from calibreport.report.grammar import Grammar
 from calibreport.report.live import Keys
 from calibreport.report.markdown import escape
@@ -63,6 +64,8 @@ class Wording:
             comment_start_string="{##",
             comment_end_string="##}",
         )
+        for topic in (captions, findings, methods, supplement):
+            self.environment.filters |= topic.filters(self.grammar, view)
         self.environment.filters |= self.grammar.filters
         self.environment.globals |= self.grammar.nouns
 

@@ -1,4 +1,4 @@
-"""What should stop an author. The sentences here are for the terminal; the report's are in `phrases/alerts.md.j2`."""
+"""What should stop an author. The sentences here are for the terminal; the report has statements of its own."""
 
 from collections.abc import Iterable
 from string import Formatter

@@ -155,3 +155,8 @@ BREAK = Break()
 
 Item = Say | IfShown | Break | Heading | Table | Figure | Block | Fence | Alias
 Items = Iterator[Item]
+
+
+def paragraph(*sentences: Say | IfShown) -> Items:
+    yield from sentences
+    yield BREAK

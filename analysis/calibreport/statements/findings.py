@@ -82,7 +82,8 @@ def framed(clause: Say, arm: Arm, sample: Sample | None = None, staged: bool = F
 def had(paper: Paper, arm: Arm, results: list[Say], placed: bool = False, staged: bool = False) -> Iterator[Say]:
     """That an arm had some results. If `placed`, the sentence says where they were measured."""
     clause = Say("findings.had", model=arm.model, results=results)
-    if results and placed and paper.index.corrected and arm.calibrator == NONE and not staged:
+    if results and placed and paper.index.corrected and arm.calibrator == NONE:
+        clause = Say("findings.unrecalibrated", clause=clause) if staged else clause
         yield Say("findings.out_of_bag" if paper.index.out_of_bag else "findings.corrected", clause=clause)
     elif results:
         yield framed(clause, arm, paper.sample if placed else None, staged)

@@ -12,19 +12,9 @@ _FEW_CENTRES = 10
 _BY_WEIGHT: tuple[Code, ...] = (
     *("internal", "one_external_set", "these_centres", "one_division", "supplied"),
     *("few_events", "small_class", "underpowered", "overfitted", "memorising", "below_chance", "complete_case"),
-    *(
-        "imputed",
-        "simple_imputation",
-        "case_control",
-        "moved_in",
-        "unproportional",
-        "selected",
-        "not_refitted",
-        "censoring",
-    ),
+    *("imputed", "simple_imputation", "case_control", "moved_in", "unproportional", "selected", "not_refitted"),
     *("censoring", "no_intervals", "chosen_threshold", "weighted", "calibrators_fixed", "choosing"),
 )
-"""The other codes are said beside their results, or in the supplement's remarks on the fits."""
 _MINOR = ("choosing", "calibrators_fixed", "weighted", "not_refitted")
 _OF_MODELS = ("not_refitted", "underpowered", "memorising", "below_chance", "unproportional", "moved_in")
 
@@ -66,7 +56,7 @@ def _said(paper: Paper, limit: Limitation) -> Say:
 def _in_order(paper: Paper) -> list[Say]:
     found = [*paper.reading.limits_of_design, *paper.reading.limits_of_predictions]
     humans = set(paper.manuscript.humans)
-    found = [one for one in found if one.code in _BY_WEIGHT and not (one.names and humans.issuperset(one.names))]
+    found = [one for one in found if not (one.names and humans.issuperset(one.names))]
     return [_said(paper, limit) for limit in sorted(found, key=lambda limit: _BY_WEIGHT.index(limit.code))]
 
 

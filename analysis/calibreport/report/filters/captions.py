@@ -1,22 +1,20 @@
 """The filters by which a caption names the models, the outcome and the rows of its display."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
+from calibreport.report.grammar import Grammar
 from calibreport.report.markdown import escape
 from calibreport.report.view import View
 from calibreport.statements.displays.captions import Rows
-
-if TYPE_CHECKING:
-    from calibreport.report.grammar import Grammar
 
 _MOST_NAMED = 3
 """More models than this are counted."""
 
 
-def filters(grammar: "Grammar", view: View) -> dict[str, Callable[..., Any]]:
+def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     names = view.names
 
     def captioned_models(models: list[str]) -> Markup:

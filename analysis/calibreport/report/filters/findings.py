@@ -5,13 +5,14 @@ from typing import Any, Literal
 
 from calibreport.core.terms import Term
 from calibreport.report import numbers
+from calibreport.report.grammar import Grammar
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm, Difference
 from calibreport.results.modelling import OddsRatio
 from calibreport.statements.cohort import Category, is_age
 
 
-def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
+def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     names = view.names
 
     def within(what: str) -> Callable[[float | None], Any]:
@@ -85,8 +86,5 @@ def filters(grammar: Any, view: View) -> dict[str, Callable[..., Any]]:
         "rule": lambda text: names.formula(Term.parse(text, "include")),
         "category": of_category("categories"),
         "subgroup": of_category("subgroups"),
-        **{
-            function.__name__: function
-            for function in (of_model, whose, subject, risks, age, side_of, centre, reach)
-        },
+        **{function.__name__: function for function in (of_model, whose, subject, risks, age, side_of, centre, reach)},
     }

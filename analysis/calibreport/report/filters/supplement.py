@@ -2,17 +2,15 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
+from calibreport.report.grammar import Grammar
 from calibreport.report.view import View
 
-if TYPE_CHECKING:
-    from calibreport.report.grammar import Grammar
 
-
-def filters(grammar: "Grammar", view: View) -> dict[str, Callable[..., Any]]:
+def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     def commas(items: Iterable[Any]) -> Markup:
         """A list with no conjunction before its last entry."""
         texts = map(grammar.printed, items)

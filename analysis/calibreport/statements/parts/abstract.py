@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from calibreport.reading.verdicts import Change
 from calibreport.results import NONE, Arm
 from calibreport.statements import cohort, findings
-from calibreport.statements.base import BREAK, Fence, Items, Say, keyed
+from calibreport.statements.base import Fence, Items, Say, keyed, paragraph
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
@@ -148,7 +148,7 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     first, *others = paper.question.featured
     before, after = Arm(first, NONE), paper.question.primary
     results = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
-    yield from findings.had(paper, before, findings.entries(results, spelled=True), staged=True)
+    yield from findings.had(paper, before, findings.entries(results, spelled=True), paper.index.corrected, staged=True)
     yield from findings.recalibration(paper, first)
     if paper.reading.faults(before) or paper.reading.faults(after) or paper.reading.effect(first).primary.decided:
         records, known = findings.calibration(paper, after), {record.measure for record in results}
@@ -199,10 +199,10 @@ def _results(paper: Paper) -> Iterator[Say]:
 
 def abstract(paper: Paper) -> Items:
     paper = paper.main
-    yield from (Say("abstract.objective"), _objective(paper), BREAK)
-    yield from (Say("abstract.methods"), *_who(paper), *_what(paper), *_how(paper), BREAK)
-    yield from (Say("abstract.results"), *_results(paper), BREAK)
-    yield from (Say("abstract.conclusions"), *conclusions(paper), BREAK)
+    yield from paragraph(Say("abstract.objective"), _objective(paper))
+    yield from paragraph(Say("abstract.methods"), *_who(paper), *_what(paper), *_how(paper))
+    yield from paragraph(Say("abstract.results"), *_results(paper))
+    yield from paragraph(Say("abstract.conclusions"), *conclusions(paper))
     if paper.manuscript.keywords:
         yield Fence("::: {.keywords}")
         yield Say("abstract.keywords", keywords=paper.manuscript.keywords)

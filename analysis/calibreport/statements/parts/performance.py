@@ -7,7 +7,7 @@ from calibreport.reading.multiclass import MulticlassReading
 from calibreport.reading.survival import SurvivalReading
 from calibreport.results import NONE, Arm
 from calibreport.statements import displays, findings
-from calibreport.statements.base import BREAK, Alias, Heading, IfShown, Interval, Items, Say, See
+from calibreport.statements.base import BREAK, Alias, Heading, IfShown, Interval, Items, Say, See, paragraph
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts import utility, variation
 
@@ -95,18 +95,18 @@ def performance(paper: Paper) -> Items:
     lead, question = paper.lead, paper.question
     yield Heading("sec-performance", Say("performance.heading"))
     yield from (Alias(label, "sec-performance") for label in _JOINED)
-    yield from (*findings.mistakes(lead), *_alerts(paper), BREAK)
+    yield from paragraph(*findings.mistakes(lead), *_alerts(paper))
     if question.aim == "recalibration":
         for at, model in enumerate(question.featured):
-            yield from (*_of_recalibration(lead, model, at == 0), *(() if at else _of_sets(paper)), BREAK)
+            yield from paragraph(*_of_recalibration(lead, model, at == 0), *(() if at else _of_sets(paper)))
     else:
-        yield from (*_of_a_model(paper), BREAK)
+        yield from paragraph(*_of_a_model(paper))
     if question.aim == "comparison":
         reference = question.reference
         records = [*findings.discrimination(lead, reference)[:1], *findings.calibration(lead, reference)]
         yield from findings.had(lead, reference, findings.entries(records))
-        yield from (*findings.calibration_verdict(lead, reference), BREAK)
-        yield from (*findings.rivals(lead, findings.contest(lead), _MODELS), BREAK)
+        yield from paragraph(*findings.calibration_verdict(lead, reference))
+        yield from paragraph(*findings.rivals(lead, findings.contest(lead), _MODELS))
     yield from displays.performance(paper.whole)
 
 
