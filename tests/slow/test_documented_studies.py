@@ -20,7 +20,11 @@ BLOCKS = {
     if not block.startswith("bibliography:")  # The manuscript's front matter.
 }
 SHOWS = {
-    "study": ["from naive Bayes", "Temperature scaling improved the log loss", "already included Platt scaling"],
+    "study": [
+        "from a naive Bayes model",
+        "Temperature scaling improved the log loss",
+        "converted to risks by Platt scaling",
+    ],
     "study-holdout": ["linear support vector machine", "We set aside a random 30%"],
     "study-development": [
         "To develop and internally validate",
@@ -28,7 +32,7 @@ SHOWS = {
         "model kept",
         "backward elimination",
     ],
-    "comparison": ["To compare gradient boosting with a logistic regression model"],
+    "comparison": ["To compare a gradient boosting model with a logistic regression model"],
     "survival": ["a Cox model", "relapse within 5 years", "also at 2 years", "censoring and competing events"],
     "validation": ["830 women", "were too high on average"],
     "comparisons-1": ["whether adding cholesterol to the clinical model improves", "calculated the Rule"],
@@ -41,7 +45,7 @@ SHOWS = {
     "submission-1": ["First Author", "One Institute", "calibration; prediction model"],
     "tutorial-features-1": ["We fitted LightGBM", "Platt scaling improved the log loss"],
     "tutorial-predictions-1": ["830 participants", "from our score", "Platt scaling improved the log loss"],
-    "tutorial-predictions-2": ["150 images", "temperature scaling, vector scaling and Dirichlet calibration"],
+    "tutorial-predictions-2": ["150 images", "by temperature scaling", "vector scaling", "Dirichlet calibration"],
     "tutorial-survival-1": ["a Cox model", "relapse within 5 years", "also at 2 years", "competing events"],
 }
 """For each study, words of its report that follow from its keys. A new example or block needs its own."""

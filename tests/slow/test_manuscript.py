@@ -97,7 +97,7 @@ def test_each_number_stands_beside_the_name_of_its_own_measure(study):
     tested = study.predictions.query("partition == 'test'").drop_duplicates("row").outcome
     expected = [
         ("participants", "Of # participants in the test data, #", [len(tested), tested.sum()]),
-        ("abstract", "In the test data, #", [tested.sum()]),
+        ("abstract", r"In the test data \(# participants\), #", [len(tested), tested.sum()]),
         ("abstract", r"\(AUC\) of #", [first.auc]),
         ("abstract", "calibration slope of #", [first.calibration_slope]),
         ("abstract", r"log loss (?:from |\()# (?:to|before and) #", [first.log_loss, scaled.log_loss]),
@@ -137,7 +137,7 @@ def test_every_cell_of_the_main_table_is_its_own_result(study):
 def test_table_one_against_pandas(study):
     data, table = features(500), written(study).tables["characteristics"].frame().set_index("Characteristic")
     titles = [title.split(" (")[0] for title in table]
-    assert titles == ["Without the outcome", "With the outcome", "Development", "Test"]
+    assert titles == ["Without the outcome, all data", "With the outcome, all data", "Development", "Test"]
     low, median, high = data.c[data.y == 1].quantile([0.25, 0.5, 0.75])
     assert table.loc["C"].iloc[1] == f"{median:.2f} ({low:.2f} to {high:.2f})".replace("-", "−")
     assert list(table.loc["Missing"].iloc[:2]) == [str(count) for count in data.c.isna().groupby(data.y).sum()]
@@ -156,7 +156,7 @@ def test_levels_name_and_order_categories_and_change_no_number():
     pd.testing.assert_frame_equal(plain.estimates, named.estimates)
     table = written(named).tables["characteristics"].frame().set_index("Characteristic")
     assert list(table.index[-5:]) == ["Group", "South", "North", "East", "Sex: male"]
-    assert [title.split(" (")[0] for title in table][:3] == ["Mild", "Class 1", "Fatal"]
+    assert [title.split(",")[0] for title in table][:3] == ["Mild", "Class 1", "Fatal"]
     male = data.sex[data.y == 2] == 1
     assert table.loc["Sex: male"].iloc[2] == f"{male.sum()} ({male.mean():.1%})"
     assert written(named).tables["supplement-subgroups-1"].rows[0].cells[0].startswith("Sex: female")
@@ -198,7 +198,7 @@ def test_the_sample_size_paragraph(study):
     auc = pick(study.estimates, model="logistic").loc["auc"]
     text = prose(study)
     assert f"at least {events // 5} events per predictor parameter" in text["sample-size"]
-    details = [f"({events} events)", "five parameters", f"{events / 5:.1f} events per parameter"]
+    details = [f"({events} events)", "five candidate predictor parameters", f"{events // 5} events per parameter"]
     details.append(f"{auc.upper - auc.lower:.3f} for the AUC")
     assert [words for words in details if words not in text["supplement"]] == []
 

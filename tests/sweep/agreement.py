@@ -112,7 +112,8 @@ def printed_intervals_are_in_the_files(trial):
     for name, text in texts.items():
         # Table 1 gives medians with their quartiles in the same form.
         for printed in _WITH_INTERVAL.finditer("" if "characteristics" in name else text):
-            unit = "%" if name.startswith("table") and _is_in_percent(text, printed.start()) else ""
+            is_in_points = text.endswith("in percentage points, was ", 0, printed.start())
+            unit = "%" if is_in_points or (name.startswith("table") and _is_in_percent(text, printed.start())) else ""
             words = (word.removesuffix(unit) + unit for word in printed.groups())
             matches = [prints_as(values, word) for values, word in zip(stored.T, words, strict=True)]
             around = text[max(printed.start() - 80, 0) : printed.end()]
