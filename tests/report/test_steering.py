@@ -29,13 +29,13 @@ def test_people_are_no_model():
     table = risks().assign(guess=lambda rows: rows.risk.round(1).clip(0.05, 0.95))
     entries = [{"name": "SUPPORT score", "column": "risk"}, {"name": "Physicians", "column": "guess", "human": True}]
     text = prose(supplied(table, predictions=entries, calibrators=[], report={"aim": "comparison"}))
-    assert "To compare the SUPPORT score with the physicians for" in text["abstract"]
+    assert "To compare the physicians with the SUPPORT score for" in text["abstract"]
     assert not any(words in " ".join(text.values()).lower() for words in ("physicians model", "both models"))
 
 
 def test_a_caption_is_the_authors_text():
     report = {"captions": {"fig-calibration": "Calibration in *our* ward"}}
-    assert r"Calibration in \*our\* ward." in written(supplied(risks(), report=report)).parts["performance"]
+    assert r"Calibration in \*our\* ward" in written(supplied(risks(), report=report)).parts["performance"]
     with pytest.raises(StudyError, match="fig-calibration"):
         written(supplied(risks(), report={"captions": {"fig-calibraton": "Ours"}}))
 

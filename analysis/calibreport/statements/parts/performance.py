@@ -19,6 +19,8 @@ _JOINED = ("sec-comparisons", "sec-parameters", "sec-classes", "sec-discriminati
 
 def _table_and_curve(paper: Paper) -> See:
     """The ROC curve follows the calibration plot, so a sentence on sensitivity cites it, if there is one."""
+    if paper.lead.reading.mistake(paper.question.primary.model):  # No sentence on calibration will cite its plot.
+        return See("tbl-performance", "fig-calibration", "fig-roc")
     return _TABLE if utility.classifies(paper) else See("tbl-performance", "fig-roc")
 
 
@@ -158,6 +160,8 @@ def parameters(paper: Paper) -> Items:
             yield Say("performance.shift", arm=arm, see=see, **by_name)
         if set(by_name) in ({"temperature"}, {"intercept", "slope"}, {"intercept"}):
             yield IfShown("sec-final-calibrators", Say("performance.calibrator_equation"))
+        else:
+            yield IfShown("tbl-parameters", Say("performance.kept_parameters", see=see))
     yield from displays.parameters(paper)
 
 
