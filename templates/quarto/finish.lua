@@ -199,10 +199,6 @@ function Pandoc(document)
   document = with_references(document)
   document.blocks = document.blocks:walk({ Para = insert_table, Plain = insert_table })
   if language == "typst" then
-    local references = index_of(document.blocks, "references")
-    if references then
-      document.blocks:insert(references, pandoc.RawBlock("typst", "#place.flush()")) -- No display among them.
-    end
     document.blocks = document.blocks:walk(for_typst)
     flush_before_references(document.blocks)
     if document.meta.title then

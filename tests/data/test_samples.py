@@ -7,6 +7,7 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
+from calibreport.data.checks.odd_values import impossible_ages
 from helpers import features, fitted, pick, prose, risks, said, supplied, written
 from plotted import figures_of
 
@@ -84,3 +85,10 @@ def test_an_update_learns_within_its_own_set(tmp_path):
     assert ratios[1] == pytest.approx(1, abs=0.02)
     assert pick(results.estimates, "intercept", subgroup="set=Boston").estimate.oe_ratio == pytest.approx(1, abs=0.02)
     assert "draws the pooled O:E ratio towards 1 after" in prose(results)["supplement"]
+
+
+def test_ages_in_months_are_not_impossible():
+    months = np.random.default_rng(0).gamma(2, 22, 2000).round()
+    assert (months > 120).sum() > 20
+    assert not impossible_ages("age", months).any()
+    assert impossible_ages("age", np.r_[np.linspace(30, 95, 500), 150]).sum() == 1

@@ -99,7 +99,7 @@ def of_use(index: Index, question: Question) -> Iterator[Limitation]:
         step.arm.model for step in moved if step.by_resolution and step.clipped > MANY_MOVED * index.tested(step.arm).n
     ]:
         yield Limitation("moved_in", coarse)
-    if selecting := list(dict.fromkeys(record.model for record in index.results.selection)):
+    if selecting := list(dict.fromkeys(record.model for record in index.results.selection if not record.final)):
         yield Limitation("selected", [model for model in selecting if index.of_model("odds_ratios", model)])
     if len(question.models) > (2 if question.aim == "comparison" else 1) or len(question.calibrators) > 1:
         yield Limitation("choosing")

@@ -19,15 +19,11 @@ class Usefulness(NamedTuple):
 
 
 def usefulness(index: Index, arm: Arm) -> Usefulness | None:
-    """The longest run of thresholds where the band of the decision curve lies above both. None if there is no band."""
-    curve, band = index.curve(arm, "decision"), index.curve(arm, "decision_band")
-    if not curve or not band:
+    """The longest run of thresholds with a clear gain over both. None if the results lack the limits of that gain."""
+    band = index.curve(arm, "decision_band")
+    if not band or "least_gain" not in band:
         return None
-    treat_all = dict(zip(curve["threshold"], curve["treat_all"], strict=True))
-    passes = [
-        (threshold, lower is not None and treat_all.get(threshold) is not None and lower > max(treat_all[threshold], 0))
-        for threshold, lower in zip(band["threshold"], band["lower"], strict=True)
-    ]
+    passes = [(at, (gain or 0) > 0) for at, gain in zip(band["threshold"], band["least_gain"], strict=True)]
     runs = [[pair[0] for pair in run] for passed, run in itertools.groupby(passes, lambda pair: pair[1]) if passed]
     runs = [run for run in runs if len(run) >= _FEWEST_THRESHOLDS]
     if not runs:

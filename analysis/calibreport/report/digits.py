@@ -21,10 +21,16 @@ def _null(record: Estimate, info: MeasureInfo) -> float | None:
     return info.ideal if info.better == "nearer" else None
 
 
+def _is_negligible(record: Estimate, info: MeasureInfo) -> bool:
+    """Whether a difference's whole interval rounds to zero, even with one more digit."""
+    reach = max(abs(record.lower or 0), abs(record.upper or 0))
+    return isinstance(record, Difference) and reach < 0.5 * 10.0 ** -(info.digits + 1)
+
+
 def of_limit(limit: float | None, record: Estimate, info: MeasureInfo, digits: int) -> int:
     """The digits of one limit: more than the record's `digits` if it would still round onto the value that decides."""
     null = _null(record, info)
-    if limit is None or null is None:
+    if limit is None or null is None or _is_negligible(record, info):
         return digits
     gap = abs(limit - null)
     holds_null = (record.lower or 0) <= null <= (record.upper or 0)
@@ -35,7 +41,7 @@ def of_limit(limit: float | None, record: Estimate, info: MeasureInfo, digits: i
 
 def of_record(record: Estimate, info: MeasureInfo) -> int:
     """The digits at which a limit rounds neither onto the other, nor onto the value that decides."""
-    if record.lower is None or record.upper is None or record.lower == record.upper:
+    if record.lower is None or record.upper is None or record.lower == record.upper or _is_negligible(record, info):
         return info.digits
     width = record.upper - record.lower
     null = _null(record, info)

@@ -237,7 +237,7 @@ class Names:
 
     def per(self, column: str, step: float) -> str:
         unit = self.unit_of(column)
-        if step == 1 and unit.isalpha():
+        if step == 1 and unit.isalpha() and unit != "s":
             return self.words("contrasts.per_one", unit=singular_and_plural(unit)[0])
         if unit:
             return self.words("contrasts.per", step=setting(step), unit=unit)
@@ -280,7 +280,8 @@ class Names:
         return (parts[1], parts[2]) if parts and self.words.matches("unit", parts[2]) else (label, "")
 
     def unit_of(self, column: str) -> str:
-        return self._name_and_unit(column)[1]
+        unit = self._name_and_unit(column)[1]
+        return f"×\u00a0{unit}" if unit.startswith("10") else unit
 
     def variable(self, column: str) -> str:
         """A column's name in a sentence, which leaves the unit to its numbers."""

@@ -119,7 +119,8 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
         preference = value.kind in ("with", "male"), own > other
         if value.kind != "without" and round(own, 2) != round(other, 2):
             size = round(abs(own - other) / deviation, 6) if deviation else math.inf
-            name = "cohort.shares_of_category" if value.kind == "other" else "cohort.shares"
+            forms = {"other": "shares_of_category", "male": "shares_of_sex", "female": "shares_of_sex"}
+            name = f"cohort.{forms.get(value.kind, 'shares')}"
             gaps.append((size, preference, Say(name, value=value, own=own, other=other)))
     best = max(gaps, key=lambda gap: gap[:2], default=None)
     return best and (best[0], best[2])

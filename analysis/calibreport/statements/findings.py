@@ -69,31 +69,41 @@ def entries(records: Sequence[Estimate], see: See = NOWHERE, spelled: bool = Fal
     return list(map(entry, records))
 
 
-def framed(clause: Say, arm: Arm, sample: Sample | None = None, staged: bool = False) -> Say:
+def framed(paper: Paper, clause: Say, arm: Arm, sample: Sample | None = None, staged: bool = False) -> Say:
     """A clause about an arm as a sentence: in a `sample`, after the arm's calibrator, or, if `staged`, before any."""
     where = {"sample": sample} if sample and sample.kind != "all" else {}
-    if arm.calibrator != NONE:
+    is_converted = arm.model in paper.steps.scores and paper.question.aim != "recalibration"  # The Methods say so.
+    if arm.calibrator != NONE and not is_converted:
         return Say("findings.after_in" if where else "findings.after", clause=clause, method=arm.calibrator, **where)
     if staged:
         return Say("findings.before_in" if where else "findings.before", clause=clause, **where)
     return Say("findings.in_sample" if where else "findings.plainly", clause=clause, **where)
 
 
+def as_measured(paper: Paper, clause: Say, arm: Arm, sample: Sample | None = None, staged: bool = False) -> Say:
+    """The same, which also says if the results are corrected for optimism."""
+    if not paper.index.corrected or arm.calibrator != NONE:
+        return framed(paper, clause, arm, sample, staged)
+    clause = Say("findings.unrecalibrated", clause=clause) if staged else clause
+    return Say("findings.out_of_bag" if paper.index.out_of_bag else "findings.corrected", clause=clause)
+
+
 def had(paper: Paper, arm: Arm, results: list[Say], placed: bool = False, staged: bool = False) -> Iterator[Say]:
     """That an arm had some results. If `placed`, the sentence says where they were measured."""
     clause = Say("findings.had", model=arm.model, results=results)
-    if results and placed and paper.index.corrected and arm.calibrator == NONE:
-        clause = Say("findings.unrecalibrated", clause=clause) if staged else clause
-        yield Say("findings.out_of_bag" if paper.index.out_of_bag else "findings.corrected", clause=clause)
+    if results and placed:
+        yield as_measured(paper, clause, arm, paper.sample, staged)
     elif results:
-        yield framed(clause, arm, paper.sample if placed else None, staged)
+        yield framed(paper, clause, arm, staged=staged)
 
 
-def were(arm: Arm, records: Sequence[Estimate], see: See = NOWHERE, sample: Sample | None = None) -> Iterator[Say]:
+def were(
+    paper: Paper, arm: Arm, records: Sequence[Estimate], see: See = NOWHERE, sample: Sample | None = None
+) -> Iterator[Say]:
     """Further results of the model that the paragraph is about."""
     if records:
         values = [Say("findings.value", result=one, see=see if one is records[-1] else NOWHERE) for one in records]
-        yield framed(Say("findings.were", results=values), arm, sample)
+        yield framed(paper, Say("findings.were", results=values), arm, sample)
 
 
 def _counts_are_plain(paper: Paper) -> bool:
@@ -107,6 +117,18 @@ def _mean_worsened(paper: Paper, arm: Arm) -> bool:
     """Whether a calibrator clearly moved the O:E ratio further from 1."""
     change = paper.reading.change(arm, "oe_ratio")
     return side(change.difference, 0) == side(change.before, 1) in OFF
+
+
+def _of_confidence(paper: Paper, arm: Arm) -> Say:
+    """Which way the confidence erred, where the interval of a fitted temperature shows it."""
+    arms = paper.question.arms([arm.model], paper.question.calibrators) if arm.calibrator == NONE else []
+    learned = (one for fit in arms for one in paper.index.parameters(fit, final=True) if one.parameter == "temperature")
+    for temperature in learned:
+        if temperature.lower and temperature.upper and not temperature.lower <= 1 <= temperature.upper:
+            return Say(
+                "findings.overconfident" if temperature.lower > 1 else "findings.underconfident", model=arm.model
+            )
+    return Say("findings.confidence_miscalibrated", arm=arm)
 
 
 def worded(faults: Sequence[str]) -> list[Say]:
@@ -124,7 +146,7 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterato
     if not isinstance(reading, BinaryReading):
         error = reading.material_error(arm)
         if error and error.measure == "top_label_ece":
-            yield Say("findings.confidence_miscalibrated", arm=arm)
+            yield framed(paper, _of_confidence(paper, arm), arm, staged=bool(paper.question.calibrators))
         return
     state = reading.calibration(arm)
     faults = worded(state.faults)
@@ -174,6 +196,13 @@ _KINDS = {
 }
 
 
+def _with_margin(clause: Say, change: Change) -> Say:
+    """Adds why a difference whose interval excludes zero is called no material one."""
+    if change.verdict == "immaterial" and side(change.difference, 0) in OFF:
+        return Say("findings.within_margin", clause=clause, margin=change.margin)
+    return clause
+
+
 def _with_allowance(clause: Say, change: Change) -> Say:
     """Adds what else an interval that holds no difference allows."""
     if len(change.allows) != 1:
@@ -195,9 +224,10 @@ def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, in_full:
             clause = Say(f"findings.{form}_{kind}", numbers=Say("findings.pair", **values), **records)
         else:
             clause = Say("findings.rival_estimate", **values)
+        clause = _with_margin(clause, change)
         if kind == "unclear" and not last and paper.question.aim == "comparison":
             clause = _with_allowance(clause, change)
-        yield Say("findings.plainly", clause=clause) if last else framed(clause, change.after.arm, sample)
+        yield Say("findings.plainly", clause=clause) if last else framed(paper, clause, change.after.arm, sample)
         if in_full and change.difference.p_value is not None:
             yield Say("findings.delong", p=change.difference.p_value)
         last = kind or "estimate"
@@ -246,11 +276,11 @@ def useful(paper: Paper, arm: Arm) -> Usefulness | None:
 
 def utility(paper: Paper, arm: Arm, see: See = NOWHERE, sample: Sample | None = None) -> Iterator[Say]:
     if (found := useful(paper, arm)) and found.lowest is None:
-        yield framed(Say("findings.no_useful_range", arm=arm, see=see), arm, sample)
+        yield framed(paper, Say("findings.no_useful_range", arm=arm, see=see), arm, sample)
     elif found:
         name = "useful_range_to_end" if found.reaches_end else "useful_range"
         clause = Say(f"findings.{name}", arm=arm, lowest=found.lowest, highest=found.highest, see=see)
-        yield framed(clause, arm, sample)
+        yield framed(paper, clause, arm, sample)
 
 
 def in_development(paper: Paper, model: str) -> Iterator[Say]:
@@ -265,7 +295,7 @@ def in_other_sets(paper: Paper, arm: Arm, in_full: int) -> Iterator[Say]:
     if len(paper.sets) - 1 <= in_full:
         for one in paper.sets[1:]:
             if results := entries([*discrimination(one, arm)[:1], *calibration(one, arm)]):
-                yield framed(Say("findings.had", model=arm.model, results=results), arm, one.sample)
+                yield framed(paper, Say("findings.had", model=arm.model, results=results), arm, one.sample)
         return
     pairs = [(record, one.sample) for one in paper.sets[1:] for record in discrimination(one, arm)[:1]]
     if len(pairs) > MOST_LISTED:

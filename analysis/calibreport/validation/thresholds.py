@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
+from scipy.special import gammaincinv
 
 from calibreport.core.arrays import Counts, FloatArray, IntArray, ratio
 from calibreport.core.sums import once_each
@@ -35,6 +36,16 @@ class _SumBands:
         return {run: cuts.sums(counts) for run, cuts in enumerate(self.cuts)}
 
 
+def _gain_if_unlucky(cells: Confusion, odds: FloatArray, rows: int, level: float) -> FloatArray:
+    """The gain over the better of treating everyone and no one, with the errors at their upper Poisson limit.
+
+    A bootstrap cannot draw an error that the sample lacks, as at the ends of the curve.
+    """
+    tp, fp, fn, tn = (ratio(cell, np.sum(cells, axis=0))[0] for cell in (cells.tp, cells.fp, cells.fn, cells.tn))
+    most_fp, most_fn = (gammaincinv(np.maximum(share, 0) * rows + 1, (1 + level) / 2) / rows for share in (fp, fn))
+    return np.minimum(tp - odds * most_fp, odds * tn - most_fn)
+
+
 def add_decision_band(
     findings: Findings,
     keys: Keys,
@@ -43,14 +54,22 @@ def add_decision_band(
     replicator: Replicator,
     stretch: float,
 ) -> None:
+    """Its `least_gain` is the lower limit of the paired difference from the better of treating everyone and no one."""
     cuts = target.cuts(thresholds)
     by_run, _ = replicator.first(BAND_REPLICATES).run(_SumBands([cuts]), len(target.sample), "")
     cells = cuts.confusions(by_run[0])
     odds = thresholds / (1 - thresholds)
-    net_benefit = ratio(cells.tp - odds * cells.fp, np.sum(cells, axis=0))
-    limits = band(net_benefit, replicator.level)
-    lower, upper = limits + (stretch - 1) * (limits - limits.mean(axis=0))
-    findings.add_curve(keys, "decision_band", {"threshold": thresholds, "lower": lower, "upper": upper})
+
+    def limits_for(gains: FloatArray) -> FloatArray:
+        limits = band(ratio(gains, np.sum(cells, axis=0)), replicator.level)
+        return limits + (stretch - 1) * (limits - limits.mean(axis=0))
+
+    lower, upper = limits_for(cells.tp - odds * cells.fp)
+    over_all = limits_for(odds * cells.tn - cells.fn)[0]
+    observed = cuts.confusions(cuts.sums(once_each(target.sample.units)))
+    least = np.minimum.reduce([lower, over_all, _gain_if_unlucky(observed, odds, len(target.sample), replicator.level)])
+    series = {"threshold": thresholds, "lower": lower, "upper": upper, "least_gain": least}
+    findings.add_curve(keys, "decision_band", series)
 
 
 Held = TypeVar("Held")

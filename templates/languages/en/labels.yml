@@ -167,12 +167,13 @@ patterns:
   no_model_noun: (?i)(no|all|plus)\b.*
   model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|estimates?|(clinician|physician|doctor|nurse|surgeon|radiologist|pathologist)s)
   method_noun: (?i).*\b(scaling|calibration|recalibration|regression|binning|adjustment|updating|update)\b.*
+  people: (?i).*\b(patients|participants|people|persons|individuals|subjects|adults|children|infants|babies|neonates|women|men|mothers|smokers|residents|donors|recipients)
   in_years: (?i).*(\b(y|yrs?|years?)|岁)
   proper_name: \S*([A-Z]\S*[A-Z0-9]|[a-z][A-Z])\S*
   plural_name: .*[^su]s
   sample_noun: (?i).*\b(cohort|trial|study|set|data|sample|registry|hospital|population|centre|center)s?
   with_unit: (.+?) ?[(（]([^()（）]{1,14})[)）]
-  unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|years?|months?|weeks?|days?|hours?|min|minutes|h|[kmc]?[gml]|lb|mm ?hg|bpm|points|岁|天
+  unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|years?|months?|weeks?|days?|hours?|min|minutes|s|seconds|h|[kmc]?[gml]|lb|mm ?hg|bpm|points|岁|天
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"
   a_sentence: (?i).*\b(we|was|were|is|are|had|has|have|came|come|took|met|meant|means|[a-z]{2,}ed)\b.*
   common_opening: (An?|The|All|Any|Adults?|Child|Children|Consecutive|Death|Patients|People|Participants|Men|Women|Primary|One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)\b(?! [A-Z][a-z]).*

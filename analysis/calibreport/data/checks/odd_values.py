@@ -61,7 +61,8 @@ def _beyond_gap(values: FloatArray, factor: float, tight: bool = False) -> BoolA
 def impossible_ages(name: str, values: FloatArray) -> BoolArray:
     """In a column of ages in years, those that nobody has."""
     in_years = _AGE.fullmatch(spaced(name)) and 10 < np.median(values) < 100 and np.mean(values > OLDEST) < 0.25
-    return bool(in_years) & ((values > OLDEST) | (values < 0))
+    runs_on = np.sum((values > OLDEST - 10) & (values <= OLDEST)) >= 5  # As children's ages in months do.
+    return bool(in_years and not runs_on) & ((values > OLDEST) | (values < 0))
 
 
 def _apart(name: str, values: FloatArray) -> BoolArray:

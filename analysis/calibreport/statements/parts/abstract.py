@@ -12,6 +12,7 @@ from calibreport.statements.parts.model import kept_predictors
 from calibreport.statements.parts.variation import clear_differences
 
 _MOST_MODELS = 3
+_MOST_PREDICTORS = 8
 _LONGEST_SOURCE = 30
 """The words of an author's sentence on the data that the abstract has room for."""
 
@@ -67,7 +68,11 @@ def _fitted(paper: Paper) -> Iterator[Say]:
     if not fitted or not steps.predictors:
         return
     n = len(steps.predictors.columns)
-    if paper.question.aim == "development":
+    columns = fitted[0].predictors or [column.name for column in steps.predictors.columns]
+    is_listed = len(columns) <= _MOST_PREDICTORS and not paper.index.of_model("selection", fitted[0].name)
+    if paper.question.aim == "development" and is_listed and not steps.determined:
+        yield Say("abstract.developed_with", model=fitted[0].name, columns=columns)
+    elif paper.question.aim == "development":
         name = "abstract.developed_by_selection" if fitted[0].select else "abstract.developed"
         yield Say(name, model=fitted[0].name, n=len(fitted[0].predictors or steps.predictors.columns))
     elif len(fitted) == 2 and fitted[0].predictors != fitted[1].predictors:
@@ -153,7 +158,7 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     if paper.reading.faults(before) or paper.reading.faults(after) or paper.reading.effect(first).primary.decided:
         records, known = findings.calibration(paper, after), {record.measure for record in results}
         if all(record.measure in known for record in records):
-            yield from findings.were(after, records)
+            yield from findings.were(paper, after, records)
         else:
             yield from findings.had(paper, after, findings.entries(records, spelled=True))
     for model in others:

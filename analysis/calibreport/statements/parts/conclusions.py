@@ -32,6 +32,8 @@ def _of_model(paper: Paper) -> Iterator[Say]:
         yield findings.placed(clause, findings.named_set(paper))
         if reading.like_chance and record.interval:
             yield Say("conclusions.like_chance")
+        elif (useful := findings.useful(paper, arm)) and useful.lowest is None:
+            yield Say("conclusions.no_clear_benefit")
 
 
 def _of_rival(paper: Paper, change: Change, again: bool = False) -> Iterator[Say]:
@@ -40,7 +42,14 @@ def _of_rival(paper: Paper, change: Change, again: bool = False) -> Iterator[Say
     kind = {"improved": "better", "worsened": "worse", "immaterial": "similar", "unchanged": "similar"}.get(
         change.verdict
     )
-    if kind and of_ranks:
+    if (
+        paper.reading.added
+        and change.model == paper.question.primary.model
+        and (kind or change.verdict == "inconclusive")
+    ):
+        what = Say("conclusions.it") if again else Say("conclusions.adding", added=paper.reading.added)
+        yield Say(f"conclusions.addition_{kind or 'unclear'}", what=what, measure=change.measure)
+    elif kind and of_ranks:
         yield Say(f"conclusions.discriminated_{kind}", **models)
     elif kind:
         yield Say(f"conclusions.measure_{kind}", measure=change.measure, **models)
@@ -117,6 +126,7 @@ def conclusions(paper: Paper) -> Iterator[Say]:
     if len(paper.sets) > 1 and aim in ("recalibration", "comparison"):
         yield Say("conclusions.first_set", sample=lead.sample)
     if paper.reading.leaks or paper.reading.alert("separated", model):
-        yield Say("conclusions.leak")
+        columns = list(dict.fromkeys(alert.column for alert in paper.reading.leaks))
+        yield Say("conclusions.leak_through", columns=columns) if columns else Say("conclusions.leak")
     elif aim == "development" and not paper.steps.external and not lead.reading.like_chance:
         yield Say("conclusions.needs_validation")

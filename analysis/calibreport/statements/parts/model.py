@@ -49,7 +49,7 @@ def strongest(paper: Paper, model: str) -> list[OddsRatio]:
 def _entry(paper: Paper, ratio: OddsRatio, of: str | None) -> Say:
     """One association. The first says what its ratio is `of`."""
     nearest = min(abs(limit - 1) for limit in (ratio.lower, ratio.upper) if limit)
-    digits = min(max(2, math.ceil(-math.log10(2 * nearest)), 1 - math.floor(math.log10(ratio.lower or 1))), 5)
+    digits = min(max(2, math.ceil(-math.log10(2 * nearest)), -math.floor(math.log10(ratio.lower or 1))), 5)
     values = {"size": Interval(ratio.estimate, ratio.lower, ratio.upper, digits), **({"of": of} if of else {})}
     ending = "_first" if of else ""
     value = cohort.category(paper, ratio.predictor, tidy(ratio.to))

@@ -51,7 +51,7 @@ def _distance(paper: Paper, arm: Arm) -> Iterator[Say]:
     if error.estimate is not None and not reading.calibration(arm).shape and not reading.mistake(arm.model):
         points = (None if value is None else 100 * value for value in (error.estimate, error.lower, error.upper))
         size = Interval(next(points), next(points), next(points), digits=1)
-        yield findings.framed(Say("performance.distance", size=size, see=_PLOT), arm)
+        yield findings.framed(paper, Say("performance.distance", size=size, see=_PLOT), arm)
 
 
 def _of_a_model(paper: Paper) -> Iterator[Say]:
@@ -59,7 +59,7 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
     ranks = findings.discrimination(lead, arm)[: 2 if paper.index.horizon else 1]
     yield from findings.had(lead, arm, findings.entries(ranks, _table_and_curve(paper)), placed=True)
     distance = list(_distance(lead, arm))
-    yield from findings.were(Arm(arm.model, NONE), findings.calibration(lead, arm), See() if distance else _PLOT)
+    yield from findings.were(paper, Arm(arm.model, NONE), findings.calibration(lead, arm), See() if distance else _PLOT)
     yield from (*findings.calibration_verdict(lead, arm), *distance)
     if not paper.index.has_risks(arm):
         yield Say("performance.no_risks", model=arm.model)
@@ -74,7 +74,7 @@ def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
     yield from findings.calibration_verdict(paper, before)
     yield from findings.recalibration(paper, model)
     records = findings.calibration(paper, after)
-    yield from findings.were(after, records, _PLOT if first else findings.NOWHERE)
+    yield from findings.were(paper, after, records, _PLOT if first else findings.NOWHERE)
     yield from _distance(paper, after) if first and not records else ()
     if paper.reading.faults(after) or paper.reading.faults(before):
         yield from findings.calibration_verdict(paper, after, in_full=False)
@@ -134,8 +134,8 @@ def comparisons(paper: Paper) -> Items:
         yield from findings.recalibration(whole, model, _TABLE, findings.named_set(paper))
         if whole.question.calibrators and lead.question.primary.calibrator == NONE:
             after = whole.question.primary
-            if lead.reading.faults(lead.question.primary) or not whole.index.has_risks(lead.question.primary):
-                yield from findings.were(after, findings.calibration(whole, after))
+            if not whole.index.has_risks(lead.question.primary) or whole.reading.effect(model).primary.decided:
+                yield from findings.were(paper, after, findings.calibration(whole, after))
     if model not in paper.steps.scores:
         yield from _other_calibrators(whole, model)
     yield BREAK
@@ -168,9 +168,10 @@ def parameters(paper: Paper) -> Items:
 def classes(paper: Paper) -> Items:
     reading = paper.main.reading
     ranges = reading.class_ranges if isinstance(reading, MulticlassReading) else {}
-    for at, records in enumerate(list(ranges.values())[:2]):
+    for at, records in enumerate(ranges.values()):
         see = findings.NOWHERE if at else See("fig-classes", "tbl-classes")
-        yield Say("performance.by_class", lowest=records[0], highest=records[-1], see=see)
+        clause = Say("performance.by_class", lowest=records[0], highest=records[-1], see=see)
+        yield findings.placed(clause) if at else findings.framed(paper, clause, records[0].arm)
     yield from displays.classes(paper)
 
 

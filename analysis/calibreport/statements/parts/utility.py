@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from calibreport.reading.margins import event_rate
 from calibreport.results import NONE, Arm, Estimate
 from calibreport.statements import displays, findings
-from calibreport.statements.base import Alias, Heading, Items, Sample, Say, See, keyed
+from calibreport.statements.base import Alias, Heading, IfShown, Items, Sample, Say, See, keyed
 from calibreport.statements.paper import Paper
 
 
@@ -31,15 +31,16 @@ def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say
     values = {
         "model": arm.model,
         "horizon": paper.index.horizon,
-        "see": See("fig-roc", "tbl-thresholds", "fig-confusion"),
+        "see": See("fig-roc", "fig-confusion"),
     }
-    yield findings.framed(Say("utility.identified", where=where, **values, **shares), arm, sample)
+    clause = Say("utility.identified", where=where, **values, **shares)
+    yield findings.as_measured(paper, clause, arm, sample)
     if alert := paper.reading.alert("threshold"):
         sensitivity, specificity = (record.estimate or 0 for record in shares.values())
         yield Say("utility.far_threshold", share=alert.rate * sensitivity + (1 - alert.rate) * (1 - specificity))
     positive = paper.index.estimate(arm, "ppv")
     if positive.estimate is not None:
-        yield Say("utility.predictive_value", result=positive, see=See("tbl-bands"))
+        yield Say("utility.predictive_value", result=positive, see=See("tbl-thresholds"))
 
 
 def _beside(paper: Paper, arm: Arm) -> Iterator[Say]:
@@ -53,6 +54,14 @@ def _beside(paper: Paper, arm: Arm) -> Iterator[Say]:
         reference = paper.question.reference
         if paper.index.classifying([reference]) and (shares := _shares(paper, reference)):
             yield Say("utility.of_reference", model=reference.model, **shares)
+
+
+def _risk_groups(paper: Paper, arm: Arm) -> Iterator[Say | IfShown]:
+    risks = (paper.index.curve(arm, "bands") or {}).get("observed", [])
+    if 1 < len(risks) <= findings.MOST_LISTED and None not in risks:
+        yield Say("utility.risk_groups", risks=risks, horizon=paper.index.horizon, see=See("tbl-bands"))
+    elif risks:
+        yield IfShown("tbl-bands", Say("utility.grouped", n=len(risks), see=See("tbl-bands")))
 
 
 def _of_classes(paper: Paper) -> Items:
@@ -82,18 +91,19 @@ def classification(paper: Paper) -> Items:
         yield Heading("sec-classification", Say("utility.heading"))
         yield Alias("sec-decisions", "sec-classification")
         yield from (*_at_threshold(lead, arm, findings.named_set(main)), *_beside(lead, arm))
+        yield from _risk_groups(lead, arm)
     elif lead.reading.mistake(arm.model):
         yield from (Alias(label, "sec-performance") for label in ("sec-classification", "sec-decisions"))
     yield from displays.classification(paper)
 
 
-def _net_benefit(paper: Paper, arm: Arm) -> Iterator[Say]:
-    """Where there is no band to judge a range by: the net benefit at the threshold, beside treating everyone."""
+def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
+    """The net benefit at the threshold, beside that of treating everyone."""
     step, rate = paper.steps.measures, event_rate(paper.index)
     record = paper.index.estimate(arm, "net_benefit")
     if not step.rule and rate is not None and record.estimate is not None:
         everyone = rate - (1 - rate) * step.threshold / (1 - step.threshold)
-        yield Say("utility.net_benefit", result=record, everyone=everyone, see=See("fig-decision"))
+        yield Say("utility.net_benefit", result=record, everyone=everyone, see=see)
 
 
 def _range_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
@@ -119,9 +129,10 @@ def decisions(paper: Paper) -> Items:
     if "net_benefit" in paper.index.measures and paper.index.has_risks(arm) and not lead.reading.mistake(arm.model):
         if not classifies(paper):
             yield Heading("sec-decisions", Say("utility.heading"))
-        yield from list(findings.utility(lead, arm, See("fig-decision"), findings.named_set(paper))) or _net_benefit(
-            lead, arm
-        )
+        curve = See("fig-decision")
+        useful = list(findings.utility(lead, arm, curve, findings.named_set(paper)))
+        yield from useful
         if lead.question.aim in ("recalibration", "comparison"):
             yield from _range_beside(lead, arm)
+        yield from _net_benefit(lead, arm, findings.NOWHERE if useful else curve)
     yield from displays.decisions(paper)

@@ -44,7 +44,7 @@ def horizons(paper: Paper) -> Items:
         if entries and (at == 0 or any(record.measure == measure for record in findings.calibration(main.lead, arm))):
             see = findings.NOWHERE if at else See("tbl-horizons")
             clause = Say("variation.each", arm=arm, measure=measure, entries=entries, see=see)
-            yield Say("findings.plainly", clause=clause) if at else findings.framed(clause, arm, sample)
+            yield Say("findings.plainly", clause=clause) if at else findings.framed(paper, clause, arm, sample)
     yield from displays.horizons(paper)
 
 
@@ -98,7 +98,7 @@ def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Ite
     strata, first = paper.reading.strata(levels), paper.layout.level_measures[0]
     pooled = Sample("pooled") if len(paper.sets) > 1 else None
     clauses = _estimates(paper, strata, first, centres, see)
-    estimates = [findings.framed(clause, paper.question.primary, pooled) for clause in clauses]
+    estimates = [findings.framed(paper, clause, paper.question.primary, pooled) for clause in clauses]
     yield from estimates or [Say("variation.too_small", n=len(levels), fewest=paper.layout.fewest_quoted, see=see)]
     yield from _differences(paper, strata, centres)
     for measure in [test.measure for test in strata.differing if test.measure != first][:1]:
