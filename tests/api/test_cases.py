@@ -17,7 +17,7 @@ MESSAGES = {
 }
 SAID = {
     "worse-than-chance": ["ran against the outcome", "no finite positive temperature was optimal"],
-    "risk-exactly-0-or-1": ["away from 0 and 1", "can decide the log loss"],
+    "risk-exactly-0-or-1": ["away from 0 and 1", "may be sensitive to this bound"],
     "event-level": ["“Died” as the event"],
     "perfect-separation": [
         "separated the outcomes completely",

@@ -84,7 +84,7 @@ def test_an_update_learns_within_its_own_set(tmp_path):
     assert ratios[0] < 0.7
     assert ratios[1] == pytest.approx(1, abs=0.02)
     assert pick(results.estimates, "intercept", subgroup="set=Boston").estimate.oe_ratio == pytest.approx(1, abs=0.02)
-    assert "draws the pooled O:E ratio towards 1 after" in prose(results)["supplement"]
+    assert "the pooled O:E ratio is expected to be near 1 after" in prose(results)["supplement"]
 
 
 def test_ages_in_months_are_not_impossible():

@@ -88,7 +88,7 @@ def test_an_interval_allows_for_the_high_risk_event_that_a_small_sample_lacks():
     assert benefit.interval == "bca_extended"
     assert 200 * (benefit.upper - benefit.estimate) == pytest.approx(1.96 * np.sqrt(variance + 2), rel=0.01)
     assert pick(results.thresholds).upper.net_benefit == pytest.approx(benefit.upper)
-    assert "allows for two more records" in prose(results)["supplement"]
+    assert "the bootstrap can miss rare but influential records" in prose(results)["supplement"]
 
 
 def test_only_stepwise_calibrators_that_share_rows_double_the_variance_of_ranks_and_classes():

@@ -72,4 +72,5 @@ def test_neighbours_move_by_half_a_vote():
     rows = analysis.predictions.query("calibrator == 'none' and partition == 'test'")
     expected = log_loss(rows.outcome, rows.risk.clip(1 / 14, 13 / 14))
     assert pick(analysis.estimates).estimate.log_loss == pytest.approx(expected, rel=1e-10)
-    assert "half the resolution of the predictions, which was a distance of 0.0714" in prose(analysis)["supplement"]
+    words = "smallest step that the predictions could take from those values, which was a distance of 0.0714"
+    assert words in prose(analysis)["supplement"]

@@ -13,8 +13,8 @@ SPLIT = {"design": {"kind": "column", "column": "part"}}
 
 _C = "the inverse penalty strength C (0.01, 0.1, 1, 10 or 100)"
 DESCRIPTIONS = {
-    "svm_rbf": ["the kernel (radial basis function)", _C, "Platt scaling of its margin"],
-    "svm_linear": ["the loss (squared hinge)", _C, "Platt scaling of its margin"],
+    "svm_rbf": ["the kernel (radial basis function)", _C, "converted to risks by Platt scaling"],
+    "svm_linear": ["the loss (squared hinge)", _C, "converted to risks by Platt scaling"],
     "logistic": ["ridge", _C],
     "regression": ["by maximum likelihood, without a penalty"],
     "lasso": ["lasso", "the inverse penalty strength C"],
@@ -68,7 +68,7 @@ def test_internal_platt_scaling_leaves_little_for_the_temperature():
     final = results.parameters.query("fold == 'final'").set_index("model").value
     assert final["margin"] < 0.7
     assert 0.85 < final["platt"] < 1.15
-    assert "already included Platt scaling" in prose(results)["models"]
+    assert "by Platt scaling during fitting" in prose(results)["models"]
 
 
 def test_tuning_on_auc_warns_of_scores_with_no_spread():

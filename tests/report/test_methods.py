@@ -146,7 +146,7 @@ def test_a_derived_predictor_is_a_transformation():
 
 def test_duplicates_are_counted():
     table = features()
-    assert "30 exact duplicate records" in main(fitted(pd.concat([table, table[:30]], ignore_index=True)))
+    assert "30 records that were exact copies" in main(fitted(pd.concat([table, table[:30]], ignore_index=True)))
 
 
 def test_a_temporal_validation_names_its_periods():
@@ -186,7 +186,7 @@ def test_a_margin_is_stated_only_for_a_comparison_that_is_made():
     ("name", "useful"), [("developed", True), ("timed", True), ("optimism", False), ("classes", False)]
 )
 def test_useful_thresholds_are_defined_where_they_can_be_claimed(name, useful):
-    assert ("useful" in said(snapshots.stored(name), "measures")) == useful
+    assert ("useful" in said(snapshots.stored(name), "statistics")) == useful
 
 
 def test_the_correction_for_few_events_is_mentioned_only_with_few_events():

@@ -200,7 +200,7 @@ def test_unlike_centres_count_by_size_and_their_miscalibration_is_told():
     results = supplied(data, design={"kind": "by_group", "column": "centre"}, calibrators="platt")
     (remaining,) = said(results, "performance")["findings.faults_remain"]
     assert "low" in [fault.arguments["code"] for fault in remaining["faults"]]
-    assert "draws the pooled O:E ratio towards 1" not in prose(results)["supplement"]
+    assert "the pooled O:E ratio is expected to be near 1" not in prose(results)["supplement"]
 
 
 def test_percent_signs_in_one_file_only_are_refused(tmp_path):

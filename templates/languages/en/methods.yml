@@ -58,7 +58,6 @@ features:
   wald: backward selection (by a Wald approximation to Akaike’s information criterion)
   forward: forward selection (by cross-validated log loss)
   censoring_weights: weights for censoring
-  cause_specific: cause-specific hazards
 explanations:
   permutation: permutation importance
   shap: Shapley additive explanation (SHAP) values [@lundberg2017]

@@ -114,6 +114,16 @@ def has_risks(paper: Paper) -> bool:
     return bool(paper.index.with_risks(paper.question.arms()))
 
 
+def judges_calibration(paper: Paper) -> bool:
+    """Whether there are risks, and intervals to judge them by."""
+    return has_risks(paper) and (not paper.index.corrected or bool(paper.evaluation.approximate))
+
+
+def has_useful_range(paper: Paper) -> bool:
+    """Whether the Results look for the thresholds at which net benefit was clearly higher."""
+    return paper.index.results.task != "multiclass" and has_risks(paper) and not paper.index.corrected
+
+
 def developed(paper: Paper) -> list[ModelStep]:
     """The models that were fitted from the predictors, the paper's own first. A refitted equation is not one."""
     models = (model for model in paper.steps.models if model.method != "refit")
@@ -154,11 +164,10 @@ def further_thresholds(paper: Paper) -> list[float]:
     return [threshold for threshold in step.thresholds if step.rule or threshold != step.threshold]
 
 
-def events_per_parameter(paper: Paper) -> tuple[list[float], int]:
-    """Each training set's ratio, rounded down so that the least is a lower bound, and the decimals that it keeps."""
-    ratios = paper.steps.design.events_per_parameter
-    digits = 0 if min(ratios) >= 10 else 1
-    return [math.floor(ratio * 10**digits) / 10**digits for ratio in ratios], digits
+def events_per_parameter(paper: Paper) -> float:
+    """The least ratio of any training set, rounded down so that it is a lower bound."""
+    least = min(paper.steps.design.events_per_parameter)
+    return math.floor(least) if least >= 10 else math.floor(least * 10) / 10
 
 
 def contested_measures(paper: Paper) -> list[str]:

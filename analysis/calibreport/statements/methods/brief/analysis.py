@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from calibreport.reading.binary import WIDE, BinaryReading
 from calibreport.results import NONE
+from calibreport.statements import findings
 from calibreport.statements.base import IfShown, Items, Say, keyed
 from calibreport.statements.methods import shared
 from calibreport.statements.methods.brief.data import is_crowded
@@ -35,35 +37,50 @@ def measures(paper: Paper) -> Items:
         yield Say("methods/analysis.with_censoring")
     yield from _moved_in(paper)
     yield from _threshold(paper)
-    if has_risks and (thresholds := shared.further_thresholds(paper)):
+    if has_risks and paper.steps.measures.rule and (thresholds := shared.further_thresholds(paper)):
         yield Say("methods/analysis.further_thresholds", thresholds=thresholds)
-    if has_risks and not paper.index.corrected:
-        yield Say("methods/analysis.useful")
 
 
 def _moved_in(paper: Paper) -> Iterator[Say]:
     """The predictions of the main arms that were moved so far in from 0 and 1 that it matters to the results."""
     steps, question = paper.steps, paper.question
     arms = question.arms(question.featured, question.first_calibrators)
-    supplied = {step.name for step in steps.supplied}
-    has_classes = len(paper.index.classes) > 2
-    entries = []
-    for step in steps.arms:
-        if step.arm not in arms or not step.clipped or step.clip < _TRIVIAL_MOVE:
-            continue
-        facts = {"n": step.clipped, "arm": named_arm(paper, step.arm)}
-        if has_classes:
-            entries.append(Say("methods/details/measures.moved", distance=step.clip, **facts))
-            continue
-        # Supplied predictions are counted in every row, and the others in the test rows.
-        is_supplied = step.arm.calibrator == NONE and step.arm.model in supplied
-        total = sum(table.n for table, _ in shared.sources(paper)) if is_supplied else paper.evaluation.tested.n
-        name = "methods/analysis.from_the_ends" if step.by_resolution else "methods/analysis.beyond_limits"
-        entries.append(Say(name, **facts, share=step.clipped / total, lowest=step.clip, highest=1 - step.clip))
-    if entries and has_classes:
+    moved = [step for step in steps.arms if step.arm in arms and step.clipped and step.clip >= _TRIVIAL_MOVE]
+    if not moved:
+        return
+    if len(paper.index.classes) > 2:
+        entries = [
+            Say("methods/details/measures.moved", distance=step.clip, n=step.clipped, arm=named_arm(paper, step.arm))
+            for step in moved
+        ]
         yield Say("methods/analysis.moved_in_among_classes", entries=entries)
-    elif entries:
-        yield Say("methods/analysis.moved_in", entries=entries)
+        return
+    facts = [
+        {"n": step.clipped, "arm": named_arm(paper, step.arm), "lowest": step.clip, "highest": 1 - step.clip}
+        for step in moved
+    ]
+    if len(moved) > 1:
+        yield Say("methods/analysis.moved_in", entries=[Say("methods/analysis.limits", **one) for one in facts])
+        return
+    (step,), (one,) = moved, facts
+    model, calibrator = step.arm
+    if calibrator == NONE:
+        one["arm"] = Say("methods/details/measures.arm", model=model)
+    # Supplied predictions are counted in every row, and the others in the test rows.
+    is_supplied = calibrator == NONE and any(supplied.name == model for supplied in steps.supplied)
+    total = sum(table.n for table, _ in shared.sources(paper)) if is_supplied else paper.evaluation.tested.n
+    name = "methods/analysis.from_the_ends" if step.by_resolution else "methods/analysis.beyond_limits"
+    yield Say(name, **one, share=step.clipped / total)
+
+
+def _several_thresholds(paper: Paper, threshold: float, further: list[float]) -> Say:
+    if rate_of := paper.steps.measures.rate_of:
+        rows = paper.sample.kind if rate_of == "development" else "all"
+        primary = Say("methods/analysis.primary_from_rate", threshold=threshold, rows=rows)
+    else:
+        primary = Say("methods/analysis.primary_threshold", threshold=threshold)
+    others = (Say("methods/analysis.other_threshold", threshold=other) for other in further)
+    return Say("methods/analysis.thresholds", entries=[primary, *others])
 
 
 def _threshold(paper: Paper) -> Iterator[Say]:
@@ -75,6 +92,8 @@ def _threshold(paper: Paper) -> Iterator[Say]:
         yield Say("methods/analysis.threshold_by_youden")
     elif not shared.has_risks(paper):
         return
+    elif further := shared.further_thresholds(paper):
+        yield _several_thresholds(paper, threshold, further)
     elif not step.rate_of:
         yield Say("methods/analysis.threshold_stated", threshold=threshold)
     elif step.rate_of == "development" and paper.sample.kind == "test":
@@ -94,6 +113,14 @@ def statistics(paper: Paper) -> Items:
     if compared := shared.compared_measures(paper):
         name = "methods/analysis.similar" if shared.contested_measures(paper) else "methods/analysis.immaterial"
         yield Say(name, margins=shared.margins(paper, compared))
+    has_p_value = any(change.difference.p_value is not None for change in findings.contest(paper.main.lead))
+    if has_p_value and not is_crowded(paper):
+        yield Say("methods/analysis.delong")
+    yield from _good_calibration(paper)
+    if shared.has_useful_range(paper) and not is_crowded(paper):
+        yield Say("methods/analysis.useful")
+    if any(final.proportional is not None for final in paper.steps.final_fits.values()) and not is_crowded(paper):
+        yield Say("methods/analysis.proportional")
     if columns := shared.subgroup_columns(paper):
         yield Say("methods/analysis.subgroups", columns=columns)
     if (tested := shared.tested_strata(paper)) and not is_crowded(paper):
@@ -106,6 +133,17 @@ def statistics(paper: Paper) -> Items:
     if fewest := paper.manuscript.small_cells:
         yield Say("methods/analysis.masked", most=fewest - 1, fewest=fewest)
     yield IfShown("sec-supplementary-methods", Say("methods/analysis.pointer"))
+
+
+def _good_calibration(paper: Paper) -> Iterator[Say]:
+    """The criterion leaves out the O:E ratio where the design draws it towards 1."""
+    reading, question = paper.lead.reading, paper.question
+    if not (isinstance(reading, BinaryReading) and shared.judges_calibration(paper)):
+        return
+    arms = paper.index.with_risks(question.arms(question.featured, question.first_calibrators))
+    name = "methods/analysis.good_slope" if all(map(reading.pinned, arms)) else "methods/analysis.good_calibration"
+    yield Say(name, lowest=1 / WIDE, highest=WIDE)
+    yield Say("methods/analysis.too_extreme")
 
 
 def _primary_comparison(paper: Paper) -> Iterator[Say]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.results import NONE
 from calibreport.results.data_steps import EquationStep
-from calibreport.results.steps import ModelStep
+from calibreport.results.steps import CalibratorStep, ModelStep
 from calibreport.statements.base import Heading, Items, Say
 from calibreport.statements.methods import shared
 from calibreport.statements.methods.brief.data import is_crowded
@@ -35,13 +35,11 @@ def _introduced(model: ModelStep) -> Say:
     return Say("methods/models.by_name_and_kind", model=model.name, kind=kind)
 
 
-def _features(paper: Paper, model: ModelStep) -> list[Say]:
+def _features(model: ModelStep) -> list[Say]:
     """The splines come last, because they end in a list of their own."""
     codes = [model.select] if model.select else []
     if model.at_each_horizon:
         codes.append("censoring_weights")
-    elif paper.steps.follow_up and paper.steps.follow_up.competes:
-        codes.append("cause_specific")
     features = [Say("methods/models.feature", code=code) for code in codes]
     if model.interactions:
         pairs = [Say("methods/models.pair", first=first, second=second) for first, second in model.interactions]
@@ -56,9 +54,9 @@ def _only_second_tuned(fitted: list[ModelStep]) -> bool:
     return [bool(model.grid) for model in fitted] == [False, True]
 
 
-def _for_comparison(paper: Paper, fitted: list[ModelStep]) -> Say:
+def _for_comparison(fitted: list[ModelStep]) -> Say:
     others = list(map(_introduced, fitted[1:]))
-    features = _features(paper, fitted[1]) if len(others) == 1 else []
+    features = _features(fitted[1]) if len(others) == 1 else []
     if _only_second_tuned(fitted) and features:
         return Say("methods/models.for_comparison_tuned_with", model=others[0], features=features)
     if _only_second_tuned(fitted):
@@ -70,15 +68,34 @@ def _for_comparison(paper: Paper, fitted: list[ModelStep]) -> Say:
 
 def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
     first, *others = fitted
-    kinds = set(map(shared.kind_of, fitted))
+    competes = paper.steps.follow_up and paper.steps.follow_up.competes
+    by_cause = [model.name for model in fitted if competes and not model.at_each_horizon]
     if not others or (paper.question.aim == "development" and first.name == paper.question.primary.model):
-        if features := _features(paper, first):
-            yield Say("methods/models.fitted_with", model=_introduced(first), features=features)
-        else:
-            yield Say("methods/models.fitted", models=[_introduced(first)])
+        is_plain_cox = by_cause == [first.name] == ["cox"]
+        yield _leading(first, is_plain_cox)
         if others:
-            yield _for_comparison(paper, fitted)
-        return
+            yield _for_comparison(fitted)
+        if is_plain_cox:
+            return
+    else:
+        yield from _side_by_side(paper, fitted)
+    if by_cause:
+        yield Say("methods/models.by_cause", models=by_cause)
+
+
+def _leading(model: ModelStep, by_cause: bool) -> Say:
+    features = _features(model)
+    if by_cause and features:
+        return Say("methods/models.fitted_by_cause_with", features=features)
+    if by_cause:
+        return Say("methods/models.fitted_by_cause")
+    if features:
+        return Say("methods/models.fitted_with", model=_introduced(model), features=features)
+    return Say("methods/models.fitted", models=[_introduced(model)])
+
+
+def _side_by_side(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
+    kinds = set(map(shared.kind_of, fitted))
     if _only_second_tuned(fitted):
         yield Say("methods/models.fitted_latter_tuned", models=list(map(_introduced, fitted)))
     elif len(kinds) == 1 and all(kinds) and all(model.name != model.method for model in fitted):
@@ -86,10 +103,10 @@ def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
     else:
         yield Say("methods/models.fitted", models=list(map(_introduced, fitted)))
     if not is_crowded(paper):
-        yield from _features_by_model(paper, [model for model in fitted if model.name in paper.question.featured])
+        yield from _features_by_model([model for model in fitted if model.name in paper.question.featured])
 
 
-def _features_by_model(paper: Paper, described: list[ModelStep]) -> Iterator[Say]:
+def _features_by_model(described: list[ModelStep]) -> Iterator[Say]:
     groups: list[list[ModelStep]] = []
     for model in described:
         if groups and _structure(model) == _structure(groups[-1][0]):
@@ -99,7 +116,7 @@ def _features_by_model(paper: Paper, described: list[ModelStep]) -> Iterator[Say
     if clauses := [
         Say("methods/models.using", models=[model.name for model in group], features=features)
         for group in groups
-        if (features := _features(paper, group[0]))
+        if (features := _features(group[0]))
     ]:
         yield Say("methods/models.in_clauses", clauses=clauses)
 
@@ -126,7 +143,7 @@ def _own_predictors(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
 
 def _training(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
     tuned = [] if _only_second_tuned(fitted) else [model.name for model in fitted if model.grid]
-    if 0 < len(tuned) < min(len(fitted), 3):
+    if len(tuned) == 1 or 0 < len(tuned) < min(len(fitted), 3):
         yield Say("methods/models.tuned_some", models=tuned)
     elif tuned:
         yield Say("methods/models.tuned")
@@ -164,13 +181,22 @@ def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say]:
     is_complete = not any(table.no_outcome or table.no_prediction for table, _ in shared.sources(paper))
     if (supplied or humans) and is_complete and not is_crowded(paper):
         yield Say("methods/models.none_missing_with_follow_up" if steps.follow_up else "methods/models.none_missing")
-    if steps.scores and paper.question.calibrators:
-        yield Say("methods/models.scores_calibrated", models=steps.scores)
-    elif steps.scores:
+    if steps.scores and not paper.question.calibrators:
         yield Say("methods/models.scores", models=steps.scores)
     if repeated := [step for step in steps.supplied if step.runs > 1]:
         names, runs = [step.name for step in repeated], sorted({step.runs for step in repeated})
         yield Say("methods/models.runs", models=names, runs=runs)
+
+
+def _converted(paper: Paper, calibrator: CalibratorStep) -> Iterator[Say]:
+    """How the scores became risks."""
+    scores, conversion = paper.steps.scores, shared.cited(calibrator)
+    if calibrator.method == "platt":
+        conversion = Say("methods/models.logistic_conversion", calibrator=conversion)
+    in_points = {equation.name for equation in paper.steps.equations if equation.method == "points"}
+    name = "methods/models.converted_points" if in_points.issuperset(scores) else "methods/models.converted"
+    yield Say(name, models=scores, conversion=conversion)
+    yield Say("methods/models.of_converted", models=scores)
 
 
 def recalibration(paper: Paper) -> Items:
@@ -181,12 +207,20 @@ def recalibration(paper: Paper) -> Items:
     first, *others = map(paper.steps.calibrator, question.calibrators)
     of_classes = first.method == "temperature" and len(paper.index.classes) > 2
     leading = {"calibrator": shared.cited(first), "method": "temperature_of_classes" if of_classes else first.method}
+    scores = paper.steps.scores
+    if set(question.models) <= set(scores):
+        yield from _converted(paper, first)
+        if others:
+            yield Say("methods/models.other_conversions", others=list(map(shared.cited, others)))
+        return
     if len(others) > _MOST_CALIBRATORS:
         yield Say("methods/models.recalibrated_many_ways", **leading, n=len(others))
     elif others:
         yield Say("methods/models.recalibrated_several_ways", **leading, others=list(map(shared.cited, others)))
     else:
         yield Say("methods/models.recalibrated", **leading)
+    if scores:
+        yield from _converted(paper, first)
     if question.aim == "recalibration":
         return
     if question.judged == NONE:

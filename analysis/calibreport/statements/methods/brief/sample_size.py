@@ -5,6 +5,7 @@ from calibreport.reading.sizes import shortfall
 from calibreport.results.modelling import SampleSize, SampleSizeStep
 from calibreport.statements.base import Heading, Items, Say
 from calibreport.statements.methods import shared
+from calibreport.statements.methods.brief.data import is_crowded
 from calibreport.statements.paper import Paper
 
 
@@ -27,10 +28,12 @@ def defines_auc(paper: Paper) -> bool:
 def sample_size(paper: Paper) -> Items:
     yield Heading("sec-sample-size", Say("methods/sample_size.heading"))
     criterion, step = _criterion(paper), paper.steps.sample_size
+    tested = shared.size(paper, paper.evaluation.tested)
     if criterion and step:
         yield _required(paper, criterion, step)
+        if paper.steps.external and criterion.purpose == "development" and not is_crowded(paper):
+            yield Say("methods/sample_size.external", size=tested, sample=shared.external_sample(paper))
         return
-    tested = shared.size(paper, paper.evaluation.tested)
     if paper.steps.design.unused:
         yield Say("methods/sample_size.tested", size=tested)
     else:
@@ -46,9 +49,8 @@ def _training(paper: Paper) -> Items:
             size = shared.size(paper, design.splits[0].train)
             yield Say("methods/sample_size.training", size=size, parameters=design.parameters)
     elif design.events_per_parameter:
-        ratios, _ = shared.events_per_parameter(paper)
         rarer = paper.reading.rarer_in_training if isinstance(paper.reading, BinaryReading) else "class"
-        yield Say("methods/sample_size.per_parameter", ratio=min(ratios), rarer=rarer)
+        yield Say("methods/sample_size.per_parameter", ratio=shared.events_per_parameter(paper), rarer=rarer)
 
 
 def _required(paper: Paper, criterion: SampleSize, step: SampleSizeStep) -> Say:

@@ -106,7 +106,9 @@ def _optimism(paper: Paper) -> Iterator[Say | IfShown]:
     assert step
     yield from _calibration_rows(paper)
     yield Say("methods/details/design.optimism", samples=step.used)
-    if paper.evaluation.nested:
+    if paper.evaluation.nested and paper.steps.data.cluster:
+        yield Say("methods/details/design.cluster_copies_together")
+    elif paper.evaluation.nested:
         yield Say("methods/details/design.copies_together")
     if step.discarded:
         yield Say("methods/details/design.discarded", n=step.discarded)

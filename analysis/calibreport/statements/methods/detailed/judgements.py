@@ -17,6 +17,8 @@ _LIBRARIES = {"numpy": "NumPy", "pandas": "pandas", "scipy": "SciPy", "scikit-le
 def judgements(paper: Paper) -> Items:
     yield from _of_differences(paper)
     yield from _of_calibration(paper)
+    if shared.has_useful_range(paper):
+        yield Say("methods/details/judgements.useful")
     yield BREAK
     yield from _of_strata(paper)
     yield BREAK
@@ -61,7 +63,7 @@ def _of_differences(paper: Paper) -> Iterator[Say]:
 
 def _of_calibration(paper: Paper) -> Iterator[Say]:
     index, question, reading = paper.index, paper.question, paper.reading
-    if not shared.has_risks(paper) or (index.corrected and not paper.evaluation.approximate):
+    if not shared.judges_calibration(paper):
         return
     if not isinstance(reading, BinaryReading):
         yield Say("methods/details/judgements.miscalibrated", margin=reading.margin("top_label_ece").size)

@@ -183,8 +183,11 @@ def _pinned(paper: Paper) -> Iterator[Say]:
         is_crossed = design.name in ("nested_cv", "cross_fit", "by_group") or design.update
         validation = "crossed" if is_crossed else "internal"
         yield Say("methods/details/measures.pinned", validation=validation, entries=entries)
+        yield Say("methods/details/measures.unless_astray")
     if entries and design.shares_rows and any(step.fits_spread for step in paper.steps.calibrators):
         yield Say("methods/details/measures.pinned_slope")
+        if free := [step.name for step in paper.steps.calibrators if not step.fits_mean]:
+            yield Say("methods/details/measures.mean_not_fitted", calibrators=free)
 
 
 def _overall(paper: Paper) -> Iterator[Say]:

@@ -38,11 +38,7 @@ def _training(paper: Paper) -> Iterator[Say]:
     if paper.index.horizon or not design.events_per_parameter:
         return
     rarer = paper.reading.rarer_in_training if isinstance(paper.reading, BinaryReading) else "class"
-    ratios, digits = shared.events_per_parameter(paper)
-    if design.at_least:
-        yield Say("methods/details/sample_size.ratio_at_least", ratio=min(ratios), rarer=rarer)
-    else:
-        yield Say("methods/details/sample_size.ratio", ratios=ratios, digits=digits, rarer=rarer)
+    yield Say("methods/details/sample_size.ratio_at_least", ratio=shared.events_per_parameter(paper), rarer=rarer)
     if design.design_effect > 1 and (causes := shared.causes_of_dependence(paper)):
         yield Say("methods/details/sample_size.design_effect", effect=design.design_effect, causes=causes)
 
