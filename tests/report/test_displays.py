@@ -253,3 +253,11 @@ def test_latex_parts_sentences_as_the_language_does():
     words.labels |= {"full_stop": "!", "between_sentences": ""}
     text = latex(Table(["A"]), "tbl-x", "Kept!See @stbl-z!Also kept!", "", [BUNDLE / "templates"], words)
     assert "{Kept!Also kept!}" in text
+
+
+def test_a_difference_too_small_for_its_measure_is_printed_at_the_measures_digits():
+    view = report_of("every-calibrator").view
+    tiny = {"estimate": -2e-6, "lower": -3e-6, "upper": -2e-7}
+    record = view.index.difference(view.question.primary, "log_loss").model_copy(update=tiny)
+    zero = view.show.number(0, "log_loss")
+    assert cells.estimate(view, record).split() == [zero, f"({zero}", "to", f"{zero})"]

@@ -17,10 +17,12 @@ events: {events: Events, deaths: Deaths}
 # What the codes of a column of 0s and 1s mean, unless its name fits the regular expression `keeps_codes`.
 answers: {0: "no", 1: "yes"}
 keeps_codes: (?i).*\b(sex|gender)\b.*|性别
+sexes: {male: male, female: female}
 
 # Those without and with the outcome.
 sides:
   death: {without: Survived, with: Died}
+  death_or_competing: {without: Alive or competing event, with: Died}
   other: {without: "Without {outcome}", with: "With {outcome}"}
 
 performance:
@@ -129,6 +131,7 @@ thresholds:
   from: "≥{lower}"
   between: "{lower} to <{upper}"
   mean: Mean predicted risk
+  treat_all: Net benefit of treating all
 strata:
   group: Group
   few: "Fewer than {n} events or non-events, so the estimates are imprecise."

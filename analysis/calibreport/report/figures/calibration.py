@@ -47,11 +47,11 @@ def _floats(values: list[float | None]) -> np.ndarray:
     return np.array(values, dtype=float)
 
 
-def square(axes: Axes, top: float = 1, floor: float = 0.02, diagonal: bool = True) -> None:
+def square(axes: Axes, top: float = 1, floor: float = 0.02, diagonal: dict[str, Any] | None = style.GUIDE) -> None:
     """Axes from 0 to `top` with the line of perfect calibration, and room `floor` below them."""
     ticks = [tick for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, top) if tick <= top * 1.001]
     if diagonal:
-        axes.plot([0, top], [0, top], **style.GUIDE)
+        axes.plot([0, top], [0, top], **diagonal)
     axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-floor * top, 1.02 * top), xticks=ticks, yticks=ticks)
     axes.spines["left"].set_bounds(0, top)
 

@@ -148,7 +148,8 @@ def _numeric(view: View, scale: Scale, predictor: Input, name: str) -> Iterator[
 def _categorical(view: View, scale: Scale, predictor: Input, name: str) -> _Ruler:
     """A ruler with its labels above it, or by turns above and below if they are crowded."""
     points = scale.points(predictor, scale.values(predictor)).tolist()
-    levels = labels.fit([category_name(view, predictor.name, level) for level in predictor.seen], 28, 1)
+    values = scale.values(predictor).tolist() if predictor.spread else predictor.seen
+    levels = labels.fit([category_name(view, predictor.name, value) for value in values], 28, 1)
     ticks = sorted(
         (x, view.words("bracketed", text=level, aside=f"{x:.0f}")) for x, level in zip(points, levels, strict=True)
     )
@@ -189,7 +190,7 @@ def nomogram(view: View, model: str) -> Figure:
     rulers = [_Ruler(view.words("figures.nomogram.points"), [0, 100], [tens], list(range(101)))]
     names = labels.fit([capital(view.names.column(predictor.name)) for predictor in scale.drawn], 26, 2)
     for predictor, name in zip(scale.drawn, names, strict=True):
-        if predictor.spread:
+        if predictor.spread and not predictor.spread.two_valued:
             rulers += _numeric(view, scale, predictor, name)
         else:
             rulers.append(_categorical(view, scale, predictor, name))

@@ -87,7 +87,8 @@ def _ranking(view: View, kind: str, series: tuple[str, str], measure: str) -> tu
     figure, panels = _panels(view)
     names = _model_labels(view)
     for axes, sample in panels:
-        square(axes, diagonal=kind == "roc")
+        diagonal = style.SOLID_GUIDE if len(names) > 1 else style.GUIDE
+        square(axes, diagonal=diagonal if kind == "roc" else None)
         entries = []
         for arm in sample.question.arms(calibrators=[NONE]):
             line = _line(axes, sample, arm, *(sample.index.curve(arm, kind)[name] for name in series))
@@ -113,7 +114,7 @@ def calibration_of_models(view: View, arms: list[Arm]) -> Figure:
     ends = (sample.index.curve(arm, "risks").get("to", [1])[-1] for _, sample in panels for arm in arms)
     top = max(ends)
     for axes, sample in panels:
-        square(axes, top)
+        square(axes, top, diagonal=style.SOLID_GUIDE)
         lines = [
             _line(axes, sample, arm, sample.index.curve(arm, kind)[x], sample.index.curve(arm, kind)[y]) for arm in arms
         ]

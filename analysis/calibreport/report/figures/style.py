@@ -24,6 +24,8 @@ DASHES: tuple[Any, ...] = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)
 """Lines differ in dash as well as colour, for print in grey."""
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (3, 2))}
 """The line of perfect calibration, or of no effect."""
+SOLID_GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.5, "linestyle": "-"}
+"""The diagonal of a panel with several curves, some of which are dashed or dotted."""
 
 RC: dict[Any, Any] = {
     "font.size": 8,

@@ -22,6 +22,7 @@ TABLES: dict[str, Callable[..., Table]] = {
     function.__name__: function
     for function in (
         main_table.side_by_side,
+        main_table.recalibrated_score,
         main_table.models_abreast,
         main_table.sets_abreast,
         performance.every_measure,

@@ -7,6 +7,7 @@ from calibreport.report.names import capital
 from calibreport.report.view import View
 from calibreport.results.index import Level
 from calibreport.results.modelling import Value
+from calibreport.statements.cohort import category
 
 
 def is_yes_or_no(view: View, column: str) -> bool:
@@ -21,11 +22,20 @@ def is_yes_or_no(view: View, column: str) -> bool:
     return {"0", "1"} in values
 
 
+def level_name(view: View, column: str, value: str) -> str:
+    """A category's name. A sex that the data abbreviate, and the study does not name, is spelled out."""
+    name = view.names.level(column, value)
+    if name == value and value.casefold() in ("m", "f"):
+        kind = category(view, column, value).kind
+        return view.words(f"tables.sexes.{kind}") if kind in ("male", "female") else name
+    return name
+
+
 def category_name(view: View, column: str, value: Value | None) -> str:
     """A column's category or number, in which 0 and 1 may be no and yes."""
     if value is not None and tidy(value) in ("0", "1") and is_yes_or_no(view, column):
         return view.words(f"tables.answers.{tidy(value)}")
-    return view.names.value(column, value)
+    return level_name(view, column, value) if isinstance(value, str) else view.names.value(column, value)
 
 
 def centre_name(view: View, value: str) -> str:

@@ -39,10 +39,22 @@ def _places(view: View, record: Estimate, fewest: int) -> int:
     return own if is_hidden or is_blurred else usual
 
 
+def _is_negligible(view: View, record: Estimate) -> bool:
+    """Whether this is a difference that rounds to zero at its measure's digits, and both its limits too."""
+    if not isinstance(record, Difference):
+        return False
+    half_a_digit = 0.5 * 10.0 ** -view.show.precision[record.measure]
+    values = (record.estimate, record.lower, record.upper)
+    return all(value is not None and abs(value) < half_a_digit for value in values)
+
+
 def estimate(view: View, record: Estimate, fewest: int = 0) -> str:
     """An estimate with its interval, to at least `fewest` digits unless it is a difference."""
     places = _places(view, record, fewest)
     printed = _percentage if record.measure in IN_PERCENT else fixed
+    if _is_negligible(view, record):
+        zero = printed(0, view.show.precision[record.measure])
+        return view.words("bracketed", text=zero, aside=view.words.between(zero, zero, unbroken=True))
     value = printed(record.estimate, places)
     if None in (record.estimate, record.lower, record.upper):
         return value

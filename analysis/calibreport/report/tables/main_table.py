@@ -72,12 +72,16 @@ def _stages_abreast(view: View, measures: list[str]) -> Table:
 
 
 def _models_and_stages(view: View, measures: list[str]) -> Table:
-    """The first model before and after recalibration, then the second model and the difference between the two."""
+    """Two models and their difference, then the first after recalibration and its change."""
     first, second = view.question.arms(calibrators=[NONE])
-    table = Table([view.words("tables.measure"), view.names.model(first.model), _after(view)])
-    table.header += [view.words("tables.performance.change"), view.names.model(second.model)]
-    table.header.append(_between_title(table, view))
-    series = [Series(view, first), *_recalibration(view, first.model), Series(view, second), *_rivals(view, NONE)]
+    words, name = view.words, view.names.model(first.model)
+    table = Table([words("tables.measure"), name, view.names.model(second.model)])
+    table.header += [
+        _between_title(table, view),
+        words("tables.performance.model_after", model=name, calibrator=view.names.method(view.question.calibrators[0])),
+        words("tables.performance.change_of", model=name),
+    ]
+    series = [Series(view, first), Series(view, second), *_rivals(view, NONE), *_recalibration(view, first.model)]
     add_measures(table, view, series, measures)
     return table
 
@@ -121,6 +125,16 @@ def side_by_side(view: View, measures: list[str]) -> Table:
     if question.calibrators and question.judged == NONE and not has_apparent:
         return _models_and_stages(view, measures).without_blanks()
     return _two_models(view, measures).without_blanks()
+
+
+def recalibrated_score(view: View, measures: list[str]) -> Table:
+    """One column for a score that has risks only after recalibration, from which the measures of risks then come."""
+    judged = Series(view, view.question.primary)
+    recalibrated = _recalibration(view, judged.arm.model)[0]
+    table = Table([view.words("tables.measure"), view.words("tables.performance.estimate")])
+    for measure in measures:
+        add_measures(table, view, [judged if judged.offers(measure) else recalibrated], [measure])
+    return table
 
 
 def _add_rows(table: Table, view: View, rows: list[tuple[str, Series]], measures: list[str]) -> None:

@@ -6,6 +6,7 @@ from calibreport.report.formulas import as_printed
 from calibreport.report.names import capital
 from calibreport.report.numbers import ABSENT, count, fixed, percent
 from calibreport.report.tables import cells, titles
+from calibreport.report.tables.categories import category_name
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results.equations import Equation, Factor
@@ -29,7 +30,9 @@ def _factor(view: View, equation: Equation, factor: Factor) -> str:
         return view.words("bracketed", text=name, aside=titles.listed(view, meanings, "semicolon"))
     categorical = factor.missing or factor.level is not None
     return (
-        view.words("pair", first=name, second=view.names.value(factor.predictor, factor.level)) if categorical else name
+        view.words("pair", first=name, second=category_name(view, factor.predictor, factor.level))
+        if categorical
+        else name
     )
 
 

@@ -6,7 +6,7 @@ from calibreport.core.text import is_no_and_yes, means_no
 from calibreport.report.names import capital
 from calibreport.report.numbers import ABSENT, count, fixed, percent
 from calibreport.report.tables import titles
-from calibreport.report.tables.categories import centre_name, is_yes_or_no
+from calibreport.report.tables.categories import centre_name, is_yes_or_no, level_name
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results.counts import Masked
@@ -61,7 +61,7 @@ def _categories(view: View, table: Table, groups: list[Group], variable: Variabl
     cell = partial(_share, view, table)
     rows = []
     for level, numbers, weighted in sorted(categories, key=lambda row: view.names.place(variable.name, row[0])):
-        name = view.words("tables.characteristics.others") if level is None else view.names.level(variable.name, level)
+        name = view.words("tables.characteristics.others") if level is None else level_name(view, variable.name, level)
         rows.append((name, list(map(cell, numbers, variable.known, groups, weighted))))
     return rows
 

@@ -15,12 +15,8 @@ from calibreport.results.records import BETWEEN_RUNS, Topic
 def every_measure(view: View, arms: list[Arm]) -> Table:
     """Arms of one model side by side. Differences and other partitions follow, for the main measures."""
     index, words = view.index, view.words
-    if view.question.calibrators:
-        header = [titles.with_level(view, view.names.calibrator(arm.calibrator)) for arm in arms]
-    else:
-        title = words(f"tables.samples.{index.partition}")
-        header = [title if index.out_of_bag else titles.with_level(view, title) for _ in arms]
-    table = Table([words("tables.measure"), *header])
+    table = Table([words("tables.measure")])
+    printed: list[list[Estimate | None]] = []
 
     def add_section(heading: str, measures: list[str], record_of: Callable[[Arm, str], Estimate | None]) -> None:
         offered = [name for name in measures if index.offers(arms[-1], name)]
@@ -28,6 +24,7 @@ def every_measure(view: View, arms: list[Arm]) -> Table:
             table.add_heading(words(f"tables.{heading}"))
         for name in offered:
             records = [record_of(arm, name) for arm in arms]
+            printed.append(records)
             cells = (table.result(view, record) if record else "" for record in records)
             table.add(titles.of_measure(view, name), *cells)
 
@@ -49,6 +46,10 @@ def every_measure(view: View, arms: list[Arm]) -> Table:
     for partition, heading in headings.items():
         if index.has(arms[0], "auc", partition):
             add_section(heading, main, partial(index.estimate, partition=partition))
+    for at, arm in enumerate(arms):
+        has_stages = view.question.calibrators
+        title = view.names.calibrator(arm.calibrator) if has_stages else words(f"tables.samples.{index.partition}")
+        table.header.append(titles.over(view, title, (records[at] for records in printed)))
     return table
 
 
@@ -56,9 +57,10 @@ def calibrator_comparison(view: View, models: list[str]) -> Table:
     """Each calibrator's paired differences from the uncalibrated model."""
     measures = view.layout.compared_measures
     arms = view.question.arms(models, view.question.calibrators)
-    header = [titles.with_level(view, titles.of_difference(view, name)) for name in measures]
+    differences = {name: [view.index.difference(arm, name) for arm in arms] for name in measures}
+    header = [titles.over(view, titles.of_difference(view, name), differences[name]) for name in measures]
     table = Table([view.words("tables.calibrator"), *header])
-    columns = [table.column(view, [view.index.difference(arm, name) for arm in arms]) for name in measures]
+    columns = [table.column(view, differences[name]) for name in measures]
     for arm, *cells in zip(arms, *columns, strict=True):
         if len(view.question.models) > 1 and arm.calibrator == view.question.calibrators[0]:
             table.add_heading(view.names.model(arm.model))

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from functools import cached_property
 
+from calibreport.core.text import means_no
 from calibreport.report.names import capital
 from calibreport.report.numbers import count, fixed, p_value
 from calibreport.report.tables import cells, titles
@@ -39,7 +40,7 @@ def _with_interval(view: View, ratio: OddsRatio) -> tuple[str, int]:
 def comparison(view: View, ratio: OddsRatio) -> str:
     """What a ratio compares. Two numbers take the unit that the predictor's name goes without."""
     names, column = view.names, ratio.predictor
-    if is_yes_or_no(view, column) and not ratio.per_unit:
+    if (is_yes_or_no(view, column) or isinstance(ratio.to, str)) and not ratio.per_unit:
         start, end = (category_name(view, column, value) for value in (ratio.from_, ratio.to))
     elif ratio.per_unit or not isinstance(ratio.to, float) or names.codes(column):
         return names.contrast(ratio)
@@ -48,6 +49,13 @@ def comparison(view: View, ratio: OddsRatio) -> str:
         start = names.with_unit(column, start)
     contrast = view.words("contrasts.versus", to=end, start=start)
     return view.words("contrasts.held", contrast=contrast, values=names.held(ratio.at)) if ratio.at else contrast
+
+
+def _comparison_cell(view: View, ratio: OddsRatio) -> str:
+    """The comparison in sentence case. Short codes, as in "b vs a", both stay as the data spell them."""
+    name = category_name(view, ratio.predictor, ratio.to)
+    is_code = isinstance(ratio.to, str) and name == ratio.to and len(name) <= 2 and not means_no(name)
+    return comparison(view, ratio) if is_code else capital(comparison(view, ratio))
 
 
 def predictor_name(view: View, ratio: OddsRatio) -> str:
@@ -107,7 +115,7 @@ class _RatioTable:
     def _of_ratio(self, ratio: OddsRatio, compared: str) -> dict[str, str]:
         words = self.view.words
         cell, digits = _with_interval(self.view, ratio)
-        row = {"comparison": capital(compared) + self._marks(ratio, "tied_quartiles"), "p": p_value(ratio.p_value)}
+        row = {"comparison": compared + self._marks(ratio, "tied_quartiles"), "p": p_value(ratio.p_value)}
         if self._is_kept(ratio.predictor):
             row["selected"] = fixed(ratio.selected_estimate, max(digits, _digits(ratio.selected_estimate)))
         if "ratio" in self.columns:
@@ -121,13 +129,13 @@ class _RatioTable:
         """A predictor's rows. Several categories follow one row for their reference, in the study's order."""
         names = self.view.names
         if len(ratios) == 1 or ratios[0].at:
-            yield from (self._of_ratio(ratio, comparison(self.view, ratio)) for ratio in ratios)
+            yield from (self._of_ratio(ratio, _comparison_cell(self.view, ratio)) for ratio in ratios)
             return
         columns = ("selected", "ratio") if self._is_kept(name) else ("ratio",)
         reference = dict.fromkeys(columns, self.view.words("tables.ratios.reference"))
-        yield {"comparison": capital(names.value(name, ratios[0].from_)), **reference}
+        yield {"comparison": capital(category_name(self.view, name, ratios[0].from_)), **reference}
         for ratio in sorted(ratios, key=lambda ratio: names.place(name, str(ratio.to))):
-            yield self._of_ratio(ratio, names.value(name, ratio.to))
+            yield self._of_ratio(ratio, capital(category_name(self.view, name, ratio.to)))
 
     def filled(self) -> Table:
         for name, group in itertools.groupby(self.ratios, lambda ratio: ratio.predictor):

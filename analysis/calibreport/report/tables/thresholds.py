@@ -1,11 +1,13 @@
 """Classification at several thresholds, and the bands of risk between them."""
 
+from calibreport.reading.margins import event_rate
 from calibreport.report.names import capital
 from calibreport.report.numbers import ABSENT, count, exact_percent, percent
 from calibreport.report.tables import titles
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results import Arm, Estimate
+from calibreport.results.counts import Masked
 
 _MEASURES = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
 
@@ -27,18 +29,29 @@ def _by_threshold(view: View, arm: Arm, measure: str) -> dict[float, Estimate]:
     return dict(sorted(records.items()))
 
 
+def _treating_all(view: View, threshold: float, of_model: Estimate) -> str:
+    """The net benefit of treating everyone. It gives the event rate away, so it is withheld with the model's."""
+    rate = event_rate(view.index)
+    if rate is None or of_model.estimate is None or isinstance(view.evaluation.tested.events, Masked):
+        return ABSENT
+    return view.show.number(rate - (1 - rate) * threshold / (1 - threshold), "net_benefit")
+
+
 def at_thresholds(view: View, arms: list[Arm]) -> Table:
     """The measures of classification at each of the study's thresholds."""
-    header = [titles.with_level(view, titles.of_measure(view, name, view.show.name(name))) for name in _MEASURES]
-    table = Table([view.words("tables.thresholds.threshold"), *header])
     blocks = _blocks(view, arms)
+    table = Table([view.words("tables.thresholds.threshold")])
+    for name in _MEASURES:
+        printed = (record for block in blocks for record in _by_threshold(*block, name).values())
+        table.header.append(titles.over(view, titles.of_measure(view, name, view.show.name(name)), printed))
+    table.header.append(view.words("tables.thresholds.treat_all"))
     for sample, arm in blocks:
         if len(blocks) > 1:
             table.add_heading(sample.heading(arm))
         records = [_by_threshold(sample, arm, name) for name in _MEASURES]
         columns = [table.column(view, list(of_measure.values())) for of_measure in records]
         for threshold, *cells in zip(records[0], *columns, strict=True):
-            table.add(exact_percent(threshold), *cells)
+            table.add(exact_percent(threshold), *cells, _treating_all(sample, threshold, records[-1][threshold]))
     return table
 
 
@@ -51,8 +64,10 @@ def risk_bands(view: View, arms: list[Arm]) -> Table:
     """The predicted and observed risk in each band between thresholds."""
     words = view.words
     table = Table([words("tables.thresholds.band"), capital(view.names.units), titles.of_events(view)])
-    table.header += [words("tables.thresholds.mean"), titles.with_level(view, view.show.title("observed_risk"))]
     blocks = _blocks(view, arms)
+    has_intervals = any(limit is not None for one, arm in blocks for limit in one.index.curve(arm, "bands")["lower"])
+    table.header.append(words("tables.thresholds.mean"))
+    table.header.append(titles.with_level(view, view.show.title("observed_risk"), has_intervals))
     for sample, arm in blocks:
         if len(blocks) > 1:
             table.add_heading(sample.heading(arm))

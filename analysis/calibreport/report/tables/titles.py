@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from calibreport.report.names import capital
 from calibreport.report.numbers import NBSP, count, sample_size
 from calibreport.report.view import View
+from calibreport.results import Estimate
 
 IN_PERCENT = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "error_rate", "observed_risk")
 """The measures that tables give as percentages, and their differences as percentage points."""
@@ -21,6 +22,11 @@ def with_level(view: View, title: str, has_intervals: bool | None = None) -> str
     if has_intervals is None:
         has_intervals = bool(view.show.ci)
     return view.words("tables.with_level", title=title, level=view.show.level) if has_intervals else title
+
+
+def over(view: View, title: str, records: Iterable[Estimate | None]) -> str:
+    """The title of a column of `records`, with the level only if one of them has an interval."""
+    return with_level(view, title, any(one and one.lower is not None and one.interval != "exact" for one in records))
 
 
 def of_measure(view: View, measure: str, name: str = "") -> str:
@@ -60,13 +66,16 @@ def counted_events(view: View, printed: str, number: int) -> str:
 
 
 def of_outcomes(view: View) -> tuple[str, str]:
-    """What to call those without the event and those with it: by the data's own labels, if these say something."""
+    """What to call those without and with the event: by the outcome's label, or by telling names of its values."""
     words, names = view.words, view.names
     if names.is_death:
-        return words("tables.sides.death.without"), words("tables.sides.death.with")
+        kind = "death_or_competing" if view.steps.follow_up and view.steps.follow_up.competes else "death"
+        return words(f"tables.sides.{kind}.without"), words(f"tables.sides.{kind}.with")
+    column = view.steps.data.outcome
+    by_label = (view.manuscript.outcome_label or names.has_label(column)) and not names.codes(column)
     without, with_ = map(names.outcome_value, view.index.classes)
     is_mere_answer = words.matches("mere_answer", with_) or words.matches("event_free", without)
-    if not view.index.horizon and not is_mere_answer and not any(view.steps.merged_labels):
+    if not view.index.horizon and not by_label and not is_mere_answer and not any(view.steps.merged_labels):
         return capital(without), capital(with_)
     outcome = names.predicted
     return words("tables.sides.other.without", outcome=outcome), words("tables.sides.other.with", outcome=outcome)

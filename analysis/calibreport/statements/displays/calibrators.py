@@ -3,7 +3,7 @@
 from calibreport.statements.base import Alias, Figure, IfShown, Items, Say, See, Table
 from calibreport.statements.displays import captions
 from calibreport.statements.displays.captions import shown, subject
-from calibreport.statements.displays.measures import models_in_one_plot, performance_notes
+from calibreport.statements.displays.measures import OPPOSITE_LIMITS, models_in_one_plot, performance_notes
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import MEASURES_ABREAST
 
@@ -18,13 +18,19 @@ def _of_calibrators(paper: Paper) -> Items:
         yield from (Alias(label, "tbl-performance") for label in ("tbl-calibrators", "fig-calibrators"))
         return
     title = Say("captions_calibrators.effects", **subject(paper, question.arms(models)))
-    notes = [Say("captions_calibrators.negative"), *captions.how_estimated(paper)]
-    notes += captions.abbreviations_with_ci(paper, measures)
+    arms = question.arms(models, question.calibrators)
+    differences = [paper.index.difference(arm, name) for arm in arms for name in measures]
+    has_intervals = any(one.lower is not None and one.interval != "exact" for one in differences)
+    unpaired = list(dict.fromkeys(one.measure for one in differences if one.interval == OPPOSITE_LIMITS))
+    notes = [Say(f"captions_calibrators.{'negative_mostly_paired' if unpaired else 'negative'}")]
+    notes += [*captions.how_estimated(paper), *captions.abbreviations(measures, *(["ci"] if has_intervals else []))]
     yield Table("tbl-calibrators", "calibrator_comparison", paper.scope, [title], notes, {"models": models})
     if recalibrates:
         caption = [title, Say("captions_calibrators.left")]
         if paper.evaluation.tested.interval:
             caption.append(Say("captions.forest_lines"))
+        if unpaired:
+            caption.append(Say("captions_calibrators.unpaired", measures=unpaired))
         caption += captions.abbreviations(measures)
         yield Figure("fig-calibrators", "calibrator_forest", paper.scope, caption, Say("captions_calibrators.alt"))
 

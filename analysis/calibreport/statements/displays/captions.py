@@ -72,12 +72,12 @@ def how_plotted(paper: Paper) -> Iterator[Say]:
         yield Say("captions.apparent_plot")
 
 
-def how_estimated(paper: Paper) -> Iterator[Say]:
+def how_estimated(paper: Paper, beside_apparent: bool = False) -> Iterator[Say]:
     """Says where estimates come from, unless that is simply the test data."""
     if paper.index.out_of_bag:
-        yield Say("captions.out_of_bag")
+        yield Say("captions.out_of_bag" if beside_apparent else "captions.all_out_of_bag")
     elif paper.index.corrected:
-        yield Say("captions.corrected")
+        yield Say("captions.corrected" if beside_apparent else "captions.all_corrected")
     elif paper.evaluation.refitted:
         yield Say("captions.cross_validated")
     elif paper.question.calibrators and len(paper.steps.design.splits) > 1:

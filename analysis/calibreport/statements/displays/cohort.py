@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from calibreport.results.follow_up import FollowUpStep
 from calibreport.statements.base import Figure, IfShown, Items, Sample, Say, See, Table
 from calibreport.statements.displays.captions import Rows
 from calibreport.statements.paper import Paper
@@ -62,13 +63,20 @@ def _table_one(paper: Paper) -> Table:
     return Table("tbl-characteristics", "characteristics", paper.scope, [_title(paper)], notes, options)
 
 
+def _strata(step: FollowUpStep) -> Say:
+    """The groups over which the incidence was averaged."""
+    if not step.censoring_by:
+        return Say("captions_cohort.within_risks")
+    return Say(f"captions_cohort.within_{'both' if step.risk_groups > 1 else 'column'}", column=step.censoring_by)
+
+
 def _follow_up(paper: Paper) -> Items:
     step = paper.steps.follow_up
     assert step
     caption = [Say("captions_cohort.competing_incidence" if step.competes else "captions_cohort.incidence")]
     caption.append(Say("captions_cohort.aalen_johansen" if step.competes else "captions_cohort.kaplan_meier"))
     if step.stratified:
-        caption.append(Say("captions_cohort.stratified"))
+        caption.append(_strata(step))
     yield Figure("fig-incidence", "incidence", paper.scope, caption, Say("captions_cohort.incidence_alt"))
     yield Table("tbl-follow-up", "follow_up", paper.scope, [Say("captions_cohort.status", horizons=step.horizons)])
 

@@ -101,7 +101,7 @@ def _nomogram(paper: Paper, name: str, position: int) -> Figure:
     elif paper.question.calibrators:
         caption.append(Say("captions.before"))
     caption.append(Say("captions_models.how_to_read"))
-    if any(not given.spread for given in scale.drawn):
+    if any(not given.spread or given.spread.two_valued for given in scale.drawn):
         caption.append(Say("captions_models.bracketed_points"))
     if any(given.spread and not given.spread.two_valued for given in scale.drawn):
         caption.append(Say("captions_models.centiles"))

@@ -67,9 +67,17 @@ def _threshold(paper: Paper, measures: list[str]) -> Iterator[Say]:
 
 def performance_notes(paper: Paper, measures: list[str], arms: list[Arm], whole: bool = False) -> Iterator[Say]:
     """The notes of a table that sets these arms side by side. The `whole` of the results includes apparent ones."""
+    apparent = [arm.model for arm in arms if whole and paper.layout.shows_apparent(arm.model)]
     if not paper.sets:
-        yield _based_on(paper, [arm.model for arm in arms if whole and paper.layout.shows_apparent(arm.model)])
-    yield from captions.how_estimated(paper)
+        yield _based_on(paper, apparent)
+    is_score = len(arms) == 1 and arms[0].calibrator != NONE and arms[0].model in paper.steps.scores
+    is_judged = is_score and arms[0] == paper.question.primary
+    if is_score:
+        yield Say("captions.after" if is_judged else "captions_measures.risks_after", calibrator=arms[0].calibrator)
+    if is_judged and len(paper.steps.design.splits) > 1 and not paper.index.corrected:
+        yield Say("captions.cross_validated")
+    else:
+        yield from captions.how_estimated(paper, bool(apparent))
     if captions.has_intervals(paper):
         yield Say("captions_measures.intervals")
     if len(arms) > 1:
@@ -96,6 +104,8 @@ def _tables(paper: Paper) -> Iterator[tuple[str, list[Arm], dict[str, Any]]]:
     elif layout.further and has_every_model:
         for measures in batches(offered(layout.abreast_measures), MEASURES_ABREAST):
             yield "models_abreast", arms, {"measures": measures, "whole": True}
+    elif len(arms) == 2 and len(with_risks := paper.index.with_risks(arms)) == 1 and question.calibrators:
+        yield "recalibrated_score", with_risks, {"measures": offered(layout.table_measures)}
     else:
         yield "side_by_side", arms, {"measures": offered(layout.table_measures)}
 
@@ -121,15 +131,17 @@ def models_in_one_plot(paper: Paper, label: str) -> Items:
 
 
 def _how_to_read_calibration(paper: Paper, arms: list[Arm]) -> Iterator[Say]:
+    is_merged = paper.layout.merges_groups(arms)
     if paper.layout.style.calibration == "reliability":
-        yield Say("captions_measures.confidence", share=HOLLOW)
+        yield Say("captions_measures.confidence")
+        yield Say(f"captions_measures.{'merged_or_hollow' if is_merged else 'hollow'}", share=HOLLOW)
     else:
         yield Say("captions_measures.pseudo_values" if paper.index.horizon else "captions_measures.lowess")
         yield Say("captions_measures.weighted_risks" if paper.index.horizon else "captions_measures.risks")
         if any(one.layout.cut_off(arms, "", []) for one in paper.sets or [paper]):
             yield Say("captions_measures.cut_off", share=LEFT_OUT)
-    if paper.layout.merges_groups(arms):
-        yield Say("captions_measures.merged")
+        if is_merged:
+            yield Say("captions_measures.merged")
 
 
 def _calibration(paper: Paper) -> Items:
