@@ -102,7 +102,7 @@ def test_apparent_results_stand_beside_those_of_each_set():
 def test_only_a_pinned_measure_is_marked():
     table = report_of("developed").tables["performance"]
     mark = table.mark(Language.packaged()("notes.pinned"))
-    marked = {row.cells[0]: [mark in cell for cell in row.cells[1:3]] for row in table.rows}
+    marked = {row.cells[0]: [mark in cell for cell in (row.cells[1], row.cells[4])] for row in table.rows}
     assert marked["O:E ratio"] == [True, True]
     assert marked["Calibration slope"] == [False, True]
     assert marked["AUC"] == [False, False]
