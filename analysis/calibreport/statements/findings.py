@@ -146,7 +146,8 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterato
     if not isinstance(reading, BinaryReading):
         error = reading.material_error(arm)
         if error and error.measure == "top_label_ece":
-            yield framed(paper, _of_confidence(paper, arm), arm, staged=bool(paper.question.calibrators))
+            clause = _of_confidence(paper, arm)
+            yield placed(clause) if in_full else framed(paper, clause, arm, staged=bool(paper.question.calibrators))
         return
     state = reading.calibration(arm)
     faults = worded(state.faults)

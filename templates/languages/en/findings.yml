@@ -1,7 +1,6 @@
 # The words that the abstract, the Results and the Limitations choose among.
 within: "{what} within {time}"
 of: " of {model}"
-recalibrated: "{model} after recalibration"
 sexes: {male: male, female: female}
 participants: participants
 pronouns: {one: it, other: they}

@@ -7,7 +7,7 @@ from calibreport.core.terms import Term
 from calibreport.report import numbers
 from calibreport.report.grammar import Grammar
 from calibreport.report.view import View
-from calibreport.results import NONE, Arm, Difference, Estimate
+from calibreport.results import NONE, Arm, Difference
 from calibreport.results.modelling import OddsRatio
 from calibreport.statements.cohort import Category, is_age
 
@@ -46,11 +46,6 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         """An arm's risks, by as much of its name as tells them from the paper's others."""
         stage = "after" if arm.calibrator != NONE else "before" if view.main.question.calibrators else "only"
         return grammar.label(f"findings.risks.{stage}", of=of_model(arm.model))
-
-    def the_arm(record: Estimate) -> Any:
-        model = names.briefly(record.model) if len(view.question.models) == 1 else grammar.the_model(record.model)
-        is_recalibrated = record.calibrator != NONE and record.model not in view.steps.scores
-        return grammar.label("findings.recalibrated", model=model) if is_recalibrated else model
 
     def section_of_units(units: str) -> str:
         """People are participants, whatever the study calls them."""
@@ -97,6 +92,6 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         "subgroup": of_category("subgroups"),
         **{
             function.__name__: function
-            for function in (of_model, whose, subject, risks, the_arm, section_of_units, age, side_of, centre, reach)
+            for function in (of_model, whose, subject, risks, section_of_units, age, side_of, centre, reach)
         },
     }

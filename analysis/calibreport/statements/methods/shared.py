@@ -120,8 +120,8 @@ def judges_calibration(paper: Paper) -> bool:
 
 
 def has_useful_range(paper: Paper) -> bool:
-    """Whether the Results look for the thresholds at which net benefit was clearly higher."""
-    return paper.index.results.task != "multiclass" and has_risks(paper) and not paper.index.corrected
+    lead = paper.main.lead
+    return findings.useful(lead, lead.question.primary) is not None
 
 
 def developed(paper: Paper) -> list[ModelStep]:

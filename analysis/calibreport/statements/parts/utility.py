@@ -103,7 +103,9 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
     record = paper.index.estimate(arm, "net_benefit")
     if not step.rule and rate is not None and record.estimate is not None:
         everyone = rate - (1 - rate) * step.threshold / (1 - step.threshold)
-        yield Say("utility.net_benefit", result=record, everyone=everyone, see=see)
+        threshold = keyed(step.threshold, "setting.threshold")
+        clause = Say("utility.net_benefit", threshold=threshold, result=record, everyone=everyone, see=see)
+        yield findings.as_measured(paper, clause, arm)
 
 
 def _range_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
