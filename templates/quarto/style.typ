@@ -47,7 +47,7 @@
   context {
     let area = text-area()
     if measure(display, width: area.width).height < area.height {
-      place(auto, float: true, clearance: 1.6em, display)
+      place(top, float: true, clearance: 1.6em, display)
     } else {
       place.flush()
       display

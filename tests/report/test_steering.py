@@ -3,6 +3,10 @@
 import pytest
 
 from calibreport import StudyError
+from calibreport.core.bundle import BUNDLE
+from calibreport.report.language import Language
+from calibreport.report.prose import Prose
+from calibreport.report.view import View
 from helpers import features, fitted, prose, risks, supplied, written
 
 PLAIN = {"calibrators": [], "report": {"aim": "validation"}}
@@ -52,3 +56,19 @@ def test_an_odds_ratio_is_per_the_step_that_was_asked_for():
     ratio = results.odds_ratios.set_index("predictor").loc["a"]
     expected = ratio.estimate ** (2 / (float(ratio["to"]) - float(ratio["from"])))
     assert f"a (odds ratio {expected:.2f} per 2 units" in prose(results)["model"]
+
+
+def test_a_study_rewords_one_sentence_and_a_misspelt_one_is_refused(tmp_path):
+    file = tmp_path / "languages" / "en" / "sentences" / "abstract.md.j2"
+    file.parent.mkdir(parents=True)
+    results = supplied(risks(), **PLAIN)._results
+
+    def abstract():
+        folders = [tmp_path, BUNDLE / "templates"]
+        return Prose(View(results, words=Language(folders)), folders, "figures").fill("abstract")
+
+    file.write_text("{% macro studied(n) %}Our cohort held {{ n | people }}.{% endmacro %}")
+    assert "Our cohort held 400 participants. We assessed" in abstract()
+    file.write_text("{% macro studdied(n) %}Ours.{% endmacro %}")
+    with pytest.raises(StudyError, match="studdied.*studied"):
+        abstract()

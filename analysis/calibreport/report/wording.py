@@ -14,7 +14,7 @@ import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from calibreport.core.errors import StudyError
+from calibreport.core.errors import StudyError, suggest
 from calibreport.report.filters import captions, findings, methods, supplement
 from calibreport.report.grammar import Grammar
 from calibreport.report.live import Keys
@@ -91,8 +91,11 @@ class Wording:
         file, _, macro = name.rpartition(".")
         if file not in self._macros:
             paths = (folder / "sentences" / f"{file}.md.j2" for folder in reversed(self._words.folders))
-            modules = (self.environment.get_template(str(path)).module for path in paths if path.is_file())
-            self._macros[file] = {key: value for module in modules for key, value in vars(module).items()}
+            packaged, *own = (vars(self.environment.get_template(str(path)).module) for path in paths if path.is_file())
+            for unknown in (key for macros in own for key in macros if key not in packaged):
+                found = f"there is no sentence {unknown!r} to replace"
+                raise StudyError(f"sentences/{file}.md.j2", found, suggest(unknown, packaged))
+            self._macros[file] = {key: value for macros in (packaged, *own) for key, value in macros.items()}
         return self._macros[file][macro]
 
     def say(self, statement: Say) -> Markup:

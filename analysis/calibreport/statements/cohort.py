@@ -15,6 +15,7 @@ from calibreport.statements.paper import Paper
 NOTABLE = 0.2
 """The standardised difference from which two groups are said to differ in a variable."""
 _MOST_NAMED = 3
+_MOST_CLASSES = 5
 _AGE = re.compile(r"(patient )?age( (at|in) .+| y(ea)?rs?| y)?|年龄( 岁)?")
 _SEX = re.compile("(patient )?(sex|gender)|性别")
 _SEXES = {"male": ("male", "m", "man", "men", "男"), "female": ("female", "f", "woman", "women", "女")}
@@ -115,8 +116,7 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
             continue
         value = category(paper, variable.name, level)
         deviation = math.sqrt((own * (1 - own) + other * (1 - other)) / 2)
-        # Of two categories that differ alike, the one that the first group has more of reads better.
-        preference = value.kind in ("with", "male"), own > other
+        preference = value.kind in ("with", "male"), at  # Of two categories, Table 1 shows the second.
         if value.kind != "without" and round(own, 2) != round(other, 2):
             size = round(abs(own - other) / deviation, 6) if deviation else math.inf
             forms = {"other": "shares_of_category", "male": "shares_of_sex", "female": "shares_of_sex"}
@@ -129,13 +129,26 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
 def largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
     """The entries for the few variables in which two columns of one table differ most, if notably."""
     gaps = []
+    by_outcome = first.table.groups[first.at].kind == "class"
     for variable in first.table.variables:
+        if not by_outcome and variable.standardised is not None and variable.standardised < NOTABLE:
+            continue  # Table 1 prints that difference.
         if variable.kind == "numeric":
             gaps.append(_numeric_gap(variable, first, second))
         elif variable.kind == "categorical" and variable.name != paper.steps.design.column:
             gaps.append(_categorical_gap(paper, variable, first, second))
     ordered = sorted(filter(None, gaps), key=lambda gap: -gap[0])
     return [entry for size, entry in ordered[:_MOST_NAMED] if size >= NOTABLE]
+
+
+def classes(paper: Paper) -> list[Say]:
+    """The size of each class in the study's own data, in the study's order, unless there are many."""
+    data = paper.steps.data
+    listed = [*named_levels(paper.index.results).get(data.outcome, {})]
+    sizes = list(zip(paper.index.classes, data.class_counts, strict=True))
+    sizes.sort(key=lambda pair: [*listed, pair[0]].index(pair[0]))
+    entries = [Say("participants.in_class", name=name, n=size, share=size / data.n) for name, size in sizes]
+    return entries if len(entries) <= _MOST_CLASSES else []
 
 
 def outcome_entry(paper: Paper) -> Say | None:

@@ -83,7 +83,7 @@ class FinalModels:
         straight = [ratio.predictor for ratio in ratios if self._step(ratio)]
         for name in (name for name in self._index.results.manuscript.per if fold(name) not in map(fold, straight)):
             hint = suggest(name, straight) if straight else "Remove it."
-            raise StudyError("report.per", f"{name!r} has no ratio for each unit", hint)
+            raise StudyError("report.per", f"{name!r} is no numeric predictor with a straight-line effect", hint)
 
     def _ends_at_no(self, ratio: OddsRatio) -> bool:
         """Whether the higher of two codes, as 2 often is, has a name that means no."""

@@ -1,6 +1,6 @@
 """The findings that the abstract and the Results share. Each verdict has the interval that decides it beside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from calibreport.reading.binary import BinaryReading
 from calibreport.reading.utility import Usefulness, usefulness
@@ -57,11 +57,15 @@ def calibration(paper: Paper, arm: Arm) -> list[Estimate]:
     return [record for record in (*state.telling, state.shape) if record and record.estimate is not None]
 
 
-def entries(records: Sequence[Estimate], see: See = NOWHERE, spelled: bool = False) -> list[Say]:
-    """Each record as "an AUC of 0.83", of which the last has the reference. `spelled` names a measure in full."""
+def entries(records: Sequence[Estimate], see: See = NOWHERE, known: Collection[str] | None = None) -> list[Say]:
+    """Each record as "an AUC of 0.83", of which the last has the reference.
+
+    If some measures are said to be `known`, the others are named in full.
+    """
 
     def entry(record: Estimate) -> Say:
-        values = {"result": record, "form": "in_full" if spelled else "a", "see": NOWHERE}
+        is_new = known is not None and record.measure not in known
+        values = {"result": record, "form": "in_full" if is_new else "a", "see": NOWHERE}
         if record is records[-1]:
             values["see"] = see
         return Say("findings.result_at" if record.horizon and record.measure == "auc" else "findings.result", **values)

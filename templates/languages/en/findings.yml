@@ -28,13 +28,13 @@ categories:
   band: "{variable} {value}"
   other: "{variable} “{value}”"
 subgroups:
-  male: male {units}
-  female: female {units}
-  with: those with {variable}
-  without: those without {variable}
-  age: those aged {value}
-  band: those with {variable} {value}
-  other: those whose {variable} was “{value}”
+  male: in male {units}
+  female: in female {units}
+  with: in those with {variable}
+  without: in those without {variable}
+  age: in those aged {value}
+  band: in those with {variable} {value}
+  other: for {variable} “{value}”
 ratios: {odds: odds ratio, hazard: hazard ratio}
 validations: {internal: internally validate, external: externally validate, temporal: temporally validate}
 validation_nouns: {internal: internal, external: external, temporal: temporal}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from calibreport.reading.multiclass import MulticlassReading
 from calibreport.reading.verdicts import Change
 from calibreport.results import NONE, Arm
 from calibreport.statements import cohort, findings
@@ -75,6 +76,9 @@ def _fitted(paper: Paper) -> Iterator[Say]:
     elif paper.question.aim == "development":
         name = "abstract.developed_by_selection" if fitted[0].select else "abstract.developed"
         yield Say(name, model=fitted[0].name, n=len(fitted[0].predictors or steps.predictors.columns))
+    elif len(fitted) == 2 and paper.reading.added and 0 < len(fitted[1].predictors) <= _MOST_PREDICTORS:
+        values = {"columns": fitted[1].predictors, "added": paper.reading.added}
+        yield Say("abstract.fitted_with_and_without", reference=fitted[1].name, model=fitted[0].name, **values)
     elif len(fitted) == 2 and fitted[0].predictors != fitted[1].predictors:
         counts = (len(step.predictors or steps.predictors.columns) for step in fitted)
         entries = [Say("abstract.model_with", model=step.name, n=n) for step, n in zip(fitted, counts, strict=True)]
@@ -138,10 +142,12 @@ def _cohort(paper: Paper) -> Iterator[Say]:
     entries = [*cohort.age_and_sex(paper, cohort.tested_column(paper), in_full=False)]
     entries += filter(None, [cohort.outcome_entry(paper)])
     if paper.evaluation.tested.events is None:
-        entries.append(Say("abstract.classes", n=len(paper.index.classes)))
+        shares = cohort.classes(paper) if paper.sample.kind == "all" else []
+        counted = Say("abstract.classes", n=len(paper.index.classes))
+        entries.append(Say("abstract.outcomes", entries=shares) if shares else counted)
     if paper.sample.kind == "all":
-        only_events = len(entries) == 1 and paper.evaluation.tested.events is not None
-        yield Say("abstract.only_events" if only_events else "abstract.cohort", entries=entries)
+        opens_with_number = entries[0].name.startswith(("cohort.male", "cohort.events"))
+        yield Say("abstract.in_all" if opens_with_number else "abstract.cohort", entries=entries)
     else:
         is_counted = paper.steps.external and not findings.named_set(paper)
         size = {} if is_counted else {"n": paper.evaluation.tested.n}
@@ -153,14 +159,20 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     first, *others = paper.question.featured
     before, after = Arm(first, NONE), paper.question.primary
     results = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
-    yield from findings.had(paper, before, findings.entries(results, spelled=True), paper.index.corrected, staged=True)
+    yield from findings.had(paper, before, findings.entries(results, known=()), paper.index.corrected, staged=True)
     yield from findings.recalibration(paper, first)
     if paper.reading.faults(before) or paper.reading.faults(after) or paper.reading.effect(first).primary.decided:
         records, known = findings.calibration(paper, after), {record.measure for record in results}
-        if all(record.measure in known for record in records):
+        if not records and paper.index.available("ici"):  # The design pins the others.
+            errors = {"before": paper.index.estimate(before, "ici"), "after": paper.index.estimate(after, "ici")}
+            if all(error.estimate is not None for error in errors.values()):
+                yield Say("abstract.gap", **{stage: error.estimate for stage, error in errors.items()})
+        elif all(record.measure in known for record in records):
             yield from findings.were(paper, after, records)
         else:
-            yield from findings.had(paper, after, findings.entries(records, spelled=True))
+            yield from findings.had(paper, after, findings.entries(records, known=known))
+    if not others:
+        yield from findings.utility(paper, after)
     for model in others:
         yield from findings.recalibration(paper, model)
     for model in paper.question.featured:
@@ -171,11 +183,13 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
 def _of_a_model(paper: Paper) -> Iterator[Say]:
     arm, is_compared = paper.question.primary, paper.question.aim == "comparison"
     results = [*findings.discrimination(paper, arm)[:1], *findings.calibration(paper, arm)]
-    yield from findings.had(paper, arm, findings.entries(results, spelled=True), placed=paper.index.corrected)
+    yield from findings.had(paper, arm, findings.entries(results, known=()), placed=paper.index.corrected)
+    ranges = paper.reading.class_ranges if isinstance(paper.reading, MulticlassReading) else {}
+    if slopes := ranges.get("calibration_slope"):
+        yield findings.placed(Say("performance.by_class", lowest=slopes[0], highest=slopes[-1], see=findings.NOWHERE))
     if is_compared:
         reference, known = paper.question.reference, {record.measure for record in results}
-        records = [record for record in findings.calibration(paper, reference) if record.measure in known]
-        yield from findings.had(paper, reference, findings.entries(records))
+        yield from findings.had(paper, reference, findings.entries(findings.calibration(paper, reference), known=known))
     else:
         yield from findings.utility(paper, arm)
     ranks = findings.ranking_measures(paper)

@@ -63,6 +63,9 @@ def _of_comparison(paper: Paper) -> Iterator[Say]:
     if len(changes) == 2 and all(change.verdict == "inconclusive" for change in changes):
         models = {"model": changes[0].model, "reference": changes[0].before.model}
         yield Say("conclusions.rivals_unknown", **models)
+    elif paper.reading.added and [change.verdict for change in changes] == ["improved", "improved"]:
+        values = {"measures": [change.measure for change in changes], "horizon": paper.index.horizon}
+        yield Say("conclusions.addition_better_in_both", added=paper.reading.added, **values)
     elif said := [statement for at, one in enumerate(changes) for statement in _of_rival(paper, one, at > 0)]:
         yield from said
     else:
@@ -116,6 +119,9 @@ def conclusions(paper: Paper) -> Iterator[Say]:
         yield from _of_recalibration(lead)
     elif aim == "comparison":
         yield from _of_comparison(lead)
+        for arm in (arm for arm in (lead.question.primary, lead.question.reference) if findings.contest(lead)):
+            if faults := lead.reading.faults(arm):
+                yield Say("conclusions.faults", model=arm.model, faults=findings.worded(faults))
     else:
         yield from (*_of_model(lead), *_in_other_sets(paper))
         recalibrated = whole.question.calibrators and model not in paper.steps.scores

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from calibreport.results.alerts import Alert
 from calibreport.statements import cohort, displays, findings
 from calibreport.statements.base import BREAK, Heading, IfShown, Items, Sample, Say, See, keyed
+from calibreport.statements.levels import named_levels
 from calibreport.statements.paper import Paper
 
-_MOST_CLASSES = 5
+_DEATH = ("death", "died", "dead", "死亡")
 _TABLE_ONE = See("tbl-characteristics")
 
 
@@ -17,12 +18,10 @@ def _outcome(paper: Paper) -> Iterator[Say]:
     where = {"sample": paper.development} if paper.steps.external else {}
     ending = "_in" if where else ""
     events = paper.evaluation.events(data)
-    if events is None and len(data.class_counts) > _MOST_CLASSES:
+    if events is None and not cohort.classes(paper):
         yield Say(f"participants.many_classes{ending}", n=n, counts=data.class_counts, see=see, **where)
     elif events is None:
-        sizes = zip(paper.index.classes, data.class_counts, strict=True)
-        entries = [Say("participants.in_class", name=name, n=size, share=size / data.n) for name, size in sizes]
-        yield Say(f"participants.classes{ending}", n=n, entries=entries, see=see, **where)
+        yield Say(f"participants.classes{ending}", n=n, entries=cohort.classes(paper), see=see, **where)
     else:
         entry = cohort.outcome_entry(paper) if paper.sample.kind == "all" else None
         if entry is None and horizon:
@@ -41,7 +40,10 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
             yield Say("participants.follow_up_in", median=first.median, sample=paper.sample, see=See("fig-incidence"))
         return
     states = next(states for states in first.states if states.horizon == paper.index.horizon)
-    entries = [Say("participants.competing", n=states.competing)] if states.competing else []
+    names = named_levels(paper.index.results).get(paper.steps.data.outcome, {})
+    causes = {names.get(code, code).casefold() for code in step.codes["competing"]}
+    name = "participants.died_first" if causes and causes <= set(_DEATH) else "participants.competing"
+    entries = [Say(name, n=states.competing)] if states.competing else []
     entries += [Say("participants.lost", n=states.lost)] if states.lost else []
     if entries:
         yield Say("participants.others", entries=entries, horizon=paper.index.horizon, see=See("fig-incidence"))
@@ -56,7 +58,7 @@ def _described(paper: Paper) -> Iterator[Say]:
     if step and step.cohorts[0].median is not None and (everyone or paper.steps.external):
         entries.append(Say("cohort.follow_up", median=step.cohorts[0].median))
     if entries and (everyone or paper.steps.external):
-        yield Say("participants.described", entries=entries)
+        yield Say("abstract.in_all" if entries[0].name == "cohort.male" else "participants.described", entries=entries)
     elif entries:
         yield Say("participants.described_in", entries=entries, sample=Sample("development"))
 

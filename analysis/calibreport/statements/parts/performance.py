@@ -169,7 +169,7 @@ def classes(paper: Paper) -> Items:
     reading = paper.main.reading
     ranges = reading.class_ranges if isinstance(reading, MulticlassReading) else {}
     for at, records in enumerate(ranges.values()):
-        see = findings.NOWHERE if at else See("fig-classes", "tbl-classes")
+        see = See(*(["tbl-classes"] if at == 0 else []), *(["fig-classes"] if at == len(ranges) - 1 else []))
         clause = Say("performance.by_class", lowest=records[0], highest=records[-1], see=see)
         yield findings.placed(clause) if at else findings.framed(paper, clause, records[0].arm)
     yield from displays.classes(paper)

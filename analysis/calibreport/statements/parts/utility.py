@@ -106,6 +106,12 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         threshold = keyed(step.threshold, "setting.threshold")
         clause = Say("utility.net_benefit", threshold=threshold, result=record, everyone=everyone, see=see)
         yield findings.as_measured(paper, clause, arm)
+        useful, reference = findings.useful(paper, arm), paper.question.reference
+        if useful and useful.lowest and useful.highest and not useful.lowest <= step.threshold <= useful.highest:
+            yield Say("utility.outside")
+        if paper.question.aim == "comparison" and paper.index.has_risks(reference):
+            other = paper.index.estimate(reference, "net_benefit")
+            yield from [Say("utility.benefit_of", result=other)] if other.estimate is not None else []
 
 
 def _range_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
