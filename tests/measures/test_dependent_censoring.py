@@ -61,7 +61,7 @@ def test_measures_within_groups_of_risk_against_r():
     # Curves are stored to six decimals.
     assert curve["treat_all"][curve["threshold"].index(0.5)] == pytest.approx(2 * estimates.observed_risk - 1, abs=1e-6)
     assert step.cohorts[0].incidence[-1] == pytest.approx(estimates.observed_risk, abs=1e-6)
-    assert "up to seven groups of the uncalibrated risk" in prose(results)["supplement"]
+    assert "up to seven groups of the model’s own predicted risk" in prose(results)["supplement"]
 
 
 def test_a_fitted_model_and_its_calibrator_share_the_groups_of_its_held_out_risks():

@@ -40,6 +40,10 @@ kinds:
   lasso: a lasso logistic regression model
   elastic_net: an elastic-net logistic regression model
   penalised: a penalised logistic regression model
+  multinomial_logistic: a multinomial ridge logistic regression model
+  multinomial_lasso: a multinomial lasso logistic regression model
+  multinomial_elastic_net: a multinomial elastic-net logistic regression model
+  multinomial_penalised: a penalised multinomial logistic regression model
   cox: a Cox model
   tree: a decision tree
   random_forest: a random forest

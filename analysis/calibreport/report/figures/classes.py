@@ -13,6 +13,7 @@ from calibreport.report.figures import labels, style
 from calibreport.report.figures.calibration import Panel, arm_title, calibration_panels, label_edges, shape_of, square
 from calibreport.report.names import capital
 from calibreport.report.numbers import count
+from calibreport.report.tables.categories import class_place, ordered_classes
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm
 from calibreport.statements.styles import HOLLOW
@@ -91,7 +92,7 @@ def loss_by_temperature(view: View, arms: list[Arm]) -> Figure:
 
 def class_calibration(view: View, arm: Arm) -> Figure:
     """A calibration plot for each class against the rest."""
-    classes = view.index.classes
+    classes = ordered_classes(view)
     titles = labels.capitalised([view.names.the_class(name) for name in classes])
     panels = [Panel(title, view.index, arm, class_=name) for title, name in zip(titles, classes, strict=True)]
     return calibration_panels(view, panels, 5 if len(panels) > 8 else style.columns_for(len(panels)))
@@ -115,6 +116,16 @@ def class_summary(view: View) -> Figure:
     if len(arms) > 1:
         style.legend(figure, entries)
     return figure
+
+
+def _in_order(view: View, cells: dict[str, list[float]]) -> dict[str, list[float]]:
+    """A confusion matrix with its classes as the study listed them. Any merged ones stay last."""
+    size = round(len(cells["count"]) ** 0.5)
+    classes = view.index.classes
+    places = [class_place(view, classes[int(at)]) if at >= 0 else math.inf for at in cells["predicted"][:size]]
+    order = sorted(range(size), key=places.__getitem__)
+    moved = [row * size + column for row in order for column in order]
+    return {name: [cells[name][at] for at in moved] for name in ("predicted", "count")}
 
 
 def _class_labels(view: View, cells: dict[str, list[float]]) -> list[str]:
@@ -150,7 +161,7 @@ def _matrix(axes: Axes, names: list[str], cells: dict[str, list[float]], side: f
 
 
 def class_confusion(view: View, arms: list[Arm], partition: str = "") -> Figure:
-    matrices = [view.index.curve(arm, "confusion", partition) for arm in arms]
+    matrices = [_in_order(view, view.index.curve(arm, "confusion", partition)) for arm in arms]
     names = [_class_labels(view, cells) for cells in matrices]
     size = len(names[0])
     widest = max(map(labels.width_of, names[0]))

@@ -7,6 +7,7 @@ from calibreport.report.figures import labels, style
 from calibreport.report.names import capital
 from calibreport.report.numbers import count
 from calibreport.report.view import View
+from calibreport.statements.methods.shared import competing_word
 
 
 def incidence(view: View) -> Figure:
@@ -14,7 +15,9 @@ def incidence(view: View) -> Figure:
     assert step
     causes = {"incidence": capital(view.names.predicted)}
     if step.competes:
-        causes["competing"] = words("tables.follow_up.competing")
+        title = words("tables.follow_up.competing")
+        word = competing_word(view.index.results, view.steps.data.outcome, step.codes["competing"])
+        causes["competing"] = words("pair", first=title, second=word) if word else title
     cohorts = step.cohorts
     last = step.horizons[-1]
     figure = style.canvas(style.DOUBLE if step.competes else style.ONE_AND_A_HALF, 72 + 4 * len(cohorts))

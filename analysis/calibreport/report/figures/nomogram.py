@@ -57,6 +57,12 @@ def _with_room(ticks: Sequence[Tick], gap: float = 1.5) -> list[Tick]:
     return kept
 
 
+def _evenly_spaced(ticks: list[Tick]) -> list[Tick]:
+    """The first tick and every nth after it, as many as have room. There are none if fewer than three would."""
+    choices = (ticks[::step] for step in range(1, len(ticks)))
+    return next((kept for kept in choices if len(kept) > 2 and _with_room(kept, gap=3) == kept), [])
+
+
 def _label_places(ticks: Sequence[Tick]) -> list[float]:
     """Where the labels of a row stand: at their ticks, or as far to the side as it takes to part them."""
     order = np.argsort([x for x, _ in ticks], kind="stable")
@@ -129,7 +135,7 @@ def _numeric(view: View, scale: Scale, predictor: Input, name: str) -> Iterator[
             coarse, medium, fine = ([x for x in grid if low <= x <= high] for grid in grids)
         else:
             coarse, medium, fine = [low, high], [], []
-        labelled = [*coarse, *medium]
+        labelled = [*medium[:1], *coarse, *medium]
         if len(medium) <= 1:
             labelled += [low, high]
         # The grids share numbers, but not to the bit, so their labels tell which are the same.
@@ -138,6 +144,9 @@ def _numeric(view: View, scale: Scale, predictor: Input, name: str) -> Iterator[
         ends = points_at([low, high])
         if np.ptp(ends) < _SHORT:
             ticks = sorted({min(ticks), max(ticks)})
+        else:
+            texts = [category_name(view, predictor.name, value) for value in medium]
+            ticks = _evenly_spaced(list(zip(points_at(medium), texts, strict=True))) or ticks
         above = _with_room(ticks, gap=3)
         crowded = [tick for tick in ticks if tick not in above]
         # Further labels go below only where those above are too few to read the scale by.

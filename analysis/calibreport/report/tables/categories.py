@@ -1,6 +1,7 @@
 """What tables and figures call a column's values: the answers behind 0 and 1, centres and subgroups."""
 
 import re
+from collections.abc import Sequence
 
 from calibreport.core.text import tidy
 from calibreport.report.names import capital
@@ -8,6 +9,8 @@ from calibreport.report.view import View
 from calibreport.results.index import Level
 from calibreport.results.modelling import Value
 from calibreport.statements.cohort import category
+
+_RANGE = re.compile(r"(?:(?P<below><=?|≤)|(?P<above>>=?|≥))? *(?P<number>\d+(?:\.\d+)?) *(?:\+|[-–] *\d+(?:\.\d+)?)?")
 
 
 def is_yes_or_no(view: View, column: str) -> bool:
@@ -50,3 +53,27 @@ def level_title(view: View, level: Level) -> str:
     if view.steps.design.centres and column == view.steps.design.column:
         return centre_name(view, value)
     return view.words("pair", first=capital(view.names.column(column)), second=category_name(view, column, value))
+
+
+def class_place(view: View, name: str) -> int:
+    """A key that sorts the outcome's classes as the study listed them."""
+    return view.names.place(view.steps.data.outcome, name)
+
+
+def ordered_classes(view: View) -> list[str]:
+    return sorted(view.index.classes, key=lambda name: class_place(view, name))
+
+
+def range_places(levels: Sequence[str | None]) -> dict[str | None, tuple[float, int]]:
+    """Keys that sort ranges of numbers. There are none unless every category is such a range.
+
+    >>> places = range_places(["20-50", "<=20", ">50"])
+    >>> sorted(places, key=places.__getitem__)
+    ['<=20', '20-50', '>50']
+    """
+    places: dict[str | None, tuple[float, int]] = {}
+    for level in levels:
+        if not (match := _RANGE.fullmatch(level or "")):
+            return {}
+        places[level] = float(match["number"]), -1 if match["below"] else 1 if match["above"] else 0
+    return places

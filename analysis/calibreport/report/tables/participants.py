@@ -1,12 +1,13 @@
 """Table 1."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from calibreport.core.text import is_no_and_yes, means_no
 from calibreport.report.names import capital
 from calibreport.report.numbers import ABSENT, count, fixed, percent
 from calibreport.report.tables import titles
-from calibreport.report.tables.categories import centre_name, is_yes_or_no, level_name
+from calibreport.report.tables.categories import centre_name, class_place, is_yes_or_no, level_name, range_places
 from calibreport.report.tables.table import Table
 from calibreport.report.view import View
 from calibreport.results.counts import Masked
@@ -60,7 +61,9 @@ def _categories(view: View, table: Table, groups: list[Group], variable: Variabl
     categories = zip(variable.levels, variable.counts, shares, strict=True)
     cell = partial(_share, view, table)
     rows = []
-    for level, numbers, weighted in sorted(categories, key=lambda row: view.names.place(variable.name, row[0])):
+    ranges = range_places(variable.levels)
+    by_range = sorted(categories, key=lambda row: ranges.get(row[0], (0, 0)))
+    for level, numbers, weighted in sorted(by_range, key=lambda row: view.names.place(variable.name, row[0])):
         name = view.words("tables.characteristics.others") if level is None else level_name(view, variable.name, level)
         rows.append((name, list(map(cell, numbers, variable.known, groups, weighted))))
     return rows
@@ -111,12 +114,37 @@ def _add_variable(view: View, table: Table, groups: list[Group], variable: Varia
             table.add(capital(level), *cells, *[""] * len(last_cells), indent=True, leads=number < len(rows))
 
 
+def _in_class_order(view: View, step: Described) -> Described:
+    """Table 1 with the columns of several classes as the study listed them."""
+    if view.index.results.task == "binary":
+        return step
+    slots = [at for at, group in enumerate(step.groups) if group.kind == "class"]
+    listed = sorted(slots, key=lambda at: class_place(view, view.index.classes[step.groups[at].class_]))
+    source = dict(zip(slots, listed, strict=True))
+
+    def moved(values: Sequence[object]) -> list[object]:
+        return [values[source.get(at, at)] for at in range(len(values))]
+
+    variables = [
+        one.model_copy(
+            update={
+                "quartiles": moved(one.quartiles),
+                "known": moved(one.known),
+                "counts": list(map(moved, one.counts)),
+                "shares": list(map(moved, one.shares)),
+            }
+        )
+        for one in step.variables
+    ]
+    return step.model_copy(update={"groups": moved(step.groups), "variables": variables})
+
+
 def _table(view: View, step: Described, start: int, stop: int) -> Table:
     """Table 1, for the variables from `start` up to `stop`.
 
     Missing values have a column. Where the columns are different samples, which a sum would hide, they have a row.
     """
-    words = view.words
+    words, step = view.words, _in_class_order(view, step)
     variables = step.variables[start:stop]
     incomplete = [variable for variable in variables if variable.missing]
     has_samples = step.groups[-1].kind not in ("all", "class")

@@ -72,6 +72,14 @@ def how_plotted(paper: Paper) -> Iterator[Say]:
         yield Say("captions.apparent_plot")
 
 
+def cross_validated(paper: Paper) -> Say:
+    """Says that estimates are cross-validated, which those of a published or supplied model are not."""
+    fitted = paper.steps.fitted
+    if fitted and (others := [model for model in paper.question.models if model not in fitted]):
+        return Say("captions.fitted_cross_validated", fitted=fitted, others=others)
+    return Say("captions.cross_validated")
+
+
 def how_estimated(paper: Paper, beside_apparent: bool = False) -> Iterator[Say]:
     """Says where estimates come from, unless that is simply the test data."""
     if paper.index.out_of_bag:
@@ -79,7 +87,7 @@ def how_estimated(paper: Paper, beside_apparent: bool = False) -> Iterator[Say]:
     elif paper.index.corrected:
         yield Say("captions.corrected" if beside_apparent else "captions.all_corrected")
     elif paper.evaluation.refitted:
-        yield Say("captions.cross_validated")
+        yield cross_validated(paper)
     elif paper.question.calibrators and len(paper.steps.design.splits) > 1:
         yield Say("captions.recalibration_cross_validated")
 

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from calibreport.core.terms import Term
 from calibreport.reading.margins import Margin
-from calibreport.results import Estimate
+from calibreport.results import Estimate, Results
 from calibreport.results.data_steps import TableStep
 from calibreport.results.steps import CalibratorStep, ModelStep, Rows
 from calibreport.statements import findings
 from calibreport.statements.base import Sample, Say, keyed
+from calibreport.statements.levels import named_levels
 from calibreport.statements.paper import Paper
 
 MOST_REASONS = 4
@@ -216,3 +217,9 @@ def tested_strata(paper: Paper) -> list[str]:
 
 def has_results_by_class(paper: Paper) -> bool:
     return not (paper.reading.many_classes or paper.index.corrected or paper.sets)
+
+
+def competing_word(results: Results, outcome: str, values: list[str]) -> str:
+    """The name of the only competing event, if it is a plain word such as "death". Otherwise it is empty."""
+    name = named_levels(results).get(outcome, {}).get(values[0], values[0]) if len(values) == 1 else ""
+    return name if len(name) > 2 and name.isalpha() and name.islower() else ""

@@ -51,7 +51,7 @@ def _measure_tables(paper: Paper, number: int, arms: list[Arm]) -> Items:
     for position, batch in enumerate(batches(arms, ARMS_ABREAST)):
         label = f"stbl-measures-{number}-{position * ARMS_ABREAST + 1}"
         title = Say(f"supplement_arms.{'measures_continued' if position else 'measures'}", model=arms[0].model)
-        caption = [title, *notes.source_of_estimates(paper)]
+        caption = [title, *notes.source_of_estimates(paper, paper.index.has(batch[0], "auc", "train"))]
         yield Table(
             label, "every_measure", paper.scope, caption, [*_measure_notes(paper, label, batch)], {"arms": batch}
         )

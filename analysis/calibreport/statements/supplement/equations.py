@@ -65,6 +65,29 @@ def _example(paper: Paper, equation: Equation) -> Iterator[Say]:
         yield Say("supplement_equations.example", **facts)
 
 
+def _missing_values(equations: list[Equation]) -> Iterator[Say]:
+    """What stands in for a missing value. Each equation has its own medians, which are given once if they agree."""
+    medians = {
+        equation.model: {
+            given.name: given.spread.median for given in equation.inputs if given.spread and not given.expression
+        }
+        for equation in equations
+    }
+    pooled = {column: median for own in medians.values() for column, median in own.items()}
+    if not all(own.items() <= pooled.items() for own in medians.values()):
+        for model, own in medians.items():
+            if own:
+                yield Say("supplement_equations.medians_of", model=model, values=_values(own))
+    elif pooled:
+        yield Say("supplement_equations.medians", values=_values(pooled))
+    if any(factor.missing for equation in equations for term in equation.terms for factor in term.factors):
+        yield Say("supplement_equations.missing_category")
+
+
+def _values(by_column: dict[str, float]) -> list[Say]:
+    return [Say("supplement_equations.value", column=column, value=value) for column, value in by_column.items()]
+
+
 def _conventions(paper: Paper, equations: list[Equation]) -> Items:
     """What holds for all the printed equations: their categories, missing values and splines."""
     inputs = [given for equation in equations for given in equation.inputs]
@@ -75,7 +98,10 @@ def _conventions(paper: Paper, equations: list[Equation]) -> Items:
     if any(not given.expression for given in inputs):
         predictors = paper.steps.predictors
         fills = predictors and predictors.incomplete_rows and not paper.steps.imputation
-        yield Say("supplement_equations.filled" if fills else "supplement_equations.complete")
+        if fills:
+            yield from _missing_values(equations)
+        else:
+            yield Say("supplement_equations.complete")
     if any(given.knots for given in inputs):
         yield Say("supplement_equations.knots")
         yield Say("supplement_equations.spline_term")

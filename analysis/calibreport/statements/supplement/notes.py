@@ -27,15 +27,15 @@ def horizon(paper: Paper) -> Iterator[Say]:
 
 def _test_rows(paper: Paper) -> Iterator[Say]:
     if paper.evaluation.refitted and not paper.index.external:
-        yield Say("captions.cross_validated")
+        yield captions.cross_validated(paper)
     elif len(paper.sets) < 2 and paper.sample.kind != "all":
         yield Say("supplement.of_sample", sample=paper.sample)
 
 
-def source_of_estimates(paper: Paper) -> Iterator[Say]:
+def source_of_estimates(paper: Paper, beside_apparent: bool = False) -> Iterator[Say]:
     """Which rows and horizon a table's estimates are for, unless that goes without saying."""
     if paper.index.corrected:
-        yield Say("captions.out_of_bag" if paper.index.out_of_bag else "captions.corrected")
+        yield from captions.how_estimated(paper, beside_apparent)
     else:
         yield from _test_rows(paper)
     yield from horizon(paper)

@@ -7,6 +7,7 @@ from calibreport.results.data_steps import DivisionStep, TableStep
 from calibreport.statements.base import BREAK, Items, Sample, Say, keyed
 from calibreport.statements.levels import named_levels
 from calibreport.statements.methods import shared
+from calibreport.statements.methods.shared import competing_word
 from calibreport.statements.paper import Paper
 
 _MOST_NAMES = 3
@@ -111,7 +112,9 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
     if not follow_up.competes:
         return
     values, names = follow_up.codes["competing"], named_levels(paper.index.results).get(paper.steps.data.outcome, {})
-    if all(_is_name(names.get(value, value)) for value in values):
+    if word := competing_word(paper.index.results, paper.steps.data.outcome, values):
+        yield Say("methods/data.competing_word", name=word)
+    elif all(_is_name(names.get(value, value)) for value in values):
         yield Say("methods/data.competing", values=values)
     else:
         yield Say("methods/data.competing_unnamed")

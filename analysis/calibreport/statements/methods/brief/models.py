@@ -5,18 +5,23 @@ from collections.abc import Iterator
 from calibreport.results import NONE
 from calibreport.results.data_steps import EquationStep
 from calibreport.results.steps import CalibratorStep, ModelStep
-from calibreport.statements.base import Heading, Items, Say
+from calibreport.statements.base import Heading, IfShown, Items, Say
 from calibreport.statements.methods import shared
 from calibreport.statements.methods.brief.data import is_crowded
 from calibreport.statements.paper import Paper
 
 _MOST_CALIBRATORS = 4
 """The further calibrators that are named."""
+_PENALISED = ("logistic", "lasso", "elastic_net", "penalised")
 
 
 def models(paper: Paper) -> Items:
     if fitted := shared.developed(paper):
         yield from _fitted(paper, fitted)
+        if (follow_up := paper.steps.follow_up) and not any(model.at_each_horizon for model in fitted):
+            yield Say("methods/models.censored", horizon=follow_up.horizons[-1])
+        elif follow_up and (hazards := [model.name for model in fitted if not model.at_each_horizon]):
+            yield Say("methods/models.censored_for", models=hazards, horizon=follow_up.horizons[-1])
         yield from _own_predictors(paper, fitted)
         if not is_crowded(paper):
             yield from _training(paper, fitted)
@@ -25,9 +30,11 @@ def models(paper: Paper) -> Items:
         yield Say("methods/models.explained", methods=explanation.methods)
 
 
-def _introduced(model: ModelStep) -> Say:
+def _introduced(paper: Paper, model: ModelStep) -> Say:
     """A model on first mention: its kind, and any name that the study gave it."""
     kind = shared.kind_of(model)
+    if len(paper.index.classes) > 2 and kind in _PENALISED and model.method != "own":
+        kind = f"multinomial_{kind}"
     if not kind or model.name == model.method == kind:
         return Say("methods/models.by_name", model=model.name)
     if model.name == model.method:
@@ -49,13 +56,18 @@ def _features(model: ModelStep) -> list[Say]:
     return features
 
 
+def _only_one_tuned(fitted: list[ModelStep]) -> bool:
+    """Whether the sentence that introduces the only model can also say that it was tuned."""
+    return [bool(model.grid) for model in fitted] == [True]
+
+
 def _only_second_tuned(fitted: list[ModelStep]) -> bool:
     """Whether the sentence that introduces the second of two models can also say all about tuning."""
     return [bool(model.grid) for model in fitted] == [False, True]
 
 
-def _for_comparison(fitted: list[ModelStep]) -> Say:
-    others = list(map(_introduced, fitted[1:]))
+def _for_comparison(paper: Paper, fitted: list[ModelStep]) -> Say:
+    others = [_introduced(paper, model) for model in fitted[1:]]
     features = _features(fitted[1]) if len(others) == 1 else []
     if _only_second_tuned(fitted) and features:
         return Say("methods/models.for_comparison_tuned_with", model=others[0], features=features)
@@ -72,9 +84,9 @@ def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
     by_cause = [model.name for model in fitted if competes and not model.at_each_horizon]
     if not others or (paper.question.aim == "development" and first.name == paper.question.primary.model):
         is_plain_cox = by_cause == [first.name] == ["cox"]
-        yield _leading(first, is_plain_cox)
+        yield _leading(paper, first, is_plain_cox, is_tuned=_only_one_tuned(fitted))
         if others:
-            yield _for_comparison(fitted)
+            yield _for_comparison(paper, fitted)
         if is_plain_cox:
             return
     else:
@@ -83,25 +95,29 @@ def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
         yield Say("methods/models.by_cause", models=by_cause)
 
 
-def _leading(model: ModelStep, by_cause: bool) -> Say:
+def _leading(paper: Paper, model: ModelStep, by_cause: bool, is_tuned: bool) -> Say:
     features = _features(model)
     if by_cause and features:
         return Say("methods/models.fitted_by_cause_with", features=features)
     if by_cause:
         return Say("methods/models.fitted_by_cause")
+    if is_tuned and features:
+        return Say("methods/models.fitted_tuned_with", model=_introduced(paper, model), features=features)
+    if is_tuned:
+        return Say("methods/models.fitted_tuned", model=_introduced(paper, model))
     if features:
-        return Say("methods/models.fitted_with", model=_introduced(model), features=features)
-    return Say("methods/models.fitted", models=[_introduced(model)])
+        return Say("methods/models.fitted_with", model=_introduced(paper, model), features=features)
+    return Say("methods/models.fitted", models=[_introduced(paper, model)])
 
 
 def _side_by_side(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
     kinds = set(map(shared.kind_of, fitted))
     if _only_second_tuned(fitted):
-        yield Say("methods/models.fitted_latter_tuned", models=list(map(_introduced, fitted)))
+        yield Say("methods/models.fitted_latter_tuned", models=[_introduced(paper, model) for model in fitted])
     elif len(kinds) == 1 and all(kinds) and all(model.name != model.method for model in fitted):
         yield Say("methods/models.fitted_alike", models=[model.name for model in fitted], kind=kinds.pop())
     else:
-        yield Say("methods/models.fitted", models=list(map(_introduced, fitted)))
+        yield Say("methods/models.fitted", models=[_introduced(paper, model) for model in fitted])
     if not is_crowded(paper):
         yield from _features_by_model([model for model in fitted if model.name in paper.question.featured])
 
@@ -142,7 +158,9 @@ def _own_predictors(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
 
 
 def _training(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
-    tuned = [] if _only_second_tuned(fitted) else [model.name for model in fitted if model.grid]
+    tuned = (
+        [] if _only_one_tuned(fitted) or _only_second_tuned(fitted) else [model.name for model in fitted if model.grid]
+    )
     if len(tuned) == 1 or 0 < len(tuned) < min(len(fitted), 3):
         yield Say("methods/models.tuned_some", models=tuned)
     elif tuned:
@@ -165,7 +183,7 @@ def _published(equation: EquationStep) -> Say:
     return Say("methods/models.refitted", model=model) if equation.refit else model
 
 
-def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say]:
+def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say | IfShown]:
     """Published equations, supplied predictions and people. `follows` says that other models have been named."""
     steps, humans = paper.steps, paper.manuscript.humans
     named_apart = {*humans, *(equation.name for equation in steps.equations)}
@@ -178,6 +196,11 @@ def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say]:
         yield Say("methods/models.also_evaluated", entries=entries)
     elif entries:
         yield Say("methods/models.evaluated", entries=entries)
+    if len(steps.equations) == 1 and not is_crowded(paper):
+        (equation,) = steps.equations
+        yield Say("methods/models.equation_uses", model=equation.name, columns=equation.columns)
+    if steps.equations:
+        yield IfShown("sec-supplementary-methods", Say("methods/models.equations_given", n=len(steps.equations)))
     is_complete = not any(table.no_outcome or table.no_prediction for table, _ in shared.sources(paper))
     if (supplied or humans) and is_complete and not is_crowded(paper):
         yield Say("methods/models.none_missing_with_follow_up" if steps.follow_up else "methods/models.none_missing")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from calibreport.results import NONE, Arm
 from calibreport.results.follow_up import FollowUpStep
 from calibreport.statements.base import BREAK, Items, Say, keyed
+from calibreport.statements.displays.captions import pinned_measures
 from calibreport.statements.methods import shared
 from calibreport.statements.paper import Paper
 
@@ -71,7 +72,8 @@ def _strata(paper: Paper, step: FollowUpStep) -> Iterator[Say]:
         if has_several or paper.question.calibrators:
             yield Say("methods/details/censoring.same_groups")
         if paper.steps.fitted and not paper.index.corrected:
-            yield Say("methods/details/censoring.groups_in_training", known=_known_before(paper))
+            name = "groups_in_training_and_calibration" if paper.question.calibrators else "groups_in_training"
+            yield Say(f"methods/details/censoring.{name}", known=_known_before(paper))
         yield Say("methods/details/censoring.fewer_groups")
     if paper.steps.design.centres or paper.sets:
         place = "centre" if paper.steps.design.centres else "set"
@@ -182,12 +184,16 @@ def _pinned(paper: Paper) -> Iterator[Say]:
     if entries:
         is_crossed = design.name in ("nested_cv", "cross_fit", "by_group") or design.update
         validation = "crossed" if is_crossed else "internal"
-        yield Say("methods/details/measures.pinned", validation=validation, entries=entries)
-        yield Say("methods/details/measures.unless_astray")
-    if entries and design.shares_rows and any(step.fits_spread for step in paper.steps.calibrators):
-        yield Say("methods/details/measures.pinned_slope")
-        if free := [step.name for step in paper.steps.calibrators if not step.fits_mean]:
-            yield Say("methods/details/measures.mean_not_fitted", calibrators=free)
+        facts = {"validation": validation, "entries": entries}
+        if of_slope := [name for name in reading.pinned_calibrators if _pins_slope(paper, name)]:
+            yield Say("methods/details/measures.pinned_with_slope", calibrators=of_slope, **facts)
+        else:
+            yield Say("methods/details/measures.pinned", **facts)
+
+
+def _pins_slope(paper: Paper, calibrator: str) -> bool:
+    arms = (Arm(model, calibrator) for model in paper.question.models)
+    return any("calibration_slope" in pinned_measures(paper.lead, arm) for arm in arms)
 
 
 def _overall(paper: Paper) -> Iterator[Say]:
