@@ -100,7 +100,7 @@ def test_a_direction_needs_an_interval():
 
 def test_a_negligible_change_is_no_improvement():
     results, abstract = case("negligible-change")
-    assert {"findings.immaterial", "conclusions.immaterial"} <= set(abstract)
+    assert {"findings.negligible", "conclusions.immaterial"} <= set(abstract)
     text = prose(results)
     assert "improved" not in text["abstract"] + text["performance"]
     assert not re.search(r"(to|CI) −?0\.0+\b", text["abstract"])
@@ -293,8 +293,8 @@ def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
     assert printed.upper - printed.lower == pytest.approx(stretch * (plain.upper - plain.lower))
     assert printed.lower < 0 < printed.upper
     assert "findings.again_unclear" in said(results, "abstract")
-    assert "conclusions.measure_worse" not in said(results, "abstract")
-    assert "conclusions.measure_worse" in said(having(results._results, log_loss=(0.01, 0.0001, 0.02)), "abstract")
+    assert "conclusions.addition_worse" not in said(results, "abstract")
+    assert "conclusions.addition_worse" in said(having(results._results, log_loss=(0.01, 0.0001, 0.02)), "abstract")
 
 
 def test_a_bent_curve_is_a_fault_though_mean_and_spread_are_right():

@@ -22,8 +22,8 @@ def test_a_comparison_says_which_model_did_better_and_by_how_much():
     assert {one["change"].measure: one["change"].estimate for one in abstract["findings.pair"]} == {
         name: found[name] for name in ("auc", "log_loss")
     }
-    assert abstract["conclusions.discriminated_better"] == [{"model": "Full", "reference": "Basic"}]
-    assert [one["measure"] for one in abstract["conclusions.measure_better"]] == ["log_loss"]
+    (conclusion,) = abstract["conclusions.addition_better_in_both"]
+    assert (conclusion["added"], conclusion["measures"]) == (["b"], ["auc", "log_loss"])
     assert {one["result"].calibrator for one in abstract["findings.result"]} == {"none"}
     assert "emperature scaling" in prose(results)["comparisons"]
 

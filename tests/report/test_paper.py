@@ -60,7 +60,9 @@ def test_each_paragraph_of_the_results_has_a_number(name):
     for part in RESULTS:
         paragraphs = re.split(r"\n\n+", re.sub(r"\x02.*?\x02|(?m:^#.*)", "", draft(name).generated[part]))
         for paragraph in filter(str.strip, paragraphs):
-            assert re.search(r"\d|\b(two|three|four|five)\b|leak|margin|wrong way", re.sub(r"@\S+", "", paragraph))
+            assert re.search(
+                r"\d|\b(one|two|three|four|five|six)\b|leak|margin|wrong way", re.sub(r"@\S+", "", paragraph)
+            )
 
 
 def test_a_verdict_on_a_difference_follows_from_its_printed_interval(name):

@@ -70,5 +70,5 @@ def test_a_study_rewords_one_sentence_and_a_misspelt_one_is_refused(tmp_path):
     file.write_text("{% macro studied(n) %}Our cohort held {{ n | people }}.{% endmacro %}")
     assert "Our cohort held 400 participants. We assessed" in abstract()
     file.write_text("{% macro studdied(n) %}Ours.{% endmacro %}")
-    with pytest.raises(StudyError, match="studdied.*studied"):
+    with pytest.raises(StudyError, match=r"studdied.*studied"):
         abstract()

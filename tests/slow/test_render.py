@@ -288,13 +288,15 @@ def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example):
     assert cells == [*(f"{count:,}" for count in counts), *measures]
 
 
-def test_six_displays_follow_their_first_mentions_and_do_not_divide_the_references(example):
+def test_six_displays_stand_on_or_after_the_pages_that_cite_them_and_do_not_divide_the_references(example):
     pages = rendered.pdf_pages(example / "output" / "report.pdf")
     text = plain_lines(pages)
-    references = next(number for number, page in enumerate(pages, 1) if "References" in page.splitlines())
     captions = list(re.finditer(r"(?m)^((?:Table|Figure) \d+)\. [A-Z(]", text))
     assert len(captions) == 6
-    assert all(text.index(one[1]) < one.start() < len(plain_lines(pages[:references])) for one in captions)
+    assert all(one.start() < text.index("\nReferences\n") for one in captions)
+    for one in captions:
+        page = next(at for at in range(1, len(pages) + 1) if len(plain_lines(pages[:at])) > one.start())
+        assert " ".join(plain_lines(pages[:page]).split()).count(one[1]) > 1
     assert re.search(r"net benefit[^()]*\(Figure 2B\)", " ".join(text.split()))
     assert text.index("Guo C") < text.index("\nSupplement\n") < text.index("Hosmer DW")
 

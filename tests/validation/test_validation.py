@@ -176,7 +176,7 @@ def test_each_centre_is_tested_on_what_the_others_taught():
     summary = pick(results.estimates, partition="random_effects").loc["oe_ratio"]
     assert min(centres) < summary.estimate < max(centres)
     assert width(summary) > 2 * width(pick(results.estimates).loc["oe_ratio"])
-    assert "variation.summary" in said(results, "centres")
+    assert "variation.summaries" in said(results, "centres")
 
 
 def test_optimism_repeats_the_tuning_and_warns_of_a_model_that_memorises():
@@ -198,7 +198,7 @@ def test_unlike_centres_count_by_size_and_their_miscalibration_is_told():
     assert pick(results.estimates).estimate.auc == pytest.approx(np.average(each, weights=[200, 100, 6]))
     data = pd.concat([risks(800, shift=-1.5).assign(centre="A"), risks(200, shift=1.5).assign(centre="B")])
     results = supplied(data, design={"kind": "by_group", "column": "centre"}, calibrators="platt")
-    (remaining,) = said(results, "performance")["findings.faults_remain"]
+    (remaining,) = said(results, "performance")["findings.faults_grew"]
     assert "low" in [fault.arguments["code"] for fault in remaining["faults"]]
     assert "the pooled O:E ratio is expected to be near 1" not in prose(results)["supplement"]
 

@@ -11,6 +11,8 @@ from calibreport.statements.base import Sample, Say, See
 from calibreport.statements.paper import Paper
 
 NOWHERE = See()
+_NEGLIGIBLE = 0.0001
+"""A difference whose interval lies within this would print as a row of zeros."""
 MOST_LISTED = 6
 """Of more sets, models or levels than this, the text gives only the range."""
 
@@ -179,6 +181,9 @@ def effect(change: Change, see: See = NOWHERE, sample: Sample | None = None) -> 
     names = {"improved": "improved", "worsened": "worsened", "immaterial": "immaterial"}
     name = "effect_unclear" if change.verdict == "inconclusive" else names.get(change.verdict, "effect_estimate")
     values = {"before": change.before, "after": change.after, "change": change.difference, "see": see}
+    if name == "immaterial" and max(abs(change.difference.lower or 0), abs(change.difference.upper or 0)) < _NEGLIGIBLE:
+        yield placed(Say("findings.negligible", after=change.after, bound=_NEGLIGIBLE, see=see), sample)
+        return
     yield placed(Say(f"findings.{name}", **values), sample)
 
 

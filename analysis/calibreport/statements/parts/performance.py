@@ -161,7 +161,8 @@ def parameters(paper: Paper) -> Items:
         if set(by_name) in ({"temperature"}, {"intercept", "slope"}, {"intercept"}):
             yield IfShown("sec-final-calibrators", Say("performance.calibrator_equation"))
         else:
-            yield IfShown("tbl-parameters", Say("performance.kept_parameters", see=see))
+            fits = [fit for fit in paper.question.arms() if paper.index.parameters(fit, final=True)]
+            yield IfShown("tbl-parameters", Say("performance.kept_parameters", n=len(fits), see=see))
     yield from displays.parameters(paper)
 
 
