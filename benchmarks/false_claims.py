@@ -102,7 +102,7 @@ def write_tables(results, page):
     claimed, covered, estimated = [], [], []
     measures = ["difference in log_loss", "difference in brier", "difference in auc", "subgroup auc"]
     estimates = [*OWN, "published slope", "recalibrated slope"]
-    for cell in CELLS:
+    for cell in (cell for cell in CELLS if cell.name in set(results.cell)):
         own = results[results.cell == cell.name].set_index("kind")
         start = [cell.truth, f"`{cell.design}`", f"{cell.n:,}", f"{own.studies.max():,}"]
         worst = f"{own.false.max():.1%} ({own.false.idxmax()})" if own.false.max() > 0 else "0"

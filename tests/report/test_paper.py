@@ -86,7 +86,7 @@ def test_a_fault_follows_from_an_interval_that_the_results_print(name):
     prose = draft(name)
     statements, lead = said(prose, *RESULTS), prose.view.lead
     printed = [one.arguments["result"] for one in statements if one.name.startswith(("findings.res", "findings.val"))]
-    for statement in (one for one in statements if one.name in ("findings.faults", "findings.faults_remain")):
+    for statement in (one for one in statements if one.name.startswith("findings.faults")):
         for fault in (fault.arguments["code"] for fault in statement.arguments["faults"]):
             if fault in FAULTS:
                 measure, sign = FAULTS[fault]
@@ -100,8 +100,9 @@ def test_nothing_contradicts_what_is_said_of_an_arm(name):
     verdicts = {}
     for statement in said(prose, "abstract", *RESULTS):
         values, (file, _, macro) = statement.arguments, statement.name.partition(".")
-        if macro in ("faults", "faults_remain", "miscalibrated", "no_clear_miscalibration"):
-            arm = values["arm"] if file == "findings" else values["result"].arm
+        if macro in ("faults", "faults_remain", "faults_grew", "miscalibrated", "no_clear_miscalibration"):
+            judged = (values.get("model"), prose.view.main.question.primary.calibrator)
+            arm = values.get("arm") or (values["result"].arm if "result" in values else judged)
             faults = frozenset(fault.arguments["code"] for fault in values.get("faults", []))
             verdicts.setdefault(("calibration", arm), set()).add(faults)
         elif macro in ("improved", "worsened", "immaterial", "effect_unclear") and file == "findings":

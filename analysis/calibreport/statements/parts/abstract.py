@@ -76,7 +76,7 @@ def _fitted(paper: Paper) -> Iterator[Say]:
     elif paper.question.aim == "development":
         name = "abstract.developed_by_selection" if fitted[0].select else "abstract.developed"
         yield Say(name, model=fitted[0].name, n=len(fitted[0].predictors or steps.predictors.columns))
-    elif len(fitted) == 2 and paper.reading.added and 0 < len(fitted[1].predictors) <= _MOST_PREDICTORS:
+    elif len(fitted) == 2 and paper.reading.added and 0 < len(fitted[1].predictors or ()) <= _MOST_PREDICTORS:
         values = {"columns": fitted[1].predictors, "added": paper.reading.added}
         yield Say("abstract.fitted_with_and_without", reference=fitted[1].name, model=fitted[0].name, **values)
     elif len(fitted) == 2 and fitted[0].predictors != fitted[1].predictors:
