@@ -199,7 +199,7 @@ def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say | IfShown]:
     if len(steps.equations) == 1 and not is_crowded(paper):
         (equation,) = steps.equations
         yield Say("methods/models.equation_uses", model=equation.name, columns=equation.columns)
-    if steps.equations:
+    if steps.equations and not is_crowded(paper):
         yield IfShown("sec-supplementary-methods", Say("methods/models.equations_given", n=len(steps.equations)))
     is_complete = not any(table.no_outcome or table.no_prediction for table, _ in shared.sources(paper))
     if (supplied or humans) and is_complete and not is_crowded(paper):
