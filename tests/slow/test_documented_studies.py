@@ -35,7 +35,7 @@ SHOWS = {
     "comparison": ["To compare a gradient boosting model with a logistic regression model"],
     "survival": ["a Cox model", "relapse within 5 years", "also at 2 years", "censoring and competing events"],
     "validation": ["830 women", "were too high on average"],
-    "comparisons-1": ["whether adding cholesterol to the clinical model improves", "calculated the Rule"],
+    "comparisons-1": ["whether adding cholesterol to the clinical model improves", "applied the Rule"],
     "regression-1": ["for age (four knots)", "the interaction of age with sex"],
     "privacy-1": ["counts from 1 to 10 appear as “<11”"],
     "derived-columns-1": ["We combined 600 rows", "We derived", "within 12 months"],

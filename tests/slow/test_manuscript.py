@@ -104,7 +104,7 @@ def test_each_number_stands_beside_the_name_of_its_own_measure(study):
         ("performance", "[Bb]efore recalibration,.*?calibration slope of #", [first.calibration_slope]),
         ("performance", "After temperature scaling,.*?calibration slope was #", [scaled.calibration_slope]),
         ("classification", "identified #.*?specificity of #", [scaled.sensitivity, scaled.specificity]),
-        *(("subgroups", rf"# \([^)]+\) in [^(]*{name}", [own.auc]) for name, own in groups.items()),
+        *(("subgroups", rf"# \([^)]+\) for group “{name}”", [own.auc]) for name, own in groups.items()),
     ]
     for part, pattern, values in expected:
         found = re.search(pattern.replace("#", r"(−?\d+(?:\.\d+)?%?)"), text[part])
@@ -156,11 +156,11 @@ def test_levels_name_and_order_categories_and_change_no_number():
     pd.testing.assert_frame_equal(plain.estimates, named.estimates)
     table = written(named).tables["characteristics"].frame().set_index("Characteristic")
     assert list(table.index[-5:]) == ["Group", "South", "North", "East", "Sex: male"]
-    assert [title.split(",")[0] for title in table][:3] == ["Mild", "Class 1", "Fatal"]
+    assert [title.split(",")[0] for title in table][:3] == ["Mild", "Fatal", "Class 1"]
     male = data.sex[data.y == 2] == 1
-    assert table.loc["Sex: male"].iloc[2] == f"{male.sum()} ({male.mean():.1%})"
+    assert table.loc["Sex: male"].iloc[1] == f"{male.sum()} ({male.mean():.1%})"
     assert written(named).tables["supplement-subgroups-1"].rows[0].cells[0].startswith("Sex: female")
-    assert "three classes: “mild”, “1” and “fatal”" in prose(named)["data"]
+    assert "three classes: “mild”, “fatal” and “1”" in prose(named)["data"]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ Range = tuple[tuple[int, int], tuple[int, int]]
 
 def _rows(workbook: CalamineWorkbook, name: str, most: int | None = None) -> tuple[list[list[Any]], list[Range]]:
     """A sheet's values, and its merged ranges."""
-    sheet = workbook.get_sheet_by_name(name)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
     limits.check(sheet.total_height * sheet.total_width, limits.CELLS, "cells in a sheet")
     return sheet.to_python(skip_empty_area=False, nrows=most), sheet.merged_cell_ranges or []
 

@@ -122,7 +122,8 @@ def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]
     yield from _shape(paper, model, ending)
     yield IfShown(f"fig-nomogram{ending}", Say("model.nomogram", see=See(f"fig-nomogram{ending}")))
     if paper.index.equation(model) and not ending:
-        yield IfShown("sec-equations", Say("model.equation"))
+        competes = paper.steps.follow_up and paper.steps.follow_up.competes  # Its baseline hazards are not printed.
+        yield IfShown("sec-equations", Say("model.coefficients" if competes else "model.equation"))
 
 
 def model(paper: Paper) -> Items:
