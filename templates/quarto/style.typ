@@ -47,7 +47,9 @@
   context {
     let area = text-area()
     if measure(display, width: area.width).height < area.height {
-      place(top, float: true, clearance: 1.6em, display)
+      // At the top, none can stand below the heading of the references. The first few must not stand above the abstract.
+      let is-early = it.at("label", default: none) in (<fig-design>, <fig-flow>, <tbl-characteristics>, <fig-incidence>)
+      place(if is-early { auto } else { top }, float: true, clearance: 1.6em, display)
     } else {
       place.flush()
       display

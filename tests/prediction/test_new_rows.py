@@ -148,7 +148,7 @@ def test_a_file_in_which_no_row_gets_a_risk_fails(study):
 @pytest.mark.parametrize(
     ("name", "read"),
     [
-        ("out.xlsx", partial(pd.read_excel, engine="calamine")),
+        ("out.xlsx", partial(pd.read_excel, engine="openpyxl")),
         ("out.parquet", pd.read_parquet),
         ("out.tsv", pd.read_table),
     ],
