@@ -67,12 +67,10 @@ def entries(records: Sequence[Estimate], see: See = NOWHERE, known: Collection[s
 
     def entry(record: Estimate) -> Say:
         is_new = known is not None and record.measure not in known
-        values = {"result": record, "form": "in_full" if is_new else "a", "see": NOWHERE}
-        if record is records[-1]:
-            values["see"] = see
-        return Say("findings.result_at" if record.horizon and record.measure == "auc" else "findings.result", **values)
+        name = "findings.result_at" if record.horizon and record.measure == "auc" else "findings.result"
+        return Say(name, result=record, form="in_full" if is_new else "a")
 
-    return list(map(entry, records))
+    return citing(list(map(entry, records)), see)
 
 
 def framed(paper: Paper, clause: Say, arm: Arm, sample: Sample | None = None, staged: bool = False) -> Say:
@@ -103,13 +101,11 @@ def had(paper: Paper, arm: Arm, results: list[Say], placed: bool = False, staged
         yield framed(paper, clause, arm, staged=staged)
 
 
-def were(
-    paper: Paper, arm: Arm, records: Sequence[Estimate], see: See = NOWHERE, sample: Sample | None = None
-) -> Iterator[Say]:
+def were(paper: Paper, arm: Arm, records: Sequence[Estimate], see: See = NOWHERE) -> Iterator[Say]:
     """Further results of the model that the paragraph is about."""
     if records:
-        values = [Say("findings.value", result=one, see=see if one is records[-1] else NOWHERE) for one in records]
-        yield framed(paper, Say("findings.were", results=values), arm, sample)
+        values = citing([Say("findings.value", result=record) for record in records], see)
+        yield framed(paper, Say("findings.were", results=values), arm)
 
 
 def _counts_are_plain(paper: Paper) -> bool:
@@ -237,7 +233,7 @@ def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, in_full:
         clause = _with_margin(clause, change)
         if kind == "unclear" and not last and paper.question.aim == "comparison":
             clause = _with_allowance(clause, change)
-        yield Say("findings.plainly", clause=clause) if last else framed(paper, clause, change.after.arm, sample)
+        yield placed(clause) if last else framed(paper, clause, change.after.arm, sample)
         if in_full and change.difference.p_value is not None:
             yield Say("findings.delong", p=change.difference.p_value)
         last = kind or "estimate"

@@ -23,16 +23,13 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
 
         return worded
 
-    def is_understood(model: str) -> bool:
-        return len(view.question.models) == 1 or grammar.topic.model == model
+    def whose(model: str) -> Any:
+        """What follows a measure to say whose it is: nothing, in a paper on one model."""
+        return "" if len(view.question.models) == 1 else grammar.label("findings.of", model=grammar.the_model(model))
 
     def of_model(model: str) -> Any:
-        """What follows a measure to say whose it is: nothing, if that is understood."""
-        return "" if is_understood(model) else grammar.label("findings.of", model=grammar.the_model(model))
-
-    def whose(model: str) -> Any:
-        """The same, but understood only in a paper on one model."""
-        return "" if len(view.question.models) == 1 else grammar.label("findings.of", model=grammar.the_model(model))
+        """The same, but also nothing where the paragraph is already about that model."""
+        return "" if grammar.topic.model == model else whose(model)
 
     def subject(model: str) -> Any:
         """A model as a sentence's subject, which is a pronoun if it was that of the sentence before."""
