@@ -85,7 +85,7 @@ def describe_final_models(developer: Developer, arms: Arms, level: float) -> Fin
     found, outcome = Findings(), developer.dataset.outcome
     learners = [learner for learner in developer.recipe.learners if learner.estimator.linear or learner.selects]
     if outcome.kind == "multiclass":
-        return found
+        learners = [learner for learner in learners if learner.estimator.linear and not learner.estimator.kind.svm]
     fits = [_final_fit(developer, learner, _arm_of(learner, arms[outcome.horizon]), level) for learner in learners]
     full = _with_all_candidates(developer, fits)
     for learner, (outputs,) in zip(learners, developer.run(fits, "Final models"), strict=True):
@@ -99,6 +99,6 @@ def describe_final_models(developer: Developer, arms: Arms, level: float) -> Fin
             found.steps += (step.model_copy(update=about_the_fit) for step in described.steps)
             described.steps = []
             found.extend(described, model=learner.name)
-            if learner.selects:
+            if learner.selects and outcome.kind != "multiclass":
                 found.selection += _selection(learner, evaluated, output.facts, horizon)
     return found

@@ -11,7 +11,7 @@ from calibreport.results.contents import LISTS
 CONSIDERED = (
     *("steps", "estimates", "differences", "thresholds", "statistics", "curves", "parameters", "final_calibrators"),
     *("equations", "coefficients", "odds_ratios", "hazard_ratios", "selection", "importance", "dependence"),
-    *("predictor_curves", "sample_size"),
+    *("class_equations", "predictor_curves", "sample_size"),
 )
 """The lists of records that are masked here, or that hold no count to mask. Any other is left out whole."""
 

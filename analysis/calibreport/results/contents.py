@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from calibreport.results.base import Record
-from calibreport.results.equations import Equation
+from calibreport.results.equations import ClassEquation, Equation
 from calibreport.results.modelling import (
     Coefficient,
     Dependence,
@@ -50,6 +50,7 @@ class Contents(Record):
     curves: list[Curve] = []
     final_calibrators: list[SavedCalibrator] = []
     equations: list[Equation] = []
+    class_equations: list[ClassEquation] = []
     coefficients: Annotated[list[Coefficient], Table("model term estimate se lower upper note", "cause horizon")] = []
     odds_ratios: Annotated[list[OddsRatio], Table(_RATIO, last="note selected_estimate nonlinear_p_value")] = []
     hazard_ratios: Annotated[list[OddsRatio], Table(f"{_RATIO} cause", last="note nonlinear_p_value")] = []

@@ -173,6 +173,13 @@ class Equation(AtHorizon):
         return all(len(term.factors) == 1 for term in self.terms)
 
 
+class ClassEquation(Equation):
+    """One class's sum in a multinomial model. The probabilities are proportional to the sums' exponentials."""
+
+    position: int
+    """The class's place among the results' classes."""
+
+
 class Equations(Record):
     """`equations.json`."""
 

@@ -178,3 +178,4 @@ class FinalFitStep(Step):
     pooled: bool = False
     proportional: Number = None
     """For a Cox model, the P value of the test of the event's proportional hazards, if the clusters allowed one."""
+    proportional_by_predictor: dict[str, float] = {}

@@ -1,6 +1,7 @@
 """The final equations, without anyone's extreme value and without a baseline that isolates anyone."""
 
 import math
+from typing import TypeVar
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -15,6 +16,8 @@ from calibreport.results import Results
 from calibreport.results.equations import Equation, Input, Term, Values
 from calibreport.results.modelling import PredictorCurve
 from calibreport.sharing.baseline import shareable
+
+AnyEquation = TypeVar("AnyEquation", bound=Equation)
 
 
 def _rounded_input(given: Input, values: FloatArray) -> Input:
@@ -47,7 +50,7 @@ def _rounded_terms(terms: list[Term]) -> list[Term]:
     return [_rounded_term(term) for term in terms]
 
 
-def _rounded_equation(equation: Equation, values: Values, several_horizons: bool) -> Equation:
+def _rounded_equation(equation: AnyEquation, values: Values, several_horizons: bool) -> AnyEquation:
     inputs = [_rounded_input(given, values[given.name]) for given in equation.inputs]
     update: dict[str, object] = {"inputs": inputs, "terms": _rounded_terms(equation.terms)}
     if hazards := equation.hazards:
@@ -76,14 +79,15 @@ def _between_centiles(curve: PredictorCurve, equations: list[Equation]) -> Predi
 
 
 def with_round_equations(results: Results, dataset: Dataset, arms: list[FittedArm]) -> Results:
-    equations = []
-    for equation in results.equations:
+    def rounded(equation: AnyEquation) -> AnyEquation:
         final = next(arm.final for arm in arms if arm.arm.model == equation.model)
         assert final
         names = [TERM + given.name if given.expression else given.name for given in equation.inputs]
         features = dataset.features[names or list(dataset.features)[:1]].iloc[final.scored.split.train]
         levels = levels_of(features)
         values = values_of(levels, Columns(levels).transform(features))
-        equations.append(_rounded_equation(equation, values, len(dataset.outcome.horizons) > 1))
+        return _rounded_equation(equation, values, len(dataset.outcome.horizons) > 1)
+
+    equations, by_class = list(map(rounded, results.equations)), list(map(rounded, results.class_equations))
     curves = [_between_centiles(curve, equations) for curve in results.predictor_curves]
-    return results.model_copy(update={"equations": equations, "predictor_curves": curves})
+    return results.model_copy(update={"equations": equations, "class_equations": by_class, "predictor_curves": curves})

@@ -11,11 +11,11 @@ from calibreport.results.data_steps import Described, Variable
 from calibreport.statements.base import Say, keyed
 from calibreport.statements.levels import named_levels
 from calibreport.statements.paper import Paper
+from calibreport.statements.styles import MOST_CLASSES
 
 NOTABLE = 0.2
 """The standardised difference from which two groups are said to differ in a variable."""
 _MOST_NAMED = 3
-_MOST_CLASSES = 5
 _AGE = re.compile(r"(patient )?age( (at|in) .+| y(ea)?rs?| y)?|年龄( 岁)?")
 _SEX = re.compile("(patient )?(sex|gender)|性别")
 _SEXES = {"male": ("male", "m", "man", "men", "男"), "female": ("female", "f", "woman", "women", "女")}
@@ -148,7 +148,7 @@ def classes(paper: Paper) -> list[Say]:
     sizes = list(zip(paper.index.classes, data.class_counts, strict=True))
     sizes.sort(key=lambda pair: [*listed, pair[0]].index(pair[0]))
     entries = [Say("participants.in_class", name=name, n=size, share=size / data.n) for name, size in sizes]
-    return entries if len(entries) <= _MOST_CLASSES else []
+    return entries if len(entries) <= MOST_CLASSES else []
 
 
 def outcome_entry(paper: Paper) -> Say | None:

@@ -8,11 +8,13 @@ import numpy as np
 from calibreport.core.errors import StudyError, suggest
 from calibreport.core.text import fold, means_no
 from calibreport.results import NONE, Arm
+from calibreport.results.equations import ClassEquation, Equation
 from calibreport.results.index import Index
 from calibreport.results.modelling import Importance, OddsRatio
 from calibreport.results.question import Question
+from calibreport.statements import penalised
 from calibreport.statements.levels import named_levels
-from calibreport.statements.styles import MOST_AXES
+from calibreport.statements.styles import MOST_AXES, MOST_CLASSES, MOST_TERMS
 
 _MOST_CATEGORIES = 12
 """The categories that fit on one axis of a nomogram."""
@@ -57,6 +59,27 @@ class FinalModels:
         ratios = ratios or [ratio for ratio in self._index.of_model("hazard_ratios", model) if ratio.cause == cause]
         return [self._for_reading(ratio) for ratio in ratios]
 
+    def class_equations(self, model: str) -> list[ClassEquation]:
+        """A multinomial model's equations in the study's order of the classes, each against the first."""
+        index = self._index
+        listed = [*self._levels.get(index.steps.data.outcome, {}), *index.classes]
+        equations = index.of_model("class_equations", model)
+        equations.sort(key=lambda equation: listed.index(index.classes[equation.position]))
+        return [penalised.against(equation, equations[0]) for equation in equations]
+
+    def penalised(self, model: str) -> list[Equation]:
+        """The equations of log odds of a model that was fitted with a penalty, if a table has room for their ratios."""
+        index = self._index
+        step = next((step for step in index.steps.models if step.name == model), None)
+        if step is None or step.from_margin or model in index.steps.final_fits:
+            return []
+        equations: list[Equation] = [*filter(None, [index.equation(model)]), *self.class_equations(model)[1:]]
+        is_small = 0 < len(equations) < MOST_CLASSES and 0 < len(equations[0].terms) <= MOST_TERMS
+        return equations if is_small else []
+
+    def penalised_ratios(self, equation: Equation) -> list[OddsRatio]:
+        return [self._for_reading(ratio) for ratio in penalised.ratios_of(equation)]
+
     def _for_reading(self, ratio: OddsRatio) -> OddsRatio:
         if self._ends_at_no(ratio):
             return ratio.reversed()
@@ -80,6 +103,8 @@ class FinalModels:
 
     def check_per(self) -> None:
         ratios = [*self._index.results.odds_ratios, *self._index.results.hazard_ratios]
+        equations = (equation for model in self._question.models for equation in self.penalised(model))
+        ratios += (ratio for equation in equations for ratio in penalised.ratios_of(equation))
         straight = [ratio.predictor for ratio in ratios if self._step(ratio)]
         for name in (name for name in self._index.results.manuscript.per if fold(name) not in map(fold, straight)):
             hint = suggest(name, straight) if straight else "Remove it."

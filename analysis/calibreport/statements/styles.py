@@ -22,6 +22,9 @@ MEASURES_ABREAST = 5
 MOST_TERMS = 120
 """The terms of an equation that is printed."""
 
+MOST_CLASSES = 5
+"""The classes that a sentence lists, and whose equations fit across a table."""
+
 MOST_AXES = 15
 """The predictors of a nomogram, or of a plot of importance."""
 

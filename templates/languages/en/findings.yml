@@ -35,6 +35,6 @@ subgroups:
   age: in those aged {value}
   band: in those with {variable} {value}
   other: for {variable} “{value}”
-ratios: {odds: odds ratio, hazard: hazard ratio}
+ratios: {odds: odds ratio, penalised: penalised odds ratio, hazard: hazard ratio}
 validations: {internal: internally validate, external: externally validate, temporal: temporally validate}
 validation_nouns: {internal: internal, external: external, temporal: temporal}

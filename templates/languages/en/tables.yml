@@ -106,6 +106,9 @@ equation:
   intercept: Intercept
   se: SE
   interval: "{level}\u00a0CI"
+  step: Step
+  event: Baseline hazard of the event
+  competing: Baseline hazard of the competing event
   code: "{code} for {name}"
   dropped: "These terms were dropped, because the others determine them: {terms}."
 missing:

@@ -161,8 +161,8 @@ class Cox:
         ratio = np.exp(np.clip((row - self.centre) @ self.estimate, -300, 300))
         return np.asarray(self.sets.by_time(1 / self._totals)[:, 0] * ratio)
 
-    def proportionality(self, clusters: IntArray | None = None) -> float:
-        """The P value of the score test that no coefficient changes with time (Grambsch and Therneau 1994).
+    def proportionality(self, clusters: IntArray | None = None, terms: BoolArray | slice = slice(None)) -> float:
+        """The P value of the score test that no coefficient of `terms` changes with time (Grambsch and Therneau 1994).
 
         Given `clusters`, numbered from 0, the score's variance is that between them. It is NaN if they are too few.
         """
@@ -170,10 +170,10 @@ class Cox:
         time = time - time.mean()
         mixed = self.information(time)
         # Estimating the coefficients takes up part of each row's score.
-        scores = self.scores(time) - self.scores() @ self._inverse @ mixed
+        scores = (self.scores(time) - self.scores() @ self._inverse @ mixed)[:, terms]
         score = scores.sum(axis=0)
         if clusters is None:
-            variance = self.information(time**2) - mixed @ self._inverse @ mixed
+            variance = (self.information(time**2) - mixed @ self._inverse @ mixed)[terms][:, terms]
             return float(chdtrc(len(score), score @ np.linalg.pinv(variance, hermitian=True) @ score))
         sums = np.zeros((count := int(clusters.max()) + 1, len(score)))
         np.add.at(sums, clusters, scores)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
@@ -14,18 +15,19 @@ from sklearn.utils.validation import has_fit_parameter
 
 from calibreport.core.arrays import FloatArray
 from calibreport.core.errors import StudyError, listing, suggest
-from calibreport.core.outcomes import Merged
+from calibreport.core.outcomes import Horizon, Merged
 from calibreport.core.scores import Scale, Scores
 from calibreport.core.text import match_level, tidy
 from calibreport.models.capabilities import Capabilities
 from calibreport.models.estimators.base import PLATT_FOLDS, Estimator
-from calibreport.models.estimators.coefficients import equation_of, pooled
+from calibreport.models.estimators.coefficients import class_equations_of, equation_of, pooled
 from calibreport.models.fitted import GivenEquation, Model, mean_risk, scores_of
-from calibreport.models.formula import Formula
+from calibreport.models.formula import Formula, values_of
 from calibreport.models.margins import OneAgainstRest, is_linear, platt_scaled, votes
 from calibreport.models.preprocess import Columns, Standardised
 from calibreport.models.training import Encoding, Training
-from calibreport.results.equations import Equation
+from calibreport.results.equations import ClassEquation, Equation
+from calibreport.results.findings import Findings
 from calibreport.results.steps import Settings
 
 _WEIGHTING = ("class_weight", "scale_pos_weight", "is_unbalance")
@@ -54,6 +56,7 @@ class ClassifierModel(Model):
     members: list[Member]
     """One for each imputation."""
     as_numbers: Equation | None
+    by_class: Sequence[ClassEquation] = ()
 
     @property
     def equation(self) -> Equation | None:
@@ -68,12 +71,28 @@ class ClassifierModel(Model):
         members, pairs = self.members, range(max(len(self.members), len(matrices)))
         return mean_risk([members[at % len(members)].scores(matrices[at % len(matrices)]) for at in pairs])
 
+    def describe(self, level: float, horizon: Horizon) -> Findings:
+        return Findings(class_equations=list(self.by_class)) if self.by_class else super().describe(level, horizon)
+
     def pipeline(self) -> Pipeline | None:
         if len(self.members) > 1:
             return None
         (member,) = self.members
         columns = Columns(dict(self.levels)).fit(pd.DataFrame())
         return Pipeline([("columns", columns), ("encode", member.transformer), ("model", member.classifier)])
+
+
+def _class_equations(members: list[Member], encoding: Standardised) -> list[ClassEquation]:
+    """There are none for several imputations, since the mean of their probabilities has no equation."""
+    if len(members) > 1:
+        return []
+    (member,), predictors = members, encoding.predictors
+    inputs, rows = Formula().inputs(predictors.levels, predictors.observed), predictors.completed[0][:_ROWS_TO_CONFIRM]
+    equations = class_equations_of(member.classifier, member.transformer, inputs)
+    sums = [equation.logits(values_of(predictors.levels, rows)) for equation in equations]
+    given = member.classifier.predict_proba(member.transformer.transform(rows)) if equations else None
+    is_multinomial = given is not None and np.allclose(softmax(sums, axis=0).T, given, rtol=0, atol=1e-7)
+    return equations if is_multinomial else []
 
 
 def _weights_of_merged(weights: dict[Any, Any], merged: Merged) -> dict[int, Any]:
@@ -213,8 +232,9 @@ class Classifier(Estimator):
             classifier = self._unfitted(settings, training)
             converged = _fit_converges(classifier, matrix, training)
             members.append(Member(transformer, classifier, self.scale, training.shift, converged))
-        has_equation = self.linear and training.outcome.codes.max() == 1
-        equation = self._equation(members, encoding) if has_equation else None
+        if self.linear and training.outcome.codes.max() > 1:
+            return ClassifierModel(encoding.predictors.levels, members, None, _class_equations(members, encoding))
+        equation = self._equation(members, encoding) if self.linear else None
         if equation and encoding.predictors.imputations:  # The model is the one equation that the paper prints.
             return GivenEquation(encoding.predictors.levels, equation)
         return ClassifierModel(encoding.predictors.levels, members, equation)

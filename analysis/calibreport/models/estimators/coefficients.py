@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from calibreport.core.arrays import FloatArray
-from calibreport.results.equations import Equation, Factor, Input, Term
+from calibreport.results.equations import ClassEquation, Equation, Factor, Input, Term
 
 
 def _weights(classifier: Any, shift: float) -> tuple[FloatArray, float] | None:
@@ -22,9 +23,24 @@ def _weights(classifier: Any, shift: float) -> tuple[FloatArray, float] | None:
 
 def equation_of(classifier: Any, transformer: Any, shift: float, inputs: list[Input]) -> Equation | None:
     """None if the classifier has no coefficients. `transformer` is its preprocessing, which puts the numbers first."""
-    if not (linear := _weights(classifier, shift)):
-        return None
-    weights, intercept = linear
+    linear = _weights(classifier, shift)
+    return Equation.of(*_on_own_scale(*linear, transformer, inputs)) if linear else None
+
+
+def class_equations_of(classifier: Any, transformer: Any, inputs: list[Input]) -> list[ClassEquation]:
+    """Each class's sum, if the classifier is a multinomial logistic regression. All have every term."""
+    if not isinstance(classifier, LogisticRegression):
+        return []
+    equations = []
+    for position, weights, intercept in zip(classifier.classes_, classifier.coef_, classifier.intercept_, strict=True):
+        constant, _, terms = _on_own_scale(weights, intercept, transformer, inputs)
+        equations.append(ClassEquation(position=position, intercept=constant, inputs=inputs, terms=terms))
+    return equations
+
+
+def _on_own_scale(
+    weights: FloatArray, intercept: float, transformer: Any, inputs: list[Input]
+) -> tuple[float, list[Input], list[Term]]:
     steps, terms = transformer.named_transformers_, []
     numbers = [(given.name, given.spread) for given in inputs if given.spread]
     for at, (name, spread) in enumerate(numbers):
@@ -42,7 +58,7 @@ def equation_of(classifier: Any, transformer: Any, shift: float, inputs: list[In
             terms.append(Term(factors=[factor], coefficient=weights[len(terms)]))
     order = [given.name for given in inputs]
     terms.sort(key=lambda term: (order.index(term.predictors[0]), term.factors[0].missing))
-    return Equation.of(intercept, inputs, terms)
+    return intercept, inputs, terms
 
 
 def pooled(equations: list[Equation], inputs: list[Input]) -> Equation:

@@ -39,6 +39,7 @@ class CoxModel(RegressionModel[CoxRegression]):
         fit, competing = self.regression, self.regression.competing
         of_cox = {
             "proportional": fit.proportional if np.isfinite(fit.proportional) else None,
+            "proportional_by_predictor": fit.proportional_by_predictor,
             "separated_competing": competing.separated if competing else [],
         }
         step = self._final_fit(horizon).model_copy(update=of_cox)

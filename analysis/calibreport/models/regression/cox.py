@@ -63,6 +63,16 @@ class CoxRegression(Regression):
         return float(np.median([fit.proportionality(self.inference.clusters) for fit in self._fits]))
 
     @cached_property
+    def proportional_by_predictor(self) -> dict[str, float]:
+        """The same for the terms of each predictor, where the clusters allow a test."""
+        active, tests = [self.terms[at] for at in np.flatnonzero(self.active)], {}
+        for given in self.inputs:
+            if (own := np.array([given.name in term.predictors for term in active])).any():
+                values = [fit.proportionality(self.inference.clusters, own) for fit in self._fits]
+                tests[given.name] = float(np.median(values))
+        return {name: p_value for name, p_value in tests.items() if np.isfinite(p_value)}
+
+    @cached_property
     def _usual(self) -> FloatArray:
         """The active terms of a row with every predictor at its median or reference, whose hazard is the baseline."""
         values = {given.name: np.array([given.usual]) for given in self.inputs}

@@ -9,6 +9,7 @@ from calibreport.report.grammar import Grammar
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm, Difference
 from calibreport.results.modelling import OddsRatio
+from calibreport.statements.base import Interval
 from calibreport.statements.cohort import Category, is_age
 
 
@@ -72,6 +73,11 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
             return text if text.islower() else grammar.label("quoted", text=text)
         return grammar.number(text if end == "to" else names.with_unit(ratio.predictor, text), "")
 
+    def after_name(size: Interval) -> Any:
+        """An interval, if there is one, in a bracket that opens with the name of its measure."""
+        limits = grammar.limits(size)
+        return grammar.label("semicolon", first="", second=limits) if limits else ""
+
     def centre(value: str, column: str) -> Any:
         """A code is no name by itself."""
         name = names.level(column, value)
@@ -89,6 +95,6 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         "subgroup": of_category("subgroups"),
         **{
             function.__name__: function
-            for function in (of_model, whose, subject, risks, section_of_units, age, side_of, centre, reach)
+            for function in (of_model, whose, subject, risks, section_of_units, age, side_of, after_name, centre, reach)
         },
     }

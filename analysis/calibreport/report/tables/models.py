@@ -4,7 +4,7 @@ import math
 
 from calibreport.report.formulas import as_printed
 from calibreport.report.names import capital
-from calibreport.report.numbers import ABSENT, count, fixed, percent
+from calibreport.report.numbers import ABSENT, count, fixed, percent, setting
 from calibreport.report.tables import cells, titles
 from calibreport.report.tables.categories import category_name
 from calibreport.report.tables.table import Table
@@ -48,6 +48,11 @@ def _dropped_term(view: View, term: str) -> str:
     return view.names.column(column) + sign + level
 
 
+def _digits(reach: float, terms: int) -> int:
+    """The decimals that a coefficient needs, among so many terms."""
+    return max(math.ceil(math.log10(max(reach, 1e-3) * terms / 2 / _ROUNDING)), 2)
+
+
 def equation(view: View, model: str, cause: str = "event") -> Table:
     """A model's coefficients, each with the digits that the range of its term needs."""
     fitted, words = view.index.equation(model), view.words
@@ -66,7 +71,7 @@ def equation(view: View, model: str, cause: str = "event") -> Table:
         header += [words("tables.equation.se"), words("tables.equation.interval", level=view.show.level)]
     table = Table(header)
     for title, record, reach in rows:
-        digits = max(math.ceil(math.log10(max(reach, 1e-3) * len(rows) / 2 / _ROUNDING)), 2)
+        digits = _digits(reach, len(rows))
         estimate = fixed(record.estimate, digits)
         if notes := [note for note in record.notes if note.code not in _SAID_ELSEWHERE]:
             estimate += table.mark(cells.worded(view, notes))
@@ -76,6 +81,29 @@ def equation(view: View, model: str, cause: str = "event") -> Table:
             table.add(title, estimate)
     if dropped := [_dropped_term(view, term) for term, record in by_term.items() if record.estimate is None]:
         table.notes.append(words("tables.equation.dropped", terms=words.series(dropped)))
+    return table
+
+
+def class_equations(view: View, model: str) -> Table:
+    """A multinomial model's coefficients, for each class against the first."""
+    _, *equations = view.final.class_equations(model)
+    classes = [view.names.class_(view.index.classes[equation.position]) for equation in equations]
+    table, terms = Table([view.words("tables.equation.term"), *classes]), len(equations[0].terms) + 1
+    table.add(view.words("tables.equation.intercept"), *(fixed(one.intercept, _digits(1, terms)) for one in equations))
+    for row in zip(*(equation.terms for equation in equations), strict=True):
+        coefficients = (fixed(term.coefficient, _digits(term.reach, terms)) for term in row)
+        table.add(_factor(view, equations[0], row[0].factors[0]), *coefficients)
+    return table
+
+
+def baselines(view: View, model: str) -> Table:
+    """Both causes' baseline hazards, in the few steps that are stored."""
+    fitted = view.index.equation(model)
+    assert fitted and fitted.hazards
+    hazards = fitted.hazards
+    table = Table([view.words(f"tables.equation.{name}") for name in ("step", "event", "competing")])
+    for number, steps in enumerate(zip(hazards.event, hazards.competing, strict=True), 1):
+        table.add(count(number), *(setting(step) for step in steps))
     return table
 
 

@@ -153,3 +153,17 @@ def odds_ratios(view: View, model: str, cause: str = "event") -> Table:
     After selection, the selected model's estimates stand before what the model with all candidates gives.
     """
     return _RatioTable(view, model, cause).filled()
+
+
+def penalised_ratios(view: View, model: str) -> Table:
+    """A penalised model's odds ratios, with a column for each class but the first if there are several."""
+    words = view.words
+    classes = [view.index.classes[equation.position] for equation in view.final.class_equations(model)[1:]]
+    header = list(map(view.names.class_, classes)) or [words("tables.ratios.final.odds")]
+    table = Table([words("tables.predictor"), words("tables.ratios.comparison"), *header], text_columns=2)
+    rows = zip(*map(view.final.penalised_ratios, view.final.penalised(model)), strict=True)
+    for name, group in itertools.groupby(rows, lambda ratios: ratios[0].predictor):
+        for at, ratios in enumerate(sorted(group, key=lambda ratios: view.names.place(name, str(ratios[0].to)))):
+            sizes = (fixed(ratio.estimate, _digits(ratio.estimate)) for ratio in ratios)
+            table.add("" if at else predictor_name(view, ratios[0]), _comparison_cell(view, ratios[0]), *sizes)
+    return table

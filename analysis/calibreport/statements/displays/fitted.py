@@ -58,6 +58,16 @@ def _ratios(paper: Paper, name: str, position: int) -> Items:
     yield Figure(f"fig-{label}", "odds_ratios", paper.scope, caption, Say("captions_models.ratios_alt", of=of), options)
 
 
+def _penalised_ratios(paper: Paper, name: str, position: int) -> Table:
+    n = paper.steps.design.final.train.n
+    title = Say("captions_models.penalised_ratios", model=name, horizon=paper.index.horizon, n=n)
+    notes = [Say("captions_models.shrunk")]
+    if classes := paper.final.class_equations(name):
+        notes.insert(0, Say("captions_models.against_class", name=paper.index.classes[classes[0].position]))
+    label = numbered("tbl-odds-ratios", position)
+    return Table(label, "penalised_ratios", paper.scope, [title], notes, {"model": name})
+
+
 def _dropped(paper: Paper, name: str) -> list[str]:
     return [record.predictor for record in paper.index.of_model("selection", name) if not record.final]
 
@@ -119,6 +129,8 @@ def model(paper: Paper) -> Items:
         has_ratios = bool(paper.final.ratios(name))
         if has_ratios:
             yield from _ratios(paper, name, position)
+        elif paper.final.penalised(name):
+            yield _penalised_ratios(paper, name, position)
         yield from _splines(paper, name, position)
         if (has_ratios or paper.question.aim == "development") and paper.final.has_nomogram(name):
             yield _nomogram(paper, name, position)

@@ -72,7 +72,12 @@ def _fitted(paper: Paper) -> Iterator[Say]:
     columns = fitted[0].predictors or [column.name for column in steps.predictors.columns]
     is_listed = len(columns) <= _MOST_PREDICTORS and not paper.index.of_model("selection", fitted[0].name)
     if paper.question.aim == "development" and is_listed and not steps.determined:
-        yield Say("abstract.developed_with", model=fitted[0].name, columns=columns)
+        by_cause = steps.follow_up and steps.follow_up.competes and fitted[0].name == fitted[0].method == "cox"
+        yield Say(
+            "abstract.developed_by_cause" if by_cause else "abstract.developed_with",
+            model=fitted[0].name,
+            columns=columns,
+        )
     elif paper.question.aim == "development":
         name = "abstract.developed_by_selection" if fitted[0].select else "abstract.developed"
         yield Say(name, model=fitted[0].name, n=len(fitted[0].predictors or steps.predictors.columns))
@@ -141,9 +146,13 @@ def _how(paper: Paper) -> Iterator[Say]:
 def _cohort(paper: Paper) -> Iterator[Say]:
     entries = [*cohort.age_and_sex(paper, cohort.tested_column(paper), in_full=False)]
     entries += filter(None, [cohort.outcome_entry(paper)])
-    if paper.evaluation.tested.events is None:
-        shares = cohort.classes(paper) if paper.sample.kind == "all" else []
-        counted = Say("abstract.classes", n=len(paper.index.classes))
+    if paper.evaluation.tested.events is None and paper.sample.kind != "all" and (shares := cohort.classes(paper)):
+        clause = Say("abstract.outcomes", entries=shares)
+        yield findings.placed(clause, paper.development if paper.steps.external else None)
+        if not entries:
+            return
+    elif paper.evaluation.tested.events is None:
+        shares, counted = cohort.classes(paper), Say("abstract.classes", n=len(paper.index.classes))
         entries.append(Say("abstract.outcomes", entries=shares) if shares else counted)
     if paper.sample.kind == "all":
         opens_with_number = entries[0].name.startswith(("cohort.male", "cohort.events"))

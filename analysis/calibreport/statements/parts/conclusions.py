@@ -17,7 +17,8 @@ def _of_model(paper: Paper) -> Iterator[Say]:
     for record in findings.discrimination(paper, arm)[:1]:
         values = {"result": record, "horizon": paper.index.horizon}
         if conclusion and conclusion.faults:
-            clause = Say("conclusions.miscalibrated", faults=findings.worded(conclusion.faults), **values)
+            name = "miscalibrated" if isinstance(reading, BinaryReading) else "classes_miscalibrated"
+            clause = Say(f"conclusions.{name}", faults=findings.worded(conclusion.faults), **values)
         elif conclusion and conclusion.kind == "miscalibrated":
             clause = Say("conclusions.confidence_miscalibrated", **values)
         elif conclusion and conclusion.kind == "no_clear_miscalibration" and findings.calibration(paper, arm):
@@ -109,6 +110,11 @@ def _in_other_sets(paper: Paper) -> Iterator[Say]:
         yield Say("conclusions.sets_differed", measures=clear)
 
 
+def _is_promising(paper: Paper) -> bool:
+    useful = findings.useful(paper, paper.question.primary)
+    return not paper.reading.like_chance and not (useful and useful.lowest is None)
+
+
 def conclusions(paper: Paper) -> Iterator[Say]:
     lead, aim = paper.lead, paper.question.aim
     model, whole = paper.question.primary.model, paper.whole.lead
@@ -134,5 +140,5 @@ def conclusions(paper: Paper) -> Iterator[Say]:
     if paper.reading.leaks or paper.reading.alert("separated", model):
         columns = list(dict.fromkeys(alert.column for alert in paper.reading.leaks))
         yield Say("conclusions.leak_through", columns=columns) if columns else Say("conclusions.leak")
-    elif aim == "development" and not paper.steps.external and not lead.reading.like_chance:
+    elif aim == "development" and not paper.steps.external and _is_promising(lead):
         yield Say("conclusions.needs_validation")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from calibreport.core.text import tidy
 from calibreport.reading.survival import UNPROPORTIONAL
 from calibreport.results.modelling import OddsRatio
-from calibreport.statements import cohort, displays, findings
+from calibreport.statements import cohort, displays, findings, penalised
 from calibreport.statements.base import BREAK, Heading, IfShown, Interval, Items, Say, See
 from calibreport.statements.paper import Paper
 
@@ -35,27 +35,49 @@ def _strength(ratio: OddsRatio) -> float:
     return abs(math.log(ratio.estimate)) / (math.log(ratio.upper / ratio.lower) or math.inf)
 
 
+def _first_of_each(ratios: list[OddsRatio]) -> list[OddsRatio]:
+    """The first ratio of each of the first few predictors."""
+    by_predictor: dict[str, OddsRatio] = {}
+    for ratio in ratios:
+        by_predictor.setdefault(ratio.predictor, ratio)
+    return list(by_predictor.values())[:_STRONGEST]
+
+
 def strongest(paper: Paper, model: str) -> list[OddsRatio]:
     """For each of the few most clearly associated predictors of the final model, its clearest ratio."""
     dropped = {record.predictor for record in paper.index.of_model("selection", model) if not record.final}
     ratios = (ratio for ratio in paper.final.ratios(model) if ratio.to is not None and not ratio.at)
     clear = [ratio for ratio in ratios if _is_clear(ratio) and ratio.predictor not in dropped]
-    by_predictor: dict[str, OddsRatio] = {}
-    for ratio in sorted(clear, key=_strength, reverse=True):
-        by_predictor.setdefault(ratio.predictor, ratio)
-    return list(by_predictor.values())[:_STRONGEST]
+    return _first_of_each(sorted(clear, key=_strength, reverse=True))
 
 
 def _entry(paper: Paper, ratio: OddsRatio, of: str | None) -> Say:
     """One association. The first says what its ratio is `of`."""
-    nearest = min(abs(limit - 1) for limit in (ratio.lower, ratio.upper) if limit)
-    digits = min(max(2, math.ceil(-math.log10(2 * nearest)), -math.floor(math.log10(ratio.lower or 1))), 5)
+    limits = [limit for limit in (ratio.lower, ratio.upper) if limit] or [ratio.estimate or 0]
+    nearest = min(abs(limit - 1) for limit in limits)
+    digits = min(max(2, math.ceil(-math.log10(2 * nearest)), -math.floor(math.log10(limits[0]))), 5)
     values = {"size": Interval(ratio.estimate, ratio.lower, ratio.upper, digits), **({"of": of} if of else {})}
     ending = "_first" if of else ""
     value = cohort.category(paper, ratio.predictor, tidy(ratio.to))
     if not ratio.per_unit and value.kind in ("with", "male", "female"):
         return Say(f"model.category{ending}", value=value, **values)
-    return Say(f"model.{'per_step' if ratio.per_unit else 'contrast'}{ending}", ratio=ratio, **values)
+    form = "contrast" if not ratio.per_unit else "per_step" if ratio.lower else "step_alone"
+    return Say(f"model.{form}{ending}", ratio=ratio, **values)
+
+
+def _penalised_effects(paper: Paper, model: str, table: See) -> Iterator[Say]:
+    """Of several classes, those of the last against the first."""
+    for equation in paper.final.penalised(model)[-1:]:
+        ratios = (one for one in paper.final.penalised_ratios(equation) if one.to is not None)
+        notable = [ratio for ratio in ratios if round(ratio.estimate or 1, 2) != 1]
+        notable.sort(key=lambda ratio: penalised.strength(equation, ratio), reverse=True)
+        entries = [_entry(paper, one, None if at else "penalised") for at, one in enumerate(_first_of_each(notable))]
+        if not entries:
+            yield Say("model.no_effects", see=table)
+        elif classes := [paper.index.classes[one.position] for one in paper.final.class_equations(model)]:
+            yield Say("model.of_class", name=classes[-1], reference=classes[0], entries=findings.citing(entries, table))
+        else:
+            yield Say("model.largest_effects", entries=findings.citing(entries, table))
 
 
 def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
@@ -86,6 +108,16 @@ def curved(paper: Paper, model: str) -> dict[str, bool]:
     return {column: p < (1 - paper.steps.bootstrap.level) / len(tests) for column, p in tests.items()}
 
 
+def _proportionality(overall: float, by_predictor: dict[str, float]) -> Say:
+    if overall >= UNPROPORTIONAL:
+        return Say("model.proportional", p=overall)
+    ordered = sorted(by_predictor.items(), key=lambda pair: pair[1])[:_STRONGEST]
+    entries = [Say("model.test", column=name, p=p, see=findings.NOWHERE) for name, p in ordered if p < UNPROPORTIONAL]
+    if entries and len(by_predictor) > 1:
+        return Say("model.unproportional_for", p=overall, entries=entries)
+    return Say("model.unproportional", p=overall)
+
+
 def _shape(paper: Paper, model: str, ending: str) -> Iterator[Say]:
     tests, is_curved = _tests_of_shape(paper, model), curved(paper, model)
     dropped = {record.predictor for record in paper.index.of_model("selection", model) if not record.final}
@@ -103,8 +135,7 @@ def _shape(paper: Paper, model: str, ending: str) -> Iterator[Say]:
         yield Say("model.not_curved", entries=findings.citing(list(entries.values()), see))
     final = paper.steps.final_fits.get(model)
     if final and final.proportional is not None:
-        is_broken = final.proportional < UNPROPORTIONAL
-        yield Say("model.unproportional" if is_broken else "model.proportional", p=final.proportional)
+        yield _proportionality(final.proportional, final.proportional_by_predictor)
     if final and final.separated:
         yield Say("model.firth", columns=final.separated)
 
@@ -118,12 +149,11 @@ def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]
         dropped = [one for one in paper.steps.determined if one.model == model and not step.predictors]
         count = len(step.predictors or paper.steps.predictors.columns) - len(dropped)
         yield Say("model.fitted", model=model, n=count, rows=paper.steps.design.final.train.n)
-    yield from _associations(paper, model, table)
+    yield from (*_associations(paper, model, table), *_penalised_effects(paper, model, table))
     yield from _shape(paper, model, ending)
     yield IfShown(f"fig-nomogram{ending}", Say("model.nomogram", see=See(f"fig-nomogram{ending}")))
-    if paper.index.equation(model) and not ending:
-        competes = paper.steps.follow_up and paper.steps.follow_up.competes  # Its baseline hazards are not printed.
-        yield IfShown("sec-equations", Say("model.coefficients" if competes else "model.equation"))
+    if (paper.index.equation(model) or paper.final.class_equations(model)) and not ending:
+        yield IfShown("sec-equations", Say("model.equation"))
 
 
 def model(paper: Paper) -> Items:

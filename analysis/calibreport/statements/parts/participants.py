@@ -49,7 +49,7 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
         yield Say("participants.others", entries=entries, horizon=paper.index.horizon, see=See("fig-incidence"))
 
 
-def _described(paper: Paper) -> Iterator[Say]:
+def _described(paper: Paper, see: See) -> Iterator[Say]:
     """The age and sex of all the rows, or else of those that develop the model."""
     everyone = cohort.column_of(paper, "all")
     column = everyone or cohort.column_of(paper, "development")
@@ -58,9 +58,10 @@ def _described(paper: Paper) -> Iterator[Say]:
     if step and step.cohorts[0].median is not None and (everyone or paper.steps.external):
         entries.append(Say("cohort.follow_up", median=step.cohorts[0].median))
     if entries and (everyone or paper.steps.external):
-        yield Say("abstract.in_all" if entries[0].name == "cohort.male" else "participants.described", entries=entries)
+        name = "participants.in_all" if entries[0].name == "cohort.male" else "participants.described"
+        yield Say(name, entries=entries, see=see)
     elif entries:
-        yield Say("participants.described_in", entries=entries, sample=Sample("development"))
+        yield Say("participants.described_in", entries=entries, sample=Sample("development"), see=see)
 
 
 def _by_outcome(paper: Paper) -> Iterator[Say]:
@@ -82,7 +83,8 @@ def _tested(paper: Paper) -> Iterator[Say]:
         else:
             yield Say("participants.held", n=tested.n, sample=one.sample)
         if one.index.horizon and paper.steps.external and one.index.cohort.median is not None:
-            yield Say("participants.described", entries=[Say("cohort.follow_up", median=one.index.cohort.median)])
+            entries = [Say("cohort.follow_up", median=one.index.cohort.median)]
+            yield Say("participants.described", entries=entries, see=findings.NOWHERE)
 
 
 def _case_mix(paper: Paper) -> Iterator[Say]:
@@ -138,13 +140,11 @@ def _alert(paper: Paper, alert: Alert) -> Say:
 
 def participants(paper: Paper) -> Items:
     yield Heading("sec-participants", Say("participants.heading"))
-    text = [*_outcome(paper), *_follow_up(paper), *_described(paper), *_by_outcome(paper)]
-    text += [*_tested(paper), *_case_mix(paper)]
-    yield from text
-    is_cited = any(
-        statement.name.startswith(("participants.by_outcome", "participants.case_mix")) for statement in text
-    )
-    if not is_cited and paper.steps.table_one.variables:
+    by_outcome, case_mix = list(_by_outcome(paper)), list(_case_mix(paper))
+    is_cited = bool(by_outcome or case_mix)
+    described = list(_described(paper, findings.NOWHERE if is_cited else _TABLE_ONE))
+    yield from (*_outcome(paper), *_follow_up(paper), *described, *by_outcome, *_tested(paper), *case_mix)
+    if not is_cited and not described and paper.steps.table_one.variables:
         name = "participants.table_one" if paper.layout.has_characteristics else "participants.table_of_risks"
         yield IfShown("tbl-characteristics", Say(name, see=_TABLE_ONE))
     yield BREAK

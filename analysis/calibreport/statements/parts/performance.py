@@ -173,6 +173,10 @@ def classes(paper: Paper) -> Items:
         see = See(*(["tbl-classes"] if at == 0 else []), *(["fig-classes"] if at == len(ranges) - 1 else []))
         clause = Say("performance.by_class", lowest=records[0], highest=records[-1], see=see)
         yield findings.placed(clause) if at else findings.framed(paper, clause, records[0].arm)
+    if isinstance(reading, MulticlassReading) and ranges and reading.spread_of_classes:
+        (fault, n), total = reading.spread_of_classes, len(paper.index.classes)
+        clause = Say("performance.all_classes" if n == total else "performance.most_classes", code=fault, n=n, of=total)
+        yield findings.framed(paper, clause, paper.main.question.primary)
     yield from displays.classes(paper)
 
 

@@ -1,6 +1,6 @@
 """The final models' equations, and how to get a risk from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from calibreport.results.equations import Equation, Input
 from calibreport.statements.base import BREAK, Items, Say, See, Table
@@ -16,13 +16,13 @@ def _label(paper: Paper, model: str) -> str:
     return f"stbl-equation-{paper.question.models.index(model) + 1}"
 
 
-def _baselines(paper: Paper, model: str, cause: str) -> list[Say]:
-    """A Cox model's baseline cumulative hazard of one cause, at each horizon."""
+def _baselines(paper: Paper, model: str) -> list[Say]:
+    """A Cox model's baseline cumulative hazard at each horizon."""
     entries = []
     for at_horizon in paper.horizons:
         equation = at_horizon.index.equation(model)
         assert equation and equation.hazards
-        hazard = sum(getattr(equation.hazards, cause))
+        hazard = sum(equation.hazards.event)
         entries.append(Say("supplement_equations.baseline", hazard=hazard, horizon=at_horizon.index.horizon))
     return entries
 
@@ -40,13 +40,10 @@ def _to_risk(paper: Paper, equation: Equation) -> Iterator[Say]:
         return
     yield Say("supplement_equations.log_hazard_ratio", model=model, see=See(label))
     if not equation.hazards.competing:
-        yield Say("supplement_equations.cox_risk", baselines=_baselines(paper, model, "event"))
+        yield Say("supplement_equations.cox_risk", baselines=_baselines(paper, model))
         return
-    yield Say("supplement_equations.event_hazard", baselines=_baselines(paper, model, "event"))
-    competing = _baselines(paper, model, "competing")
-    yield Say("supplement_equations.competing_hazard", baselines=competing, see=See(f"{label}-competing"))
-    yield Say("supplement_equations.competing_risk")
-    yield Say("supplement_equations.steps_saved")
+    yield Say("supplement_equations.competing_ratio", see=See(f"{label}-competing"))
+    yield Say("supplement_equations.competing_risk", horizon=paper.index.horizon, see=See(f"{label}-baselines"))
 
 
 def _usual(given: Input) -> Say:
@@ -65,7 +62,7 @@ def _example(paper: Paper, equation: Equation) -> Iterator[Say]:
         yield Say("supplement_equations.example", **facts)
 
 
-def _missing_values(equations: list[Equation]) -> Iterator[Say]:
+def _missing_values(equations: Sequence[Equation]) -> Iterator[Say]:
     """What stands in for a missing value. Each equation has its own medians, which are given once if they agree."""
     medians = {
         equation.model: {
@@ -88,7 +85,7 @@ def _values(by_column: dict[str, float]) -> list[Say]:
     return [Say("supplement_equations.value", column=column, value=value) for column, value in by_column.items()]
 
 
-def _conventions(paper: Paper, equations: list[Equation]) -> Items:
+def _conventions(paper: Paper, equations: Sequence[Equation]) -> Items:
     """What holds for all the printed equations: their categories, missing values and splines."""
     inputs = [given for equation in equations for given in equation.inputs]
     if paper.question.calibrators:
@@ -128,9 +125,33 @@ def _tables(paper: Paper, equation: Equation) -> Items:
         caption = [Say("supplement_equations.competing_caption", model=model)]
         notes, options = [*_notes(paper, equation, "competing")], {"model": model, "cause": "competing"}
         yield Table(f"{label}-competing", "equation", paper.scope, caption, notes, options)
+        caption = [Say("supplement_equations.baselines_caption", model=model, horizon=paper.index.horizon)]
+        notes = [Say("supplement_equations.steps")]
+        yield Table(f"{label}-baselines", "baselines", paper.scope, caption, notes, {"model": model})
+
+
+def _of_classes(paper: Paper) -> Items:
+    models = [model for model in paper.question.models if paper.final.class_equations(model)]
+    if models:
+        yield section(Say("supplement_equations.heading", equations=len(models)), "sec-equations")
+    printed = []
+    for model in models:
+        first, *others = paper.final.class_equations(model)
+        if paper.final.penalised(model):
+            printed.append(first)
+            name, see = paper.index.classes[first.position], See(_label(paper, model))
+            yield Say("supplement_equations.multinomial", model=model, name=name, see=see)
+        else:
+            yield Say("supplement_equations.too_long", model=model, terms=len(first.terms) * len(others))
+        yield BREAK
+    yield from _conventions(paper, printed) if printed else ()
+    for model in (equation.model for equation in printed):
+        caption = [Say("supplement_equations.caption", model=model)]
+        yield Table(_label(paper, model), "class_equations", paper.scope, caption, options={"model": model})
 
 
 def final_equations(paper: Paper) -> Items:
+    yield from _of_classes(paper)
     equations = [equation for model in paper.question.models if (equation := paper.index.equation(model))]
     if not equations:
         return

@@ -72,6 +72,11 @@ def _compares_samples(paper: Paper, known: Collection[str]) -> bool:
     return bool((one_split or paper.index.external) and _describes_sample(paper, known) and has_columns)
 
 
+def _has_equation(paper: Paper) -> bool:
+    model = paper.question.primary.model
+    return bool(paper.index.equation(model) or paper.final.class_equations(model))
+
+
 def _refits(paper: Paper) -> bool:
     """Whether a published equation was fitted anew, which the guideline counts as updating."""
     return any(step.refit for step in paper.steps.equations)
@@ -113,7 +118,7 @@ def _on_methods(paper: Paper, known: Collection[str]) -> Iterator[_Claim]:
     yield "12e", ["measures", "statistics"], _supplied_if("part-measures" in known)
     yield "12f", ["recalibration" if paper.question.calibrators else "models"], "supplied"
     if steps.fitted or steps.equations:
-        printed = not steps.fitted or (developed and paper.index.equation(paper.question.primary.model))
+        printed = not steps.fitted or (developed and _has_equation(paper))
         yield "12g", ["models", "equations"] if developed else ["models"], _supplied_if(printed)
     if any(step.class_weight for step in steps.models):
         yield "13", ["models", "supplementary-methods"], _supplied_if(developed)
@@ -132,7 +137,7 @@ def _on_results(paper: Paper, known: Collection[str]) -> Iterator[_Claim]:
     if _compares_samples(paper, known):
         yield "20c", ["participants"], _supplied_if(paper.steps.fitted)
     yield "21", ["participants"], "supplied"
-    if paper.index.equation(paper.question.primary.model):
+    if _has_equation(paper):
         yield "22", ["model", "equations"], _supplied_if("sec-equations" in known)
         if paper.question.aim == "development":
             yield "27a", ["equations"], "drafted"

@@ -43,6 +43,8 @@ def _of_descriptions(paper: Paper) -> Iterator[Say]:
     ratios = [ratio for model in models for ratio in paper.final.ratios(model)]
     if any(ratio.lower and ratio.upper and not ratio.lower <= 1 <= ratio.upper for ratio in ratios):
         yield Say("methods/details/judgements.strongest")
+    if any(map(paper.final.penalised, models)):
+        yield Say("methods/details/judgements.largest_effects")
     if any(ratio.nonlinear_p_value is not None for ratio in ratios):
         yield Say("methods/details/judgements.curved", alpha=1 - paper.steps.bootstrap.level)
 
@@ -67,6 +69,8 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         return
     if not isinstance(reading, BinaryReading):
         yield Say("methods/details/judgements.miscalibrated", margin=reading.margin("top_label_ece").size)
+        if shared.has_results_by_class(paper):
+            yield Say("methods/details/judgements.most_classes")
         return
     yield Say("methods/details/judgements.mean_and_spread")
     arms = question.arms(question.featured, question.first_calibrators)
