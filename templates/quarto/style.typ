@@ -36,6 +36,17 @@
   (width: page.width - margin("left") - margin("right"), height: page.height - margin("top") - margin("bottom"))
 }
 
+// Displays stand at the foot of a page that calls for one of them, so that they follow their mention. They stand at the
+// top of a page that only inherits them, and of that on which the references begin. The side changes no page break.
+#let float-side(display) = {
+  let landed = query(<landed>)
+  let own = landed.find(mark => mark.value.first() == display.location())
+  if own == none { return bottom }
+  let sheet = own.location().page()
+  let calls = landed.any(mark => mark.location().page() == sheet and mark.value.last() == sheet)
+  if calls and query(<refs>).all(list => list.location().page() != sheet) { bottom } else { top }
+}
+
 // A display of the main text floats, so that the text fills any page on which it has no room. One that is taller than
 // a page stays in place and breaks, after those before it. In the supplement each stays under its heading.
 // Let no break or size depend on `here()`: Typst gives up after five passes, and then prints wrong numbers.
@@ -47,9 +58,7 @@
   context {
     let area = text-area()
     if measure(display, width: area.width).height < area.height {
-      // At the top, none can stand below the heading of the references. The first few must not stand above the abstract.
-      let is-early = it.at("label", default: none) in (<fig-design>, <fig-flow>, <tbl-characteristics>, <fig-incidence>)
-      place(if is-early { auto } else { top }, float: true, clearance: 1.6em, display)
+      place(float-side(it), float: true, clearance: 1.6em, [#metadata((it.location(), here().page()))<landed>#display])
     } else {
       place.flush()
       display

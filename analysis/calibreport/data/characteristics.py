@@ -84,14 +84,12 @@ def _numeric(values: FloatArray, groups: list[BoolArray], weights: FloatArray | 
         return quantiles(values[rows], [0.25, 0.5, 0.75], sizes).tolist()
 
     low, high = np.quantile(values[known], [0.1, 0.9])
-    # Enough digits to tell the quartiles apart, and none that the values do not have.
-    digits = int(np.clip(2 - np.floor(np.log10(high - low or np.ptp(values[known]) or 1)), 0, 6))
-    return {
-        "kind": "numeric",
-        "missing": int((~known).sum()),
-        "quartiles": [quartiles(rows & known) for rows in groups],
-        "digits": next((fewer for fewer in range(digits) if _has_decimals(values[known], fewer)), digits),
-    }
+    by_group = [quartiles(rows & known) for rows in groups]
+    # Enough digits to tell the quartiles apart, and none that they or the values do not have.
+    digits = int(np.clip(np.ceil(1.3 - np.log10(high - low or np.ptp(values[known]) or 1)), 0, 6))
+    shown = np.array([value for three in by_group for value in three or ()])
+    enough = (fewer for fewer in range(digits) if _has_decimals(values[known], fewer) or _has_decimals(shown, fewer))
+    return {"kind": "numeric", "missing": int((~known).sum()), "quartiles": by_group, "digits": next(enough, digits)}
 
 
 def _tally(values: pd.Categorical, groups: list[BoolArray], weights: FloatArray | None) -> np.ndarray:

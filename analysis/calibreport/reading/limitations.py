@@ -12,7 +12,13 @@ from calibreport.results.question import Question
 from calibreport.results.steps import EVENTS_PER_PARAMETER
 
 MANY_MOVED = 0.05
-"""The share of risks of 0 or 1 from which the log loss and the slope depend on their bound."""
+"""The share of risks of 0 or 1 from which the slope is raised by their bound."""
+
+SOME_MOVED = 0.01
+"""The share of risks at or near 0 or 1 from which the log loss and the slope depend on their bound."""
+
+FEW_REFITS = 200
+"""Fewer bootstrap samples than this leave the limits of a corrected estimate unstable."""
 
 Code = Literal[
     "one_external_set",
@@ -31,6 +37,8 @@ Code = Literal[
     "calibrators_fixed",
     "overfitted",
     "no_intervals",
+    "few_refits",
+    "imprecise",
     "memorising",
     "small_class",
     "simple_imputation",
@@ -65,8 +73,13 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
     if steps.fitted and steps.supplied:
         yield Limitation("not_refitted", [step.name for step in steps.supplied])
     sizes = (scarcity(sample.tested(question.primary), sample.lost) for sample in index.sets or [index])
+    to_validate = (
+        required_sizes(index, question, question.primary.model, "validation") if question.aim == "validation" else []
+    )
     if few := min(filter(None, sizes), key=lambda size: size.count, default=None):
         yield Limitation("few_events", scarcity=few)
+    elif any(size.required and size.required > size.available for size in to_validate):
+        yield Limitation("imprecise")
     if steps.weights or steps.data.prevalence:
         yield Limitation("weighted" if steps.weights and steps.weights.column else "case_control")
     if steps.measures.rule:
@@ -78,8 +91,10 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
         yield Limitation("underpowered", [question.primary.model])
     elif steps.fitted and not needed and min(design.events_per_parameter) < EVENTS_PER_PARAMETER:
         yield Limitation("overfitted", count=EVENTS_PER_PARAMETER)
-    if index.corrected and index.estimate(question.primary, index.headline.ranking).interval != "abcloc_lowered":
+    if steps.optimism and index.estimate(question.primary, index.headline.ranking).interval != "abcloc_lowered":
         yield Limitation("no_intervals")
+    elif steps.optimism and steps.optimism.used < FEW_REFITS:
+        yield Limitation("few_refits", count=steps.optimism.used)
     if memorising := [step.model for step in steps.apparent_fits if step.near_perfect and not index.out_of_bag]:
         yield Limitation("memorising", memorising)
 
@@ -95,9 +110,8 @@ def of_use(index: Index, question: Question) -> Iterator[Limitation]:
     if filled or (gaps and not index.steps.imputation):
         yield Limitation("simple_imputation")
     moved = (step for step in index.steps.arms if step.arm.calibrator == NONE and step.arm.model in question.featured)
-    if coarse := [
-        step.arm.model for step in moved if step.by_resolution and step.clipped > MANY_MOVED * index.tested(step.arm).n
-    ]:
+    tested = index.in_set("")
+    if coarse := [step.arm.model for step in moved if step.clipped > SOME_MOVED * tested.tested(step.arm).n]:
         yield Limitation("moved_in", coarse)
     if selecting := list(dict.fromkeys(record.model for record in index.results.selection if not record.final)):
         yield Limitation("selected", [model for model in selecting if index.of_model("odds_ratios", model)])

@@ -1,5 +1,6 @@
 """The filters and nouns that a sentence's macro has. They give Markdown, and every number passes through `number`."""
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Sized
 from fractions import Fraction
@@ -75,6 +76,15 @@ class Grammar:
             texts = [*map(self.printed, items)]
         return Markup(self._words.series(texts, style))
 
+    def variable_list(self, columns: Iterable[str], most: int | None = None) -> Markup:
+        """A comma parts the last entry too, if a name holds a conjunction of its own."""
+        names = list(map(self._names.variable, columns))
+        is_whole = most is None or len(names) <= most + 1
+        if len(names) < 3 or not is_whole or not any(self._words.matches("conjunction", name) for name in names):
+            return self.series(names, most=most)
+        first = functools.reduce(lambda text, name: self.label("comma", first=text, second=name), names[1:-1], names[0])
+        return self.label("last_of_long", first=first, second=names[-1])
+
     def clauses(self, items: Iterable[Any]) -> Markup:
         """A list whose entries have commas of their own."""
         first, *rest = map(self.printed, items)
@@ -130,7 +140,10 @@ class Grammar:
         return self.number(self._words("p_is", p=numbers.p_value(value)), "")
 
     def time(self, value: float, digits: int | None = None) -> Markup:
-        text = numbers.setting(value) if digits is None else _significant(value, digits)
+        """With `digits`, a measured time, which gets no more than one decimal."""
+        text = numbers.setting(value)
+        if digits:
+            text = _significant(value, digits - 1) if value < 10 else _significant(value, digits)
         return self.label("quantity", number=self.number(text, ""), unit=self._names.time_unit(value))
 
     def amount(self, value: Value | None, column: str, digits: int | None = None, unit: bool = True) -> Markup:
@@ -235,6 +248,7 @@ class Grammar:
         of_names: dict[str, Callable[..., Any]] = {
             "the_model": self.the_model,
             "a_model": self.a_model,
+            "predictions": names.predictions_of,
             "method": names.method,
             "variable": names.variable,
             "the_class": names.the_class,
@@ -244,7 +258,7 @@ class Grammar:
         }
         own: list[Callable[..., Markup]] = [self.series, self.clauses, self.refer, self.also, self.noun, self.verb]
         own += [self.counted, self.people, self.events, self.words, self.p, self.amount, self.contrast, self.sentence]
-        own += [self.estimate, self.limits, self.bare_limits, self.quote, self.aside]
+        own += [self.estimate, self.limits, self.bare_limits, self.quote, self.aside, self.variable_list]
         return {
             **{name: self.of_number(form) for name, form in of_numbers.items()},
             **of_names,

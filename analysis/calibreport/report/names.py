@@ -120,7 +120,10 @@ class Names:
         """Some rows in a sentence."""
         words = self.words
         if sample.period:
-            return words("samples.period", period=self.period(sample.period))
+            first, last = sample.period
+            if not (first + last).isdecimal():
+                return words("samples.period", period=self.period(sample.period))
+            return words("samples.data", name=first if first == last else words("years", first=first, last=last))
         if not 0 < len(sample.names) <= 3:
             return words(f"samples.{sample.kind}")
         if all(words.matches("has_article", name) for name in sample.names):
@@ -155,6 +158,12 @@ class Names:
             return name
         return words("named.score" if name in self._scores else "named.model", name=self.in_sentence(name))
 
+    def predictions_of(self, name: str) -> str:
+        """What is assessed of a model, which is the model itself; of people, it is their estimates."""
+        if name not in self._humans or self.words.matches("judgement_noun", name):
+            return self.the_model(name)
+        return self.words(f"named.estimates.{'other' if self.is_plural(name) else 'one'}", who=self.the_model(name))
+
     def briefly(self, name: str) -> str:
         """The name of a study's only model, once it has been introduced."""
         if name not in self._kinds:
@@ -163,7 +172,7 @@ class Names:
 
     def a_model(self, name: str) -> str:
         """A model's name on first mention. One that the study gave is already definite."""
-        return self.words(f"models.{self._kinds[name]}.a") if name in self._kinds else self.the_model(name)
+        return self.words(f"models.{self._kinds[name]}.a") if name in self._kinds else self.predictions_of(name)
 
     def is_plural(self, model: str) -> bool:
         """Whether a model's name takes a verb in the plural, as "the physicians" does."""
@@ -184,7 +193,8 @@ class Names:
         return self.words("comma", first=self.model(arm.model), second=self.method(arm.calibrator))
 
     def level(self, column: str, value: str) -> str:
-        return self._levels.get(column, {}).get(value, value)
+        name = self._levels.get(column, {}).get(value, value)
+        return name.lower() if self.words.matches("yes_or_no", name) else name
 
     def codes(self, column: str) -> dict[str, str]:
         """What the study calls a column's values, if it has names for them."""
@@ -237,10 +247,14 @@ class Names:
 
     def per(self, column: str, step: float) -> str:
         unit = self.unit_of(column)
+        if unit == "%":
+            return self.words.plural("contrasts.per_point", step, step=setting(step))
         if step == 1 and unit.isalpha() and unit != "s":
             return self.words("contrasts.per_one", unit=singular_and_plural(unit)[0])
         if unit:
             return self.words("contrasts.per", step=setting(step), unit=unit)
+        if self.words.matches("score", self.column(column)):
+            return self.words.plural("contrasts.per_score", step, step=setting(step))
         return self.words("contrasts.per_unit" if step == 1 else "contrasts.per_units", step=setting(step))
 
     def ends(self, ratio: OddsRatio) -> tuple[str, str]:
@@ -277,6 +291,8 @@ class Names:
     def _name_and_unit(self, column: str) -> tuple[str, str]:
         label = self.column(column)
         parts = self.words.matches("with_unit", label)
+        if parts and self.words.matches("range_of_scale", parts[2]):
+            return parts[1], ""
         return (parts[1], parts[2]) if parts and self.words.matches("unit", parts[2]) else (label, "")
 
     def unit_of(self, column: str) -> str:

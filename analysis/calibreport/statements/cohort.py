@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from calibreport.core.text import fold, means_no, spaced
 from calibreport.results.counts import Masked
 from calibreport.results.data_steps import Described, Variable
-from calibreport.statements.base import Say, keyed
+from calibreport.statements.base import Say, See, keyed
 from calibreport.statements.levels import named_levels
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import MOST_CLASSES
@@ -19,6 +19,7 @@ _MOST_NAMED = 3
 _AGE = re.compile(r"(patient )?age( (at|in) .+| y(ea)?rs?| y)?|年龄( 岁)?")
 _SEX = re.compile("(patient )?(sex|gender)|性别")
 _SEXES = {"male": ("male", "m", "man", "men", "男"), "female": ("female", "f", "woman", "women", "女")}
+_NONE = re.compile("no|none|absent|never|normal|无")
 _YES = ("1", "yes", "y", "true", "present", "positive", "是", "有")
 
 
@@ -30,25 +31,30 @@ class Category(NamedTuple):
     kind: Literal["male", "female", "with", "without", "band", "other"]
 
 
+def _names_of(paper: Paper, column: str) -> list[str]:
+    """A column's own name, and any label."""
+    return [column, *(label for name, label in paper.manuscript.labels.items() if fold(name) == fold(column))]
+
+
 def category(paper: Paper, column: str, value: str) -> Category:
     names = named_levels(paper.index.results).get(column, {})
     word, heading = fold(names.get(value, value)), spaced(column)
+    is_sex = any(_SEX.fullmatch(spaced(name)) for name in _names_of(paper, column))
     values = next((one.levels for one in paper.steps.characteristics.variables if one.name == column), [])
     answers = [fold(names.get(level, level)) for level in values if level is not None]
     is_answer = len(answers) == 2 and any(map(means_no, answers)) and any(answer in _YES for answer in answers)
     for sex, other in (("male", "female"), ("female", "male")):
-        if _SEX.fullmatch(heading) and word in _SEXES[sex]:
+        if (is_sex or heading in _SEXES) and word in _SEXES[sex]:
             return Category(column, value, "male" if sex == "male" else "female")
         if heading == sex and is_answer:
             return Category(column, value, "male" if (other if means_no(word) else sex) == "male" else "female")
-    if is_answer and not _SEX.fullmatch(heading):
+    if is_answer and not is_sex:
         return Category(column, value, "without" if means_no(word) else "with")
     return Category(column, value, "band" if re.fullmatch(r"[<≥].*\d|-?[\d.]+ to <.*\d", value) else "other")
 
 
 def is_age(paper: Paper, column: str) -> bool:
-    labels = (label for name, label in paper.manuscript.labels.items() if fold(name) == fold(column))
-    return any(_AGE.fullmatch(spaced(name)) for name in (column, *labels))
+    return any(_AGE.fullmatch(spaced(name)) for name in _names_of(paper, column))
 
 
 class Column(NamedTuple):
@@ -89,13 +95,15 @@ def age_and_sex(paper: Paper, column: Column | None, in_full: bool) -> Iterator[
     age = next((one for one in variables if one.kind == "numeric" and is_age(paper, one.name)), None)
     if column and age and (quartiles := column.quartiles(age)):
         lower, median, upper = quartiles
-        spread = {"lower": lower, "upper": upper} if in_full else {}
+        spread = {"lower": lower, "upper": upper, "see": See()} if in_full else {}
         name = "cohort.age_in_full" if in_full else "cohort.age"
         yield Say(name, column=age.name, median=median, digits=age.digits, **spread)
     for variable in (one for one in variables if one.kind == "categorical" and len(one.levels) == 2):
-        kinds = [category(paper, variable.name, level or "").kind for level in variable.levels]
-        if column and "male" in kinds and (share := column.share(variable, kinds.index("male"))) is not None:
-            yield Say("cohort.male", share=share)
+        listed = [*named_levels(paper.index.results).get(variable.name, {}), *variable.levels]
+        shown = max((0, 1), key=lambda at: listed.index(variable.levels[at]))  # Table 1 shows the second category.
+        sex = category(paper, variable.name, variable.levels[shown] or "").kind
+        if column and sex in _SEXES and (share := column.share(variable, shown)) is not None:
+            yield Say("cohort.sex", sex=sex, share=share)
             return
 
 
@@ -109,7 +117,7 @@ def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[flo
 
 
 def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:
-    gaps = []
+    gaps, names = [], named_levels(paper.index.results).get(variable.name, {})
     for at, level in enumerate(variable.levels):
         own, other = first.share(variable, at), second.share(variable, at)
         if level is None or own is None or other is None:
@@ -117,7 +125,8 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
         value = category(paper, variable.name, level)
         deviation = math.sqrt((own * (1 - own) + other * (1 - other)) / 2)
         preference = value.kind in ("with", "male"), at  # Of two categories, Table 1 shows the second.
-        if value.kind != "without" and round(own, 2) != round(other, 2):
+        is_absence = value.kind == "without" or _NONE.fullmatch(fold(names.get(level, level)))
+        if not is_absence and round(own, 2) != round(other, 2):
             size = round(abs(own - other) / deviation, 6) if deviation else math.inf
             forms = {"other": "shares_of_category", "male": "shares_of_sex", "female": "shares_of_sex"}
             name = f"cohort.{forms.get(value.kind, 'shares')}"
@@ -126,7 +135,7 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
     return best and (best[0], best[2])
 
 
-def largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
+def _largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
     """The entries for the few variables in which two columns of one table differ most, if notably."""
     gaps = []
     by_outcome = first.table.groups[first.at].kind == "class"
@@ -141,6 +150,25 @@ def largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
     return [entry for size, entry in ordered[:_MOST_NAMED] if size >= NOTABLE]
 
 
+def gaps_by_outcome(paper: Paper) -> list[Say]:
+    """How those with the event differ from the others, where all the rows are of one population."""
+    table = paper.steps.characteristics
+    columns = [Column(table, at) for at, group in enumerate(table.groups) if group.kind == "class"]
+    is_one_population = len(columns) == 2 and not paper.steps.external and paper.steps.table_one is table
+    return _largest_gaps(paper, columns[1], columns[0]) if is_one_population else []
+
+
+def gaps_from_development(paper: Paper) -> list[Say]:
+    """Where the test rows came from elsewhere: how they differ from the development rows."""
+    if paper.steps.design.name not in ("external", "column") or not paper.layout.has_characteristics:
+        return []
+    tested = tested_column(paper.lead)
+    kinds = [group.kind for group in tested.table.groups] if tested else []
+    if not tested or "development" not in kinds:
+        return []
+    return _largest_gaps(paper, tested, Column(tested.table, kinds.index("development")))
+
+
 def classes(paper: Paper) -> list[Say]:
     """The size of each class in the study's own data, in the study's order, unless there are many."""
     data = paper.steps.data
@@ -151,19 +179,21 @@ def classes(paper: Paper) -> list[Say]:
     return entries if len(entries) <= MOST_CLASSES else []
 
 
-def outcome_entry(paper: Paper) -> Say | None:
-    """How many of the tested rows had the event."""
+def outcome_entry(paper: Paper, with_noun: bool = False) -> Say | None:
+    """How many of the tested rows had the event. `with_noun` is for a sentence that has not said what it counts."""
     tested = paper.evaluation.tested
     if tested.events is None:
         return None
+    n = keyed(tested.events, "" if paper.index.within or paper.index.horizon else "count.tested_events")
+    who = counted(n, with_noun)
     if paper.index.horizon:
         arm, partition = paper.question.primary, "train" if paper.index.corrected else ""
         if paper.index.has_risks(arm) and paper.index.estimate(arm, "observed_risk", partition).estimate is not None:
             risk = paper.index.estimate(arm, "observed_risk", partition)
-            return Say("cohort.events_and_risk", n=tested.events, horizon=paper.index.horizon, risk=risk)
-        return Say("cohort.events_by", n=tested.events, horizon=paper.index.horizon)
-    return Say(
-        "cohort.events",
-        n=keyed(tested.events, "" if paper.index.within else "count.tested_events"),
-        share=tested.events / tested.n,
-    )
+            return Say("cohort.events_and_risk", who=who, horizon=paper.index.horizon, risk=risk)
+        return Say("cohort.events_by", who=who, horizon=paper.index.horizon)
+    return Say("cohort.events", who=who, share=tested.events / tested.n)
+
+
+def counted(n: int, with_noun: bool = False) -> Say:
+    return Say("cohort.people" if with_noun else "cohort.number", n=n)

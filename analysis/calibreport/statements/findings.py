@@ -56,7 +56,19 @@ def calibration(paper: Paper, arm: Arm) -> list[Estimate]:
     if not isinstance(paper.reading, BinaryReading):
         return _estimated(paper, arm, ["top_label_ece"])
     state = paper.reading.calibration(arm)
-    return [record for record in (*state.telling, state.shape) if record and record.estimate is not None]
+    shape = state.shape or _doubtful_shape(paper, arm)
+    return [record for record in (*state.telling, shape) if record and record.estimate is not None]
+
+
+def _doubtful_shape(paper: Paper, arm: Arm) -> Estimate | None:
+    """The arm's own value of an error that is a fault at its other stage, if recalibration did not clearly change it."""
+    reading, stages = paper.reading, paper.question.first_calibrators
+    if not isinstance(reading, BinaryReading) or len(stages) < 2 or arm.model in paper.steps.scores:
+        return None
+    other = Arm(arm.model, stages[arm.calibrator == NONE])
+    shape = reading.calibration(other).shape
+    is_alike = shape and not reading.faults(arm) and not reading.effect(arm.model).primary.decided
+    return paper.index.estimate(arm, shape.measure) if shape and is_alike else None
 
 
 def entries(records: Sequence[Estimate], see: See = NOWHERE, known: Collection[str] | None = None) -> list[Say]:
@@ -137,6 +149,13 @@ def worded(faults: Sequence[str]) -> list[Say]:
     return [Say("findings.fault", code=code) for code in faults]
 
 
+def is_miscalibrated(paper: Paper, arm: Arm) -> bool:
+    if isinstance(paper.reading, BinaryReading):
+        return bool(paper.reading.faults(arm))
+    error = paper.reading.material_error(arm) if paper.reading.judges(arm) else None
+    return bool(error and error.measure == "top_label_ece")
+
+
 def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterator[Say]:
     """In plain terms, what the intervals of `calibration` show.
 
@@ -148,8 +167,12 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterato
     if not isinstance(reading, BinaryReading):
         error = reading.material_error(arm)
         if error and error.measure == "top_label_ece":
+            before = reading.material_error(Arm(arm.model, NONE)) if arm.calibrator != NONE else None
             clause = _of_confidence(paper, arm)
-            yield placed(clause) if in_full else framed(paper, clause, arm, staged=bool(paper.question.calibrators))
+            if before:
+                yield Say("findings.confidence_still", arm=arm)
+            else:
+                yield placed(clause) if in_full else framed(paper, clause, arm, staged=bool(paper.question.calibrators))
         return
     state = reading.calibration(arm)
     faults = worded(state.faults)
@@ -161,10 +184,27 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterato
         yield Say("findings.faults_grew", arm=arm, faults=faults)
     elif faults:
         yield Say("findings.faults_remain" if state.still else "findings.faults", arm=arm, faults=faults)
+    elif _doubtful_shape(paper, arm):
+        return
     elif state.compatible and state.telling and not state.uneven and not state.imprecise:
-        yield Say("findings.no_clear_miscalibration", arm=arm)
-    elif state.compatible and state.telling and not state.uneven and in_full and arm.model == paper.question.models[0]:
-        yield Say("findings.calibration_unknown")
+        horizon = paper.index.horizon if len(paper.horizons) > 1 else None
+        yield Say("findings.no_clear_miscalibration", arm=arm, horizon=horizon)
+    elif state.compatible and state.telling and not state.uneven and in_full:
+        yield Say(f"findings.calibration_unknown{'_in_both' if len(state.telling) > 1 else ''}", arm=arm)
+
+
+def calibration_in_detail(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """Where a fault of shape lay, and why a high slope was not called one."""
+    reading = paper.reading
+    if not isinstance(reading, BinaryReading) or not paper.index.has_risks(arm) or reading.mistake(arm.model):
+        return
+    state, groups = reading.calibration(arm), paper.index.curve(arm, "groups")
+    if state.shape and groups:
+        pairs = [pair for pair in zip(groups["risk"], groups["observed"], strict=True) if None not in pair]
+        predicted, observed = max(pairs, key=lambda pair: abs(pair[0] - pair[1]))
+        yield Say("findings.largest_gap", predicted=predicted, observed=min(max(observed, 0), 1))
+    if state.judged and state.telling and reading.coarse(arm) and side(state.slope, 1) == "above":
+        yield Say("findings.coarse_slope", n=next(step.clipped for step in paper.steps.arms if step.arm == arm))
 
 
 def effect(change: Change, see: See = NOWHERE, sample: Sample | None = None) -> Iterator[Say]:
@@ -226,8 +266,10 @@ def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, in_full:
         records, kind = {"own": change.after, "other": change.before}, _KINDS.get(change.verdict)
         values = {**records, "change": change.difference, "see": NOWHERE if last else see}
         form = "rival" if not last else "also" if kind == last and change.decided else "again"
+        is_given = paper.question.aim == "comparison" and change.measure == ranking_measures(paper)[0]
+        numbers = "difference" if is_given else "pair"  # In a comparison, each model has had its own sentence.
         if kind:
-            clause = Say(f"findings.{form}_{kind}", numbers=Say("findings.pair", **values), **records)
+            clause = Say(f"findings.{form}_{kind}", numbers=Say(f"findings.{numbers}", **values), **records)
         else:
             clause = Say("findings.rival_estimate", **values)
         clause = _with_margin(clause, change)

@@ -11,9 +11,10 @@ _MOST = 5
 _FEW_CENTRES = 10
 _BY_WEIGHT: tuple[Code, ...] = (
     *("internal", "one_external_set", "these_centres", "one_division", "supplied"),
-    *("few_events", "small_class", "underpowered", "overfitted", "memorising", "below_chance", "complete_case"),
-    *("imputed", "simple_imputation", "case_control", "moved_in", "unproportional", "selected", "not_refitted"),
-    *("censoring", "no_intervals", "chosen_threshold", "weighted", "calibrators_fixed", "choosing"),
+    *("few_events", "imprecise", "small_class", "underpowered", "overfitted", "memorising", "below_chance"),
+    *("complete_case", "imputed", "simple_imputation", "case_control", "moved_in", "unproportional", "selected"),
+    *("not_refitted", "censoring", "no_intervals", "few_refits", "chosen_threshold", "weighted", "calibrators_fixed"),
+    "choosing",
 )
 _MINOR = ("choosing", "calibrators_fixed", "weighted", "not_refitted")
 _OF_MODELS = ("not_refitted", "underpowered", "memorising", "below_chance", "unproportional", "moved_in")
@@ -22,6 +23,9 @@ _OF_MODELS = ("not_refitted", "underpowered", "memorising", "below_chance", "unp
 def _of_gaps(paper: Paper, code: str) -> Say:
     step = paper.steps.predictors
     if code == "imputed" and step and step.incomplete_rows:
+        gaps = [column.name for column in step.columns if column.missing]
+        if len(gaps) == 1 and not paper.steps.external:
+            return Say("limitations.imputed_one", column=gaps[0], share=step.incomplete_rows / step.n)
         name = "imputed_share_in_development" if paper.steps.external else "imputed_share"
         return Say(f"limitations.{name}", share=step.incomplete_rows / step.n)
     return Say(f"limitations.{code}")
@@ -48,7 +52,11 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         return _of_few_events(paper, limit.scarcity)
     if limit.code in _OF_MODELS:
         return Say(f"limitations.{limit.code}", models=list(limit.names))
-    if limit.code in ("overfitted", "small_class"):
+    if limit.code == "overfitted" and len(paper.index.classes) > 2:
+        return Say("limitations.overfitted_classes", n=limit.count)
+    if limit.code == "supplied" and paper.question.aim == "recalibration":
+        return Say("limitations.recalibrated_here")
+    if limit.code in ("overfitted", "small_class", "few_refits"):
         return Say(f"limitations.{limit.code}", n=limit.count)
     return _of_gaps(paper, limit.code)
 
@@ -56,7 +64,7 @@ def _said(paper: Paper, limit: Limitation) -> Say:
 def _in_order(paper: Paper) -> list[Say]:
     found = [*paper.reading.limits_of_design, *paper.reading.limits_of_predictions]
     humans = set(paper.manuscript.humans)
-    found = [one for one in found if not (one.names and humans.issuperset(one.names))]
+    found = [one for one in found if one.code == "moved_in" or not (one.names and humans.issuperset(one.names))]
     return [_said(paper, limit) for limit in sorted(found, key=lambda limit: _BY_WEIGHT.index(limit.code))]
 
 

@@ -1,11 +1,13 @@
 # The words that the abstract, the Results and the Limitations choose among.
 within: "{what} within {time}"
 of: " of {model}"
+at: " at {time}"
 sexes: {male: male, female: female}
 participants: participants
 pronouns: {one: it, other: they}
 risks:
   only: the predicted risks{of}
+  human: the risk estimates{of}
   before: the original risks{of}
   after: the recalibrated risks{of}
 competitors: {models: models, predictions: sets of predictions}
@@ -16,7 +18,7 @@ faults:
   extreme: too extreme
   moderate: too narrowly spread
   inverse: inversely related to the outcome
-  bent: miscalibrated in parts of their range
+  bent: miscalibrated over part of their range
 centre: centre {name}
 age_unit: years
 categories:
@@ -35,6 +37,8 @@ subgroups:
   age: in those aged {value}
   band: in those with {variable} {value}
   other: for {variable} “{value}”
+  further: for “{value}”
 ratios: {odds: odds ratio, penalised: penalised odds ratio, hazard: hazard ratio}
 validations: {internal: internally validate, external: externally validate, temporal: temporally validate}
 validation_nouns: {internal: internal, external: external, temporal: temporal}
+outputs: {risks: predicted risks, probabilities: probabilities, human: estimates of risk}

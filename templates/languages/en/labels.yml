@@ -2,11 +2,13 @@
 locale: en_GB
 
 range: "{lower} to {upper}"
+years: "{first}–{last}"
 bracketed: "{text} ({aside})"
 reference: " ({labels})"
 pair: "{first}: {second}"
 comma: "{first}, {second}"
 semicolon: "{first}; {second}"
+last_of_long: "{first}, and {second}"
 quoted: “{text}”
 between_sentences: " "
 full_stop: .
@@ -44,6 +46,7 @@ models:
 named:
   refitted_title: "{title}, refitted"
   refitted: the refitted version of {model}
+  estimates: {one: "{who}’s estimates", other: "{who}’ estimates"}
   definite: the {name}
   model: the {name} model
   score: the {name} score
@@ -134,6 +137,8 @@ contrasts:
   per_unit: per unit
   per_units: per {step} units
   per_one: per {unit}
+  per_score: {one: per point, other: "per {step} points"}
+  per_point: {one: per percentage point, other: "per {step} percentage points"}
   per: "per {step}\u00a0{unit}"
   held: "{contrast}, at {values}"
 
@@ -150,7 +155,7 @@ formulas:
 
 # Regular expressions by which the report knows what kind of word an author's name or label is.
 patterns:
-  death: (?i)((all.cause|in.?hospital|hospital|icu|overall|\d+.?(day|d|week|month|year|yr)) )*(death|mortality|died|dead|deceased|(1:)?deceased|死亡)( (by|within|in|at|before|during) (?!.* or ).+| ?\d+ ?(d|days?|y|years?)?)?
+  death: (?i)((all.cause|in.?hospital|hospital|icu|overall|\d+.?(day|d|week|month|year|yr)) )*(death|mortality|died|dead|deceased|(1:)?deceased|死亡)( (by|within|in|at|before|during|from (any|all) causes?)\b(?!.* or ).*| ?\d+ ?(d|days?|y|years?)?)?
   verb_of_death: (?i)died|dead|(1:)?deceased
   relapse: (?i)relapsed?
   survival: (?i)alive|survived|survivor
@@ -160,7 +165,7 @@ patterns:
   no_outcome_name: (?i)(y|label|class|target|outcome|event|response|(vital |os |survival )?status|obs|truth)(s|es)? ?(true|\d*)
   mere_answer: (?i)\d+|yes|y|true|event|positive|case|是|有
   noun: (?i).*\b(\w{3,}(ity|tion|sion|ence|ancy|ment|sis|itis|ure|mia|ery)|death|disease|stroke|cancer|diabetes|relapse|injury|response|outcome|default|churn|fraud|delirium|pneumonia|dementia|survival|failure|bleeding|shock|arrest)|[A-Z]{2,6}
-  common_start: (\w{3,}(ity|tion|sion|ence|ancy|ment|sis|itis|ure|mia|ery|ative|al|ic|ing)|death|disease|stroke|cancer|diabetes|relapse|injury|response|outcome|default|churn|fraud|delirium|pneumonia|dementia|in|all|any|one|two|three|five|ten|thirty|acute|severe|early|late|poor|good|major|heart|kidney|breast|lung|unplanned|incident|new|type|base|full|extended|published|simple|reference|our|the|their|with|without|age|sex|weight|height|body|blood|serum|tumour|tumor|stage|grade|previous|prior|history|risk|score|model|physicians?|clinicians?|doctors?|nurses?|surgeons?)(['’]s?)?
+  common_start: (class|\w{3,}(ed|ity|tion|sion|ence|ancy|ment|sis|itis|ure|mia|ery|ative|al|ic|ing)|death|disease|stroke|cancer|diabetes|relapse|injury|response|outcome|default|churn|fraud|delirium|pneumonia|dementia|in|all|any|one|two|three|five|ten|thirty|acute|severe|early|late|poor|good|major|heart|kidney|breast|lung|unplanned|incident|new|type|base|full|extended|published|simple|reference|our|the|their|with|without|age|sex|weight|height|body|blood|serum|tumour|tumor|stage|grade|previous|prior|history|risk|score|model|physicians?|clinicians?|doctors?|nurses?|surgeons?)(['’]s?)?
   no_model_name: (?i)model|m|p|risk|score|logits?|(y |predicted )?(prob|proba|probability|pred|prediction|risk)s?( ?\d+ ?[a-z]*)?
   has_article: (?i)(the|our|their|an?) .+|(model|trial|site|centre|center|cohort|study|hospital|wave)[ -]?\w{1,2}
   model_with: (?i)with(out)? .+
@@ -172,8 +177,14 @@ patterns:
   proper_name: \S*([A-Z]\S*[A-Z0-9]|[a-z][A-Z])\S*
   plural_name: .*[^su]s
   sample_noun: (?i).*\b(cohort|trial|study|set|data|sample|registry|hospital|population|centre|center)s?
-  with_unit: (.+?) ?[(（]([^()（）]{1,14})[)）]
-  unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|years?|months?|weeks?|days?|hours?|min|minutes|s|seconds|h|[kmc]?[gml]|lb|mm ?hg|bpm|points|岁|天
+  with_unit: (.+?) ?[(（]([^()（）]{1,20})[)）]
+  range_of_scale: (range |scale )?-?\d+ ?(–|-|to) ?\d+
+  judgement_noun: (?i).*\b(estimates?|judge?ments?|predictions?|assessments?|opinions?|ratings?|gestalt|impressions?)
+  score: (?i).*\b(score|scale|points)\b.*
+  mere_people: people|persons|individuals
+  yes_or_no: (?i)yes|no
+  conjunction: .* (and|or) .*
+  unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|kcal|db|(?-i:[a-z-]{2,}[^su]s)|岁|天
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"
   a_sentence: (?i).*\b(we|was|were|is|are|had|has|have|came|come|took|met|meant|means|[a-z]{2,}ed)\b.*
   common_opening: (An?|The|All|Any|Adults?|Child|Children|Consecutive|Death|Patients|People|Participants|Men|Women|Primary|One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)\b(?! [A-Z][a-z]).*

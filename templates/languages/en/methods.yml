@@ -11,12 +11,12 @@ openings:
   outcome_definition: It was defined as
 
 exclusions:
-  unknown: unknown eligibility
-  no_outcome: no recorded outcome
-  no_follow_up: no recorded time or status
-  no_prediction: no prediction
-  incomplete: a missing predictor
-  others: other reasons
+  unknown: of unknown eligibility
+  no_outcome: with no recorded outcome
+  no_follow_up: with no recorded time or status
+  no_prediction: with no prediction
+  incomplete: with a missing predictor
+  others: for other reasons
 taken: {first: first, last: last, highest: highest}
 statuses: {event: the event, competing: a competing event, censored: censoring}
 weighted: {fitting: the fitting and tuning of models, recalibration: recalibration, measures: all measures of performance}
@@ -26,8 +26,8 @@ left_out:
   one: {identifier: an identifier or date, constant: constant, determined: determined by other predictors}
   other: {identifier: identifiers or dates, constant: constant, determined: determined by other predictors}
 rarer:
-  one: {event: event, non-event: non-event, class: case of the rarest class}
-  other: {event: events, non-event: non-events, class: cases of the rarest class}
+  one: {event: event, non-event: non-event, class: member of the smallest class}
+  other: {event: events, non-event: non-events, class: members of the smallest class}
 purposes: {development: development, validation: validation}
 criteria:
   shrinkage: an expected shrinkage factor of at least 0.9
@@ -45,6 +45,7 @@ kinds:
   multinomial_elastic_net: a multinomial elastic-net logistic regression model
   multinomial_penalised: a penalised multinomial logistic regression model
   cox: a Cox model
+  other: a model
   tree: a decision tree
   random_forest: a random forest
   gradient_boosting: a gradient boosting model

@@ -5,8 +5,8 @@ some_replicates: The interval rests on the bootstrap samples in which the measur
 unpaired: The interval treats the two estimates as unpaired, which is conservative.
 opposite_limits: "Not paired: the interval comes from opposite limits of the two estimates’ intervals, which is conservative."
 moved:
-  certain: Risks of 0 or 1 were moved inwards by {distance}, and this value depends on that choice.
-  extreme: Risks were kept at least {distance} from 0 and 1, and this value depends on that choice.
+  certain: Risks of 0 or 1 were moved inwards by {distance}, and the marked estimates depend on that choice.
+  extreme: Risks were kept at least {distance} from 0 and 1, and the marked estimates depend on that choice.
 not_estimable: Not estimable.
 
 # By the code of a note in the results.

@@ -57,15 +57,19 @@ def _bars(view: View) -> list[tuple[str, list[_Block]]]:
         names = centres or [view.words("figures.design.round", n=split.fold) for split in splits]
         return [(name, _blocks(view, split, splits)) for name, split in zip(names, splits[:MOST_ROUNDS], strict=False)]
     whole = _blocks(view, splits[0], splits)
+    last = [(view.words("figures.design.evaluation") if view.evaluation.out_of_fold else "", whole)]
+    if view.steps.external:
+        own, external = (view.words(f"figures.flow.{name}") for name in ("development", "external"))
+        last = [(name, blocks) for name, blocks in ((own, whole[:-1]), (external, whole[-1:])) if blocks]
     if not view.evaluation.out_of_fold:
-        return [("", whole)]
+        return last
     folds = view.evaluation.calibration_folds[0]
     inner = []
     for held_out in range(min(folds, MOST_ROUNDS)):
         roles = ["calibrate" if fold == held_out else "train" for fold in range(folds)]
         blocks = [_Block(role, whole[0].size / folds, numbered=False) for role in roles]
         inner.append((view.words("figures.design.inner_round", n=held_out + 1), blocks))
-    return [*inner, (view.words("figures.design.evaluation"), whole)]
+    return [*inner, *last]
 
 
 def design(view: View) -> Figure:
@@ -73,7 +77,7 @@ def design(view: View) -> Figure:
     names, height = style.rows([name for name, _ in bars], 34, 4.6)
     figure = style.canvas(style.ONE_AND_A_HALF, 12 + height)
     axes = figure.add_subplot()
-    total = sum(float(block.size) for block in bars[-1][1])
+    total = max(sum(float(block.size) for block in blocks) for _, blocks in bars)
     for row, (_, blocks) in enumerate(bars):
         left = 0.0
         for role, size, numbered in blocks:

@@ -19,7 +19,7 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
 
     def captioned_models(models: list[str]) -> Markup:
         if len(models) <= _MOST_NAMED:
-            return grammar.series(map(names.the_model, models))
+            return grammar.series(map(names.predictions_of, models))
         has_humans = any(model in view.manuscript.humans for model in models)
         return grammar.label(f"captions.{'predictions' if has_humans else 'models'}", n=grammar.words(len(models)))
 

@@ -9,7 +9,7 @@ from calibreport.report.grammar import Grammar
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm, Difference
 from calibreport.results.modelling import OddsRatio
-from calibreport.statements.base import Interval
+from calibreport.statements.base import Interval, See
 from calibreport.statements.cohort import Category, is_age
 
 
@@ -43,6 +43,7 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     def risks(arm: Arm) -> Any:
         """An arm's risks, by as much of its name as tells them from the paper's others."""
         stage = "after" if arm.calibrator != NONE else "before" if view.main.question.calibrators else "only"
+        stage = "human" if stage == "only" and arm.model in view.manuscript.humans else stage
         return grammar.label(f"findings.risks.{stage}", of=of_model(arm.model))
 
     def section_of_units(units: str) -> str:
@@ -56,13 +57,17 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         return grammar.label("quantity", number=number, unit=view.words("findings.age_unit"))
 
     def of_category(section: str) -> Callable[[Category], Any]:
-        def worded(category: Category) -> Any:
+        def worded(category: Category, again: bool = False) -> Any:
+            """`again` says that the entry before has named the column."""
             column = category.column
             value = names.level(column, category.value)
             value = names.with_unit(column, value) if category.kind == "band" else value
             is_age_band = category.kind == "band" and is_age(view, column)
-            key = f"findings.{section}.{'age' if is_age_band else category.kind}"
-            return grammar.label(key, variable=names.variable(column), value=value, units=names.units)
+            kind = "age" if is_age_band else "further" if again and category.kind == "other" else category.kind
+            key = f"findings.{section}.{kind}"
+            is_bare = view.words.matches("mere_people", names.units)
+            units = view.words("findings.participants") if is_bare else names.units
+            return grammar.label(key, variable=names.variable(column), value=value, units=units)
 
         return worded
 
@@ -73,10 +78,10 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
             return text if text.islower() else grammar.label("quoted", text=text)
         return grammar.number(text if end == "to" else names.with_unit(ratio.predictor, text), "")
 
-    def after_name(size: Interval) -> Any:
-        """An interval, if there is one, in a bracket that opens with the name of its measure."""
+    def bracket(size: Interval, see: See) -> Any:
+        """The interval and the reference, for an estimate whose unit stands between it and them."""
         limits = grammar.limits(size)
-        return grammar.label("semicolon", first="", second=limits) if limits else ""
+        return grammar.label("reference", labels=limits + grammar.also(see)) if limits else grammar.see(see)
 
     def centre(value: str, column: str) -> Any:
         """A code is no name by itself."""
@@ -89,12 +94,13 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
 
     return {
         "predicted": within(names.predicted),
+        "at_time": lambda horizon: grammar.label("findings.at", time=grammar.time(horizon)) if horizon else "",
         "had_event": within(names.verb),
         "rule": lambda text: names.formula(Term.parse(text, "include")),
         "category": of_category("categories"),
         "subgroup": of_category("subgroups"),
         **{
             function.__name__: function
-            for function in (of_model, whose, subject, risks, section_of_units, age, side_of, after_name, centre, reach)
+            for function in (of_model, whose, subject, risks, section_of_units, age, side_of, bracket, centre, reach)
         },
     }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from calibreport.core.bounds import CLIP
+from calibreport.reading.limitations import SOME_MOVED
 from calibreport.report import digits
 from calibreport.report.numbers import count, fixed, setting
 from calibreport.report.tables.titles import IN_PERCENT
@@ -103,12 +104,12 @@ def note_on(view: View, record: Estimate) -> str:
 
 
 def note_on_moving(view: View, record: Estimate) -> str:
-    """Says so where a result rests on risks that were moved in from 0 or 1 by more than a trivial bound."""
+    """Says so where a result rests on risks that were moved in from 0 or 1 unless they were few and barely moved."""
     if record.measure not in _OF_LOGS or record.estimate is None:
         return ""
     arms = [record.arm, record.reference] if isinstance(record, Difference) else [record.arm]
     for step in view.steps.arms:
-        if step.arm in arms and step.clipped and step.clip > CLIP:
+        if step.arm in arms and step.clipped and (step.clip > CLIP or step.clipped > SOME_MOVED * record.n):
             return view.words(
                 f"notes.moved.{'certain' if step.by_resolution else 'extreme'}", distance=setting(step.clip)
             )

@@ -36,8 +36,8 @@ def _rivals(view: View, calibrator: str) -> list[Series]:
 
 def _minus(view: View, difference: Series, key: str = "minus") -> str:
     assert difference.reference
-    first, second = view.names.model(difference.arm.model), view.names.the_model(difference.reference.model)
-    return view.words(f"tables.performance.{key}", first=first, second=second)
+    first, second = (view.names.the_model(arm.model) for arm in (difference.arm, difference.reference))
+    return capital(view.words(f"tables.performance.{key}", first=first, second=second))
 
 
 def _between_title(table: Table, view: View) -> str:
@@ -194,7 +194,7 @@ def _rows_of_a_measure(view: View) -> list[tuple[str, Series]]:
             if model in recalibrated:
                 change = words(f"tables.performance.{'change' if is_alone else 'change_of'}", model=name)
                 rows.append((change, Series(view, arm, Arm(model, NONE))))
-    return rows + [(capital(_minus(view, rival)), rival) for rival in _rivals(view, question.judged)]
+    return rows + [(_minus(view, rival), rival) for rival in _rivals(view, question.judged)]
 
 
 def sets_abreast(view: View, sets: list[str], measures: list[str]) -> Table:

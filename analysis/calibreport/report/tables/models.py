@@ -98,12 +98,13 @@ def class_equations(view: View, model: str) -> Table:
 
 def baselines(view: View, model: str) -> Table:
     """Both causes' baseline hazards, in the few steps that are stored."""
-    fitted = view.index.equation(model)
-    assert fitted and fitted.hazards
-    hazards = fitted.hazards
     table = Table([view.words(f"tables.equation.{name}") for name in ("step", "event", "competing")])
-    for number, steps in enumerate(zip(hazards.event, hazards.competing, strict=True), 1):
-        table.add(count(number), *(setting(step) for step in steps))
+    for at_horizon in view.horizons:
+        fitted, horizon = at_horizon.index.equation(model), at_horizon.index.horizon
+        assert fitted and fitted.hazards and horizon
+        table.add_heading(view.words("figures.nomogram.risk_within", time=view.names.time(horizon)))
+        for number, steps in enumerate(zip(fitted.hazards.event, fitted.hazards.competing, strict=True), 1):
+            table.add(count(number), *map(setting, steps))
     return table
 
 

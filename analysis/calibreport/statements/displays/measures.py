@@ -134,14 +134,16 @@ def _how_to_read_calibration(paper: Paper, arms: list[Arm]) -> Iterator[Say]:
     is_merged = paper.layout.merges_groups(arms)
     if paper.layout.style.calibration == "reliability":
         yield Say("captions_measures.confidence")
-        yield Say(f"captions_measures.{'merged_or_hollow' if is_merged else 'hollow'}", share=HOLLOW)
+        curves = (one.index.curve(arm, "reliability") for one in paper.sets or [paper] for arm in arms)
+        if any(0 < (share or 0) < HOLLOW for curve in curves for share in curve.get("share", [])):
+            yield Say("captions_measures.hollow", share=HOLLOW)
     else:
         yield Say("captions_measures.pseudo_values" if paper.index.horizon else "captions_measures.lowess")
         yield Say("captions_measures.weighted_risks" if paper.index.horizon else "captions_measures.risks")
         if any(one.layout.cut_off(arms, "", []) for one in paper.sets or [paper]):
             yield Say("captions_measures.cut_off", share=LEFT_OUT)
-        if is_merged:
-            yield Say("captions_measures.merged")
+    if is_merged:
+        yield Say("captions_measures.merged")
 
 
 def _calibration(paper: Paper) -> Items:
@@ -155,6 +157,8 @@ def _calibration(paper: Paper) -> Items:
     if not arms:
         return
     caption = [Say("captions_measures.calibration", **subject(paper, arms)), *captions.stages(arms)]
+    if paper.evaluation.refitted and all(arm.model in paper.steps.fitted for arm in arms):
+        caption.append(Say("captions.cross_validated"))
     caption += [*captions.how_plotted(paper), *_how_to_read_calibration(paper, arms)]
     plot = layout.style.calibration
     kind, options = ("set_calibration", {"arms": arms}) if paper.sets else (plot, {"arms": arms, "columns": 2})

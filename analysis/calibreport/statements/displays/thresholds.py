@@ -89,11 +89,8 @@ def decisions(paper: Paper) -> Items:
         return
     if question.aim == "recalibration" and not paper.layout.further and not paper.sets:
         arms = paper.index.with_risks(question.arms(calibrators=question.first_calibrators))
-    # Beside the ROC curves our title is dropped, and with it a warning that their caption has already given.
-    title = "apparent_decision" if paper.index.corrected else "decision"
-    caption = [Say(f"captions_thresholds.{title}", **subject(paper, arms)), *captions.stages(arms)]
-    if "fig-decision" in paper.manuscript.captions:
-        caption += captions.how_plotted(paper)
+    caption = [Say("captions_thresholds.decision", **subject(paper, arms)), *captions.stages(arms)]
+    caption += captions.how_plotted(paper)
     if len(arms) > 1 and paper.lead.index.curve(question.primary, "decision_band"):
         band = "band" if question.primary.calibrator == NONE else "band_after"
         caption.append(Say(f"captions_thresholds.{band}", arm=question.primary))

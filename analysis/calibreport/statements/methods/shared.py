@@ -220,6 +220,11 @@ def has_results_by_class(paper: Paper) -> bool:
 
 
 def competing_word(results: Results, outcome: str, values: list[str]) -> str:
-    """The name of the only competing event, if it is a plain word such as "death". Otherwise it is empty."""
+    """The name of the only competing event, if it is plain words such as "death". Otherwise it is empty."""
     name = named_levels(results).get(outcome, {}).get(values[0], values[0]) if len(values) == 1 else ""
-    return name if len(name) > 2 and name.isalpha() and name.islower() else ""
+    return name if len(name) > 2 and name.replace(" ", "").isalpha() and name.islower() else ""
+
+
+def is_name(value: str) -> bool:
+    """Whether a status can be read as it stands, which a code such as 2 or D cannot."""
+    return sum(map(str.isalpha, value)) > 1

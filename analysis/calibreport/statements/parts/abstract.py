@@ -7,6 +7,7 @@ from calibreport.reading.verdicts import Change
 from calibreport.results import NONE, Arm
 from calibreport.statements import cohort, findings
 from calibreport.statements.base import Fence, Items, Say, keyed, paragraph
+from calibreport.statements.methods.shared import kind_of
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
@@ -33,6 +34,8 @@ def _objective(paper: Paper) -> Say:
     if question.aim == "recalibration":
         method = question.primary.calibrator
         return Say("abstract.to_recalibrate", method=method, models=question.models, horizon=horizon)
+    if set(question.models) <= set(paper.manuscript.humans):
+        return Say("abstract.to_assess_people", models=question.models, horizon=horizon)
     return Say("abstract.to_validate", models=question.models, horizon=horizon)
 
 
@@ -82,8 +85,8 @@ def _fitted(paper: Paper) -> Iterator[Say]:
         name = "abstract.developed_by_selection" if fitted[0].select else "abstract.developed"
         yield Say(name, model=fitted[0].name, n=len(fitted[0].predictors or steps.predictors.columns))
     elif len(fitted) == 2 and paper.reading.added and 0 < len(fitted[1].predictors or ()) <= _MOST_PREDICTORS:
-        values = {"columns": fitted[1].predictors, "added": paper.reading.added}
-        yield Say("abstract.fitted_with_and_without", reference=fitted[1].name, model=fitted[0].name, **values)
+        values = {"reference": fitted[1].name, "columns": fitted[1].predictors, "added": paper.reading.added}
+        yield Say("abstract.with_and_without", model=fitted[0].name, kind=kind_of(fitted[0]) or "other", **values)
     elif len(fitted) == 2 and fitted[0].predictors != fitted[1].predictors:
         counts = (len(step.predictors or steps.predictors.columns) for step in fitted)
         entries = [Say("abstract.model_with", model=step.name, n=n) for step, n in zip(fitted, counts, strict=True)]
@@ -145,7 +148,7 @@ def _how(paper: Paper) -> Iterator[Say]:
 
 def _cohort(paper: Paper) -> Iterator[Say]:
     entries = [*cohort.age_and_sex(paper, cohort.tested_column(paper), in_full=False)]
-    entries += filter(None, [cohort.outcome_entry(paper)])
+    entries += filter(None, [cohort.outcome_entry(paper, with_noun=True)])
     if paper.evaluation.tested.events is None and paper.sample.kind != "all" and (shares := cohort.classes(paper)):
         clause = Say("abstract.outcomes", entries=shares)
         yield findings.placed(clause, paper.development if paper.steps.external else None)
@@ -155,7 +158,7 @@ def _cohort(paper: Paper) -> Iterator[Say]:
         shares, counted = cohort.classes(paper), Say("abstract.classes", n=len(paper.index.classes))
         entries.append(Say("abstract.outcomes", entries=shares) if shares else counted)
     if paper.sample.kind == "all":
-        opens_with_number = entries[0].name.startswith(("cohort.male", "cohort.events"))
+        opens_with_number = entries[0].name.startswith(("cohort.sex", "cohort.events"))
         yield Say("abstract.in_all" if opens_with_number else "abstract.cohort", entries=entries)
     else:
         is_counted = paper.steps.external and not findings.named_set(paper)
@@ -170,8 +173,9 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     results = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
     yield from findings.had(paper, before, findings.entries(results, known=()), paper.index.corrected, staged=True)
     yield from findings.recalibration(paper, first)
+    known = {record.measure for record in results}
     if paper.reading.faults(before) or paper.reading.faults(after) or paper.reading.effect(first).primary.decided:
-        records, known = findings.calibration(paper, after), {record.measure for record in results}
+        records = findings.calibration(paper, after)
         if not records and paper.index.available("ici"):  # The design pins the others.
             errors = {"before": paper.index.estimate(before, "ici"), "after": paper.index.estimate(after, "ici")}
             if all(error.estimate is not None for error in errors.values()):
@@ -180,9 +184,13 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
             yield from findings.were(paper, after, records)
         else:
             yield from findings.had(paper, after, findings.entries(records, known=known))
+        known |= {record.measure for record in records}
     if not others:
         yield from findings.utility(paper, after)
     for model in others:
+        other = Arm(model, NONE)
+        results = [*findings.calibration(paper, other)[-1:], *findings.discrimination(paper, other)[:1]]
+        yield from findings.had(paper, other, findings.entries(results, known=known), staged=True)
         yield from findings.recalibration(paper, model)
     for model in paper.question.featured:
         if paper.reading.alert("margin", model):
@@ -198,7 +206,8 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
         yield findings.placed(Say("performance.by_class", lowest=slopes[0], highest=slopes[-1], see=findings.NOWHERE))
     if is_compared:
         reference, known = paper.question.reference, {record.measure for record in results}
-        yield from findings.had(paper, reference, findings.entries(findings.calibration(paper, reference), known=known))
+        records = [*findings.discrimination(paper, reference)[:1], *findings.calibration(paper, reference)]
+        yield from findings.had(paper, reference, findings.entries(records, known=known))
     else:
         yield from findings.utility(paper, arm)
     ranks = findings.ranking_measures(paper)

@@ -8,32 +8,42 @@ from calibreport.results import NONE, Arm
 from calibreport.statements import findings
 from calibreport.statements.base import Say
 from calibreport.statements.paper import Paper
+from calibreport.statements.parts.variation import faults_at_other_horizons
+
+
+def _of_calibration(paper: Paper) -> Iterator[Say]:
+    """What follows the sentence on the first model's discrimination, unless that has said that no fault was clear."""
+    arm, reading = paper.question.primary, paper.reading
+    conclusion, horizon = reading.on_calibration(), paper.index.horizon if len(paper.horizons) > 1 else None
+    is_binary = isinstance(reading, BinaryReading)
+    if conclusion.faults:
+        what = "human" if arm.model in paper.manuscript.humans else "risks" if is_binary else "probabilities"
+        faults = findings.worded(conclusion.faults)
+        yield Say("conclusions.miscalibrated", model=arm.model, what=what, faults=faults, horizon=horizon)
+    elif conclusion.kind == "miscalibrated":
+        yield Say("conclusions.confidence_miscalibrated", model=arm.model)
+    elif conclusion.kind == "uneven":
+        yield Say("conclusions.uneven", columns=reading.uneven(arm))
+    elif isinstance(reading, BinaryReading) and findings.calibration(paper, arm):
+        state = reading.calibration(arm)
+        if state.compatible and state.imprecise:
+            yield Say("conclusions.calibration_unknown", model=arm.model)
+    yield from faults_at_other_horizons(paper)
 
 
 def _of_model(paper: Paper) -> Iterator[Say]:
-    """The first model's discrimination and calibration, in one sentence."""
+    """The first model's discrimination, calibration and usefulness."""
     arm, reading = paper.question.primary, paper.reading
-    conclusion = reading.on_calibration() if paper.index.has_risks(arm) else None
+    has_risks = paper.index.has_risks(arm)
     for record in findings.discrimination(paper, arm)[:1]:
-        values = {"result": record, "horizon": paper.index.horizon}
-        if conclusion and conclusion.faults:
-            name = "miscalibrated" if isinstance(reading, BinaryReading) else "classes_miscalibrated"
-            clause = Say(f"conclusions.{name}", faults=findings.worded(conclusion.faults), **values)
-        elif conclusion and conclusion.kind == "miscalibrated":
-            clause = Say("conclusions.confidence_miscalibrated", **values)
-        elif conclusion and conclusion.kind == "no_clear_miscalibration" and findings.calibration(paper, arm):
-            clause = Say("conclusions.no_clear_miscalibration", **values)
-        elif conclusion and conclusion.kind == "uneven":
-            clause = Say("conclusions.uneven", **values)
-        elif isinstance(reading, BinaryReading) and conclusion and reading.calibration(arm).compatible:
-            is_wide = reading.calibration(arm).imprecise and findings.calibration(paper, arm)
-            clause = Say("conclusions.calibration_unknown" if is_wide else "conclusions.had", **values)
-        else:
-            clause = Say("conclusions.had", **values)
+        is_sound = has_risks and reading.on_calibration().kind == "no_clear_miscalibration"
+        name = "no_clear_miscalibration" if is_sound and findings.calibration(paper, arm) else "had"
+        clause = Say(f"conclusions.{name}", result=record, horizon=paper.index.horizon)
         yield findings.placed(clause, findings.named_set(paper))
         if reading.like_chance and record.interval:
-            yield Say("conclusions.like_chance")
-        elif (useful := findings.useful(paper, arm)) and useful.lowest is None:
+            yield Say("conclusions.like_chance", model=arm.model)
+        yield from _of_calibration(paper) if has_risks else ()
+        if not reading.like_chance and (useful := findings.useful(paper, arm)) and useful.lowest is None:
             yield Say("conclusions.no_clear_benefit")
 
 
@@ -63,7 +73,10 @@ def _of_comparison(paper: Paper) -> Iterator[Say]:
     changes = findings.contest(paper)
     if len(changes) == 2 and all(change.verdict == "inconclusive" for change in changes):
         models = {"model": changes[0].model, "reference": changes[0].before.model}
-        yield Say("conclusions.rivals_unknown", **models)
+        if paper.reading.added and any("better" in change.allows for change in changes):
+            yield Say("conclusions.addition_unknown", added=paper.reading.added, horizon=paper.index.horizon)
+        else:
+            yield Say("conclusions.rivals_unknown", **models)
     elif paper.reading.added and [change.verdict for change in changes] == ["improved", "improved"]:
         values = {"measures": [change.measure for change in changes], "horizon": paper.index.horizon}
         yield Say("conclusions.addition_better_in_both", added=paper.reading.added, **values)
@@ -91,14 +104,20 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     first, *others = paper.question.featured
     second = next((model for model in others if model not in paper.steps.scores), None)
     before, after = Arm(first, NONE), paper.question.primary
-    remains = paper.reading.faults(after)
-    are_alike = second is not None and not remains and _effect_on(paper, first) == _effect_on(paper, second)
-    yield from findings.calibration_verdict(paper, before, in_full=False)
+    are_alike = second is not None and _effect_on(paper, first) == _effect_on(paper, second)
+    if second is None:
+        yield from findings.calibration_verdict(paper, before, in_full=False)
+    elif faulty := [model for model in (first, second) if findings.is_miscalibrated(paper, Arm(model, NONE))]:
+        yield Say("conclusions.both_were" if len(faulty) > 1 else "conclusions.one_was", model=faulty[0])
     yield _of_effect(paper, first, both=are_alike)
-    if remains:
-        yield from findings.calibration_verdict(paper, after, in_full=False)
     if second and not are_alike:
         yield _of_effect(paper, second)
+    if second is None and findings.is_miscalibrated(paper, after):
+        yield from findings.calibration_verdict(paper, after, in_full=False)
+    elif second:
+        arms = (Arm(model, after.calibrator) for model in (first, second))
+        if faulty := [arm.model for arm in arms if findings.is_miscalibrated(paper, arm)]:
+            yield Say("conclusions.afterwards", models=faulty)
 
 
 def _in_other_sets(paper: Paper) -> Iterator[Say]:

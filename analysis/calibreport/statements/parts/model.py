@@ -55,7 +55,7 @@ def _entry(paper: Paper, ratio: OddsRatio, of: str | None) -> Say:
     """One association. The first says what its ratio is `of`."""
     limits = [limit for limit in (ratio.lower, ratio.upper) if limit] or [ratio.estimate or 0]
     nearest = min(abs(limit - 1) for limit in limits)
-    digits = min(max(2, math.ceil(-math.log10(2 * nearest)), -math.floor(math.log10(limits[0]))), 5)
+    digits = min(max(2, math.ceil(-math.log10(2 * nearest or 1)), -math.floor(math.log10(limits[0]))), 5)
     values = {"size": Interval(ratio.estimate, ratio.lower, ratio.upper, digits), **({"of": of} if of else {})}
     ending = "_first" if of else ""
     value = cohort.category(paper, ratio.predictor, tidy(ratio.to))
@@ -95,6 +95,16 @@ def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
         yield Say("model.no_association", of=of, see=table)
     else:
         yield Say("model.has_ratios", model=model, n=len({ratio.predictor for ratio in ratios}), of=of, see=table)
+
+
+def _added(paper: Paper, model: str) -> Iterator[Say]:
+    """The ratios of the predictors whose value the paper is about, unless they are among the strongest."""
+    named = {ratio.predictor for ratio in strongest(paper, model)}
+    added = [name for name in paper.reading.added if name not in named] if model == paper.question.primary.model else []
+    ratios = [one for one in paper.final.ratios(model) if one.predictor in added and one.lower and one.to is not None]
+    if 0 < len(ratios) <= _STRONGEST and not any(ratio.at for ratio in ratios):
+        entries = [_entry(paper, one, None if at else paper.final.ratio_of(model)) for at, one in enumerate(ratios)]
+        yield Say("model.added", entries=findings.citing(entries, findings.NOWHERE))
 
 
 def _tests_of_shape(paper: Paper, model: str) -> dict[str, float]:
@@ -149,7 +159,7 @@ def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]
         dropped = [one for one in paper.steps.determined if one.model == model and not step.predictors]
         count = len(step.predictors or paper.steps.predictors.columns) - len(dropped)
         yield Say("model.fitted", model=model, n=count, rows=paper.steps.design.final.train.n)
-    yield from (*_associations(paper, model, table), *_penalised_effects(paper, model, table))
+    yield from (*_associations(paper, model, table), *_added(paper, model), *_penalised_effects(paper, model, table))
     yield from _shape(paper, model, ending)
     yield IfShown(f"fig-nomogram{ending}", Say("model.nomogram", see=See(f"fig-nomogram{ending}")))
     if (paper.index.equation(model) or paper.final.class_equations(model)) and not ending:

@@ -6,6 +6,7 @@ from calibreport.results.alerts import Alert
 from calibreport.statements import cohort, displays, findings
 from calibreport.statements.base import BREAK, Heading, IfShown, Items, Sample, Say, See, keyed
 from calibreport.statements.levels import named_levels
+from calibreport.statements.methods.shared import is_name
 from calibreport.statements.paper import Paper
 
 _DEATH = ("death", "died", "dead", "死亡")
@@ -25,8 +26,8 @@ def _outcome(paper: Paper) -> Iterator[Say]:
     else:
         entry = cohort.outcome_entry(paper) if paper.sample.kind == "all" else None
         if entry is None and horizon:
-            entry = Say("cohort.events_by", n=events, horizon=horizon)
-        entry = entry or Say("cohort.events", n=keyed(events, "count.events"), share=events / data.n)
+            entry = Say("cohort.events_by", who=cohort.counted(events), horizon=horizon)
+        entry = entry or Say("cohort.events", who=cohort.counted(keyed(events, "count.events")), share=events / data.n)
         yield Say(f"participants.of_all{ending}", n=n, entry=entry, see=see, **where)
 
 
@@ -41,12 +42,20 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
         return
     states = next(states for states in first.states if states.horizon == paper.index.horizon)
     names = named_levels(paper.index.results).get(paper.steps.data.outcome, {})
-    causes = {names.get(code, code).casefold() for code in step.codes["competing"]}
-    name = "participants.died_first" if causes and causes <= set(_DEATH) else "participants.competing"
-    entries = [Say(name, n=states.competing)] if states.competing else []
+    causes = [names.get(code, code) for code in step.codes["competing"]]
+    entries = []
+    if states.competing and {cause.casefold() for cause in causes} <= set(_DEATH):
+        entries.append(Say("participants.died_first", n=states.competing))
+    elif states.competing and all(map(is_name, causes)):
+        entries.append(Say("participants.competing_named", n=states.competing, values=step.codes["competing"]))
+    elif states.competing:
+        entries.append(Say("participants.competing", n=states.competing))
     entries += [Say("participants.lost", n=states.lost)] if states.lost else []
-    if entries:
-        yield Say("participants.others", entries=entries, horizon=paper.index.horizon, see=See("fig-incidence"))
+    if not states.lost:
+        entries.append(Say("participants.none_lost"))
+    yield Say("participants.others", entries=entries, horizon=paper.index.horizon, see=See("fig-incidence"))
+    if first.median is not None:
+        yield Say("participants.follow_up", median=first.median)
 
 
 def _described(paper: Paper, see: See) -> Iterator[Say]:
@@ -54,23 +63,18 @@ def _described(paper: Paper, see: See) -> Iterator[Say]:
     everyone = cohort.column_of(paper, "all")
     column = everyone or cohort.column_of(paper, "development")
     entries = list(cohort.age_and_sex(paper, column, in_full=True))
-    step = paper.steps.follow_up
-    if step and step.cohorts[0].median is not None and (everyone or paper.steps.external):
-        entries.append(Say("cohort.follow_up", median=step.cohorts[0].median))
+    if entries and entries[-1].name == "cohort.age_in_full":  # It ends in a bracket of its own.
+        entries[-1].arguments["see"], see = see, findings.NOWHERE
     if entries and (everyone or paper.steps.external):
-        name = "participants.in_all" if entries[0].name == "cohort.male" else "participants.described"
+        name = "participants.in_all" if entries[0].name == "cohort.sex" else "participants.described"
         yield Say(name, entries=entries, see=see)
     elif entries:
         yield Say("participants.described_in", entries=entries, sample=Sample("development"), see=see)
 
 
 def _by_outcome(paper: Paper) -> Iterator[Say]:
-    table = paper.steps.characteristics
-    columns = [cohort.Column(table, at) for at, group in enumerate(table.groups) if group.kind == "class"]
-    is_one_population = len(columns) == 2 and not paper.steps.external and paper.steps.table_one is table
-    if is_one_population and (entries := cohort.largest_gaps(paper, columns[1], columns[0])):
-        name = "participants.by_outcome" if cohort.column_of(paper, "all") else "participants.by_outcome_of_all"
-        yield Say(name, entries=findings.citing(entries, _TABLE_ONE))
+    if entries := cohort.gaps_by_outcome(paper):
+        yield Say("participants.by_outcome", entries=findings.citing(entries, _TABLE_ONE))
 
 
 def _tested(paper: Paper) -> Iterator[Say]:
@@ -83,24 +87,13 @@ def _tested(paper: Paper) -> Iterator[Say]:
         else:
             yield Say("participants.held", n=tested.n, sample=one.sample)
         if one.index.horizon and paper.steps.external and one.index.cohort.median is not None:
-            entries = [Say("cohort.follow_up", median=one.index.cohort.median)]
-            yield Say("participants.described", entries=entries, see=findings.NOWHERE)
+            yield Say("participants.follow_up", median=one.index.cohort.median)
 
 
 def _case_mix(paper: Paper) -> Iterator[Say]:
-    """Where the test rows came from elsewhere: how they differ from the development rows."""
-    lead = paper.lead
-    if paper.steps.design.name not in ("external", "column") or not paper.layout.has_characteristics:
-        return
-    tested = cohort.tested_column(lead)
-    kinds = [group.kind for group in tested.table.groups] if tested else []
-    if not tested or "development" not in kinds:
-        return
-    development = cohort.Column(tested.table, kinds.index("development"))
-    if entries := cohort.largest_gaps(paper, tested, development):
+    if entries := findings.citing(cohort.gaps_from_development(paper), _TABLE_ONE):
         earlier = paper.development if paper.steps.external else Sample("development")
-        entries = findings.citing(entries, _TABLE_ONE)
-        yield Say("participants.case_mix", sample=lead.sample, development=earlier, entries=entries)
+        yield Say("participants.case_mix", sample=paper.lead.sample, development=earlier, entries=entries)
 
 
 def _among(paper: Paper, alert: Alert) -> Say:
@@ -140,10 +133,12 @@ def _alert(paper: Paper, alert: Alert) -> Say:
 
 def participants(paper: Paper) -> Items:
     yield Heading("sec-participants", Say("participants.heading"))
-    by_outcome, case_mix = list(_by_outcome(paper)), list(_case_mix(paper))
-    is_cited = bool(by_outcome or case_mix)
+    contrast, mix = list(_by_outcome(paper)), list(_case_mix(paper))
+    is_cited = bool(contrast or mix)
+    is_split = not paper.steps.external and not cohort.column_of(paper, "all")
     described = list(_described(paper, findings.NOWHERE if is_cited else _TABLE_ONE))
-    yield from (*_outcome(paper), *_follow_up(paper), *described, *by_outcome, *_tested(paper), *case_mix)
+    middle = [*contrast, *described] if is_split else [*described, *contrast]
+    yield from (*_outcome(paper), *_follow_up(paper), *middle, *_tested(paper), *mix)
     if not is_cited and not described and paper.steps.table_one.variables:
         name = "participants.table_one" if paper.layout.has_characteristics else "participants.table_of_risks"
         yield IfShown("tbl-characteristics", Say(name, see=_TABLE_ONE))

@@ -54,13 +54,16 @@ def _distance(paper: Paper, arm: Arm) -> Iterator[Say]:
         yield findings.framed(paper, Say("performance.distance", size=size, see=_PLOT), arm)
 
 
-def _of_a_model(paper: Paper) -> Iterator[Say]:
+def _of_a_model(paper: Paper) -> Iterator[Say | IfShown]:
     lead, arm = paper.lead, paper.question.primary
     ranks = findings.discrimination(lead, arm)[: 2 if paper.index.horizon else 1]
     yield from findings.had(lead, arm, findings.entries(ranks, _table_and_curve(paper)), placed=True)
     distance = list(_distance(lead, arm))
-    yield from findings.were(paper, Arm(arm.model, NONE), findings.calibration(lead, arm), See() if distance else _PLOT)
-    yield from (*findings.calibration_verdict(lead, arm), *distance)
+    plot = findings.NOWHERE if distance or paper.index.corrected else _PLOT
+    yield from findings.were(paper, Arm(arm.model, NONE), findings.calibration(lead, arm), plot)
+    yield from (*findings.calibration_verdict(lead, arm), *findings.calibration_in_detail(lead, arm), *distance)
+    if paper.index.corrected:
+        yield IfShown("fig-calibration", Say("performance.apparent_curve", see=_PLOT))
     if not paper.index.has_risks(arm):
         yield Say("performance.no_risks", model=arm.model)
     yield from (*findings.in_development(paper, arm.model), *_of_sets(paper))
@@ -71,13 +74,14 @@ def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
     records = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
     entries = findings.entries(records, _table_and_curve(paper) if first else findings.NOWHERE)
     yield from findings.had(paper, before, entries, placed=first, staged=True)
-    yield from findings.calibration_verdict(paper, before)
+    yield from (*findings.calibration_verdict(paper, before), *findings.calibration_in_detail(paper, before))
     yield from findings.recalibration(paper, model)
     records = findings.calibration(paper, after)
     yield from findings.were(paper, after, records, _PLOT if first else findings.NOWHERE)
     yield from _distance(paper, after) if first and not records else ()
-    if paper.reading.faults(after) or paper.reading.faults(before):
+    if findings.is_miscalibrated(paper, after) or findings.is_miscalibrated(paper, before):
         yield from findings.calibration_verdict(paper, after, in_full=False)
+        yield from findings.calibration_in_detail(paper, after)
     change = paper.reading.change(after, findings.ranking_measures(paper)[0])
     if change.measure != paper.question.primary_measure and (change.verdict == "unchanged" or change.decided):
         yield from findings.effect(change)
@@ -107,7 +111,8 @@ def performance(paper: Paper) -> Items:
         reference = question.reference
         records = [*findings.discrimination(lead, reference)[:1], *findings.calibration(lead, reference)]
         yield from findings.had(lead, reference, findings.entries(records))
-        yield from paragraph(*findings.calibration_verdict(lead, reference))
+        yield from findings.calibration_verdict(lead, reference)
+        yield from paragraph(*findings.calibration_in_detail(lead, reference))
         yield from paragraph(*findings.rivals(lead, findings.contest(lead), _MODELS))
     yield from displays.performance(paper.whole)
 

@@ -31,7 +31,7 @@ def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say
     values = {
         "model": arm.model,
         "horizon": paper.index.horizon,
-        "see": See("fig-roc", "fig-confusion"),
+        "see": findings.NOWHERE if paper.index.corrected else See("fig-roc", "fig-confusion"),
     }
     clause = Say("utility.identified", where=where, **values, **shares)
     yield findings.as_measured(paper, clause, arm, sample)
@@ -50,10 +50,13 @@ def _beside(paper: Paper, arm: Arm) -> Iterator[Say]:
             yield Say("utility.same_classes", method=arm.calibrator)
         elif shares := _shares(paper, Arm(arm.model, NONE)):
             yield Say("utility.before", **shares)
+        for other in paper.index.classifying([Arm(model, arm.calibrator) for model in paper.question.featured[1:]]):
+            if shares := _shares(paper, other):
+                yield findings.framed(paper, Say("utility.of_reference", model=other.model, **shares), other)
     elif paper.question.aim == "comparison":
         reference = paper.question.reference
         if paper.index.classifying([reference]) and (shares := _shares(paper, reference)):
-            yield Say("utility.of_reference", model=reference.model, **shares)
+            yield findings.placed(Say("utility.of_reference", model=reference.model, **shares))
 
 
 def _risk_groups(paper: Paper, arm: Arm) -> Iterator[Say | IfShown]:
@@ -106,22 +109,37 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         threshold = keyed(step.threshold, "setting.threshold")
         clause = Say("utility.net_benefit", threshold=threshold, result=record, everyone=everyone, see=see)
         yield findings.as_measured(paper, clause, arm)
-        useful, reference = findings.useful(paper, arm), paper.question.reference
+        yield from _benefit_beside(paper, arm)
+        useful = findings.useful(paper, arm)
         if useful and useful.lowest and useful.highest and not useful.lowest <= step.threshold <= useful.highest:
             yield Say("utility.outside")
-        if paper.question.aim == "comparison" and paper.index.has_risks(reference):
-            other = paper.index.estimate(reference, "net_benefit")
-            yield from [Say("utility.benefit_of", result=other)] if other.estimate is not None else []
+
+
+def _benefit_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """The net benefit of the arm that the aim sets against the first, and their difference."""
+    if not (other := _other_arm(paper, arm)) or not paper.index.has_risks(other):
+        return
+    record, change = paper.index.estimate(other, "net_benefit"), paper.index.difference(arm, "net_benefit", other)
+    if record.estimate is not None and change.estimate is not None and change.interval != "exact":
+        yield Say("utility.benefit_of", whose=_whose(paper, other), result=record, change=change)
+
+
+def _other_arm(paper: Paper, arm: Arm) -> Arm | None:
+    return {"recalibration": Arm(arm.model, NONE), "comparison": paper.question.reference}.get(paper.question.aim)
+
+
+def _whose(paper: Paper, other: Arm) -> Say:
+    is_before = paper.question.aim == "recalibration"
+    return Say("utility.before_it") if is_before else Say("utility.for_model", model=other.model)
 
 
 def _range_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
     """The useful range of the arm that the aim sets against the first."""
-    is_before = paper.question.aim == "recalibration"
-    other = Arm(arm.model, NONE) if is_before else paper.question.reference
-    own, found = findings.useful(paper, arm), findings.useful(paper, other)
-    if not own or not found:
+    other = _other_arm(paper, arm)
+    own, found = findings.useful(paper, arm), other and findings.useful(paper, other)
+    if not other or not own or not found:
         return
-    whose = Say("utility.before_it") if is_before else Say("utility.for_model", model=other.model)
+    whose = _whose(paper, other)
     if found == own:
         yield Say("utility.same_range", whose=whose)
     elif found.lowest is None:
@@ -140,7 +158,8 @@ def decisions(paper: Paper) -> Items:
         curve = See("fig-decision")
         useful = list(findings.utility(lead, arm, curve, findings.named_set(paper)))
         yield from useful
-        if lead.question.aim in ("recalibration", "comparison"):
-            yield from _range_beside(lead, arm)
-        yield from _net_benefit(lead, arm, findings.NOWHERE if useful else curve)
+        yield from _range_beside(lead, arm)
+        yield from _net_benefit(lead, arm, findings.NOWHERE if useful or paper.index.corrected else curve)
+        if paper.index.corrected:
+            yield IfShown("fig-decision", Say("utility.apparent_curves", see=See("fig-roc", "fig-decision")))
     yield from displays.decisions(paper)

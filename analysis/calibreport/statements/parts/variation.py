@@ -11,6 +11,7 @@ from calibreport.statements.base import Alias, Heading, Interval, Items, Sample,
 from calibreport.statements.paper import Paper
 
 _MOST_LEVELS = 4
+_OF_RISKS = ("oe_ratio", "calibration_slope")
 
 
 def _heading(paper: Paper, part: str) -> Items:
@@ -27,6 +28,16 @@ def _heading(paper: Paper, part: str) -> Items:
         yield Alias(f"sec-{part}", f"sec-{first}")
 
 
+def faults_at_other_horizons(paper: Paper) -> Iterator[Say]:
+    """The faults of mean or spread that the intervals in the text show at a horizon other than the primary one."""
+    arm = paper.question.primary
+    if not paper.index.has_risks(arm) or len(paper.horizons) > _MOST_LEVELS or paper.reading.mistake(arm.model):
+        return
+    for view in (view for view in paper.horizons if view is not paper):
+        if faults := [fault for fault in view.reading.faults(arm) if fault != "bent"]:
+            yield Say("variation.faults_at", horizon=view.index.horizon, arm=arm, faults=findings.worded(faults))
+
+
 def horizons(paper: Paper) -> Items:
     main = paper.main
     if len(main.horizons) < 2:
@@ -35,23 +46,26 @@ def horizons(paper: Paper) -> Items:
     arm, views = main.question.primary, main.lead.horizons
     shown = views if len(views) <= _MOST_LEVELS else [views[0], views[-1]]
     sample = main.lead.sample if len(main.sets) > 1 else None
-    measures = ["auc"]
-    if main.index.has_risks(arm):
-        measures.append("calibration_slope" if main.lead.reading.pinned(arm) else "oe_ratio")
+    measures = [
+        "auc",
+        *(record.measure for record in findings.calibration(main.lead, arm) if record.measure in _OF_RISKS),
+    ]
     for at, measure in enumerate(measures):
         records = [record for view in shown if (record := view.index.estimate(arm, measure)).estimate is not None]
         entries = [Say("variation.at_horizon", result=record) for record in records]
-        if entries and (at == 0 or any(record.measure == measure for record in findings.calibration(main.lead, arm))):
+        if entries:
             see = findings.NOWHERE if at else See("tbl-horizons")
             clause = Say("variation.each", arm=arm, measure=measure, entries=entries, see=see)
             yield Say("findings.plainly", clause=clause) if at else findings.framed(paper, clause, arm, sample)
+    yield from faults_at_other_horizons(main.lead)
     yield from displays.horizons(paper)
 
 
-def _place(paper: Paper, record: Estimate, level: Level, centres: bool) -> Say:
+def _place(paper: Paper, record: Estimate, level: Level, centres: bool, again: bool = False) -> Say:
+    """`again` says that the entry before is of the same column."""
     if centres:
         return Say("variation.in_centre", result=record, column=level.column, value=level.value)
-    return Say("variation.in_subgroup", result=record, value=cohort.category(paper, *level))
+    return Say("variation.in_subgroup", result=record, value=cohort.category(paper, *level), again=again)
 
 
 def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: See) -> Iterator[Say]:
@@ -65,7 +79,8 @@ def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: S
         lowest, highest = (_place(paper, *end, centres) for end in (extremes.lowest, extremes.highest))
         yield Say("variation.range", arm=arm, measure=measure, lowest=lowest, highest=highest, see=see)
     elif pairs:
-        entries = [_place(paper, *pair, centres) for pair in pairs]
+        before = [None, *(level.column for _, level in pairs)]
+        entries = [_place(paper, *pair, centres, pair[1].column == before[at]) for at, pair in enumerate(pairs)]
         yield Say("variation.each", arm=arm, measure=measure, entries=entries, see=see)
 
 
@@ -106,8 +121,10 @@ def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Ite
             yield Say("findings.plainly", clause=clause)
     if strata.tests and not strata.differing:
         measures = list(dict.fromkeys(test.measure for test in strata.tests))
-        name = "variation.centres_unclear" if centres else "variation.subgroups_unclear"
-        yield Say(name, measures=measures, p=min(test.p for test in strata.tests))
+        unclear = "variation.centres_unclear" if centres else "variation.subgroups_unclear"
+        nearest = min(strata.tests, key=lambda test: test.p)
+        name = "only_p" if len(strata.tests) == 1 else "smallest_p" if nearest.p < 1 else "every_p"
+        yield Say(unclear, measures=measures, test=Say(f"variation.{name}", p=nearest.p, measure=nearest.measure))
 
 
 def _summaries(paper: Paper) -> Iterator[Say]:

@@ -43,7 +43,7 @@ def _to_risk(paper: Paper, equation: Equation) -> Iterator[Say]:
         yield Say("supplement_equations.cox_risk", baselines=_baselines(paper, model))
         return
     yield Say("supplement_equations.competing_ratio", see=See(f"{label}-competing"))
-    yield Say("supplement_equations.competing_risk", horizon=paper.index.horizon, see=See(f"{label}-baselines"))
+    yield Say("supplement_equations.competing_risk", see=See(f"{label}-baselines"))
 
 
 def _usual(given: Input) -> Say:
@@ -125,7 +125,7 @@ def _tables(paper: Paper, equation: Equation) -> Items:
         caption = [Say("supplement_equations.competing_caption", model=model)]
         notes, options = [*_notes(paper, equation, "competing")], {"model": model, "cause": "competing"}
         yield Table(f"{label}-competing", "equation", paper.scope, caption, notes, options)
-        caption = [Say("supplement_equations.baselines_caption", model=model, horizon=paper.index.horizon)]
+        caption = [Say("supplement_equations.baselines_caption", model=model)]
         notes = [Say("supplement_equations.steps")]
         yield Table(f"{label}-baselines", "baselines", paper.scope, caption, notes, {"model": model})
 

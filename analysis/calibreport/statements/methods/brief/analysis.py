@@ -96,9 +96,7 @@ def _threshold(paper: Paper) -> Iterator[Say]:
         yield _several_thresholds(paper, threshold, further)
     elif not step.rate_of:
         yield Say("methods/analysis.threshold_stated", threshold=threshold)
-    elif step.rate_of == "development" and paper.sample.kind == "test":
-        yield Say("methods/analysis.threshold_from_the_rest", threshold=threshold)
-    elif step.rate_of == "development" and paper.sample.kind == "external":
+    elif step.rate_of == "development" and paper.sample.kind != "all":
         yield Say("methods/analysis.threshold_from_development", threshold=threshold)
     else:
         yield Say("methods/analysis.threshold_from_rate", threshold=threshold)
@@ -110,6 +108,8 @@ def statistics(paper: Paper) -> Items:
         yield Say("methods/analysis.median_follow_up")
     yield from _primary_comparison(paper.main)
     yield _intervals(paper)
+    if paper.layout.uses("overlap") and not is_crowded(paper):
+        yield Say("methods/analysis.widened")
     if compared := shared.compared_measures(paper):
         name = "methods/analysis.similar" if shared.contested_measures(paper) else "methods/analysis.immaterial"
         yield Say(name, margins=shared.margins(paper, compared))
@@ -138,11 +138,17 @@ def statistics(paper: Paper) -> Items:
 def _good_calibration(paper: Paper) -> Iterator[Say]:
     """The criterion leaves out the O:E ratio where the design draws it towards 1."""
     reading, question = paper.lead.reading, paper.question
-    if not (isinstance(reading, BinaryReading) and shared.judges_calibration(paper)):
+    if not shared.judges_calibration(paper):
+        return
+    if not isinstance(reading, BinaryReading):
+        name = "miscalibrated_by_class" if shared.has_results_by_class(paper) else "miscalibrated_classes"
+        yield Say(f"methods/analysis.{name}", margin=reading.margin("top_label_ece").size)
         return
     arms = paper.index.with_risks(question.arms(question.featured, question.first_calibrators))
-    name = "methods/analysis.good_slope" if all(map(reading.pinned, arms)) else "methods/analysis.good_calibration"
-    yield Say(name, lowest=1 / WIDE, highest=WIDE)
+    measures = ["calibration_slope", *([] if all(map(reading.pinned, arms)) else ["oe_ratio"])]
+    is_bent = any("bent" in view.reading.faults(arm) for view in paper.lead.horizons for arm in arms)
+    yield Say(f"methods/analysis.{'miscalibrated_or_bent' if is_bent else 'miscalibrated'}", measures=measures)
+    yield Say("methods/analysis.uncertain", lowest=1 / WIDE, highest=WIDE, measures=measures)
     yield Say("methods/analysis.too_extreme")
 
 

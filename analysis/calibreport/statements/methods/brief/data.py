@@ -114,15 +114,10 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
     values, names = follow_up.codes["competing"], named_levels(paper.index.results).get(paper.steps.data.outcome, {})
     if word := competing_word(paper.index.results, paper.steps.data.outcome, values):
         yield Say("methods/data.competing_word", name=word)
-    elif all(_is_name(names.get(value, value)) for value in values):
+    elif all(shared.is_name(names.get(value, value)) for value in values):
         yield Say("methods/data.competing", values=values)
     else:
         yield Say("methods/data.competing_unnamed")
-
-
-def _is_name(value: str) -> bool:
-    """Whether a status can be read as it stands, which a code such as 2 or D cannot."""
-    return sum(map(str.isalpha, value)) > 1
 
 
 def _changed_values(tables: list[TableStep]) -> Iterator[Say]:

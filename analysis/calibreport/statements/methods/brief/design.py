@@ -27,6 +27,8 @@ def design(paper: Paper) -> Items:
             yield from _by_centre(paper, learned)
         case "optimism":
             yield _optimism(paper, learned)
+    if paper.evaluation.out_of_fold and paper.question.aim == "recalibration" and not step.update:
+        yield Say("methods/design.recalibrated_out_of_fold")
     if not paper.evaluation.final_tested and not paper.steps.external:
         if paper.steps.fitted:
             yield Say("methods/design.final_model", models=paper.steps.fitted)

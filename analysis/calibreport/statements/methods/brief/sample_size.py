@@ -48,9 +48,13 @@ def _training(paper: Paper) -> Items:
         if design.parameters and not paper.evaluation.refitted and not paper.index.corrected:
             size = shared.size(paper, design.splits[0].train)
             yield Say("methods/sample_size.training", size=size, parameters=design.parameters)
-    elif design.events_per_parameter:
+        return
+    if not paper.evaluation.refitted and not paper.index.corrected:
+        yield Say("methods/sample_size.developed_in", size=shared.size(paper, design.splits[0].train))
+    if design.events_per_parameter and any(model.linear for model in paper.steps.models):
         rarer = paper.reading.rarer_in_training if isinstance(paper.reading, BinaryReading) else "class"
-        yield Say("methods/sample_size.per_parameter", ratio=shared.events_per_parameter(paper), rarer=rarer)
+        name = "per_parameter_in_each" if paper.evaluation.refitted else "per_parameter"
+        yield Say(f"methods/sample_size.{name}", ratio=shared.events_per_parameter(paper), rarer=rarer)
 
 
 def _required(paper: Paper, criterion: SampleSize, step: SampleSizeStep) -> Say:

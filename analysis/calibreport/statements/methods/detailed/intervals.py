@@ -77,7 +77,7 @@ def _for_small_samples(paper: Paper) -> Iterator[Say]:
         yield Say("methods/details/intervals.wilson_effective")
     elif uses("wilson"):
         yield Say("methods/details/intervals.wilson")
-    if uses("adjusted_wald"):
+    if uses("adjusted_wald") and paper.question.calibrators:
         yield Say("methods/details/intervals.adjusted_wald")
     if _has_few_events(paper):
         yield Say("methods/details/intervals.extended")
@@ -107,9 +107,7 @@ def _of_calibration_errors(paper: Paper) -> Iterator[Say]:
     yield Say("methods/details/intervals.inverted", measures=errors)
     if paper.layout.uses("inverted_bounds"):
         yield Say("methods/details/intervals.inverted_bounds")
-    if paper.steps.follow_up:
-        yield Say("methods/details/intervals.errors_by_chance")
-    else:
+    if not paper.steps.follow_up:
         simulated = errors[:1] if len(paper.index.classes) > 2 else errors
         yield Say("methods/details/intervals.simulated", measures=simulated)
     if shared.has_risks(paper) and len(paper.index.classes) == 2:

@@ -18,26 +18,18 @@ def judgements(paper: Paper) -> Items:
     yield from _of_differences(paper)
     yield from _of_calibration(paper)
     if shared.has_useful_range(paper):
-        yield Say("methods/details/judgements.useful")
+        thresholds = paper.main.lead.index.curve(paper.main.question.primary, "decision_band")["threshold"]
+        yield Say("methods/details/judgements.useful", lowest=thresholds[0], highest=thresholds[-1])
     yield BREAK
     yield from _of_strata(paper)
     yield BREAK
     yield from _of_descriptions(paper)
 
 
-def _contrasts_groups(paper: Paper) -> bool:
-    """Whether the Results look for variables that differ: from the development data, or else by outcome."""
-    if paper.steps.design.name in ("external", "column"):
-        return paper.layout.has_characteristics
-    table = paper.steps.characteristics
-    columns = [cohort.Column(table, at) for at, group in enumerate(table.groups) if group.kind == "class"]
-    return len(columns) == 2 and bool(cohort.largest_gaps(paper, columns[1], columns[0]))
-
-
 def _of_descriptions(paper: Paper) -> Iterator[Say]:
     """How the Results pick the variables that they name."""
     omitted = paper.manuscript.omit
-    if "participants" not in omitted and _contrasts_groups(paper):
+    if "participants" not in omitted and (cohort.gaps_by_outcome(paper) or cohort.gaps_from_development(paper)):
         yield Say("methods/details/judgements.largest_gaps", size=cohort.NOTABLE)
     models = [] if "model" in omitted else paper.final.described
     ratios = [ratio for model in models for ratio in paper.final.ratios(model)]
@@ -69,6 +61,8 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         return
     if not isinstance(reading, BinaryReading):
         yield Say("methods/details/judgements.miscalibrated", margin=reading.margin("top_label_ece").size)
+        if any(step.method == "temperature" for step in paper.steps.calibrators):
+            yield Say("methods/details/judgements.confidence")
         if shared.has_results_by_class(paper):
             yield Say("methods/details/judgements.most_classes")
         return

@@ -159,7 +159,7 @@ def _calibration(paper: Paper) -> Items:
     yield Say("methods/details/measures.ece", bins=step.bins, kind=step.bin_kind)
     if step.bin_kind == "quantile":
         yield Say("methods/details/measures.tied_risks")
-    if paper.index.available("top_label_ece"):
+    if paper.index.available("top_label_ece") and not follow_up:
         yield Say("methods/details/measures.top_label_ece", bins=step.confidence_bins, kind=step.confidence_bin_kind)
     if follow_up:
         yield Say("methods/details/measures.cloglog")
@@ -228,8 +228,6 @@ def _origin_of_threshold(paper: Paper) -> Iterator[Say]:
     rows = paper.sample.kind if steps.measures.rate_of == "development" else "all"
     if horizon := paper.index.horizon:
         yield Say("methods/details/measures.from_observed_risk", horizon=horizon, rows=rows)
-        if len(paper.index.horizons) > 1:
-            yield Say("methods/details/measures.own_thresholds")
     elif steps.data.prevalence or (steps.weights and steps.weights.column):
         yield Say("methods/details/measures.from_weighted_rate", rows=rows)
     else:
