@@ -20,6 +20,9 @@ from calibreport.report.prose import Prose
 from calibreport.report.view import View
 from calibreport.statements.base import IfShown, Say
 from calibreport.statements.parts import PARTS
+from calibreport.study.designs import design_keys
+from calibreport.study.load import load_study
+from calibreport.study.steering import wrong_captions
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [
@@ -111,6 +114,13 @@ def written(results):
     )
     prose.write(Outline.of(manuscript).parts)
     return prose
+
+
+def refused_labels(keys, prose):
+    """What the plan would say if the study gave a caption to every table and figure that its report has."""
+    captions = dict.fromkeys(prose._displays, "Ours")
+    study = load_study(keys | {"report": keys.get("report", {}) | {"captions": captions}}).study
+    return [str(error) for error in wrong_captions(study, design_keys(study), prose.view.index.results.task)]
 
 
 def readable(markdown):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import calibreport
-from helpers import prose
+from helpers import readable, refused_labels, written
 from recorded_studies import STUDIES, write_files
 from rendered import flaws
 from snapshots import NAMES, stored
@@ -16,8 +16,11 @@ WITHOUT_RECORDED_NUMBERS = [pytest.param(name, marks=pytest.mark.long) for name 
 
 @pytest.mark.parametrize("name", [*NAMES, *WITHOUT_RECORDED_NUMBERS])
 def test_every_study_is_written_up_and_keeps_its_recorded_numbers(name, tmp_path):
-    results = calibreport.compute(write_files(name, tmp_path), jobs=1)._results
-    text = "\n".join(prose(results).values())
+    keys = write_files(name, tmp_path)
+    results = calibreport.compute(keys, jobs=1)._results
+    report = written(results)
+    assert refused_labels(keys, report) == []
+    text = "\n".join(map(readable, report.parts.values()))
     assert [flaw for flaw in flaws(text) if flaw[0].isalpha()] == []
     assert re.findall(r"\w\)? [,;.] .{9}|\)\.[A-Z].{9}", text) == []
     labels = re.findall(r"\{#((?:fig|tbl)-[a-z]+)\}", text)

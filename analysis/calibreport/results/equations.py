@@ -49,6 +49,11 @@ class Input(Sparse):
         return [level for level in self.levels if level not in self.unseen]
 
     @property
+    def is_straight(self) -> bool:
+        """Whether it is a number of more than two values and has no spline, so that its ratio is per unit."""
+        return bool(self.spread and not self.spread.two_valued and not self.knots)
+
+    @property
     def usual(self) -> float:
         """The reference's code, or the median. Of two values that are equally common, the median is the lower."""
         if not (spread := self.spread):

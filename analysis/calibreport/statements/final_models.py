@@ -90,7 +90,7 @@ class FinalModels:
         """The units that a straight line's ratio is given for. None for any other ratio."""
         equation = self._index.equation(ratio.model)
         given = next((one for one in equation.inputs if one.name == ratio.predictor), None) if equation else None
-        is_straight = bool(given and given.spread and not given.knots and not given.spread.two_valued)
+        is_straight = bool(given and given.is_straight)
         if not (is_straight if ratio.per_unit is None else ratio.per_unit):
             return None
         if asked := self._per.get(fold(ratio.predictor)):
@@ -102,6 +102,7 @@ class FinalModels:
         return round_step(quartiles[0], quartiles[2])
 
     def check_per(self) -> None:
+        """Refuses a name in `report.per` that has no ratio per unit. The plan cannot know what selection drops."""
         ratios = [*self._index.results.odds_ratios, *self._index.results.hazard_ratios]
         equations = (equation for model in self._question.models for equation in self.penalised(model))
         ratios += (ratio for equation in equations for ratio in penalised.ratios_of(equation))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from calibreport.core.dataset import Dataset
-from calibreport.core.errors import StudyError, suggest
+from calibreport.core.errors import StudyError
 from calibreport.core.outcomes import Outcome
 from calibreport.study.keys.paper import PrimaryMeasure
 from calibreport.study.schema import DesignKeys, Study
@@ -94,8 +94,6 @@ def clashes_with_data(study: Study, design: DesignKeys, dataset: Dataset, task: 
         yield StudyError("design", "optimism correction needs risks, which a score does not give", "Use nested_cv.")
     measures = (task.measures[name] for name in get_args(PrimaryMeasure) if name in task.measures)
     offered = [measure.name for measure in measures if not (measure.biased and design.kind == "optimism")]
-    for name in (name for name in study.report.measures or () if name not in task.measures):
-        yield StudyError("report.measures", f"these results have no {name!r}", suggest(name, task.measures))
     if primary not in offered:
         what = "a time to an event" if outcome.kind == "survival" else f"{len(outcome.classes)} classes"
         found = f"{primary} is not for {what} under {design.kind}"

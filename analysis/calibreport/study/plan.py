@@ -40,6 +40,7 @@ from calibreport.study.schema import DesignKeys, Study
 from calibreport.study.screening import screen
 from calibreport.study.small_samples import too_small
 from calibreport.study.sources import open_table, read_data, roles_of
+from calibreport.study.steering import wrong_captions, wrong_measures, wrong_steps
 from calibreport.study.threshold import at_event_rate
 from calibreport.tasks.base import Task
 from calibreport.tasks.catalogue import task_for
@@ -120,8 +121,7 @@ def _recipe(study: Study, learners: list[Learner], dataset: Dataset, task: Task,
     asked = asked_calibrators(study.calibrators, task, dataset)
     calibrators = build_calibrators(asked, task, dataset, problems)
     with problems.noting():
-        fitted = [keys.refitted or keys.arm for keys in study.listed if keys.refit or not keys.published]
-        question_of(study.manuscript(), study.names, [keys.arm for keys in asked], dataset.rank_only, fitted)
+        question_of(study.manuscript(), study.names, [keys.arm for keys in asked], dataset.rank_only, study.fitted)
     tuning = TuningStep(measure=study.tuning.measure, folds=study.tuning.folds)
     return Recipe(learners, calibrators, tuning, study.seed, study.names, task.rule)
 
@@ -189,11 +189,15 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         steps += screen(study, table, dataset, problems, notices)
         task = _task(study, dataset)
         problems.add(clashes_with_data(study, keys, dataset, task))
+        problems.add(wrong_measures(study, keys, dataset, task))
+        problems.add(wrong_captions(study, keys, dataset.outcome.kind))
         learners, left_out = _learners(study, estimators, table, dataset, problems)
         steps += left_out
         recipe = _recipe(study, learners, dataset, task, problems)
         design, splits = _design(study, keys, table, dataset, recipe, problems)
         final = design.final(dataset, splits)
+        if len(learners) == len(study.fitted):  # A model that has a problem may be the one that `report.per` is for.
+            problems.add(wrong_steps(study, learners, dataset, final.train))
         sizes = {learner.name: parameters_of(learner, steps) for learner in recipe.learners}
         steps += describe_sample_size(study, dataset, final.train, sizes)
     problems.stop_if_any()

@@ -316,6 +316,11 @@ class Study(Section):
         return any(not entry.published or entry.refit for entry in self.listed)
 
     @property
+    def fitted(self) -> list[str]:
+        """The names of the models that the study fits."""
+        return [entry.refitted or entry.arm for entry in self.listed if entry.refit or not entry.published]
+
+    @property
     def names(self) -> list[str]:
         """The names of all the models, in order."""
         names = [name for entry in self.listed for name in (entry.arm, entry.refitted) if name]

@@ -127,10 +127,9 @@ class Effects:
         """Odds ratios, or a Cox model's hazard ratios."""
         for given in self._inputs:
             start, ends = self._steps(given)
-            per_unit = bool(given.spread and not given.spread.two_valued and not given.knots)
             for at in self._settings(given):
                 for end, change in zip(ends, self._contrasts(given, at, start, ends), strict=True):
-                    row = {"predictor": given.name, "from": start, "to": end, "at": at, "per_unit": per_unit}
+                    row = {"predictor": given.name, "from": start, "to": end, "at": at, "per_unit": given.is_straight}
                     yield OddsRatio.model_validate(row | self._ratio(given, change))
 
     def curves(self) -> Iterator[PredictorCurve]:
