@@ -8,27 +8,35 @@ from sweep.checks import FIRST, QUICK
 from sweep.covering import Coverer, held_by
 from sweep.factors import FACTORS, SETTINGS
 from sweep.refusals import is_refused_before_any_fit, parsing_each_file_once, refusal_of
-from sweep.studies import LEVELS, choice_named, name_of, write_study
+from sweep.studies import PLAIN, choice_named, name_of, write_study
 from sweep.trial import Trial
 
 SEED = 1
 FEW = 5
 """The quick part holds every level of the factors that have at most this many, and some levels of the others."""
+FURTHER = ("rows", "dates", "verb", "measures", "per", "captions")
+"""The factors that the quick part leaves plain, to save time. It leaves out the level `human` too."""
+QUICK_FACTORS = {
+    factor: [level for level in levels if level != "human"]
+    for factor, levels in FACTORS.items()
+    if factor not in FURTHER
+}
 
 
 @pytest.fixture(scope="module")
 def covering(tmp_path_factory):
     folder = tmp_path_factory.mktemp("considered")
-    coverer = Coverer(FACTORS, SETTINGS, lambda choice: refusal_of(write_study(folder, choice, SEED)), SEED)
+    coverer = Coverer(QUICK_FACTORS, SETTINGS, lambda few: refusal_of(write_study(folder, PLAIN | few, SEED)), SEED)
+    wanted = [((factor, level),) for factor, levels in QUICK_FACTORS.items() if len(levels) <= FEW for level in levels]
     with parsing_each_file_once():
-        return coverer.cover([(level,) for level in LEVELS if len(FACTORS[level[0]]) <= FEW])
+        return coverer.cover(wanted)
 
 
 def test_accepted_studies_pass_every_command_and_agree_on_every_number(covering, tmp_path):
     assert not covering.refused
     for number, choice in enumerate(covering.accepted):
         print(f"python3 tasks.py sweep --seed {SEED} --study {name_of(choice)}")
-        trial = Trial(choice, SEED, tmp_path / str(number))
+        trial = Trial(PLAIN | choice, SEED, tmp_path / str(number))
         for check in (FIRST, *QUICK):
             check(trial)
 
@@ -38,7 +46,18 @@ def test_refused_studies_are_refused_alike_and_before_any_fit(covering, tmp_path
     with parsing_each_file_once():
         for choice in covering.refused_studies():
             print(f"python3 tasks.py sweep --seed {SEED} --study {name_of(choice)}")
-            is_refused_before_any_fit(write_study(tmp_path, choice, SEED))
+            is_refused_before_any_fit(write_study(tmp_path, PLAIN | choice, SEED))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "outcome=binary,model=human,rival=human,rows=visits,dates=day_first,verb=own,measures=errors,captions=own",
+        "outcome=horizon,model=cox,rows=updated,dates=month_first,measures=classifying,per=own",
+    ],
+)
+def test_the_levels_that_the_quick_part_leaves_out_make_studies(name, tmp_path):
+    assert refusal_of(write_study(tmp_path, choice_named(name), SEED)) is None
 
 
 TOY = {"a": "012", "b": "012", "c": "01", "d": "01"}

@@ -91,20 +91,27 @@ def _intervals(trial):
         found.append(table[["estimate", "lower", "upper"]].to_numpy(dtype=float))
         if name == "differences":
             found.append(-table[["estimate", "upper", "lower"]].to_numpy(dtype=float))
+        if name.endswith("_ratios"):  # The files give them per unit.
+            for predictor, step in trial.keys["report"].get("per", {}).items():
+                ratios = table.loc[table["predictor"] == predictor, ["estimate", "lower", "upper"]]
+                found.append(ratios.to_numpy(dtype=float) ** step)
     for curve in (curve for curve in trial.stored["curves"] if curve["kind"] == "bands"):
         found.append(np.array([curve["series"][name] for name in ("observed", "lower", "upper")], dtype=float).T)
     return np.concatenate(found)
 
 
 def _is_in_percent(table, at):
-    """Whether the title of its row or column makes a percentage of the cell at some place in a table's text.
+    """Whether the title of its row, column or section makes a percentage of the cell at some place in a table's text.
 
     >>> [_is_in_percent("Measure|Risk, %|AUC\\nPPV, %|1|2\\nAll|3|4", at) for at in (29, 35, 37)]
     [True, True, False]
+    >>> [_is_in_percent("Measure|Lyon\\nPPV, %|\\nMain|1\\nAUC|\\nMain|2", at) for at in (26, 38)]
+    [True, False]
     """
     cells = table[:at].rpartition("\n")[2].split("|")
     titles = table.partition("\n")[0].split("|")
-    return any(", %" in title for title in (*cells[:-1], titles[len(cells) - 1]))
+    section = re.findall(r"(?m)^([^|\n]+)\|+\n", table[:at])[-1:]
+    return any(", %" in title for title in (*cells[:-1], titles[len(cells) - 1], *section))
 
 
 def printed_intervals_are_in_the_files(trial):
@@ -121,7 +128,7 @@ def printed_intervals_are_in_the_files(trial):
 
 
 def main_table_gives_a_measure_of_the_main_model(trial):
-    measure = "log_loss" if trial.choice["outcome"] == "classes" else "auc"
+    measure = "log_loss" if (trial.choice["outcome"], trial.choice["measures"]) == ("classes", "usual") else "auc"
     view, estimates = trial.prose.view.main, trial.table("estimates").fillna({"horizon": 0})
     cells = re.findall(_NUMBER, trial.prose.tables["performance"].frame().to_csv(index=False, sep="|"))
     for subgroup in [one.index.within for one in view.sets] or [""]:

@@ -79,6 +79,34 @@ def cohort(file, outcome, with_gaps, seed):
     return table
 
 
+def _with_dates(table, order):
+    """Everyone is seen within 11 days of referral. Read in the wrong order, a date is still one, but months later."""
+    pattern = {"day_first": "%d/%m/%Y", "month_first": "%m/%d/%Y", "iso": "%Y-%m-%d"}[order]
+    referred = pd.to_datetime({"year": 2021, "month": 1 + table.index.to_series() % 12, "day": 1})
+    seen = referred + pd.to_timedelta(1 + table.index % 11, unit="D")
+    return table.assign(referred=referred.dt.strftime(pattern), seen=seen.dt.strftime(pattern))
+
+
+def _by_visit(table, outcome, rows):
+    """Two in three people have a second row, which holds their outcome and a later value of `a`.
+
+    Their first row has no outcome or, if `rows` is "updated", the one that they had at the time.
+    """
+    first = table.assign(record=table.index + 1001)
+    returns = table.index % 3 != 0
+    ends = ["y", "time"] if outcome in HORIZONS else ["y"]
+    second = first.loc[returns, ["record", *ends]].assign(a=(table["a"] + 1).round(3))
+    so_far = {"y": CLASSES[0] if outcome == "classes" else 0, "time": 0.01} if rows == "updated" else {}
+    for column in ends:
+        first[column] = first[column].astype(object).mask(returns, so_far.get(column))
+    return pd.concat([first, second.astype(dict.fromkeys(ends, object))]).sort_index(kind="stable")
+
+
 @cache
-def as_csv(file, outcome, with_gaps, seed):
-    return cohort(file, outcome, with_gaps, seed).to_csv(index=False)
+def as_csv(file, outcome, with_gaps, seed, rows="one", dates="none"):
+    table = cohort(file, outcome, with_gaps, seed)
+    if dates != "none":
+        table = _with_dates(table, dates)
+    if rows != "one":
+        table = _by_visit(table, outcome, rows)
+    return table.to_csv(index=False)

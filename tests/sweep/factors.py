@@ -13,6 +13,33 @@ TERMS = {"a": 0.9, "b": -0.5, "c > 0": 0.2, "group == 'east'": 0.6}
 POINTS = {"a > 0": 2, "a > 1": 1, "b < 0": 1, "c > 0": 1, "group == 'east'": 1}
 SETS = {"Boston": "boston.csv", "Lyon": "lyon.csv"}
 MAIN, RIVAL = "Main", "Rival"
+WAITED = {
+    "derive": {"waited": "days_between(referred, seen)"},
+    "include": [{"where": "waited < 14"}],
+    "characteristics": ["waited"],
+}
+CAPTIONED = ["tbl-performance", "tbl-characteristics", "fig-flow", "stbl-provenance"]
+
+
+def is_exported(choice):
+    """Whether the study reads exports. Beside each lies the same file with a row for each person, and ISO dates."""
+    return (choice["rows"], choice["dates"]) != ("one", "none")
+
+
+def export_of(file):
+    return file.replace(".csv", "-export.csv")
+
+
+def source(file, choice):
+    """The keys that read one file, which are the same for the study's own and for an external one."""
+    keys = {"path": export_of(file) if is_exported(choice) else file}
+    if choice["rows"] != "one":
+        keys["combine_by"] = "record"
+    if choice["rows"] == "updated":
+        keys["take"] = {"y": "last", "time": "highest"} if choice["outcome"] in HORIZONS else {"y": "last"}
+    if choice["dates"] != "none":
+        keys["date_order"] = choice["dates"]
+    return keys
 
 
 def model(kind, name=MAIN, **keys):
@@ -28,9 +55,10 @@ def columns_of(stem, outcome):
     return {"column": stem}
 
 
-def supplied(scale, name=MAIN, stem=None):
+def supplied(scale, name=MAIN, stem=None, **more):
     def keys(choice):
-        return {"predictions": [{"name": name, "scale": scale, **columns_of(stem or scale, choice["outcome"])}]}
+        columns = columns_of(stem or scale, choice["outcome"])
+        return {"predictions": [{"name": name, "scale": scale, **columns, **more}]}
 
     return keys
 
@@ -47,13 +75,35 @@ def published_cox(choice):
 
 
 def external(choice):
-    return {"design": {"kind": "external", **({"data": "boston.csv"} if choice["sets"] == "none" else {})}}
+    own_file = {"data": source("boston.csv", choice)} if choice["sets"] == "none" else {}
+    return {"design": {"kind": "external", **own_file}}
+
+
+def sets(lyon=None, **design):
+    def keys(choice):
+        files = {name: source(file, choice) for name, file in SETS.items()}
+        files["Lyon"] |= lyon or {}
+        return {"design": {"sets": files, **design}}
+
+    return keys
+
+
+def measures(of_classes, of_one_event):
+    """The AUC comes first, so that it stands in the first table if they take several."""
+    return lambda choice: {
+        "report": {"measures": ["auc", *(of_classes if choice["outcome"] == "classes" else of_one_event)]}
+    }
+
+
+def captions(choice):
+    curves = [] if choice["outcome"] == "classes" else ["fig-roc"]
+    return {"report": {"captions": {label: f"Our own words for {label}" for label in CAPTIONED + curves}}}
 
 
 FACTORS = {
     "outcome": {
-        "binary": {"outcome": "y"},
-        "classes": {"outcome": "y"},
+        "binary": {"outcome": {"column": "y"}},
+        "classes": {"outcome": {"column": "y"}},
         "horizon": {"outcome": TIMED, "horizons": HORIZONS["horizon"]},
         "horizons": {"outcome": TIMED, "horizons": HORIZONS["horizons"]},
         "competing": {
@@ -77,6 +127,7 @@ FACTORS = {
         "logit": supplied("logit"),
         "score": supplied("score"),
         "runs": runs,
+        "human": supplied("percent", human=True),
     },
     "rival": {
         "none": {},
@@ -84,6 +135,7 @@ FACTORS = {
         "supplied": supplied("probability", RIVAL, "other"),
         "tally": model("points", RIVAL, terms=POINTS),
         "two": lambda choice: supplied("probability", RIVAL, "other")(choice) | model("naive_bayes", "Third", tune={}),
+        "human": supplied("probability", RIVAL, "other", human=True),
     },
     "design": {
         "holdout": {"design": {"kind": "holdout", "test": 0.4}},
@@ -100,9 +152,9 @@ FACTORS = {
     },
     "sets": {
         "none": {},
-        "named": {"design": {"sets": SETS}},
-        "case_control": {"design": {"sets": SETS | {"Lyon": {"path": "lyon.csv", "prevalence": 0.2}}}},
-        "updated": {"design": {"sets": SETS, "update": True, "folds": 2}},
+        "named": sets(),
+        "case_control": sets(lyon={"prevalence": 0.2}),
+        "updated": sets(update=True, folds=2),
     },
     "calibrators": {
         "usual": {},
@@ -155,10 +207,21 @@ FACTORS = {
     "bounds": {"usual": {}, "stated": {"clip": 0.02, "report": {"margin": {"auc": 0.05, "log_loss": 0.03}}}},
     "small_cells": {"shown": {}, "masked": {"report": {"small_cells": 11}}},
     "explain": {"none": {}, "both": {"explain": ["permutation", "dependence"]}},
+    # `source` gives the keys of these two to every file.
+    "rows": {"one": {}, "visits": {}, "updated": {}},
+    "dates": {"none": {}, "day_first": WAITED, "month_first": WAITED},
+    "verb": {"usual": {}, "own": {"outcome": {"label": "relapse", "verb": "fell ill again"}}},
+    "measures": {
+        "usual": {},
+        "without_primary": measures(["brier"], ["brier"]),
+        "classifying": measures(["accuracy", "log_loss"], ["sensitivity", "ppv", "net_benefit", "log_loss", "brier"]),
+        "errors": measures(["top_label_ece", "classwise_ece"], ["ece", "ici"]),
+    },
+    "per": {"usual": {}, "own": {"report": {"per": {"b": 3}}}},
+    "captions": {"usual": {}, "own": captions},
 }
 
 COMMON = {
-    "data": "data.csv",
     "bootstrap": {"replicates": 40},
     "tuning": {"folds": 2},
     "characteristics": PREDICTORS,
@@ -168,7 +231,7 @@ COMMON = {
 
 SETTINGS = {
     "outcome": ["binary", "horizon", "classes"],
-    "model": ["ridge", "probability"],
+    "model": ["ridge", "probability", "splines", "cox"],
     "rival": ["none", "fitted"],
     "design": ["holdout", "external"],
 }

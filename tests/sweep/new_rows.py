@@ -14,7 +14,7 @@ from calibreport.results.stored_models import StoredModels
 from calibreport.sharing import baseline
 from helpers import invoke
 from sweep.cohorts import CLASSES
-from sweep.factors import MAIN
+from sweep.factors import MAIN, export_of, is_exported
 from sweep.trial import read_csv, succeeds
 
 _SAME = {"rtol": 0, "atol": 1e-9}
@@ -72,6 +72,17 @@ def apply_gives_the_same_with_and_without_the_study(trial):
     for name, source in sources.items():
         risks = _risks(trial, _applied(trial, name, source))
         np.testing.assert_allclose(risks[rows], _risks(trial, whole)[rows], **_SAME, err_msg=name)
+
+
+def apply_gives_each_row_of_an_export_the_risk_of_its_case(trial):
+    if not is_exported(trial.choice):
+        return
+    file = export_of("new.csv")
+    export = pd.read_csv(trial.folder / file)
+    cases = pd.factorize(export["record"])[0] if "record" in export else export.index
+    found = _risks(trial, _applied(trial, "export", trial.output, "--study", trial.study, file=file))
+    by_case = _risks(trial, _with_study(trial)).reshape(-1, len(trial.horizons), found.shape[1])
+    np.testing.assert_allclose(found, by_case[cases].reshape(found.shape), **_SAME)
 
 
 def final_gives_what_apply_does(trial):

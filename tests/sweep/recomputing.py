@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from sweep.cohorts import CLASSES
 from sweep.factors import POINTS, SETS
 
 _BLURRED = 5e-5
@@ -13,7 +14,8 @@ _BLURRED = 5e-5
 def _with_their_data(trial, rows):
     """Each prediction with the weight and the subgroups of its person."""
     design = trial.keys["design"]
-    files = rows["set"].map(SETS) if "sets" in design else pd.Series(design.get("data", "data.csv"), rows.index)
+    one_file = "boston.csv" if "data" in design else "data.csv"
+    files = rows["set"].map(SETS) if "sets" in design else pd.Series(one_file, rows.index)
     data = pd.concat({file: pd.read_csv(trial.folder / file) for file in files.unique()})
     people = data.loc[list(zip(files, rows["row"], strict=True))].set_axis(rows.index)
     weight = 1.0
@@ -22,6 +24,7 @@ def _with_their_data(trial, rows):
     side = np.where(people["b"] < 0, "below", "above")
     total = sum(points * people.eval(term) for term, points in POINTS.items())
     total = total.where(people[["a", "b", "c", "group"]].notna().all(axis=1))
+    rows = rows.assign(y=people["y"], own_time=people.get("time"))
     return rows.assign(weight=weight, sex=people["sex"], ward=people["ward"], side=side, total=total)
 
 
@@ -106,6 +109,18 @@ def _members(trial, rows, subgroup):
     if column == "b":
         return rows[rows["side"] == ("below" if level.startswith("<") else "above")]
     return rows[rows[column] == level] if subgroup else rows
+
+
+def predictions_have_the_outcomes_of_their_people(trial):
+    """The people are read from the file that has a row for each, even if the study combined an export."""
+    partition = "train" if trial.choice["design"] == "optimism" else "test"
+    rows = _with_their_data(trial, trial.predictions[trial.predictions["partition"] == partition])
+    if "horizon" in rows:
+        np.testing.assert_allclose(rows["time"], rows["own_time"])
+        assert (rows["status"] == rows["y"]).all()
+    else:
+        codes = rows["y"].map(CLASSES.index) if trial.choice["outcome"] == "classes" else rows["y"]
+        assert (rows["outcome"] == codes).all()
 
 
 def brier_and_auc_follow_from_the_predictions(trial):

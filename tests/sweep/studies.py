@@ -5,7 +5,7 @@ import itertools
 import yaml
 
 from sweep.cohorts import SIZES, as_csv
-from sweep.factors import COMMON, FACTORS, PREDICTORS
+from sweep.factors import COMMON, FACTORS, PREDICTORS, export_of, is_exported, source
 
 PLAIN = {factor: next(iter(levels)) for factor, levels in FACTORS.items()}
 LEVELS = [(factor, level) for factor, levels in FACTORS.items() for level in levels]
@@ -39,7 +39,7 @@ def _merged(first, second):
 
 
 def keys_of(choice, seed):
-    keys = COMMON | {"seed": seed}
+    keys = {"data": source("data.csv", choice), **COMMON, "seed": seed}
     for factor, level in choice.items():
         added = FACTORS[factor][level]
         keys = _merged(keys, added(choice) if callable(added) else added)
@@ -51,8 +51,12 @@ def write_study(folder, choice, seed, study_seed=None):
     """`seed` makes the data and, unless there is a `study_seed`, is the study's own too. Returns the study file."""
     folder.mkdir(parents=True, exist_ok=True)
     for file in SIZES:
-        text = as_csv(file, choice["outcome"], choice["missing"] != "none", seed)
-        (folder / f"{file}.csv").write_text(text, encoding="utf-8")
+        people = (file, choice["outcome"], choice["missing"] != "none", seed)
+        texts = {f"{file}.csv": as_csv(*people, dates="none" if choice["dates"] == "none" else "iso")}
+        if is_exported(choice):
+            texts[export_of(f"{file}.csv")] = as_csv(*people, rows=choice["rows"], dates=choice["dates"])
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
     keys = keys_of(choice, seed if study_seed is None else study_seed)
     (folder / "study.yml").write_text(yaml.safe_dump(keys, sort_keys=False), encoding="utf-8")
     return folder / "study.yml"

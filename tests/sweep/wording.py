@@ -6,6 +6,7 @@ import re
 from calibreport.report.figures.catalogue import FIGURES, styled
 from calibreport.report.markdown import as_read
 from calibreport.report.tables.markup import markup
+from helpers import refused_labels
 from plotted import panels_of
 
 _STRAY = re.compile(
@@ -42,6 +43,22 @@ def text_and_tables_are_whole(trial):
     cited = set(re.findall(r"@(s?(?:tbl|fig)-[\w-]*\w)", text))
     defined = {*re.findall(r"#(s?(?:tbl|fig)-[\w-]*\w)", text), *prose.placement.aliases}
     assert cited <= defined, f"the text cites {cited - defined}, which the report lacks"
+
+
+def text_follows_the_keys_that_steer_it(trial):
+    texts, asked = texts_of(trial.prose), trial.keys["report"]
+    whole = " ".join(" ".join(texts.values()).split())
+    assert refused_labels(trial.keys, trial.prose) == []
+    for caption in asked.get("captions", {}).values():
+        assert caption in whole, f"no display has the caption {caption!r}"
+    for step in asked.get("per", {}).values():
+        assert f"per {step} units" in whole.lower(), "no ratio is for the step that was asked for"
+    if "verb" in trial.keys["outcome"] and trial.choice["outcome"] != "classes":
+        assert trial.keys["outcome"]["verb"] in whole, "the outcome's verb is not used"
+    for entry in trial.keys.get("predictions", []):
+        if entry.get("human"):
+            called = re.search(rf"(?i).{{0,80}}\b{entry['name']} model.{{0,80}}", whole)
+            assert not called, f"people are called a model: {called[0]}"
 
 
 def figures_are_drawn(trial):
