@@ -37,8 +37,9 @@ def test_accepted_studies_pass_every_command_and_agree_on_every_number(covering,
     for number, choice in enumerate(covering.accepted):
         print(f"python3 tasks.py sweep --seed {SEED} --study {name_of(choice)}")
         trial = Trial(PLAIN | choice, SEED, tmp_path / str(number))
-        for check in (FIRST, *QUICK):
-            check(trial)
+        with parsing_each_file_once():
+            for check in (FIRST, *QUICK):
+                check(trial)
 
 
 def test_refused_studies_are_refused_alike_and_before_any_fit(covering, tmp_path):

@@ -1,6 +1,7 @@
 """Checks of the commands that work on a whole study."""
 
 import random
+from unittest import mock
 
 from calibreport.core.bundle import BUNDLE
 from calibreport.report.adopted.part import NOT_PROSE, adopted_in
@@ -52,8 +53,10 @@ def adopted_parts_read_as_generated(trial):
     generated = trial.prose
     others = [part for part, text in generated.parts.items() if text and part not in (*NOT_PROSE, "abstract")]
     parts = ["abstract", random.Random(f"{trial.seed} {name_of(trial.choice)}").choice(others)]
-    for part in parts:
-        succeeds("adopt", trial.study, part)
+    # The command would load the same cached results, and masking them again takes longer than all the rest.
+    with mock.patch("calibreport.api.computing.analyse", return_value=trial.analysis):
+        for part in parts:
+            succeeds("adopt", trial.study, part)
     adopted = adopted_in(trial.folder)
     assert "{{< meta " in adopted["abstract"].text, "the adopted abstract has no live result"
     outline = Outline.of((BUNDLE / "report.qmd").read_text(encoding="utf-8"))

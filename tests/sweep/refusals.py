@@ -38,7 +38,7 @@ def parsing_each_file_once():
     tables, read_table = {}, sources.read_table
 
     def remembered(source, *wanted):
-        if (key := (source.path, source.path.read_bytes())) not in tables:
+        if (key := (repr(source), source.path.read_bytes())) not in tables:
             tables[key] = read_table(source, *wanted)
         return tables[key]
 
