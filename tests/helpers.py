@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -173,6 +174,22 @@ def having(results, table="differences", where=lambda record: True, **measures):
         return record.model_copy(update=update)
 
     return results.model_copy(update={table: list(map(changed, getattr(results, table)))})
+
+
+def _save_as_draft(figure, folder):
+    figure.savefig(folder / "figure.png", dpi=50)
+    for name in ("figure.pdf", "figure.tiff"):
+        (folder / name).touch()
+
+
+def render_draft(study, *options):
+    """Renders in this process. Every figure is drawn, but coarsely for Word, and its files for print are empty.
+
+    Those take a third of a render's time, so this is for the tests that read only the report.
+    """
+    with mock.patch("calibreport.report.figures.catalogue._save_for_print", _save_as_draft):
+        status, said = invoke("render", study, "--jobs", 1, *options)
+    assert status == 0, said
 
 
 def invoke(*arguments):

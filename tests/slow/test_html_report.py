@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from browser import LAPTOP, PHONE, chromium, needs_browser, opened
-from helpers import TIMED, command, times, write_study
+from helpers import TIMED, render_draft, times, write_study
 
 pytestmark = needs_browser
 
@@ -51,8 +51,7 @@ def report(tmp_path_factory):
     keys = {**TIMED, "horizons": [5], "predictions": predictions, "calibrators": []}
     keys["report"] = {"aim": "comparison", "model": FIRST, "reference": SECOND}
     (folder / "report.qmd").write_text(MANUSCRIPT, encoding="utf-8")
-    answer = command("render", write_study(folder, table, threshold=0.3, **keys), "--to", "html", "--jobs", "1")
-    assert answer.returncode == 0, answer.stderr
+    render_draft(write_study(folder, table, threshold=0.3, **keys), "--to", "html")
     return folder / "output" / "report.html"
 
 

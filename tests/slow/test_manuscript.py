@@ -17,7 +17,7 @@ from calibreport.report.prose import Prose
 from calibreport.report.view import View
 from calibreport.results import Arm
 from calibreport.results.index import Index
-from helpers import ROOT, command, features, fitted, pick, prose, risks, supplied, write_study, written
+from helpers import ROOT, features, fitted, pick, prose, render_draft, risks, supplied, write_study, written
 
 NUMBER = r"−?\d[\d,]*(?:\.\d+)?%?"
 
@@ -251,8 +251,7 @@ def test_the_authors_text_bibliography_styles_and_templates(tmp_path):
     front = "---\nbibliography: mine.bib\ncsl: journal.csl\nformat: {docx: {reference-doc: journal.docx}}\n---"
     manuscript = front + text.replace("# Limitations", own)
     (tmp_path / "report.qmd").write_text(manuscript, encoding="utf-8")
-    answer = command("render", path, "--to", "docx")
-    assert answer.returncode == 0, answer.stderr
+    render_draft(path, "--to", "docx")
     found, out = " ".join(rendered.docx_text(tmp_path / "output" / "report.docx").split()), tmp_path / "output"
     view = View(calibreport.compute(path)._results)
     quote = " ".join(view.show.quote(view.index.difference(view.question.primary, "brier")).split())

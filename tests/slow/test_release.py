@@ -27,7 +27,7 @@ from calibreport.results import Results
 from calibreport.results.stored_models import StoredModels
 from calibreport.study.designs import design_keys
 from calibreport.study.load import load_study
-from helpers import ROOT, command, prose, written
+from helpers import ROOT, prose, render_draft, written
 
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 STUDIES = {"0.1.0": ["supplied", "fitted", "optimism", "classes"], "0.2.0": ["developed", "timed", "sets"]}
@@ -155,6 +155,19 @@ def test_verify_names_both_versions_and_puts_a_moved_number_first(tmp_path):
     assert f"calibreport was 0.1.9, now {calibreport.__version__}" in said
 
 
+@pytest.fixture(scope="module")
+def renewed(tmp_path_factory):
+    """The first release's folder, with one study's results as they are today."""
+    folder = unpacked("0.1.0", tmp_path_factory.mktemp("renewed"))
+    calibreport.compute(folder / "supplied.yml", jobs=1).save(folder / "renewed")
+    return folder
+
+
+def test_verify_accepts_an_unchanged_copy(renewed, tmp_path):
+    folder = shutil.copytree(renewed, tmp_path / "copy")
+    assert invoke("verify", folder / "renewed", folder / "supplied.yml", "--jobs", 1)[0] == 0
+
+
 @pytest.mark.parametrize(
     ("file", "change"),
     [
@@ -168,9 +181,8 @@ def test_verify_names_both_versions_and_puts_a_moved_number_first(tmp_path):
         ("renewed/calibrators.json", lambda text: text.replace('"temperature": ', '"temperature": 1', 1)),
     ],
 )
-def test_verify_finds_a_change_in_the_study_or_in_any_file(file, change, folder):
-    calibreport.compute(folder / "supplied.yml", jobs=1).save(folder / "renewed")
-    assert invoke("verify", folder / "renewed", folder / "supplied.yml", "--jobs", 1)[0] == 0
+def test_verify_finds_a_change_in_the_study_or_in_any_file(file, change, renewed, tmp_path):
+    folder = shutil.copytree(renewed, tmp_path / "copy")
     (folder / file).write_text(change((folder / file).read_text(encoding="utf-8")), encoding="utf-8")
     assert invoke("verify", folder / "renewed", folder / "supplied.yml", "--jobs", 1)[0] == 1
 
@@ -210,7 +222,7 @@ def test_a_work_that_only_an_adopted_part_cites_stays_in_the_bibliography():
 
 def test_a_study_folder_with_an_adopted_part_renders(tmp_path):
     folder = unpacked("0.2.0", tmp_path)
-    assert command("render", folder / "study.yml", "--to", "html", "--jobs", 1).returncode == 0
+    render_draft(folder / "study.yml", "--to", "html")
     text = " ".join(rendered.html_text(folder / "output" / "report.html").split())
     assert re.search(r"the regression model had a sensitivity of 0\.\d+ \(95% CI 0\.\d+ to", text)
     assert (rendered.flaws(text), "no result for" in text) == ([], False)
@@ -222,7 +234,7 @@ def test_a_study_folder_renders_both_ways(folder):
     line = [require_quarto(), "render", "report.qmd", "--to", "html"]
     answer = subprocess.run(line, cwd=folder, env=environment, capture_output=True, encoding="utf-8", check=False)
     assert answer.returncode == 0, answer.stderr
-    assert command("render", folder / "study.yml", "--to", "docx").returncode == 0
+    assert invoke("render", folder / "study.yml", "--to", "docx")[0] == 0
     for text in (rendered.html_text(folder / "output/report.html"), rendered.docx_text(folder / "output/report.docx")):
         assert "We studied 240 participants" in text
         assert rendered.flaws(text) == []

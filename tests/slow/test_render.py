@@ -26,7 +26,7 @@ from browser import PHONE, chromium, needs_browser, opened
 from calibreport.cli.caller import has_rendered, listed_files, previews_html
 from calibreport.report.quarto import check_layout, require_quarto
 from calibreport.results.records import SLIDER_MEASURES
-from helpers import ROOT, command, invoke, pick, risks, write_study
+from helpers import ROOT, invoke, pick, render_draft, risks, write_study
 
 
 def quarto(folder, *arguments, **environment):
@@ -52,6 +52,11 @@ def example(tmp_path_factory):
     assert answer.returncode == 0, answer.stderr
     assert "WARN" not in answer.stderr
     return folder
+
+
+@pytest.fixture(scope="module")
+def pages(example):
+    return rendered.pdf_pages(example / "output" / "report.pdf")
 
 
 def test_all_three_formats_are_finished_and_agree_with_the_results(example):
@@ -201,9 +206,9 @@ def test_a_python_without_calibreport_says_to_select_the_interpreter():
     assert "In VS Code or Positron, select the Python interpreter" in answer.stderr
 
 
-def test_the_hold_out_example_renders_from_any_folder(example, tmp_path):
-    answer = command("render", example / "study-holdout.yml", "--out", "here", "--to", "html", cwd=tmp_path)
-    assert answer.returncode == 0, answer.stderr
+def test_the_hold_out_example_renders_from_any_folder(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    render_draft(example / "study-holdout.yml", "--out", "here", "--to", "html")
     assert [path.name for path in (tmp_path / "here").glob("report.*")] == ["report.html"]
     text = " ".join(rendered.html_text(tmp_path / "here" / "report.html").split())
     assert rendered.flaws(text) == []
@@ -218,8 +223,7 @@ def test_a_title_breaks_between_words(tmp_path):
     assert "\ndeveloped in" in rendered.pdf_pages(tmp_path / "output" / "report.pdf")[0]
 
 
-def test_the_main_text_fits_ten_pages(example):
-    pages = rendered.pdf_pages(example / "output" / "report.pdf")
+def test_the_main_text_fits_ten_pages(pages):
     assert 4 <= next(index for index, page in enumerate(pages) if page.startswith("Supplement")) <= 10
 
 
@@ -228,9 +232,8 @@ def plain_lines(pages):
     return re.sub("\xa0 ?", " ", "\n".join(pages))
 
 
-def test_the_pdf_numbers_its_pages_tables_and_figures_in_order(example):
+def test_the_pdf_numbers_its_pages_tables_and_figures_in_order(pages):
     """They go wrong, with no error, if Typst's layout does not settle."""
-    pages = rendered.pdf_pages(example / "output" / "report.pdf")
     assert [page.split()[-1] for page in pages] == [str(number + 1) for number in range(len(pages))]
     for name in ("Table ", "Table S", "Figure ", "Figure S"):
         captions = re.findall(rf"(?m)^{name}(\d+)\. [A-Z(]", plain_lines(pages))
@@ -288,8 +291,7 @@ def test_the_slider_gives_the_numbers_of_a_run_at_its_threshold(example):
     assert cells == [*(f"{count:,}" for count in counts), *measures]
 
 
-def test_six_displays_stand_on_or_after_the_pages_that_cite_them_and_do_not_divide_the_references(example):
-    pages = rendered.pdf_pages(example / "output" / "report.pdf")
+def test_six_displays_stand_on_or_after_the_pages_that_cite_them_and_do_not_divide_the_references(pages):
     text = plain_lines(pages)
     captions = list(re.finditer(r"(?m)^((?:Table|Figure) \d+)\. [A-Z(]", text))
     assert len(captions) == 6

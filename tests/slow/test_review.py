@@ -23,7 +23,7 @@ from calibreport.report.view import View
 from calibreport.results.question import as_asked
 from calibreport.review.tracked import mark_changes
 from calibreport.review.word import lines_of, settle
-from helpers import ROOT, invoke, risks, write_study
+from helpers import ROOT, invoke, render_draft, risks, write_study
 from snapshots import stored
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -43,12 +43,12 @@ def drafts(tmp_path_factory):
     """Two renders. Between them a part is adopted and reworded, and the data and the study change."""
     folder = tmp_path_factory.mktemp("drafts")
     study = write_study(folder, risks(300), calibrators="platt", threshold=0.5)
-    assert invoke("render", study, "--to", "docx", "--out", folder / "old", "--jobs", 1)[0] == 0
+    render_draft(study, "--to", "docx", "--out", folder / "old")
     assert invoke("adopt", study, "classification")[0] == 0
     own = folder / "adopted" / "classification.md"
     own.write_text(own.read_text("utf-8").replace(" identified ", " picked out "), "utf-8")
     write_study(folder, risks(330, slope=3), calibrators=["platt", "intercept"], threshold=0.3, thresholds=0.1)
-    assert invoke("render", study, "--to", "docx", "--out", folder / "new", "--jobs", 1)[0] == 0
+    render_draft(study, "--to", "docx", "--out", folder / "new")
     return folder
 
 
@@ -147,7 +147,7 @@ def test_random_drafts_come_back_whole(seed):
 def test_the_old_draft_can_be_of_the_first_release(tmp_path):
     with zipfile.ZipFile(FIXTURES / "release-0.1.0.zip") as archive:
         archive.extractall(tmp_path)
-    assert invoke("render", tmp_path / "supplied.yml", "--to", "docx", "--jobs", 1)[0] == 0
+    render_draft(tmp_path / "supplied.yml", "--to", "docx")
     status, said = invoke("diff", tmp_path / "supplied", tmp_path / "output")
     assert (status, "calibreport: 0.1.0 →" in said, "Data: no change" in said) == (0, True, True)
     assert (
