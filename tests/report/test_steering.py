@@ -87,11 +87,11 @@ def planned(keys, **report):
         ({}, {"per": {"smoker": 5}}, "'smoker' is no numeric"),
         (CURVED, {"per": {"a": 5}}, "'a' is no numeric"),
         (COX, {"per": {"c": 5}}, "Choose from 'a', 'b'."),
-        ({"models": ["logistic"]}, {"per": {"a": 5}}, "straight-line effect. Remove it."),
+        ({"models": ["knn"]}, {"per": {"a": 5}}, "straight-line effect. Remove it."),
         ({}, {"captions": {"tbl-odds-ratio": "Ours"}}, "no 'tbl-odds-ratio'. Did you mean 'tbl-odds-ratios'?"),
         ({}, {"captions": {"fig-roc-2": "Ours"}}, "Did you mean 'fig-roc'?"),
         ({}, {"captions": {"fig-subgroups": "Ours"}}, "which needs `subgroups`. Remove it."),
-        (COX, {"captions": {"tbl-odds-ratios": "Ours"}}, "which needs a model of `kind: regression`"),
+        (COX, {"captions": {"fig-odds-ratios": "Ours"}}, "which needs a model of `kind: regression`"),
     ],
 )
 def test_the_plan_refuses_a_wrong_name(keys, report, message):
@@ -106,6 +106,8 @@ def test_the_plan_refuses_a_wrong_name(keys, report, message):
         ({}, {"per": {"AGE": 5}, "captions": {"stbl-measures-2-13": "Ours"}, "measures": ["ici"]}),
         ({"models": [*CURVED["models"], {"kind": "regression", "name": "Straight"}]}, {"per": {"a": 5}}),
         ({"models": [{"kind": "regression", "splines": {"rare": 3}}]}, {"per": {"rare": 5}}),  # It is straightened.
+        ({"models": ["logistic"]}, {"per": {"a": 5}, "captions": {"tbl-odds-ratios": "Ours"}}),
+        ({"models": ["logistic"], "outcome": "group"}, {"per": {"a": 5}, "captions": {"tbl-odds-ratios": "Ours"}}),
         (COX, {"per": {"a": 5}, "captions": {"tbl-hazard-ratios": "Ours"}}),
     ],
 )

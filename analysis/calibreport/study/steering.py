@@ -30,8 +30,8 @@ DISPLAYS = {
     "a time to an event": "fig-incidence tbl-follow-up stbl-equation-1-competing",
     "several horizons": "tbl-horizons tbl-horizons-2 fig-horizons",
     "several models": "tbl-models fig-models",
-    "a fitted model": "fig-nomogram fig-nomogram-2 stbl-selection",
-    "a model of `kind: regression`": "tbl-odds-ratios tbl-odds-ratios-2 fig-odds-ratios fig-odds-ratios-2",
+    "a fitted model": "tbl-odds-ratios tbl-odds-ratios-2 fig-nomogram fig-nomogram-2 stbl-selection",
+    "a model of `kind: regression`": "fig-odds-ratios fig-odds-ratios-2",
     "a fitted Cox model": "tbl-hazard-ratios tbl-hazard-ratios-2 fig-hazard-ratios fig-hazard-ratios-2",
     "`splines`": "fig-splines fig-splines-2",
     "a calibrator": "tbl-calibrators fig-calibrators tbl-parameters fig-temperature stbl-calibrators stbl-parameters",
@@ -105,12 +105,13 @@ def wrong_measures(study: Study, design: DesignKeys, dataset: Dataset, task: Tas
 
 
 def _straight_predictors(learner: Learner, dataset: Dataset, rows: IntArray) -> list[str]:
-    """The predictors whose ratio is per unit, if the learner is a regression that is fitted to `rows` and keeps all."""
-    if not isinstance(learner.encoder, Formula):
+    """The predictors whose ratio is per unit, if the learner is linear, is fitted to `rows` and keeps them all."""
+    if not learner.estimator.linear or learner.estimator.from_margin:
         return []
+    formula = learner.encoder if isinstance(learner.encoder, Formula) else Formula()
     features = dataset.features[list(learner.predictors)].iloc[rows]
     columns = Columns(levels_of(features))
-    inputs = learner.encoder.inputs(columns.levels, columns.transform(features))
+    inputs = formula.inputs(columns.levels, columns.transform(features))
     return [given.name for given in inputs if given.is_straight]
 
 
