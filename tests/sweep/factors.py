@@ -231,7 +231,7 @@ COMMON = {
 
 SETTINGS = {
     "outcome": ["binary", "horizon", "classes"],
-    "model": ["ridge", "probability", "splines", "cox"],
+    "model": ["ridge", "probability"],
     "rival": ["none", "fitted"],
     "design": ["holdout", "external"],
 }

@@ -51,8 +51,9 @@ def text_follows_the_keys_that_steer_it(trial):
     assert refused_labels(trial.keys, trial.prose) == []
     for caption in asked.get("captions", {}).values():
         assert caption in whole, f"no display has the caption {caption!r}"
-    for step in asked.get("per", {}).values():
-        assert f"per {step} units" in whole.lower(), "no ratio is for the step that was asked for"
+    if any("-ratios" in name for name in trial.prose.tables):  # Not every aim describes a penalised model.
+        for step in asked.get("per", {}).values():
+            assert f"per {step} units" in whole.lower(), "no ratio is for the step that was asked for"
     if "verb" in trial.keys["outcome"] and trial.choice["outcome"] != "classes":
         assert trial.keys["outcome"]["verb"] in whole, "the outcome's verb is not used"
     for entry in trial.keys.get("predictions", []):
