@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,9 @@ from calibreport.report.prose import Prose
 from calibreport.report.view import View
 from calibreport.statements.base import IfShown, Say
 from calibreport.statements.parts import PARTS
+from calibreport.study.designs import design_keys
+from calibreport.study.load import load_study
+from calibreport.study.steering import wrong_captions
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [
@@ -113,6 +117,13 @@ def written(results):
     return prose
 
 
+def refused_labels(keys, prose):
+    """What the plan would say if the study gave a caption to every table and figure that its report has."""
+    captions = dict.fromkeys(prose._displays, "Ours")
+    study = load_study(keys | {"report": keys.get("report", {}) | {"captions": captions}}).study
+    return [str(error) for error in wrong_captions(study, design_keys(study), prose.view.index.results.task)]
+
+
 def readable(markdown):
     return re.sub(r"\\(\W)", r"\1", markdown).replace("\u00a0", " ")
 
@@ -163,6 +174,22 @@ def having(results, table="differences", where=lambda record: True, **measures):
         return record.model_copy(update=update)
 
     return results.model_copy(update={table: list(map(changed, getattr(results, table)))})
+
+
+def _save_as_draft(figure, folder):
+    figure.savefig(folder / "figure.png", dpi=50)
+    for name in ("figure.pdf", "figure.tiff"):
+        (folder / name).touch()
+
+
+def render_draft(study, *options):
+    """Renders in this process. Every figure is drawn, but coarsely for Word, and its files for print are empty.
+
+    Those take a third of a render's time, so this is for the tests that read only the report.
+    """
+    with mock.patch("calibreport.report.figures.catalogue._save_for_print", _save_as_draft):
+        status, said = invoke("render", study, "--jobs", 1, *options)
+    assert status == 0, said
 
 
 def invoke(*arguments):
