@@ -221,6 +221,12 @@ class Truth:
         own = np.average(benefit * (block.sample.risk >= threshold), weights=weights)
         return own - max(np.average(benefit, weights=weights), 0)
 
+    def excess_between(self, arm, lowest, highest):
+        """By how much the mean of the risks in a band exceeds their event rate."""
+        block = self._block(arm)
+        inside = (block.sample.risk >= lowest) & (block.sample.risk <= highest)
+        return np.average(block.sample.risk - block.sample.occurred, weights=block.weights.values[0] * inside)
+
     def rate_between(self, arm, lowest, highest):
         """The event rate in a band of risks."""
         block = self._block(arm)

@@ -18,6 +18,7 @@ KINDS = {
     "shape": "They were materially wrong in parts of their range",
     **{f"{fault} after": "The same of the recalibrated risks" for fault in ("mean", "spread", "shape")},
     **{f"rival's {fault}": "The same of the second of two models" for fault in ("mean", "spread", "shape")},
+    "curve": "Over a stretch of the calibration curve, the risks were too high or too low",
     "no fault": "No clear miscalibration",
     "better loss": "One model had the better primary measure",
     "better AUC": "One model had the better AUC",
@@ -75,6 +76,9 @@ def _of_calibration(population, view, reading, truth):
     stages = question.arms([question.primary.model], question.first_calibrators)
     for name, arm in zip(("{}", "{} after"), stages, strict=False):
         yield from _of_faults(arm, name, reading, truth)
+        if population.classes == 2 and view.index.has_risks(arm) and (found := reading.stray(arm)):
+            excess = truth.excess_between(arm, found.lowest, found.highest)
+            yield "curve", (excess if found.fault == "high" else -excess) > TIE
     for arm in question.arms(question.models, [question.primary.calibrator])[1:]:
         yield from _of_faults(arm, "rival's {}", reading, truth)
     if population.classes > 2 and reading.conclusion.kind == "miscalibrated":

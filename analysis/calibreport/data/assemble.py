@@ -213,7 +213,7 @@ def _published(
 
 def _describe(rows: _Rows, dataset: Dataset, roles: Roles) -> DataStep:
     reader = rows.reader
-    table = reader.table
+    table, incomplete = reader.table, [loss for loss in rows.losses if loss.reason == "incomplete"]
     return DataStep.model_validate(
         {
             "file": FileFacts(**table.facts),
@@ -221,6 +221,7 @@ def _describe(rows: _Rows, dataset: Dataset, roles: Roles) -> DataStep:
             "no_outcome": rows.lost("outcome", "time"),
             "no_prediction": rows.lost("prediction"),
             **({"incomplete": rows.lost("incomplete")} if roles.missing == "complete_case" else {}),
+            "most_lacking": next((loss.columns[0] for loss in incomplete if loss.lost.any()), ""),
             "n": len(dataset),
             "outcome": rows.column,
             "class_counts": dataset.outcome.counts(dataset.rows).tolist(),

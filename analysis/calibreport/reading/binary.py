@@ -8,6 +8,7 @@ from typing import Literal
 from calibreport.core.bounds import CLIP
 from calibreport.reading.alerts import of_threshold
 from calibreport.reading.base import Conclusion, Fault, Reading
+from calibreport.reading.curve import Stray, stray
 from calibreport.reading.limitations import MANY_MOVED
 from calibreport.reading.margins import event_rate
 from calibreport.reading.sizes import rarer_outcome
@@ -112,6 +113,11 @@ class BinaryReading(Reading):
 
     def faults(self, arm: Arm) -> tuple[Fault, ...]:
         return self.calibration(arm).faults
+
+    def stray(self, arm: Arm) -> Stray | None:
+        """Where the curve leaves the diagonal, unless a fault of the spread says so already."""
+        state = self.calibration(arm)
+        return stray(self._index, arm) if state.judged and not state.spread and not self.mistake(arm.model) else None
 
     def on_calibration(self) -> Conclusion:
         state = self.calibration(self._question.primary)

@@ -73,9 +73,8 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
     if steps.fitted and steps.supplied:
         yield Limitation("not_refitted", [step.name for step in steps.supplied])
     sizes = (scarcity(sample.tested(question.primary), sample.lost) for sample in index.sets or [index])
-    to_validate = (
-        required_sizes(index, question, question.primary.model, "validation") if question.aim == "validation" else []
-    )
+    is_validation = question.aim == "validation" or steps.external
+    to_validate = required_sizes(index, question, question.primary.model, "validation") if is_validation else []
     if few := min(filter(None, sizes), key=lambda size: size.count, default=None):
         yield Limitation("few_events", scarcity=few)
     elif any(size.required and size.required > size.available for size in to_validate):

@@ -27,7 +27,8 @@ class SurvivalReading(BinaryReading):
         yield from super()._own_alerts()
 
     def _own_limits_of_precision(self) -> Iterator[Limitation]:
-        yield Limitation("censoring")
+        if self._index.steps.follow_up and self._index.steps.follow_up.loses_any:
+            yield Limitation("censoring")
         tests = {name: step.proportional for name, step in self._index.steps.final_fits.items()}
         if failed := [name for name, p in tests.items() if p is not None and p < UNPROPORTIONAL]:
             yield Limitation("unproportional", failed)

@@ -39,6 +39,12 @@ def of_limit(limit: float | None, record: Estimate, info: MeasureInfo, digits: i
     return max(digits, math.floor(-math.log10(2 * gap)) + 1)
 
 
+def to_pass(reach: float, margin: float, digits: int) -> int:
+    """One digit more than `digits`, if an interval's `reach` would round to the wrong side of a margin, or onto it."""
+    rounded = round(reach, digits)
+    return digits + int((rounded < margin) != (reach < margin) or abs(rounded - margin) < 1e-12 < abs(reach - margin))
+
+
 def of_record(record: Estimate, info: MeasureInfo) -> int:
     """The digits at which a limit rounds neither onto the other, nor onto the value that decides."""
     if record.lower is None or record.upper is None or record.lower == record.upper or _is_negligible(record, info):

@@ -32,6 +32,16 @@ def _significant(value: float, digits: int = 3) -> str:
     return numbers.setting(float(f"{value:.{digits}g}"))
 
 
+def _near_percent(share: float) -> str:
+    """A percentage whose distance from 0 or 100 has two significant digits.
+
+    >>> _near_percent(1 / 90), _near_percent(0.9995)
+    ('1.1%', '99.95%')
+    """
+    distance = float(f"{min(share, 1 - share):.2g}")
+    return numbers.exact_percent(distance if share < 0.5 else 1 - distance)
+
+
 class Grammar:
     def __init__(
         self,
@@ -82,8 +92,15 @@ class Grammar:
         is_whole = most is None or len(names) <= most + 1
         if len(names) < 3 or not is_whole or not any(self._words.matches("conjunction", name) for name in names):
             return self.series(names, most=most)
-        first = functools.reduce(lambda text, name: self.label("comma", first=text, second=name), names[1:-1], names[0])
-        return self.label("last_of_long", first=first, second=names[-1])
+        return self.long_series(names)
+
+    def long_series(self, items: Iterable[Any]) -> Markup:
+        """A list with a comma before its last entry too."""
+        *first, last = map(self.printed, items)
+        if not first:
+            return last
+        joined = functools.reduce(lambda text, name: self.label("comma", first=text, second=name), first)
+        return self.label("last_of_long", first=joined, second=last)
 
     def clauses(self, items: Iterable[Any]) -> Markup:
         """A list whose entries have commas of their own."""
@@ -145,6 +162,13 @@ class Grammar:
         if digits:
             text = _significant(value, digits - 1) if value < 10 else _significant(value, digits)
         return self.label("quantity", number=self.number(text, ""), unit=self._names.time_unit(value))
+
+    def within(self, what: str, horizon: float | None) -> Markup:
+        """An outcome by a horizon. That stands in brackets where it might be read as part of the outcome's name."""
+        if not horizon:
+            return escape(what)
+        key = "within_aside" if self._words.matches("ends_in_clause", what) else "within"
+        return self.label(f"findings.{key}", what=what, time=self.time(horizon))
 
     def amount(self, value: Value | None, column: str, digits: int | None = None, unit: bool = True) -> Markup:
         """A predictor's category, or its number with the unit."""
@@ -230,7 +254,8 @@ class Grammar:
         names = self._names
         outcome = SimpleNamespace(noun=names.predicted, verb=names.verb, title=names.outcome)
         level = lambda: self.number(self._view.show.level, "setting.level")  # noqa: E731
-        return {"unit": names.unit, "units": names.units, "outcome": outcome, "level": level}
+        who = self._words(f"relative.{'people' if self._words.matches('people', names.units) else 'things'}")
+        return {"who": who, "unit": names.unit, "units": names.units, "outcome": outcome, "level": level}
 
     @property
     def filters(self) -> dict[str, Callable[..., Any]]:
@@ -238,6 +263,7 @@ class Grammar:
         of_numbers: dict[str, Callable[..., str]] = {
             **{form.__name__: form for form in (numbers.count, numbers.fixed, numbers.percent, numbers.exact_percent)},
             "setting": numbers.setting,
+            "near_percent": _near_percent,
             "significant": _significant,
             "span": self._words.span,
             "on_scale": show.number,
@@ -258,7 +284,15 @@ class Grammar:
         }
         own: list[Callable[..., Markup]] = [self.series, self.clauses, self.refer, self.also, self.noun, self.verb]
         own += [self.counted, self.people, self.events, self.words, self.p, self.amount, self.contrast, self.sentence]
-        own += [self.estimate, self.limits, self.bare_limits, self.quote, self.aside, self.variable_list]
+        own += [
+            self.estimate,
+            self.limits,
+            self.bare_limits,
+            self.quote,
+            self.aside,
+            self.variable_list,
+            self.long_series,
+        ]
         return {
             **{name: self.of_number(form) for name, form in of_numbers.items()},
             **of_names,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from calibreport.reading.verdicts import Change
 from calibreport.report import digits, numbers
 from calibreport.report.language import Language
 from calibreport.report.names import capital
@@ -69,6 +70,15 @@ class Printer:
         shared = 0 if record.class_ else self.precision[record.measure]
         return max(digits.of_record(record, self._index.info(record)), shared)
 
+    def digits_with_limits(self, record: Estimate, fewest: int = 0) -> int:
+        """The digits of an estimate and both its limits, at which neither rounds onto a value that decides."""
+        info, limits = self._index.info(record), (record.lower, record.upper)
+        needed = [digits.of_limit(limit, record, info, fewest) for limit in limits]
+        if isinstance(record, Difference) and None not in limits and not record.class_:
+            margin = Change.judge(self._index, record).margin
+            needed.append(digits.to_pass(max(abs(limit or 0) for limit in limits), margin, max(needed)))
+        return max(needed)
+
     def column_digits(self, records: Iterable[Estimate]) -> int:
         """The digits that a column of one measure shares. One limit very near zero does not lengthen the rest."""
         return max(min(self.digits(record), self._index.info(record).digits + 1) for record in records)
@@ -78,7 +88,9 @@ class Printer:
         return numbers.fixed(value, self.precision[measure])
 
     def value(self, record: Estimate) -> str:
-        return self._absent(record) if record.estimate is None else numbers.fixed(record.estimate, self.digits(record))
+        if record.estimate is None:
+            return self._absent(record)
+        return numbers.fixed(record.estimate, self.digits_with_limits(record, self.digits(record)))
 
     def _absent(self, record: Estimate) -> str:
         unstable = any(note.code == "unstable" for note in record.notes)
@@ -86,13 +98,12 @@ class Printer:
 
     def bounds(self, record: Estimate, fewest: int = 0) -> tuple[str, str]:
         """The lower and upper limit, to at least `fewest` digits."""
-        shared = max(self.digits(record), fewest)
-        info = self._index.info(record)
+        places = self.digits_with_limits(record, max(self.digits(record), fewest))
 
         def printed(limit: float | None) -> str:
             if limit == 0 and isinstance(record, Difference) and record.interval != "exact":
                 return "0"
-            return numbers.fixed(limit, digits.of_limit(limit, record, info, shared))
+            return numbers.fixed(limit, places)
 
         return printed(record.lower), printed(record.upper)
 
@@ -113,7 +124,7 @@ class Printer:
 
     def cell(self, record: Estimate, fewest: int = 0) -> str:
         """An estimate in a table, whose interval is never broken across lines."""
-        value = numbers.fixed(record.estimate, max(self.digits(record), fewest))
+        value = numbers.fixed(record.estimate, self.digits_with_limits(record, max(self.digits(record), fewest)))
         if None in (record.estimate, record.lower, record.upper):
             return value
         limits = self._words.between(*self.bounds(record, fewest), unbroken=True)

@@ -65,6 +65,8 @@ class TableStep(Step):
     ineligible: list[Exclusion] = []
     incomplete: Count = 0
     """The rows that a complete-case analysis left out."""
+    most_lacking: str = ""
+    """The predictor that those rows lacked most often."""
     complete_case: bool = False
     prevalence: float | None = None
     """The population's event rate, if the rows are a case-control sample."""

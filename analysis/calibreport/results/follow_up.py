@@ -54,5 +54,10 @@ class FollowUpStep(Step):
         return self.strata_throughout and (self.risk_groups > 1 or bool(self.censoring_by))
 
     @property
+    def loses_any(self) -> bool:
+        """Whether anyone was censored before a horizon."""
+        return any(states.lost for cohort in self.cohorts for states in cohort.states)
+
+    @property
     def competes(self) -> bool:
         return any(cohort.states[-1].competing for cohort in self.cohorts)

@@ -179,21 +179,16 @@ def classes(paper: Paper) -> list[Say]:
     return entries if len(entries) <= MOST_CLASSES else []
 
 
-def outcome_entry(paper: Paper, with_noun: bool = False) -> Say | None:
-    """How many of the tested rows had the event. `with_noun` is for a sentence that has not said what it counts."""
+def outcome_entry(paper: Paper) -> Say | None:
+    """How many of the tested rows had the event."""
     tested = paper.evaluation.tested
     if tested.events is None:
         return None
-    n = keyed(tested.events, "" if paper.index.within or paper.index.horizon else "count.tested_events")
-    who = counted(n, with_noun)
     if paper.index.horizon:
         arm, partition = paper.question.primary, "train" if paper.index.corrected else ""
         if paper.index.has_risks(arm) and paper.index.estimate(arm, "observed_risk", partition).estimate is not None:
             risk = paper.index.estimate(arm, "observed_risk", partition)
-            return Say("cohort.events_and_risk", who=who, horizon=paper.index.horizon, risk=risk)
-        return Say("cohort.events_by", who=who, horizon=paper.index.horizon)
-    return Say("cohort.events", who=who, share=tested.events / tested.n)
-
-
-def counted(n: int, with_noun: bool = False) -> Say:
-    return Say("cohort.people" if with_noun else "cohort.number", n=n)
+            return Say("cohort.events_and_risk", n=tested.events, horizon=paper.index.horizon, risk=risk)
+        return Say("cohort.events_by", n=tested.events, horizon=paper.index.horizon)
+    n = keyed(tested.events, "" if paper.index.within else "count.tested_events")
+    return Say("cohort.events", n=n, share=tested.events / tested.n)

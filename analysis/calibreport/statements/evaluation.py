@@ -29,6 +29,8 @@ class Evaluation:
         """Whether there are several final calibrators for an arm, one for each external set."""
         self.calibration_folds = design.calibration_folds or ([steps.tuning.folds] if steps.tuning else [])
         """The distinct numbers of those inner folds, in order."""
+        self.censored = bool(steps.follow_up and steps.follow_up.loses_any)
+        """Whether anyone's outcome at a horizon is unknown."""
 
     @cached_property
     def approximate(self) -> list[Estimate]:

@@ -4,9 +4,10 @@ import math
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
 from calibreport.core.errors import StudyError, suggest
-from calibreport.core.text import fold, means_no
+from calibreport.core.text import fold, means_no, tidy
 from calibreport.results import NONE, Arm
 from calibreport.results.equations import ClassEquation, Equation
 from calibreport.results.index import Index
@@ -151,10 +152,24 @@ class FinalModels:
         intercept, slope = (0, 1 / state["temperature"]) if kind == "temperature" else [*state["coefficients"], 1][:2]
         return (intercept, slope) if slope > 0 else None
 
+    def few_risks(self, model: str) -> dict[tuple[str, str], float]:
+        """The risk at each value, with its column, of a model's only predictor. It is empty unless these are few."""
+        equation = self._index.equation(model)
+        if not equation or len(equation.inputs) != 1 or equation.inputs[0].expression:
+            return {}
+        given = equation.inputs[0]
+        codes = {level: float(given.levels.index(level)) for level in given.seen}
+        if given.spread and given.spread.two_valued:
+            codes = {tidy(value): value for value in (given.spread.lowest, given.spread.highest)}
+        if not 0 < len(codes) <= MOST_CLASSES:
+            return {}
+        risks = expit(equation.logits({given.name: np.array([*codes.values()])}))
+        return {(given.name, value): float(risk) for value, risk in zip(codes, risks, strict=True)}
+
     def has_nomogram(self, model: str) -> bool:
         """Whether the risk follows from one sum of points, over few enough plain predictors to draw."""
         equation = self._index.equation(model)
-        if not equation or not equation.additive or not 0 < len(equation.inputs) <= MOST_AXES:
+        if not equation or not equation.additive or self.few_risks(model) or not 0 < len(equation.inputs) <= MOST_AXES:
             return False
         if (equation.hazards and equation.hazards.competing) or not self.nomogram_line(model):
             return False
@@ -165,4 +180,4 @@ class FinalModels:
         equation = self._index.equation(model)
         assert equation
         logits = equation.logits({given.name: np.array([given.usual]) for given in equation.inputs})
-        return float(np.exp(-np.logaddexp(0, -logits[0])))
+        return float(expit(logits[0]))

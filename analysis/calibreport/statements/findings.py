@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from calibreport.reading.binary import BinaryReading
+from calibreport.reading.curve import Stray
 from calibreport.reading.utility import Usefulness, usefulness
 from calibreport.reading.verdicts import OFF, Change, side
 from calibreport.results import NONE, Arm, Estimate
 from calibreport.results.counts import Masked
-from calibreport.statements.base import Sample, Say, See
+from calibreport.statements.base import Interval, Sample, Say, See
 from calibreport.statements.paper import Paper
 
 NOWHERE = See()
@@ -56,12 +57,12 @@ def calibration(paper: Paper, arm: Arm) -> list[Estimate]:
     if not isinstance(paper.reading, BinaryReading):
         return _estimated(paper, arm, ["top_label_ece"])
     state = paper.reading.calibration(arm)
-    shape = state.shape or _doubtful_shape(paper, arm)
+    shape = state.shape or doubtful_shape(paper, arm)
     return [record for record in (*state.telling, shape) if record and record.estimate is not None]
 
 
-def _doubtful_shape(paper: Paper, arm: Arm) -> Estimate | None:
-    """The arm's own value of an error that is a fault at its other stage, if recalibration did not clearly change it."""
+def doubtful_shape(paper: Paper, arm: Arm) -> Estimate | None:
+    """The arm's own value of an error that is a fault at its other stage, where recalibration had no clear effect."""
     reading, stages = paper.reading, paper.question.first_calibrators
     if not isinstance(reading, BinaryReading) or len(stages) < 2 or arm.model in paper.steps.scores:
         return None
@@ -69,6 +70,12 @@ def _doubtful_shape(paper: Paper, arm: Arm) -> Estimate | None:
     shape = reading.calibration(other).shape
     is_alike = shape and not reading.faults(arm) and not reading.effect(arm.model).primary.decided
     return paper.index.estimate(arm, shape.measure) if shape and is_alike else None
+
+
+def in_points(record: Estimate) -> Interval:
+    """An error of calibration in percentage points."""
+    estimate, lower, upper = (value and 100 * value for value in (record.estimate, record.lower, record.upper))
+    return Interval(estimate, lower, upper, digits=1)
 
 
 def entries(records: Sequence[Estimate], see: See = NOWHERE, known: Collection[str] | None = None) -> list[Say]:
@@ -145,8 +152,10 @@ def _of_confidence(paper: Paper, arm: Arm) -> Say:
     return Say("findings.confidence_miscalibrated", arm=arm)
 
 
-def worded(faults: Sequence[str]) -> list[Say]:
-    return [Say("findings.fault", code=code) for code in faults]
+def worded(faults: Sequence[str], explained: bool = False) -> list[Say]:
+    """The abstract has no Methods to say what a fault of spread means, so there it is `explained`."""
+    glossed = ("extreme", "moderate") if explained else ()
+    return [Say("findings.fault_explained" if code in glossed else "findings.fault", code=code) for code in faults]
 
 
 def is_miscalibrated(paper: Paper, arm: Arm) -> bool:
@@ -156,7 +165,7 @@ def is_miscalibrated(paper: Paper, arm: Arm) -> bool:
     return bool(error and error.measure == "top_label_ece")
 
 
-def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterator[Say]:
+def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained: bool = False) -> Iterator[Say]:
     """In plain terms, what the intervals of `calibration` show.
 
     `in_full`, a wrong mean is given in events, and intervals that show nothing are said to.
@@ -175,16 +184,18 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterato
                 yield placed(clause) if in_full else framed(paper, clause, arm, staged=bool(paper.question.calibrators))
         return
     state = reading.calibration(arm)
-    faults = worded(state.faults)
+    faults = worded(state.faults, explained)
     if faults and in_full and state.level and state.oe.estimate and _counts_are_plain(paper):
         observed = paper.evaluation.tested.events or 0
         numbers = {"expected": observed / state.oe.estimate, "observed": observed}
         faults[list(state.faults).index(state.level)] = Say("findings.fault_in_events", code=state.level, **numbers)
-    if faults and state.still and state.level and _mean_worsened(paper, arm):
+    if state.faults == ("bent",) and arm.calibrator != NONE and doubtful_shape(paper, Arm(arm.model, NONE)):
+        yield Say("findings.bent_as_before", arm=arm)
+    elif faults and state.still and state.level and _mean_worsened(paper, arm):
         yield Say("findings.faults_grew", arm=arm, faults=faults)
     elif faults:
         yield Say("findings.faults_remain" if state.still else "findings.faults", arm=arm, faults=faults)
-    elif _doubtful_shape(paper, arm):
+    elif doubtful_shape(paper, arm):
         return
     elif state.compatible and state.telling and not state.uneven and not state.imprecise:
         horizon = paper.index.horizon if len(paper.horizons) > 1 else None
@@ -193,13 +204,32 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True) -> Iterato
         yield Say(f"findings.calibration_unknown{'_in_both' if len(state.telling) > 1 else ''}", arm=arm)
 
 
+def stray(paper: Paper, arm: Arm) -> Stray | None:
+    reading = paper.reading
+    return reading.stray(arm) if isinstance(reading, BinaryReading) and paper.index.has_risks(arm) else None
+
+
+def straying(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """The predicted risks at which the calibration curve clearly left the diagonal, unless a wrong mean says it all."""
+    found = stray(paper, arm)
+    if not found or (found.fault in paper.reading.faults(arm) and found.share > 0.5):
+        return
+    lowest, highest = (float(f"{risk:.2g}") for risk in (found.lowest, found.highest))
+    where = "above" if found.to_end else "below" if found.from_start else "near" if lowest == highest else "between"
+    stretch = Say(f"findings.{where}", lowest=lowest, highest=highest)
+    name = "strayed_most" if found.fault in paper.reading.faults(arm) else "strayed"
+    yield Say(f"findings.{name}", stretch=stretch, direction=found.fault)
+
+
 def calibration_in_detail(paper: Paper, arm: Arm) -> Iterator[Say]:
     """Where a fault of shape lay, and why a high slope was not called one."""
     reading = paper.reading
     if not isinstance(reading, BinaryReading) or not paper.index.has_risks(arm) or reading.mistake(arm.model):
         return
     state, groups = reading.calibration(arm), paper.index.curve(arm, "groups")
-    if state.shape and groups:
+    if strayed := list(straying(paper, arm)):
+        yield from strayed
+    elif state.shape and groups:
         pairs = [pair for pair in zip(groups["risk"], groups["observed"], strict=True) if None not in pair]
         predicted, observed = max(pairs, key=lambda pair: abs(pair[0] - pair[1]))
         yield Say("findings.largest_gap", predicted=predicted, observed=min(max(observed, 0), 1))
@@ -272,7 +302,8 @@ def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, in_full:
             clause = Say(f"findings.{form}_{kind}", numbers=Say(f"findings.{numbers}", **values), **records)
         else:
             clause = Say("findings.rival_estimate", **values)
-        clause = _with_margin(clause, change)
+        is_primary = paper.question.aim == "comparison" and change.measure == paper.question.primary_measure
+        clause = _with_margin(Say("findings.primary", clause=clause) if is_primary and last else clause, change)
         if kind == "unclear" and not last and paper.question.aim == "comparison":
             clause = _with_allowance(clause, change)
         yield placed(clause) if last else framed(paper, clause, change.after.arm, sample)

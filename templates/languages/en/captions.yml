@@ -1,7 +1,6 @@
 # The names that the captions and notes of tables and figures take. Their sentences are in sentences/captions*.md.j2.
 models: the {n} models
 predictions: the {n} sets of predictions
-within: "{outcome} within {time}"
 described: {characteristics: Characteristics of, predictions: Predictions for}
 ratios: {odds: odds ratios, hazard: hazard ratios}
 panels: "**(A)** {first} **(B)** {second}"

@@ -1,5 +1,6 @@
 # The words that the abstract, the Results and the Limitations choose among.
 within: "{what} within {time}"
+within_aside: "{what} (within {time})"
 of: " of {model}"
 at: " at {time}"
 sexes: {male: male, female: female}
@@ -42,3 +43,6 @@ ratios: {odds: odds ratio, penalised: penalised odds ratio, hazard: hazard ratio
 validations: {internal: internally validate, external: externally validate, temporal: temporally validate}
 validation_nouns: {internal: internal, external: external, temporal: temporal}
 outputs: {risks: predicted risks, probabilities: probabilities, human: estimates of risk}
+directions: {high: too high, low: too low}
+glosses: {extreme: " (high risks too high and low risks too low)", moderate: " (high risks too low and low risks too high)"}
+stretches: {higher: the highest, lower: the lowest, middle: some intermediate}

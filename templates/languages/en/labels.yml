@@ -12,6 +12,7 @@ last_of_long: "{first}, and {second}"
 quoted: “{text}”
 between_sentences: " "
 full_stop: .
+relative: {people: who, things: that}
 others: "{n} others"
 interval: "{level}\u00a0CI {limits}"
 with_level: " ({level} CI)"
@@ -172,7 +173,7 @@ patterns:
   no_model_noun: (?i)(no|all|plus)\b.*
   model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|estimates?|(clinician|physician|doctor|nurse|surgeon|radiologist|pathologist)s)
   method_noun: (?i).*\b(scaling|calibration|recalibration|regression|binning|adjustment|updating|update)\b.*
-  people: (?i).*\b(patients|participants|people|persons|individuals|subjects|adults|children|infants|babies|neonates|women|men|mothers|smokers|residents|donors|recipients)
+  people: (?i).*\b(patients|participants|people|persons|individuals|subjects|adults|children|infants|babies|neonates|women|men|mothers|smokers|residents|donors|recipients|adolescents|girls|boys|veterans|workers|survivors|beneficiaries|respondents|volunteers|inpatients|outpatients|newborns|users|students|athletes)
   in_years: (?i).*(\b(y|yrs?|years?)|岁)
   proper_name: \S*([A-Z]\S*[A-Z0-9]|[a-z][A-Z])\S*
   plural_name: .*[^su]s
@@ -183,6 +184,7 @@ patterns:
   score: (?i).*\b(score|scale|points)\b.*
   mere_people: people|persons|individuals
   yes_or_no: (?i)yes|no
+  ends_in_clause: .* (before|after|without|despite|following|requiring|needing) .*
   conjunction: .* (and|or) .*
   unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|kcal|db|(?-i:[a-z-]{2,}[^su]s)|岁|天
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"

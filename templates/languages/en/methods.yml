@@ -62,7 +62,6 @@ features:
   aic: backward selection (by Akaike’s information criterion)
   wald: backward selection (by a Wald approximation to Akaike’s information criterion)
   forward: forward selection (by cross-validated log loss)
-  censoring_weights: weights for censoring
 explanations:
   permutation: permutation importance
   shap: Shapley additive explanation (SHAP) values [@lundberg2017]

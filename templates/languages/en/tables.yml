@@ -11,6 +11,7 @@ predictor: Predictor
 class: Class
 p: P
 exact: 0 (exact)
+within: "within\u00a0±{bound}"
 after: After {calibrator}
 events: {events: Events, deaths: Deaths}
 
@@ -24,6 +25,7 @@ sides:
   death: {without: Survived, with: Died}
   death_or_competing: {without: Alive or competing event, with: Died}
   other: {without: "Without {outcome}", with: "With {outcome}"}
+  short: {without: Without the outcome, with: With the outcome}
 
 performance:
   estimate: Estimate
@@ -62,7 +64,7 @@ samples_of_model:
   out_of_bag: "{model}, out of bag"
 topics: {overall: Overall, discrimination: Discrimination, calibration: Calibration, classification: Classification}
 checks:
-  expected: "{measure} if calibrated"
+  expected: "{measure} expected by chance"
   spiegelhalter: "Spiegelhalter’s\u00a0z"
   hosmer_lemeshow: Hosmer–Lemeshow χ² (df)
 
@@ -146,7 +148,13 @@ parameters:
   over_folds: Range over folds
   evaluated: Evaluated calibrator
   final: Final calibrator
-  names: {temperature: "Temperature,\u00a0T", intercept: "Intercept,\u00a0a", slope: "Slope,\u00a0b"}
+  names:
+    temperature: "Temperature,\u00a0T"
+    intercept: "Intercept,\u00a0a"
+    slope: "Slope,\u00a0b"
+    c: Intercept
+    a: Coefficient of ln p
+    b: Coefficient of −ln(1 − p)
   in_some_folds: "In some folds only. {note}"
 folds:
   centre: Centre

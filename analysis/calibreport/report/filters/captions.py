@@ -24,9 +24,7 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         return grammar.label(f"captions.{'predictions' if has_humans else 'models'}", n=grammar.words(len(models)))
 
     def captioned_outcome(horizon: float | None) -> Markup:
-        if horizon is None:
-            return escape(names.predicted)
-        return grammar.label("captions.within", outcome=names.predicted, time=grammar.time(horizon))
+        return grammar.within(names.predicted, horizon)
 
     def captioned_rows(rows: Rows) -> Markup:
         return grammar.people(rows.n) if rows.sample.kind == "all" else escape(names.the_sample(rows.sample))

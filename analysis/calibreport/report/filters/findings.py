@@ -1,6 +1,7 @@
 """The filters of the abstract and the Results."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 from calibreport.core.terms import Term
@@ -15,14 +16,6 @@ from calibreport.statements.cohort import Category, is_age
 
 def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     names = view.names
-
-    def within(what: str) -> Callable[[float | None], Any]:
-        def worded(horizon: float | None) -> Any:
-            if not horizon:
-                return what
-            return grammar.label("findings.within", what=what, time=grammar.time(horizon))
-
-        return worded
 
     def whose(model: str) -> Any:
         """What follows a measure to say whose it is: nothing, in a paper on one model."""
@@ -93,9 +86,9 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         return grammar.number(view.show.bounds(change)[end == "upper"].lstrip("−"), "")
 
     return {
-        "predicted": within(names.predicted),
+        "predicted": partial(grammar.within, names.predicted),
         "at_time": lambda horizon: grammar.label("findings.at", time=grammar.time(horizon)) if horizon else "",
-        "had_event": within(names.verb),
+        "had_event": partial(grammar.within, names.verb),
         "rule": lambda text: names.formula(Term.parse(text, "include")),
         "category": of_category("categories"),
         "subgroup": of_category("subgroups"),

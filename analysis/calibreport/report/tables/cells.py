@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from calibreport.core.bounds import CLIP
 from calibreport.reading.limitations import SOME_MOVED
-from calibreport.report import digits
 from calibreport.report.numbers import count, fixed, setting
 from calibreport.report.tables.titles import IN_PERCENT
 from calibreport.report.view import View
@@ -54,18 +53,18 @@ def estimate(view: View, record: Estimate, fewest: int = 0) -> str:
     places = _places(view, record, fewest)
     printed = _percentage if record.measure in IN_PERCENT else fixed
     if _is_negligible(view, record):
-        zero = printed(0, view.show.precision[record.measure])
-        return view.words("bracketed", text=zero, aside=view.words.between(zero, zero, unbroken=True))
-    value = printed(record.estimate, places)
+        usual = view.show.precision[record.measure]
+        reach = view.words("tables.within", bound=printed(10.0**-usual, usual))
+        return view.words("bracketed", text=printed(0, usual), aside=reach)
     if None in (record.estimate, record.lower, record.upper):
-        return value
+        return printed(record.estimate, places)
+    places = view.show.digits_with_limits(record, places)
     lower, upper = (
-        "0"
-        if limit == 0 and isinstance(record, Difference)
-        else printed(limit, digits.of_limit(limit, record, view.index.info(record), places))
+        "0" if limit == 0 and isinstance(record, Difference) else printed(limit, places)
         for limit in (record.lower, record.upper)
     )
-    return view.words("bracketed", text=value, aside=view.words.between(lower, upper, unbroken=True))
+    limits = view.words.between(lower, upper, unbroken=True)
+    return view.words("bracketed", text=printed(record.estimate, places), aside=limits)
 
 
 def is_exact(record: Estimate) -> bool:
@@ -111,7 +110,8 @@ def note_on_moving(view: View, record: Estimate) -> str:
     for step in view.steps.arms:
         if step.arm in arms and step.clipped and (step.clip > CLIP or step.clipped > SOME_MOVED * record.n):
             return view.words(
-                f"notes.moved.{'certain' if step.by_resolution else 'extreme'}", distance=setting(step.clip)
+                f"notes.moved.{'certain' if step.by_resolution else 'extreme'}",
+                distance=setting(float(f"{step.clip:.3g}")),
             )
     return ""
 

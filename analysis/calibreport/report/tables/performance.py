@@ -39,7 +39,8 @@ def every_measure(view: View, arms: list[Arm]) -> Table:
         add_section("performance.all", list(index.measures), index.estimate)
     main = list(dict.fromkeys([view.question.primary_measure, *index.headline.main, index.headline.classifying]))
     if arms[-1].calibrator != NONE and index.has_risks(Arm(arms[0].model, NONE)):
-        add_section("performance.from_uncalibrated", index.available(*main), difference)
+        compared = [name for name in index.available(*main) if name != "calibration_intercept"]
+        add_section("performance.from_uncalibrated", compared, difference)
     headings = {CORRECTED: "samples.corrected"} if index.out_of_bag else {}
     headings["train"] = "samples.apparent" if index.corrected else "samples.training"
     headings[BETWEEN_RUNS] = "performance.between_runs"

@@ -18,10 +18,10 @@ def _blocks(view: View, arms: list[Arm]) -> list[tuple[View, Arm]]:
 
 
 def _by_threshold(view: View, arm: Arm, measure: str) -> dict[float, Estimate]:
-    """A measure at each of the study's `thresholds` and at any `threshold` that it states, in order."""
+    """A measure at each of the study's `thresholds` and at its main `threshold`, in order."""
     step, place = view.steps.measures, (arm, view.index.within, measure)
     records: dict[float, Estimate] = {}
-    if not step.rule and not step.rate_of:
+    if not step.rule:
         records[step.threshold] = view.index.estimate(arm, measure)
     for record in view.index.results.thresholds:
         if (record.arm, record.subgroup, record.measure) == place:

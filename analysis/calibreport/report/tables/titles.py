@@ -10,6 +10,8 @@ from calibreport.results import Estimate
 
 IN_PERCENT = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "error_rate", "observed_risk")
 """The measures that tables give as percentages, and their differences as percentage points."""
+_LONGEST_OUTCOME = 32
+"""The characters of an outcome's name that fit in a heading or a legend."""
 
 
 def listed(view: View, texts: Iterable[str], joint: str = "comma") -> str:
@@ -78,7 +80,8 @@ def of_outcomes(view: View) -> tuple[str, str]:
     if not view.index.horizon and not by_label and not is_mere_answer and not any(view.steps.merged_labels):
         return capital(without), capital(with_)
     outcome = names.predicted
-    return words("tables.sides.other.without", outcome=outcome), words("tables.sides.other.with", outcome=outcome)
+    kind = "other" if len(outcome) <= _LONGEST_OUTCOME else "short"
+    return words(f"tables.sides.{kind}.without", outcome=outcome), words(f"tables.sides.{kind}.with", outcome=outcome)
 
 
 def of_part(view: View, external: bool) -> str:

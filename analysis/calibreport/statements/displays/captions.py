@@ -116,7 +116,7 @@ def kind_of_counts(paper: Paper) -> Iterator[Say]:
     """Says why the counts of a confusion matrix are not those of rows."""
     if paper.steps.weights:
         yield Say("captions.weighted_counts")
-    if paper.index.horizon:
+    if paper.evaluation.censored:
         yield Say("captions.estimated_counts")
     if paper.steps.design.repeats > 1:
         yield Say("captions.mean_counts")

@@ -75,8 +75,9 @@ def _follow_up(paper: Paper) -> Items:
     assert step
     caption = [Say("captions_cohort.competing_incidence" if step.competes else "captions_cohort.incidence")]
     caption.append(Say("captions_cohort.aalen_johansen" if step.competes else "captions_cohort.kaplan_meier"))
-    if step.stratified:
+    if step.stratified and step.loses_any:
         caption.append(_strata(step))
+    caption.append(Say("captions_cohort.at_risk"))
     yield Figure("fig-incidence", "incidence", paper.scope, caption, Say("captions_cohort.incidence_alt"))
     yield Table("tbl-follow-up", "follow_up", paper.scope, [Say("captions_cohort.status", horizons=step.horizons)])
 

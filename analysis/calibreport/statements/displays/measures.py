@@ -113,6 +113,8 @@ def _tables(paper: Paper) -> Iterator[tuple[str, list[Arm], dict[str, Any]]]:
 def _performance_tables(paper: Paper) -> Items:
     for position, (kind, arms, options) in enumerate(_tables(paper)):
         caption = [Say("captions_measures.performance", **subject(paper, arms))]
+        if not paper.index.corrected and any(paper.layout.shows_apparent(arm.model) for arm in arms):
+            caption = [Say("captions_measures.performance_in_both", **subject(paper, arms))]
         if position:
             caption.append(Say("captions.continued"))
         notes = list(performance_notes(paper, options["measures"], arms, whole=True))
@@ -138,8 +140,8 @@ def _how_to_read_calibration(paper: Paper, arms: list[Arm]) -> Iterator[Say]:
         if any(0 < (share or 0) < HOLLOW for curve in curves for share in curve.get("share", [])):
             yield Say("captions_measures.hollow", share=HOLLOW)
     else:
-        yield Say("captions_measures.pseudo_values" if paper.index.horizon else "captions_measures.lowess")
-        yield Say("captions_measures.weighted_risks" if paper.index.horizon else "captions_measures.risks")
+        yield Say("captions_measures.pseudo_values" if paper.evaluation.censored else "captions_measures.lowess")
+        yield Say("captions_measures.weighted_risks" if paper.evaluation.censored else "captions_measures.risks")
         if any(one.layout.cut_off(arms, "", []) for one in paper.sets or [paper]):
             yield Say("captions_measures.cut_off", share=LEFT_OUT)
     if is_merged:
@@ -192,6 +194,6 @@ def horizons(paper: Paper) -> Items:
     if plotted := paper.index.with_risks([question.primary]):
         caption = [Say("captions_measures.calibration_by_horizon", **subject(paper, plotted) | {"horizon": None})]
         caption += [*captions.stages(plotted), *captions.how_plotted(paper)]
-        caption += [Say("captions_measures.pseudo_values"), Say("captions_measures.weighted_risks")]
+        caption += _how_to_read_calibration(paper, plotted)
         alt = Say("captions_measures.calibration_alt")
         yield Figure("fig-horizons", "calibration_by_horizon", paper.scope, caption, alt, {"arms": plotted})

@@ -52,7 +52,7 @@ def _band_notes(paper: Paper) -> Iterator[Say]:
     yield from captions.how_plotted(paper)
     if paper.steps.weights:
         yield Say("captions_thresholds.weighted_bands")
-    if paper.index.horizon:
+    if paper.evaluation.censored:
         yield Say("captions_thresholds.censored_bands")
     if paper.steps.design.repeats > 1:
         yield Say("captions.mean_counts")
@@ -95,6 +95,4 @@ def decisions(paper: Paper) -> Items:
         band = "band" if question.primary.calibrator == NONE else "band_after"
         caption.append(Say(f"captions_thresholds.{band}", arm=question.primary))
     caption.append(Say("captions_thresholds.net_benefit"))
-    if paper.index.horizon:
-        caption.append(Say("captions_thresholds.ends_early", horizon=paper.index.horizon))
     yield Figure("fig-decision", "decision", paper.scope, caption, Say("captions_thresholds.decision_alt"))

@@ -6,7 +6,7 @@ from calibreport.reading.multiclass import MulticlassReading
 from calibreport.reading.verdicts import Change
 from calibreport.results import NONE, Arm
 from calibreport.statements import cohort, findings
-from calibreport.statements.base import Fence, Items, Say, keyed, paragraph
+from calibreport.statements.base import Fence, Items, Say, See, keyed, paragraph
 from calibreport.statements.methods.shared import kind_of
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
@@ -147,24 +147,29 @@ def _how(paper: Paper) -> Iterator[Say]:
 
 
 def _cohort(paper: Paper) -> Iterator[Say]:
-    entries = [*cohort.age_and_sex(paper, cohort.tested_column(paper), in_full=False)]
-    entries += filter(None, [cohort.outcome_entry(paper, with_noun=True)])
-    if paper.evaluation.tested.events is None and paper.sample.kind != "all" and (shares := cohort.classes(paper)):
-        clause = Say("abstract.outcomes", entries=shares)
-        yield findings.placed(clause, paper.development if paper.steps.external else None)
-        if not entries:
-            return
-    elif paper.evaluation.tested.events is None:
-        shares, counted = cohort.classes(paper), Say("abstract.classes", n=len(paper.index.classes))
-        entries.append(Say("abstract.outcomes", entries=shares) if shares else counted)
-    if paper.sample.kind == "all":
-        opens_with_number = entries[0].name.startswith(("cohort.sex", "cohort.events"))
-        yield Say("abstract.in_all" if opens_with_number else "abstract.cohort", entries=entries)
+    """The outcome in the tested rows, and then their age and sex."""
+    tested, shares = paper.evaluation.tested, cohort.classes(paper)
+    described = list(cohort.age_and_sex(paper, cohort.tested_column(paper), in_full=False))
+    where = {} if paper.sample.kind == "all" else {"sample": paper.sample}
+    if entry := cohort.outcome_entry(paper):
+        yield Say(
+            "participants.of_all_in" if where else "participants.of_all", n=tested.n, entry=entry, **where, see=See()
+        )
+        where = {}
+    elif shares:
+        yield findings.placed(
+            Say("abstract.outcomes", entries=shares), paper.development if paper.steps.external else None
+        )
     else:
-        is_counted = paper.steps.external and not findings.named_set(paper)
-        size = {} if is_counted else {"n": paper.evaluation.tested.n}
-        name = "abstract.cohort_in" if is_counted else "abstract.cohort_of_size"
-        yield Say(name, entries=entries, sample=paper.sample, **size)
+        yield Say("abstract.classes", n=len(paper.index.classes))
+    if described and where:
+        yield Say("participants.described_in", entries=described, **where, see=See())
+    elif described:
+        yield Say(
+            "participants.in_all" if described[0].name == "cohort.sex" else "participants.described",
+            entries=described,
+            see=See(),
+        )
 
 
 def _of_recalibration(paper: Paper) -> Iterator[Say]:
@@ -179,13 +184,15 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
         if not records and paper.index.available("ici"):  # The design pins the others.
             errors = {"before": paper.index.estimate(before, "ici"), "after": paper.index.estimate(after, "ici")}
             if all(error.estimate is not None for error in errors.values()):
-                yield Say("abstract.gap", **{stage: error.estimate for stage, error in errors.items()})
+                change = findings.in_points(paper.index.difference(after, "ici"))
+                yield Say("abstract.gap", change=change, **{stage: error.estimate for stage, error in errors.items()})
         elif all(record.measure in known for record in records):
             yield from findings.were(paper, after, records)
         else:
             yield from findings.had(paper, after, findings.entries(records, known=known))
         known |= {record.measure for record in records}
     if not others:
+        yield from () if paper.reading.faults(after) else findings.straying(paper, after)
         yield from findings.utility(paper, after)
     for model in others:
         other = Arm(model, NONE)
@@ -195,6 +202,8 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     for model in paper.question.featured:
         if paper.reading.alert("margin", model):
             yield Say("performance.margin", model=model)
+        elif any(step.name == model and step.internal_platt for step in paper.steps.models):
+            yield Say("abstract.already_scaled", model=model)
 
 
 def _of_a_model(paper: Paper) -> Iterator[Say]:
@@ -209,6 +218,7 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
         records = [*findings.discrimination(paper, reference)[:1], *findings.calibration(paper, reference)]
         yield from findings.had(paper, reference, findings.entries(records, known=known))
     else:
+        yield from () if paper.reading.faults(arm) else findings.straying(paper, arm)
         yield from findings.utility(paper, arm)
     ranks = findings.ranking_measures(paper)
     changes = [one for one in findings.contest(paper) if is_compared or one.measure in ranks or one.decided]

@@ -11,14 +11,27 @@ from calibreport.statements.paper import Paper
 from calibreport.statements.parts.variation import faults_at_other_horizons
 
 
+def _one_of_several(paper: Paper) -> float | None:
+    """The horizon, if a sentence must name it because there are others."""
+    return paper.index.horizon if len(paper.horizons) > 1 else None
+
+
+def _of_curve(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """What the curve alone shows."""
+    if (found := findings.stray(paper, arm)) and not paper.reading.faults(arm):
+        which = "higher" if found.to_end else "lower" if found.from_start else "middle"
+        clause = Say("conclusions.strayed", which=which, direction=found.fault)
+        yield findings.framed(paper, clause, arm)
+
+
 def _of_calibration(paper: Paper) -> Iterator[Say]:
     """What follows the sentence on the first model's discrimination, unless that has said that no fault was clear."""
     arm, reading = paper.question.primary, paper.reading
-    conclusion, horizon = reading.on_calibration(), paper.index.horizon if len(paper.horizons) > 1 else None
+    conclusion, horizon = reading.on_calibration(), _one_of_several(paper)
     is_binary = isinstance(reading, BinaryReading)
     if conclusion.faults:
         what = "human" if arm.model in paper.manuscript.humans else "risks" if is_binary else "probabilities"
-        faults = findings.worded(conclusion.faults)
+        faults = findings.worded(conclusion.faults, explained=is_binary)
         yield Say("conclusions.miscalibrated", model=arm.model, what=what, faults=faults, horizon=horizon)
     elif conclusion.kind == "miscalibrated":
         yield Say("conclusions.confidence_miscalibrated", model=arm.model)
@@ -28,7 +41,18 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         state = reading.calibration(arm)
         if state.compatible and state.imprecise:
             yield Say("conclusions.calibration_unknown", model=arm.model)
+    yield from _of_curve(paper, arm)
     yield from faults_at_other_horizons(paper)
+
+
+def _subject(paper: Paper) -> Say:
+    """The first model, with what it came to after any selection."""
+    model = paper.question.primary.model
+    candidates = paper.index.of_model("selection", model) if paper.question.aim == "development" else []
+    kept = [record.predictor for record in candidates if record.final]
+    if not 0 < len(kept) < len(candidates):
+        return Say("conclusions.model", model=model)
+    return Say("conclusions.model_of_few" if len(kept) < 3 else "conclusions.model_of_several", model=model, kept=kept)
 
 
 def _of_model(paper: Paper) -> Iterator[Say]:
@@ -38,8 +62,8 @@ def _of_model(paper: Paper) -> Iterator[Say]:
     for record in findings.discrimination(paper, arm)[:1]:
         is_sound = has_risks and reading.on_calibration().kind == "no_clear_miscalibration"
         name = "no_clear_miscalibration" if is_sound and findings.calibration(paper, arm) else "had"
-        clause = Say(f"conclusions.{name}", result=record, horizon=paper.index.horizon)
-        yield findings.placed(clause, findings.named_set(paper))
+        clause = Say(f"conclusions.{name}", subject=_subject(paper), result=record, horizon=paper.index.horizon)
+        yield findings.placed(clause, paper.sample if paper.steps.external else None)
         if reading.like_chance and record.interval:
             yield Say("conclusions.like_chance", model=arm.model)
         yield from _of_calibration(paper) if has_risks else ()
@@ -70,7 +94,7 @@ def _of_rival(paper: Paper, change: Change, again: bool = False) -> Iterator[Say
 
 
 def _of_comparison(paper: Paper) -> Iterator[Say]:
-    changes = findings.contest(paper)
+    changes = sorted(findings.contest(paper), key=lambda change: change.measure != paper.question.primary_measure)
     if len(changes) == 2 and all(change.verdict == "inconclusive" for change in changes):
         models = {"model": changes[0].model, "reference": changes[0].before.model}
         if paper.reading.added and any("better" in change.allows for change in changes):
@@ -95,29 +119,45 @@ def _effect_on(paper: Paper, model: str) -> str:
 
 def _of_effect(paper: Paper, model: str, both: bool = False) -> Say:
     change = paper.reading.effect(model).primary
-    whose = Say("conclusions.of_both") if both else Say("conclusions.of_one", model=model)
+    is_negative = _effect_on(paper, model) in ("immaterial", "effect_unknown")
+    whose = Say("conclusions.of_either" if is_negative else "conclusions.of_both")
+    whose = whose if both else Say("conclusions.of_one", model=model)
     name = f"conclusions.{_effect_on(paper, model)}"
     return Say(name, method=change.after.calibrator, measure=change.measure, whose=whose)
 
 
+def _before_recalibration(paper: Paper, models: list[str]) -> Iterator[Say]:
+    arms = [Arm(model, NONE) for model in models]
+    if len(arms) == 1:
+        yield from findings.calibration_verdict(paper, arms[0], in_full=False, explained=True)
+    elif isinstance(paper.reading, BinaryReading):
+        for arm in (arm for arm in arms if paper.reading.faults(arm)):
+            yield Say("conclusions.before", model=arm.model, faults=findings.worded(paper.reading.faults(arm)))
+    elif faulty := [arm.model for arm in arms if findings.is_miscalibrated(paper, arm)]:
+        yield Say("conclusions.before_of_classes", models=faulty)
+
+
+def _after_recalibration(paper: Paper, models: list[str]) -> Iterator[Say]:
+    arms = [Arm(model, paper.question.primary.calibrator) for model in models]
+    faulty = [arm.model for arm in arms if findings.is_miscalibrated(paper, arm)]
+    if unmended := [model for model in faulty if findings.doubtful_shape(paper, Arm(model, NONE))]:
+        yield Say("conclusions.unmended", models=unmended)
+    if remaining := [model for model in faulty if model not in unmended]:
+        if len(arms) > 1:
+            yield Say("conclusions.afterwards", models=remaining)
+        else:
+            yield from findings.calibration_verdict(paper, arms[0], in_full=False)
+    elif len(arms) == 1 and not faulty:
+        yield from _of_curve(paper, arms[0])
+
+
 def _of_recalibration(paper: Paper) -> Iterator[Say]:
     first, *others = paper.question.featured
-    second = next((model for model in others if model not in paper.steps.scores), None)
-    before, after = Arm(first, NONE), paper.question.primary
-    are_alike = second is not None and _effect_on(paper, first) == _effect_on(paper, second)
-    if second is None:
-        yield from findings.calibration_verdict(paper, before, in_full=False)
-    elif faulty := [model for model in (first, second) if findings.is_miscalibrated(paper, Arm(model, NONE))]:
-        yield Say("conclusions.both_were" if len(faulty) > 1 else "conclusions.one_was", model=faulty[0])
-    yield _of_effect(paper, first, both=are_alike)
-    if second and not are_alike:
-        yield _of_effect(paper, second)
-    if second is None and findings.is_miscalibrated(paper, after):
-        yield from findings.calibration_verdict(paper, after, in_full=False)
-    elif second:
-        arms = (Arm(model, after.calibrator) for model in (first, second))
-        if faulty := [arm.model for arm in arms if findings.is_miscalibrated(paper, arm)]:
-            yield Say("conclusions.afterwards", models=faulty)
+    models = [first, *(model for model in others if model not in paper.steps.scores)]
+    are_alike = len(models) > 1 and _effect_on(paper, first) == _effect_on(paper, models[1])
+    yield from _before_recalibration(paper, models)
+    yield from [_of_effect(paper, first, both=True)] if are_alike else (_of_effect(paper, model) for model in models)
+    yield from _after_recalibration(paper, models)
 
 
 def _in_other_sets(paper: Paper) -> Iterator[Say]:
@@ -146,14 +186,15 @@ def conclusions(paper: Paper) -> Iterator[Say]:
         yield from _of_comparison(lead)
         for arm in (arm for arm in (lead.question.primary, lead.question.reference) if findings.contest(lead)):
             if faults := lead.reading.faults(arm):
-                yield Say("conclusions.faults", model=arm.model, faults=findings.worded(faults))
+                values = {"faults": findings.worded(faults, explained=True), "horizon": _one_of_several(paper)}
+                yield Say("conclusions.faults", model=arm.model, **values)
     else:
         yield from (*_of_model(lead), *_in_other_sets(paper))
         recalibrated = whole.question.calibrators and model not in paper.steps.scores
         if recalibrated and whole.reading.effect(model).primary.verdict == "improved":
             yield _of_effect(whole, model)
         for change in findings.contest(lead)[:1]:
-            yield from _of_rival(lead, change) if change.verdict != "inconclusive" else ()
+            yield from _of_rival(lead, change)
     if len(paper.sets) > 1 and aim in ("recalibration", "comparison"):
         yield Say("conclusions.first_set", sample=lead.sample)
     if paper.reading.leaks or paper.reading.alert("separated", model):

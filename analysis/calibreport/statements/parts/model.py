@@ -8,6 +8,7 @@ from calibreport.reading.survival import UNPROPORTIONAL
 from calibreport.results.modelling import OddsRatio
 from calibreport.statements import cohort, displays, findings, penalised
 from calibreport.statements.base import BREAK, Heading, IfShown, Interval, Items, Say, See
+from calibreport.statements.methods import shared
 from calibreport.statements.paper import Paper
 
 _STRONGEST = 3
@@ -88,8 +89,8 @@ def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
     if leading := strongest(paper, model):
         entries = [_entry(paper, ratio, None if at else of) for at, ratio in enumerate(leading)]
         name = "model.strongest_of_all" if final.ratios_from == "all_candidates" else "model.strongest"
-        if len({ratio.predictor for ratio in ratios}) == len(leading) and final.ratios_from != "all_candidates":
-            name = "model.associated"
+        if len({ratio.predictor for ratio in ratios if _is_clear(ratio)}) == len(leading):
+            name = "model.associated_of_all" if final.ratios_from == "all_candidates" else "model.associated"
         yield Say(name, entries=findings.citing(entries, table))
     elif any(ratio.lower for ratio in ratios) and not any(map(_is_clear, ratios)):
         yield Say("model.no_association", of=of, see=table)
@@ -150,6 +151,14 @@ def _shape(paper: Paper, model: str, ending: str) -> Iterator[Say]:
         yield Say("model.firth", columns=final.separated)
 
 
+def _few_risks(paper: Paper, model: str) -> Iterator[Say]:
+    """The risks themselves, of a model with a single yes/no or categorical predictor."""
+    if risks := paper.final.few_risks(model):
+        values = {cohort.category(paper, *level): risk for level, risk in risks.items()}
+        entries = [Say("model.risk_in", risk=risk, value=value) for value, risk in values.items()]
+        yield Say("model.risks", entries=entries, horizon=paper.index.horizon)
+
+
 def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]:
     table = See(f"tbl-{paper.final.ratio_of(model)}-ratios{ending}")
     if chosen := list(kept_predictors(paper, model, most=12)):
@@ -158,9 +167,13 @@ def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]
         step = next(step for step in paper.steps.models if step.name == model)
         dropped = [one for one in paper.steps.determined if one.model == model and not step.predictors]
         count = len(step.predictors or paper.steps.predictors.columns) - len(dropped)
-        yield Say("model.fitted", model=model, n=count, rows=paper.steps.design.final.train.n)
+        fitted_to = paper if step.at_each_horizon else (paper.horizons or [paper])[-1]
+        yield Say("model.fitted", model=model, n=count, size=shared.size(fitted_to, fitted_to.steps.design.final.train))
+        if step.grid and not step.linear:
+            yield IfShown("stbl-tuning", Say("model.tuned", see=See("stbl-tuning")))
     yield from (*_associations(paper, model, table), *_added(paper, model), *_penalised_effects(paper, model, table))
     yield from _shape(paper, model, ending)
+    yield from _few_risks(paper, model)
     yield IfShown(f"fig-nomogram{ending}", Say("model.nomogram", see=See(f"fig-nomogram{ending}")))
     if (paper.index.equation(model) or paper.final.class_equations(model)) and not ending:
         yield IfShown("sec-equations", Say("model.equation"))

@@ -26,8 +26,8 @@ def _outcome(paper: Paper) -> Iterator[Say]:
     else:
         entry = cohort.outcome_entry(paper) if paper.sample.kind == "all" else None
         if entry is None and horizon:
-            entry = Say("cohort.events_by", who=cohort.counted(events), horizon=horizon)
-        entry = entry or Say("cohort.events", who=cohort.counted(keyed(events, "count.events")), share=events / data.n)
+            entry = Say("cohort.events_by", n=events, horizon=horizon)
+        entry = entry or Say("cohort.events", n=keyed(events, "count.events"), share=events / data.n)
         yield Say(f"participants.of_all{ending}", n=n, entry=entry, see=see, **where)
 
 

@@ -49,8 +49,7 @@ def _distance(paper: Paper, arm: Arm) -> Iterator[Say]:
         return
     error = paper.index.estimate(arm, "ici")
     if error.estimate is not None and not reading.calibration(arm).shape and not reading.mistake(arm.model):
-        points = (None if value is None else 100 * value for value in (error.estimate, error.lower, error.upper))
-        size = Interval(next(points), next(points), next(points), digits=1)
+        size = findings.in_points(error)
         yield findings.framed(paper, Say("performance.distance", size=size, see=_PLOT), arm)
 
 
@@ -81,7 +80,7 @@ def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
     yield from _distance(paper, after) if first and not records else ()
     if findings.is_miscalibrated(paper, after) or findings.is_miscalibrated(paper, before):
         yield from findings.calibration_verdict(paper, after, in_full=False)
-        yield from findings.calibration_in_detail(paper, after)
+    yield from findings.calibration_in_detail(paper, after)
     change = paper.reading.change(after, findings.ranking_measures(paper)[0])
     if change.measure != paper.question.primary_measure and (change.verdict == "unchanged" or change.decided):
         yield from findings.effect(change)

@@ -60,9 +60,15 @@ def _beside(paper: Paper, arm: Arm) -> Iterator[Say]:
 
 
 def _risk_groups(paper: Paper, arm: Arm) -> Iterator[Say | IfShown]:
-    risks = (paper.index.curve(arm, "bands") or {}).get("observed", [])
+    bands = paper.index.curve(arm, "bands") or {}
+    risks = bands.get("observed", [])
     if 1 < len(risks) <= findings.MOST_LISTED and None not in risks:
-        yield Say("utility.risk_groups", risks=risks, horizon=paper.index.horizon, see=See("tbl-bands"))
+        places = ["lowest", *["middle"] * (len(risks) - 2), "highest"]
+        entries = [
+            Say(f"utility.{place}_group", risk=risk, lowest=lowest, highest=highest)
+            for place, risk, lowest, highest in zip(places, risks, bands["from"], bands["to"], strict=True)
+        ]
+        yield Say("utility.risk_groups", entries=entries, horizon=paper.index.horizon, see=See("tbl-bands"))
     elif risks:
         yield IfShown("tbl-bands", Say("utility.grouped", n=len(risks), see=See("tbl-bands")))
 
@@ -107,21 +113,19 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
     if not step.rule and rate is not None and record.estimate is not None:
         everyone = rate - (1 - rate) * step.threshold / (1 - step.threshold)
         threshold = keyed(step.threshold, "setting.threshold")
-        clause = Say("utility.net_benefit", threshold=threshold, result=record, everyone=everyone, see=see)
-        yield findings.as_measured(paper, clause, arm)
-        yield from _benefit_beside(paper, arm)
+        values = {"threshold": threshold, "result": record, "everyone": everyone, "see": see}
+        other = _other_arm(paper, arm)
+        change = paper.index.difference(arm, "net_benefit", other) if other and paper.index.has_risks(other) else None
+        if other and change and change.estimate is not None and change.interval != "exact":
+            name = "before_and_after" if paper.question.aim == "recalibration" else "of_two"
+            values |= {"other": paper.index.estimate(other, "net_benefit"), "change": change}
+            clause = Say(f"utility.net_benefit_{name}", **values)
+            yield findings.placed(clause) if other.model == arm.model else findings.as_measured(paper, clause, arm)
+        else:
+            yield findings.as_measured(paper, Say("utility.net_benefit", **values), arm)
         useful = findings.useful(paper, arm)
         if useful and useful.lowest and useful.highest and not useful.lowest <= step.threshold <= useful.highest:
             yield Say("utility.outside")
-
-
-def _benefit_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
-    """The net benefit of the arm that the aim sets against the first, and their difference."""
-    if not (other := _other_arm(paper, arm)) or not paper.index.has_risks(other):
-        return
-    record, change = paper.index.estimate(other, "net_benefit"), paper.index.difference(arm, "net_benefit", other)
-    if record.estimate is not None and change.estimate is not None and change.interval != "exact":
-        yield Say("utility.benefit_of", whose=_whose(paper, other), result=record, change=change)
 
 
 def _other_arm(paper: Paper, arm: Arm) -> Arm | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from calibreport.reading.strata import Strata
+from calibreport.reading.verdicts import OFF, side
 from calibreport.results import Estimate
 from calibreport.results.index import Level
 from calibreport.results.records import SUMMARY
@@ -109,6 +110,14 @@ def clear_differences(paper: Paper) -> Iterator[Say]:
         yield from list(_differences(paper, strata, centres))[:1]
 
 
+def _strays_in(paper: Paper, strata: Strata, measure: str) -> bool:
+    """Whether the interval of a measure of calibration excludes 1 in one of a few levels, but not in the whole."""
+    arm, levels = paper.question.primary, [level for level in strata.levels if level not in strata.unquoted]
+    if len(levels) > _MOST_LEVELS or side(paper.index.estimate(arm, measure), 1) in OFF:
+        return False
+    return any(side(paper.index.estimate(arm, measure, subgroup=level.key), 1) in OFF for level in levels)
+
+
 def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Iterator[Say]:
     strata, first = paper.reading.strata(levels), paper.layout.level_measures[0]
     pooled = Sample("pooled") if len(paper.sets) > 1 else None
@@ -116,7 +125,8 @@ def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Ite
     estimates = [findings.framed(paper, clause, paper.question.primary, pooled) for clause in clauses]
     yield from estimates or [Say("variation.too_small", n=len(levels), fewest=paper.layout.fewest_quoted, see=see)]
     yield from _differences(paper, strata, centres)
-    for measure in [test.measure for test in strata.differing if test.measure != first][:1]:
+    faulty = (name for name in _OF_RISKS if name in paper.layout.forest_measures and _strays_in(paper, strata, name))
+    for measure in [test.measure for test in strata.differing if test.measure != first][:1] or faulty:
         for clause in _estimates(paper, strata, measure, centres, findings.NOWHERE):
             yield Say("findings.plainly", clause=clause)
     if strata.tests and not strata.differing:

@@ -33,7 +33,7 @@ def measures(paper: Paper) -> Items:
         yield Say("methods/analysis.calibration_errors")
     if follow_up and follow_up.competes:
         yield Say("methods/analysis.with_competing_events")
-    elif follow_up:
+    elif paper.evaluation.censored:
         yield Say("methods/analysis.with_censoring")
     yield from _moved_in(paper)
     yield from _threshold(paper)
@@ -94,6 +94,7 @@ def _threshold(paper: Paper) -> Iterator[Say]:
         return
     elif further := shared.further_thresholds(paper):
         yield _several_thresholds(paper, threshold, further)
+        yield Say("methods/analysis.risk_groups", thresholds=step.thresholds)
     elif not step.rate_of:
         yield Say("methods/analysis.threshold_stated", threshold=threshold)
     elif step.rate_of == "development" and paper.sample.kind != "all":
@@ -146,10 +147,14 @@ def _good_calibration(paper: Paper) -> Iterator[Say]:
         return
     arms = paper.index.with_risks(question.arms(question.featured, question.first_calibrators))
     measures = ["calibration_slope", *([] if all(map(reading.pinned, arms)) else ["oe_ratio"])]
-    is_bent = any("bent" in view.reading.faults(arm) for view in paper.lead.horizons for arm in arms)
+    is_bent = any("bent" in reading.faults(arm) for arm in arms)
     yield Say(f"methods/analysis.{'miscalibrated_or_bent' if is_bent else 'miscalibrated'}", measures=measures)
-    yield Say("methods/analysis.uncertain", lowest=1 / WIDE, highest=WIDE, measures=measures)
+    if is_crowded(paper):
+        return
+    yield Say("methods/analysis.uncertain", lowest=1 / WIDE, highest=WIDE)
     yield Say("methods/analysis.too_extreme")
+    if any(map(reading.stray, arms)):
+        yield Say("methods/analysis.strayed")
 
 
 def _primary_comparison(paper: Paper) -> Iterator[Say]:

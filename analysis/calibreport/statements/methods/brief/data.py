@@ -149,7 +149,9 @@ def _detection_limits(tables: list[TableStep]) -> Iterator[Say]:
 def _duplicates(paper: Paper) -> Iterator[Say]:
     if not (copies := paper.steps.copies):
         return
-    if copies.surplus == 1:
+    if not copies.together:
+        yield Say("methods/data.independent_copies", n=copies.surplus)
+    elif copies.surplus == 1:
         yield Say("methods/data.one_duplicate")
     else:
         yield Say("methods/data.duplicates", n=copies.surplus)

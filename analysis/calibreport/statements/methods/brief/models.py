@@ -22,6 +22,9 @@ def models(paper: Paper) -> Items:
             yield Say("methods/models.censored", horizon=follow_up.horizons[-1])
         elif follow_up and (hazards := [model.name for model in fitted if not model.at_each_horizon]):
             yield Say("methods/models.censored_for", models=hazards, horizon=follow_up.horizons[-1])
+        if classifiers := [model.name for model in fitted if model.at_each_horizon]:
+            name = "classifiers_weighted" if paper.evaluation.censored else "classifiers"
+            yield Say(f"methods/models.{name}", models=classifiers, horizons=len(paper.horizons))
         yield from _own_predictors(paper, fitted)
         if not is_crowded(paper):
             yield from _training(paper, fitted)
@@ -45,8 +48,6 @@ def _introduced(paper: Paper, model: ModelStep) -> Say:
 def _features(model: ModelStep) -> list[Say]:
     """The splines come last, because they end in a list of their own."""
     codes = [model.select] if model.select else []
-    if model.at_each_horizon:
-        codes.append("censoring_weights")
     features = [Say("methods/models.feature", code=code) for code in codes]
     if model.interactions:
         pairs = [Say("methods/models.pair", first=first, second=second) for first, second in model.interactions]
@@ -138,7 +139,7 @@ def _features_by_model(described: list[ModelStep]) -> Iterator[Say]:
 
 
 def _structure(model: ModelStep) -> tuple[object, ...]:
-    return list(model.splines), model.interactions, model.select, model.at_each_horizon
+    return list(model.splines), model.interactions, model.select
 
 
 def _own_predictors(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
@@ -198,7 +199,13 @@ def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say | IfShown]:
         yield Say("methods/models.evaluated", entries=entries)
     if len(steps.equations) == 1 and not is_crowded(paper):
         (equation,) = steps.equations
-        yield Say("methods/models.equation_uses", model=equation.name, columns=equation.columns)
+        yield Say(
+            f"methods/models.{'equation_uses' if entries[1:] else 'it_uses'}",
+            model=equation.name,
+            columns=equation.columns,
+        )
+    if timed := [one.name for one in steps.equations if one.baseline_survival and not steps.follow_up]:
+        yield Say("methods/models.without_censoring", models=timed)
     if steps.equations and not is_crowded(paper):
         yield IfShown("sec-supplementary-methods", Say("methods/models.equations_given", n=len(steps.equations)))
     is_complete = not any(table.no_outcome or table.no_prediction for table, _ in shared.sources(paper))

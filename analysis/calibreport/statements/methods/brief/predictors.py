@@ -57,7 +57,11 @@ def _left_out(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
 def _missing(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
     external = paper.steps.external
     if paper.steps.data.incomplete or (external and external.incomplete):
-        yield Say("methods/predictors.complete_case")
+        lacking = paper.steps.data.most_lacking
+        if lacking in (column.name for column in step.columns):
+            yield Say("methods/predictors.complete_case_for", column=lacking)
+        else:
+            yield Say("methods/predictors.complete_case")
     elif not shared.has_gaps(paper):
         yield Say("methods/predictors.none_missing")
     elif external:

@@ -31,8 +31,13 @@ def sample_size(paper: Paper) -> Items:
     tested = shared.size(paper, paper.evaluation.tested)
     if criterion and step:
         yield _required(paper, criterion, step)
+        if criterion.purpose == "development" and criterion.model in paper.steps.flexible:
+            yield Say("methods/sample_size.may_need_more", model=criterion.model)
         if paper.steps.external and criterion.purpose == "development" and not is_crowded(paper):
             yield Say("methods/sample_size.external", size=tested, sample=shared.external_sample(paper))
+            sizes = paper.reading.required(criterion.model, "validation")
+            if (most := max(sizes, key=shortfall, default=None)) and shortfall(most) > 1:
+                yield Say("methods/sample_size.fewer_than", required=most.required)
         return
     if paper.steps.design.unused:
         yield Say("methods/sample_size.tested", size=tested)

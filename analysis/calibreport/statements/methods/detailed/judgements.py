@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from calibreport.reading import curve
 from calibreport.reading.binary import BinaryReading
 from calibreport.results.records import FEWEST_IN_LEVEL
 from calibreport.statements import cohort
@@ -77,6 +78,8 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
             sharing.setdefault(reading.margin(name).size, []).append(name)
         limits = [Say("methods/details/judgements.limit", size=size, measures=names) for size, names in sharing.items()]
         yield Say("methods/details/judgements.shape", limits=limits)
+        margin = curve.MARGINS * reading.margin("ici").size
+        yield Say("methods/details/judgements.strayed", margin=margin, widths=curve.WIDTHS, fewest=curve.FEWEST)
 
 
 def _of_strata(paper: Paper) -> Iterator[Say]:

@@ -22,6 +22,10 @@ def named_arm(paper: Paper, arm: Arm) -> Say:
 def censoring(paper: Paper) -> Items:
     if not (step := paper.steps.follow_up):
         return
+    if not step.loses_any:
+        yield Say("methods/details/censoring.nobody", horizon=step.horizons[-1])
+        yield from _sorted_risks(paper)
+        return
     yield from _assumption(paper, step)
     yield Say("methods/details/censoring.kaplan_meier")
     if step.risk_groups:
@@ -32,9 +36,8 @@ def censoring(paper: Paper) -> Items:
         yield Say("methods/details/censoring.observed_in_strata", estimator=estimator)
     else:
         yield Say("methods/details/censoring.observed", estimator=estimator)
-    if len(step.horizons) > 1 and (paper.question.calibrators or any(m.at_each_horizon for m in paper.steps.models)):
-        yield BREAK
-        yield from _sorted_risks(paper)
+    yield BREAK
+    yield from _sorted_risks(paper)
 
 
 def _known_before(paper: Paper) -> list[str]:
@@ -81,6 +84,9 @@ def _strata(paper: Paper, step: FollowUpStep) -> Iterator[Say]:
 
 
 def _sorted_risks(paper: Paper) -> Iterator[Say]:
+    is_fitted_apart = paper.question.calibrators or any(model.at_each_horizon for model in paper.steps.models)
+    if len(paper.horizons) < 2 or not is_fitted_apart:
+        return
     yield Say("methods/details/censoring.sorted")
     if changed := [
         Say("methods/details/censoring.changed_in", n=step.reordered, arm=named_arm(paper, step.arm))

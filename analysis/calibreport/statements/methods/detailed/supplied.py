@@ -47,9 +47,7 @@ def _formula(paper: Paper, equation: EquationStep) -> Iterator[Say]:
 
 def _use(paper: Paper, equation: EquationStep) -> Iterator[Say]:
     follow_up = paper.steps.follow_up
-    if equation.baseline_survival and not follow_up:
-        yield Say("methods/details/supplied.without_censoring")
-    elif equation.baseline_survival and follow_up and follow_up.competes:
+    if equation.baseline_survival and follow_up and follow_up.competes:
         yield Say("methods/details/supplied.against_incidence")
     if equation.filled:
         yield Say("methods/details/supplied.filled", n=equation.filled, sample=paper.development)

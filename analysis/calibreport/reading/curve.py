@@ -1,0 +1,53 @@
+"""The stretch of predicted risks, if any, over which a calibration curve clearly leaves the diagonal."""
+
+import itertools
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from calibreport.reading.margins import event_rate, margin_of
+from calibreport.results import Arm
+from calibreport.results.index import Index
+
+MARGINS = 2
+"""How many margins of the ICI must lie between the band and the diagonal."""
+WIDTHS = 0.25
+"""The same as a share of the band's width there. A pointwise band alone strays by chance in one study in three."""
+FEWEST = 0.01
+"""The share of the sample whose risks the stretch must hold."""
+
+
+class Stray(NamedTuple):
+    share: float
+    """Of the sample."""
+    fault: Literal["high", "low"]
+    lowest: float
+    highest: float
+    from_start: bool
+    to_end: bool
+    """Whether the curve stays on that side of the diagonal down to the lowest risks, and up to the highest."""
+
+
+def _share_between(index: Index, arm: Arm, lowest: float, highest: float) -> float:
+    risks, rate = index.curve(arm, "risks"), event_rate(index) or 0
+    shares = rate * np.array(risks["events"], dtype=float) + (1 - rate) * np.array(risks["non_events"], dtype=float)
+    below = np.interp([lowest, highest], [0, *risks["to"]], np.append(0, np.nancumsum(shares)))
+    return float(below[1] - below[0])
+
+
+def stray(index: Index, arm: Arm) -> Stray | None:
+    """Of several such stretches, that which holds most of the sample."""
+    curve = index.curve(arm, "calibration")
+    if "lower" not in curve or not index.curve(arm, "risks"):
+        return None
+    risk, observed, lower, upper = (np.array(curve[key], dtype=float) for key in ("risk", "observed", "lower", "upper"))
+    margin = np.maximum(MARGINS * margin_of(index, "ici").size, WIDTHS * (upper - lower))
+    sides = (lower > risk + margin).astype(int) - (upper < risk - margin)
+    found = []
+    for sign, run in itertools.groupby(range(len(risk)), sides.__getitem__):
+        places = list(run)
+        first, last, is_on_side = places[0], places[-1], np.sign(observed - risk) == sign
+        if sign and (share := _share_between(index, arm, risk[first], risk[last])) >= FEWEST:
+            ends = bool(is_on_side[:first].all()), bool(is_on_side[last:].all())
+            found.append(Stray(share, "low" if sign > 0 else "high", float(risk[first]), float(risk[last]), *ends))
+    return max(found, default=None)
