@@ -11,6 +11,8 @@ from calibreport.results.findings import Series
 DECISION_THRESHOLDS = np.concatenate([np.arange(1, 100) / 1000, np.arange(10, 100) / 100])
 SLIDER_THRESHOLDS = np.concatenate([[0.001, 0.002, 0.005], np.arange(1, 100) / 100])
 
+_FEW_RISKS = 10
+
 
 def _grid(sample: BinarySample) -> FloatArray:
     return np.linspace(sample.risk[0], sample.risk[-1], 101)
@@ -26,7 +28,12 @@ def calibration_curve(sample: BinarySample, curve: FloatArray, band: FloatArray 
 
 
 def grouped_points(sample: BinarySample) -> Series:
+    """The groups of the ECE or, where there are only a few risks, as from a points score, a group for each."""
     size, observed, expected = sample.block().groups[:, 0]
+    distinct, group = np.unique(sample.risk, return_inverse=True)
+    if len(size) < len(distinct) <= _FEW_RISKS:
+        size, observed = (np.bincount(group, sample.rows * values) for values in (1, sample.occurred))
+        expected = size * distinct
     return {"risk": expected / size, "observed": (observed / size).clip(0, 1), "share": size / size.sum()}
 
 

@@ -81,11 +81,10 @@ class BinaryReading(Reading):
         if not self.pinned(arm):
             return ""
         steps = self._index.steps
-        fits_spread = (
-            arm.calibrator != NONE and steps.design.shares_rows and steps.calibrator(arm.calibrator).fits_spread
-        )
+        step = steps.calibrator(arm.calibrator) if arm.calibrator != NONE else None
+        fits_line = step and step.fits_mean and step.fits_spread and steps.design.shares_rows
         holds_one = side(self._index.estimate(arm, "calibration_slope"), 1) not in OFF
-        return "both" if fits_spread and holds_one else "mean"
+        return "both" if fits_line and holds_one else "mean"
 
     def coarse(self, arm: Arm) -> bool:
         """Whether so many risks were 0 or 1 that moving them in raises the slope, whatever the truth."""

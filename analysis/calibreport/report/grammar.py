@@ -38,7 +38,7 @@ def _near_percent(share: float) -> str:
     >>> _near_percent(1 / 90), _near_percent(0.9995)
     ('1.1%', '99.95%')
     """
-    distance = float(f"{min(share, 1 - share):.2g}")
+    distance = float(f"{round(min(share, 1 - share), 15):.2g}")
     return numbers.exact_percent(distance if share < 0.5 else 1 - distance)
 
 

@@ -101,6 +101,10 @@ class Names:
                 forms = {"name": name, "participle": name[0].lower() + name[1:]}
                 return words(f"outcome.{voice}.noun", **forms), words(f"outcome.{voice}.verb", **forms)
         noun = self.in_sentence(name) if labelled or words.matches("noun", name) else words("outcome.quoted", name=name)
+        if words.matches("countable", noun):
+            return noun, words(
+                f"outcome.countable.{'vowel' if words.matches('vowel_sound', noun) else 'consonant'}", noun=noun
+            )
         return noun, words("outcome.verb", noun=noun)
 
     def in_sentence(self, name: str) -> str:
@@ -267,13 +271,11 @@ class Names:
         return self.value(column, start), self.value(column, end)
 
     def contrast(self, ratio: OddsRatio) -> str:
-        """What an odds ratio compares."""
+        """What an odds ratio compares, whomever it applies to."""
         if ratio.per_unit and isinstance(ratio.to, float) and isinstance(ratio.from_, float):
-            contrast = self.per(ratio.predictor, float(f"{ratio.to - ratio.from_:.6g}"))
-        else:
-            start, end = self.ends(ratio)
-            contrast = self.words("contrasts.versus", to=end, start=start)
-        return self.words("contrasts.held", contrast=contrast, values=self.held(ratio.at)) if ratio.at else contrast
+            return self.per(ratio.predictor, float(f"{ratio.to - ratio.from_:.6g}"))
+        start, end = self.ends(ratio)
+        return self.words("contrasts.versus", to=end, start=start)
 
     def time_unit(self, value: float) -> str:
         return self._time_units[not self.words.is_one(value)]

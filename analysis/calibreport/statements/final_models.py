@@ -117,6 +117,11 @@ class FinalModels:
         names = self._levels.get(ratio.predictor, {})
         return isinstance(ratio.to, float) and means_no(names.get(f"{ratio.to:.12g}", ""))
 
+    def adjusts(self, model: str) -> bool:
+        """Whether the model's ratios are of more than one predictor."""
+        ratios = self.ratios(model) or [one for own in self.penalised(model) for one in self.penalised_ratios(own)]
+        return len({ratio.predictor for ratio in ratios}) > 1
+
     def ratio_of(self, model: str) -> str:
         """What the model's ratios are of: "hazard" or "odds"."""
         return "hazard" if self._index.of_model("hazard_ratios", model) else "odds"

@@ -50,6 +50,12 @@ def discrimination(paper: Paper, arm: Arm, partition: str = "") -> list[Estimate
     return _estimated(paper, arm, ranking_measures(paper), partition)
 
 
+def leading(paper: Paper, arm: Arm) -> list[Estimate]:
+    """The first measure of discrimination, and the second if models are compared by it."""
+    records = discrimination(paper, arm)
+    return [one for one in records if one is records[0] or one.measure == paper.question.primary_measure]
+
+
 def calibration(paper: Paper, arm: Arm) -> list[Estimate]:
     """The measures of calibration that the design does not pin, with any error that shows a fault of shape."""
     if not paper.index.has_risks(arm):
@@ -296,7 +302,7 @@ def rivals(paper: Paper, changes: Sequence[Change], see: See = NOWHERE, in_full:
         records, kind = {"own": change.after, "other": change.before}, _KINDS.get(change.verdict)
         values = {**records, "change": change.difference, "see": NOWHERE if last else see}
         form = "rival" if not last else "also" if kind == last and change.decided else "again"
-        is_given = paper.question.aim == "comparison" and change.measure == ranking_measures(paper)[0]
+        is_given = paper.question.aim == "comparison" and change.after in leading(paper, change.after.arm)
         numbers = "difference" if is_given else "pair"  # In a comparison, each model has had its own sentence.
         if kind:
             clause = Say(f"findings.{form}_{kind}", numbers=Say(f"findings.{numbers}", **values), **records)
@@ -328,6 +334,8 @@ def contest(paper: Paper) -> list[Change]:
     measures = ranking_measures(paper)[:1] + ([] if unfair else paper.reading.rival_measures)
     if index.horizon and question.primary_measure != "auc":
         measures = [name for name in measures if name != "auc"]
+    if question.primary_measure in ranking_measures(paper):
+        measures.insert(0, question.primary_measure)
     offered = (name for name in dict.fromkeys(measures) if index.offers(arm, name) and index.offers(reference, name))
     return [paper.reading.change(arm, name, reference) for name in offered][:2]
 

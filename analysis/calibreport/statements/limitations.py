@@ -52,6 +52,9 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         return _of_few_events(paper, limit.scarcity)
     if limit.code in _OF_MODELS:
         return Say(f"limitations.{limit.code}", models=list(limit.names))
+    if limit.code == "choosing":
+        models, methods = len(paper.question.models) > 1, len(paper.question.calibrators) > 1
+        return Say("limitations.choosing", kind="both" if models and methods else "model" if models else "method")
     if limit.code == "overfitted" and len(paper.index.classes) > 2:
         return Say("limitations.overfitted_classes", n=limit.count)
     if limit.code == "supplied" and paper.question.aim == "recalibration":

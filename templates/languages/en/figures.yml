@@ -85,7 +85,7 @@ flow:
   in_turn: "{role} and test, in turn"
 
 ratios:
-  axis: {odds: Adjusted odds ratio, hazard: Adjusted hazard ratio}
+  axis: {odds: Odds ratio, hazard: Hazard ratio}
   all_candidates: All candidates
   selected: Selected model
 importance:

@@ -37,8 +37,9 @@ subgroups:
   without: in those without {variable}
   age: in those aged {value}
   band: in those with {variable} {value}
-  other: for {variable} “{value}”
-  further: for “{value}”
+  other: in those with {variable} “{value}”
+  known: in the “{value}” group
+at_value: at {variable} {value}
 ratios: {odds: odds ratio, penalised: penalised odds ratio, hazard: hazard ratio}
 validations: {internal: internally validate, external: externally validate, temporal: temporally validate}
 validation_nouns: {internal: internal, external: external, temporal: temporal}
@@ -46,3 +47,5 @@ outputs: {risks: predicted risks, probabilities: probabilities, human: estimates
 directions: {high: too high, low: too low}
 glosses: {extreme: " (high risks too high and low risks too low)", moderate: " (high risks too low and low risks too high)"}
 stretches: {higher: the highest, lower: the lowest, middle: some intermediate}
+choices: {model: model, method: method of recalibration, both: model or method of recalibration}
+for: " for {models}"

@@ -117,6 +117,7 @@ outcome:
   active: {noun: "the outcome “{name}”", verb: "{participle}"}
   quoted: the outcome “{name}”
   verb: had {noun}
+  countable: {consonant: "had a {noun}", vowel: "had an {noun}"}
   events: {one: event, other: events}
   deaths: {one: death, other: deaths}
   class: class {name}
@@ -141,7 +142,6 @@ contrasts:
   per_score: {one: per point, other: "per {step} points"}
   per_point: {one: per percentage point, other: "per {step} percentage points"}
   per: "per {step}\u00a0{unit}"
-  held: "{contrast}, at {values}"
 
 formulas:
   first: "{first} or, where that was missing, {second}"
@@ -185,6 +185,8 @@ patterns:
   mere_people: people|persons|individuals
   yes_or_no: (?i)yes|no
   ends_in_clause: .* (before|after|without|despite|following|requiring|needing) .*
+  countable: (?i)(?!an? |the |any |no |one |two )([\w-]+ ){0,3}?(fracture|stroke|fall|seizure|complication|bleed|relapse|recurrence|readmission|admission|reoperation|transfusion|miscarriage|stillbirth|event|attack|infarction|visit|exacerbation|section|leak|episode|attempt|amputation|overdose)( (within|in|by|at|before|during|after) .*)?
+  vowel_sound: (?i)[aeio].*|un.*|up.*
   conjunction: .* (and|or) .*
   unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|kcal|db|(?-i:[a-z-]{2,}[^su]s)|岁|天
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"

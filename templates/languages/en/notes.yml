@@ -5,7 +5,7 @@ some_replicates: The interval rests on the bootstrap samples in which the measur
 unpaired: The interval treats the two estimates as unpaired, which is conservative.
 opposite_limits: "Not paired: the interval comes from opposite limits of the two estimates’ intervals, which is conservative."
 moved:
-  certain: Risks of 0 or 1 were moved inwards by {distance}, and the marked estimates depend on that choice.
+  certain: Risks of 0 and 1 were replaced by values {distance} from them, and the marked estimates depend on that choice.
   extreme: Risks were kept at least {distance} from 0 and 1, and the marked estimates depend on that choice.
 not_estimable: Not estimable.
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
+from calibreport.reading.utility import usefulness
 from calibreport.report.figures import labels, style
 from calibreport.report.figures.calibration import axis_titles, label_edges, square
 from calibreport.report.numbers import exact_percent
@@ -150,7 +151,9 @@ def _reach(view: View, arms: list[Arm]) -> float:
     top = max(curves[0]["treat_all"][0], 0.002)
     useful = max(thresholds[np.array(curve["net_benefit"]) > 0.1 * top].max(initial=0) for curve in curves)
     stated = max([0 if view.steps.measures.rule else view.steps.measures.threshold, *view.steps.measures.thresholds])
-    return float(min(max(1.25 * useful, 1.1 * stated, 2 * top), 1))
+    ranges = filter(None, (usefulness(view.index, arm) for arm in arms))
+    quoted = max((found.highest or 0 for found in ranges), default=0)
+    return float(min(max(1.25 * useful, 1.1 * stated, 1.1 * quoted, 2 * top), 1))
 
 
 def _judged_arms(view: View) -> list[Arm]:

@@ -5,13 +5,12 @@ from functools import partial
 from typing import Any, Literal
 
 from calibreport.core.terms import Term
-from calibreport.report import numbers
+from calibreport.report import numbers, phrases
 from calibreport.report.grammar import Grammar
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm, Difference
 from calibreport.results.modelling import OddsRatio
 from calibreport.statements.base import Interval, See
-from calibreport.statements.cohort import Category, is_age
 
 
 def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
@@ -20,6 +19,11 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     def whose(model: str) -> Any:
         """What follows a measure to say whose it is: nothing, in a paper on one model."""
         return "" if len(view.question.models) == 1 else grammar.label("findings.of", model=grammar.the_model(model))
+
+    def for_models(models: list[str]) -> Any:
+        """Which models something holds for: nothing, in a paper on one model."""
+        named = grammar.series(map(grammar.the_model, models))
+        return "" if len(view.question.models) == 1 else grammar.label("findings.for", models=named)
 
     def of_model(model: str) -> Any:
         """The same, but also nothing where the paragraph is already about that model."""
@@ -49,21 +53,6 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         number = grammar.number(numbers.fixed(value, digits), "")
         return grammar.label("quantity", number=number, unit=view.words("findings.age_unit"))
 
-    def of_category(section: str) -> Callable[[Category], Any]:
-        def worded(category: Category, again: bool = False) -> Any:
-            """`again` says that the entry before has named the column."""
-            column = category.column
-            value = names.level(column, category.value)
-            value = names.with_unit(column, value) if category.kind == "band" else value
-            is_age_band = category.kind == "band" and is_age(view, column)
-            kind = "age" if is_age_band else "further" if again and category.kind == "other" else category.kind
-            key = f"findings.{section}.{kind}"
-            is_bare = view.words.matches("mere_people", names.units)
-            units = view.words("findings.participants") if is_bare else names.units
-            return grammar.label(key, variable=names.variable(column), value=value, units=units)
-
-        return worded
-
     def side_of(ratio: OddsRatio, end: Literal["from", "to"]) -> Any:
         """One side of a contrast. A category that has a capital is quoted, since it may be no proper name."""
         text = names.ends(ratio)[end == "to"]
@@ -75,6 +64,10 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         """The interval and the reference, for an estimate whose unit stands between it and them."""
         limits = grammar.limits(size)
         return grammar.label("reference", labels=limits + grammar.also(see)) if limits else grammar.see(see)
+
+    def bare_amount(value: float, column: str, digits: int) -> Any:
+        """The first of two numbers that share a unit. A percent sign stands with both."""
+        return grammar.amount(value, column, digits, unit=names.unit_of(column) == "%")
 
     def centre(value: str, column: str) -> Any:
         """A code is no name by itself."""
@@ -90,10 +83,24 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         "at_time": lambda horizon: grammar.label("findings.at", time=grammar.time(horizon)) if horizon else "",
         "had_event": partial(grammar.within, names.verb),
         "rule": lambda text: names.formula(Term.parse(text, "include")),
-        "category": of_category("categories"),
-        "subgroup": of_category("subgroups"),
+        "category": lambda value: phrases.of_category(view, value, "categories"),
+        "subgroup": lambda value, known=False: phrases.of_category(view, value, "subgroups", known),
+        "held": partial(phrases.held, view),
         **{
             function.__name__: function
-            for function in (of_model, whose, subject, risks, section_of_units, age, side_of, bracket, centre, reach)
+            for function in (
+                of_model,
+                for_models,
+                whose,
+                subject,
+                risks,
+                section_of_units,
+                age,
+                side_of,
+                bracket,
+                bare_amount,
+                centre,
+                reach,
+            )
         },
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from calibreport.core.text import means_no
+from calibreport.report import phrases
 from calibreport.report.names import capital
 from calibreport.report.numbers import count, fixed, p_value
 from calibreport.report.tables import cells, titles
@@ -37,7 +38,7 @@ def _with_interval(view: View, ratio: OddsRatio) -> tuple[str, int]:
     return view.words("bracketed", text=middle, aside=view.words.between(first, last, unbroken=True)), digits[1]
 
 
-def comparison(view: View, ratio: OddsRatio) -> str:
+def _contrast(view: View, ratio: OddsRatio) -> str:
     """What a ratio compares. Two numbers take the unit that the predictor's name goes without."""
     names, column = view.names, ratio.predictor
     if (is_yes_or_no(view, column) or isinstance(ratio.to, str)) and not ratio.per_unit:
@@ -47,8 +48,13 @@ def comparison(view: View, ratio: OddsRatio) -> str:
     else:
         start, end = view.names.ends(ratio)
         start = names.with_unit(column, start)
-    contrast = view.words("contrasts.versus", to=end, start=start)
-    return view.words("contrasts.held", contrast=contrast, values=names.held(ratio.at)) if ratio.at else contrast
+    return view.words("contrasts.versus", to=end, start=start)
+
+
+def comparison(view: View, ratio: OddsRatio) -> str:
+    """What a ratio compares, and in whom."""
+    contrast = _contrast(view, ratio)
+    return view.words("comma", first=contrast, second=phrases.held(view, ratio.at)) if ratio.at else contrast
 
 
 def _comparison_cell(view: View, ratio: OddsRatio) -> str:

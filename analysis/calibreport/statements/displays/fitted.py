@@ -47,7 +47,8 @@ def _ratio_notes(paper: Paper, name: str) -> Iterator[Say]:
 def _ratios(paper: Paper, name: str, position: int) -> Items:
     of, source = paper.final.ratio_of(name), paper.steps.final_fits[name].ratios_from
     horizon = paper.index.horizon if of == "odds" else None
-    title = Say("captions_models.ratios", of=of, model=name, horizon=horizon, n=paper.steps.design.final.train.n)
+    kind = "ratios" if paper.final.adjusts(name) else "unadjusted_ratios"
+    title = Say(f"captions_models.{kind}", of=of, model=name, horizon=horizon, n=paper.steps.design.final.train.n)
     label, options = numbered(f"{of}-ratios", position), {"model": name}
     yield Table(f"tbl-{label}", "odds_ratios", paper.scope, [title], list(_ratio_notes(paper, name)), options)
     caption = [title]
@@ -61,7 +62,7 @@ def _ratios(paper: Paper, name: str, position: int) -> Items:
 def _penalised_ratios(paper: Paper, name: str, position: int) -> Table:
     n = paper.steps.design.final.train.n
     title = Say("captions_models.penalised_ratios", model=name, horizon=paper.index.horizon, n=n)
-    notes = [Say("captions_models.shrunk")]
+    notes = [*([Say("captions_models.adjusted")] if paper.final.adjusts(name) else []), Say("captions_models.shrunk")]
     if classes := paper.final.class_equations(name):
         notes.insert(0, Say("captions_models.against_class", name=paper.index.classes[classes[0].position]))
     label = numbered("tbl-odds-ratios", position)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from calibreport.reading.multiclass import MulticlassReading
 from calibreport.reading.verdicts import Change
 from calibreport.results import NONE, Arm
+from calibreport.results.steps import ModelStep
 from calibreport.statements import cohort, findings
 from calibreport.statements.base import Fence, Items, Say, See, keyed, paragraph
-from calibreport.statements.methods.shared import kind_of
+from calibreport.statements.methods.shared import competing_word, kind_of
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
@@ -34,6 +35,9 @@ def _objective(paper: Paper) -> Say:
     if question.aim == "recalibration":
         method = question.primary.calibrator
         return Say("abstract.to_recalibrate", method=method, models=question.models, horizon=horizon)
+    if set(question.models) <= set(paper.steps.fitted) - {step.refit for step in paper.steps.equations}:
+        kind = paper.kind_of_validation
+        return Say("abstract.to_fit_and_validate", models=question.models, kind=kind, horizon=horizon)
     if set(question.models) <= set(paper.manuscript.humans):
         return Say("abstract.to_assess_people", models=question.models, horizon=horizon)
     return Say("abstract.to_validate", models=question.models, horizon=horizon)
@@ -66,6 +70,16 @@ def _effect_worth_giving(paper: Paper) -> Change | None:
     return change if change.decided or is_only_other else None
 
 
+def _fitted_with(paper: Paper, step: ModelStep) -> Say:
+    """One of two models that have different predictors."""
+    assert paper.steps.predictors
+    columns = step.predictors or [column.name for column in paper.steps.predictors.columns]
+    named = Say("abstract.columns" if len(columns) <= _MOST_PREDICTORS // 2 else "abstract.n_columns", columns=columns)
+    if step.name == step.method or not (kind := kind_of(step)):
+        return Say("abstract.model_with", model=step.name, columns=named)
+    return Say("abstract.named_model_with", model=step.name, kind=kind, columns=named)
+
+
 def _fitted(paper: Paper) -> Iterator[Say]:
     steps, models = paper.steps, paper.question.models
     fitted = [step for name in models for step in steps.models if step.name == name and step.method != "refit"]
@@ -73,24 +87,22 @@ def _fitted(paper: Paper) -> Iterator[Say]:
         return
     n = len(steps.predictors.columns)
     columns = fitted[0].predictors or [column.name for column in steps.predictors.columns]
-    is_listed = len(columns) <= _MOST_PREDICTORS and not paper.index.of_model("selection", fitted[0].name)
-    if paper.question.aim == "development" and is_listed and not steps.determined:
+    is_about_one = paper.question.aim == "development" or len(models) == 1
+    is_listed = len(columns) <= _MOST_PREDICTORS and not steps.determined
+    if is_about_one and is_listed and not paper.index.of_model("selection", fitted[0].name):
         by_cause = steps.follow_up and steps.follow_up.competes and fitted[0].name == fitted[0].method == "cox"
-        yield Say(
-            "abstract.developed_by_cause" if by_cause else "abstract.developed_with",
-            model=fitted[0].name,
-            columns=columns,
-        )
-    elif paper.question.aim == "development":
+        name = "abstract.developed_by_cause" if by_cause else "abstract.developed_with"
+        yield Say(name, model=fitted[0].name, columns=columns)
+    elif is_about_one:
         name = "abstract.developed_by_selection" if fitted[0].select else "abstract.developed"
         yield Say(name, model=fitted[0].name, n=len(fitted[0].predictors or steps.predictors.columns))
     elif len(fitted) == 2 and paper.reading.added and 0 < len(fitted[1].predictors or ()) <= _MOST_PREDICTORS:
         values = {"reference": fitted[1].name, "columns": fitted[1].predictors, "added": paper.reading.added}
         yield Say("abstract.with_and_without", model=fitted[0].name, kind=kind_of(fitted[0]) or "other", **values)
     elif len(fitted) == 2 and fitted[0].predictors != fitted[1].predictors:
-        counts = (len(step.predictors or steps.predictors.columns) for step in fitted)
-        entries = [Say("abstract.model_with", model=step.name, n=n) for step, n in zip(fitted, counts, strict=True)]
-        yield Say("abstract.fitted_each", entries=entries)
+        yield Say("abstract.fitted_each", entries=[_fitted_with(paper, step) for step in fitted])
+    elif len(fitted) == len(models) and is_listed and not any(step.select or step.predictors for step in fitted):
+        yield Say("abstract.fitted_all_with", columns=columns)
     elif len(fitted) == len(models) > 1:
         chooses = any(step.select or step.predictors for step in fitted)
         yield Say("abstract.fitted_all_from" if chooses else "abstract.fitted_all", n=n)
@@ -129,7 +141,8 @@ def _what(paper: Paper) -> Iterator[Say]:
 def _how(paper: Paper) -> Iterator[Say]:
     design, steps = paper.steps.design, paper.steps
     if design.name == "nested_cv":
-        yield Say("abstract.cross_validated", folds=design.folds)
+        name = "abstract.cross_validated_repeatedly" if design.repeats > 1 else "abstract.cross_validated"
+        yield Say(name, folds=design.folds, repeats=design.repeats)
     elif design.name == "holdout":
         yield Say("abstract.held_out", share=design.test)
     elif design.name == "column":
@@ -143,7 +156,8 @@ def _how(paper: Paper) -> Iterator[Say]:
     elif steps.weights:
         yield Say("abstract.weighted")
     if steps.follow_up and steps.follow_up.competes:
-        yield Say("abstract.competing")
+        word = competing_word(paper.index.results, steps.data.outcome, steps.follow_up.codes["competing"])
+        yield Say("abstract.competing_word", name=word) if word else Say("abstract.competing")
 
 
 def _cohort(paper: Paper) -> Iterator[Say]:
@@ -198,7 +212,12 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
         other = Arm(model, NONE)
         results = [*findings.calibration(paper, other)[-1:], *findings.discrimination(paper, other)[:1]]
         yield from findings.had(paper, other, findings.entries(results, known=known), staged=True)
+        known |= {record.measure for record in results}
         yield from findings.recalibration(paper, model)
+        if findings.is_miscalibrated(paper, other):
+            recalibrated = Arm(model, after.calibrator)
+            records = [one for one in findings.calibration(paper, recalibrated) if one.measure in known]
+            yield from findings.were(paper, recalibrated, records[-1:])
     for model in paper.question.featured:
         if paper.reading.alert("margin", model):
             yield Say("performance.margin", model=model)
@@ -208,14 +227,14 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
 
 def _of_a_model(paper: Paper) -> Iterator[Say]:
     arm, is_compared = paper.question.primary, paper.question.aim == "comparison"
-    results = [*findings.discrimination(paper, arm)[:1], *findings.calibration(paper, arm)]
+    results = [*findings.leading(paper, arm), *findings.calibration(paper, arm)]
     yield from findings.had(paper, arm, findings.entries(results, known=()), placed=paper.index.corrected)
     ranges = paper.reading.class_ranges if isinstance(paper.reading, MulticlassReading) else {}
     if slopes := ranges.get("calibration_slope"):
         yield findings.placed(Say("performance.by_class", lowest=slopes[0], highest=slopes[-1], see=findings.NOWHERE))
     if is_compared:
         reference, known = paper.question.reference, {record.measure for record in results}
-        records = [*findings.discrimination(paper, reference)[:1], *findings.calibration(paper, reference)]
+        records = [*findings.leading(paper, reference), *findings.calibration(paper, reference)]
         yield from findings.had(paper, reference, findings.entries(records, known=known))
     else:
         yield from () if paper.reading.faults(arm) else findings.straying(paper, arm)

@@ -31,7 +31,7 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
     is_binary = isinstance(reading, BinaryReading)
     if conclusion.faults:
         what = "human" if arm.model in paper.manuscript.humans else "risks" if is_binary else "probabilities"
-        faults = findings.worded(conclusion.faults, explained=is_binary)
+        faults = findings.worded(conclusion.faults, explained=is_binary and not findings.named_set(paper))
         yield Say("conclusions.miscalibrated", model=arm.model, what=what, faults=faults, horizon=horizon)
     elif conclusion.kind == "miscalibrated":
         yield Say("conclusions.confidence_miscalibrated", model=arm.model)
@@ -84,7 +84,7 @@ def _of_rival(paper: Paper, change: Change, again: bool = False) -> Iterator[Say
     ):
         what = Say("conclusions.it") if again else Say("conclusions.adding", added=paper.reading.added)
         yield Say(f"conclusions.addition_{kind or 'unclear'}", what=what, measure=change.measure)
-    elif kind and of_ranks:
+    elif kind and of_ranks and not (again and paper.question.primary_measure in findings.ranking_measures(paper)):
         yield Say(f"conclusions.discriminated_{kind}", **models)
     elif kind:
         yield Say(f"conclusions.measure_{kind}", measure=change.measure, **models)
@@ -95,6 +95,8 @@ def _of_rival(paper: Paper, change: Change, again: bool = False) -> Iterator[Say
 
 def _of_comparison(paper: Paper) -> Iterator[Say]:
     changes = sorted(findings.contest(paper), key=lambda change: change.measure != paper.question.primary_measure)
+    if len({(change.verdict, paper.index.measures[change.measure].topic) for change in changes}) == 1:
+        changes = changes[:1]  # A second measure of discrimination would say the same again.
     if len(changes) == 2 and all(change.verdict == "inconclusive" for change in changes):
         models = {"model": changes[0].model, "reference": changes[0].before.model}
         if paper.reading.added and any("better" in change.allows for change in changes):
@@ -131,8 +133,9 @@ def _before_recalibration(paper: Paper, models: list[str]) -> Iterator[Say]:
     if len(arms) == 1:
         yield from findings.calibration_verdict(paper, arms[0], in_full=False, explained=True)
     elif isinstance(paper.reading, BinaryReading):
-        for arm in (arm for arm in arms if paper.reading.faults(arm)):
-            yield Say("conclusions.before", model=arm.model, faults=findings.worded(paper.reading.faults(arm)))
+        faults = {arm.model: findings.worded(paper.reading.faults(arm)) for arm in arms if paper.reading.faults(arm)}
+        entries = [Say("conclusions.risks_were", model=model, faults=own) for model, own in faults.items()]
+        yield from [Say("conclusions.before", entries=entries)] if entries else []
     elif faulty := [arm.model for arm in arms if findings.is_miscalibrated(paper, arm)]:
         yield Say("conclusions.before_of_classes", models=faulty)
 
@@ -200,5 +203,5 @@ def conclusions(paper: Paper) -> Iterator[Say]:
     if paper.reading.leaks or paper.reading.alert("separated", model):
         columns = list(dict.fromkeys(alert.column for alert in paper.reading.leaks))
         yield Say("conclusions.leak_through", columns=columns) if columns else Say("conclusions.leak")
-    elif aim == "development" and not paper.steps.external and _is_promising(lead):
-        yield Say("conclusions.needs_validation")
+    elif model in paper.steps.fitted and aim != "recalibration" and not paper.steps.external and _is_promising(lead):
+        yield Say("conclusions.needs_validation_of_either" if aim == "comparison" else "conclusions.needs_validation")

@@ -47,7 +47,7 @@ def _first_of_each(ratios: list[OddsRatio]) -> list[OddsRatio]:
 def strongest(paper: Paper, model: str) -> list[OddsRatio]:
     """For each of the few most clearly associated predictors of the final model, its clearest ratio."""
     dropped = {record.predictor for record in paper.index.of_model("selection", model) if not record.final}
-    ratios = (ratio for ratio in paper.final.ratios(model) if ratio.to is not None and not ratio.at)
+    ratios = (ratio for ratio in paper.final.ratios(model) if ratio.to is not None)
     clear = [ratio for ratio in ratios if _is_clear(ratio) and ratio.predictor not in dropped]
     return _first_of_each(sorted(clear, key=_strength, reverse=True))
 
@@ -57,9 +57,13 @@ def _entry(paper: Paper, ratio: OddsRatio, of: str | None) -> Say:
     limits = [limit for limit in (ratio.lower, ratio.upper) if limit] or [ratio.estimate or 0]
     nearest = min(abs(limit - 1) for limit in limits)
     digits = min(max(2, math.ceil(-math.log10(2 * nearest or 1)), -math.floor(math.log10(limits[0]))), 5)
-    values = {"size": Interval(ratio.estimate, ratio.lower, ratio.upper, digits), **({"of": of} if of else {})}
+    values: dict[str, object] = {
+        "size": Interval(ratio.estimate, ratio.lower, ratio.upper, digits),
+        **({"of": of} if of else {}),
+    }
     ending = "_first" if of else ""
     value = cohort.category(paper, ratio.predictor, tidy(ratio.to))
+    values["among"] = Say("model.among", values=ratio.at) if ratio.at else ""
     if not ratio.per_unit and value.kind in ("with", "male", "female"):
         return Say(f"model.category{ending}", value=value, **values)
     form = "contrast" if not ratio.per_unit else "per_step" if ratio.lower else "step_alone"

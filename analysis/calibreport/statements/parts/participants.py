@@ -34,12 +34,8 @@ def _outcome(paper: Paper) -> Iterator[Say]:
 def _follow_up(paper: Paper) -> Iterator[Say]:
     if not (step := paper.steps.follow_up) or not paper.index.horizon:
         return
-    first = step.cohorts[0]
-    if first.kind != "all" and not paper.steps.external:
-        first = paper.index.cohort
-        if first.median is not None:
-            yield Say("participants.follow_up_in", median=first.median, sample=paper.sample, see=See("fig-incidence"))
-        return
+    is_split = step.cohorts[0].kind != "all" and not paper.steps.external
+    first = paper.index.cohort if is_split else step.cohorts[0]
     states = next(states for states in first.states if states.horizon == paper.index.horizon)
     names = named_levels(paper.index.results).get(paper.steps.data.outcome, {})
     causes = [names.get(code, code) for code in step.codes["competing"]]
@@ -137,8 +133,10 @@ def participants(paper: Paper) -> Items:
     is_cited = bool(contrast or mix)
     is_split = not paper.steps.external and not cohort.column_of(paper, "all")
     described = list(_described(paper, findings.NOWHERE if is_cited else _TABLE_ONE))
-    middle = [*contrast, *described] if is_split else [*described, *contrast]
-    yield from (*_outcome(paper), *_follow_up(paper), *middle, *_tested(paper), *mix)
+    if is_split:
+        yield from (*_outcome(paper), *contrast, *described, *_tested(paper), *_follow_up(paper), *mix)
+    else:
+        yield from (*_outcome(paper), *_follow_up(paper), *described, *contrast, *_tested(paper), *mix)
     if not is_cited and not described and paper.steps.table_one.variables:
         name = "participants.table_one" if paper.layout.has_characteristics else "participants.table_of_risks"
         yield IfShown("tbl-characteristics", Say(name, see=_TABLE_ONE))

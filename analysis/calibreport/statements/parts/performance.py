@@ -108,7 +108,7 @@ def performance(paper: Paper) -> Items:
         yield from paragraph(*_of_a_model(paper))
     if question.aim == "comparison":
         reference = question.reference
-        records = [*findings.discrimination(lead, reference)[:1], *findings.calibration(lead, reference)]
+        records = [*findings.leading(lead, reference), *findings.calibration(lead, reference)]
         yield from findings.had(lead, reference, findings.entries(records))
         yield from findings.calibration_verdict(lead, reference)
         yield from paragraph(*findings.calibration_in_detail(lead, reference))

@@ -1,5 +1,6 @@
 """The subsection on how performance varies: over time, between centres and between subgroups."""
 
+import itertools
 from collections.abc import Iterator
 
 from calibreport.reading.strata import Strata
@@ -62,15 +63,14 @@ def horizons(paper: Paper) -> Items:
     yield from displays.horizons(paper)
 
 
-def _place(paper: Paper, record: Estimate, level: Level, centres: bool, again: bool = False) -> Say:
-    """`again` says that the entry before is of the same column."""
+def _place(paper: Paper, record: Estimate, level: Level, centres: bool, column_known: bool = False) -> Say:
     if centres:
         return Say("variation.in_centre", result=record, column=level.column, value=level.value)
-    return Say("variation.in_subgroup", result=record, value=cohort.category(paper, *level), again=again)
+    return Say("variation.in_subgroup", result=record, value=cohort.category(paper, *level), known=column_known)
 
 
 def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: See) -> Iterator[Say]:
-    """The clause that gives a measure in each of a few levels, or else its range."""
+    """The clauses that give a measure in each of a few levels, column by column, or else its range."""
     arm = paper.question.primary
     quoted = [level for level in strata.levels if level not in strata.unquoted]
     pairs = [(paper.index.estimate(arm, measure, subgroup=level.key), level) for level in quoted]
@@ -79,20 +79,24 @@ def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: S
     if len(pairs) > _MOST_LEVELS and extremes:
         lowest, highest = (_place(paper, *end, centres) for end in (extremes.lowest, extremes.highest))
         yield Say("variation.range", arm=arm, measure=measure, lowest=lowest, highest=highest, see=see)
-    elif pairs:
-        before = [None, *(level.column for _, level in pairs)]
-        entries = [_place(paper, *pair, centres, pair[1].column == before[at]) for at, pair in enumerate(pairs)]
-        yield Say("variation.each", arm=arm, measure=measure, entries=entries, see=see)
+        return
+    for at, (column, group) in enumerate(itertools.groupby(pairs, lambda pair: pair[1].column)):
+        own = list(group)
+        needs_column = not centres and cohort.category(paper, *own[0][1]).kind == "other"
+        entries = [_place(paper, *pair, centres, needs_column) for pair in own]
+        values = {"arm": arm, "measure": measure, "entries": entries, "see": findings.NOWHERE if at else see}
+        yield Say("variation.by_column", column=column, **values) if needs_column else Say("variation.each", **values)
 
 
 def _differences(paper: Paper, strata: Strata, centres: bool) -> Iterator[Say]:
     for column in dict.fromkeys(test.column for test in strata.differing):
-        tests = (test for test in strata.differing if test.column == column)
-        entries = [Say("variation.test", measure=test.measure, p=test.p) for test in tests]
-        if centres:
-            yield Say("variation.centres_differed", entries=entries)
+        tests = [test for test in strata.differing if test.column == column]
+        where = Say("variation.between_centres") if centres else Say("variation.between_subgroups", column=column)
+        if len(tests) == 1:
+            yield Say("variation.differed", measure=tests[0].measure, p=tests[0].p, where=where)
         else:
-            yield Say("variation.subgroups_differed", column=column, entries=entries)
+            entries = [Say("variation.test", measure=test.measure, p=test.p) for test in tests]
+            yield Say("variation.several_differed", entries=entries, where=where)
 
 
 def between_sets(paper: Paper) -> Iterator[Say]:
@@ -108,6 +112,11 @@ def clear_differences(paper: Paper) -> Iterator[Say]:
     for centres in (True, False):
         strata = paper.reading.strata(paper.layout.levels(centres))
         yield from list(_differences(paper, strata, centres))[:1]
+        for test in strata.differing[:1]:
+            levels = [level for level in strata.levels if level.column == test.column]
+            ends = paper.reading.strata(levels).range(test.measure)
+            if ends and [one.column for one in strata.differing].count(test.column) == 1:
+                yield Say("variation.ends", lowest=ends.lowest[0], highest=ends.highest[0])
 
 
 def _strays_in(paper: Paper, strata: Strata, measure: str) -> bool:
@@ -123,17 +132,21 @@ def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Ite
     pooled = Sample("pooled") if len(paper.sets) > 1 else None
     clauses = _estimates(paper, strata, first, centres, see)
     estimates = [findings.framed(paper, clause, paper.question.primary, pooled) for clause in clauses]
+    if estimates and strata.unquoted:
+        name = "variation.small_centres" if centres else "variation.small_subgroups"
+        estimates.append(Say(name, n=len(strata.unquoted), fewest=paper.layout.fewest_quoted))
     yield from estimates or [Say("variation.too_small", n=len(levels), fewest=paper.layout.fewest_quoted, see=see)]
     yield from _differences(paper, strata, centres)
     faulty = (name for name in _OF_RISKS if name in paper.layout.forest_measures and _strays_in(paper, strata, name))
     for measure in [test.measure for test in strata.differing if test.measure != first][:1] or faulty:
         for clause in _estimates(paper, strata, measure, centres, findings.NOWHERE):
             yield Say("findings.plainly", clause=clause)
-    if strata.tests and not strata.differing:
-        measures = list(dict.fromkeys(test.measure for test in strata.tests))
+    differing = {test.measure for test in strata.differing}
+    if others := [test for test in strata.tests if test.measure not in differing]:
+        measures = list(dict.fromkeys(test.measure for test in others))
         unclear = "variation.centres_unclear" if centres else "variation.subgroups_unclear"
-        nearest = min(strata.tests, key=lambda test: test.p)
-        name = "only_p" if len(strata.tests) == 1 else "smallest_p" if nearest.p < 1 else "every_p"
+        nearest = min(others, key=lambda test: test.p)
+        name = "only_p" if len(others) == 1 else "smallest_p" if nearest.p < 1 else "every_p"
         yield Say(unclear, measures=measures, test=Say(f"variation.{name}", p=nearest.p, measure=nearest.measure))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from calibreport.results.equations import Equation, Input
 from calibreport.statements.base import BREAK, Items, Say, See, Table
+from calibreport.statements.levels import named_levels
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import MOST_TERMS
 from calibreport.statements.supplement.notes import horizon, section
@@ -92,6 +93,9 @@ def _conventions(paper: Paper, equations: Sequence[Equation]) -> Items:
         yield Say("supplement_equations.uncalibrated", see=See("sec-final-calibrators"))
     if any(given.levels for given in inputs):
         yield Say("supplement_equations.categories")
+    names = named_levels(paper.index.results)
+    if any(code != name for given in inputs if given.spread for code, name in names.get(given.name, {}).items()):
+        yield Say("supplement_equations.codes")
     if any(not given.expression for given in inputs):
         predictors = paper.steps.predictors
         fills = predictors and predictors.incomplete_rows and not paper.steps.imputation

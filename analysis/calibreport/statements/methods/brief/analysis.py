@@ -153,7 +153,7 @@ def _good_calibration(paper: Paper) -> Iterator[Say]:
         return
     yield Say("methods/analysis.uncertain", lowest=1 / WIDE, highest=WIDE)
     yield Say("methods/analysis.too_extreme")
-    if any(map(reading.stray, arms)):
+    if any(list(findings.straying(paper.lead, arm)) for arm in arms):
         yield Say("methods/analysis.strayed")
 
 

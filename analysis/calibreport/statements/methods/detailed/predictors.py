@@ -28,14 +28,16 @@ def predictors(paper: Paper) -> Items:
 
 
 def _kinds(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
-    """Which predictors are numbers and which categories. Codes that the study has named stand for categories."""
+    """Which predictors are numbers and which categories. Codes that the study has named are still fitted as numbers."""
     levels = named_levels(paper.index.results)
     coded = {column for column, names in levels.items() if any(code != name for code, name in names.items())}
     numeric = [column.name for column in step.columns if column.levels is None and column.name not in coded]
     if numeric:
         yield Say("methods/details/predictors.numeric", columns=numeric)
-    if categorical := [column.name for column in step.columns if column.name not in numeric]:
+    if categorical := [column.name for column in step.columns if column.levels is not None]:
         yield Say("methods/details/predictors.categorical", columns=categorical)
+    if as_codes := [column.name for column in step.columns if column.name not in (*numeric, *categorical)]:
+        yield Say("methods/details/predictors.as_codes", columns=as_codes)
 
 
 def _coding(paper: Paper, step: PredictorsStep) -> Iterator[Say]:

@@ -1,0 +1,30 @@
+"""How a sentence or a table says whom something is about: "in those with diabetes", "in the “COPD” group"."""
+
+from calibreport.core.text import tidy
+from calibreport.report.view import View
+from calibreport.results.modelling import Value
+from calibreport.statements.cohort import Category, category, is_age
+
+
+def of_category(view: View, value: Category, section: str, column_known: bool = False) -> str:
+    """A category, by a `section` of findings.yml. `column_known` says that the sentence has named its column."""
+    names, words, column = view.names, view.words, value.column
+    text = names.level(column, value.value)
+    text = names.with_unit(column, text) if value.kind == "band" else text
+    kind: str = "age" if value.kind == "band" and is_age(view, column) else value.kind
+    kind = "known" if column_known and kind == "other" else kind
+    units = words("findings.participants") if words.matches("mere_people", names.units) else names.units
+    return words(f"findings.{section}.{kind}", variable=names.variable(column), value=text, units=units)
+
+
+def held(view: View, values: dict[str, Value]) -> str:
+    """Those to whom a ratio applies, if its predictor interacts with others."""
+    names, phrases = view.names, []
+    for column, value in values.items():
+        level = category(view, column, tidy(value))
+        if isinstance(value, str) or names.codes(column) or level.kind not in ("other", "band"):
+            phrases.append(of_category(view, level, "subgroups"))
+        else:
+            amount = names.with_unit(column, names.value(column, value))
+            phrases.append(view.words("findings.at_value", variable=names.variable(column), value=amount))
+    return view.words.series(phrases)
