@@ -77,7 +77,9 @@ def test_rows_without_an_outcome_or_a_prediction_are_counted():
     data.loc[[2, 3], "risk"] = None
     results = supplied(data)
     assert results.predictions.row.min() == 4
-    assert re.search(r"Of 100 records, 96 .* outcome \(n = 3\) and .* prediction \(n = 1\)", prose(results)["data"])
+    assert re.search(
+        r"Of 100 .* 3 with no recorded outcome and 1 with no prediction, leaving 96", prose(results)["data"]
+    )
 
 
 def test_a_class_too_small_for_the_inner_folds():

@@ -19,13 +19,13 @@ IN_THE_REPORT = {
     "survival-given-as-risk": "ran against the outcome",
     "points-given-as-logits": "may be points",
     "rare-outcome-at-half": "This threshold classified",
-    "note-below-table": "comprised 60 participants",
+    "note-below-table": "analysed all 60 participants",
     "masked-logits-inf": "For 92 participants",
     "class-columns-out-of-order": "with three classes: “high”, “low” and “medium”",
-    "two-row-merged-header": "comprised 300 participants, with no exclusions",
-    "percent-cells-mixed": "comprised 300 participants, with no exclusions",
+    "two-row-merged-header": "analysed all 300 participants",
+    "percent-cells-mixed": "analysed all 300 participants",
     "case-control-weights": "sampling weights (“sampling weight”)",
-    "date-out-of-range": "comprised 60 participants, with no exclusions",
+    "date-out-of-range": "analysed all 60 participants",
 }
 """Every study that runs has words here."""
 

@@ -36,8 +36,8 @@ def two_files(tmp_path_factory):
             {"column": "x", "test": ["B"]},
             "the North American trial for external",
         ),
-        (YEAR, {"test": "x >= 2018"}, "from 2015 to 2017 for development"),
-        (YEAR, {"column": "x", "test": [2018, 2019]}, "from 2018 to 2019 for temporal (external)"),
+        (YEAR, {"test": "x >= 2018"}, "the 2015–2017 data for development"),
+        (YEAR, {"column": "x", "test": [2018, 2019]}, "the 2018–2019 data for temporal (external)"),
         ([f"{year}-06-01" for year in YEAR], {"test": "x >= '2018-01-01'"}, "from 2018-06 to 2019-06"),
     ],
 )

@@ -63,7 +63,7 @@ def test_a_guess_stands_only_where_the_predictions_bear_it_out():
 def test_labels_that_mean_ignore(label):
     results = supplied(DATA.assign(y=np.r_[[label] * 9, Y[9:]]), predictions=[{"columns": "z*", "scale": "logit"}])
     assert pick(results.estimates).estimate.log_loss == pytest.approx(log_loss(Y[9:], P[9:]))
-    assert "no recorded outcome (n = 9)" in prose(results)["data"]
+    assert "excluded 9 with no recorded outcome" in prose(results)["data"]
 
 
 @pytest.mark.parametrize("mask", [-np.inf, -1e9, float(np.finfo(np.float32).min)])

@@ -21,7 +21,7 @@ def test_rules_and_complete_cases_equal_a_table_that_was_cut_by_hand():
     pd.testing.assert_frame_equal(results.estimates, fitted(kept.dropna()).estimates)
     counts = (table.a < -1).sum(), (table.group[table.a >= -1] == "east").sum(), kept.c.isna().sum()
     flow = " ".join(" ".join(figures_of(written(results))["flow"][0]["words"]).split())
-    assert f"too low (n = {counts[0]})" in prose(results)["data"]
+    assert f"excluded {counts[0]} (too low)" in prose(results)["data"]
     assert [count for count in counts if f"{count}" not in flow] == []
     assert set(results.predictions.row) == set(kept.dropna().index)
 

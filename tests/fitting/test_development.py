@@ -157,7 +157,7 @@ def test_too_few_rows_warn_in_check_on_the_terminal_and_in_the_report(tmp_path):
     sizes = pd.read_csv(tmp_path / "output" / "sample_size.csv").query("purpose == 'development'")
     text = prose(results := calibreport.compute(study, cache=tmp_path / ".calibreport"))
     assert f"Riley’s criteria require {sizes.required.max()} participants" in text["sample-size"]
-    assert "For nine candidate parameters" in text["sample-size"]
+    assert "with nine candidate parameters" in text["sample-size"]
     assert "only 240 were available" in text["sample-size"]
     assert "limitations.underpowered" in said(results, "limitations")
 

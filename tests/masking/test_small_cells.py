@@ -93,8 +93,8 @@ def both(cohort):
 
 def test_an_exclusion_and_a_rare_category_cannot_be_had_by_subtraction(both):
     plain, hidden = map(prose, both)
-    assert re.search(r"Of 400 records, 397 participants .*no recorded outcome \(n = 3\)", plain["data"])
-    assert re.search(r"Of >397 records, 397 participants .*no recorded outcome \(n <11\)", hidden["data"])
+    assert "Of 400 participants, we excluded 3 with no recorded outcome, leaving 397" in plain["data"]
+    assert "Of >397 participants, we excluded <11 with no recorded outcome, leaving 397" in hidden["data"]
     rows = written(both[1]).tables["characteristics"].frame().set_index("Characteristic")
     overall = rows.iloc[:, 0][["East", "North", "South", "West"]]
     assert overall["West"] == "<11"

@@ -223,3 +223,5 @@ def test_the_sandwich_the_test_of_proportional_hazards_and_the_median_against_r(
     errors = np.sqrt((fit.influence().reshape(100, 3, 3).sum(axis=1) ** 2).sum(axis=0))
     assert errors == pytest.approx([0.10652920582, 0.07384655478, 0.08296389826])
     assert (fit.proportionality(), follow_up(table.time, table.status, 5).median()) == pytest.approx((0.3606013561, 7))
+    by_terms = [fit.proportionality(terms=np.array(own)) for own in ([True, False, False], [False, True, True])]
+    assert by_terms == pytest.approx([0.3493660516, 0.2792485222])

@@ -65,7 +65,7 @@ def test_framingham_gives_the_worked_risks_against_a_yes_or_no_outcome():
     men = pd.DataFrame([[53, 161, 55, 125, 1, 0, 1], [55, 213, 50, 140, 0, 0, 0]], columns=list(spans)[:-1])
     risks = 100 * results.final().predict_proba(men)[:, 1]
     assert (round(risks[0], 1), round(risks[1], 2)) == (15.6, 13.53)  # The paper's man, and R's CVrisk.
-    assert "without allowing for censoring" in prose(results)["supplement"]
+    assert "without allowing for censoring" in prose(results)["models"]
 
 
 def test_each_horizon_has_its_own_baseline_in_an_external_file_too(tmp_path):

@@ -240,7 +240,7 @@ def test_the_methods_use_no_words_of_code():
 def test_net_benefit_comes_with_its_threshold_and_the_auc_only_once():
     text = prose(supplied(risks(), threshold=0.3, report={"primary_measure": "net_benefit"}))["abstract"]
     assert "net benefit at the 30% threshold" in text
-    assert not re.search("the net benefit(?! at the 30% threshold| was (not )?clearly higher)", text)
+    assert not re.search("the net benefit(?! at the 30% threshold| clearly exceeded)", text)
     abstract = said(supplied(risks(), calibrators=[], report={"primary_measure": "auc"}), "abstract")
     assert [one["result"].measure for one in abstract["findings.result"]].count("auc") == 1
 

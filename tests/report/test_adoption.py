@@ -227,9 +227,9 @@ def test_a_changed_verdict_is_out_of_date_until_the_author_has_looked(home):
 
 def test_a_dead_key_is_marked_and_no_looking_excuses_it(home):
     own = adopt(results_of(600, unknown=3), home, "data").file
-    assert "(n = [no result for number.data.reason" in as_read(report(results_of(600), home).parts["data"])
+    assert "excluded [no result for number.data.reason" in as_read(report(results_of(600), home).parts["data"])
     assert "do not exist:\n    number.data.reason_" in adopt(results_of(600), home, "data").fault
-    edit(own, r"Of \{\{.*?\)\.", "None was excluded.")
+    edit(own, r"Of \{\{.*?leaving \{\{.*?\}\}\.", "None was excluded.")
     assert report(results_of(600), home).stale == []
 
 
@@ -279,7 +279,7 @@ def test_new_wording_for_the_same_results_supersedes_nothing(home):
     files = files_of(home, "data")
     adopt(results_of(600), home, "data")
     for file in (files.own, files.original):
-        edit(file, "comprised", "held")
+        edit(file, "analysed", "studied")
     again = adopt(results_of(600), home, "data")
     assert (again.fault, len(again.kept)) == ("", 1)
 

@@ -19,7 +19,8 @@ def test_a_comparison_says_which_model_did_better_and_by_how_much():
     results = fitted(features(500), models=MARKER, report={"aim": "comparison"})
     abstract, found = said(results, "abstract"), pick(results.differences, reference_calibrator="none").estimate
     assert [(one["added"], one["reference"]) for one in abstract["abstract.to_add"]] == [(["b"], "Basic")]
-    assert {one["change"].measure: one["change"].estimate for one in abstract["findings.pair"]} == {
+    compared = [*abstract["findings.difference"], *abstract["findings.pair"]]
+    assert {one["change"].measure: one["change"].estimate for one in compared} == {
         name: found[name] for name in ("auc", "log_loss")
     }
     (conclusion,) = abstract["conclusions.addition_better_in_both"]

@@ -260,4 +260,4 @@ def test_a_difference_too_small_for_its_measure_is_printed_at_the_measures_digit
     tiny = {"estimate": -2e-6, "lower": -3e-6, "upper": -2e-7}
     record = view.index.difference(view.question.primary, "log_loss").model_copy(update=tiny)
     zero = view.show.number(0, "log_loss")
-    assert cells.estimate(view, record).split() == [zero, f"({zero}", "to", f"{zero})"]
+    assert cells.estimate(view, record).split() == [zero, "(within", f"±{zero[:-1]}1)"]

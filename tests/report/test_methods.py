@@ -152,14 +152,14 @@ def test_duplicates_are_counted():
 def test_a_temporal_validation_names_its_periods():
     table = features(400).assign(year=np.resize([2010, 2012, 2015, 2018], 400))
     text = main(fitted(table, design={"kind": "external", "test": "year >= 2015"}))
-    assert "the data from 2010 to 2012 for development and the data from 2015 to 2018 for temporal" in text
+    assert "the 2010–2012 data for development and the 2015–2018 data for temporal" in text
 
 
 def test_people_are_no_model():
     table = risks().assign(doctor=lambda rows: rows.risk.round(1).clip(0.05, 0.95))
     predictions = [{"name": "Score", "column": "risk"}, {"name": "physicians", "column": "doctor", "human": True}]
     text = worded(supplied(table, predictions=predictions, calibrators=[]), "models")
-    assert "human judgement (the physicians)" in text
+    assert "the physicians’ estimates" in text
 
 
 def test_a_model_is_called_what_its_settings_made_it():

@@ -112,7 +112,11 @@ def test_nothing_contradicts_what_is_said_of_an_arm(name):
             verdicts.setdefault((values["measure"], arm), set()).add(macro)
     assert {key: found for key, found in verdicts.items() if len(found) > 1} == {}
     names = {statement.name.removeprefix("variation.") for statement in said(prose, "abstract", *RESULTS)}
-    assert not any({f"{kind}_differed", f"{kind}_unclear"} <= names for kind in ("centres", "subgroups"))
+    for part in ("centres", "subgroups"):
+        arguments = [(one.name, one.arguments) for one in said(prose, part)]
+        differed = {values["measure"] for key, values in arguments if key in ("variation.differed", "variation.test")}
+        unclear = {name for key, values in arguments if key.endswith("_unclear") for name in values["measures"]}
+        assert not differed & unclear
     assert not ("conclusions.no_clear_miscalibration" in names and "conclusions.uneven" in names)
 
 

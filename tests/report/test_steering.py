@@ -32,14 +32,14 @@ PLAIN = {"calibrators": [], "report": {"aim": "validation"}}
 def test_the_outcome_is_named(outcome, predicted, verb):
     text = prose(supplied(risks(), outcome={"column": "y", **outcome}, **PLAIN))["abstract"]
     assert f"for predicting {predicted}." in text
-    assert f"133 (33.2%) {verb}." in text
+    assert f"133 (33.3%) {verb}." in text
 
 
 def test_people_are_no_model():
     table = risks().assign(guess=lambda rows: rows.risk.round(1).clip(0.05, 0.95))
     entries = [{"name": "SUPPORT score", "column": "risk"}, {"name": "Physicians", "column": "guess", "human": True}]
     text = prose(supplied(table, predictions=entries, calibrators=[], report={"aim": "comparison"}))
-    assert "To compare the physicians with the SUPPORT score for" in text["abstract"]
+    assert "To compare the physicians’ estimates with the SUPPORT score for" in text["abstract"]
     assert not any(words in " ".join(text.values()).lower() for words in ("physicians model", "both models"))
 
 

@@ -146,3 +146,20 @@ def test_a_calibrator_that_ties_risks_is_not_said_to_leave_the_auc_unchanged():
     for calibrator, is_unchanged in (("platt", True), ("isotonic", False)):
         performance = said(supplied(risks(slope=2), calibrators=[calibrator], design="holdout"), "performance")
         assert ("findings.unchanged" in performance) == is_unchanged
+
+
+def test_a_model_without_discrimination_is_not_presented_as_repaired():
+    table = risks(500).assign(y=lambda rows: rows.y.sample(frac=1, random_state=0).to_numpy())
+    results = supplied(table, calibrators=["platt"])
+    assert all("findings.like_chance" in said(results, part) for part in ("abstract", "performance"))
+
+
+def test_a_weighted_study_gives_the_weighted_prevalence():
+    table = risks().assign(weight=lambda rows: 3 - 2 * rows.y)
+    (entry,) = said(supplied(table, weights="weight", calibrators=[]), "abstract")["cohort.weighted_events"]
+    assert entry["share"] == pytest.approx((table.y * table.weight).sum() / table.weight.sum())
+
+
+@pytest.mark.parametrize(("unit", "words"), [("biopsies", "of those that had"), ("women", "of those who had")])
+def test_things_are_not_called_who(unit, words):
+    assert words in prose(supplied(risks(), unit=["one", unit], calibrators=[]))["classification"]

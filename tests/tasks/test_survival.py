@@ -113,7 +113,7 @@ def test_other_ways_to_write_the_same_data_give_the_same_results():
     ):
         results = timed(other, **keys, **more)
         np.testing.assert_allclose(results.estimates.estimate, expected, atol=1e-7)
-    assert "no recorded time or status (n = 3)" in prose(results)["data"]
+    assert "excluded 3 with no recorded time or status" in prose(results)["data"]
 
 
 def test_what_should_stop_an_author_is_on_the_terminal_and_beside_the_results():

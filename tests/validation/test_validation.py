@@ -81,7 +81,7 @@ def test_models_are_compared_on_the_same_draws():
     paired = (data.y - data.other) ** 2 - (data.y - data.risk) ** 2
     assert found.estimate == pytest.approx(paired.mean())
     assert width(found) == pytest.approx(2 * 1.96 * paired.sem(), rel=0.12)
-    assert "comparisons were paired" in prose(results)["statistics"]
+    assert "differences were paired" in prose(results)["supplement"]
     changes = [
         one["change"]
         for ones in said(results, "performance", "comparisons").values()

@@ -14,13 +14,13 @@ from calibreport.calibrators.refits import CalibrationRows, Refitter
 from calibreport.calibrators.temperature_refits import EceRefitter, TemperatureRefitter
 from calibreport.core.arrays import BoolArray, FloatArray, IntArray, tiles
 from calibreport.core.binning import CONFIDENCE_BINS, Bins
+from calibreport.core.bounds import COLDEST, HOTTEST
 from calibreport.core.logistic import SCALE, LinearForm
 from calibreport.core.quantiles import as_frequencies
 from calibreport.core.scores import Scale, Scores
 from calibreport.results.findings import Series
 from calibreport.results.steps import Caveat
 
-COLDEST, HOTTEST = 1e-3, 1e3
 """The bounds of the search."""
 
 

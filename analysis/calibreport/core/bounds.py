@@ -9,6 +9,9 @@ import numpy as np
 from calibreport.core.arrays import FloatArray
 from calibreport.core.rounding import at_or_below
 
+COLDEST, HOTTEST = 1e-3, 1e3
+"""The ends of the search for a temperature."""
+
 CLIP = 1e-12
 """A probability this close to 0 or 1 counts as exactly that. No bound that follows from a resolution is smaller."""
 _COARSEST = 0.5

@@ -64,9 +64,13 @@ class Calibration:
         return self.judged and not self.faults and all(side(record, 1) == "compatible" for record in self._tested)
 
     @property
+    def wide(self) -> list[Estimate]:
+        """The measures whose interval also holds values far from 1."""
+        return [record for record in self._tested if (record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE]
+
+    @property
     def imprecise(self) -> bool:
-        """Whether an interval also holds values far from 1."""
-        return any((record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE for record in self._tested)
+        return bool(self.wide)
 
 
 class BinaryReading(Reading):
@@ -83,7 +87,8 @@ class BinaryReading(Reading):
         steps = self._index.steps
         step = steps.calibrator(arm.calibrator) if arm.calibrator != NONE else None
         fits_line = step and step.fits_mean and step.fits_spread and steps.design.shares_rows
-        holds_one = side(self._index.estimate(arm, "calibration_slope"), 1) not in OFF
+        slope = self._index.estimate(arm, "calibration_slope")
+        holds_one = side(slope, 1) not in OFF and 1 / WIDE < (slope.estimate or 1) < WIDE
         return "both" if fits_line and holds_one else "mean"
 
     def coarse(self, arm: Arm) -> bool:

@@ -77,5 +77,6 @@ def of_measure(estimates: Iterable[Estimate], change: float | None, info: Measur
 
 
 def of_parameter(parameter: Parameter) -> int:
-    small = parameter.parameter == "temperature" and parameter.value is not None and parameter.value < 0.1
-    return 4 if small else 2
+    """More for a small temperature, and for a slope whose sign would not show."""
+    size = abs(parameter.value or 1)
+    return 4 if size < {"temperature": 0.1, "slope": 0.005}.get(parameter.parameter, 0) else 2

@@ -198,7 +198,7 @@ class Names:
 
     def level(self, column: str, value: str) -> str:
         name = self._levels.get(column, {}).get(value, value)
-        return name.lower() if self.words.matches("yes_or_no", name) else name
+        return name.lower() if self.words.matches("lower_case_category", name) else name
 
     def codes(self, column: str) -> dict[str, str]:
         """What the study calls a column's values, if it has names for them."""

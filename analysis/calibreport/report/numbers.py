@@ -32,6 +32,8 @@ def fixed(value: float | None, digits: int) -> str:
         return ABSENT
     if isinstance(value, Masked):
         return str(value)
+    if value == math.inf:
+        return "∞"
     if abs(value) >= 1e6:
         mantissa, exponent = f"{value:.1e}".split("e")
         return f"{mantissa.replace('-', '−')}×{_power_of_ten(exponent)}"

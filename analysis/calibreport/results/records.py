@@ -1,10 +1,12 @@
 """The estimates, curves and calibrators of `results.json`."""
 
+import math
 import operator
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from calibreport.core.bounds import HOTTEST
 from calibreport.results.base import Arm, Number, OfArm, Record
 from calibreport.results.counts import Count
 from calibreport.results.data_steps import SuppliedScale
@@ -123,6 +125,11 @@ class Parameter(Noted, OfArm):
     upper: Number = None
     set: str = ""
     """The external set that the calibrator was updated in, where there are several."""
+
+    @property
+    def open_upper(self) -> float | None:
+        """The upper limit, which is infinite where it is only the end of the search for a temperature."""
+        return math.inf if self.parameter == "temperature" and (self.upper or 0) > 0.999 * HOTTEST else self.upper
 
 
 class Curve(OfSample):

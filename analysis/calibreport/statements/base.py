@@ -26,7 +26,7 @@ EVERYTHING = Scope()
 class Say:
     """One sentence, or one entry of a list within a sentence.
 
-    Its `name` is a file in a language's `sentences/` and a macro there, as in "abstract.cohort". The arguments are
+    Its `name` is a file in a language's `sentences/` and a macro there, as in "abstract.studied". The arguments are
     numbers, records, the names that the results use, or further statements; never words of ours.
     """
 

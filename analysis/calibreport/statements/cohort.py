@@ -191,4 +191,14 @@ def outcome_entry(paper: Paper) -> Say | None:
             return Say("cohort.events_and_risk", n=tested.events, horizon=paper.index.horizon, risk=risk)
         return Say("cohort.events_by", n=tested.events, horizon=paper.index.horizon)
     n = keyed(tested.events, "" if paper.index.within else "count.tested_events")
+    if paper.steps.weights:
+        return weighted_events(n, tested_column(paper), None if paper.index.within else paper.steps.weights.rate)
     return Say("cohort.events", n=n, share=tested.events / tested.n)
+
+
+def weighted_events(n: int, column: Column | None, rate: float | None = None) -> Say:
+    """A count of events, with the share that the weights give, if that is known. A raw one would mislead."""
+    variables = column.table.variables if column else []
+    outcome = next((one for one in variables if one.kind == "outcome" and one.shares), None)
+    rate = column.share(outcome, 1) if column and outcome else rate
+    return Say("cohort.events_alone", n=n) if rate is None else Say("cohort.weighted_events", n=n, share=rate)

@@ -50,6 +50,17 @@ def discrimination(paper: Paper, arm: Arm, partition: str = "") -> list[Estimate
     return _estimated(paper, arm, ranking_measures(paper), partition)
 
 
+def like_chance(paper: Paper, model: str) -> bool:
+    """Whether the interval of a model's first measure of discrimination fails to lie above chance."""
+    records = [one for one in discrimination(paper, Arm(model, NONE))[:1] if one.measure != "accuracy"]
+    return any(side(one, 0.5) in ("compatible", "below") for one in records) and not paper.reading.mistake(model)
+
+
+def chance(paper: Paper, model: str) -> Iterator[Say]:
+    if like_chance(paper, model):
+        yield Say("findings.like_chance", model=model)
+
+
 def leading(paper: Paper, arm: Arm) -> list[Estimate]:
     """The first measure of discrimination, and the second if models are compared by it."""
     records = discrimination(paper, arm)
@@ -161,7 +172,8 @@ def _of_confidence(paper: Paper, arm: Arm) -> Say:
 def worded(faults: Sequence[str], explained: bool = False) -> list[Say]:
     """The abstract has no Methods to say what a fault of spread means, so there it is `explained`."""
     glossed = ("extreme", "moderate") if explained else ()
-    return [Say("findings.fault_explained" if code in glossed else "findings.fault", code=code) for code in faults]
+    gloss = "fault_beside_mean" if {"high", "low"} & set(faults) else "fault_explained"
+    return [Say(f"findings.{gloss if code in glossed else 'fault'}", code=code) for code in faults]
 
 
 def is_miscalibrated(paper: Paper, arm: Arm) -> bool:
@@ -206,8 +218,8 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
     elif state.compatible and state.telling and not state.uneven and not state.imprecise:
         horizon = paper.index.horizon if len(paper.horizons) > 1 else None
         yield Say("findings.no_clear_miscalibration", arm=arm, horizon=horizon)
-    elif state.compatible and state.telling and not state.uneven and in_full:
-        yield Say(f"findings.calibration_unknown{'_in_both' if len(state.telling) > 1 else ''}", arm=arm)
+    elif state.compatible and state.telling and not state.uneven and not explained:
+        yield Say("findings.calibration_unknown", arm=arm, measures=[record.measure for record in state.wide])
 
 
 def stray(paper: Paper, arm: Arm) -> Stray | None:
@@ -374,7 +386,7 @@ def in_development(paper: Paper, model: str) -> Iterator[Say]:
     """Beside external results: how a fitted model did in the rows that it was fitted to."""
     if paper.steps.external and model in paper.steps.fitted:
         for record in discrimination(paper, Arm(model, NONE), "train")[:1]:
-            yield Say("findings.apparent", result=record, sample=paper.development)
+            yield Say("findings.apparent", result=record)
 
 
 def in_other_sets(paper: Paper, arm: Arm, in_full: int) -> Iterator[Say]:

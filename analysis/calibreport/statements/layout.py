@@ -94,6 +94,15 @@ class Layout:
         """The measures of subgroups and centres that the first model has."""
         return [name for name in self.level_measures if self._index.offers(self._question.primary, name)]
 
+    @cached_property
+    def converted(self) -> list[Arm]:
+        """The featured scores under the calibrator that gives them risks, where the paper judges by none."""
+        steps, question = self._index.steps, self._question
+        if question.judged != NONE or question.aim == "recalibration" or not steps.calibrators:
+            return []
+        method = (question.calibrators or [step.name for step in steps.calibrators])[0]
+        return [Arm(model, method) for model in self.featured if model in steps.scores]
+
     def shows_apparent(self, model: str) -> bool:
         """Whether the model's results in its own training data stand beside those of other data, or corrected ones."""
         index = self._index

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.reading.limitations import Code, Limitation
 from calibreport.reading.sizes import Scarcity, scarcity
+from calibreport.results import NONE
 from calibreport.statements.base import Items, Say
 from calibreport.statements.paper import Paper
 
@@ -17,7 +18,7 @@ _BY_WEIGHT: tuple[Code, ...] = (
     "choosing",
 )
 _MINOR = ("choosing", "calibrators_fixed", "weighted", "not_refitted")
-_OF_MODELS = ("not_refitted", "underpowered", "memorising", "below_chance", "unproportional", "moved_in")
+_OF_MODELS = ("not_refitted", "underpowered", "memorising", "below_chance", "unproportional")
 
 
 def _of_gaps(paper: Paper, code: str) -> Say:
@@ -40,6 +41,13 @@ def _of_few_events(paper: Paper, few: Scarcity) -> Say:
     return Say("limitations.few_events_in", count=count, limit=few.limit, sample=sample)
 
 
+def _of_moved(paper: Paper, models: list[str]) -> Say:
+    steps = [step for step in paper.steps.arms if step.calibrator == NONE and step.model in models]
+    name = "moved_in" if all(step.by_resolution for step in steps) else "moved_in_from_near"
+    stage = "before" if paper.question.calibrators else "only"
+    return Say(f"limitations.{name}", models=models, stage=stage)
+
+
 def _said(paper: Paper, limit: Limitation) -> Say:
     if limit.code == "one_external_set":
         if len(paper.sets) > 1:
@@ -52,6 +60,8 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         return _of_few_events(paper, limit.scarcity)
     if limit.code in _OF_MODELS:
         return Say(f"limitations.{limit.code}", models=list(limit.names))
+    if limit.code == "moved_in":
+        return _of_moved(paper, list(limit.names))
     if limit.code == "choosing":
         models, methods = len(paper.question.models) > 1, len(paper.question.calibrators) > 1
         return Say("limitations.choosing", kind="both" if models and methods else "model" if models else "method")

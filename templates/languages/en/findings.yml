@@ -49,3 +49,5 @@ glosses: {extreme: " (high risks too high and low risks too low)", moderate: " (
 stretches: {higher: the highest, lower: the lowest, middle: some intermediate}
 choices: {model: model, method: method of recalibration, both: model or method of recalibration}
 for: " for {models}"
+short_glosses: {extreme: " (too widely spread)", moderate: ""}
+stages: {before: " before recalibration", only: ""}

@@ -137,7 +137,7 @@ sample_titles: {all: All, development: Development, test: Test, external: Extern
 contrasts:
   versus: "{to} vs {start}"
   per_unit: per unit
-  per_units: per {step} units
+  per_units: per increase of {step}
   per_one: per {unit}
   per_score: {one: per point, other: "per {step} points"}
   per_point: {one: per percentage point, other: "per {step} percentage points"}
@@ -183,10 +183,11 @@ patterns:
   judgement_noun: (?i).*\b(estimates?|judge?ments?|predictions?|assessments?|opinions?|ratings?|gestalt|impressions?)
   score: (?i).*\b(score|scale|points)\b.*
   mere_people: people|persons|individuals
-  yes_or_no: (?i)yes|no
+  lower_case_category: (?i)yes|no|male|female
   ends_in_clause: .* (before|after|without|despite|following|requiring|needing) .*
   countable: (?i)(?!an? |the |any |no |one |two )([\w-]+ ){0,3}?(fracture|stroke|fall|seizure|complication|bleed|relapse|recurrence|readmission|admission|reoperation|transfusion|miscarriage|stillbirth|event|attack|infarction|visit|exacerbation|section|leak|episode|attempt|amputation|overdose)( (within|in|by|at|before|during|after) .*)?
   vowel_sound: (?i)[aeio].*|un.*|up.*
+  plain_category: (?!(others?|none|unknown)$)[a-z]{2}.*
   conjunction: .* (and|or) .*
   unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|kcal|db|(?-i:[a-z-]{2,}[^su]s)|岁|天
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"

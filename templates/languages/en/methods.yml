@@ -135,7 +135,7 @@ calibrator_effects:
   intercept: corrects their mean
   beta: corrects low and high risks separately
   spline: fits a smooth curve to the outcomes
-  isotonic: fits rising steps to the outcomes
+  isotonic: maps predicted to observed risks while keeping their order
   histogram: replaces them by the event rates of groups
   venn_abers: combines two isotonic regressions
   vector: rescales and shifts each class

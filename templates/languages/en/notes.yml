@@ -8,6 +8,7 @@ moved:
   certain: Risks of 0 and 1 were replaced by values {distance} from them, and the marked estimates depend on that choice.
   extreme: Risks were kept at least {distance} from 0 and 1, and the marked estimates depend on that choice.
 not_estimable: Not estimable.
+converted: After conversion of the score to risks.
 
 # By the code of a note in the results.
 codes:

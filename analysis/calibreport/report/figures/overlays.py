@@ -157,8 +157,9 @@ def _reach(view: View, arms: list[Arm]) -> float:
 
 
 def _judged_arms(view: View) -> list[Arm]:
-    """Every model that has risks under the primary calibrator."""
-    return view.index.with_risks(view.question.arms(calibrators=[view.question.primary.calibrator]))
+    """Every model that has risks under the primary calibrator, and any score that another converts to risks."""
+    arms = view.index.with_risks(view.question.arms(calibrators=[view.question.primary.calibrator]))
+    return [*arms, *view.layout.converted] if arms else []
 
 
 def _decision_entries(view: View, lines: list[Any], names: list[str]) -> list[tuple[Any, str]]:

@@ -37,11 +37,11 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
             return grammar.label(f"findings.pronouns.{'other' if names.is_plural(model) else 'one'}")
         return names.briefly(model) if len(view.question.models) == 1 else names.the_model(model)
 
-    def risks(arm: Arm) -> Any:
+    def risks(arm: Arm, named: bool = False) -> Any:
         """An arm's risks, by as much of its name as tells them from the paper's others."""
         stage = "after" if arm.calibrator != NONE else "before" if view.main.question.calibrators else "only"
         stage = "human" if stage == "only" and arm.model in view.manuscript.humans else stage
-        return grammar.label(f"findings.risks.{stage}", of=of_model(arm.model))
+        return grammar.label(f"findings.risks.{stage}", of=(whose if named else of_model)(arm.model))
 
     def section_of_units(units: str) -> str:
         """People are participants, whatever the study calls them."""
@@ -54,10 +54,12 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         return grammar.label("quantity", number=number, unit=view.words("findings.age_unit"))
 
     def side_of(ratio: OddsRatio, end: Literal["from", "to"]) -> Any:
-        """One side of a contrast. A category that has a capital is quoted, since it may be no proper name."""
-        text = names.ends(ratio)[end == "to"]
+        """One side of a contrast. Categories are quoted if either begins with a capital, or is a mere "other"."""
+        ends = names.ends(ratio)
+        text = ends[end == "to"]
         if isinstance(ratio.to, str) or names.codes(ratio.predictor):
-            return text if text.islower() else grammar.label("quoted", text=text)
+            are_plain = all(view.words.matches("plain_category", name) for name in ends)
+            return text if are_plain else grammar.label("quoted", text=text)
         return grammar.number(text if end == "to" else names.with_unit(ratio.predictor, text), "")
 
     def bracket(size: Interval, see: See) -> Any:

@@ -16,7 +16,9 @@ _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy"}
 
 
 def _parameter(view: View, table: Table, parameter: Parameter) -> str:
-    cell = view.words.with_interval(parameter.value, parameter.lower, parameter.upper, digits.of_parameter(parameter))
+    cell = view.words.with_interval(
+        parameter.value, parameter.lower, parameter.open_upper, digits.of_parameter(parameter)
+    )
     return cell + (table.mark(cells.worded(view, parameter.notes)) if parameter.notes else "")
 
 

@@ -66,7 +66,7 @@ def _stages_abreast(view: View, measures: list[str]) -> Table:
     if len(models) > 1:
         rivals = [_rivals(view, calibrator)[0] for calibrator in question.first_calibrators]
         series = [None, *rivals, None] if has_apparent else [*rivals, None]
-        compared = [name for name in measures if name in view.reading.rival_measures]
+        compared = [name for name in measures if name in (*view.reading.rival_measures, "uno_c")]
         add_section(table, view, _minus(view, rivals[0]), series, compared)
     return table
 
@@ -224,6 +224,6 @@ def sets_abreast(view: View, sets: list[str], measures: list[str]) -> Table:
         table.add_heading(titles.of_measure(view, measure))
         for name, series in rows:
             is_rival = series.reference and series.reference.model != series.arm.model
-            if not is_rival or measure in view.reading.rival_measures:
+            if not is_rival or measure in (*view.reading.rival_measures, "uno_c"):
                 add_row(table, view, name, across(series), measure)
     return table.without_blanks()

@@ -31,10 +31,12 @@ class Series(NamedTuple):
         return not (self.reference and index.measures[measure].better == "nearer")
 
     def record(self, measure: str) -> Estimate | None:
-        """The result to print. That of a score which gives no risks says so in its note."""
-        index = self.view.index
+        """The result to print. That of a score is after its conversion to risks, or says that it has none."""
+        index, arm = self.view.index, self.arm
         if not self.reference and not self.apparent:
-            return index.estimate(self.arm, measure) if index.has(self.arm, measure) else None
+            if len(self.view.question.models) > 1 and not index.offers(arm, measure):
+                arm = next((one for one in self.view.layout.converted if one.model == arm.model), arm)
+            return index.estimate(arm, measure) if index.has(arm, measure) else None
         if not self.offers(measure):
             return None
         if self.reference:
@@ -57,7 +59,11 @@ def results(table: Table, view: View, series: Sequence[Series | None], measure: 
     records = [one.record(measure) if one else None for one in series]
     estimates = [record for one, record in zip(series, records, strict=True) if record and one and not one.reference]
     digits = view.show.column_digits(estimates) if estimates else 0
-    return [table.result(view, record, digits) if record else "" for record in records]
+    printed = [table.result(view, record, digits) if record else "" for record in records]
+    for at, (one, record) in enumerate(zip(series, records, strict=True)):
+        if one and record and record.arm != one.arm:
+            printed[at] += table.mark(view.words("notes.converted"))
+    return printed
 
 
 def add_row(table: Table, view: View, title: str, series: Sequence[Series | None], measure: str) -> None:

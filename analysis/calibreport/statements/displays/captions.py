@@ -75,8 +75,9 @@ def how_plotted(paper: Paper) -> Iterator[Say]:
 def cross_validated(paper: Paper) -> Say:
     """Says that estimates are cross-validated, which those of a published or supplied model are not."""
     fitted = paper.steps.fitted
-    if fitted and (others := [model for model in paper.question.models if model not in fitted]):
-        return Say("captions.fitted_cross_validated", fitted=fitted, others=others)
+    if fitted and set(paper.question.models) - set(fitted):
+        name = "fitted_and_recalibrated" if paper.whole.question.calibrators else "fitted_cross_validated"
+        return Say(f"captions.{name}", fitted=fitted)
     return Say("captions.cross_validated")
 
 

@@ -30,7 +30,7 @@ def _inference(paper: Paper, name: str) -> Iterator[Say]:
 def _ratio_notes(paper: Paper, name: str) -> Iterator[Say]:
     ratios = paper.final.ratios(name)
     if paper.layout.splined(name, ratios):
-        yield Say("captions_models.quartiles")
+        yield Say(f"captions_models.{'unweighted_quartiles' if paper.steps.weights else 'quartiles'}")
     if paper.steps.follow_up and paper.steps.follow_up.competes and paper.final.ratio_of(name) == "hazard":
         yield Say("captions_models.cause_specific")
     if any(record.fits > 1 for record in paper.index.of_model("selection", name)):

@@ -91,7 +91,11 @@ def decisions(paper: Paper) -> Items:
         arms = paper.index.with_risks(question.arms(calibrators=question.first_calibrators))
     caption = [Say("captions_thresholds.decision", **subject(paper, arms)), *captions.stages(arms)]
     caption += captions.how_plotted(paper)
-    if len(arms) > 1 and paper.lead.index.curve(question.primary, "decision_band"):
+    if converted := paper.layout.converted:
+        caption.append(Say("captions_thresholds.converted", models=[arm.model for arm in converted]))
+    elif scores := [model for model in question.models if model not in {arm.model for arm in arms}]:
+        caption.append(Say("captions_thresholds.without_scores", models=scores))
+    if len(arms) + len(converted) > 1 and paper.lead.index.curve(question.primary, "decision_band"):
         band = "band" if question.primary.calibrator == NONE else "band_after"
         caption.append(Say(f"captions_thresholds.{band}", arm=question.primary))
     caption.append(Say("captions_thresholds.net_benefit"))

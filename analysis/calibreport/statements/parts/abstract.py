@@ -16,7 +16,7 @@ from calibreport.statements.parts.variation import clear_differences
 
 _MOST_MODELS = 3
 _MOST_PREDICTORS = 8
-_LONGEST_SOURCE = 30
+_LONGEST_SOURCE = 60
 """The words of an author's sentence on the data that the abstract has room for."""
 
 
@@ -47,6 +47,10 @@ def _who(paper: Paper) -> Iterator[Say]:
     steps, n = paper.steps, keyed(paper.steps.data.n, "count.analysed")
     if not steps.external:
         yield Say("abstract.case_control" if steps.data.prevalence else "abstract.studied", n=n)
+    elif 1 < len(paper.sets) <= _MOST_MODELS:
+        entries = [Say("abstract.set", sample=one.sample, n=one.evaluation.tested.n) for one in paper.sets]
+        name = "abstract.studied_in_named_sets" if paper.development.names else "abstract.studied_and_named_sets"
+        yield Say(name, n=n, development=paper.development, entries=entries)
     elif len(paper.sets) > 1:
         sets = {"tested": steps.external.n, "sets": len(paper.sets)}
         yield Say("abstract.studied_in_sets", n=n, development=paper.development, **sets)
@@ -70,11 +74,11 @@ def _effect_worth_giving(paper: Paper) -> Change | None:
     return change if change.decided or is_only_other else None
 
 
-def _fitted_with(paper: Paper, step: ModelStep) -> Say:
-    """One of two models that have different predictors."""
+def _fitted_with(paper: Paper, step: ModelStep, most: int = _MOST_PREDICTORS // 2) -> Say:
+    """One of several models, with its own predictors. The `most` of these are named."""
     assert paper.steps.predictors
     columns = step.predictors or [column.name for column in paper.steps.predictors.columns]
-    named = Say("abstract.columns" if len(columns) <= _MOST_PREDICTORS // 2 else "abstract.n_columns", columns=columns)
+    named = Say("abstract.columns" if len(columns) <= most else "abstract.n_columns", columns=columns)
     if step.name == step.method or not (kind := kind_of(step)):
         return Say("abstract.model_with", model=step.name, columns=named)
     return Say("abstract.named_model_with", model=step.name, kind=kind, columns=named)
@@ -106,6 +110,8 @@ def _fitted(paper: Paper) -> Iterator[Say]:
     elif len(fitted) == len(models) > 1:
         chooses = any(step.select or step.predictors for step in fitted)
         yield Say("abstract.fitted_all_from" if chooses else "abstract.fitted_all", n=n)
+    elif len(fitted) == 1 and not fitted[0].select:
+        yield Say("abstract.fitted_each", entries=[_fitted_with(paper, fitted[0], _MOST_PREDICTORS)])
     else:
         chooses = any(step.select or step.predictors for step in fitted)
         names = [step.name for step in fitted]
@@ -144,7 +150,7 @@ def _how(paper: Paper) -> Iterator[Say]:
         name = "abstract.cross_validated_repeatedly" if design.repeats > 1 else "abstract.cross_validated"
         yield Say(name, folds=design.folds, repeats=design.repeats)
     elif design.name == "holdout":
-        yield Say("abstract.held_out", share=design.test)
+        yield Say("abstract.clusters_held_out" if steps.data.cluster else "abstract.held_out", share=design.test)
     elif design.name == "column":
         yield Say("abstract.divided")
     elif design.name == "by_group":
@@ -230,7 +236,7 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
     results = [*findings.leading(paper, arm), *findings.calibration(paper, arm)]
     yield from findings.had(paper, arm, findings.entries(results, known=()), placed=paper.index.corrected)
     ranges = paper.reading.class_ranges if isinstance(paper.reading, MulticlassReading) else {}
-    if slopes := ranges.get("calibration_slope"):
+    if (slopes := ranges.get("calibration_slope")) and not is_compared:
         yield findings.placed(Say("performance.by_class", lowest=slopes[0], highest=slopes[-1], see=findings.NOWHERE))
     if is_compared:
         reference, known = paper.question.reference, {record.measure for record in results}
@@ -244,7 +250,6 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
     yield from findings.rivals(paper, changes, in_full=False)
     if change := _effect_worth_giving(paper):
         yield from findings.effect(change)
-    yield from findings.in_development(paper, arm.model)
 
 
 def _results(paper: Paper) -> Iterator[Say]:
@@ -258,6 +263,8 @@ def _results(paper: Paper) -> Iterator[Say]:
     else:
         yield from _of_a_model(lead)
     yield from findings.in_other_sets(paper, paper.question.primary, in_full=1)
+    if paper.question.aim != "recalibration":
+        yield from findings.in_development(lead, paper.question.primary.model)
     if not paper.sets:
         yield from findings.many_models(paper)
     yield from clear_differences(paper)

@@ -64,10 +64,13 @@ def _of_model(paper: Paper) -> Iterator[Say]:
         name = "no_clear_miscalibration" if is_sound and findings.calibration(paper, arm) else "had"
         clause = Say(f"conclusions.{name}", subject=_subject(paper), result=record, horizon=paper.index.horizon)
         yield findings.placed(clause, paper.sample if paper.steps.external else None)
-        if reading.like_chance and record.interval:
-            yield Say("conclusions.like_chance", model=arm.model)
+        yield from findings.chance(paper, arm.model)
         yield from _of_calibration(paper) if has_risks else ()
-        if not reading.like_chance and (useful := findings.useful(paper, arm)) and useful.lowest is None:
+        if (
+            not findings.like_chance(paper, arm.model)
+            and (useful := findings.useful(paper, arm))
+            and useful.lowest is None
+        ):
             yield Say("conclusions.no_clear_benefit")
 
 
@@ -98,11 +101,12 @@ def _of_comparison(paper: Paper) -> Iterator[Say]:
     if len({(change.verdict, paper.index.measures[change.measure].topic) for change in changes}) == 1:
         changes = changes[:1]  # A second measure of discrimination would say the same again.
     if len(changes) == 2 and all(change.verdict == "inconclusive" for change in changes):
-        models = {"model": changes[0].model, "reference": changes[0].before.model}
         if paper.reading.added and any("better" in change.allows for change in changes):
             yield Say("conclusions.addition_unknown", added=paper.reading.added, horizon=paper.index.horizon)
         else:
-            yield Say("conclusions.rivals_unknown", **models)
+            ranks = findings.contest(paper)[0]
+            yield Say("conclusions.levels", own=ranks.after, other=ranks.before)
+            yield Say("conclusions.rivals_unknown")
     elif paper.reading.added and [change.verdict for change in changes] == ["improved", "improved"]:
         values = {"measures": [change.measure for change in changes], "horizon": paper.index.horizon}
         yield Say("conclusions.addition_better_in_both", added=paper.reading.added, **values)
@@ -133,9 +137,13 @@ def _before_recalibration(paper: Paper, models: list[str]) -> Iterator[Say]:
     if len(arms) == 1:
         yield from findings.calibration_verdict(paper, arms[0], in_full=False, explained=True)
     elif isinstance(paper.reading, BinaryReading):
-        faults = {arm.model: findings.worded(paper.reading.faults(arm)) for arm in arms if paper.reading.faults(arm)}
-        entries = [Say("conclusions.risks_were", model=model, faults=own) for model, own in faults.items()]
-        yield from [Say("conclusions.before", entries=entries)] if entries else []
+        faults = {arm.model: paper.reading.faults(arm) for arm in arms if paper.reading.faults(arm)}
+        if len(faults) > 1 and len(set(faults.values())) == 1:
+            yield Say("conclusions.both_before", faults=findings.worded(faults[models[0]], explained=True))
+        elif faults:
+            worded = {model: findings.worded(own, explained=len(faults) == 1) for model, own in faults.items()}
+            entries = [Say("conclusions.risks_were", model=model, faults=own) for model, own in worded.items()]
+            yield Say("conclusions.before", entries=entries)
     elif faulty := [arm.model for arm in arms if findings.is_miscalibrated(paper, arm)]:
         yield Say("conclusions.before_of_classes", models=faulty)
 
@@ -161,6 +169,8 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     yield from _before_recalibration(paper, models)
     yield from [_of_effect(paper, first, both=True)] if are_alike else (_of_effect(paper, model) for model in models)
     yield from _after_recalibration(paper, models)
+    for model in models:
+        yield from findings.chance(paper, model)
 
 
 def _in_other_sets(paper: Paper) -> Iterator[Say]:
@@ -174,7 +184,7 @@ def _in_other_sets(paper: Paper) -> Iterator[Say]:
 
 def _is_promising(paper: Paper) -> bool:
     useful = findings.useful(paper, paper.question.primary)
-    return not paper.reading.like_chance and not (useful and useful.lowest is None)
+    return not findings.like_chance(paper, paper.question.primary.model) and not (useful and useful.lowest is None)
 
 
 def conclusions(paper: Paper) -> Iterator[Say]:
@@ -204,4 +214,7 @@ def conclusions(paper: Paper) -> Iterator[Say]:
         columns = list(dict.fromkeys(alert.column for alert in paper.reading.leaks))
         yield Say("conclusions.leak_through", columns=columns) if columns else Say("conclusions.leak")
     elif model in paper.steps.fitted and aim != "recalibration" and not paper.steps.external and _is_promising(lead):
-        yield Say("conclusions.needs_validation_of_either" if aim == "comparison" else "conclusions.needs_validation")
+        if aim != "comparison":
+            yield Say("conclusions.needs_validation")
+        elif any(change.decided for change in findings.contest(lead)):
+            yield Say("conclusions.needs_validation_of_either")

@@ -19,7 +19,7 @@ def kept_predictors(paper: Paper, model: str, most: int) -> Iterator[Say]:
     candidates = paper.index.of_model("selection", model)
     kept = [record.predictor for record in candidates if record.final]
     if len(kept) == len(candidates) > 0:
-        yield Say("model.kept_all", model=model, n=len(kept))
+        yield Say("model.kept_all", model=model, kept=kept, most=most)
     elif kept:
         yield Say("model.kept", model=model, kept=kept, n=len(candidates), most=most)
     elif candidates:

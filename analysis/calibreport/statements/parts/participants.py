@@ -27,6 +27,8 @@ def _outcome(paper: Paper) -> Iterator[Say]:
         entry = cohort.outcome_entry(paper) if paper.sample.kind == "all" else None
         if entry is None and horizon:
             entry = Say("cohort.events_by", n=events, horizon=horizon)
+        if entry is None and paper.steps.weights:
+            entry = cohort.weighted_events(events, cohort.column_of(paper, "development") if where else None)
         entry = entry or Say("cohort.events", n=keyed(events, "count.events"), share=events / data.n)
         yield Say(f"participants.of_all{ending}", n=n, entry=entry, see=see, **where)
 

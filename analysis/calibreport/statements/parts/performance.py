@@ -57,6 +57,7 @@ def _of_a_model(paper: Paper) -> Iterator[Say | IfShown]:
     lead, arm = paper.lead, paper.question.primary
     ranks = findings.discrimination(lead, arm)[: 2 if paper.index.horizon else 1]
     yield from findings.had(lead, arm, findings.entries(ranks, _table_and_curve(paper)), placed=True)
+    yield from findings.chance(lead, arm.model)
     distance = list(_distance(lead, arm))
     plot = findings.NOWHERE if distance or paper.index.corrected else _PLOT
     yield from findings.were(paper, Arm(arm.model, NONE), findings.calibration(lead, arm), plot)
@@ -73,16 +74,19 @@ def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
     records = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
     entries = findings.entries(records, _table_and_curve(paper) if first else findings.NOWHERE)
     yield from findings.had(paper, before, entries, placed=first, staged=True)
+    yield from findings.chance(paper, model)
     yield from (*findings.calibration_verdict(paper, before), *findings.calibration_in_detail(paper, before))
     yield from findings.recalibration(paper, model)
     records = findings.calibration(paper, after)
     yield from findings.were(paper, after, records, _PLOT if first else findings.NOWHERE)
     yield from _distance(paper, after) if first and not records else ()
-    if findings.is_miscalibrated(paper, after) or findings.is_miscalibrated(paper, before):
-        yield from findings.calibration_verdict(paper, after, in_full=False)
+    yield from findings.calibration_verdict(paper, after, in_full=False)
     yield from findings.calibration_in_detail(paper, after)
     change = paper.reading.change(after, findings.ranking_measures(paper)[0])
-    if change.measure != paper.question.primary_measure and (change.verdict == "unchanged" or change.decided):
+    fits = paper.index.parameters(after, final=False)
+    if len(paper.steps.design.splits) > 1 and any(one.parameter == "slope" and (one.value or 0) < 0 for one in fits):
+        yield Say("findings.reversed_in_folds", after=change.after)
+    elif change.measure != paper.question.primary_measure and (change.verdict == "unchanged" or change.decided):
         yield from findings.effect(change)
     yield from findings.in_development(paper, model) if first else ()
 
@@ -93,6 +97,15 @@ def _of_sets(paper: Paper) -> Iterator[Say]:
         yield from differences
     elif tests := paper.reading.between_sets:
         yield Say("performance.sets_unclear", p=min(test.p for test in tests))
+
+
+def _converted(paper: Paper) -> Iterator[Say]:
+    """How the risks did that a calibrator made of a score, where the other models are judged without it."""
+    lead, own = paper.lead, paper.question.primary
+    for arm in lead.layout.converted if lead.index.has_risks(own) else ():
+        records = {"result": lead.index.estimate(arm, "log_loss"), "other": lead.index.estimate(own, "log_loss")}
+        if all(record.estimate is not None for record in records.values()):
+            yield Say("performance.converted", **records)
 
 
 def performance(paper: Paper) -> Items:
@@ -110,9 +123,10 @@ def performance(paper: Paper) -> Items:
         reference = question.reference
         records = [*findings.leading(lead, reference), *findings.calibration(lead, reference)]
         yield from findings.had(lead, reference, findings.entries(records))
-        yield from findings.calibration_verdict(lead, reference)
+        yield from (*findings.chance(lead, reference.model), *findings.calibration_verdict(lead, reference))
         yield from paragraph(*findings.calibration_in_detail(lead, reference))
         yield from paragraph(*findings.rivals(lead, findings.contest(lead), _MODELS))
+    yield from paragraph(*_converted(paper))
     yield from displays.performance(paper.whole)
 
 
@@ -153,7 +167,7 @@ def parameters(paper: Paper) -> Items:
     """For a paper on recalibration, the final calibrator's numbers."""
     arm = paper.question.primary
     learned = [one for one in paper.index.parameters(arm, final=True) if one.value is not None and not one.class_]
-    by_name = {one.parameter: Interval(one.value, one.lower, one.upper) for one in learned}
+    by_name = {one.parameter: Interval(one.value, one.lower, one.open_upper) for one in learned}
     if paper.question.aim == "recalibration" and len(by_name) == len(learned):
         see = See("tbl-parameters")
         if set(by_name) == {"temperature"}:
@@ -165,8 +179,9 @@ def parameters(paper: Paper) -> Items:
         if set(by_name) in ({"temperature"}, {"intercept", "slope"}, {"intercept"}):
             yield IfShown("sec-final-calibrators", Say("performance.calibrator_equation"))
         else:
-            fits = [fit for fit in paper.question.arms() if paper.index.parameters(fit, final=True)]
-            yield IfShown("tbl-parameters", Say("performance.kept_parameters", n=len(fits), see=see))
+            fits = [fit.calibrator for fit in paper.question.arms() if paper.index.parameters(fit, final=True)]
+            yield from [] if learned else [Say("performance.no_parameters", method=arm.calibrator)]
+            yield IfShown("tbl-parameters", Say("performance.kept_parameters", methods=dict.fromkeys(fits), see=see))
     yield from displays.parameters(paper)
 
 

@@ -1,6 +1,7 @@
 """The subsection on clinical utility: classification at the threshold, and net benefit."""
 
 import statistics
+from collections import Counter
 from collections.abc import Iterator
 
 from calibreport.reading.margins import event_rate
@@ -55,6 +56,7 @@ def _beside(paper: Paper, arm: Arm) -> Iterator[Say]:
                 yield findings.framed(paper, Say("utility.of_reference", model=other.model, **shares), other)
     elif paper.question.aim == "comparison":
         reference = paper.question.reference
+        reference = next((one for one in paper.layout.converted if one.model == reference.model), reference)
         if paper.index.classifying([reference]) and (shares := _shares(paper, reference)):
             yield findings.placed(Say("utility.of_reference", model=reference.model, **shares))
 
@@ -73,12 +75,27 @@ def _risk_groups(paper: Paper, arm: Arm) -> Iterator[Say | IfShown]:
         yield IfShown("tbl-bands", Say("utility.grouped", n=len(risks), see=See("tbl-bands")))
 
 
+def _recalled(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """The classes that were found least and most often, unless a count is masked."""
+    matrix = paper.index.curve(arm, "confusion")
+    if not matrix or paper.reading.many_classes or paper.manuscript.small_cells:
+        return
+    totals, right = Counter[int](), Counter[int]()
+    for observed, predicted, count in zip(matrix["true"], matrix["predicted"], matrix["count"], strict=True):
+        totals[int(observed)] += count
+        right[int(observed)] += count * (observed == predicted)
+    shares = sorted((right[at] / total, paper.index.classes[at]) for at, total in totals.items() if total)
+    lowest, highest = (Say("utility.recall", share=share, name=name) for share, name in (shares[0], shares[-1]))
+    yield Say("utility.recalled", lowest=lowest, highest=highest)
+
+
 def _of_classes(paper: Paper) -> Items:
     arm = paper.question.primary
     yield Heading("sec-classification", Say("utility.heading_of_classes"))
     accuracy = paper.lead.index.estimate(arm, "accuracy")
     if accuracy.estimate is not None:
         yield Say("utility.accuracy", result=accuracy, see=See("fig-confusion"))
+    yield from _recalled(paper.lead, arm)
     if paper.question.aim == "recalibration" and paper.lead.reading.same_classes(arm):
         yield Say("utility.same_classes", method=arm.calibrator)
 

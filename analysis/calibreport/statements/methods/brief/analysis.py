@@ -20,7 +20,7 @@ def measures(paper: Paper) -> Items:
     if paper.index.results.task == "multiclass":
         yield Say("methods/analysis.of_classes")
         if shared.has_results_by_class(paper):
-            yield Say("methods/analysis.by_class")
+            yield Say("methods/analysis.by_class", model=paper.question.primary.model)
         yield from _moved_in(paper)
         return
     follow_up, has_risks = paper.steps.follow_up, shared.has_risks(paper)
@@ -97,6 +97,8 @@ def _threshold(paper: Paper) -> Iterator[Say]:
         yield Say("methods/analysis.risk_groups", thresholds=step.thresholds)
     elif not step.rate_of:
         yield Say("methods/analysis.threshold_stated", threshold=threshold)
+    elif paper.steps.weights:
+        yield Say("methods/analysis.threshold_from_weighted_rate", threshold=threshold)
     elif step.rate_of == "development" and paper.sample.kind != "all":
         yield Say("methods/analysis.threshold_from_development", threshold=threshold)
     else:

@@ -189,8 +189,10 @@ def _not_fitted(paper: Paper, follows: bool) -> Iterator[Say | IfShown]:
     steps, humans = paper.steps, paper.manuscript.humans
     named_apart = {*humans, *(equation.name for equation in steps.equations)}
     entries = list(map(_published, steps.equations))
-    if supplied := [step.name for step in steps.supplied if step.name not in named_apart]:
-        entries.append(Say("methods/models.supplied", models=supplied))
+    supplied = [step.name for step in steps.supplied if step.name not in named_apart]
+    entries += (Say("methods/models.by_name", model=name) for name in supplied if name in steps.scores)
+    if with_risks := [name for name in supplied if name not in steps.scores]:
+        entries.append(Say("methods/models.supplied", models=with_risks))
     if humans:
         entries.append(Say("methods/models.human", humans=humans))
     if entries and follows:

@@ -63,8 +63,9 @@ def _training(paper: Paper) -> Items:
 
 
 def _required(paper: Paper, criterion: SampleSize, step: SampleSizeStep) -> Say:
-    if shared.causes_of_dependence(paper):
-        available = Say("methods/sample_size.effective", n=criterion.available)
+    if causes := shared.causes_of_dependence(paper):
+        facts = {"n": criterion.available, "purpose": criterion.purpose, "causes": causes}
+        available = Say("methods/sample_size.effective", **facts)
     elif shortfall(criterion) > 1:
         available = Say("methods/sample_size.too_few", n=criterion.available, purpose=criterion.purpose)
     else:
@@ -75,11 +76,11 @@ def _required(paper: Paper, criterion: SampleSize, step: SampleSizeStep) -> Say:
         anticipated = Say("methods/sample_size.anticipated_auc", auc=step.auc)
     else:
         anticipated = Say("methods/sample_size.assumed_r2", r2=step.r2)
+    form = "and_only" if paper.steps.weights else "rate_and"  # The effective sample has a rate of its own.
     return Say(
         "methods/sample_size.to_develop",
         parameters=step.parameters[criterion.model],
-        rate=step.rate,
-        anticipated=anticipated,
+        assumptions=Say(f"methods/sample_size.{form}", rate=step.rate, anticipated=anticipated),
         required=criterion.required,
         available=available,
     )
