@@ -76,7 +76,7 @@ def _of_calibration(population, view, reading, truth):
     stages = question.arms([question.primary.model], question.first_calibrators)
     for name, arm in zip(("{}", "{} after"), stages, strict=False):
         yield from _of_faults(arm, name, reading, truth)
-        if population.classes == 2 and view.index.has_risks(arm) and (found := reading.stray(arm)):
+        for found in findings.strays(view, arm):
             excess = truth.excess_between(arm, found.lowest, found.highest)
             yield "curve", (excess if found.fault == "high" else -excess) > TIE
     for arm in question.arms(question.models, [question.primary.calibrator])[1:]:

@@ -49,7 +49,7 @@ def faults(statements):
 
 def test_unlike_centres_are_never_called_calibrated():
     results, abstract = case("centres-cancel-out")
-    assert {"conclusions.uneven", "variation.centres_differed"} <= set(abstract)
+    assert {"conclusions.uneven", "variation.differed"} <= set(abstract)
     assert set(quoted(abstract)) == {"auc", "calibration_slope"}
     assert "findings.no_clear_miscalibration" not in said(results, "performance")
     ratios = next(one for one in said(results, "centres")["variation.range"] if one["measure"] == "oe_ratio")
@@ -61,7 +61,7 @@ def test_unlike_centres_are_never_called_calibrated():
 def test_unlike_subgroups_likewise():
     results = supplied(centres([-1, 1], 500), calibrators=[], subgroups="centre")
     abstract = said(results, "abstract")
-    assert ("variation.subgroups_differed" in abstract, "conclusions.no_clear_miscalibration" in abstract) == (
+    assert ("variation.differed" in abstract, "conclusions.no_clear_miscalibration" in abstract) == (
         True,
         False,
     )
@@ -95,7 +95,7 @@ def test_a_direction_needs_an_interval():
     results, abstract = case("slope-near-zero")
     assert quoted(abstract)["calibration_slope"].lower < 0 < quoted(abstract)["calibration_slope"].upper
     assert "inverse" not in faults(said(results, "abstract", "performance"))
-    assert "conclusions.like_chance" in abstract
+    assert "findings.like_chance" in abstract
 
 
 def test_a_negligible_change_is_no_improvement():
@@ -234,7 +234,7 @@ def test_the_methods_use_no_words_of_code():
         False,
         True,
     )
-    assert "of mortality from" in text["abstract"]
+    assert "prediction of mortality" in text["abstract"]
 
 
 def test_net_benefit_comes_with_its_threshold_and_the_auc_only_once():

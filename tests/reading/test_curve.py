@@ -9,14 +9,14 @@ PLAIN = {"calibrators": [], "bootstrap": {"replicates": 400}}
 
 
 def strays(table):
-    return said(supplied(table, **PLAIN), "performance").get("findings.strayed", [])
+    return said(supplied(table, **PLAIN), "performance").get("findings.strayed_at", [])
 
 
 def test_a_plateau_at_the_top_is_found_though_the_slope_is_near_one():
-    table = risks(2500, seed=1)
-    is_high = table.risk > 0.85
-    table.loc[is_high, "y"] = (np.random.default_rng(0).random(is_high.sum()) < 0.55).astype(int)
-    (found,) = strays(table)
+    table = risks(2000, seed=1, slope=0.9)
+    is_high = table.risk > 0.7
+    table.loc[is_high, "y"] = (np.random.default_rng(0).random(is_high.sum()) < 0.66).astype(int)
+    found = strays(table)[-1]
     assert (found["direction"], found["stretch"].name) == ("high", "findings.above")
     assert 0.6 < found["stretch"].arguments["lowest"] < 0.9
 

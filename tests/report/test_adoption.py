@@ -279,7 +279,7 @@ def test_new_wording_for_the_same_results_supersedes_nothing(home):
     files = files_of(home, "data")
     adopt(results_of(600), home, "data")
     for file in (files.own, files.original):
-        edit(file, "analysed", "studied")
+        edit(file, "We analysed", "We studied")
     again = adopt(results_of(600), home, "data")
     assert (again.fault, len(again.kept)) == ("", 1)
 

@@ -24,7 +24,7 @@ def test_a_comparison_says_which_model_did_better_and_by_how_much():
         name: found[name] for name in ("auc", "log_loss")
     }
     (conclusion,) = abstract["conclusions.addition_better_in_both"]
-    assert (conclusion["added"], conclusion["measures"]) == (["b"], ["auc", "log_loss"])
+    assert (conclusion["added"], conclusion["measures"]) == (["b"], ["log_loss", "auc"])
     assert {one["result"].calibrator for one in abstract["findings.result"]} == {"none"}
     assert "emperature scaling" in prose(results)["comparisons"]
 

@@ -43,7 +43,7 @@ def test_the_printed_baselines_of_competing_events_give_the_models_risk():
     results = timed(times(500, competing=True), models=["cox"], predictors=["a", "c"], horizons=[5], **DEVELOPED)
     ratios = []
     for name in ("supplement-equation-1", "supplement-equation-1-competing"):
-        coefficients = table_of(results, name).set_index("Term").Coefficient.map(number)
+        coefficients = table_of(results, name).set_index("Term").Coefficient[lambda cells: cells != ""].map(number)
         ratios.append(np.exp(coefficients["Intercept"] + 0.3 * coefficients["A"] + 0.1 * coefficients["C"]))
     free, risk = 1, 0
     for row in written(results).tables["supplement-equation-1-baselines"].rows[1:]:

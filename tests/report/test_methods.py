@@ -140,8 +140,8 @@ def test_the_supplement_has_the_formulas_and_ranges(everything):
 
 
 def test_a_derived_predictor_is_a_transformation():
-    assert "no transformations" in in_full(fitted(features()))
-    assert "no transformations" not in in_full(fitted(features(), derive={"square": "a^2"}))
+    assert "no further transformations" in in_full(fitted(features()))
+    assert "no further transformations" not in in_full(fitted(features(), derive={"square": "a^2"}))
 
 
 def test_duplicates_are_counted():

@@ -78,3 +78,12 @@ def blurred(value: float, decimals: int = 4) -> float:
         return value
     cell = 10.0 ** min(-decimals, math.floor(math.log10(abs(value))) - 2) / 2
     return math.copysign(_multiple(math.floor(abs(value) / cell) + 0.5, cell), value)
+
+
+def half_up(value: float, digits: int) -> float:
+    """Halves go away from zero, as readers expect, whichever side of them the binary number lies on.
+
+    >>> half_up(6.25, 1), half_up(47.45, 1), half_up(-70.5, 0)
+    (6.3, 47.5, -71.0)
+    """
+    return round(value * (1 + 1e-13), digits)

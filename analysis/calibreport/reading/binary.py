@@ -8,7 +8,7 @@ from typing import Literal
 from calibreport.core.bounds import CLIP
 from calibreport.reading.alerts import of_threshold
 from calibreport.reading.base import Conclusion, Fault, Reading
-from calibreport.reading.curve import Stray, stray
+from calibreport.reading.curve import Stray, strays
 from calibreport.reading.limitations import MANY_MOVED
 from calibreport.reading.margins import event_rate
 from calibreport.reading.sizes import rarer_outcome
@@ -118,10 +118,10 @@ class BinaryReading(Reading):
     def faults(self, arm: Arm) -> tuple[Fault, ...]:
         return self.calibration(arm).faults
 
-    def stray(self, arm: Arm) -> Stray | None:
+    def strays(self, arm: Arm) -> list[Stray]:
         """Where the curve leaves the diagonal, unless a fault of the spread says so already."""
         state = self.calibration(arm)
-        return stray(self._index, arm) if state.judged and not state.spread and not self.mistake(arm.model) else None
+        return strays(self._index, arm) if state.judged and not state.spread and not self.mistake(arm.model) else []
 
     def on_calibration(self) -> Conclusion:
         state = self.calibration(self._question.primary)

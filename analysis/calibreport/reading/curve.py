@@ -1,4 +1,4 @@
-"""The stretch of predicted risks, if any, over which a calibration curve clearly leaves the diagonal."""
+"""The stretches of predicted risks, if any, over which a calibration curve clearly leaves the diagonal."""
 
 import itertools
 from typing import Literal, NamedTuple
@@ -35,11 +35,11 @@ def _share_between(index: Index, arm: Arm, lowest: float, highest: float) -> flo
     return float(below[1] - below[0])
 
 
-def stray(index: Index, arm: Arm) -> Stray | None:
-    """Of several such stretches, that which holds most of the sample."""
+def strays(index: Index, arm: Arm) -> list[Stray]:
+    """The stretches from the lowest risks up. Neighbours on one side of the diagonal count as one."""
     curve = index.curve(arm, "calibration")
     if "lower" not in curve or not index.curve(arm, "risks"):
-        return None
+        return []
     risk, observed, lower, upper = (np.array(curve[key], dtype=float) for key in ("risk", "observed", "lower", "upper"))
     margin = np.maximum(MARGINS * margin_of(index, "ici").size, WIDTHS * (upper - lower))
     sides = (lower > risk + margin).astype(int) - (upper < risk - margin)
@@ -50,4 +50,9 @@ def stray(index: Index, arm: Arm) -> Stray | None:
         if sign and (share := _share_between(index, arm, risk[first], risk[last])) >= FEWEST:
             ends = bool(is_on_side[:first].all()), bool(is_on_side[last:].all())
             found.append(Stray(share, "low" if sign > 0 else "high", float(risk[first]), float(risk[last]), *ends))
-    return max(found, default=None)
+    joined = []
+    for _, group in itertools.groupby(found, lambda stray: stray.fault):
+        alike = list(group)
+        share = sum(one.share for one in alike)
+        joined.append(alike[0]._replace(share=share, highest=alike[-1].highest, to_end=alike[-1].to_end))
+    return joined

@@ -17,6 +17,9 @@ MANY_MOVED = 0.05
 SOME_MOVED = 0.01
 """The share of risks at or near 0 or 1 from which the log loss and the slope depend on their bound."""
 
+FEW_GAPS = 0.01
+"""A share of incomplete rows that is too small for the way of filling them to matter."""
+
 FEW_REFITS = 200
 """Fewer bootstrap samples than this leave the limits of a corrected estimate unstable."""
 
@@ -106,7 +109,7 @@ def of_use(index: Index, question: Question) -> Iterator[Limitation]:
     gaps = index.steps.predictors and index.steps.predictors.incomplete_rows
     if index.steps.imputation and (gaps or (index.external and index.external.incomplete_rows)):
         yield Limitation("imputed")
-    if filled or (gaps and not index.steps.imputation):
+    if filled or (gaps and gaps > FEW_GAPS * index.steps.data.n and not index.steps.imputation):
         yield Limitation("simple_imputation")
     moved = (step for step in index.steps.arms if step.arm.calibrator == NONE and step.arm.model in question.featured)
     tested = index.in_set("")

@@ -175,6 +175,7 @@ class Grammar:
         if not isinstance(value, int | float) or self._names.codes(column):
             return escape(self._names.value(column, value))
         text = self._names.value(column, value) if digits is None else numbers.fixed(value, digits)
+        text = self._names.as_year(column, text)
         return self.number(self._names.with_unit(column, text) if unit else text, "")
 
     def contrast(self, ratio: OddsRatio) -> Markup:

@@ -237,7 +237,15 @@ class Names:
             return self.level(column, value)
         if f"{value:.12g}" in self.codes(column):
             return self.level(column, f"{value:.12g}")
-        return setting(round(value, max(_decimals_for(abs(value), 4), _decimals_for(self._spans.get(column), 3))))
+        digits = max(_decimals_for(abs(value), 4), _decimals_for(self._spans.get(column), 3))
+        return self.as_year(column, setting(round(value, digits)))
+
+    def as_year(self, column: str, text: str) -> str:
+        """Printed numbers without their separator of thousands, if they are calendar years."""
+        return re.sub(r"\b([12]),(?=[089]\d\d\b)", r"\1", text) if self._is_year(column) else text
+
+    def _is_year(self, column: str) -> bool:
+        return bool(self.words.matches("calendar_year", self.column(column)))
 
     def with_unit(self, column: str, number: str) -> str:
         """A printed number, followed by the unit of its column if the label gives one."""
@@ -250,7 +258,7 @@ class Names:
         return self.words.series(self.words("pair", first=name, second=value) for name, value in pairs)
 
     def per(self, column: str, step: float) -> str:
-        unit = self.unit_of(column)
+        unit = self.unit_of(column) or (self.words("findings.age_unit") if self._is_year(column) else "")
         if unit == "%":
             return self.words.plural("contrasts.per_point", step, step=setting(step))
         if step == 1 and unit.isalpha() and unit != "s":
@@ -267,7 +275,7 @@ class Names:
         if column in self._digits and isinstance(start, float) and isinstance(end, float):
             first, second = fixed(start, self._digits[column]), fixed(end, self._digits[column])
             if first != second:
-                return first, second
+                return self.as_year(column, first), self.as_year(column, second)
         return self.value(column, start), self.value(column, end)
 
     def contrast(self, ratio: OddsRatio) -> str:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from calibreport.core.rounding import half_up
 from calibreport.results.counts import BoundedShare, Masked
 
 ABSENT = "–"
@@ -11,15 +12,6 @@ NBSP = "\u00a0"
 
 def _power_of_ten(exponent: str) -> str:
     return "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-
-
-def _rounded(value: float, digits: int) -> float:
-    """Halves go away from zero, as readers expect, whichever side of them the binary number lies on.
-
-    >>> _rounded(6.25, 1), _rounded(47.45, 1), _rounded(-70.5, 0)
-    (6.3, 47.5, -71.0)
-    """
-    return round(value * (1 + 1e-13), digits)
 
 
 def fixed(value: float | None, digits: int) -> str:
@@ -37,12 +29,12 @@ def fixed(value: float | None, digits: int) -> str:
     if abs(value) >= 1e6:
         mantissa, exponent = f"{value:.1e}".split("e")
         return f"{mantissa.replace('-', '−')}×{_power_of_ten(exponent)}"
-    text = f"{_rounded(value, digits):,.{digits}f}"
+    text = f"{half_up(value, digits):,.{digits}f}"
     return text.replace("-", "−" if text.strip("-0.") else "")
 
 
 def count(value: float) -> str:
-    return str(value) if isinstance(value, Masked) else f"{int(_rounded(value, 0)):,}"
+    return str(value) if isinstance(value, Masked) else f"{int(half_up(value, 0)):,}"
 
 
 def sample_size(printed: str) -> str:
@@ -60,7 +52,7 @@ def percent(share: float, digits: int = 1) -> str:
     >>> percent(0.1952), percent(0.0002)
     ('19.5%', '<0.1%')
     """
-    text = f"{_rounded(100 * share, digits):z.{digits}f}"
+    text = f"{half_up(100 * share, digits):z.{digits}f}"
     step = 10.0**-digits
     if isinstance(share, BoundedShare):
         steps = round(100 * share / step, 6)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from calibreport.core.rounding import FEWEST_ROWS, rounded_range
+from calibreport.core.rounding import FEWEST_ROWS, half_up, rounded_range
 from calibreport.results import Curve, Estimate, Note, Results, Statistic
 from calibreport.results.alerts import Alert
 from calibreport.results.data_steps import CharacteristicsStep, Described, PlacesStep, Variable
@@ -42,7 +42,7 @@ def _variable(variable: Variable, kept: list[int]) -> Variable:
     if variable.quartiles:
         by_column = [variable.quartiles[column] for column in kept]
         update["quartiles"] = [
-            [round(value, variable.digits) for value in quartiles] if quartiles else quartiles
+            [half_up(value, variable.digits) for value in quartiles] if quartiles else quartiles
             for quartiles in by_column
         ]
     if variable.known:

@@ -20,6 +20,7 @@ _AGE = re.compile(r"(patient )?age( (at|in) .+| y(ea)?rs?| y)?|年龄( 岁)?")
 _SEX = re.compile("(patient )?(sex|gender)|性别")
 _SEXES = {"male": ("male", "m", "man", "men", "男"), "female": ("female", "f", "woman", "women", "女")}
 _NONE = re.compile("no|none|absent|never|normal|无")
+_UNKNOWN = re.compile("unknown|not (known|recorded|stated|assessed|done|available)|missing|未知|不详")
 _YES = ("1", "yes", "y", "true", "present", "positive", "是", "有")
 
 
@@ -55,6 +56,19 @@ def category(paper: Paper, column: str, value: str) -> Category:
 
 def is_age(paper: Paper, column: str) -> bool:
     return any(_AGE.fullmatch(spaced(name)) for name in _names_of(paper, column))
+
+
+def with_unknown_category(paper: Paper, columns: list[str]) -> list[str]:
+    """Those of some columns that have a category such as "unknown"."""
+    names = named_levels(paper.index.results)
+    variables = (one for one in paper.steps.characteristics.variables if one.name in columns)
+    return [
+        one.name
+        for one in variables
+        if any(
+            _UNKNOWN.fullmatch(spaced(names.get(one.name, {}).get(level, level))) for level in filter(None, one.levels)
+        )
+    ]
 
 
 class Column(NamedTuple):
@@ -129,7 +143,10 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
         if not is_absence and round(own, 2) != round(other, 2):
             size = round(abs(own - other) / deviation, 6) if deviation else math.inf
             forms = {"other": "shares_of_category", "male": "shares_of_sex", "female": "shares_of_sex"}
-            name = f"cohort.{forms.get(value.kind, 'shares')}"
+            is_condition = any(map(str.isdigit, _names_of(paper, variable.name)[-1]))
+            name = (
+                f"cohort.{forms.get(value.kind, 'proportions' if is_condition or value.kind == 'band' else 'shares')}"
+            )
             gaps.append((size, preference, Say(name, value=value, own=own, other=other)))
     best = max(gaps, key=lambda gap: gap[:2], default=None)
     return best and (best[0], best[2])

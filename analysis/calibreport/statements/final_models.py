@@ -44,7 +44,8 @@ class FinalModels:
     def described(self) -> list[str]:
         """The models whose final fit the Results describe."""
         names = {*self._index.steps.final_fits, *(record.model for record in self._index.results.selection)}
-        if self._question.aim == "development":
+        is_developed = self._question.aim == "validation" and self.penalised(self._question.primary.model)
+        if self._question.aim == "development" or is_developed:
             names.add(self._question.primary.model)
         return [name for name in self._question.models if name in names]
 

@@ -222,21 +222,25 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
         yield Say("findings.calibration_unknown", arm=arm, measures=[record.measure for record in state.wide])
 
 
-def stray(paper: Paper, arm: Arm) -> Stray | None:
+def strays(paper: Paper, arm: Arm) -> list[Stray]:
     reading = paper.reading
-    return reading.stray(arm) if isinstance(reading, BinaryReading) and paper.index.has_risks(arm) else None
+    return reading.strays(arm) if isinstance(reading, BinaryReading) and paper.index.has_risks(arm) else []
+
+
+def _stretch(stray: Stray) -> Say:
+    lowest, highest = (float(f"{risk:.2g}") for risk in (stray.lowest, stray.highest))
+    where = "above" if stray.to_end else "below" if stray.from_start else "near" if lowest == highest else "between"
+    return Say(f"findings.{where}", lowest=lowest, highest=highest)
 
 
 def straying(paper: Paper, arm: Arm) -> Iterator[Say]:
     """The predicted risks at which the calibration curve clearly left the diagonal, unless a wrong mean says it all."""
-    found = stray(paper, arm)
-    if not found or (found.fault in paper.reading.faults(arm) and found.share > 0.5):
-        return
-    lowest, highest = (float(f"{risk:.2g}") for risk in (found.lowest, found.highest))
-    where = "above" if found.to_end else "below" if found.from_start else "near" if lowest == highest else "between"
-    stretch = Say(f"findings.{where}", lowest=lowest, highest=highest)
-    name = "strayed_most" if found.fault in paper.reading.faults(arm) else "strayed"
-    yield Say(f"findings.{name}", stretch=stretch, direction=found.fault)
+    found = strays(paper, arm)
+    if len(found) == 1 and found[0].fault in paper.reading.faults(arm):
+        yield from [Say("findings.strayed_most", stretch=_stretch(found[0]))] if found[0].share <= 0.5 else []
+    elif found:
+        entries = [Say("findings.strayed_at", stretch=_stretch(one), direction=one.fault) for one in found]
+        yield Say("findings.strayed", entries=entries)
 
 
 def calibration_in_detail(paper: Paper, arm: Arm) -> Iterator[Say]:

@@ -60,6 +60,8 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         return _of_few_events(paper, limit.scarcity)
     if limit.code in _OF_MODELS:
         return Say(f"limitations.{limit.code}", models=list(limit.names))
+    if limit.code == "no_intervals" and paper.evaluation.approximate:
+        return Say("limitations.some_intervals")
     if limit.code == "moved_in":
         return _of_moved(paper, list(limit.names))
     if limit.code == "choosing":

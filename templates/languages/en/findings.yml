@@ -51,3 +51,7 @@ choices: {model: model, method: method of recalibration, both: model or method o
 for: " for {models}"
 short_glosses: {extreme: " (too widely spread)", moderate: ""}
 stages: {before: " before recalibration", only: ""}
+by_sex:
+  adults: {male: in men, female: in women}
+  children: {male: in boys, female: in girls}
+having: {with: "with {variable}", age: "aged {value}", band: "with {variable} {value}"}

@@ -188,6 +188,7 @@ patterns:
   countable: (?i)(?!an? |the |any |no |one |two )([\w-]+ ){0,3}?(fracture|stroke|fall|seizure|complication|bleed|relapse|recurrence|readmission|admission|reoperation|transfusion|miscarriage|stillbirth|event|attack|infarction|visit|exacerbation|section|leak|episode|attempt|amputation|overdose)( (within|in|by|at|before|during|after) .*)?
   vowel_sound: (?i)[aeio].*|un.*|up.*
   plain_category: (?!(others?|none|unknown)$)[a-z]{2}.*
+  calendar_year: (?i)(calendar )?(year|yr)( of .*)?|(?!.*\b(per|a|last|past|previous|one|first)\b).* year
   conjunction: .* (and|or) .*
   unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|kcal|db|(?-i:[a-z-]{2,}[^su]s)|岁|天
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"

@@ -99,13 +99,20 @@ def _sides(view: View) -> tuple[str, str]:
     return titles.of_outcomes(view)
 
 
+def _reach(panel: Panel) -> float:
+    """The highest value that a panel must show: of its risks, its groups, and its curve over those risks."""
+    curve, highest = panel.curve("calibration"), panel.curve("risks")["to"][-1]
+    smoothed = np.nan_to_num(_floats(curve["observed"]))[_floats(curve["risk"]) <= highest]
+    return float(max(highest, *panel.curve("groups")["observed"], *smoothed))
+
+
 def calibration_panels(view: View, panels: list[Panel], columns: int) -> Figure:
     """A grid of calibration plots on one scale."""
     # A subgroup whose follow-up ended before the horizon has no curve.
     panels = [panel for panel in panels if panel.curve("risks")]
     columns = min(columns, len(panels))
     figure, grid = style.panels(len(panels), columns, shape_of(columns))
-    reach = max(max(panel.curve("risks")["to"][-1], *panel.curve("groups")["observed"]) for panel in panels)
+    reach = max(map(_reach, panels))
     top = next(limit for limit in (0.05, 0.1, 0.2, 0.5, 1.0) if reach <= limit)
     for axes, panel in zip(grid, panels, strict=True):
         _draw(axes, panel, top)

@@ -158,7 +158,7 @@ def _categorical(view: View, scale: Scale, predictor: Input, name: str) -> _Rule
     """A ruler with its labels above it, or by turns above and below if they are crowded."""
     points = scale.points(predictor, scale.values(predictor)).tolist()
     values = scale.values(predictor).tolist() if predictor.spread else predictor.seen
-    levels = labels.fit([category_name(view, predictor.name, value) for value in values], 28, 1)
+    levels = labels.fit([category_name(view, predictor.name, value) for value in values], 56, 1)
     ticks = sorted(
         (x, view.words("bracketed", text=level, aside=f"{x:.0f}")) for x, level in zip(points, levels, strict=True)
     )

@@ -87,6 +87,7 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         "rule": lambda text: names.formula(Term.parse(text, "include")),
         "category": lambda value: phrases.of_category(view, value, "categories"),
         "subgroup": lambda value, known=False: phrases.of_category(view, value, "subgroups", known),
+        "with_category": lambda value: phrases.of_category(view, value, "having"),
         "held": partial(phrases.held, view),
         **{
             function.__name__: function

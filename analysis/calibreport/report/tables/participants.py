@@ -103,7 +103,11 @@ def _missing_by_group(view: View, groups: list[Group], variable: Variable) -> li
 
 def _add_variable(view: View, table: Table, groups: list[Group], variable: Variable, last_cells: list[str]) -> None:
     if variable.kind in ("numeric", "risk", "score"):
-        table.add(_variable_name(view, variable), *_quartiles(view, variable), *last_cells)
+        table.add(
+            _variable_name(view, variable),
+            *(view.names.as_year(variable.name, cell) for cell in _quartiles(view, variable)),
+            *last_cells,
+        )
     elif len(variable.levels) == 2:
         name, cells = _one_of_two(view, table, groups, variable)
         table.add(name, *cells, *last_cells)

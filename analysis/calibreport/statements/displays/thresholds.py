@@ -90,7 +90,7 @@ def decisions(paper: Paper) -> Items:
     if question.aim == "recalibration" and not paper.layout.further and not paper.sets:
         arms = paper.index.with_risks(question.arms(calibrators=question.first_calibrators))
     caption = [Say("captions_thresholds.decision", **subject(paper, arms)), *captions.stages(arms)]
-    caption += captions.how_plotted(paper)
+    caption += [Say("captions_thresholds.apparent")] if paper.index.corrected else []
     if converted := paper.layout.converted:
         caption.append(Say("captions_thresholds.converted", models=[arm.model for arm in converted]))
     elif scores := [model for model in question.models if model not in {arm.model for arm in arms}]:

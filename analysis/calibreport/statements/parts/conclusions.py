@@ -18,9 +18,12 @@ def _one_of_several(paper: Paper) -> float | None:
 
 def _of_curve(paper: Paper, arm: Arm) -> Iterator[Say]:
     """What the curve alone shows."""
-    if (found := findings.stray(paper, arm)) and not paper.reading.faults(arm):
-        which = "higher" if found.to_end else "lower" if found.from_start else "middle"
-        clause = Say("conclusions.strayed", which=which, direction=found.fault)
+    found = [] if paper.reading.faults(arm) else findings.strays(paper, arm)
+    if len(found) > 1:
+        yield findings.framed(paper, Say("conclusions.strayed_both_ways"), arm)
+    elif found:
+        which = "higher" if found[0].to_end else "lower" if found[0].from_start else "middle"
+        clause = Say("conclusions.strayed", which=which, direction=found[0].fault)
         yield findings.framed(paper, clause, arm)
 
 
@@ -110,10 +113,30 @@ def _of_comparison(paper: Paper) -> Iterator[Say]:
     elif paper.reading.added and [change.verdict for change in changes] == ["improved", "improved"]:
         values = {"measures": [change.measure for change in changes], "horizon": paper.index.horizon}
         yield Say("conclusions.addition_better_in_both", added=paper.reading.added, **values)
+    elif (
+        len(changes) == 2
+        and changes[0].decided
+        and changes[0].verdict == changes[1].verdict
+        and not paper.reading.added
+    ):
+        own, other = (changes[0].after, changes[0].before)[:: 1 if changes[0].verdict == "improved" else -1]
+        measures = [change.measure for change in changes]
+        yield Say("conclusions.better_in_both", model=own.model, reference=other.model, measures=measures)
     elif said := [statement for at, one in enumerate(changes) for statement in _of_rival(paper, one, at > 0)]:
         yield from said
     else:
         yield from _of_model(paper)
+
+
+def _faults_of_both(paper: Paper) -> Iterator[Say]:
+    arms = (paper.question.primary, paper.question.reference) if findings.contest(paper) else ()
+    faults = {arm.model: paper.reading.faults(arm) for arm in arms if paper.reading.faults(arm)}
+    are_alike = len(faults) > 1 and len(set(faults.values())) == 1
+    for model, own in list(faults.items())[: 1 if are_alike else 2]:
+        values = {"faults": findings.worded(own, explained=True), "horizon": _one_of_several(paper)}
+        yield (
+            Say("conclusions.both_faults", **values) if are_alike else Say("conclusions.faults", model=model, **values)
+        )
 
 
 _EFFECTS = {"improved": "improved", "worsened": "worsened", "immaterial": "immaterial", "unchanged": "immaterial"}
@@ -171,6 +194,9 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     yield from _after_recalibration(paper, models)
     for model in models:
         yield from findings.chance(paper, model)
+    ranges = {model: findings.useful(paper, Arm(model, paper.question.primary.calibrator)) for model in models}
+    if useless := [model for model, found in ranges.items() if found and found.lowest is None]:
+        yield Say("conclusions.no_clear_benefit_for", models=useless)
 
 
 def _in_other_sets(paper: Paper) -> Iterator[Say]:
@@ -197,10 +223,7 @@ def conclusions(paper: Paper) -> Iterator[Say]:
         yield from _of_recalibration(lead)
     elif aim == "comparison":
         yield from _of_comparison(lead)
-        for arm in (arm for arm in (lead.question.primary, lead.question.reference) if findings.contest(lead)):
-            if faults := lead.reading.faults(arm):
-                values = {"faults": findings.worded(faults, explained=True), "horizon": _one_of_several(paper)}
-                yield Say("conclusions.faults", model=arm.model, **values)
+        yield from _faults_of_both(lead)
     else:
         yield from (*_of_model(lead), *_in_other_sets(paper))
         recalibrated = whole.question.calibrators and model not in paper.steps.scores
@@ -208,6 +231,9 @@ def conclusions(paper: Paper) -> Iterator[Say]:
             yield _of_effect(whole, model)
         for change in findings.contest(lead)[:1]:
             yield from _of_rival(lead, change)
+    tests = paper.reading.strata(paper.layout.levels(centres=False)).differing
+    if tests and lead.reading.conclusion.kind != "uneven":
+        yield Say("conclusions.subgroups_differed", columns=list(dict.fromkeys(test.column for test in tests)))
     if len(paper.sets) > 1 and aim in ("recalibration", "comparison"):
         yield Say("conclusions.first_set", sample=lead.sample)
     if paper.reading.leaks or paper.reading.alert("separated", model):

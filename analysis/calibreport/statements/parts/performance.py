@@ -180,8 +180,11 @@ def parameters(paper: Paper) -> Items:
             yield IfShown("sec-final-calibrators", Say("performance.calibrator_equation"))
         else:
             fits = [fit.calibrator for fit in paper.question.arms() if paper.index.parameters(fit, final=True)]
-            yield from [] if learned else [Say("performance.no_parameters", method=arm.calibrator)]
+            if not learned:
+                yield Say("performance.no_parameters", method=arm.calibrator)
             yield IfShown("tbl-parameters", Say("performance.kept_parameters", methods=dict.fromkeys(fits), see=see))
+    if paper.question.aim == "recalibration" and (linear := list(filter(paper.index.equation, paper.steps.fitted))):
+        yield IfShown("sec-equations", Say("performance.model_equation", models=linear))
     yield from displays.parameters(paper)
 
 

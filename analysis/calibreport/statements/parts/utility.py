@@ -118,6 +118,8 @@ def classification(paper: Paper) -> Items:
         yield Alias("sec-decisions", "sec-classification")
         yield from (*_at_threshold(lead, arm, findings.named_set(main)), *_beside(lead, arm))
         yield from _risk_groups(lead, arm)
+        if paper.index.corrected:
+            yield IfShown("fig-roc", Say("utility.apparent_roc", see=See("fig-roc")))
     elif lead.reading.mistake(arm.model):
         yield from (Alias(label, "sec-performance") for label in ("sec-classification", "sec-decisions"))
     yield from displays.classification(paper)
@@ -181,6 +183,9 @@ def decisions(paper: Paper) -> Items:
         yield from useful
         yield from _range_beside(lead, arm)
         yield from _net_benefit(lead, arm, findings.NOWHERE if useful or paper.index.corrected else curve)
+        if lead.question.aim == "recalibration":
+            for model in lead.question.featured[1:]:
+                yield from findings.utility(lead, Arm(model, arm.calibrator))
         if paper.index.corrected:
-            yield IfShown("fig-decision", Say("utility.apparent_curves", see=See("fig-roc", "fig-decision")))
+            yield IfShown("fig-decision", Say("utility.apparent_decision", see=curve))
     yield from displays.decisions(paper)

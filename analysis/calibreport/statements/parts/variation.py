@@ -1,6 +1,5 @@
 """The subsection on how performance varies: over time, between centres and between subgroups."""
 
-import itertools
 from collections.abc import Iterator
 
 from calibreport.reading.strata import Strata
@@ -13,6 +12,7 @@ from calibreport.statements.base import Alias, Heading, Interval, Items, Sample,
 from calibreport.statements.paper import Paper
 
 _MOST_LEVELS = 4
+_MOST_COLUMNS = 3
 _OF_RISKS = ("oe_ratio", "calibration_slope")
 
 
@@ -70,28 +70,38 @@ def _place(paper: Paper, record: Estimate, level: Level, centres: bool, column_k
 
 
 def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: See) -> Iterator[Say]:
-    """The clauses that give a measure in each of a few levels, column by column, or else its range."""
+    """The clause that gives a measure in each of a few levels of one column, or else its range."""
     arm = paper.question.primary
     quoted = [level for level in strata.levels if level not in strata.unquoted]
     pairs = [(paper.index.estimate(arm, measure, subgroup=level.key), level) for level in quoted]
     pairs = [pair for pair in pairs if pair[0].estimate is not None]
-    extremes = strata.range(measure)
-    if len(pairs) > _MOST_LEVELS and extremes:
+    extremes, columns = strata.range(measure), {level.column for _, level in pairs}
+    if (len(pairs) > _MOST_LEVELS or len(columns) > 1) and extremes:
         lowest, highest = (_place(paper, *end, centres) for end in (extremes.lowest, extremes.highest))
         yield Say("variation.range", arm=arm, measure=measure, lowest=lowest, highest=highest, see=see)
-        return
-    for at, (column, group) in enumerate(itertools.groupby(pairs, lambda pair: pair[1].column)):
-        own = list(group)
-        needs_column = not centres and cohort.category(paper, *own[0][1]).kind == "other"
-        entries = [_place(paper, *pair, centres, needs_column) for pair in own]
-        values = {"arm": arm, "measure": measure, "entries": entries, "see": findings.NOWHERE if at else see}
-        yield Say("variation.by_column", column=column, **values) if needs_column else Say("variation.each", **values)
+    elif pairs:
+        needs_column = not centres and cohort.category(paper, *pairs[0][1]).kind == "other"
+        entries = [_place(paper, *pair, centres, needs_column) for pair in pairs]
+        values = {"arm": arm, "measure": measure, "entries": entries, "see": see}
+        yield (
+            Say("variation.by_column", column=columns.pop(), **values)
+            if needs_column
+            else Say("variation.each", **values)
+        )
+
+
+def _where(column: str, centres: bool) -> Say:
+    return Say("variation.between_centres") if centres else Say("variation.between_subgroups", column=column)
+
+
+def _of_column(paper: Paper, strata: Strata, column: str) -> Strata:
+    return paper.reading.strata([level for level in strata.levels if level.column == column])
 
 
 def _differences(paper: Paper, strata: Strata, centres: bool) -> Iterator[Say]:
     for column in dict.fromkeys(test.column for test in strata.differing):
         tests = [test for test in strata.differing if test.column == column]
-        where = Say("variation.between_centres") if centres else Say("variation.between_subgroups", column=column)
+        where = _where(column, centres)
         if len(tests) == 1:
             yield Say("variation.differed", measure=tests[0].measure, p=tests[0].p, where=where)
         else:
@@ -107,15 +117,15 @@ def between_sets(paper: Paper) -> Iterator[Say]:
 
 
 def clear_differences(paper: Paper) -> Iterator[Say]:
-    """For the abstract: the first difference between sets, centres or subgroups that a test shows."""
+    """For the abstract: the differences between sets, centres or subgroups that a test shows, and their size."""
     yield from between_sets(paper)
     for centres in (True, False):
         strata = paper.reading.strata(paper.layout.levels(centres))
-        yield from list(_differences(paper, strata, centres))[:1]
-        for test in strata.differing[:1]:
-            levels = [level for level in strata.levels if level.column == test.column]
-            ends = paper.reading.strata(levels).range(test.measure)
-            if ends and [one.column for one in strata.differing].count(test.column) == 1:
+        for column in list(dict.fromkeys(test.column for test in strata.differing))[:_MOST_COLUMNS]:
+            own = _of_column(paper, strata, column)
+            test = min(own.differing, key=lambda test: test.p)
+            yield Say("variation.differed", measure=test.measure, p=test.p, where=_where(column, centres))
+            if ends := own.range(test.measure):
                 yield Say("variation.ends", lowest=ends.lowest[0], highest=ends.highest[0])
 
 
@@ -127,20 +137,28 @@ def _strays_in(paper: Paper, strata: Strata, measure: str) -> bool:
     return any(side(paper.index.estimate(arm, measure, subgroup=level.key), 1) in OFF for level in levels)
 
 
-def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Iterator[Say]:
-    strata, first = paper.reading.strata(levels), paper.layout.level_measures[0]
-    pooled = Sample("pooled") if len(paper.sets) > 1 else None
-    clauses = _estimates(paper, strata, first, centres, see)
-    estimates = [findings.framed(paper, clause, paper.question.primary, pooled) for clause in clauses]
-    if estimates and strata.unquoted:
-        name = "variation.small_centres" if centres else "variation.small_subgroups"
-        estimates.append(Say(name, n=len(strata.unquoted), fewest=paper.layout.fewest_quoted))
-    yield from estimates or [Say("variation.too_small", n=len(levels), fewest=paper.layout.fewest_quoted, see=see)]
-    yield from _differences(paper, strata, centres)
+def _of_levels(paper: Paper, strata: Strata, centres: bool, see: See) -> Iterator[Say]:
+    """The first measure in some levels, how they differed, and the measures of calibration that call for it."""
+    first, pooled = paper.layout.level_measures[0], Sample("pooled") if len(paper.sets) > 1 else None
+    for clause in _estimates(paper, strata, first, centres, see):
+        yield findings.framed(paper, clause, paper.question.primary, pooled)
     faulty = (name for name in _OF_RISKS if name in paper.layout.forest_measures and _strays_in(paper, strata, name))
     for measure in [test.measure for test in strata.differing if test.measure != first][:1] or faulty:
-        for clause in _estimates(paper, strata, measure, centres, findings.NOWHERE):
-            yield Say("findings.plainly", clause=clause)
+        yield from map(findings.placed, _estimates(paper, strata, measure, centres, findings.NOWHERE))
+    yield from _differences(paper, strata, centres)
+
+
+def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Iterator[Say]:
+    strata, columns = paper.reading.strata(levels), list(dict.fromkeys(level.column for level in levels))
+    parts = [_of_column(paper, strata, column) for column in columns] if len(columns) <= _MOST_COLUMNS else [strata]
+    quoted = [part for part in parts if len(part.unquoted) < len(part.levels)]
+    for at, part in enumerate(quoted):
+        yield from _of_levels(paper, part, centres, findings.NOWHERE if at else see)
+    if not quoted:
+        yield Say("variation.too_small", n=len(levels), fewest=paper.layout.fewest_quoted, see=see)
+    elif strata.unquoted:
+        name = "variation.small_centres" if centres else "variation.small_subgroups"
+        yield Say(name, n=len(strata.unquoted), fewest=paper.layout.fewest_quoted)
     differing = {test.measure for test in strata.differing}
     if others := [test for test in strata.tests if test.measure not in differing]:
         measures = list(dict.fromkeys(test.measure for test in others))

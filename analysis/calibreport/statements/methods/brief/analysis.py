@@ -150,10 +150,14 @@ def _good_calibration(paper: Paper) -> Iterator[Say]:
     arms = paper.index.with_risks(question.arms(question.featured, question.first_calibrators))
     measures = ["calibration_slope", *([] if all(map(reading.pinned, arms)) else ["oe_ratio"])]
     is_bent = any("bent" in reading.faults(arm) for arm in arms)
-    yield Say(f"methods/analysis.{'miscalibrated_or_bent' if is_bent else 'miscalibrated'}", measures=measures)
+    if is_bent:
+        yield Say("methods/analysis.miscalibrated_or_bent", measures=measures, margin=reading.margin("ici").size)
+    else:
+        yield Say("methods/analysis.miscalibrated", measures=measures)
     if is_crowded(paper):
         return
-    yield Say("methods/analysis.uncertain", lowest=1 / WIDE, highest=WIDE)
+    if any(state.compatible and state.imprecise and state.telling for state in map(reading.calibration, arms)):
+        yield Say("methods/analysis.uncertain", lowest=1 / WIDE, highest=WIDE, measures=measures)
     yield Say("methods/analysis.too_extreme")
     if any(list(findings.straying(paper.lead, arm)) for arm in arms):
         yield Say("methods/analysis.strayed")

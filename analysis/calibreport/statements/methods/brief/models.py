@@ -111,9 +111,19 @@ def _leading(paper: Paper, model: ModelStep, by_cause: bool, is_tuned: bool) -> 
     return Say("methods/models.fitted", models=[_introduced(paper, model)])
 
 
+def _extension(paper: Paper, fitted: list[ModelStep]) -> Say | None:
+    """Two models, of which one has the other's predictors and some more."""
+    if len(fitted) != 2 or not paper.reading.added or not fitted[1].predictors:
+        return None
+    values = {"model": fitted[0].name, "reference": fitted[1].name, "kind": shared.kind_of(fitted[0]) or "other"}
+    return Say("methods/models.extended", columns=fitted[1].predictors, added=paper.reading.added, **values)
+
+
 def _side_by_side(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
     kinds = set(map(shared.kind_of, fitted))
-    if _only_second_tuned(fitted):
+    if extension := _extension(paper, fitted):
+        yield extension
+    elif _only_second_tuned(fitted):
         yield Say("methods/models.fitted_latter_tuned", models=[_introduced(paper, model) for model in fitted])
     elif len(kinds) == 1 and all(kinds) and all(model.name != model.method for model in fitted):
         yield Say("methods/models.fitted_alike", models=[model.name for model in fitted], kind=kinds.pop())
@@ -144,6 +154,8 @@ def _structure(model: ModelStep) -> tuple[object, ...]:
 
 def _own_predictors(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
     question = paper.question
+    if paper.question.aim != "development" and _extension(paper, fitted):
+        return
     if added := paper.reading.added:
         yield Say("methods/models.added", model=question.primary.model, reference=question.reference.model, added=added)
         return

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.results.counts import Masked
 from calibreport.results.data_steps import PredictorsStep
+from calibreport.statements import cohort
 from calibreport.statements.base import Items, Sample, Say, See
 from calibreport.statements.methods import shared
 from calibreport.statements.methods.brief.data import is_crowded
@@ -63,7 +64,12 @@ def _missing(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
         else:
             yield Say("methods/predictors.complete_case")
     elif not shared.has_gaps(paper):
-        yield Say("methods/predictors.none_missing")
+        unknown = cohort.with_unknown_category(paper, [column.name for column in step.columns])
+        yield (
+            Say("methods/predictors.unknown_category", columns=unknown)
+            if unknown
+            else Say("methods/predictors.none_missing")
+        )
     elif external:
         sizes = [(Sample("development"), step.incomplete_rows, step.n)]
         if 1 < len(sets := paper.steps.externals) <= _MOST_SETS:

@@ -37,7 +37,7 @@ def sample_size(paper: Paper) -> Items:
             yield Say("methods/sample_size.external", size=tested, sample=shared.external_sample(paper))
             sizes = paper.reading.required(criterion.model, "validation")
             if (most := max(sizes, key=shortfall, default=None)) and shortfall(most) > 1:
-                yield Say("methods/sample_size.fewer_than", required=most.required)
+                yield Say("methods/sample_size.fewer_than", required=most.required, measure=most.criterion)
         return
     if paper.steps.design.unused:
         yield Say("methods/sample_size.tested", size=tested)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from calibreport.reading import curve
-from calibreport.reading.binary import BinaryReading
+from calibreport.reading.binary import WIDE, BinaryReading
 from calibreport.results.records import FEWEST_IN_LEVEL
 from calibreport.statements import cohort
 from calibreport.statements.base import BREAK, Items, Say, See
@@ -68,6 +68,7 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
             yield Say("methods/details/judgements.most_classes")
         return
     yield Say("methods/details/judgements.mean_and_spread")
+    yield Say("methods/details/judgements.uncertain", lowest=1 / WIDE, highest=WIDE)
     arms = question.arms(question.featured, question.first_calibrators)
     slopes = {arm: paper.lead.index.estimate(arm, "calibration_slope").estimate for arm in arms if reading.coarse(arm)}
     if coarse := [named_arm(paper, arm) for arm, slope in slopes.items() if slope and slope > 1]:
