@@ -24,7 +24,7 @@ IN_THE_REPORT = {
     "class-columns-out-of-order": "with three classes: “high”, “low” and “medium”",
     "two-row-merged-header": "analysed all 300 participants",
     "percent-cells-mixed": "analysed all 300 participants",
-    "case-control-weights": "sampling weights (“sampling weight”)",
+    "case-control-weights": "We applied sampling weights",
     "date-out-of-range": "analysed all 60 participants",
 }
 """Every study that runs has words here."""

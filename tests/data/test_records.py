@@ -159,7 +159,7 @@ def test_two_named_codes_are_a_yes_or_no_predictor(levels):
     tables = [written(one).tables for one in (named, plain)]
     printed = [next(one[key] for key in one if "odds" in key).frame().to_numpy().tolist() for one in tables]
     assert (printed[0], printed[0][1][1]) == (printed[1], "Yes vs no")
-    assert "The categorical predictor was b." in prose(named)["supplement"]
+    assert "We treated the codes of b as numbers." in prose(named)["supplement"]
     for rows in (coded, words):
         np.testing.assert_allclose(named.final().predict_proba(rows), plain.final().predict_proba(words))
 

@@ -93,7 +93,7 @@ def test_delongs_test():
 def test_weighted_measures(keys):
     results, values = modelled("weighted", **keys)
     assert agrees(results, values[f"with_{next(iter(keys))}"]["uncalibrated"])
-    assert "weights" not in keys or "an effective size of 1,378" in prose(results)["data"]
+    assert "weights" not in keys or "equivalent to 1,378 participants" in prose(results)["data"]
 
 
 @pytest.mark.parametrize(("name", "rule"), [("youden", "youden"), ("target_sensitivity", {"sensitivity": 0.9})])

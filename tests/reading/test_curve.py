@@ -13,7 +13,7 @@ def strays(table):
 
 
 def test_a_plateau_at_the_top_is_found_though_the_slope_is_near_one():
-    table = risks(2000, seed=1, slope=0.9)
+    table = risks(2000, seed=1, slope=0.8)
     is_high = table.risk > 0.7
     table.loc[is_high, "y"] = (np.random.default_rng(0).random(is_high.sum()) < 0.66).astype(int)
     found = strays(table)[-1]

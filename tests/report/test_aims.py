@@ -31,7 +31,8 @@ def test_a_comparison_says_which_model_did_better_and_by_how_much():
 
 def test_the_reference_can_be_the_later_model():
     abstract = said(fitted(features(500), models=MARKER, report={"model": "Basic", "reference": "Full"}), "abstract")
-    assert abstract["conclusions.discriminated_worse"] == [{"model": "Basic", "reference": "Full"}]
+    (conclusion,) = abstract["conclusions.better_in_both"]
+    assert (conclusion["model"], conclusion["reference"]) == ("Full", "Basic")
 
 
 def test_a_models_own_predictors_are_all_that_it_sees():

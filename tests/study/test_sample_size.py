@@ -41,7 +41,7 @@ def test_a_patients_repeated_rows_count_once():
     assert design.events_per_parameter == pytest.approx([26 / 8] * 3, rel=0.01)  # Two thirds of 39 events.
     text = prose(results)
     assert "require 603 participants" in text["sample-size"]
-    assert "the effective sample size was 90" in text["sample-size"]
+    assert "were equivalent to 90" in text["sample-size"]
     assert "clustering, we counted the 900 participants used for development as 90 independent" in text["supplement"]
     assert "limitations.underpowered" in said(results, "limitations")
     assert (

@@ -18,7 +18,7 @@ SOME_MOVED = 0.01
 """The share of risks at or near 0 or 1 from which the log loss and the slope depend on their bound."""
 
 FEW_GAPS = 0.01
-"""A share of incomplete rows that is too small for the way of filling them to matter."""
+"""A share of incomplete rows that is too small for their handling to matter."""
 
 FEW_REFITS = 200
 """Fewer bootstrap samples than this leave the limits of a corrected estimate unstable."""
@@ -103,7 +103,7 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
 
 def of_use(index: Index, question: Question) -> Iterator[Limitation]:
     """What missing values, selection and a choice among arms mean for using the model."""
-    if any(step.incomplete for step in (index.steps.data, *index.steps.externals)):
+    if any(step.incomplete > FEW_GAPS * step.n for step in (index.steps.data, *index.steps.externals)):
         yield Limitation("complete_case")
     filled = any(step.filled for step in index.steps.equations)
     gaps = index.steps.predictors and index.steps.predictors.incomplete_rows

@@ -30,3 +30,10 @@ def usefulness(index: Index, arm: Arm) -> Usefulness | None:
         return Usefulness()
     longest = max(runs, key=len)
     return Usefulness(longest[0], longest[-1], longest[-1] == passes[-1][0])
+
+
+def is_clear_at(index: Index, arm: Arm, threshold: float) -> bool:
+    """Whether the gain over both is clear at the examined threshold that lies nearest."""
+    band = index.curve(arm, "decision_band")
+    pairs = zip(band["threshold"], band["least_gain"], strict=True)
+    return (min(pairs, key=lambda pair: abs(pair[0] - threshold))[1] or 0) > 0

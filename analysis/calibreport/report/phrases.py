@@ -13,8 +13,9 @@ def of_category(view: View, value: Category, section: str, column_known: bool = 
     text = names.with_unit(column, text) if value.kind == "band" else text
     kind: str = "age" if value.kind == "band" and is_age(view, column) else value.kind
     kind = "known" if column_known and kind == "other" else kind
-    if section == "subgroups" and words.has(f"findings.by_sex.{names.units}.{kind}"):
-        return words(f"findings.by_sex.{names.units}.{kind}")
+    age = next((age for age in ("adults", "children") if words.matches(age, names.units)), None)
+    if section == "subgroups" and age and kind in ("male", "female"):
+        return words(f"findings.by_sex.{age}.{kind}")
     units = words("findings.participants") if words.matches("mere_people", names.units) else names.units
     return words(f"findings.{section}.{kind}", variable=names.variable(column), value=text, units=units)
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from calibreport.reading.binary import BinaryReading
 from calibreport.reading.curve import Stray
+from calibreport.reading.multiclass import MulticlassReading
 from calibreport.reading.utility import Usefulness, usefulness
 from calibreport.reading.verdicts import OFF, Change, side
 from calibreport.results import NONE, Arm, Estimate
@@ -177,10 +178,9 @@ def worded(faults: Sequence[str], explained: bool = False) -> list[Say]:
 
 
 def is_miscalibrated(paper: Paper, arm: Arm) -> bool:
-    if isinstance(paper.reading, BinaryReading):
-        return bool(paper.reading.faults(arm))
-    error = paper.reading.material_error(arm) if paper.reading.judges(arm) else None
-    return bool(error and error.measure == "top_label_ece")
+    if isinstance(paper.reading, MulticlassReading):
+        return paper.reading.misjudges_confidence(arm)
+    return bool(paper.reading.faults(arm))
 
 
 def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained: bool = False) -> Iterator[Say]:
@@ -192,9 +192,8 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
     if not paper.index.has_risks(arm) or reading.mistake(arm.model) or not reading.judges(arm):
         return
     if not isinstance(reading, BinaryReading):
-        error = reading.material_error(arm)
-        if error and error.measure == "top_label_ece":
-            before = reading.material_error(Arm(arm.model, NONE)) if arm.calibrator != NONE else None
+        if is_miscalibrated(paper, arm):
+            before = arm.calibrator != NONE and is_miscalibrated(paper, Arm(arm.model, NONE))
             clause = _of_confidence(paper, arm)
             if before:
                 yield Say("findings.confidence_still", arm=arm)
@@ -214,7 +213,7 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
     elif faults:
         yield Say("findings.faults_remain" if state.still else "findings.faults", arm=arm, faults=faults)
     elif doubtful_shape(paper, arm):
-        return
+        yield from [Say("findings.error_unchanged")] if arm.calibrator != NONE else []
     elif state.compatible and state.telling and not state.uneven and not state.imprecise:
         horizon = paper.index.horizon if len(paper.horizons) > 1 else None
         yield Say("findings.no_clear_miscalibration", arm=arm, horizon=horizon)

@@ -34,8 +34,13 @@ def _of_gaps(paper: Paper, code: str) -> Say:
 
 def _of_few_events(paper: Paper, few: Scarcity) -> Say:
     sizes = ((one, scarcity(one.evaluation.tested, one.index.lost)) for one in paper.sets)
-    sample = next((one.sample for one, size in sizes if size == few), paper.sample)
+    scarce = next((one for one, size in sizes if size == few), paper)
+    sample, events, horizon = scarce.sample, scarce.evaluation.tested.events or 0, paper.index.horizon
     count = Say("limitations.events" if few.rarer == "event" else "limitations.non_events", n=few.count)
+    if few.rarer != "event" and horizon:
+        count = Say("limitations.followed", n=few.count, horizon=horizon)
+    if few.rarer != "event" and events < few.limit and sample.kind == "all":
+        return Say("limitations.few_of_both", events=Say("limitations.events", n=events), others=count, limit=few.limit)
     if sample.kind == "all":
         return Say("limitations.few_events", count=count, limit=few.limit)
     return Say("limitations.few_events_in", count=count, limit=few.limit, sample=sample)
@@ -64,6 +69,8 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         return Say("limitations.some_intervals")
     if limit.code == "moved_in":
         return _of_moved(paper, list(limit.names))
+    if limit.code == "small_class" and paper.sample.kind != "all":
+        return Say("limitations.small_class_in", n=limit.count, sample=paper.sample)
     if limit.code == "choosing":
         models, methods = len(paper.question.models) > 1, len(paper.question.calibrators) > 1
         return Say("limitations.choosing", kind="both" if models and methods else "model" if models else "method")

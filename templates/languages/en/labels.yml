@@ -171,12 +171,12 @@ patterns:
   has_article: (?i)(the|our|their|an?) .+|(model|trial|site|centre|center|cohort|study|hospital|wave)[ -]?\w{1,2}
   model_with: (?i)with(out)? .+
   no_model_noun: (?i)(no|all|plus)\b.*
-  model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|estimates?|(clinician|physician|doctor|nurse|surgeon|radiologist|pathologist)s)
+  model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|estimates?|(clinician|physician|doctor|nurse|surgeon|radiologist|pathologist)s)( (with|without|plus|and|of|for|in|from|by) .+)?
   method_noun: (?i).*\b(scaling|calibration|recalibration|regression|binning|adjustment|updating|update)\b.*
-  people: (?i).*\b(patients|participants|people|persons|individuals|subjects|adults|children|infants|babies|neonates|women|men|mothers|smokers|residents|donors|recipients|adolescents|girls|boys|veterans|workers|survivors|beneficiaries|respondents|volunteers|inpatients|outpatients|newborns|users|students|athletes)
+  people: (?i).*\b(patients|participants|people|persons|individuals|subjects|adults|children|infants|babies|neonates|women|men|mothers|smokers|residents|donors|recipients|adolescents|girls|boys|veterans|workers|survivors|beneficiaries|respondents|volunteers|inpatients|outpatients|newborns|users|students|athletes|villagers|farmers|employees|soldiers|nurses|travellers|drinkers)
   in_years: (?i).*(\b(y|yrs?|years?)|岁)
   proper_name: \S*([A-Z]\S*[A-Z0-9]|[a-z][A-Z])\S*
-  plural_name: .*[^su]s
+  plural_name: (?!.* (with|without|plus|of|for|in|from|by) ).*[^su]s|(?i:.*(ians|ors|ses|ons|ists) (with|without|of|in|from) .*)
   sample_noun: (?i).*\b(cohort|trial|study|set|data|sample|registry|hospital|population|centre|center)s?
   with_unit: (.+?) ?[(（]([^()（）]{1,20})[)）]
   range_of_scale: (range |scale )?-?\d+ ?(–|-|to) ?\d+
@@ -189,6 +189,8 @@ patterns:
   vowel_sound: (?i)[aeio].*|un.*|up.*
   plain_category: (?!(others?|none|unknown)$)[a-z]{2}.*
   calendar_year: (?i)(calendar )?(year|yr)( of .*)?|(?!.*\b(per|a|last|past|previous|one|first)\b).* year
+  adults: adults
+  children: children
   conjunction: .* (and|or) .*
   unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|kcal|db|(?-i:[a-z-]{2,}[^su]s)|岁|天
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"

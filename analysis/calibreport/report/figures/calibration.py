@@ -96,7 +96,7 @@ def _sides(view: View) -> tuple[str, str]:
     """Whose predictions the lower and the upper histogram show."""
     if view.index.results.task == "multiclass":
         return view.words("figures.calibration.other_classes"), view.words("figures.calibration.this_class")
-    return titles.of_outcomes(view)
+    return titles.of_outcomes(view, in_figure=True)
 
 
 def _reach(panel: Panel) -> float:

@@ -25,6 +25,8 @@ _LEFT, _RIGHT = -12, 104
 """The ends of the room for labels, on the top scale."""
 _SHORT = 10
 """The points below which a numerical scale has only its outermost labels."""
+_BARE = 8
+"""The points between a label and its neighbours from which a spline gets a further one."""
 _LINE = 0.36
 """The height of a line of text, where that of a plain ruler is 1."""
 _TICK, _LEADER = 0.15, 0.4
@@ -119,6 +121,16 @@ def _round_values(values: FloatArray, predictor: Input, count: int) -> list[floa
     return [float(tick) * step for tick in locator.tick_values(values[0] / step, values[-1] / step)]
 
 
+def _steep_values(predictor: Input, low: float, high: float) -> list[float]:
+    """Round numbers that lie ever closer towards 0, for a spline that is steep among its small values."""
+    assert predictor.spread
+    if not predictor.knots or high <= 0:
+        return []
+    powers = 10.0 ** (np.floor(np.log10(high)) - np.arange(3))
+    values = [float(f"{digit * power:g}") for digit in (1, 2, 5, 3) for power in powers]
+    return [x for x in values if low <= x <= high and not (predictor.spread.step and x % predictor.spread.step)]
+
+
 def _numeric(view: View, scale: Scale, predictor: Input, name: str) -> Iterator[_Ruler]:
     """A ruler for each stretch over which the points rise or fall. Only the first is named."""
 
@@ -149,6 +161,10 @@ def _numeric(view: View, scale: Scale, predictor: Input, name: str) -> Iterator[
             ticks = _evenly_spaced(list(zip(points_at(medium), texts, strict=True))) or ticks
         above = _with_room(ticks, gap=3)
         crowded = [tick for tick in ticks if tick not in above]
+        for value in _steep_values(predictor, low, high):
+            (x,) = points_at([value])
+            if np.ptp(ends) > 2 * _BARE and all(abs(x - other) > _BARE for other, _ in above):
+                above = _with_room([*above, (x, category_name(view, predictor.name, value))], gap=3)
         # Further labels go below only where those above are too few to read the scale by.
         below = _with_room(crowded, gap=3) if len(above) < 3 else []
         yield _Ruler(name if start == 0 else "", ends, [above, below], points_at(fine) if np.ptp(ends) > 20 else [])

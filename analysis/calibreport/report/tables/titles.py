@@ -11,7 +11,7 @@ from calibreport.results import Estimate
 IN_PERCENT = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "error_rate", "observed_risk")
 """The measures that tables give as percentages, and their differences as percentage points."""
 _LONGEST_OUTCOME = 32
-"""The characters of an outcome's name that fit in a heading or a legend."""
+"""The characters of an outcome's name that fit in a figure."""
 
 
 def listed(view: View, texts: Iterable[str], joint: str = "comma") -> str:
@@ -67,7 +67,7 @@ def counted_events(view: View, printed: str, number: int) -> str:
     return view.words("counted", n=printed, noun=noun)
 
 
-def of_outcomes(view: View) -> tuple[str, str]:
+def of_outcomes(view: View, in_figure: bool = False) -> tuple[str, str]:
     """What to call those without and with the event: by the outcome's label, or by telling names of its values."""
     words, names = view.words, view.names
     if names.is_death:
@@ -80,7 +80,7 @@ def of_outcomes(view: View) -> tuple[str, str]:
     if not view.index.horizon and not by_label and not is_mere_answer and not any(view.steps.merged_labels):
         return capital(without), capital(with_)
     outcome = names.predicted
-    kind = "other" if len(outcome) <= _LONGEST_OUTCOME else "short"
+    kind = "short" if in_figure and len(outcome) > _LONGEST_OUTCOME else "other"
     return words(f"tables.sides.{kind}.without", outcome=outcome), words(f"tables.sides.{kind}.with", outcome=outcome)
 
 

@@ -8,6 +8,8 @@ from calibreport.statements.displays.captions import Rows
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import TABLE_ONE_ROWS
 
+_VISIBLE = 0.001
+
 
 def _flow(paper: Paper) -> Figure:
     design, combined = paper.steps.design, paper.steps.data.prepared.combined
@@ -70,6 +72,14 @@ def _strata(step: FollowUpStep) -> Say:
     return Say(f"captions_cohort.within_{'both' if step.risk_groups > 1 else 'column'}", column=step.censoring_by)
 
 
+def _differs_from_text(paper: Paper) -> bool:
+    """Whether a curve ends visibly away from the observed risk, whose groups come from the held-out predictions."""
+    last = paper.lead.horizons[-1]
+    arm = last.question.primary
+    risk = last.index.estimate(arm, "observed_risk").estimate if last.index.has(arm, "observed_risk") else None
+    return risk is not None and abs(risk - last.index.cohort.incidence[-1]) > _VISIBLE
+
+
 def _follow_up(paper: Paper) -> Items:
     step = paper.steps.follow_up
     assert step
@@ -77,6 +87,8 @@ def _follow_up(paper: Paper) -> Items:
     caption.append(Say("captions_cohort.aalen_johansen" if step.competes else "captions_cohort.kaplan_meier"))
     if step.stratified and step.loses_any:
         caption.append(_strata(step))
+        if _differs_from_text(paper):
+            caption.append(Say("captions_cohort.other_groups"))
     caption.append(Say("captions_cohort.at_risk"))
     yield Figure("fig-incidence", "incidence", paper.scope, caption, Say("captions_cohort.incidence_alt"))
     yield Table("tbl-follow-up", "follow_up", paper.scope, [Say("captions_cohort.status", horizons=step.horizons)])

@@ -12,7 +12,7 @@ from calibreport.statements.methods.shared import competing_word, kind_of
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
-from calibreport.statements.parts.variation import clear_differences
+from calibreport.statements.parts.variation import clear_differences, measures_at_other_horizons
 
 _MOST_MODELS = 3
 _MOST_PREDICTORS = 8
@@ -235,7 +235,7 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
     arm, is_compared = paper.question.primary, paper.question.aim == "comparison"
     results = [*findings.leading(paper, arm), *findings.calibration(paper, arm)]
     yield from findings.had(paper, arm, findings.entries(results, known=()), placed=paper.index.corrected)
-    ranges = paper.reading.class_ranges if isinstance(paper.reading, MulticlassReading) else {}
+    ranges = paper.reading.class_ranges(arm) if isinstance(paper.reading, MulticlassReading) else {}
     if (slopes := ranges.get("calibration_slope")) and not is_compared:
         yield findings.placed(Say("performance.by_class", lowest=slopes[0], highest=slopes[-1], see=findings.NOWHERE))
     if is_compared:
@@ -244,6 +244,7 @@ def _of_a_model(paper: Paper) -> Iterator[Say]:
         yield from findings.had(paper, reference, findings.entries(records, known=known))
     else:
         yield from () if paper.reading.faults(arm) else findings.straying(paper, arm)
+        yield from measures_at_other_horizons(paper)
         yield from findings.utility(paper, arm)
     ranks = findings.ranking_measures(paper)
     changes = [one for one in findings.contest(paper) if is_compared or one.measure in ranks or one.decided]

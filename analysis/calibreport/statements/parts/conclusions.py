@@ -174,7 +174,8 @@ def _before_recalibration(paper: Paper, models: list[str]) -> Iterator[Say]:
 def _after_recalibration(paper: Paper, models: list[str]) -> Iterator[Say]:
     arms = [Arm(model, paper.question.primary.calibrator) for model in models]
     faulty = [arm.model for arm in arms if findings.is_miscalibrated(paper, arm)]
-    if unmended := [model for model in faulty if findings.doubtful_shape(paper, Arm(model, NONE))]:
+    stages = ((arm.model, stage) for arm in arms for stage in (Arm(arm.model, NONE), arm))
+    if unmended := [model for model, stage in stages if findings.doubtful_shape(paper, stage)]:
         yield Say("conclusions.unmended", models=unmended)
     if remaining := [model for model in faulty if model not in unmended]:
         if len(arms) > 1:

@@ -159,6 +159,11 @@ def comparisons(paper: Paper) -> Items:
     yield BREAK
     if aim != "comparison":
         yield from findings.rivals(lead, findings.contest(lead), _MODELS)
+    if aim in ("development", "validation"):
+        for other in (Arm(name, lead.question.primary.calibrator) for name in lead.question.featured[1:]):
+            if findings.is_miscalibrated(lead, other) or findings.strays(lead, other):
+                yield from findings.had(lead, other, findings.entries(findings.calibration(lead, other)))
+                yield from (*findings.calibration_verdict(lead, other), *findings.calibration_in_detail(lead, other))
     yield from findings.many_models(lead, _MODELS)
     yield from displays.comparisons(paper)
 
@@ -188,17 +193,23 @@ def parameters(paper: Paper) -> Items:
     yield from displays.parameters(paper)
 
 
+def _by_class(paper: Paper, reading: MulticlassReading, arm: Arm, measures: list[str], cites: bool) -> Iterator[Say]:
+    ranges = [records for name, records in reading.class_ranges(arm).items() if name in measures]
+    for at, records in enumerate(ranges):
+        labels = [*(["tbl-classes"] if at == 0 else []), *(["fig-classes"] if at == len(ranges) - 1 else [])]
+        clause = Say("performance.by_class", lowest=records[0], highest=records[-1], see=See(*labels if cites else ()))
+        yield findings.placed(clause) if at else findings.framed(paper, clause, arm, staged=not cites)
+    if spread := reading.spread_of_classes(arm):
+        name = "all_classes" if spread[1] == len(paper.index.classes) else "most_classes"
+        yield findings.placed(Say(f"performance.{name}", code=spread[0], n=spread[1], of=len(paper.index.classes)))
+
+
 def classes(paper: Paper) -> Items:
-    reading = paper.main.reading
-    ranges = reading.class_ranges if isinstance(reading, MulticlassReading) else {}
-    for at, records in enumerate(ranges.values()):
-        see = See(*(["tbl-classes"] if at == 0 else []), *(["fig-classes"] if at == len(ranges) - 1 else []))
-        clause = Say("performance.by_class", lowest=records[0], highest=records[-1], see=see)
-        yield findings.placed(clause) if at else findings.framed(paper, clause, records[0].arm)
-    if isinstance(reading, MulticlassReading) and ranges and reading.spread_of_classes:
-        (fault, n), total = reading.spread_of_classes, len(paper.index.classes)
-        clause = Say("performance.all_classes" if n == total else "performance.most_classes", code=fault, n=n, of=total)
-        yield findings.framed(paper, clause, paper.main.question.primary)
+    reading, arm = paper.main.reading, paper.main.question.primary
+    if isinstance(reading, MulticlassReading):
+        if paper.question.aim == "recalibration":
+            yield from _by_class(paper, reading, Arm(arm.model, NONE), ["calibration_slope"], cites=False)
+        yield from _by_class(paper, reading, arm, ["auc", "oe_ratio", "calibration_slope"], cites=True)
     yield from displays.classes(paper)
 
 

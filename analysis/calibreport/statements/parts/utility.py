@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from calibreport.reading.margins import event_rate
+from calibreport.reading.utility import is_clear_at
 from calibreport.results import NONE, Arm, Estimate
 from calibreport.statements import displays, findings
 from calibreport.statements.base import Alias, Heading, IfShown, Items, Sample, Say, See, keyed
@@ -143,7 +144,7 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         else:
             yield findings.as_measured(paper, Say("utility.net_benefit", **values), arm)
         useful = findings.useful(paper, arm)
-        if useful and useful.lowest and useful.highest and not useful.lowest <= step.threshold <= useful.highest:
+        if useful and useful.lowest and not is_clear_at(paper.index, arm, step.threshold):
             yield Say("utility.outside")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from calibreport.reading.base import Fault
 from calibreport.reading.strata import Strata
 from calibreport.reading.verdicts import OFF, side
 from calibreport.results import Estimate
@@ -30,14 +31,28 @@ def _heading(paper: Paper, part: str) -> Items:
         yield Alias(f"sec-{part}", f"sec-{first}")
 
 
-def faults_at_other_horizons(paper: Paper) -> Iterator[Say]:
+def _faulty_horizons(paper: Paper) -> Iterator[tuple[Paper, list[Fault]]]:
     """The faults of mean or spread that the intervals in the text show at a horizon other than the primary one."""
     arm = paper.question.primary
     if not paper.index.has_risks(arm) or len(paper.horizons) > _MOST_LEVELS or paper.reading.mistake(arm.model):
         return
     for view in (view for view in paper.horizons if view is not paper):
         if faults := [fault for fault in view.reading.faults(arm) if fault != "bent"]:
-            yield Say("variation.faults_at", horizon=view.index.horizon, arm=arm, faults=findings.worded(faults))
+            yield view, list(faults)
+
+
+def faults_at_other_horizons(paper: Paper) -> Iterator[Say]:
+    for view, faults in _faulty_horizons(paper):
+        values = {"arm": paper.question.primary, "faults": findings.worded(faults)}
+        yield Say("variation.faults_at", horizon=view.index.horizon, **values)
+
+
+def measures_at_other_horizons(paper: Paper) -> Iterator[Say]:
+    """For the abstract, the numbers behind those faults."""
+    for view, _ in _faulty_horizons(paper):
+        records = [one for one in findings.calibration(view, paper.question.primary) if one.measure in _OF_RISKS]
+        values = [Say("findings.value", result=one, see=findings.NOWHERE) for one in records if side(one, 1) in OFF]
+        yield Say("variation.values_at", horizon=view.index.horizon, values=values)
 
 
 def horizons(paper: Paper) -> Items:

@@ -147,7 +147,8 @@ def _good_calibration(paper: Paper) -> Iterator[Say]:
         name = "miscalibrated_by_class" if shared.has_results_by_class(paper) else "miscalibrated_classes"
         yield Say(f"methods/analysis.{name}", margin=reading.margin("top_label_ece").size)
         return
-    arms = paper.index.with_risks(question.arms(question.featured, question.first_calibrators))
+    stages = paper.main.question.first_calibrators if question.aim == "recalibration" else [question.judged]
+    arms = paper.index.with_risks(question.arms(question.featured, stages))
     measures = ["calibration_slope", *([] if all(map(reading.pinned, arms)) else ["oe_ratio"])]
     is_bent = any("bent" in reading.faults(arm) for arm in arms)
     if is_bent:

@@ -121,12 +121,12 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
 
 
 def _changed_values(tables: list[TableStep]) -> Iterator[Say]:
+    if derived := tables[0].prepared.derived:
+        yield Say("methods/data.derived", n=len(derived), columns=[made.name for made in derived])
     if broken := [valid for table in tables for valid in table.prepared.valid if valid.outside]:
         columns = list(dict.fromkeys(valid.column for valid in broken))
         yield Say("methods/data.implausible", n=sum(valid.outside for valid in broken), columns=columns)
     yield from _detection_limits(tables)
-    if derived := tables[0].prepared.derived:
-        yield Say("methods/data.derived", n=len(derived), columns=[made.name for made in derived])
 
 
 def _detection_limits(tables: list[TableStep]) -> Iterator[Say]:
