@@ -38,7 +38,7 @@ def two_files(tmp_path_factory):
         ),
         (YEAR, {"test": "x >= 2018"}, "the 2015–2017 data for development"),
         (YEAR, {"column": "x", "test": [2018, 2019]}, "the 2018–2019 data for temporal (external)"),
-        ([f"{year}-06-01" for year in YEAR], {"test": "x >= '2018-01-01'"}, "from 2018-06 to 2019-06"),
+        ([f"{year}-06-01" for year in YEAR], {"test": "x >= '2018-01-01'"}, "from June 2018 to June 2019"),
     ],
 )
 def test_the_numbers_are_those_of_two_files(column, keys, words, two_files):

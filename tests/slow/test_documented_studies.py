@@ -21,7 +21,7 @@ BLOCKS = {
 }
 SHOWS = {
     "study": [
-        "from a naive Bayes model",
+        "recalibrating a naive Bayes model",
         "Temperature scaling improved the log loss",
         "converted to risks by Platt scaling",
     ],
@@ -33,7 +33,12 @@ SHOWS = {
         "backward elimination",
     ],
     "comparison": ["To compare a gradient boosting model with a logistic regression model"],
-    "survival": ["a Cox model", "relapse within 5 years", "also at 2 years", "censoring and competing events"],
+    "survival": [
+        "cause-specific Cox models",
+        "relapse within 5 years",
+        "also at 2 years",
+        "censoring and competing events",
+    ],
     "validation": ["830 women", "were too high on average"],
     "comparisons-1": ["whether adding cholesterol to the clinical model improves", "applied the Rule"],
     "regression-1": ["for age (four knots)", "the interaction of age with sex"],
@@ -46,7 +51,12 @@ SHOWS = {
     "tutorial-features-1": ["We fitted LightGBM", "Platt scaling improved the log loss"],
     "tutorial-predictions-1": ["830 participants", "from our score", "Platt scaling improved the log loss"],
     "tutorial-predictions-2": ["150 images", "by temperature scaling", "vector scaling", "Dirichlet calibration"],
-    "tutorial-survival-1": ["a Cox model", "relapse within 5 years", "also at 2 years", "competing events"],
+    "tutorial-survival-1": [
+        "cause-specific Cox models",
+        "relapse within 5 years",
+        "also at 2 years",
+        "competing events",
+    ],
 }
 """For each study, words of its report that follow from its keys. A new example or block needs its own."""
 SMOKERS = pd.read_csv(ROOT / "data" / "nhefs_mortality.csv", keep_default_na=False)

@@ -50,7 +50,9 @@ def records_named(study):
     named = {
         "abstract": [
             *(estimate(before, name) for name in ("calibration_slope", "auc")),
-            *(difference(arm, "log_loss") for arm in (after, second)),
+            difference(after, "log_loss"),
+            *(estimate(unscaled, name) for name in ("calibration_slope", "auc")),
+            difference(second, "log_loss"),
         ],
         "performance": [
             *(estimate(before, name) for name in ("calibration_slope", "auc")),
@@ -97,14 +99,14 @@ def test_each_number_stands_beside_the_name_of_its_own_measure(study):
     tested = study.predictions.query("partition == 'test'").drop_duplicates("row").outcome
     expected = [
         ("participants", "Of # participants in the test data, #", [len(tested), tested.sum()]),
-        ("abstract", r"In the test data \(# participants\), #", [len(tested), tested.sum()]),
+        ("abstract", "Of # participants in the test data, #", [len(tested), tested.sum()]),
         ("abstract", r"\(AUC\) of #", [first.auc]),
         ("abstract", "calibration slope of #", [first.calibration_slope]),
         ("abstract", r"log loss (?:from |\()# (?:to|before and) #", [first.log_loss, scaled.log_loss]),
         ("performance", "[Bb]efore recalibration,.*?calibration slope of #", [first.calibration_slope]),
         ("performance", "After temperature scaling,.*?calibration slope was #", [scaled.calibration_slope]),
         ("classification", "identified #.*?specificity of #", [scaled.sensitivity, scaled.specificity]),
-        *(("subgroups", rf"# \([^)]+\) for group “{name}”", [own.auc]) for name, own in groups.items()),
+        *(("subgroups", rf"# \([^)]+\) in the “{name}” group", [own.auc]) for name, own in groups.items()),
     ]
     for part, pattern, values in expected:
         found = re.search(pattern.replace("#", r"(−?\d+(?:\.\d+)?%?)"), text[part])
@@ -114,12 +116,12 @@ def test_each_number_stands_beside_the_name_of_its_own_measure(study):
 def test_every_cell_of_the_main_table_is_its_own_result(study):
     index, model = Index(study._results), None
     labels = {measure.label: name for name, measure in index.measures.items()}
-    rows = [row for row in written(study).tables["performance"].rows if "if calibrated" not in row.cells[0]]
+    rows = [row for row in written(study).tables["performance"].rows if "by chance" not in row.cells[0]]
     models = {"Ridge regression": "logistic", "Naive Bayes": "naive_bayes"}
     for row in rows:
         if row.heading:
             model = models.get(row.cells[0])
-            assert model or row.cells[0].startswith("Naive Bayes minus")
+            assert model or row.cells[0].startswith("The naive Bayes model minus")
             continue
         name = labels[row.cells[0]]
         if model:
@@ -198,7 +200,7 @@ def test_the_sample_size_paragraph(study):
     auc = pick(study.estimates, model="logistic").loc["auc"]
     text = prose(study)
     assert f"at least {events // 5} events per predictor parameter" in text["sample-size"]
-    details = [f"({events} events)", "five candidate predictor parameters", f"{events // 5} events per parameter"]
+    details = [f"({events} events)", "five candidate parameters", f"{events // 5} events per parameter"]
     details.append(f"{auc.upper - auc.lower:.3f} for the AUC")
     assert [words for words in details if words not in text["supplement"]] == []
 

@@ -14,6 +14,7 @@ from calibreport import StudyError
 from calibreport.report.figures.nomogram import Scale
 from calibreport.report.inline import quotable
 from calibreport.report.view import View
+from calibreport.results.index import Index
 from helpers import AT, ROOT, TIMED, invoke, pick, prose, said, timed, times, write_study, written
 from plotted import figures_of
 
@@ -293,3 +294,16 @@ def test_one_gap_hardly_moves_the_test_of_a_cox_model_with_few_events():
         timed(rows, **keys).hazard_ratios for rows in (table, table.assign(c=table.c.mask(table.index == 199)))
     )
     np.testing.assert_allclose(gappy.lower, whole.lower, rtol=0.03)
+
+
+def test_the_curve_of_incidence_ends_at_the_risk_that_the_text_gives():
+    results = timed(times(600), models=["cox"], horizons=[5], calibrators=[])
+    risk = pick(results.estimates).estimate["observed_risk"]
+    assert Index(results._results).cohort.incidence[-1] == pytest.approx(risk, abs=1e-5)
+
+
+def test_the_observed_risk_has_no_optimism_to_correct():
+    design = {"kind": "optimism", "replicates": 20}
+    estimates = timed(times(300), models=["cox"], horizons=[5], calibrators=[], design=design).estimates
+    apparent, corrected = (pick(estimates, partition=name).estimate["observed_risk"] for name in ("train", "corrected"))
+    assert corrected == pytest.approx(apparent)

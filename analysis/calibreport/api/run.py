@@ -18,16 +18,20 @@ from calibreport.fitting.final import describe_final_models
 from calibreport.fitting.horizons import Arms
 from calibreport.fitting.store import FitRunner
 from calibreport.results import Provenance, Results, SavedCalibrator
+from calibreport.results.base import Step
 from calibreport.results.data_steps import SuppliedStep
 from calibreport.results.findings import Findings
+from calibreport.results.follow_up import FollowUpStep
 from calibreport.results.modelling import SampleSizeStep
 from calibreport.results.predictions import Predictions
 from calibreport.sharing import for_sharing
 from calibreport.study.effort import most_fits
+from calibreport.study.horizons import with_tested_curves
 from calibreport.study.plan import Plan
 from calibreport.validation.by_fold import add_fold_results, add_training_results
-from calibreport.validation.censoring import depends_on_risk
+from calibreport.validation.censoring import depends_on_risk, with_predicted_risks
 from calibreport.validation.explanations import explain
+from calibreport.validation.held_out import HeldOut
 from calibreport.validation.parameters import chosen_thresholds
 from calibreport.validation.sizes import to_develop, to_validate
 
@@ -85,13 +89,21 @@ def _about_arms(plan: Plan, developer: Developer, horizon: Horizon, arms: list[F
     return found
 
 
+def _as_tested(step: Step, plan: Plan, arms: Arms) -> Step:
+    """A step of the plan, with what only the held-out predictions can settle."""
+    if not isinstance(step, FollowUpStep) or not isinstance(plan.validation, HeldOut):
+        return step
+    last = step.horizons[-1]
+    return with_tested_curves(step, with_predicted_risks(plan.dataset.at(last), arms[last]), plan.splits)
+
+
 def develop_and_validate(plan: Plan, runner: FitRunner) -> tuple[Arms, Findings]:
     """Everything that has an interval, or that a conclusion rests on."""
     dataset, bootstrap = plan.dataset, plan.validation.bootstrap
     developer, final = Developer(dataset, plan.recipe, runner), plan.design.final(dataset, plan.splits)
     develop = developer.arms_of_one_fit if plan.design.one_model else developer.arms
     arms = develop(plan.splits, final)
-    found = Findings.model_validate({"steps": plan.steps})
+    found = Findings.model_validate({"steps": [_as_tested(step, plan, arms) for step in plan.steps]})
     for horizon, validated in plan.validation.run(developer, plan.splits, arms, runner.workers).items():
         validated.extend(_about_arms(plan, developer, horizon, arms[horizon]))
         found.extend(validated, horizon=horizon)

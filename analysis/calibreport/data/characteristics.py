@@ -86,7 +86,7 @@ def _numeric(values: FloatArray, groups: list[BoolArray], weights: FloatArray | 
     low, high = np.quantile(values[known], [0.1, 0.9])
     by_group = [quartiles(rows & known) for rows in groups]
     # Enough digits to tell the quartiles apart, and none that they or the values do not have.
-    digits = int(np.clip(np.ceil(1.3 - np.log10(high - low or np.ptp(values[known]) or 1)), 0, 6))
+    digits = int(np.clip(np.ceil(1.6 - np.log10(high - low or np.ptp(values[known]) or 1)), 0, 6))
     shown = np.array([value for three in by_group for value in three or ()])
     enough = (fewer for fewer in range(digits) if _has_decimals(values[known], fewer) or _has_decimals(shown, fewer))
     return {"kind": "numeric", "missing": int((~known).sum()), "quartiles": by_group, "digits": next(enough, digits)}

@@ -58,7 +58,7 @@ Code = Literal[
 class Limitation:
     code: Code
     names: Sequence[str] = ()
-    """The models that it concerns."""
+    """The models, or the measures, that it concerns."""
     count: int = 0
     scarcity: Scarcity | None = None
 
@@ -80,8 +80,8 @@ def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
     to_validate = required_sizes(index, question, question.primary.model, "validation") if is_validation else []
     if few := min(filter(None, sizes), key=lambda size: size.count, default=None):
         yield Limitation("few_events", scarcity=few)
-    elif any(size.required and size.required > size.available for size in to_validate):
-        yield Limitation("imprecise")
+    elif unmet := [size.criterion for size in to_validate if size.required and size.required > size.available]:
+        yield Limitation("imprecise", unmet)
     if steps.weights or steps.data.prevalence:
         yield Limitation("weighted" if steps.weights and steps.weights.column else "case_control")
     if steps.measures.rule:

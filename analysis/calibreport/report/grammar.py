@@ -307,6 +307,7 @@ class Grammar:
             "outcome_value": names.outcome_value,
             "outcome_values": names.outcome_values,
             "the_sample": names.the_sample,
+            "dated_sample": names.dated_sample,
             "word": lambda code, section: self.label(f"{section}.{code}"),
             "capital": lambda name: Markup(capital(self.printed(name))),
         }

@@ -1,5 +1,6 @@
 """The words of one language, from its folder in `templates/languages`."""
 
+import datetime
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -8,6 +9,7 @@ from typing import Any
 
 import yaml
 from babel import Locale
+from babel.dates import format_date
 from babel.lists import format_list
 
 from calibreport.core.bundle import BUNDLE
@@ -80,6 +82,17 @@ class Language:
         """A small count in words, and any other in digits."""
         key = f"numbers.{value}"
         return self(key) if self.has(key) and not isinstance(value, Masked) else numbers.count(value)
+
+    def date(self, text: str) -> str:
+        """A year as it is, and a month, such as 1992-01, in words.
+
+        >>> Language.packaged().date("1992-01"), Language.packaged().date("1992")
+        ('January 1992', '1992')
+        """
+        month = re.fullmatch(r"(\d{4})-(\d\d)", text)
+        return (
+            format_date(datetime.date(int(month[1]), int(month[2]), 1), self("month"), self._locale) if month else text
+        )
 
     def between(self, lower: str, upper: str, unbroken: bool = False) -> str:
         text = self("range", lower=lower, upper=upper)

@@ -77,7 +77,9 @@ class Names:
         self.outcome_named = not words.matches("no_outcome_name", self.outcome)
         self.predicted, self.verb = self._outcome(results, bool(manuscript.outcome_label))
         """What follows "predicting", and what those with the event did."""
-        self.is_death = self.verb == words("outcome.death.verb")
+        self.is_death = self.verb == words("outcome.death.verb") or bool(
+            words.matches("died", manuscript.outcome_verb or "")
+        )
         self.verb = manuscript.outcome_verb or self.verb
 
     def _outcome(self, results: Results, labelled: bool) -> tuple[str, str]:
@@ -111,14 +113,22 @@ class Names:
         """A name without its capital, if it begins with a common word. Any other may be Crohn or Framingham."""
         first = re.split("[ -]", name)[0]
         is_common = first[1:] == first[1:].lower() and self.words.matches("common_start", first.lower())
-        return name[0].lower() + name[1:] if is_common else name
+        is_proper = self.words.matches("proper_words", name)
+        return name[0].lower() + name[1:] if is_common and not is_proper else name
 
     def sample(self, kind: str) -> str:
         """The heading of all the rows, or of the development or test rows."""
         return self.words(f"sample_titles.{'external' if kind == 'test' and self._has_external_data else kind}")
 
     def period(self, ends: tuple[str, str]) -> str:
-        return ends[0] if ends[0] == ends[1] else self.words.between(*ends)
+        first, last = map(self.words.date, ends)
+        return first if first == last else self.words.between(first, last)
+
+    def dated_sample(self, sample: Sample) -> str:
+        """Some rows on first mention, which alone gives a period of months."""
+        if sample.period and not "".join(sample.period).isdecimal():
+            return self.words("samples.period", period=self.period(sample.period))
+        return self.the_sample(sample)
 
     def the_sample(self, sample: Sample) -> str:
         """Some rows in a sentence."""
@@ -126,7 +136,7 @@ class Names:
         if sample.period:
             first, last = sample.period
             if not (first + last).isdecimal():
-                return words("samples.period", period=self.period(sample.period))
+                return words("samples.development" if sample.kind == "development" else "samples.later")
             return words("samples.data", name=first if first == last else words("years", first=first, last=last))
         if not 0 < len(sample.names) <= 3:
             return words(f"samples.{sample.kind}")

@@ -175,6 +175,19 @@ def gaps_by_outcome(paper: Paper) -> list[Say]:
     return _largest_gaps(paper, columns[1], columns[0]) if is_one_population else []
 
 
+def gaps_between_classes(paper: Paper) -> tuple[list[str], list[Say]]:
+    """The last and the first of several classes in the study's order, and how they differ."""
+    table, classes = paper.steps.characteristics, paper.index.classes
+    columns = {
+        classes[group.class_]: Column(table, at) for at, group in enumerate(table.groups) if group.kind == "class"
+    }
+    if not 2 < len(columns) <= MOST_CLASSES or paper.steps.external or paper.steps.table_one is not table:
+        return [], []
+    listed = [*named_levels(paper.index.results).get(paper.steps.data.outcome, {}), *classes]
+    first, *_, last = sorted(columns, key=listed.index)
+    return [last, first], _largest_gaps(paper, columns[last], columns[first])
+
+
 def gaps_from_development(paper: Paper) -> list[Say]:
     """Where the test rows came from elsewhere: how they differ from the development rows."""
     if paper.steps.design.name not in ("external", "column") or not paper.layout.has_characteristics:

@@ -71,6 +71,8 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         return _of_moved(paper, list(limit.names))
     if limit.code == "small_class" and paper.sample.kind != "all":
         return Say("limitations.small_class_in", n=limit.count, sample=paper.sample)
+    if limit.code == "imprecise":
+        return Say("limitations.imprecise", measures=list(limit.names))
     if limit.code == "choosing":
         models, methods = len(paper.question.models) > 1, len(paper.question.calibrators) > 1
         return Say("limitations.choosing", kind="both" if models and methods else "model" if models else "method")

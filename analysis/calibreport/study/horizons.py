@@ -212,6 +212,20 @@ def describe_follow_up(study: Study, table: Table, dataset: Dataset, splits: Seq
     )
 
 
+def with_tested_curves(step: FollowUpStep, dataset: Dataset, splits: Sequence[Split]) -> FollowUpStep:
+    """The step with the test rows' incidence in the strata that their measures use, so that both give one risk.
+
+    `dataset` holds the models' held-out risks.
+    """
+    assert isinstance(dataset.outcome, TimeToEvent)
+    follow_up = dataset.outcome.follow_up.as_tested()
+    cohorts = [
+        cohort if group.kind == "development" else _cohort(group, follow_up.take(group.rows), step.ticks)
+        for cohort, group in zip(step.cohorts, _groups(dataset, splits), strict=True)
+    ]
+    return step.model_copy(update={"cohorts": cohorts})
+
+
 def thinly_followed(study: Study, dataset: Dataset, splits: Sequence[Split]) -> list[Alert]:
     """At most one alert: for the test rows in which one row stands for the most, at the horizon of `dataset`."""
     if not isinstance(dataset.outcome, TimeToEvent):

@@ -27,7 +27,7 @@ DISPLAYS = {
     "one event to predict": "fig-roc fig-decision",
     "two classes and no time": "sfig-precision-recall stbl-checks",
     "three or more classes": "fig-classes sfig-classes stbl-classes-1 stbl-class-parameters",
-    "a time to an event": "fig-incidence tbl-follow-up stbl-equation-1-competing",
+    "a time to an event": "fig-incidence tbl-follow-up stbl-equation-1-competing stbl-equation-1-baselines",
     "several horizons": "tbl-horizons tbl-horizons-2 fig-horizons",
     "several models": "tbl-models fig-models",
     "a fitted model": "tbl-odds-ratios tbl-odds-ratios-2 fig-nomogram fig-nomogram-2 stbl-selection",

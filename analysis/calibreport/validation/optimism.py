@@ -153,6 +153,8 @@ def _add_arm(
             key = target.stratum, measure.name
             by_sample = [[values.get(key, np.nan) for values in sample] for sample in samples]
             optimism, left_out, original = np.array(by_sample).T
+            if measure.name == "observed_risk":  # It owes nothing to the model.
+                optimism = np.zeros_like(optimism)
             corrected = _mean(measure, apparent[measure.name] - optimism, "corrected")
             whole = target.stratum == WHOLE and np.isfinite(optimism).all() and len(samples) >= _FEWEST_SAMPLES
             if whole and measure.name in covered and corrected["estimate"] is not None:

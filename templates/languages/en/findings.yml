@@ -50,8 +50,10 @@ stretches: {higher: the highest, lower: the lowest, middle: some intermediate}
 choices: {model: model, method: method of recalibration, both: model or method of recalibration}
 for: " for {models}"
 short_glosses: {extreme: " (too widely spread)", moderate: ""}
-stages: {before: " before recalibration", only: ""}
+stages: {before: ", and any recalibration,", only: ""}
 by_sex:
   adults: {male: in men, female: in women}
   children: {male: in boys, female: in girls}
 having: {with: "with {variable}", age: "aged {value}", band: "with {variable} {value}"}
+sex_of: {people: "{share} were {sex}", things: "sex was recorded as {sex} for {share} of the {units}"}
+value_of: value of “{name}”

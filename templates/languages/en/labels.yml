@@ -12,6 +12,7 @@ last_of_long: "{first}, and {second}"
 quoted: “{text}”
 between_sentences: " "
 full_stop: .
+month: MMMM y
 relative: {people: who, things: that}
 others: "{n} others"
 interval: "{level}\u00a0CI {limits}"
@@ -131,6 +132,7 @@ samples:
   pooled: the pooled external sets
   data: the {name} data
   definite: the {name}
+  later: the validation data
   period: the data from {period}
 sample_titles: {all: All, development: Development, test: Test, external: External}
 
@@ -191,6 +193,9 @@ patterns:
   calendar_year: (?i)(calendar )?(year|yr)( of .*)?|(?!.*\b(per|a|last|past|previous|one|first)\b).* year
   adults: adults
   children: children
+  short_noun: (?i)(?!(an?|no|any|being|not|at|death) )(?!.*ing\b)\S+( \S+){0,2}|bleeding
+  died: died( (within|in|by|during) (?!.* or ).*)?
+  proper_words: (?!(The|Our|With|Without) )[A-Z]\w+ [A-Z][a-z]+\b.*
   conjunction: .* (and|or) .*
   unit: (?i)\S*[/%°µμ²]\S*|\S+ per \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|kcal|db|(?-i:[a-z-]{2,}[^su]s)|岁|天
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*"

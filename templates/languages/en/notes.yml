@@ -4,9 +4,7 @@ pinned: Expected to be near its ideal value under this design, so not evidence o
 some_replicates: The interval rests on the bootstrap samples in which the measure existed.
 unpaired: The interval treats the two estimates as unpaired, which is conservative.
 opposite_limits: "Not paired: the interval comes from opposite limits of the two estimates’ intervals, which is conservative."
-moved:
-  certain: Risks of 0 and 1 were replaced by values {distance} from them, and the marked estimates depend on that choice.
-  extreme: Risks were kept at least {distance} from 0 and 1, and the marked estimates depend on that choice.
+moved: Depends on the values that replaced risks at or very near 0% or 100%.
 not_estimable: Not estimable.
 converted: After conversion of the score to risks.
 

@@ -25,6 +25,7 @@ sides:
   death: {without: Survived, with: Died}
   death_or_competing: {without: Alive or competing event, with: Died}
   other: {without: "Without {outcome}", with: "With {outcome}"}
+  others: Others
   short: {without: Without the outcome, with: With the outcome}
 
 performance:

@@ -9,6 +9,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from calibreport.core.binning import LEFT_OUT
+from calibreport.reading.margins import event_rate
 from calibreport.report.figures import style
 from calibreport.report.numbers import exact_percent
 from calibreport.report.tables import titles
@@ -65,12 +67,23 @@ def label_edges(axes: list[Axes], columns: int, x: str, y: str) -> None:
             panel.tick_params(labelleft=False)
 
 
+def _smoothed(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
+    """The curve. After optimism correction it has no band to show how little its top rests on, so it ends sooner."""
+    curve, risks, rate = panel.curve("calibration"), panel.curve("risks"), event_rate(panel.records)
+    predicted, observed = _floats(curve["risk"]), _floats(curve["observed"])
+    if not panel.records.corrected or rate is None:
+        return predicted, observed
+    below = np.nancumsum(rate * _floats(risks["events"]) + (1 - rate) * _floats(risks["non_events"]))
+    kept = predicted <= risks["to"][min(below.searchsorted(1 - LEFT_OUT), len(below) - 1)]
+    return predicted[kept], observed[kept]
+
+
 def _draw(axes: Axes, panel: Panel, top: float) -> None:
     square(axes, top, 2 * _STRIP + 0.05)
     curve, groups, risks = (panel.curve(kind) for kind in ("calibration", "groups", "risks"))
     if "lower" in curve:
         axes.fill_between(curve["risk"], _floats(curve["lower"]), _floats(curve["upper"]), **_BAND)
-    axes.plot(curve["risk"], _floats(curve["observed"]), color=style.BLUE)
+    axes.plot(*_smoothed(panel), color=style.BLUE)
     axes.plot(groups["risk"], groups["observed"], **_POINTS)
     base = -(_STRIP + 0.03) * top
     edges = [*risks["from"], risks["to"][-1]]
@@ -101,8 +114,8 @@ def _sides(view: View) -> tuple[str, str]:
 
 def _reach(panel: Panel) -> float:
     """The highest value that a panel must show: of its risks, its groups, and its curve over those risks."""
-    curve, highest = panel.curve("calibration"), panel.curve("risks")["to"][-1]
-    smoothed = np.nan_to_num(_floats(curve["observed"]))[_floats(curve["risk"]) <= highest]
+    (predicted, observed), highest = _smoothed(panel), panel.curve("risks")["to"][-1]
+    smoothed = np.nan_to_num(observed)[predicted <= highest]
     return float(max(highest, *panel.curve("groups")["observed"], *smoothed))
 
 

@@ -71,6 +71,11 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         """The first of two numbers that share a unit. A percent sign stands with both."""
         return grammar.amount(value, column, digits, unit=names.unit_of(column) == "%")
 
+    def with_sex(sex: Any, share: Any) -> Any:
+        """People are male or female. Records and samples only come from those who are."""
+        kind = "people" if view.words.matches("people", names.units) else "things"
+        return grammar.label(f"findings.sex_of.{kind}", sex=sex, share=share, units=names.units)
+
     def centre(value: str, column: str) -> Any:
         """A code is no name by itself."""
         name = names.level(column, value)
@@ -88,6 +93,11 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         "category": lambda value: phrases.of_category(view, value, "categories"),
         "subgroup": lambda value, known=False: phrases.of_category(view, value, "subgroups", known),
         "with_category": lambda value: phrases.of_category(view, value, "having"),
+        "the_variable": lambda column: (
+            names.variable(column)
+            if names.has_label(column)
+            else grammar.label("findings.value_of", name=names.column(column))
+        ),
         "held": partial(phrases.held, view),
         **{
             function.__name__: function
@@ -101,6 +111,7 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
                 age,
                 side_of,
                 bracket,
+                with_sex,
                 bare_amount,
                 centre,
                 reach,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from calibreport.core.bounds import CLIP
 from calibreport.reading.limitations import SOME_MOVED
-from calibreport.report.numbers import count, fixed, setting
+from calibreport.report.numbers import count, fixed
 from calibreport.report.tables.titles import IN_PERCENT
 from calibreport.report.view import View
 from calibreport.results import Difference, Estimate, Note
@@ -109,10 +109,7 @@ def note_on_moving(view: View, record: Estimate) -> str:
     arms = [record.arm, record.reference] if isinstance(record, Difference) else [record.arm]
     for step in view.steps.arms:
         if step.arm in arms and step.clipped and (step.clip > CLIP or step.clipped > SOME_MOVED * record.n):
-            return view.words(
-                f"notes.moved.{'certain' if step.by_resolution else 'extreme'}",
-                distance=setting(float(f"{step.clip:.3g}")),
-            )
+            return view.words("notes.moved")
     return ""
 
 

@@ -79,9 +79,12 @@ def of_outcomes(view: View, in_figure: bool = False) -> tuple[str, str]:
     is_mere_answer = words.matches("mere_answer", with_) or words.matches("event_free", without)
     if not view.index.horizon and not by_label and not is_mere_answer and not any(view.steps.merged_labels):
         return capital(without), capital(with_)
-    outcome = names.predicted
-    kind = "short" if in_figure and len(outcome) > _LONGEST_OUTCOME else "other"
-    return words(f"tables.sides.{kind}.without", outcome=outcome), words(f"tables.sides.{kind}.with", outcome=outcome)
+    outcome, verb = names.predicted, names.verb
+    if words.matches("short_noun", outcome):
+        return words("tables.sides.other.without", outcome=outcome), words("tables.sides.other.with", outcome=outcome)
+    if in_figure and len(verb) > _LONGEST_OUTCOME:
+        return words("tables.sides.short.without"), words("tables.sides.short.with")
+    return words("tables.sides.others"), capital(verb)
 
 
 def of_part(view: View, external: bool) -> str:

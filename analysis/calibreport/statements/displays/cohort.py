@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
-from calibreport.results.follow_up import FollowUpStep
 from calibreport.statements.base import Figure, IfShown, Items, Sample, Say, See, Table
 from calibreport.statements.displays.captions import Rows
 from calibreport.statements.paper import Paper
 from calibreport.statements.styles import TABLE_ONE_ROWS
-
-_VISIBLE = 0.001
 
 
 def _flow(paper: Paper) -> Figure:
@@ -65,30 +62,13 @@ def _table_one(paper: Paper) -> Table:
     return Table("tbl-characteristics", "characteristics", paper.scope, [_title(paper)], notes, options)
 
 
-def _strata(step: FollowUpStep) -> Say:
-    """The groups over which the incidence was averaged."""
-    if not step.censoring_by:
-        return Say("captions_cohort.within_risks")
-    return Say(f"captions_cohort.within_{'both' if step.risk_groups > 1 else 'column'}", column=step.censoring_by)
-
-
-def _differs_from_text(paper: Paper) -> bool:
-    """Whether a curve ends visibly away from the observed risk, whose groups come from the held-out predictions."""
-    last = paper.lead.horizons[-1]
-    arm = last.question.primary
-    risk = last.index.estimate(arm, "observed_risk").estimate if last.index.has(arm, "observed_risk") else None
-    return risk is not None and abs(risk - last.index.cohort.incidence[-1]) > _VISIBLE
-
-
 def _follow_up(paper: Paper) -> Items:
     step = paper.steps.follow_up
     assert step
     caption = [Say("captions_cohort.competing_incidence" if step.competes else "captions_cohort.incidence")]
-    caption.append(Say("captions_cohort.aalen_johansen" if step.competes else "captions_cohort.kaplan_meier"))
-    if step.stratified and step.loses_any:
-        caption.append(_strata(step))
-        if _differs_from_text(paper):
-            caption.append(Say("captions_cohort.other_groups"))
+    method = "competing" if step.competes else "single"
+    is_adjusted = step.stratified and step.loses_any
+    caption.append(Say(f"captions_cohort.{'adjusted' if is_adjusted else 'estimator'}", method=method))
     caption.append(Say("captions_cohort.at_risk"))
     yield Figure("fig-incidence", "incidence", paper.scope, caption, Say("captions_cohort.incidence_alt"))
     yield Table("tbl-follow-up", "follow_up", paper.scope, [Say("captions_cohort.status", horizons=step.horizons)])

@@ -142,7 +142,9 @@ def _how_to_read_calibration(paper: Paper, arms: list[Arm]) -> Iterator[Say]:
     else:
         yield Say("captions_measures.pseudo_values" if paper.evaluation.censored else "captions_measures.lowess")
         yield Say("captions_measures.weighted_risks" if paper.evaluation.censored else "captions_measures.risks")
-        if any(one.layout.cut_off(arms, "", []) for one in paper.sets or [paper]):
+        if paper.index.corrected:
+            yield Say("captions_measures.trimmed")
+        elif any(one.layout.cut_off(arms, "", []) for one in paper.sets or [paper]):
             yield Say("captions_measures.cut_off", share=LEFT_OUT)
     if is_merged:
         yield Say("captions_measures.merged")

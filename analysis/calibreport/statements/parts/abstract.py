@@ -12,6 +12,7 @@ from calibreport.statements.methods.shared import competing_word, kind_of
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
+from calibreport.statements.parts.utility import range_beside
 from calibreport.statements.parts.variation import clear_differences, measures_at_other_horizons
 
 _MOST_MODELS = 3
@@ -156,7 +157,7 @@ def _how(paper: Paper) -> Iterator[Say]:
     elif design.name == "by_group":
         yield Say("abstract.left_out_centres" if steps.fitted else "abstract.in_centres", n=len(design.centres))
     elif design.name == "optimism":
-        yield Say("abstract.bootstrapped")
+        yield Say("abstract.bootstrapped_out_of_bag" if paper.index.out_of_bag else "abstract.bootstrapped")
     if steps.weights and steps.weights.prevalence:
         yield Say("abstract.weighted_to", prevalence=steps.weights.prevalence)
     elif steps.weights:
@@ -213,7 +214,7 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
         known |= {record.measure for record in records}
     if not others:
         yield from () if paper.reading.faults(after) else findings.straying(paper, after)
-        yield from findings.utility(paper, after)
+        yield from (*findings.utility(paper, after), *range_beside(paper, after))
     for model in others:
         other = Arm(model, NONE)
         results = [*findings.calibration(paper, other)[-1:], *findings.discrimination(paper, other)[:1]]

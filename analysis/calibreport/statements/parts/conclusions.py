@@ -40,6 +40,8 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         yield Say("conclusions.confidence_miscalibrated", model=arm.model)
     elif conclusion.kind == "uneven":
         yield Say("conclusions.uneven", columns=reading.uneven(arm))
+    elif not is_binary and any(one.interval for one in findings.calibration(paper, arm)):
+        yield Say("conclusions.not_shown")
     elif isinstance(reading, BinaryReading) and findings.calibration(paper, arm):
         state = reading.calibration(arm)
         if state.compatible and state.imprecise:

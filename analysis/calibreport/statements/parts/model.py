@@ -92,9 +92,12 @@ def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
         return
     if leading := strongest(paper, model):
         entries = [_entry(paper, ratio, None if at else of) for at, ratio in enumerate(leading)]
-        name = "model.strongest_of_all" if final.ratios_from == "all_candidates" else "model.strongest"
+        is_other = final.ratios_from == "all_candidates" and not all(
+            one.final for one in paper.index.of_model("selection", model)
+        )
+        name = "model.strongest_of_all" if is_other else "model.strongest"
         if len({ratio.predictor for ratio in ratios if _is_clear(ratio)}) == len(leading):
-            name = "model.associated_of_all" if final.ratios_from == "all_candidates" else "model.associated"
+            name = "model.associated_of_all" if is_other else "model.associated"
         yield Say(name, entries=findings.citing(entries, table))
     elif any(ratio.lower for ratio in ratios) and not any(map(_is_clear, ratios)):
         yield Say("model.no_association", of=of, see=table)

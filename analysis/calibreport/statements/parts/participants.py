@@ -73,6 +73,10 @@ def _described(paper: Paper, see: See) -> Iterator[Say]:
 def _by_outcome(paper: Paper) -> Iterator[Say]:
     if entries := cohort.gaps_by_outcome(paper):
         yield Say("participants.by_outcome", entries=findings.citing(entries, _TABLE_ONE))
+    names, entries = cohort.gaps_between_classes(paper)
+    if entries:
+        entries = findings.citing(entries, _TABLE_ONE)
+        yield Say("participants.between_classes", first=names[0], second=names[1], entries=entries)
 
 
 def _tested(paper: Paper) -> Iterator[Say]:

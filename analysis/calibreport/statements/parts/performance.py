@@ -60,7 +60,12 @@ def _of_a_model(paper: Paper) -> Iterator[Say | IfShown]:
     yield from findings.chance(lead, arm.model)
     distance = list(_distance(lead, arm))
     plot = findings.NOWHERE if distance or paper.index.corrected else _PLOT
-    yield from findings.were(paper, Arm(arm.model, NONE), findings.calibration(lead, arm), plot)
+    if isinstance(lead.reading, MulticlassReading) and (errors := findings.calibration(lead, arm)):
+        yield Say("performance.top_label", size=findings.in_points(errors[0]), see=plot)
+        is_sound = not (lead.reading.misjudges_confidence(arm) or lead.reading.spread_of_classes(arm))
+        yield from [Say("performance.not_shown")] if is_sound and errors[0].interval else []
+    else:
+        yield from findings.were(paper, Arm(arm.model, NONE), findings.calibration(lead, arm), plot)
     yield from (*findings.calibration_verdict(lead, arm), *findings.calibration_in_detail(lead, arm), *distance)
     if paper.index.corrected:
         yield IfShown("fig-calibration", Say("performance.apparent_curve", see=_PLOT))

@@ -157,7 +157,7 @@ def _whose(paper: Paper, other: Arm) -> Say:
     return Say("utility.before_it") if is_before else Say("utility.for_model", model=other.model)
 
 
-def _range_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
+def range_beside(paper: Paper, arm: Arm) -> Iterator[Say]:
     """The useful range of the arm that the aim sets against the first."""
     other = _other_arm(paper, arm)
     own, found = findings.useful(paper, arm), other and findings.useful(paper, other)
@@ -182,7 +182,7 @@ def decisions(paper: Paper) -> Items:
         curve = See("fig-decision")
         useful = list(findings.utility(lead, arm, curve, findings.named_set(paper)))
         yield from useful
-        yield from _range_beside(lead, arm)
+        yield from range_beside(lead, arm)
         yield from _net_benefit(lead, arm, findings.NOWHERE if useful or paper.index.corrected else curve)
         if lead.question.aim == "recalibration":
             for model in lead.question.featured[1:]:

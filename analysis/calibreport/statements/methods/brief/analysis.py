@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from calibreport.reading.binary import WIDE, BinaryReading
+from calibreport.reading.limitations import SOME_MOVED
 from calibreport.results import NONE
 from calibreport.statements import findings
 from calibreport.statements.base import IfShown, Items, Say, keyed
@@ -46,6 +47,13 @@ def _moved_in(paper: Paper) -> Iterator[Say]:
     steps, question = paper.steps, paper.question
     arms = question.arms(question.featured, question.first_calibrators)
     moved = [step for step in steps.arms if step.arm in arms and step.clipped and step.clip >= _TRIVIAL_MOVE]
+    if any(
+        step.arm in arms and step.clipped > SOME_MOVED * paper.evaluation.tested.n
+        for step in steps.arms
+        if step not in moved
+    ):
+        yield Say("methods/analysis.moved_slightly")
+        return
     if not moved:
         return
     if len(paper.index.classes) > 2:
@@ -101,6 +109,8 @@ def _threshold(paper: Paper) -> Iterator[Say]:
         yield Say("methods/analysis.threshold_from_weighted_rate", threshold=threshold)
     elif step.rate_of == "development" and paper.sample.kind != "all":
         yield Say("methods/analysis.threshold_from_development", threshold=threshold)
+    elif paper.index.horizon:
+        yield Say("methods/analysis.threshold_from_risk", threshold=threshold)
     else:
         yield Say("methods/analysis.threshold_from_rate", threshold=threshold)
 

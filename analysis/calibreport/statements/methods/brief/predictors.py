@@ -93,6 +93,8 @@ def _missing_in_one_table(step: PredictorsStep) -> Say:
         return Say("methods/predictors.missing", n=n, share=share)
     most = max(column.missing for column in incomplete)
     worst = [column.name for column in incomplete if column.missing == most]
+    if len(worst) == len(incomplete):
+        return Say("methods/predictors.missing_in", n=n, share=share, columns=worst)
     return Say("methods/predictors.missing_most", n=n, share=share, columns=worst, worst_share=most / step.n)
 
 

@@ -30,7 +30,8 @@ def judgements(paper: Paper) -> Items:
 def _of_descriptions(paper: Paper) -> Iterator[Say]:
     """How the Results pick the variables that they name."""
     omitted = paper.manuscript.omit
-    if "participants" not in omitted and (cohort.gaps_by_outcome(paper) or cohort.gaps_from_development(paper)):
+    gaps = cohort.gaps_by_outcome(paper) or cohort.gaps_between_classes(paper)[1] or cohort.gaps_from_development(paper)
+    if "participants" not in omitted and gaps:
         yield Say("methods/details/judgements.largest_gaps", size=cohort.NOTABLE)
     models = [] if "model" in omitted else paper.final.described
     ratios = [ratio for model in models for ratio in paper.final.ratios(model)]

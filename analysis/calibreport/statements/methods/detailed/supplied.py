@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from calibreport.core.terms import nodes
 from calibreport.results.data_steps import EquationStep, SuppliedStep
 from calibreport.statements.base import BREAK, Items, Say
+from calibreport.statements.levels import named_levels
 from calibreport.statements.methods import shared
 from calibreport.statements.paper import Paper
 
@@ -39,6 +40,10 @@ def _formula(paper: Paper, equation: EquationStep) -> Iterator[Say]:
         yield Say("methods/details/supplied.logistic", **formula)
     if any(node[0] in _CONDITIONS for term, _ in terms for node in nodes(term.tree)):
         yield Say("methods/details/supplied.conditions")
+    names = named_levels(paper.index.results)
+    for column in (column for column in equation.columns if any(map(str.isdecimal, names.get(column, {})))):
+        codes = [Say("methods/details/supplied.code", column=column, code=code) for code in names[column]]
+        yield Say("methods/details/supplied.codes", column=column, codes=codes)
     if bands := [Say("methods/details/supplied.band", total=total, risk=risk) for total, risk in equation.bands]:
         yield Say("methods/details/supplied.bands", bands=bands)
     if equation.ranked_by_total:
