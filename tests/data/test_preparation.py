@@ -85,7 +85,7 @@ def test_the_numbers_are_those_of_a_table_made_by_hand_and_the_methods_say_so(fi
     plain = calibreport.compute(STUDY | {"predictors": ["a", "bmi"]}, by_hand, jobs=1)
     pd.testing.assert_frame_equal(analysis.estimates, plain.estimates)
     text = prose(analysis)
-    assert all(words in text["data"] for words in ("3 implausible values of height", "derived one variable"))
+    assert all(words in text["data"] for words in ("three implausible values of height", "derived one variable"))
     assert "height outside 100 to 220 (3 values)" in text["supplement"]
     assert "We derived bmi as weight / (height / 100)²." in text["supplement"]
     expected = plain.final().predict_proba(by_hand)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from helpers import risks, said, supplied
+from helpers import prose, risks, said, supplied
 
 PLAIN = {"calibrators": [], "bootstrap": {"replicates": 400}}
 
@@ -24,3 +24,19 @@ def test_a_plateau_at_the_top_is_found_though_the_slope_is_near_one():
 @pytest.mark.parametrize("seed", range(3))
 def test_true_risks_do_not_stray(seed):
     assert strays(risks(800, seed=seed)) == []
+
+
+def test_a_dip_is_not_said_to_reach_the_lowest_risks_if_those_are_many_and_sound():
+    table = risks(4000, seed=2)
+    middle = table.risk.between(*table.risk.quantile([0.45, 0.65]))
+    table.loc[middle, "y"] = (np.random.default_rng(0).random(middle.sum()) < table.risk[middle] - 0.15).astype(int)
+    sentences = said(supplied(table, **PLAIN), "performance")
+    (found,) = sentences.get("findings.strayed_at") or sentences["findings.strayed_most"]
+    assert found["stretch"].name == "findings.between"
+
+
+def test_opposite_errors_in_two_subgroups_reach_the_abstract_by_name():
+    table = risks(3000, seed=3).assign(er=lambda rows: np.where(rows.index % 2, "positive", "negative"))
+    odds = table.risk / (1 - table.risk) * np.where(table.er == "positive", 2, 0.5)
+    results = supplied(table.assign(risk=odds / (1 + odds)), subgroups=["er"], report={"aim": "validation"}, **PLAIN)
+    assert "too high in the “positive” group and too low in the “negative” group" in prose(results)["abstract"]

@@ -115,6 +115,17 @@ def test_the_plan_accepts_a_name_that_the_report_may_have(keys, report):
     planned(keys, **report)
 
 
+def test_named_codes_are_counted_in_table_one_and_refused_for_a_numeric_predictor():
+    levels = {"grade": {1: "low", 2: "middle", 3: "high"}}
+    table = risks().assign(grade=lambda rows: 1 + rows.index % 4 % 3)
+    results = supplied(table, calibrators=[], characteristics=["grade"], levels=levels)
+    grade = View(results._results).steps.characteristics.variables[0]
+    assert (grade.kind, grade.levels) == ("categorical", ["1", "2", "3"])
+    table = features().assign(grade=lambda rows: 1 + rows.index % 3)
+    with pytest.raises(StudyError, match=r"'grade' is read as a number\. List it under `categorical`"):
+        make_plan(load_study(REGRESSION | {"levels": levels}), table)
+
+
 def test_the_terms_of_a_refitted_cox_model_take_steps():
     published = {"kind": "equation", "terms": {"a": 0.9, "b^2": 0.1}, "baseline_survival": {2: 0.8, 5: 0.6}}
     study = TIMED | {"models": [published | {"refit": True}], "calibrators": [], "design": "holdout"}

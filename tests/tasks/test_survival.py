@@ -222,7 +222,7 @@ def test_censored_rows_are_no_non_events():
     table = pd.DataFrame({"time": np.repeat([1.0, 1.5, 6], [150, 70, 40]), "status": np.repeat([1, 0], [150, 110])})
     table["risk_5"] = np.random.default_rng(0).uniform(0.5, 0.9, len(table))
     (few,) = said(timed(table, horizons=5, calibrators=[]), "limitations")["limitations.few_events"]
-    assert (few["count"].name, few["count"].arguments) == ("limitations.non_events", {"n": 40})
+    assert (few["count"].name, few["count"].arguments) == ("limitations.followed", {"n": 40, "horizon": 5})
 
 
 def test_nor_are_they_in_a_subgroup():

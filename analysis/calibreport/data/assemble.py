@@ -188,7 +188,7 @@ def _subgroups(reader: ColumnReader, roles: Roles, part: str | None) -> dict[str
 def _characteristics(reader: ColumnReader, roles: Roles, like: Dataset | None) -> pd.DataFrame:
     if like:
         return read_like(reader, like.characteristics, "characteristics")
-    categorical = [reader.table.find(name, "categorical") for name in roles.categorical]
+    categorical = [reader.table.find(name, "categorical") for name in (*roles.categorical, *roles.coded)]
     return read_characteristics(reader, roles.characteristics, categorical)
 
 

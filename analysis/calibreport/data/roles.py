@@ -25,6 +25,8 @@ class Roles:
     exclude: Sequence[str] = ()
     categorical: Sequence[str] = ()
     characteristics: Sequence[str] = ()
+    coded: Sequence[str] = ()
+    """The characteristics whose values the study names. Table 1 counts them, though they may be numbers."""
     supplied: Sequence[Supplied] = ()
     by_horizon: Sequence[str] = ()
     """Supplied risks at any horizon, even one that the study does not use."""

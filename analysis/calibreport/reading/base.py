@@ -216,6 +216,8 @@ class Reading(ABC):
         index = self._index
         errors = [index.estimate(arm, name) for name in index.available(*index.headline.errors)]
         material = [error for error in errors if side(error, explained + self.margin(error.measure).size) == "above"]
+        if any(side(error, 0) == "compatible" for error in errors):
+            return None  # Groups and a smooth curve must agree that there is an error.
         return max(material, key=lambda error: error.lower or 0, default=None)
 
     def faults(self, arm: Arm) -> tuple[Fault, ...]:

@@ -43,6 +43,8 @@ class Calibration:
     uneven: Sequence[str] = ()
     """The columns over whose levels calibration varies."""
     judged: bool = True
+    borderline: Estimate | None = None
+    """The intercept, if its interval excludes 0 while that of the O:E ratio, which asks the same, holds 1."""
 
     @property
     def faults(self) -> tuple[Fault, ...]:
@@ -61,7 +63,8 @@ class Calibration:
     @property
     def compatible(self) -> bool:
         """Whether the intervals exist, and show no fault."""
-        return self.judged and not self.faults and all(side(record, 1) == "compatible" for record in self._tested)
+        holds_one = all(side(record, 1) == "compatible" for record in self._tested)
+        return self.judged and not self.faults and not self.borderline and holds_one
 
     @property
     def wide(self) -> list[Estimate]:
@@ -113,7 +116,9 @@ class BinaryReading(Reading):
         shape = None if spread else self.material_error(arm, self._error_of_the_mean(oe) if level else 0)
         before = self.faults(Arm(arm.model, NONE)) if arm.calibrator != NONE else ()
         still = level in before or spread in before
-        return Calibration(oe, slope, level, spread, shape, still, pinned, self.uneven(arm))
+        intercept = self._index.estimate(arm, "calibration_intercept")
+        borderline = intercept if not (level or pinned) and side(intercept, 0) in OFF else None
+        return Calibration(oe, slope, level, spread, shape, still, pinned, self.uneven(arm), borderline=borderline)
 
     def faults(self, arm: Arm) -> tuple[Fault, ...]:
         return self.calibration(arm).faults

@@ -15,6 +15,8 @@ WIDTHS = 0.25
 """The same as a share of the band's width there. A pointwise band alone strays by chance in one study in three."""
 FEWEST = 0.01
 """The share of the sample whose risks the stretch must hold."""
+REST = 0.05
+"""The share of the sample that may lie beyond a stretch which is said to reach the lowest or highest risks."""
 
 
 class Stray(NamedTuple):
@@ -25,7 +27,7 @@ class Stray(NamedTuple):
     highest: float
     from_start: bool
     to_end: bool
-    """Whether the curve stays on that side of the diagonal down to the lowest risks, and up to the highest."""
+    """Whether few risks lie below it, or above it, and the curve stays on that side of the diagonal over them."""
 
 
 def _share_between(index: Index, arm: Arm, lowest: float, highest: float) -> float:
@@ -48,7 +50,10 @@ def strays(index: Index, arm: Arm) -> list[Stray]:
         places = list(run)
         first, last, is_on_side = places[0], places[-1], np.sign(observed - risk) == sign
         if sign and (share := _share_between(index, arm, risk[first], risk[last])) >= FEWEST:
-            ends = bool(is_on_side[:first].all()), bool(is_on_side[last:].all())
+            ends = (
+                bool(is_on_side[:first].all()) and _share_between(index, arm, 0, risk[first]) <= REST,
+                bool(is_on_side[last:].all()) and _share_between(index, arm, risk[last], 1) <= REST,
+            )
             found.append(Stray(share, "low" if sign > 0 else "high", float(risk[first]), float(risk[last]), *ends))
     joined = []
     for _, group in itertools.groupby(found, lambda stray: stray.fault):

@@ -21,7 +21,7 @@ _SEX = re.compile("(patient )?(sex|gender)|性别")
 _SEXES = {"male": ("male", "m", "man", "men", "男"), "female": ("female", "f", "woman", "women", "女")}
 _NONE = re.compile("no|none|absent|never|normal|无")
 _UNKNOWN = re.compile("unknown|not (known|recorded|stated|assessed|done|available)|missing|未知|不详")
-_YES = ("1", "yes", "y", "true", "present", "positive", "是", "有")
+_YES = ("1", "yes", "y", "true", "present", "是", "有")
 
 
 class Category(NamedTuple):
@@ -49,7 +49,7 @@ def category(paper: Paper, column: str, value: str) -> Category:
             return Category(column, value, "male" if sex == "male" else "female")
         if heading == sex and is_answer:
             return Category(column, value, "male" if (other if means_no(word) else sex) == "male" else "female")
-    if is_answer and not is_sex:
+    if is_answer and not is_sex and not any(spaced(name).endswith("status") for name in _names_of(paper, column)):
         return Category(column, value, "without" if means_no(word) else "with")
     return Category(column, value, "band" if re.fullmatch(r"[<≥].*\d|-?[\d.]+ to <.*\d", value) else "other")
 

@@ -212,6 +212,9 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
         yield Say("findings.faults_grew", arm=arm, faults=faults)
     elif faults:
         yield Say("findings.faults_remain" if state.still else "findings.faults", arm=arm, faults=faults)
+    elif state.borderline and in_full:
+        direction = "low" if side(state.borderline, 0) == "above" else "high"
+        yield Say("findings.borderline", arm=arm, intercept=state.borderline, direction=direction)
     elif doubtful_shape(paper, arm):
         yield from [Say("findings.error_unchanged")] if arm.calibrator != NONE else []
     elif state.compatible and state.telling and not state.uneven and not state.imprecise:

@@ -40,7 +40,7 @@ from calibreport.study.schema import DesignKeys, Study
 from calibreport.study.screening import screen
 from calibreport.study.small_samples import too_small
 from calibreport.study.sources import open_table, read_data, roles_of
-from calibreport.study.steering import wrong_captions, wrong_measures, wrong_steps
+from calibreport.study.steering import wrong_captions, wrong_levels, wrong_measures, wrong_steps
 from calibreport.study.threshold import at_event_rate
 from calibreport.tasks.base import Task
 from calibreport.tasks.catalogue import task_for
@@ -191,6 +191,7 @@ def make_plan(located: Located, frame: pd.DataFrame | None = None, table: Table 
         problems.add(clashes_with_data(study, keys, dataset, task))
         problems.add(wrong_measures(study, keys, dataset, task))
         problems.add(wrong_captions(study, keys, dataset.outcome.kind))
+        problems.add(wrong_levels(study, dataset))
         learners, left_out = _learners(study, estimators, table, dataset, problems)
         steps += left_out
         recipe = _recipe(study, learners, dataset, task, problems)

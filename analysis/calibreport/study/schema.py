@@ -303,6 +303,12 @@ class Study(Section):
         return next((names for name, names in self.manuscript().levels.items() if fold(name) == fold(column or "")), {})
 
     @property
+    def coded_characteristics(self) -> list[str]:
+        """The `characteristics` for which `levels` lists more than two values, which makes them categories."""
+        coded = {fold(column) for column, names in self.manuscript().levels.items() if len(names) > 2}
+        return [column for column in self.characteristics or () if fold(column) in coded]
+
+    @property
     def chooses_threshold(self) -> bool:
         """Whether a rule chooses the threshold on the calibration rows."""
         return not isinstance(self.threshold, float | None)
@@ -363,6 +369,7 @@ class Study(Section):
         )
         settings |= {"bins": self.bins.model_dump(exclude_unset=True), "names": self.names}
         settings |= {"primary_horizon": self.primary_horizon, "parts": self.names_of_parts}
+        settings |= {"coded": self.coded_characteristics}
         return settings | {"thresholds": self.listed_thresholds, "small_cells": self.report.small_cells}
 
     @property

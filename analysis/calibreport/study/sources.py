@@ -74,6 +74,7 @@ def roles_of(study: Study) -> Roles:
         by_horizon=[column for entry in study.predictions for column in (entry.at or {}).values()],
         categorical=study.categorical,
         characteristics=study.characteristics or (),
+        coded=study.coded_characteristics,
         supplied=[_supplied(study, entry) for entry in study.predictions],
         cluster=study.cluster,
         subgroups=[

@@ -104,6 +104,17 @@ def wrong_measures(study: Study, design: DesignKeys, dataset: Dataset, task: Tas
             yield StudyError("report.measures", f"these results have no {name!r}", suggest(name, offered))
 
 
+def wrong_levels(study: Study, dataset: Dataset) -> Iterator[StudyError]:
+    """The predictors whose codes `levels` names, though the models would take them for amounts."""
+    counted = {fold(str(name)) for name in (*study.coded_characteristics, *dataset.subgroups)}
+    numbers = {
+        fold(str(name)) for name, column in dataset.features.select_dtypes("number").items() if column.nunique() > 2
+    }
+    for name in study.levels:
+        if fold(name) in numbers - counted:
+            yield StudyError("levels", f"the predictor {name!r} is read as a number", "List it under `categorical`.")
+
+
 def _straight_predictors(learner: Learner, dataset: Dataset, rows: IntArray) -> list[str]:
     """The predictors whose ratio is per unit, if the learner is linear, is fitted to `rows` and keeps them all."""
     if not learner.estimator.linear or learner.estimator.from_margin:

@@ -56,4 +56,3 @@ by_sex:
   children: {male: in boys, female: in girls}
 having: {with: "with {variable}", age: "aged {value}", band: "with {variable} {value}"}
 sex_of: {people: "{share} were {sex}", things: "sex was recorded as {sex} for {share} of the {units}"}
-value_of: value of “{name}”

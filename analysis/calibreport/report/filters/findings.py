@@ -93,11 +93,6 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         "category": lambda value: phrases.of_category(view, value, "categories"),
         "subgroup": lambda value, known=False: phrases.of_category(view, value, "subgroups", known),
         "with_category": lambda value: phrases.of_category(view, value, "having"),
-        "the_variable": lambda column: (
-            names.variable(column)
-            if names.has_label(column)
-            else grammar.label("findings.value_of", name=names.column(column))
-        ),
         "held": partial(phrases.held, view),
         **{
             function.__name__: function

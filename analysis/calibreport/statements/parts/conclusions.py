@@ -8,7 +8,7 @@ from calibreport.results import NONE, Arm
 from calibreport.statements import findings
 from calibreport.statements.base import Say
 from calibreport.statements.paper import Paper
-from calibreport.statements.parts.variation import faults_at_other_horizons
+from calibreport.statements.parts.variation import faults_at_other_horizons, opposite_errors
 
 
 def _one_of_several(paper: Paper) -> float | None:
@@ -40,6 +40,7 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         yield Say("conclusions.confidence_miscalibrated", model=arm.model)
     elif conclusion.kind == "uneven":
         yield Say("conclusions.uneven", columns=reading.uneven(arm))
+        yield from opposite_errors(paper) if len(reading.uneven(arm)) == 1 else ()
     elif not is_binary and any(one.interval for one in findings.calibration(paper, arm)):
         yield Say("conclusions.not_shown")
     elif isinstance(reading, BinaryReading) and findings.calibration(paper, arm):
@@ -236,7 +237,9 @@ def conclusions(paper: Paper) -> Iterator[Say]:
             yield from _of_rival(lead, change)
     tests = paper.reading.strata(paper.layout.levels(centres=False)).differing
     if tests and lead.reading.conclusion.kind != "uneven":
-        yield Say("conclusions.subgroups_differed", columns=list(dict.fromkeys(test.column for test in tests)))
+        columns = list(dict.fromkeys(test.column for test in tests))
+        yield Say("conclusions.subgroups_differed", columns=columns)
+        yield from opposite_errors(paper) if len(columns) == 1 else ()
     if len(paper.sets) > 1 and aim in ("recalibration", "comparison"):
         yield Say("conclusions.first_set", sample=lead.sample)
     if paper.reading.leaks or paper.reading.alert("separated", model):

@@ -81,6 +81,8 @@ def _penalised_effects(paper: Paper, model: str, table: See) -> Iterator[Say]:
             yield Say("model.no_effects", see=table)
         elif classes := [paper.index.classes[one.position] for one in paper.final.class_equations(model)]:
             yield Say("model.of_class", name=classes[-1], reference=classes[0], entries=findings.citing(entries, table))
+        elif len(entries) == len(equation.inputs):
+            yield Say("model.all_effects", entries=findings.citing(entries, table))
         else:
             yield Say("model.largest_effects", entries=findings.citing(entries, table))
 

@@ -141,7 +141,19 @@ def clear_differences(paper: Paper) -> Iterator[Say]:
             test = min(own.differing, key=lambda test: test.p)
             yield Say("variation.differed", measure=test.measure, p=test.p, where=_where(column, centres))
             if ends := own.range(test.measure):
-                yield Say("variation.ends", lowest=ends.lowest[0], highest=ends.highest[0])
+                lowest, highest = (_place(paper, *end, centres, True) for end in (ends.lowest, ends.highest))
+                is_pair = len(own.levels) - len(own.unquoted) == 2
+                yield Say("variation.both_ends" if is_pair else "variation.ends", lowest=lowest, highest=highest)
+
+
+def opposite_errors(paper: Paper) -> Iterator[Say]:
+    """The subgroups whose O:E ratios differ, where risks were clearly too high in one and too low in another."""
+    strata = paper.reading.strata(paper.layout.levels(centres=False))
+    for column in [test.column for test in strata.differing if test.measure == "oe_ratio"][:1]:
+        ends = _of_column(paper, strata, column).range("oe_ratio")
+        if ends and (side(ends.lowest[0], 1), side(ends.highest[0], 1)) == ("below", "above"):
+            high, low = (cohort.category(paper, *level) for _, level in (ends.lowest, ends.highest))
+            yield Say("variation.opposite_errors", high=high, low=low)
 
 
 def _strays_in(paper: Paper, strata: Strata, measure: str) -> bool:

@@ -66,7 +66,10 @@ def _cross_validation(paper: Paper, learned: list[str]) -> Iterator[Say]:
         yield Say("methods/design.repeated_folds", folds=step.folds, repeats=step.repeats, see=_DIAGRAM)
     else:
         yield Say("methods/design.folds", folds=step.folds, see=_DIAGRAM)
-    if learned:
+    later = [code for code in learned if code in ("recalibration", "threshold") and step.calibration == "fold"]
+    if later:
+        yield Say("methods/design.in_own_fold", learned=learned[: -len(later)], later=later)
+    elif learned:
         yield Say("methods/design.without_test_fold", learned=learned)
 
 
