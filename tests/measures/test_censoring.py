@@ -161,9 +161,21 @@ def test_concordance_against_every_pair(seed):
     agree, counts = (np.sign(risk[:, None] - risk) + 1) / 2, np.vstack([np.ones(60), generator.poisson(1, 60)])
     expected = []
     for pairs in (later | rival, later * w[:, None] ** 2 + rival * np.outer(w, w)):
-        first_order = [pairs * (c[:, None] + c - 1) for c in counts]
-        expected.append([(weights * agree).sum() / weights.sum() for weights in first_order])
+        whole, one_side = (np.average(agree, weights=pairs * (c[:, None] + c)) for c in counts)
+        expected.append([whole, 2 * one_side - whole])
     np.testing.assert_allclose(Concordance(risk, followed, np.arange(60), np.arange(60)).measure(counts), expected)
+
+
+def test_concordance_in_a_small_fold_varies_as_under_exact_resampling():
+    generator = np.random.default_rng(0)
+    risk, units = generator.uniform(size=40), np.arange(40) // 2
+    time, status = generator.exponential(1 / (0.5 + risk)), generator.integers(0, 2, 40)
+    counts = generator.poisson(1, (2000, 20)).astype(float)  # The fold's share of a large sample's resamples.
+    pairs, agree = ((status == 1) & (time <= 1))[:, None] & (time > time[:, None]), risk[:, None] > risk
+    drawn = [pairs * np.outer(c[units], c[units]) for c in counts]
+    exact = [np.average(agree, weights=weights) for weights in drawn if weights.any()]
+    found = Concordance(risk, follow_up(time, status, 1), np.arange(40), units).measure(counts)[0]
+    assert np.nanstd(found) == pytest.approx(np.std(exact), rel=0.15)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -72,6 +72,11 @@ def _outlasting(steps: IntArray, ranks: IntArray, strata: IntArray, events: IntA
     return totals
 
 
+def _concordant_share(totals: FloatArray) -> FloatArray:
+    concordant, pairs = np.split(totals, 2)
+    return np.asarray(np.divide(concordant, pairs, out=np.full(pairs.shape, np.nan), where=pairs > 1e-9))
+
+
 class Concordance:
     """The pairs among some `rows`. An event is paired with each row that outlasted it or had had a competing event.
 
@@ -101,9 +106,13 @@ class Concordance:
             )
         self._totals = np.hstack(list(totals))
         self._units = units
-        self._pairs = self._totals.sum(axis=0) / 2
 
     def measure(self, counts: Counts) -> FloatArray:
-        """Harrell's and Uno's C, shaped (2, replicates). A replicate's pairs are taken to first order in its counts."""
-        concordant, pairs = np.split((row_weights(counts, self._units) @ self._totals - self._pairs).T, 2)
-        return np.divide(concordant, pairs, out=np.full(pairs.shape, np.nan), where=pairs > 1e-9)
+        """Harrell's and Uno's C, shaped (2, replicates), to first order in a replicate's counts.
+
+        Drawing only one row of each pair moves C by half as much as drawing both. The ratio is expanded, and not its
+        two parts: in a small fold, the expansion of the number of pairs can come near zero.
+        """
+        whole = _concordant_share(self._totals.sum(axis=0)[:, None])
+        one_side = _concordant_share((row_weights(counts, self._units) @ self._totals).T)
+        return np.clip(2 * one_side - whole, 0, 1)
