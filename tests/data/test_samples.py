@@ -71,7 +71,7 @@ def test_each_external_set_has_its_own_results_and_the_first_has_the_conclusion(
     assert f"{log_loss(pooled.y, pooled.risk):.3f}" not in text["abstract"] + text["performance"]
     stated = said(results, "abstract", "performance")
     assert [one["sample"].names for one in stated["conclusions.other_set"]] == [["Lyon"]]
-    assert {one["result"].estimate for one in stated["conclusions.other_set"]} == {found.auc}
+    assert {one["entries"][0].arguments["result"].estimate for one in stated["conclusions.other_set"]} == {found.auc}
     assert "**Conclusions.** In the Boston data," in text["abstract"]
     assert "oe_ratio" in [test.arguments["measure"] for test in stated["variation.sets_differed"][0]["entries"]]
     assert f"{found.oe_ratio:.2f} (" in written(results).tables["performance"].frame().to_csv().replace("\u00a0", " ")

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from calibreport.reading.curve import is_lumpy
+from calibreport.results import Arm
+from calibreport.results.index import Index
 from helpers import prose, risks, said, supplied
 
 PLAIN = {"calibrators": [], "bootstrap": {"replicates": 400}}
@@ -40,3 +43,13 @@ def test_opposite_errors_in_two_subgroups_reach_the_abstract_by_name():
     odds = table.risk / (1 - table.risk) * np.where(table.er == "positive", 2, 0.5)
     results = supplied(table.assign(risk=odds / (1 + odds)), subgroups=["er"], report={"aim": "validation"}, **PLAIN)
     assert "too high in the “positive” group and too low in the “negative” group" in prose(results)["abstract"]
+
+
+def test_a_curve_that_bridges_a_few_true_risks_shows_no_fault():
+    generator = np.random.default_rng(0)
+    truth = generator.choice([0.03, 0.24, 0.88], 900, p=[0.1, 0.5, 0.4])
+    table = risks(900).assign(risk=truth + generator.normal(0, 0.004, 900), y=generator.binomial(1, truth))
+    results = supplied(table, **PLAIN)
+    assert is_lumpy(Index(results._results), Arm("M", "none"))
+    assert not {"findings.faults", "findings.strayed"} & set(said(results, "performance"))
+    assert not is_lumpy(Index(supplied(risks(900), **PLAIN)._results), Arm("M", "none"))

@@ -182,3 +182,16 @@ def test_a_study_rewords_one_sentence_and_a_misspelt_one_is_refused(tmp_path):
     file.write_text("{% macro studdied(n) %}Ours.{% endmacro %}")
     with pytest.raises(StudyError, match=r"studdied.*studied"):
         abstract()
+
+
+@pytest.mark.parametrize(("label", "named"), [("age (years)", "age"), ("age at diagnosis (years)", "age at diagnosis")])
+def test_an_age_at_some_occasion_is_not_given_as_the_age(label, named):
+    table = risks().assign(age=lambda rows: 40 + rows.index % 21)
+    results = supplied(table, characteristics=["age"], labels={"age": label}, **PLAIN)
+    assert f"The median {named} was 50 years" in prose(results)["abstract"]
+
+
+def test_the_bands_of_a_points_score_do_not_overlap():
+    score = {"kind": "points", "name": "Score", "terms": {"a > 0": 1, "b > 0": 2}, "risks": {0: 0.1, 2: 0.3, 3: 0.6}}
+    text = prose(fitted(features(), models=[score], calibrators=[]))["supplement"]
+    assert "10% to totals from 0 to under 2, 30% to totals from 2 to under 3 and 60% to totals of 3 or more" in text

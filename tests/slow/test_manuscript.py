@@ -53,6 +53,7 @@ def records_named(study):
             difference(after, "log_loss"),
             *(estimate(unscaled, name) for name in ("calibration_slope", "auc")),
             difference(second, "log_loss"),
+            estimate(second, "calibration_slope"),
         ],
         "performance": [
             *(estimate(before, name) for name in ("calibration_slope", "auc")),
@@ -63,12 +64,12 @@ def records_named(study):
             *(estimate(second, name) for name in ("oe_ratio", "calibration_slope")),
         ],
         "comparisons": [
-            difference(Arm("logistic", "isotonic"), "log_loss"),
+            *(difference(Arm(model, "isotonic"), "log_loss") for model in ("logistic", "naive_bayes")),
             *(difference(second, name, after) for name in ("auc", "log_loss")),
         ],
         "classification": [
             *(estimate(after, name) for name in ("sensitivity", "specificity", "ppv")),
-            *(estimate(before, name) for name in ("sensitivity", "specificity")),
+            *(estimate(arm, name) for arm in (before, second) for name in ("sensitivity", "specificity")),
         ],
     }
     named = {part: [(one.estimate, one.lower, one.upper) for one in records] for part, records in named.items()}

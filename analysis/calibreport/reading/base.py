@@ -8,6 +8,7 @@ from typing import Literal
 
 from calibreport.core.scores import MANY_CLASSES
 from calibreport.reading import alerts
+from calibreport.reading.curve import is_lumpy
 from calibreport.reading.limitations import Limitation, of_precision, of_ranking, of_use
 from calibreport.reading.margins import Margin, margin_of
 from calibreport.reading.sizes import required_sizes
@@ -216,8 +217,10 @@ class Reading(ABC):
         index = self._index
         errors = [index.estimate(arm, name) for name in index.available(*index.headline.errors)]
         material = [error for error in errors if side(error, explained + self.margin(error.measure).size) == "above"]
-        if any(side(error, 0) == "compatible" for error in errors):
-            return None  # Groups and a smooth curve must agree that there is an error.
+        # Groups need the smooth curve's support. The curve needs theirs where it mostly bridges risks that nobody has.
+        needed = ("ici", "ece") if is_lumpy(index, arm) else ("ici",)
+        if any(error.measure in needed and side(error, 0) == "compatible" for error in errors):
+            return None
         return max(material, key=lambda error: error.lower or 0, default=None)
 
     def faults(self, arm: Arm) -> tuple[Fault, ...]:

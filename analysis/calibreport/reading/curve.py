@@ -30,11 +30,35 @@ class Stray(NamedTuple):
     """Whether few risks lie below it, or above it, and the curve stays on that side of the diagonal over them."""
 
 
-def _share_between(index: Index, arm: Arm, lowest: float, highest: float) -> float:
+def _between(index: Index, arm: Arm, lowest: float, highest: float) -> tuple[float, float]:
+    """From the histogram: the share of the sample with those risks, and its events beyond those predicted."""
     risks, rate = index.curve(arm, "risks"), event_rate(index) or 0
-    shares = rate * np.array(risks["events"], dtype=float) + (1 - rate) * np.array(risks["non_events"], dtype=float)
-    below = np.interp([lowest, highest], [0, *risks["to"]], np.append(0, np.nancumsum(shares)))
-    return float(below[1] - below[0])
+    events, edges = rate * np.array(risks["events"], dtype=float), np.array([0, *risks["to"]])
+    shares = events + (1 - rate) * np.array(risks["non_events"], dtype=float)
+    inside = np.diff(edges.clip(lowest, highest)) / np.diff(edges)
+    excess = events - shares * (edges[:-1] + edges[1:]) / 2
+    return float(np.nansum(inside * shares)), float(np.nansum(inside * excess))
+
+
+def _share_between(index: Index, arm: Arm, lowest: float, highest: float) -> float:
+    return _between(index, arm, lowest, highest)[0]
+
+
+def _is_borne_out(index: Index, arm: Arm, lowest: float, highest: float, sign: int) -> bool:
+    """Whether the rows of a stretch show its fault. The curve also borrows from their neighbours, and bridges gaps."""
+    share, excess = _between(index, arm, lowest, highest)
+    middle = (lowest + highest) / 2
+    is_filled = all(_share_between(index, arm, *half) > 0 for half in ((lowest, middle), (middle, highest)))
+    return is_filled and share >= FEWEST and sign * excess > share * MARGINS * margin_of(index, "ici").size
+
+
+def is_lumpy(index: Index, arm: Arm) -> bool:
+    """Whether most of the range of an arm's risks is empty, as when a model gives one risk to each of a few grades."""
+    risks = index.curve(arm, "risks")
+    if not risks:
+        return False
+    held = np.flatnonzero(np.nansum(np.array([risks["events"], risks["non_events"]], dtype=float), axis=0))
+    return bool(len(held) and 2 * len(held) <= np.ptp(held))
 
 
 def strays(index: Index, arm: Arm) -> list[Stray]:
@@ -49,7 +73,8 @@ def strays(index: Index, arm: Arm) -> list[Stray]:
     for sign, run in itertools.groupby(range(len(risk)), sides.__getitem__):
         places = list(run)
         first, last, is_on_side = places[0], places[-1], np.sign(observed - risk) == sign
-        if sign and (share := _share_between(index, arm, risk[first], risk[last])) >= FEWEST:
+        if sign and _is_borne_out(index, arm, risk[first], risk[last], sign):
+            share = _share_between(index, arm, risk[first], risk[last])
             ends = (
                 bool(is_on_side[:first].all()) and _share_between(index, arm, 0, risk[first]) <= REST,
                 bool(is_on_side[last:].all()) and _share_between(index, arm, risk[last], 1) <= REST,

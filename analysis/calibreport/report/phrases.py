@@ -3,7 +3,7 @@
 from calibreport.core.text import tidy
 from calibreport.report.view import View
 from calibreport.results.modelling import Value
-from calibreport.statements.cohort import Category, category, is_age
+from calibreport.statements.cohort import Category, category, is_age, is_age_then
 
 
 def of_category(view: View, value: Category, section: str, column_known: bool = False) -> str:
@@ -11,7 +11,8 @@ def of_category(view: View, value: Category, section: str, column_known: bool = 
     names, words, column = view.names, view.words, value.column
     text = names.level(column, value.value)
     text = names.with_unit(column, text) if value.kind == "band" else text
-    kind: str = "age" if value.kind == "band" and is_age(view, column) else value.kind
+    is_aged = value.kind == "band" and is_age(view, column) and not is_age_then(view, column)
+    kind: str = "age" if is_aged else value.kind
     kind = "known" if column_known and kind == "other" else kind
     age = next((age for age in ("adults", "children") if words.matches(age, names.units)), None)
     if section == "subgroups" and age and kind in ("male", "female"):

@@ -17,6 +17,8 @@ NOTABLE = 0.2
 """The standardised difference from which two groups are said to differ in a variable."""
 _MOST_NAMED = 3
 _AGE = re.compile(r"(patient )?age( (at|in) .+| y(ea)?rs?| y)?|年龄( 岁)?")
+_AGE_THEN = re.compile(r"(patient )?age (at|in) (?!y(ea)?rs?$|months$|weeks$|days$).+")
+_IDENTIFIER = re.compile(r"\w?id|cluster( id)?|编号")
 _SEX = re.compile("(patient )?(sex|gender)|性别")
 _SEXES = {"male": ("male", "m", "man", "men", "男"), "female": ("female", "f", "woman", "women", "女")}
 _NONE = re.compile("no|none|absent|never|normal|无")
@@ -56,6 +58,16 @@ def category(paper: Paper, column: str, value: str) -> Category:
 
 def is_age(paper: Paper, column: str) -> bool:
     return any(_AGE.fullmatch(spaced(name)) for name in _names_of(paper, column))
+
+
+def is_age_then(paper: Paper, column: str) -> bool:
+    """Whether it is the age at some occasion, such as a diagnosis, which a sentence must then name."""
+    return bool(_AGE_THEN.fullmatch(spaced(_names_of(paper, column)[-1].partition("(")[0].strip())))
+
+
+def is_mere_identifier(paper: Paper, column: str) -> bool:
+    """Whether its name does not say what it identifies."""
+    return bool(_IDENTIFIER.fullmatch(spaced(_names_of(paper, column)[-1])))
 
 
 def with_unknown_category(paper: Paper, columns: list[str]) -> list[str]:
@@ -111,7 +123,8 @@ def age_and_sex(paper: Paper, column: Column | None, in_full: bool) -> Iterator[
         lower, median, upper = quartiles
         spread = {"lower": lower, "upper": upper, "see": See()} if in_full else {}
         name = "cohort.age_in_full" if in_full else "cohort.age"
-        yield Say(name, column=age.name, median=median, digits=age.digits, **spread)
+        what = Say("cohort.age_then", column=age.name) if is_age_then(paper, age.name) else Say("cohort.plain_age")
+        yield Say(name, what=what, column=age.name, median=median, digits=age.digits, **spread)
     for variable in (one for one in variables if one.kind == "categorical" and len(one.levels) == 2):
         listed = [*named_levels(paper.index.results).get(variable.name, {}), *variable.levels]
         shown = max((0, 1), key=lambda at: listed.index(variable.levels[at]))  # Table 1 shows the second category.
@@ -123,11 +136,20 @@ def age_and_sex(paper: Paper, column: Column | None, in_full: bool) -> Iterator[
 
 def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:
     own, other = first.quartiles(variable), second.quartiles(variable)
-    if not own or not other or round(own[1], variable.digits) == round(other[1], variable.digits):
+    if not own or not other:
         return None
     deviation = (own[2] - own[0] + other[2] - other[0]) / 2 / 1.349
-    entry = Say("cohort.medians", column=variable.name, own=own[1], other=other[1], digits=variable.digits)
-    return (abs(own[1] - other[1]) / deviation, entry) if deviation else None
+    shown = [[round(value, variable.digits) for value in three] for three in (own, other)]
+    if not deviation or shown[0] == shown[1]:
+        return None
+    gap = (
+        abs(own[0] + 2 * own[1] + own[2] - other[0] - 2 * other[1] - other[2]) / 4
+    )  # Medians alone miss a coarse scale.
+    if shown[0][1] == shown[1][1]:
+        entry = Say("cohort.quartiles", column=variable.name, own=own[::2], other=other[::2], digits=variable.digits)
+    else:
+        entry = Say("cohort.medians", column=variable.name, own=own[1], other=other[1], digits=variable.digits)
+    return gap / deviation, entry
 
 
 def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:

@@ -52,9 +52,10 @@ def discrimination(paper: Paper, arm: Arm, partition: str = "") -> list[Estimate
 
 
 def like_chance(paper: Paper, model: str) -> bool:
-    """Whether the interval of a model's first measure of discrimination fails to lie above chance."""
-    records = [one for one in discrimination(paper, Arm(model, NONE))[:1] if one.measure != "accuracy"]
-    return any(side(one, 0.5) in ("compatible", "below") for one in records) and not paper.reading.mistake(model)
+    """Whether no interval of a model's discrimination lies above chance."""
+    records = [one for one in discrimination(paper, Arm(model, NONE)) if one.measure != "accuracy"]
+    sides = {side(one, 0.5) for one in records}
+    return bool(sides) and sides <= {"compatible", "below"} and not paper.reading.mistake(model)
 
 
 def chance(paper: Paper, model: str) -> Iterator[Say]:
@@ -94,6 +95,15 @@ def in_points(record: Estimate) -> Interval:
     """An error of calibration in percentage points."""
     estimate, lower, upper = (value and 100 * value for value in (record.estimate, record.lower, record.upper))
     return Interval(estimate, lower, upper, digits=1)
+
+
+def gaps(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """The ICI before and after an arm's calibrator."""
+    index, stages = paper.index, {"before": Arm(arm.model, NONE), "after": arm}
+    if index.available("ici"):
+        errors = {stage: index.estimate(one, "ici").estimate for stage, one in stages.items()}
+        if None not in errors.values():
+            yield Say("findings.gaps", change=in_points(index.difference(arm, "ici")), **errors)
 
 
 def entries(records: Sequence[Estimate], see: See = NOWHERE, known: Collection[str] | None = None) -> list[Say]:
@@ -172,9 +182,7 @@ def _of_confidence(paper: Paper, arm: Arm) -> Say:
 
 def worded(faults: Sequence[str], explained: bool = False) -> list[Say]:
     """The abstract has no Methods to say what a fault of spread means, so there it is `explained`."""
-    glossed = ("extreme", "moderate") if explained else ()
-    gloss = "fault_beside_mean" if {"high", "low"} & set(faults) else "fault_explained"
-    return [Say(f"findings.{gloss if code in glossed else 'fault'}", code=code) for code in faults]
+    return [Say(f"findings.{'too_wide' if explained and code == 'extreme' else 'fault'}", code=code) for code in faults]
 
 
 def is_miscalibrated(paper: Paper, arm: Arm) -> bool:
@@ -220,7 +228,7 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
     elif state.compatible and state.telling and not state.uneven and not state.imprecise:
         horizon = paper.index.horizon if len(paper.horizons) > 1 else None
         yield Say("findings.no_clear_miscalibration", arm=arm, horizon=horizon)
-    elif state.compatible and state.telling and not state.uneven and not explained:
+    elif state.compatible and state.telling and not state.uneven and not explained and not strays(paper, arm):
         yield Say("findings.calibration_unknown", arm=arm, measures=[record.measure for record in state.wide])
 
 

@@ -45,11 +45,9 @@ validations: {internal: internally validate, external: externally validate, temp
 validation_nouns: {internal: internal, external: external, temporal: temporal}
 outputs: {risks: predicted risks, probabilities: probabilities, human: estimates of risk}
 directions: {high: too high, low: too low}
-glosses: {extreme: " (high risks too high and low risks too low)", moderate: " (high risks too low and low risks too high)"}
 stretches: {higher: the highest, lower: the lowest, middle: some intermediate}
 choices: {model: model, method: method of recalibration, both: model or method of recalibration}
 for: " for {models}"
-short_glosses: {extreme: " (too widely spread)", moderate: ""}
 stages: {before: ", and any recalibration,", only: ""}
 by_sex:
   adults: {male: in men, female: in women}

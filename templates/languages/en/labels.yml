@@ -193,6 +193,7 @@ patterns:
   calendar_year: (?i)(calendar )?(year|yr)( of .*)?|(?!.*\b(per|a|last|past|previous|one|first)\b).* year
   adults: adults
   children: children
+  state: were (.+)
   short_noun: (?i)(?!(an?|no|any|being|not|at|death) )(?!.*ing\b)\S+( \S+){0,2}|bleeding
   died: died( (within|in|by|during) (?!.* or ).*)?
   proper_words: (?!(The|Our|With|Without) )[A-Z]\w+ [A-Z][a-z]+\b.*

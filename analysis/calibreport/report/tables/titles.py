@@ -84,7 +84,8 @@ def of_outcomes(view: View, in_figure: bool = False) -> tuple[str, str]:
         return words("tables.sides.other.without", outcome=outcome), words("tables.sides.other.with", outcome=outcome)
     if in_figure and len(verb) > _LONGEST_OUTCOME:
         return words("tables.sides.short.without"), words("tables.sides.short.with")
-    return words("tables.sides.others"), capital(verb)
+    state = words.matches("state", verb)
+    return words("tables.sides.others"), capital(state[1] if state else verb)
 
 
 def of_part(view: View, external: bool) -> str:

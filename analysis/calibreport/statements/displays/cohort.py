@@ -68,7 +68,10 @@ def _follow_up(paper: Paper) -> Items:
     caption = [Say("captions_cohort.competing_incidence" if step.competes else "captions_cohort.incidence")]
     method = "competing" if step.competes else "single"
     is_adjusted = step.stratified and step.loses_any
-    caption.append(Say(f"captions_cohort.{'adjusted' if is_adjusted else 'estimator'}", method=method))
+    if is_adjusted and step.censoring_by:
+        caption.append(Say("captions_cohort.adjusted_by", method=method, column=step.censoring_by))
+    else:
+        caption.append(Say(f"captions_cohort.{'adjusted' if is_adjusted else 'estimator'}", method=method))
     caption.append(Say("captions_cohort.at_risk"))
     yield Figure("fig-incidence", "incidence", paper.scope, caption, Say("captions_cohort.incidence_alt"))
     yield Table("tbl-follow-up", "follow_up", paper.scope, [Say("captions_cohort.status", horizons=step.horizons)])

@@ -13,7 +13,7 @@ from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
 from calibreport.statements.parts.utility import range_beside
-from calibreport.statements.parts.variation import clear_differences, measures_at_other_horizons
+from calibreport.statements.parts.variation import across_centres, clear_differences, measures_at_other_horizons
 
 _MOST_MODELS = 3
 _MOST_PREDICTORS = 8
@@ -202,11 +202,8 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
     known = {record.measure for record in results}
     if paper.reading.faults(before) or paper.reading.faults(after) or paper.reading.effect(first).primary.decided:
         records = findings.calibration(paper, after)
-        if not records and paper.index.available("ici"):  # The design pins the others.
-            errors = {"before": paper.index.estimate(before, "ici"), "after": paper.index.estimate(after, "ici")}
-            if all(error.estimate is not None for error in errors.values()):
-                change = findings.in_points(paper.index.difference(after, "ici"))
-                yield Say("abstract.gap", change=change, **{stage: error.estimate for stage, error in errors.items()})
+        if all(record.measure in ("ici", "ece") for record in records):  # The design pins the others.
+            yield from findings.gaps(paper, after)
         elif all(record.measure in known for record in records):
             yield from findings.were(paper, after, records)
         else:
@@ -223,8 +220,11 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
         yield from findings.recalibration(paper, model)
         if findings.is_miscalibrated(paper, other):
             recalibrated = Arm(model, after.calibrator)
-            records = [one for one in findings.calibration(paper, recalibrated) if one.measure in known]
-            yield from findings.were(paper, recalibrated, records[-1:])
+            records = findings.calibration(paper, recalibrated)[-1:]
+            if all(record.measure in known for record in records):
+                yield from findings.were(paper, recalibrated, records)
+            else:
+                yield from findings.had(paper, recalibrated, findings.entries(records, known=known))
     for model in paper.question.featured:
         if paper.reading.alert("margin", model):
             yield Say("performance.margin", model=model)
@@ -269,7 +269,7 @@ def _results(paper: Paper) -> Iterator[Say]:
         yield from findings.in_development(lead, paper.question.primary.model)
     if not paper.sets:
         yield from findings.many_models(paper)
-    yield from clear_differences(paper)
+    yield from (*across_centres(paper), *clear_differences(paper))
 
 
 def abstract(paper: Paper) -> Items:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from calibreport.reading.binary import BinaryReading
-from calibreport.reading.verdicts import Change
+from calibreport.reading.verdicts import OFF, Change, side
 from calibreport.results import NONE, Arm
 from calibreport.statements import findings
 from calibreport.statements.base import Say
@@ -45,7 +45,7 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         yield Say("conclusions.not_shown")
     elif isinstance(reading, BinaryReading) and findings.calibration(paper, arm):
         state = reading.calibration(arm)
-        if state.compatible and state.imprecise:
+        if state.compatible and state.imprecise and not findings.strays(paper, arm):
             yield Say("conclusions.calibration_unknown", model=arm.model)
     yield from _of_curve(paper, arm)
     yield from faults_at_other_horizons(paper)
@@ -92,6 +92,7 @@ def _of_rival(paper: Paper, change: Change, again: bool = False) -> Iterator[Say
         and (kind or change.verdict == "inconclusive")
     ):
         what = Say("conclusions.it") if again else Say("conclusions.adding", added=paper.reading.added)
+        kind = "small" if kind == "better" and abs(change.difference.estimate or 0) < change.margin else kind
         yield Say(f"conclusions.addition_{kind or 'unclear'}", what=what, measure=change.measure)
     elif kind and of_ranks and not (again and paper.question.primary_measure in findings.ranking_measures(paper)):
         yield Say(f"conclusions.discriminated_{kind}", **models)
@@ -177,6 +178,8 @@ def _before_recalibration(paper: Paper, models: list[str]) -> Iterator[Say]:
 def _after_recalibration(paper: Paper, models: list[str]) -> Iterator[Say]:
     arms = [Arm(model, paper.question.primary.calibrator) for model in models]
     faulty = [arm.model for arm in arms if findings.is_miscalibrated(paper, arm)]
+    if len(arms) > 1:
+        faulty = [arm.model for arm in arms if arm.model in faulty or findings.strays(paper, arm)]
     stages = ((arm.model, stage) for arm in arms for stage in (Arm(arm.model, NONE), arm))
     if unmended := [model for model, stage in stages if findings.doubtful_shape(paper, stage)]:
         yield Say("conclusions.unmended", models=unmended)
@@ -207,7 +210,10 @@ def _in_other_sets(paper: Paper) -> Iterator[Say]:
     arm = paper.question.primary
     pairs = [(record, one.sample) for one in paper.sets[1:] for record in findings.discrimination(one, arm)[:1]]
     if len(pairs) == 1:
-        yield Say("conclusions.other_set", result=pairs[0][0], sample=pairs[0][1])
+        faulty = {one.measure for one in findings.calibration(paper.lead, arm) if side(one, 1) in OFF}
+        results = [pairs[0][0], *(one for one in findings.calibration(paper.sets[1], arm) if one.measure in faulty)]
+        entries = [Say("conclusions.value", result=result) for result in results]
+        yield Say("conclusions.other_set", entries=entries, sample=pairs[0][1])
     if clear := [test.measure for test in paper.reading.between_sets if test.clear]:
         yield Say("conclusions.sets_differed", measures=clear)
 

@@ -87,6 +87,16 @@ def _penalised_effects(paper: Paper, model: str, table: See) -> Iterator[Say]:
             yield Say("model.largest_effects", entries=findings.citing(entries, table))
 
 
+def _in_other_groups(paper: Paper, leading: list[OddsRatio], ratios: list[OddsRatio], of: str) -> Iterator[Say]:
+    """Under an interaction, a ratio that was given for one group is given for the other one or two."""
+    for given in (ratio for ratio in leading if ratio.at):
+        alike = (one for one in ratios if (one.predictor, one.to) == (given.predictor, given.to) and one.at != given.at)
+        if 0 < len(others := [one for one in alike if one.lower]) <= 2:
+            sizes = [_entry(paper, one, None).arguments for one in others]
+            entries = [Say("model.size_among", size=size["size"], among=size["among"]) for size in sizes]
+            yield Say("model.other_groups", predictor=given.predictor, of=of, entries=entries)
+
+
 def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
     final, of = paper.steps.final_fits.get(model), paper.final.ratio_of(model)
     ratios = paper.final.ratios(model)
@@ -98,9 +108,15 @@ def _associations(paper: Paper, model: str, table: See) -> Iterator[Say]:
             one.final for one in paper.index.of_model("selection", model)
         )
         name = "model.strongest_of_all" if is_other else "model.strongest"
-        if len({ratio.predictor for ratio in ratios if _is_clear(ratio)}) == len(leading):
+        is_complete = len({ratio.predictor for ratio in ratios if _is_clear(ratio)}) == len(leading)
+        if len({ratio.predictor for ratio in ratios}) == 1:
+            name = "model.all_effects"
+        elif is_complete and not any(ratio.at for ratio in ratios):
             name = "model.associated_of_all" if is_other else "model.associated"
         yield Say(name, entries=findings.citing(entries, table))
+        yield from _in_other_groups(paper, leading, ratios, of)
+        if paper.steps.follow_up and paper.steps.follow_up.competes and of == "hazard":
+            yield Say("model.cause_specific")
     elif any(ratio.lower for ratio in ratios) and not any(map(_is_clear, ratios)):
         yield Say("model.no_association", of=of, see=table)
     else:

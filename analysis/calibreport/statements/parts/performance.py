@@ -83,6 +83,8 @@ def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
     yield from (*findings.calibration_verdict(paper, before), *findings.calibration_in_detail(paper, before))
     yield from findings.recalibration(paper, model)
     records = findings.calibration(paper, after)
+    if first and records and all(record.measure in ("ici", "ece") for record in records):
+        yield from findings.gaps(paper, after)
     yield from findings.were(paper, after, records, _PLOT if first else findings.NOWHERE)
     yield from _distance(paper, after) if first and not records else ()
     yield from findings.calibration_verdict(paper, after, in_full=False)
@@ -161,6 +163,9 @@ def comparisons(paper: Paper) -> Items:
                 yield from findings.were(paper, after, findings.calibration(whole, after))
     if model not in paper.steps.scores:
         yield from _other_calibrators(whole, model)
+    if aim == "recalibration" and len(paper.question.calibrators) == 2:
+        for second in paper.question.featured[1:]:
+            yield from _other_calibrators(whole, second)
     yield BREAK
     if aim != "comparison":
         yield from findings.rivals(lead, findings.contest(lead), _MODELS)

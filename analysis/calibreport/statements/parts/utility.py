@@ -146,6 +146,8 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         useful = findings.useful(paper, arm)
         if useful and useful.lowest and not is_clear_at(paper.index, arm, step.threshold):
             yield Say("utility.outside")
+        elif useful and not useful.lowest and (record.lower or 0) > max(everyone, 0):
+            yield Say("utility.not_sustained")
 
 
 def _other_arm(paper: Paper, arm: Arm) -> Arm | None:

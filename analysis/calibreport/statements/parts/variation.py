@@ -146,6 +146,14 @@ def clear_differences(paper: Paper) -> Iterator[Say]:
                 yield Say("variation.both_ends" if is_pair else "variation.ends", lowest=lowest, highest=highest)
 
 
+def across_centres(paper: Paper) -> Iterator[Say]:
+    """For the abstract, which would otherwise give only pooled results where no test shows a difference."""
+    strata = paper.reading.strata(paper.layout.levels(centres=True))
+    ranges = [] if strata.differing else filter(None, map(strata.range, paper.layout.level_measures[:3]))
+    if entries := [Say("variation.span", lowest=ends.lowest[0], highest=ends.highest[0]) for ends in ranges]:
+        yield Say("variation.across_centres", entries=entries)
+
+
 def opposite_errors(paper: Paper) -> Iterator[Say]:
     """The subgroups whose O:E ratios differ, where risks were clearly too high in one and too low in another."""
     strata = paper.reading.strata(paper.layout.levels(centres=False))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from calibreport.core.text import fold
 from calibreport.results.data_steps import DivisionStep, TableStep
 from calibreport.statements.base import BREAK, Items, Sample, Say, keyed
+from calibreport.statements.cohort import is_mere_identifier
 from calibreport.statements.levels import named_levels
 from calibreport.statements.methods import shared
 from calibreport.statements.methods.shared import competing_word
@@ -167,7 +168,13 @@ def _sampling(paper: Paper) -> Iterator[Say]:
         if table.prevalence
     ]:
         yield Say("methods/data.case_control", prevalences=prevalences)
-    if weights and weights.column:
+    if weights and weights.column and paper.steps.fitted and not paper.steps.external:
+        yield Say("methods/data.weights_applied")  # The section on sample size gives the effective one.
+    elif weights and weights.column:
         yield Say("methods/data.weighted", column=weights.column, effective=weights.effective_n)
     if cluster := paper.steps.data.cluster:
-        yield Say("methods/data.clustered", column=cluster, n=sum(table.n_units for table, _ in sources))
+        n = sum(table.n_units for table, _ in sources)
+        if is_mere_identifier(paper, cluster):
+            yield Say("methods/data.identified", n=n)
+        else:
+            yield Say("methods/data.clustered", column=cluster, n=n)

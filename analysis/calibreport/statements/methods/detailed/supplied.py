@@ -1,5 +1,6 @@
 """Published equations in full, and the form in which other predictions were supplied."""
 
+import itertools
 from collections.abc import Iterator
 
 from calibreport.core.terms import nodes
@@ -44,7 +45,12 @@ def _formula(paper: Paper, equation: EquationStep) -> Iterator[Say]:
     for column in (column for column in equation.columns if any(map(str.isdecimal, names.get(column, {})))):
         codes = [Say("methods/details/supplied.code", column=column, code=code) for code in names[column]]
         yield Say("methods/details/supplied.codes", column=column, codes=codes)
-    if bands := [Say("methods/details/supplied.band", total=total, risk=risk) for total, risk in equation.bands]:
+    if equation.bands:
+        bands = [
+            Say("methods/details/supplied.band", total=total, below=below, risk=risk)
+            for (total, risk), (below, _) in itertools.pairwise(equation.bands)
+        ]
+        bands.append(Say("methods/details/supplied.last_band", total=equation.bands[-1][0], risk=equation.bands[-1][1]))
         yield Say("methods/details/supplied.bands", bands=bands)
     if equation.ranked_by_total:
         yield Say("methods/details/supplied.ranked_by_total")
