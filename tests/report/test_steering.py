@@ -195,3 +195,16 @@ def test_the_bands_of_a_points_score_do_not_overlap():
     score = {"kind": "points", "name": "Score", "terms": {"a > 0": 1, "b > 0": 2}, "risks": {0: 0.1, 2: 0.3, 3: 0.6}}
     text = prose(fitted(features(), models=[score], calibrators=[]))["supplement"]
     assert "10% to totals from 0 to under 2, 30% to totals from 2 to under 3 and 60% to totals of 3 or more" in text
+
+
+def test_a_model_that_is_named_after_its_kind_is_introduced_once():
+    results = fitted(features(), **REGRESSION | {"models": [{"kind": "random_forest", "name": "Random Forest"}]})
+    assert "We fitted a random forest." in prose(results)["models"]
+
+
+def test_a_published_equation_beside_a_fitted_model_is_not_said_to_be_validated_internally():
+    equation = {"kind": "equation", "name": "Rome equation", "intercept": -1, "terms": {"a": 1}, "refit": True}
+    keys = {"models": [equation], "design": {"kind": "nested_cv", "folds": 3}, "report": {"aim": "validation"}}
+    text = prose(fitted(features(), **REGRESSION | keys))
+    assert "internal" not in text["limitations"]
+    assert "evaluated the Rome equation unchanged" in text["design"]

@@ -63,16 +63,17 @@ class Limitation:
     scarcity: Scarcity | None = None
 
 
-def _scope(index: Index) -> Code:
+def _scope(index: Index, question: Question) -> Code:
     """The limitation that says how far the results reach."""
     by_design: dict[str, Code] = {"external": "one_external_set", "by_group": "these_centres", "column": "one_division"}
-    return by_design.get(index.steps.design.name, "internal") if index.steps.fitted else "supplied"
+    otherwise: Code = "internal" if question.primary.model in index.steps.fitted else "supplied"
+    return by_design.get(index.steps.design.name, otherwise) if index.steps.fitted else "supplied"
 
 
 def of_precision(index: Index, question: Question) -> Iterator[Limitation]:
     """What the design and the sample size leave uncertain."""
     steps, design = index.steps, index.steps.design
-    yield Limitation(_scope(index))
+    yield Limitation(_scope(index, question))
     if steps.fitted and steps.supplied:
         yield Limitation("not_refitted", [step.name for step in steps.supplied])
     sizes = (scarcity(sample.tested(question.primary), sample.lost) for sample in index.sets or [index])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from calibreport.reading.base import Conclusion, Fault, Reading
+from calibreport.reading.binary import WIDE
 from calibreport.reading.limitations import Limitation
 from calibreport.reading.sizes import FEW_EVENTS
 from calibreport.reading.verdicts import OFF, side
@@ -31,6 +32,12 @@ class MulticlassReading(Reading):
         shared: list[tuple[Fault, int]] = [("extreme", sides.count("below")), ("moderate", sides.count("above"))]
         most = next((pair for pair in shared if 2 * pair[1] > len(self._index.classes)), None)
         return most if self.judges(arm) and not self.many_classes else None
+
+    def has_wide_slopes(self, arm: Arm) -> bool:
+        """Whether the slopes of most classes are too imprecise to show good calibration."""
+        slopes = [record for record in self._by_class("calibration_slope", arm) if record.interval]
+        wide = [record for record in slopes if (record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE]
+        return 2 * len(wide) > len(slopes)
 
     def misjudges_confidence(self, arm: Arm) -> bool:
         """Whether the interval of the top-label ECE lies above its margin."""

@@ -57,6 +57,8 @@ class Names:
             if step.name == step.method and words.has(f"models.{step.method}.title"):
                 kind = kind_of(step)
                 self._kinds[step.name] = step.method if kind in results.models else kind
+            elif words.has(title := f"models.{kind_of(step)}.title") and fold(step.name) == fold(words(title)):
+                self._kinds[step.name] = kind_of(step)
         self._calibrators = {step.name for step in results.steps_of(CalibratorStep) if step.name == step.method}
         self._refits = {step.refit: step.name for step in equations if step.refit}
         self._scores = scores_among(results)

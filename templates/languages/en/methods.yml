@@ -1,5 +1,6 @@
 # The words that the Methods' sentences choose by a code. They are Markdown, and may hold citations.
 variable: the variable “{name}”
+with_kind: "{model} ({kind})"
 n_is: "n\u00a0=\u00a0{n}"
 n_bounded: "n\u00a0{n}"
 

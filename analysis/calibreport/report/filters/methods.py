@@ -33,6 +33,13 @@ class _Filters:
             return escape(names.in_sentence(names.outcome))
         return self._grammar.label("methods.variable", name=names.column(column))
 
+    def with_kind(self, model: str, kind: str) -> Markup:
+        """A named model on first mention, and its kind unless the name says just that."""
+        described = self._words(f"methods.kinds.{kind}")
+        if self._names.a_model(model) == described:
+            return escape(described)
+        return self._grammar.label("methods.with_kind", model=self._grammar.the_model(model), kind=described)
+
     def n_is(self, count: int) -> Markup:
         """A count in brackets: "n = 20", or "n <11" for a bound."""
         printed = self._grammar.of_number(numbers.count)(count)
@@ -69,5 +76,5 @@ class _Filters:
 
 def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     own = _Filters(grammar, view)
-    methods: list[Callable[..., Any]] = [own.the_outcome, own.n_is, own.rule, own.weighted_sum]
+    methods: list[Callable[..., Any]] = [own.the_outcome, own.with_kind, own.n_is, own.rule, own.weighted_sum]
     return {method.__name__: method for method in (*methods, own.setting_name, own.setting_value)}

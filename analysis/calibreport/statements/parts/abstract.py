@@ -147,7 +147,9 @@ def _what(paper: Paper) -> Iterator[Say]:
 
 def _how(paper: Paper) -> Iterator[Say]:
     design, steps = paper.steps.design, paper.steps
-    if design.name == "nested_cv":
+    if design.name == "nested_cv" and steps.supplied and design.repeats == 1:
+        yield Say("abstract.fitted_cross_validated", folds=design.folds)
+    elif design.name == "nested_cv":
         name = "abstract.cross_validated_repeatedly" if design.repeats > 1 else "abstract.cross_validated"
         yield Say(name, folds=design.folds, repeats=design.repeats)
     elif design.name == "holdout":

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from calibreport.reading.binary import BinaryReading
+from calibreport.reading.multiclass import MulticlassReading
 from calibreport.reading.verdicts import OFF, Change, side
 from calibreport.results import NONE, Arm
 from calibreport.statements import findings
@@ -42,7 +43,8 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         yield Say("conclusions.uneven", columns=reading.uneven(arm))
         yield from opposite_errors(paper) if len(reading.uneven(arm)) == 1 else ()
     elif not is_binary and any(one.interval for one in findings.calibration(paper, arm)):
-        yield Say("conclusions.not_shown")
+        is_vague = isinstance(reading, MulticlassReading) and reading.has_wide_slopes(arm)
+        yield Say("conclusions.calibration_unknown", model=arm.model) if is_vague else Say("conclusions.not_shown")
     elif isinstance(reading, BinaryReading) and findings.calibration(paper, arm):
         state = reading.calibration(arm)
         if state.compatible and state.imprecise and not findings.strays(paper, arm):
@@ -239,7 +241,8 @@ def conclusions(paper: Paper) -> Iterator[Say]:
         recalibrated = whole.question.calibrators and model not in paper.steps.scores
         if recalibrated and whole.reading.effect(model).primary.verdict == "improved":
             yield _of_effect(whole, model)
-        for change in findings.contest(lead)[:1]:
+        changes = findings.contest(lead)
+        for change in [change for change in changes if change.decided][:1] or changes[:1]:
             yield from _of_rival(lead, change)
     tests = paper.reading.strata(paper.layout.levels(centres=False)).differing
     if tests and lead.reading.conclusion.kind != "uneven":

@@ -62,7 +62,10 @@ def _of_a_model(paper: Paper) -> Iterator[Say | IfShown]:
     plot = findings.NOWHERE if distance or paper.index.corrected else _PLOT
     if isinstance(lead.reading, MulticlassReading) and (errors := findings.calibration(lead, arm)):
         yield Say("performance.top_label", size=findings.in_points(errors[0]), see=plot)
-        is_sound = not (lead.reading.misjudges_confidence(arm) or lead.reading.spread_of_classes(arm))
+        reading = lead.reading
+        is_sound = not (
+            reading.misjudges_confidence(arm) or reading.spread_of_classes(arm) or reading.has_wide_slopes(arm)
+        )
         yield from [Say("performance.not_shown")] if is_sound and errors[0].interval else []
     else:
         yield from findings.were(paper, Arm(arm.model, NONE), findings.calibration(lead, arm), plot)
@@ -171,7 +174,8 @@ def comparisons(paper: Paper) -> Items:
         yield from findings.rivals(lead, findings.contest(lead), _MODELS)
     if aim in ("development", "validation"):
         for other in (Arm(name, lead.question.primary.calibrator) for name in lead.question.featured[1:]):
-            if findings.is_miscalibrated(lead, other) or findings.strays(lead, other):
+            is_refit = other.model in (step.refit for step in paper.steps.equations)
+            if is_refit or findings.is_miscalibrated(lead, other) or findings.strays(lead, other):
                 yield from findings.had(lead, other, findings.entries(findings.calibration(lead, other)))
                 yield from (*findings.calibration_verdict(lead, other), *findings.calibration_in_detail(lead, other))
     yield from findings.many_models(lead, _MODELS)

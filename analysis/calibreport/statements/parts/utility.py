@@ -81,6 +81,10 @@ def _recalled(paper: Paper, arm: Arm) -> Iterator[Say]:
     matrix = paper.index.curve(arm, "confusion")
     if not matrix or paper.reading.many_classes or paper.manuscript.small_cells:
         return
+    chosen = {int(at) for at, count in zip(matrix["predicted"], matrix["count"], strict=True) if count}
+    if len(chosen) == 1:
+        yield Say("utility.one_class", name=paper.index.classes[chosen.pop()])
+        return
     totals, right = Counter[int](), Counter[int]()
     for observed, predicted, count in zip(matrix["true"], matrix["predicted"], matrix["count"], strict=True):
         totals[int(observed)] += count

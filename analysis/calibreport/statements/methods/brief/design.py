@@ -62,6 +62,8 @@ def _cross_validation(paper: Paper, learned: list[str]) -> Iterator[Say]:
         else:
             yield Say("methods/design.only_these_in_folds", **facts)
         return
+    if unfitted := [one.name for one in paper.steps.supplied if one.name not in paper.steps.scores]:
+        yield Say("methods/design.unchanged", models=unfitted)
     if step.repeats > 1:
         yield Say("methods/design.repeated_folds", folds=step.folds, repeats=step.repeats, see=_DIAGRAM)
     else:

@@ -10,11 +10,11 @@ from calibreport.statements.paper import Paper
 
 
 def _criterion(paper: Paper) -> SampleSize | None:
-    """The criterion that is furthest from being met, for the purpose that the paper has."""
+    """The largest requirement for the paper's purpose. With clusters each has its own sample, so the unmet lead."""
     purposes = ("validation", "development") if paper.question.aim == "validation" else ("development", "validation")
     for purpose in purposes:
         if sizes := [size for size in paper.reading.required(paper.question.primary.model, purpose) if size.required]:
-            return max(sizes, key=shortfall)
+            return max(sizes, key=lambda size: (shortfall(size) > 1, size.required))
     return None
 
 
