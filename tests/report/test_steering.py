@@ -199,7 +199,7 @@ def test_the_bands_of_a_points_score_do_not_overlap():
 
 def test_a_model_that_is_named_after_its_kind_is_introduced_once():
     results = fitted(features(), **REGRESSION | {"models": [{"kind": "random_forest", "name": "Random Forest"}]})
-    assert "We fitted a random forest." in prose(results)["models"]
+    assert "We fitted a random forest, tuned" in prose(results)["models"]
 
 
 def test_a_published_equation_beside_a_fitted_model_is_not_said_to_be_validated_internally():
