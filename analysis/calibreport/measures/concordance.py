@@ -105,6 +105,7 @@ class Concordance:
                 steps[events], falling[events], both[events], steps[rivals] - 1, falling[rivals]
             )
         self._totals = np.hstack(list(totals))
+        self._whole = _concordant_share(self._totals.sum(axis=0)[:, None])
         self._units = units
 
     def measure(self, counts: Counts) -> FloatArray:
@@ -113,6 +114,5 @@ class Concordance:
         Drawing only one row of each pair moves C by half as much as drawing both. The ratio is expanded, and not its
         two parts: in a small fold, the expansion of the number of pairs can come near zero.
         """
-        whole = _concordant_share(self._totals.sum(axis=0)[:, None])
         one_side = _concordant_share((row_weights(counts, self._units) @ self._totals).T)
-        return np.clip(2 * one_side - whole, 0, 1)
+        return np.clip(2 * one_side - self._whole, 0, 1)

@@ -26,6 +26,10 @@ _LEVEL: dict[str, Fault] = {"above": "low", "below": "high"}
 _SPREAD: dict[str, Fault] = {"above": "moderate", "below": "extreme"}
 
 
+def is_wide(record: Estimate) -> bool:
+    return (record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE
+
+
 @dataclass(frozen=True)
 class Calibration:
     """What the intervals show of one arm's risks: their mean, their spread and the shape of their curve."""
@@ -69,7 +73,7 @@ class Calibration:
     @property
     def wide(self) -> list[Estimate]:
         """The measures whose interval also holds values far from 1."""
-        return [record for record in self._tested if (record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE]
+        return list(filter(is_wide, self._tested))
 
     @property
     def imprecise(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from calibreport.reading.base import Conclusion, Fault, Reading
-from calibreport.reading.binary import WIDE
+from calibreport.reading.binary import is_wide
 from calibreport.reading.limitations import Limitation
 from calibreport.reading.sizes import FEW_EVENTS
 from calibreport.reading.verdicts import OFF, side
@@ -36,8 +36,7 @@ class MulticlassReading(Reading):
     def has_wide_slopes(self, arm: Arm) -> bool:
         """Whether the slopes of most classes are too imprecise to show good calibration."""
         slopes = [record for record in self._by_class("calibration_slope", arm) if record.interval]
-        wide = [record for record in slopes if (record.lower or 0) < 1 / WIDE or (record.upper or 0) > WIDE]
-        return 2 * len(wide) > len(slopes)
+        return 2 * sum(map(is_wide, slopes)) > len(slopes)
 
     def misjudges_confidence(self, arm: Arm) -> bool:
         """Whether the interval of the top-label ECE lies above its margin."""

@@ -142,9 +142,8 @@ def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[flo
     shown = [[round(value, variable.digits) for value in three] for three in (own, other)]
     if not deviation or shown[0] == shown[1]:
         return None
-    gap = (
-        abs(own[0] + 2 * own[1] + own[2] - other[0] - 2 * other[1] - other[2]) / 4
-    )  # Medians alone miss a coarse scale.
+    # The gap between the trimeans, since medians alone miss one on a coarse scale.
+    gap = abs(own[0] + 2 * own[1] + own[2] - other[0] - 2 * other[1] - other[2]) / 4
     if shown[0][1] == shown[1][1]:
         entry = Say("cohort.quartiles", column=variable.name, own=own[::2], other=other[::2], digits=variable.digits)
     else:
