@@ -157,11 +157,6 @@ class Reading(ABC):
     def alert(self, code: AlertCode, name: str = "") -> Alert | None:
         return next((alert for alert in self.alerts if (alert.code, alert.subject) == (code, name)), None)
 
-    @cached_property
-    def like_chance(self) -> bool:
-        """Whether the first model's discrimination has an interval, and that does not lie above chance."""
-        return side(self._index.estimate(self.baseline, "auc"), 0.5) in ("compatible", "below")
-
     def same_classes(self, arm: Arm) -> bool:
         """Whether the arm's calibrator cannot change a classification."""
         return arm.calibrator != NONE and self.change(arm, self._index.headline.classifying).verdict == "unchanged"
