@@ -15,17 +15,17 @@ IN_THE_REPORT = {
     "filtered-rows": "We included the 86 rows of the data that the workbook had hidden",
     "cyrillic-encoding": "The encoding was inferred",
     "korean-encoding": "The encoding was inferred",
-    "outcome-inside-a-predictor": "a certain value of poor recovery had the same outcome",
+    "outcome-inside-a-predictor": "Some values of poor recovery all but determined the outcome",
     "survival-given-as-risk": "ran against the outcome",
     "points-given-as-logits": "may be points",
-    "rare-outcome-at-half": "This threshold classified",
-    "note-below-table": "analysed all 60 participants",
+    "rare-outcome-at-half": "the same as treating no one",
+    "note-below-table": "analysed 60 participants",
     "masked-logits-inf": "For 92 participants",
     "class-columns-out-of-order": "with three classes: “high”, “low” and “medium”",
-    "two-row-merged-header": "analysed all 300 participants",
-    "percent-cells-mixed": "analysed all 300 participants",
+    "two-row-merged-header": "analysed 300 participants",
+    "percent-cells-mixed": "analysed 300 participants",
     "case-control-weights": "We applied sampling weights",
-    "date-out-of-range": "analysed all 60 participants",
+    "date-out-of-range": "analysed 60 participants",
 }
 """Every study that runs has words here."""
 

@@ -55,7 +55,7 @@ def test_the_report_speaks_of_duplicates_and_never_of_clusters():
     table = oversampled(features(120)).reset_index(drop=True)
     text = " ".join(prose(calibreport.compute(STUDY | TINY, table, jobs=1)).values())
     assert f"{len(table) - 120} records that were identical" in " ".join(text.split())
-    assert "not those of the population" in text
+    assert "may not be those of the population" in text
     assert "cluster" not in text.replace("between clusters", "")  # The checklist's own items have that.
 
 

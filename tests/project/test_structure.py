@@ -63,7 +63,8 @@ SAID_AS = {
     "firth": "model.firth",
     "outcome_unknown": "participants.outcomes_unknown",
     "gaps_go_with_outcome": "participants.gaps",
-    **{code: f"participants.{code}" for code in ("left_out", "odd_values", "other_scale")},
+    "left_out": "participants.removed",
+    **{code: f"participants.{code}" for code in ("odd_values", "other_scale")},
 }
 """The statement of each alert that has none of its name in `performance`."""
 

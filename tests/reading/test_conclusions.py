@@ -44,12 +44,13 @@ def quoted(statements):
 
 
 def faults(statements):
-    return {one["code"] for name in ("findings.fault", "findings.fault_in_events") for one in statements.get(name, [])}
+    names = ("findings.fault", "findings.fault_in_events", "conclusions.in_part", "conclusions.both_ways")
+    return {one["code"] for name in names for one in statements.get(name, [])}
 
 
 def test_unlike_centres_are_never_called_calibrated():
     results, abstract = case("centres-cancel-out")
-    assert {"conclusions.centres_differed", "variation.differed"} <= set(abstract)
+    assert {"conclusions.differed", "variation.differed"} <= set(abstract)
     assert set(quoted(abstract)) == {"auc", "calibration_slope"}
     assert "findings.no_clear_miscalibration" not in said(results, "performance")
     ratios = next(one for one in said(results, "centres")["variation.range"] if one["measure"] == "oe_ratio")
@@ -61,7 +62,7 @@ def test_unlike_centres_are_never_called_calibrated():
 def test_unlike_subgroups_likewise():
     results = supplied(centres([-1, 1], 500), calibrators=[], subgroups="centre")
     abstract = said(results, "abstract")
-    assert ("variation.differed_for" in abstract, "conclusions.no_clear_miscalibration" in abstract) == (
+    assert ("variation.differed_for" in abstract, "conclusions.sound" in abstract) == (
         True,
         False,
     )
@@ -95,7 +96,7 @@ def test_a_direction_needs_an_interval():
     results, abstract = case("slope-near-zero")
     assert quoted(abstract)["calibration_slope"].lower < 0 < quoted(abstract)["calibration_slope"].upper
     assert "inverse" not in faults(said(results, "abstract", "performance"))
-    assert "findings.like_chance" in abstract
+    assert "conclusions.chance" in abstract
 
 
 def test_a_negligible_change_is_no_improvement():
@@ -197,7 +198,7 @@ def test_a_margin_is_named_beside_the_result_and_a_better_model_after_it():
     [
         ("survival-given-as-risk", "scale: survival", "findings.reversed"),
         ("points-given-as-logits", "scale: score", "findings.absurd_logits"),
-        ("rare-outcome-at-half", "`threshold`", "utility.far_threshold"),
+        ("rare-outcome-at-half", "`threshold`", "utility.same_as"),
     ],
 )
 def test_an_alert_reaches_the_author_three_ways(name, warned, statement, tmp_path):
@@ -293,8 +294,8 @@ def test_the_printed_interval_is_the_stretched_one_and_decides(monkeypatch):
     assert printed.upper - printed.lower == pytest.approx(stretch * (plain.upper - plain.lower))
     assert printed.lower < 0 < printed.upper
     assert "findings.again_unclear" in said(results, "abstract")
-    assert "conclusions.addition_worse" not in said(results, "abstract")
-    assert "conclusions.addition_worse" in said(having(results._results, log_loss=(0.01, 0.0001, 0.02)), "abstract")
+    assert "conclusions.then_worse" not in said(results, "abstract")
+    assert "conclusions.then_worse" in said(having(results._results, log_loss=(0.01, 0.0001, 0.02)), "abstract")
 
 
 def test_a_bent_curve_is_a_fault_though_mean_and_spread_are_right():
@@ -316,7 +317,8 @@ def test_many_models_get_one_test_and_no_verdict_each():
     data = data.assign(b=expit(logit(data.risk) + 2 * noise[0]), c=expit(logit(data.risk) + 2 * noise[1]))
     results = supplied(data, predictions=["b", "c", "risk"], calibrators=[])
     (test,) = said(results, "abstract")["findings.models_differed"]
-    assert (test["measure"], test["p"] < 0.001, test["lowest"].model) == ("log_loss", True, "risk")
+    (ends,) = said(results, "abstract")["findings.ranging"]
+    assert (test["measure"], test["p"] < 0.001, ends["lowest"].model) == ("log_loss", True, "risk")
     text = prose(results)
     assert not re.search("better|worse", text["abstract"] + text["performance"] + text["comparisons"])
     assert "not adjusted for multiplicity" in text["statistics"]
@@ -334,7 +336,7 @@ def test_only_the_first_set_gets_a_verdict(tmp_path):
     design = {"kind": "external", "sets": {name: tmp_path / f"{name}.csv" for name in "AB"}}
     results = supplied(risks(), design=design, calibrators=[])
     abstract, performance = said(results, "abstract"), said(results, "performance")
-    (judged,) = abstract["conclusions.no_clear_miscalibration"]
+    (judged,) = abstract["conclusions.sound"]
     assert judged["result"].subgroup == "set=A"
     assert quoted(abstract)["oe_ratio"].subgroup == "set=B"
     assert quoted(abstract)["oe_ratio"].upper < 1

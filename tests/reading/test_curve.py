@@ -51,7 +51,7 @@ def test_opposite_errors_in_two_subgroups_reach_the_abstract_by_name():
     table = risks(3000, seed=3).assign(er=lambda rows: np.where(rows.index % 2, "positive", "negative"))
     odds = table.risk / (1 - table.risk) * np.where(table.er == "positive", 2, 0.5)
     results = supplied(table.assign(risk=odds / (1 + odds)), subgroups=["er"], report={"aim": "validation"}, **PLAIN)
-    assert "too high in the positive group and too low in the negative group" in prose(results)["abstract"]
+    assert "overestimated in the positive group and underestimated in the negative group" in prose(results)["abstract"]
 
 
 def test_a_curve_that_bridges_a_few_true_risks_shows_no_fault():

@@ -62,7 +62,9 @@ def test_what_the_method_cannot_move_is_unchanged(results):
     assert read(results).change(AFTER, "auc").verdict == "unchanged"
 
 
-@pytest.mark.parametrize(("difference", "kind"), [(DOWN, "improved"), (UP, "worsened"), (UNCLEAR, "effect_unknown")])
+@pytest.mark.parametrize(
+    ("difference", "kind"), [(DOWN, "improved"), (UP, "worsened"), (UNCLEAR, "improved_elsewhere")]
+)
 def test_the_conclusion_on_recalibration(results, difference, kind):
     assert f"conclusions.{kind}" in said(having(results, log_loss=difference), "abstract")
 

@@ -130,7 +130,9 @@ def keys(*statements):
 
 
 def test_a_key_does_not_pass_to_the_same_sentence_about_something_else():
-    boston, lyon = (Say("conclusions.first_set", sample=Sample("external", [name])) for name in ("Boston", "Lyon"))
+    boston, lyon = (
+        Say("participants.outcomes_unknown", sample=Sample("external", [name])) for name in ("Boston", "Lyon")
+    )
     three, four = (Say("abstract.studied", n=n) for n in (3, 4))
     first, second = keys(boston, three, lyon), keys(boston, lyon, three)
     assert first != second

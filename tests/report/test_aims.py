@@ -23,16 +23,18 @@ def test_a_comparison_says_which_model_did_better_and_by_how_much():
     assert {one["change"].measure: one["change"].estimate for one in compared} == {
         name: found[name] for name in ("auc", "log_loss")
     }
-    (conclusion,) = abstract["conclusions.addition_better_in_both"]
-    assert (conclusion["added"], conclusion["measures"]) == (["b"], ["log_loss", "auc"])
+    (conclusion,) = abstract["conclusions.addition_better"]
+    assert (conclusion["own"].model, conclusion["own"].measure) == ("Full", "auc")
+    assert "The addition also improved the log loss (the primary measure)." in prose(results)["abstract"]
     assert {one["result"].calibrator for one in abstract["findings.result"]} == {"none"}
     assert "emperature scaling" in prose(results)["comparisons"]
 
 
 def test_the_reference_can_be_the_later_model():
     abstract = said(fitted(features(500), models=MARKER, report={"model": "Basic", "reference": "Full"}), "abstract")
-    (conclusion,) = abstract["conclusions.better_in_both"]
-    assert (conclusion["model"], conclusion["reference"]) == ("Full", "Basic")
+    (conclusion,) = abstract["conclusions.ranked_better"]
+    assert (conclusion["own"].model, conclusion["other"].model) == ("Full", "Basic")
+    assert [one["model"] for one in abstract["conclusions.also_favoured"]] == ["Full"]
 
 
 def test_a_models_own_predictors_are_all_that_it_sees():
@@ -109,7 +111,7 @@ def test_runs_of_several_classes_on_clean_and_shifted_sets(tmp_path):
         odds = [np.exp(table.filter(regex=f"^{start}")) for start in ("z", "half")]
         each = [log_loss(table.y, one.div(one.sum(axis=1), axis=0)) for one in odds]
         assert pick(results.estimates, subgroup=f"set={name}").estimate.log_loss == pytest.approx(np.mean(each))
-    assert [one["sample"].names for one in said(results, "abstract")["conclusions.first_set"]] == [["Clean"]]
+    assert "**Conclusions.** In the Clean data, " in prose(results)["abstract"]
 
 
 @pytest.mark.parametrize(

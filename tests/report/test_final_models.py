@@ -36,7 +36,7 @@ def test_the_printed_equations_of_several_classes_give_the_models_probabilities(
     sums = rows.loc["Intercept"] + 0.3 * rows.loc["A"] + 0.1 * rows.loc["C"] + rows.loc["Group: north"]
     expected = results.final().predict_proba(pd.DataFrame([USUAL]))[0]
     assert softmax([0, *sums]) == pytest.approx(expected, abs=0.001)
-    assert "The odds of the outcome “c” rather than “a” depended on" in prose(results)["model"]
+    assert "For the outcome “c” against “a”, the predictors, in order of strength, were" in prose(results)["model"]
 
 
 def test_the_printed_baselines_of_competing_events_give_the_models_risk():

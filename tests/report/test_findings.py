@@ -53,7 +53,7 @@ def test_two_scores_are_compared_by_their_auc_and_get_a_net_benefit():
     scores = [{"column": name, "scale": "score"} for name in "ab"]
     results = fitted(features(500), predictions=scores, calibrators="platt", report={"aim": "comparison"})
     text = prose(results)
-    assert "The primary comparison was the difference in AUC" in text["statistics"]
+    assert "The primary comparison was the AUC of" in text["statistics"]
     assert "not assessed" not in text["performance"] and "net benefit" in text["decisions"]
 
 

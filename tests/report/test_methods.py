@@ -110,7 +110,7 @@ def test_the_main_methods_say_all_that_was_done_to_the_table(everything):
     text = main(everything)
     for words in (
         "combined",
-        "the International data for development and the Europe and America data for external validation",
+        "the Europe and America data for external validation and the International data for development",
         "younger than 18",
         "“age < 85 years”",
         "“dead” and “vegetative”",

@@ -47,7 +47,7 @@ def test_a_label_in_a_sentence(results, label, in_sentence, with_unit):
         ("consultation with a doctor", "had a consultation with a doctor"),
         ("cirrhosis on biopsy", "had cirrhosis on biopsy"),
         ("acute kidney injury", "had acute kidney injury"),
-        ("missing at least one game", "had the outcome"),
+        ("missing at least one game", "had the outcome (missing at least one game)"),
     ],
 )
 def test_the_verb_of_an_outcome(results, label, verb):
@@ -80,13 +80,13 @@ def test_a_name_is_not_glossed_by_itself():
         return prose(fitted(features(), models=[{"kind": "regression", "name": name}], **REGRESSION))["models"]
 
     assert introduced("Logistic model") == "We fitted a logistic regression model."
-    assert introduced("Leeds") == "We fitted the Leeds model (a logistic regression model)."
+    assert introduced("Leeds") == "We fitted a logistic regression model (the Leeds model)."
 
 
 def test_regions_are_not_called_centres():
     table = risks(900).assign(region=np.tile(["Northeast", "Midwest", "West"], 300))
     text = prose(supplied(table, design={"kind": "by_group", "column": "region"}, **PLAIN))
-    assert "For a new region" in text["centres"] and "in the Midwest" in text["centres"]
+    assert "between regions" in text["centres"] and "in the Midwest" in text["centres"]
     assert "centre" not in text["abstract"] + text["limitations"]
 
 
@@ -96,4 +96,5 @@ def test_a_rule_that_goes_with_the_outcome_is_reported_by_its_reason():
     rule = {"where": "admitted == 1", "otherwise": "were not admitted"}
     text = prose(supplied(table, include=[rule], **PLAIN))
     assert "who were not admitted, leaving" in text["data"]
-    assert "One criterion for exclusion (were not admitted) removed" in text["participants"]
+    assert "The exclusion “were not admitted” removed 68% of those who had the outcome" in text["supplement"]
+    assert "Eligibility was related to the outcome" in text["limitations"]

@@ -20,6 +20,8 @@ SIDES = {"improved": "better", "worsened": "worse", "better": "better", "worse":
 SIDES |= {"immaterial": "within", "similar": "within", "unclear": "across"}
 FAULTS = {"low": ("oe_ratio", 1), "high": ("oe_ratio", -1)}
 FAULTS |= {"moderate": ("calibration_slope", 1), "extreme": ("calibration_slope", -1)}
+ON_CALIBRATION = ("faults", "faults_remain", "faults_grew", "miscalibrated", "no_clear_miscalibration", "sound")
+ON_CALIBRATION += ("gave", "faults_before", "sound_before", "spread_untouched")
 
 pytestmark = pytest.mark.parametrize("name", snapshots.NAMES)
 
@@ -100,8 +102,9 @@ def test_nothing_contradicts_what_is_said_of_an_arm(name):
     verdicts = {}
     for statement in said(prose, "abstract", *RESULTS):
         values, (file, _, macro) = statement.arguments, statement.name.partition(".")
-        if macro in ("faults", "faults_remain", "faults_grew", "miscalibrated", "no_clear_miscalibration"):
+        if macro in ON_CALIBRATION:
             judged = (values.get("model"), prose.view.main.question.primary.calibrator)
+            judged = prose.view.reading.baseline if macro in ("gave", "faults_before", "sound_before") else judged
             arm = values.get("arm") or (values["result"].arm if "result" in values else judged)
             faults = frozenset(fault.arguments["code"] for fault in values.get("faults", []))
             verdicts.setdefault(("calibration", arm), set()).add(faults)
@@ -117,7 +120,8 @@ def test_nothing_contradicts_what_is_said_of_an_arm(name):
         differed = {values["measure"] for key, values in arguments if key in ("variation.differed", "variation.test")}
         unclear = {name for key, values in arguments if key.endswith("_unclear") for name in values["measures"]}
         assert not differed & unclear
-    assert not ("conclusions.no_clear_miscalibration" in names and "conclusions.uneven" in names)
+    aspects = [one.arguments["topics"] for one in said(prose, "abstract") if one.name == "conclusions.aspects"]
+    assert not ("conclusions.sound" in names and any("calibration" in topics for topics in aspects))
 
 
 def test_the_level_of_the_intervals_is_said_once_in_a_paragraph(name):

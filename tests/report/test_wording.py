@@ -67,18 +67,18 @@ def test_a_rare_outcome_gets_another_digit():
 
 def test_the_conclusions_name_miscalibration_that_remains():
     abstract = said(supplied(risks(1000, shift=-1.5), calibrators=["temperature"]), "abstract")
-    (remaining,) = abstract["findings.faults_remain"]
-    assert remaining["arm"].calibrator == "temperature"
-    assert [fault.arguments["code"] for fault in remaining["faults"]] == ["low"]
-    (new,) = abstract["findings.new_faults"]
-    assert [fault.arguments["code"] for fault in new["faults"]] == ["moderate"]
+    (after,) = abstract["conclusions.faults_after"]
+    assert after["arm"].calibrator == "temperature"
+    assert [fault.arguments["code"] for fault in after["faults"]] == ["low", "moderate"]
+    performance = said(supplied(risks(1000, shift=-1.5), calibrators=["temperature"]), "performance")
+    (remaining,), (new,) = performance["findings.faults_remain"], performance["findings.new_faults"]
+    assert [[fault.arguments["code"] for fault in one["faults"]] for one in (remaining, new)] == [["low"], ["moderate"]]
 
 
 def test_wide_intervals_are_no_sign_of_good_calibration():
     small, large = (said(supplied(risks(n, seed=2), calibrators=[]), "abstract", "performance") for n in (50, 3000))
-    unknown, sound = (
-        {f"findings.{name}", f"conclusions.{name}"} for name in ("calibration_unknown", "no_clear_miscalibration")
-    )
+    unknown = {"findings.calibration_unknown", "conclusions.calibration_unknown"}
+    sound = {"findings.no_clear_miscalibration", "conclusions.sound"}
     assert ((unknown | sound) & set(small), (unknown | sound) & set(large)) == (unknown, sound)
 
 
@@ -153,7 +153,8 @@ def test_a_calibrator_that_ties_risks_is_not_said_to_leave_the_auc_unchanged():
 def test_a_model_without_discrimination_is_not_presented_as_repaired():
     table = risks(500).assign(y=lambda rows: rows.y.sample(frac=1, random_state=0).to_numpy())
     results = supplied(table, calibrators=["platt"])
-    assert all("findings.like_chance" in said(results, part) for part in ("abstract", "performance"))
+    assert "conclusions.chance" in said(results, "abstract") and "findings.chance" in said(results, "performance")
+    assert "too extreme" not in prose(results)["abstract"] + prose(results)["performance"]
 
 
 def test_a_weighted_study_gives_the_weighted_prevalence():

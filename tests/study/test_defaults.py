@@ -49,7 +49,7 @@ def test_the_default_threshold_is_the_event_rate():
 @pytest.mark.parametrize(
     ("keys", "threshold", "words"),
     [
-        ({}, 0.3, "event rate in the evaluated data"),
+        ({}, 0.3, "event rate in the sample"),
         ({"prevalence": 0.012}, 0.012, "weighted event rate"),
         ({"weights": "w"}, 0.46, "weighted event rate"),
         (

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri, stdtrit
 
-from calibreport.core.arrays import FloatArray
+from calibreport.core.arrays import FloatArray, ratio
 
 NEAR_BOUNDARY = 20
 """With fewer successes or failures than this, a proportion's bootstrap distribution is too coarse."""
@@ -73,6 +73,18 @@ def bca(estimate: float, replicates: FloatArray, jackknife: FloatArray, level: f
     adjusted = [bias + (bias + side) / max(1 - acceleration * (bias + side), 1e-6) for side in (-z, z)]
     lower, upper = _quantiles(replicates, ndtr(adjusted))
     return Interval(lower, upper, "bca")
+
+
+def gain_in_trials(proportion: FloatArray, success: FloatArray | float, failure: FloatArray | float) -> FloatArray:
+    """The factor by which Kish's size errs for a proportion whose successes and failures have unlike typical weights.
+
+    In a case-control sample, each rare event is light, and their rate is known far better than their weight suggests.
+
+    >>> gain_in_trials(np.array([0.0, 0.5, 1.0]), 1, 10).tolist()
+    [10.0, 1.0, 0.1]
+    """
+    gain = ratio(proportion * success + (1 - proportion) * failure, (1 - proportion) * success + proportion * failure)
+    return np.nan_to_num(gain, nan=1)
 
 
 def wilson(proportion: float, trials: float, level: float) -> Interval:

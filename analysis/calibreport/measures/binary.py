@@ -271,14 +271,28 @@ def specificity(block: Classified) -> FloatArray:
     return ratio(block.confusion.tn, _non_events(block))
 
 
-@at_threshold("PPV", "classification", "higher", ideal=1, trials=_positives, undefined="no risk reached the threshold")
+@at_threshold(
+    "PPV",
+    "classification",
+    "higher",
+    ideal=1,
+    trials=_positives,
+    successes_among=_events,
+    undefined="no risk reached the threshold",
+)
 def ppv(block: Classified) -> FloatArray:
     """TP / (TP + FP): the share of positives that are events. It rises with the event rate."""
     return ratio(block.confusion.tp, _positives(block))
 
 
 @at_threshold(
-    "NPV", "classification", "higher", ideal=1, trials=_negatives, undefined="no risk was below the threshold"
+    "NPV",
+    "classification",
+    "higher",
+    ideal=1,
+    trials=_negatives,
+    successes_among=_non_events,
+    undefined="no risk was below the threshold",
 )
 def npv(block: Classified) -> FloatArray:
     """TN / (TN + FN): the share of negatives that are non-events. It falls as the event rate rises."""

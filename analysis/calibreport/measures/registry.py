@@ -38,6 +38,8 @@ class Measure(Generic[Read]):
     """The calibration error that perfect calibration may reach, given a sample, a level and a seed."""
     trials: OfBlock[Read] | None = None
     """The denominator of a proportion."""
+    successes_among: OfBlock[Read] | None = None
+    """For a proportion of one outcome among both: the weight of all the rows with that outcome."""
     per_event: float = np.nan
     """What one event adds, times the number of events, where the few events with high risks can decide the measure."""
     no_interval: bool = False

@@ -78,6 +78,13 @@ class BinarySample:
         """The number of rows that each prediction stands for, the lightest being one."""
         return np.ones(len(self)) if self.weights is None else as_rows(self.weights)
 
+    @cached_property
+    def typical_weights(self) -> tuple[float, float]:
+        """The weight that an event typically has, and a non-event, where that of a row averages 1."""
+        weights = self.rows / self.rows.mean()
+        events, others = (ratio(weights**2 @ has, weights @ has) for has in (self.occurred, 1 - self.occurred))
+        return float(np.nan_to_num(events, nan=1)), float(np.nan_to_num(others, nan=1))
+
     @property
     def known(self) -> FloatArray:
         """Each row's weight among those with the same outcome."""

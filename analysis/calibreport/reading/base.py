@@ -18,7 +18,7 @@ from calibreport.results import NONE, Arm, Estimate
 from calibreport.results.alerts import LEAKS, OF_THE_DATA, Alert, AlertCode
 from calibreport.results.index import Index, Level
 from calibreport.results.modelling import SampleSize
-from calibreport.results.question import Question
+from calibreport.results.question import Question, is_coarse
 
 _MOST_ALERTS = 3
 """Of one kind, in the report."""
@@ -28,6 +28,8 @@ Fault = Literal["low", "high", "moderate", "extreme", "inverse", "bent"]
 
 _RANDOM_OR_WHOLE = ("holdout", "cross_fit", "nested_cv", "by_group", "optimism")
 """The designs in which the test rows have, by construction, the event rate of the rows that were fitted."""
+POOR = 0.6
+"""An AUC or C-index below this is poor."""
 _OWN_MEAN = 0.05
 """A model whose O:E ratio in its own training rows lies further than this from 1 does not fit the mean risk."""
 
@@ -74,6 +76,8 @@ class Reading(ABC):
         """The first calibrator's effect on a model."""
         arm, measure = Arm(model, self._question.primary.calibrator), self._question.primary_measure
         others = [name for name in ("log_loss", "brier", *self._index.headline.errors) if name != measure]
+        if is_coarse(self._index, Arm(model, NONE)):  # Its log loss rests on the values that replaced 0 and 1.
+            others = [name for name in others if name != "log_loss"]
         return Effect(self.change(arm, measure), by_verdict(self.change(arm, name) for name in others))
 
     def across_calibrators(self, model: str) -> list[Change]:
@@ -129,6 +133,49 @@ class Reading(ABC):
     def mistake(self, model: str) -> Alert | None:
         return mistake(self._index, model)
 
+    def says_yes_or_no(self, model: str) -> bool:
+        """Whether all of a model's risks are 0 or 1, as those of a test are."""
+        step = next((step for step in self._index.steps.arms if step.arm == Arm(model, NONE)), None)
+        whole = self._index.in_set("")
+        return bool(step and step.by_resolution and step.clipped >= whole.tested(step.arm).n)
+
+    def lacks_calibration(self, arm: Arm) -> bool:
+        """Whether there is none to judge: the arm only says yes or no, or its final model kept no predictor."""
+        candidates = self._index.of_model("selection", arm.model)
+        is_empty = bool(candidates) and not any(record.final for record in candidates)
+        return is_empty or (arm.calibrator == NONE and self.says_yes_or_no(arm.model))
+
+    def is_saturated(self, model: str) -> bool:
+        """Whether a fitted model has one risk for each category of one predictor, and is tested where it was fitted.
+
+        Its curve then shows only how the folds differ.
+        """
+        equation = self._index.equation(model)
+        inputs = equation.inputs if equation and model in self.pinned_models else []
+        return len(inputs) == 1 and (not inputs[0].spread or inputs[0].spread.two_valued)
+
+    def _ranks(self, model: str) -> list[Estimate]:
+        """The model's C-index and AUC, as far as it has them."""
+        index, arm = self._index, Arm(model, NONE)
+        names = (name for name in index.available("uno_c", "auc") if index.has(arm, name) and index.offers(arm, name))
+        records = [] if self.many_classes or self.mistake(model) else [index.estimate(arm, name) for name in names]
+        return [record for record in records if record.estimate is not None]
+
+    def like_chance(self, model: str) -> bool:
+        """Whether no interval of a model's discrimination lies above chance."""
+        sides = {side(record, 0.5) for record in self._ranks(model)}
+        return bool(sides) and sides <= {"compatible", "below"}
+
+    def discrimination(self, model: str) -> Literal["", "poor", "chance", "below_chance"]:
+        """What is to be said against it."""
+        records = self._ranks(model)
+        if self.like_chance(model):
+            return "below_chance" if side(records[0], 0.5) == "below" else "chance"
+        return "poor" if records and round(records[0].estimate or 0, 2) < POOR else ""
+
+    def is_weak(self, model: str) -> bool:
+        return bool(self.discrimination(model))
+
     def _own_alerts(self) -> Iterator[Alert]:
         return iter(())
 
@@ -156,6 +203,11 @@ class Reading(ABC):
         """The first few alerts of each kind that bears on who was analysed, and on their values."""
         by_code = ([alert for alert in self.alerts if alert.code == code] for code in OF_THE_DATA)
         return [alert for found in by_code for alert in found[:_MOST_ALERTS]]
+
+    @property
+    def uneven_exclusions(self) -> bool:
+        """Whether missing values removed more of one outcome than of another."""
+        return any(alert.code == "left_out" and alert.reason != "rule" for alert in self.alerts)
 
     def alert(self, code: AlertCode, name: str = "") -> Alert | None:
         return next((alert for alert in self.alerts if (alert.code, alert.subject) == (code, name)), None)

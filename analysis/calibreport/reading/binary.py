@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from calibreport.core.rounding import half_up
 from calibreport.reading.alerts import of_threshold
 from calibreport.reading.base import Conclusion, Fault, Reading
 from calibreport.reading.curve import Stray, strays
@@ -29,7 +30,8 @@ _SPREAD: dict[str, Fault] = {"above": "moderate", "below": "extreme"}
 
 
 def is_wide(record: Estimate) -> bool:
-    return (record.lower or 0) < WIDE_BELOW or (record.upper or 0) > WIDE
+    """By its limits to two decimals, as a reader would check."""
+    return half_up(record.lower or 0, 2) < WIDE_BELOW or half_up(record.upper or 0, 2) > WIDE
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Calibration:
     judged: bool = True
     borderline: Estimate | None = None
     """The intercept, if its interval excludes 0 while that of the O:E ratio, which asks the same, holds 1."""
+    flat: bool = False
+    """Whether the slope is low because the risks hardly go with the outcome, which is no fault of their spread."""
 
     @property
     def faults(self) -> tuple[Fault, ...]:
@@ -97,11 +101,12 @@ class BinaryReading(Reading):
         step = steps.calibrator(arm.calibrator) if arm.calibrator != NONE else None
         fits_line = step and step.fits_mean and step.fits_spread and steps.design.shares_rows
         slope = self._index.estimate(arm, "calibration_slope")
-        holds_one = side(slope, 1) not in OFF and 1 / WIDE < (slope.estimate or 1) < WIDE
+        holds_one = side(slope, 1) not in OFF and WIDE_BELOW < (slope.estimate or 1) < WIDE
         return "both" if fits_line and holds_one else "mean"
 
-    def coarse(self, arm: Arm) -> bool:
-        return is_coarse(self._index, arm)
+    def _is_flat(self, arm: Arm) -> bool:
+        slope = self._index.estimate(arm, "calibration_slope")
+        return side(slope, 1) == "below" and ((slope.estimate or 0) <= 0 or self.like_chance(arm.model))
 
     def _error_of_the_mean(self, ratio: Estimate) -> float:
         """How far the mean risk lies from the event rate."""
@@ -111,25 +116,34 @@ class BinaryReading(Reading):
     def calibration(self, arm: Arm) -> Calibration:
         oe, slope = (self._index.estimate(arm, name) for name in ("oe_ratio", "calibration_slope"))
         pinned = self._pinned_measures(arm)
-        if not self.judges(arm):
+        if not self.judges(arm) or self.lacks_calibration(arm):
             return Calibration(oe, slope, pinned=pinned, judged=False)
         level = _LEVEL.get(side(oe, 1))
-        spread = "inverse" if side(slope, 0) == "below" else _SPREAD.get(side(slope, 1))
-        if spread == "moderate" and self.coarse(arm):
+        spread, flat = _SPREAD.get(side(slope, 1)), self._is_flat(arm)
+        if side(slope, 0) == "below" and self.discrimination(arm.model) == "below_chance":
+            spread, flat = "inverse", False
+        elif flat or (spread == "moderate" and is_coarse(self._index, arm)):
             spread = None
-        shape = None if spread else self.material_error(arm, self._error_of_the_mean(oe) if level else 0)
+        shape = (
+            None
+            if spread or flat or self.is_saturated(arm.model)
+            else self.material_error(arm, self._error_of_the_mean(oe) if level else 0)
+        )
         before = self.faults(Arm(arm.model, NONE)) if arm.calibrator != NONE else ()
         still = level in before or spread in before
         intercept = self._index.estimate(arm, "calibration_intercept")
         borderline = intercept if not (level or pinned) and side(intercept, 0) in OFF else None
-        return Calibration(oe, slope, level, spread, shape, still, pinned, self.uneven(arm), borderline=borderline)
+        uneven = self.uneven(arm)
+        return Calibration(oe, slope, level, spread, shape, still, pinned, uneven, borderline=borderline, flat=flat)
 
     def faults(self, arm: Arm) -> tuple[Fault, ...]:
         return self.calibration(arm).faults
 
     def strays(self, arm: Arm) -> list[Stray]:
         """Where the curve leaves the diagonal."""
-        return strays(self._index, arm) if self.judges(arm) and not self.mistake(arm.model) else []
+        is_judged = self.judges(arm) and not self.mistake(arm.model) and not self._is_flat(arm)
+        is_judged = is_judged and not self.lacks_calibration(arm) and not self.is_saturated(arm.model)
+        return strays(self._index, arm) if is_judged else []
 
     def on_calibration(self) -> Conclusion:
         state = self.calibration(self._question.primary)

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from calibreport.core.arrays import IntArray
+from calibreport.core.arrays import BoolArray, IntArray
 from calibreport.reading.margins import event_rate, margin_of
 from calibreport.results import Arm
 from calibreport.results.index import Index
@@ -16,6 +16,8 @@ WIDTHS = 0.25
 """The same as a share of the band's width there. A pointwise band alone strays by chance in one study in three."""
 FEWEST = 0.01
 """The share of the sample whose risks the stretch must hold."""
+FEWEST_ROWS = 20
+"""The same as a number."""
 FEW_BARS = 12
 """The most bars that the histogram of a model with a few distinct risks has, which vary a little between folds."""
 REST = 0.05
@@ -24,7 +26,7 @@ REST = 0.05
 
 class Stray(NamedTuple):
     share: float
-    """Of the sample."""
+    """Of the sample, where the band lies well off the diagonal."""
     fault: Literal["high", "low"]
     lowest: float
     highest: float
@@ -52,7 +54,8 @@ def _is_borne_out(index: Index, arm: Arm, lowest: float, highest: float, sign: i
     share, excess = _between(index, arm, lowest, highest)
     middle = (lowest + highest) / 2
     is_filled = all(_share_between(index, arm, *half) > 0 for half in ((lowest, middle), (middle, highest)))
-    return is_filled and share >= FEWEST and sign * excess > share * MARGINS * margin_of(index, "ici").size
+    is_enough = share >= max(FEWEST, FEWEST_ROWS / index.tested(arm).n)
+    return is_filled and is_enough and sign * excess > share * MARGINS * margin_of(index, "ici").size
 
 
 def _held(risks: dict[str, Any]) -> IntArray:
@@ -76,10 +79,16 @@ def has_few_risks(risks: dict[str, Any]) -> bool:
     return len(held) <= FEW_BARS and _is_scattered(held)
 
 
+def _widened(holds: BoolArray, first: int, last: int) -> tuple[int, int]:
+    """The ends of the run of places over which something holds that has these two places in it."""
+    breaks = np.flatnonzero(~holds)
+    return int(breaks[breaks < first].max(initial=-1)) + 1, int(breaks[breaks > last].min(initial=len(holds))) - 1
+
+
 def strays(index: Index, arm: Arm) -> list[Stray]:
-    """The stretches from the lowest risks up."""
-    curve = index.curve(arm, "calibration")
-    if "lower" not in curve or not index.curve(arm, "risks") or has_few_risks(index.curve(arm, "risks")):
+    """The stretches from the lowest risks up. Each reaches as far as the band stays off the diagonal."""
+    curve, risks = index.curve(arm, "calibration"), index.curve(arm, "risks")
+    if "lower" not in curve or not risks or has_few_risks(risks):
         return []
     risk, observed, lower, upper = (np.array(curve[key], dtype=float) for key in ("risk", "observed", "lower", "upper"))
     margin = np.maximum(MARGINS * margin_of(index, "ici").size, WIDTHS * (upper - lower))
@@ -91,9 +100,10 @@ def strays(index: Index, arm: Arm) -> list[Stray]:
         is_wide = risk[last] - risk[first] >= MARGINS * margin_of(index, "ici").size
         if sign and is_wide and _is_borne_out(index, arm, risk[first], risk[last], sign):
             share = _share_between(index, arm, risk[first], risk[last])
+            first, last = _widened(lower > risk if sign > 0 else upper < risk, first, last)
             ends = (
                 bool(is_on_side[:first].all()) and _share_between(index, arm, 0, risk[first]) <= REST,
                 bool(is_on_side[last:].all()) and _share_between(index, arm, risk[last], 1) <= REST,
             )
             found.append(Stray(share, "low" if sign > 0 else "high", float(risk[first]), float(risk[last]), *ends))
-    return found
+    return list({(one.lowest, one.highest): one for one in found}.values())

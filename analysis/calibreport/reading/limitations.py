@@ -56,6 +56,7 @@ Code = Literal[
     "moved_in",
     "unknown_outcomes",
     "too_good",
+    "eligibility",
 ]
 
 
@@ -128,7 +129,8 @@ def of_use(index: Index, question: Question) -> Iterator[Limitation]:
         yield Limitation("unknown_outcomes")
     filled = any(step.filled for step in index.steps.equations)
     gaps = index.steps.predictors and index.steps.predictors.incomplete_rows
-    if index.steps.imputation and (gaps or (index.external and index.external.incomplete_rows)):
+    external_gaps = index.external and index.external.incomplete_rows > FEW_GAPS * index.external.n
+    if index.steps.imputation and ((gaps or 0) > FEW_GAPS * data.n or external_gaps):
         yield Limitation("imputed")
     if filled or (gaps and gaps > FEW_GAPS * index.steps.data.n and not index.steps.imputation):
         yield Limitation("simple_imputation")

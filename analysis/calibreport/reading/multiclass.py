@@ -26,17 +26,31 @@ class MulticlassReading(Reading):
             del ranges["oe_ratio"]
         return {name: records for name, records in ranges.items() if len(records) > 1}
 
+    def _telling_slopes(self, arm: Arm) -> list[Estimate]:
+        """The slopes that bear on spread, which those of probabilities that hardly go with their class do not."""
+        slopes = [] if self.like_chance(arm.model) else self._by_class("calibration_slope", arm)
+        return [record for record in slopes if (record.estimate or 0) > 0]
+
     def spread_of_classes(self, arm: Arm) -> tuple[Fault, int] | None:
         """The fault that the slopes of most classes share, and how many show it. One class alone may by chance."""
-        sides = [side(record, 1) for record in self._by_class("calibration_slope", arm)]
+        sides = [side(record, 1) for record in self._telling_slopes(arm)]
         shared: list[tuple[Fault, int]] = [("extreme", sides.count("below")), ("moderate", sides.count("above"))]
         most = next((pair for pair in shared if 2 * pair[1] > len(self._index.classes)), None)
         return most if self.judges(arm) and not self.many_classes else None
 
-    def has_any_fault(self, arm: Arm) -> bool:
-        """Whether the interval of any one class's slope or O:E ratio excludes 1. That is no verdict, but bars one."""
-        records = (one for name in ("calibration_slope", "oe_ratio") for one in self._by_class(name, arm))
-        return any(side(record, 1) in OFF for record in records)
+    def doubts(self, arm: Arm) -> dict[Fault, list[str]]:
+        """Where no fault is shown overall, the classes whose own intervals suggest one. That is no verdict."""
+        if not self.judges(arm) or self.many_classes or self.misjudges_confidence(arm) or self.spread_of_classes(arm):
+            return {}
+        ratios, slopes = self._by_class("oe_ratio", arm), self._telling_slopes(arm)
+        sought: dict[Fault, tuple[list[Estimate], str]] = {
+            "high": (ratios, "below"),
+            "low": (ratios, "above"),
+            "extreme": (slopes, "below"),
+            "moderate": (slopes, "above"),
+        }
+        classes = {fault: [one.class_ for one in own if side(one, 1) == at] for fault, (own, at) in sought.items()}
+        return {fault: names for fault, names in classes.items() if names}
 
     def has_wide_slopes(self, arm: Arm) -> bool:
         """Whether the slopes of most classes are too imprecise to show good calibration."""

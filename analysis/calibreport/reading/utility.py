@@ -10,6 +10,10 @@ from calibreport.results.index import Index
 _FEWEST_THRESHOLDS = 3
 """Among a hundred thresholds, one or two can pass by chance."""
 _SECOND_WIDTH = 0.05
+_NARROW = 1.35
+"""The ratio of the odds at its ends below which a range of thresholds is narrow."""
+_MOST = 0.75
+"""The share of their whole span that several ranges must fill to be given as most of it."""
 
 
 class Usefulness(NamedTuple):
@@ -27,6 +31,22 @@ class Usefulness(NamedTuple):
         if self.lowest is None or self.highest is None:
             return []
         return sorted([(self.lowest, self.highest), *self.others])
+
+    def covers(self, threshold: float) -> bool:
+        """Whether the threshold lies between the ends of the ranges."""
+        return bool(self.ranges) and self.ranges[0][0] <= threshold <= self.ranges[-1][1]
+
+    @property
+    def is_narrow(self) -> bool:
+        if self.lowest is None or self.highest is None or self.others or self.reaches_end:
+            return False
+        return self.highest * (1 - self.lowest) < _NARROW * self.lowest * (1 - self.highest)
+
+    @property
+    def fills_span(self) -> bool:
+        """Whether there are several ranges, with only small gaps between them."""
+        ranges = self.ranges
+        return len(ranges) > 1 and sum(end - start for start, end in ranges) >= _MOST * (ranges[-1][1] - ranges[0][0])
 
 
 def usefulness(index: Index, arm: Arm) -> Usefulness | None:

@@ -25,6 +25,7 @@ Verdict = Literal[
 Side = Literal["above", "below", "compatible", "undetermined"]
 
 DECIDED = ("improved", "worsened")
+_MARGINS = 3
 OFF = ("above", "below")
 _SAID: tuple[Verdict, ...] = ("improved", "worsened", "immaterial", "inconclusive")
 """The verdicts that a summary of several changes mentions, in its order."""
@@ -136,6 +137,13 @@ class Effect:
         """The other measures that moved against the primary one."""
         against: Verdict = "worsened" if self.primary.verdict == "improved" else "improved"
         return self.others.get(against, []) if self.primary.decided else []
+
+    @property
+    def gain_elsewhere(self) -> Change | None:
+        """Where the primary measure is inconclusive: another that improved by several margins, if none worsened."""
+        is_open = self.primary.verdict == "inconclusive" and "worsened" not in self.others
+        gains = self.others.get("improved", []) if is_open else []
+        return next((one for one in gains if abs(one.difference.estimate or 0) > _MARGINS * one.margin), None)
 
 
 @dataclass(frozen=True)

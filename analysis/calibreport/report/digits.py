@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 
-from calibreport.reading.binary import WIDE, WIDE_BELOW
 from calibreport.results import Difference, Estimate, MeasureInfo, Parameter
 
 
@@ -33,17 +32,9 @@ def of_limit(limit: float | None, record: Estimate, info: MeasureInfo, digits: i
     null = _null(record, info)
     if limit is None or null is None or _is_negligible(record, info):
         return digits
-    is_wide = (
-        null == 1
-        and not record.subgroup
-        and (record.lower or 0) <= 1 <= (record.upper or 0)
-        and not WIDE_BELOW <= limit <= WIDE
-    )
-    if is_wide and digits and WIDE_BELOW <= round(limit, digits) <= WIDE:  # It decides that calibration is uncertain.
-        return next(more for more in range(digits, 17) if not WIDE_BELOW <= round(limit, more) <= WIDE)
     gap = abs(limit - null)
     holds_null = (record.lower or 0) <= null <= (record.upper or 0)
-    if gap < 1e-12 or (holds_null and not isinstance(record, Difference)):
+    if gap < 1e-12 or (holds_null and not isinstance(record, Difference) and (record.subgroup or record.class_)):
         return digits
     return max(digits, math.floor(-math.log10(2 * gap)) + 1)
 
@@ -79,7 +70,8 @@ def of_measure(estimates: Iterable[Estimate], change: float | None, info: Measur
     if change:
         needs.append(_to_show(abs(change) / 4, info))
     for record in estimates:
-        needs.append(of_record(record, info))
+        if info.better != "nearer":  # One limit near its ideal value does not lengthen the rest.
+            needs.append(of_record(record, info))
         if record.lower is not None and record.upper is not None:
             needs.append(_to_show((record.upper - record.lower) / 20, info))
     return min(max(needs), info.digits + 1)

@@ -71,7 +71,7 @@ class Grammar:
 
     def label(self, key: str, **values: Any) -> Markup:
         """A label of the language, which is Markdown here, with its values escaped."""
-        values = {**self._names.of_centres, **values}
+        values = {**self._names.of_centres, **self._names.of_risks, **values}
         return Markup(self._words(key, **{name: self.printed(value) for name, value in values.items()}))
 
     def of_number(self, form: Callable[..., str]) -> Callable[..., Markup]:
@@ -91,8 +91,10 @@ class Grammar:
         return Markup(self._words.series(texts, style))
 
     def variable_list(self, columns: Iterable[str], most: int | None = None) -> Markup:
+        return self.noun_list(list(map(self._names.variable, columns)), most)
+
+    def noun_list(self, names: list[str], most: int | None = None) -> Markup:
         """A comma parts the last entry too, if a name holds a conjunction of its own."""
-        names = list(map(self._names.variable, columns))
         is_whole = most is None or len(names) <= most + 1
         if len(names) < 3 or not is_whole or not any(self._words.matches("conjunction", name) for name in names):
             return self.series(names, most=most)
@@ -143,7 +145,7 @@ class Grammar:
 
     def events(self, number: float) -> Markup:
         """So many deaths, or else events."""
-        key = "outcome.deaths" if self._names.is_death else "outcome.events"
+        key = "outcome.deaths" if self._names.counts_deaths else "outcome.events"
         whole = round(number) if isinstance(number, float) else number
         return self.counted(whole, self._words(f"{key}.one"), self._words(f"{key}.other"))
 
@@ -166,6 +168,13 @@ class Grammar:
         if digits:
             text = _significant(value, digits - 1) if value < 10 else _significant(value, digits)
         return self.label("quantity", number=self.number(text, ""), unit=self._names.time_unit(value))
+
+    def time_list(self, values: Iterable[float], most: int | None = None) -> Markup:
+        """Several times, which share their unit."""
+        *first, last = values
+        if most is not None and len(first) > most:
+            return self.series(map(self.time, [*first, last]), most=most)
+        return self.series([*(self.number(numbers.setting(value), "") for value in first), self.time(last)])
 
     def within(self, what: str, horizon: float | None) -> Markup:
         """An outcome by a horizon. That stands in brackets where it might be read as part of the outcome's name."""
@@ -222,6 +231,18 @@ class Grammar:
         """The estimate alone. A `precise` one has the digits of the tables."""
         return self.number(*self._texts(quoted, precise)[0])
 
+    def bare_estimate(self, record: Estimate) -> Markup:
+        """A precise estimate, without the percentage points that its sentence names elsewhere."""
+        if record.estimate is None or not self._view.show.is_in_points(record):
+            return self.estimate(record, precise=True)
+        self.topic.quote(record.calibrator)
+        return self.number(self._view.show.in_points(record)[0], "")
+
+    def bare_aside(self, record: Estimate) -> Markup:
+        """The same with its interval, inside brackets."""
+        value, limits = self.bare_estimate(record), self.limits(record)
+        return self.label("comma", first=value, second=limits) if limits else value
+
     def limits(self, quoted: Quoted, precise: bool = False) -> Markup:
         """The interval, or nothing. Its level is said once in a paragraph."""
         if not (limits := self._texts(quoted, precise)[1]):
@@ -269,11 +290,12 @@ class Grammar:
     def nouns(self) -> dict[str, Any]:
         """What every sentence may name without being told."""
         names = self._names
-        outcome = SimpleNamespace(noun=names.predicted, verb=names.verb, title=names.outcome)
+        outcome = SimpleNamespace(noun=names.predicted, verb=names.verb, title=names.outcome, **names.of_risks)
         level = lambda: self.number(self._view.show.level, "setting.level")  # noqa: E731
         kind = "people" if self._words.matches("people", names.units) else "things"
         those = self._words(f"those.{kind}", units=names.units)
         nouns = {"who": self._words(f"relative.{kind}"), "those": those, "unit": names.unit, "units": names.units}
+        nouns |= {"met": self._words(f"met.{kind}"), "died": self._words(f"ended_by_death.{kind}")}
         nouns |= {"valence": names.valence, "treating": self._words(f"acting.{names.valence}")}
         nouns["follow_up"] = self._words(f"findings.follow_up.{'age' if names.is_by_age else 'time'}")
         return {**nouns, **names.of_centres, "outcome": outcome, "level": level}
@@ -307,12 +329,15 @@ class Grammar:
         own += [self.counted, self.people, self.events, self.words, self.p, self.amount, self.contrast, self.sentence]
         own += [
             self.estimate,
+            self.bare_estimate,
+            self.bare_aside,
             self.limits,
             self.bare_limits,
             self.quote,
             self.aside,
             self.variable_list,
             self.long_series,
+            self.time_list,
         ]
         return {
             **{name: self.of_number(form) for name, form in of_numbers.items()},

@@ -57,6 +57,7 @@ class Names:
         self._outcome_column = data.outcome
         self._merged = dict(zip(results.classes, merged_labels(results), strict=False))
         self._has_external_data = bool(results.steps_of(ExternalDataStep))
+        self._has_sets = len(results.steps_of(ExternalDataStep)) > 1
         self._only_calibrates = bool(
             results.calibrators and not results.steps_of(ModelStep) and not self._has_external_data
         )
@@ -108,8 +109,11 @@ class Names:
         self.is_death = self.verb == words("outcome.death.verb") or bool(
             words.matches("died", manuscript.outcome_verb or "")
         )
+        self.counts_deaths = self.is_death and bool(not data.cluster or words.matches("people", self.units))
+        """Whether each row with the event is one death, which of several visits before it is not so."""
         self.verb = manuscript.outcome_verb or self.verb
         self.valence = "favourable" if words.matches("favourable", self.predicted) else "adverse"
+        self.of_risks = {form: words(f"{form}.{self.valence}") for form in ("risk", "risks")}
 
     def _says_only_kind(self, step: ModelStep, results: Results) -> bool:
         """Whether the study's name for a model holds no word but those of its kind, as "Cox model" does."""
@@ -141,13 +145,19 @@ class Names:
                 forms = {"name": name, "participle": name[0].lower() + name[1:]}
                 return words(f"outcome.{voice}.noun", **forms), words(f"outcome.{voice}.verb", **forms)
         noun = self.in_sentence(name) if labelled or words.matches("noun", name) else words("outcome.quoted", name=name)
-        if words.matches("gerund", noun) or words.matches("clause", noun):
+        if words.matches("measured_as", noun) and len(results.classes) > 2:
+            noun = words("named.definite", name=noun)
+        if words.matches("clause", noun):
             return noun, words("outcome.unnamed.verb")
-        if words.matches("countable", noun):
-            return noun, words(
-                f"outcome.countable.{'vowel' if words.matches('vowel_sound', noun) else 'consonant'}", noun=noun
-            )
-        return noun, words("outcome.verb", noun=noun)
+        if words.matches("gerund", noun):
+            return noun, words("outcome.gerund", noun=noun)
+        return noun, words("outcome.verb", noun=self.with_article(noun))
+
+    def with_article(self, noun: str) -> str:
+        """One of something, if it is known to be a thing that is counted."""
+        if not self.words.matches("countable", noun):
+            return noun
+        return self.words(f"article.{'vowel' if self.words.matches('vowel_sound', noun) else 'consonant'}", noun=noun)
 
     def as_noun(self, status: str) -> str:
         """A status such as "died" or "transplanted" in a noun's place."""
@@ -186,7 +196,29 @@ class Names:
         """Some rows on first mention, which alone gives a period of months."""
         if sample.period and not "".join(sample.period).isdecimal():
             return self.words("samples.period", period=self.period(sample.period))
+        if sample.kind == "development" and sample.names and self._is_vague(sample):
+            return self.words("samples.rest")
+        if self._is_described(sample):
+            names = [self.in_sentence(name) for name in sample.names]
+            are_people = all(self.words.matches("of_people", name) for name in names)
+            return self.words.series(names) if are_people else self._quoted_sets(sample)
         return self.the_sample(sample)
+
+    def _is_vague(self, sample: Sample) -> bool:
+        return not 0 < len(sample.names) <= 3 or any(self.words.matches("vague_sample", name) for name in sample.names)
+
+    def _is_described(self, sample: Sample) -> bool:
+        """Whether a name of the sample is a description, such as "women given therapy", and cannot qualify a noun."""
+        names = (name for name in sample.names if not self.words.matches("has_article", name))
+        return (
+            not sample.period
+            and not self._is_vague(sample)
+            and any(self.words.matches("description", name) for name in names)
+        )
+
+    def _quoted_sets(self, sample: Sample) -> str:
+        names = self.words.series(self.words("quoted", text=name) for name in sample.names)
+        return self.words("samples.data", name=names)
 
     def the_sample(self, sample: Sample) -> str:
         """Some rows in a sentence."""
@@ -196,7 +228,9 @@ class Names:
             if not (first + last).isdecimal():
                 return words("samples.development" if sample.kind == "development" else "samples.later")
             return words("samples.data", name=first if first == last else words("years", first=first, last=last))
-        if not 0 < len(sample.names) <= 3 or any(words.matches("vague_sample", name) for name in sample.names):
+        if self._is_described(sample) and self._has_sets and sample.kind != "development":
+            return self._quoted_sets(sample)
+        if self._is_vague(sample) or self._is_described(sample):
             return words(f"samples.{self.role(sample.kind)}")
         if all(words.matches("has_article", name) for name in sample.names):
             return words.series(map(self.in_sentence, sample.names))
@@ -228,10 +262,14 @@ class Names:
             return words("named.definite", name=self.in_sentence(name))
         if words.matches("model_with", name):
             return words("named.with", name=self.in_sentence(name))
+        if words.matches("alone", name) and name in self._fitted and not words.matches("no_model_noun", name):
+            return words("named.with_only", name=self.in_sentence(name))
         if words.matches("no_model_noun", name) or name.casefold() == "model":
             return words("named.quoted", name=words("quoted", text=name))
         if words.matches("proper_name", name) and name not in self._fitted:
             return name
+        if name in self._measured and words.matches("substance", name):
+            return name[0].lower() + name[1:] if name[1:].islower() else name
         if name in self._measured and words.is_common(name.split()[-1].lower()) and not words.matches("grading", name):
             return self.in_sentence(name)  # A measurement, such as "waist-to-hip ratio".
         return words("named.score" if name in self._scores else "named.model", name=self.in_sentence(name))
@@ -349,6 +387,10 @@ class Names:
             return self.with_unit(column, open_ended[1]) + open_ended[2]
         if self.words.matches("currency", unit):
             return unit + number
+        if self.words.matches("log_scale", unit):
+            return self.words("on_scale", number=number, unit=unit)
+        if number.rpartition(" ")[2] == "1" and unit.isalpha() and len(unit) > 3:
+            unit = singular_and_plural(unit)[0]
         return self.words("quantity", number=number, unit=unit) if unit and unit[0] not in "%/" else number + unit
 
     def held(self, values: dict[str, Value]) -> str:
@@ -358,6 +400,11 @@ class Names:
 
     def per(self, column: str, step: float) -> str:
         unit = self.unit_of(column) or (self.words("findings.age_unit") if self._is_year(column) else "")
+        if logarithm := self.words.matches("logarithm", unit):
+            factor = float(f"{(2 if logarithm[1] else 10) ** min(step, 10):.3g}")
+            return self.words(
+                "contrasts.per_doubling" if factor == 2 else "contrasts.per_factor", factor=setting(factor)
+            )
         if unit.startswith("%"):
             return self.words.plural("contrasts.per_point", step, step=setting(step))
         if self.words.matches("currency", unit) or unit.startswith("/"):
@@ -403,6 +450,8 @@ class Names:
         if (term := self._terms.get(name)) and term.tree[0] != "column":
             sign, *sides = term.tree
             is_centred = sign in "+-" and [side[0] for side in sides] == ["column", "number"]
+            if sign == "is" and (sex := self.words.matches("one_sex", self.level(sides[0][1], str(sides[-1][-1])))):
+                return self.words(f"findings.categories.{'female' if sex[1] else 'male'}")
             return self.column(sides[0][1]) if is_centred else self.formula(term)
         return self._labels.get(fold(name)) or name.replace("_", " ").strip() or name
 
@@ -417,7 +466,7 @@ class Names:
         unit = self._name_and_unit(column)[1]
         if rate := self.words.matches("rate", unit):
             return f"/{rate[1]}"
-        return f"×\u00a0{unit}" if unit.startswith("10") else unit
+        return f"×\u00a0{unit}" if self.words.matches("multiple", unit) else unit
 
     def variable(self, column: str) -> str:
         """A column's name in a sentence, which leaves the unit to its numbers."""

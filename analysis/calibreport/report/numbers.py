@@ -71,7 +71,7 @@ def exact_percent(share: float) -> str:
 def p_value(p: float | None) -> str:
     if p is None:
         return ABSENT
-    return "<0.001" if p < 0.001 else fixed(p, 3)
+    return "<0.001" if p < 0.001 else fixed(p, 4 if 0.0495 <= p < 0.05 else 3)
 
 
 def setting(value: Any) -> str:

@@ -13,7 +13,7 @@ from calibreport.statements.paper import Paper
 _OF_RANKS = ("auc", "uno_c", "harrell_c")
 _SHARES = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "observed_risk")
 """The measures that running text gives as percentages."""
-_GAPS = ("ici", "ece", "top_label_ece")
+_GAPS = ("ici", "ece", "top_label_ece", "classwise_ece")
 """Those that it gives in percentage points."""
 
 
@@ -116,12 +116,16 @@ class Printer:
     def is_in_points(self, record: Estimate) -> bool:
         return record.measure in _GAPS or (isinstance(record, Difference) and self.is_share(record))
 
+    def in_points(self, record: Estimate) -> list[str]:
+        """The estimate and its limits as bare numbers of percentage points."""
+        places = max(self.digits_with_limits(record, self.digits(record)) - 2, 0)
+        return [numbers.fixed(share and 100 * share, places) for share in (record.estimate, record.lower, record.upper)]
+
     def rounded(self, record: Estimate) -> tuple[str, str, str]:
         """The estimate and its limits for running text: an AUC to two decimals, and a sensitivity in percent."""
         values = (record.estimate, record.lower, record.upper)
         if record.estimate is not None and self.is_in_points(record):
-            places = max(self.digits_with_limits(record, self.digits(record)) - 2, 0)
-            value, lower, upper = (numbers.fixed(share and 100 * share, places) for share in values)
+            value, lower, upper = self.in_points(record)
             return self._words("findings.percentage_points", number=value), lower, upper
         if isinstance(record, Difference) or record.estimate is None or record.measure not in (*_OF_RANKS, *_SHARES):
             return self.value(record), *self.bounds(record)

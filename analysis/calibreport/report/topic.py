@@ -21,6 +21,9 @@ class Topic:
         if as_subject:
             self._own_subject = model
 
+    def drop_subject(self) -> None:
+        self._own_subject = None
+
     def quote(self, calibrator: str, as_opening: bool = False) -> None:
         self._calibrators.add(calibrator)
         if as_opening:

@@ -24,7 +24,7 @@ _SEXES = {
     "male": ("male", "m", "man", "men", "boy", "boys", "males", "男"),
     "female": ("female", "f", "woman", "women", "girl", "girls", "females", "女"),
 }
-_NONE = re.compile("no|none|absent|never|normal|无")
+_NONE = re.compile("not?|none|absent|never|normal|无")
 _UNKNOWN = re.compile("unknown|not (known|recorded|stated|assessed|done|available)|missing|未知|不详")
 _BAND = re.compile(
     r"([<>]=?|[≤≥]) ?-?[\d.,]+|-?[\d.,]+ ?(to <?|[-–]) ?-?[\d.,]+|"
@@ -74,6 +74,12 @@ def is_age(paper: Paper, column: str) -> bool:
 def is_age_then(paper: Paper, column: str) -> bool:
     """Whether it is the age at some occasion or of the mother, say, which a sentence must then name."""
     return bool(_AGE_THEN.fullmatch(spaced(_names_of(paper, column)[-1].partition("(")[0].strip())))
+
+
+def needs_column(paper: Paper, column: str, value: str) -> bool:
+    """Whether a category says nothing without the name of its column."""
+    kind = category(paper, column, value).kind
+    return kind == "other" or (kind == "band" and (not is_age(paper, column) or is_age_then(paper, column)))
 
 
 def is_mere_identifier(paper: Paper, column: str) -> bool:
@@ -142,20 +148,31 @@ def age_and_sex(paper: Paper, column: Column | None, in_full: bool) -> Iterator[
             return
 
 
+def _share_of_one(paper: Paper, variable: Variable, column: Column) -> Say | None:
+    """Those who had something, or else the largest group."""
+    levels = enumerate(variable.levels if variable.kind == "categorical" else [])
+    shares = {category(paper, variable.name, level): column.share(variable, at) for at, level in levels if level}
+    known = {value: share for value, share in shares.items() if share is not None}
+    if len(known) < max(len(shares), 2):
+        return None
+    value = max(known, key=lambda value: (value.kind == "with", known[value]))
+    is_named = needs_column(paper, value.column, value.value)
+    return Say("cohort.share_by" if is_named else "cohort.share_of", value=value, share=known[value])
+
+
 def first_variables(paper: Paper, column: Column | None) -> list[Say]:
-    """The entries of a sentence on a cohort whose Table 1 has neither age nor sex."""
-    entries, forms = [], {"with": "cohort.present", "band": "cohort.in_band"}
-    for variable in column.table.variables if column else ():
-        assert column
-        if variable.name == paper.steps.design.column:
-            continue
-        if quartiles := column.quartiles(variable):
-            entries.append(Say("cohort.median", column=variable.name, median=quartiles[1], digits=variable.digits))
-        elif variable.kind == "categorical" and (level := variable.levels[-1]):
-            value, share = category(paper, variable.name, level), column.share(variable, len(variable.levels) - 1)
-            if share is not None:
-                entries.append(Say(forms.get(value.kind, "cohort.in_level"), value=value, share=share))
-    return entries[:2]
+    """The entries of a sentence on a cohort whose Table 1 has neither age nor sex: its medians, if it has any."""
+    if not column:
+        return []
+    variables = [one for one in column.table.variables if one.name != paper.steps.design.column]
+    medians = [
+        Say("cohort.median", column=one.name, median=quartiles[1], digits=one.digits)
+        for one in variables
+        if (quartiles := column.quartiles(one))
+    ]
+    if medians:
+        return [Say("cohort.median_values", entries=medians[:2])]
+    return list(filter(None, (_share_of_one(paper, variable, column) for variable in variables)))[:1]
 
 
 def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:
@@ -192,11 +209,8 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
         is_absence = value.kind == "without" or (len(ordered) == 2 and _NONE.fullmatch(fold(names.get(level, level))))
         if not is_absence and round(own, 2) != round(other, 2):
             size = round(abs(own - other) / deviation, 6) if deviation else math.inf
-            forms = {"other": "shares_of_category", "male": "shares_of_sex", "female": "shares_of_sex"}
-            is_condition = any(map(str.isdigit, _names_of(paper, variable.name)[-1]))
-            name = (
-                f"cohort.{forms.get(value.kind, 'proportions' if is_condition or value.kind == 'band' else 'shares')}"
-            )
+            forms = {"with": "shares", "male": "shares_of_sex", "female": "shares_of_sex"}
+            name = f"cohort.{forms.get(value.kind, 'shares_of_category')}"
             gaps.append((size, preference, Say(name, value=value, own=own, other=other)))
     best = max(gaps, key=lambda gap: gap[:2], default=None)
     return best and (best[0], best[2])
@@ -205,15 +219,17 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
 def _largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
     """The entries for the few variables in which two columns of one table differ most, if notably."""
     gaps = []
+    is_pair = len([group for group in first.table.groups if group.kind not in ("all", "class")]) == 2
     by_outcome = first.table.groups[first.at].kind == "class"
     for variable in first.table.variables:
         if not by_outcome and variable.standardised is not None and variable.standardised < NOTABLE:
             continue  # Table 1 prints that difference.
-        if variable.kind == "numeric":
-            gaps.append(_numeric_gap(variable, first, second))
-        elif variable.kind == "categorical" and variable.name != paper.steps.design.column:
-            gaps.append(_categorical_gap(paper, variable, first, second))
-    ordered = sorted(filter(None, gaps), key=lambda gap: -gap[0])
+        gap = _numeric_gap(variable, first, second) if variable.kind == "numeric" else None
+        if variable.kind == "categorical" and variable.name != paper.steps.design.column:
+            gap = _categorical_gap(paper, variable, first, second)
+        if gap:
+            gaps.append((variable.standardised or gap[0] if is_pair and not by_outcome else gap[0], gap[1]))
+    ordered = sorted(gaps, key=lambda gap: -gap[0])
     return [entry for size, entry in ordered[:_MOST_NAMED] if size >= NOTABLE]
 
 
@@ -229,6 +245,8 @@ def risks_by_outcome(paper: Paper) -> Iterator[Say]:
     """The first model's median risk in those with the event and in the others, where Table 1 holds them."""
     table, model = paper.steps.table_one, paper.question.primary.model
     columns = [at for at, group in enumerate(table.groups) if group.kind == "class"]
+    if paper.reading.says_yes_or_no(model):
+        return
     for variable in (one for one in table.variables if one.kind in ("risk", "score") and one.name == model):
         if len(columns) == 2 and (other := variable.quartiles[columns[0]]) and (own := variable.quartiles[columns[1]]):
             see = See("tbl-characteristics")

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from calibreport.core.errors import StudyError, suggest
 from calibreport.results import NONE, Arm
+from calibreport.results.data_steps import Variable
 from calibreport.results.index import Index, Level
 from calibreport.results.modelling import OddsRatio
 from calibreport.results.question import Question
@@ -27,7 +28,8 @@ _SECONDARY = (
 )
 """The displays that only add detail to what the text or another display says."""
 _OF_THE_MODEL = ("tbl-odds-ratios", "tbl-hazard-ratios", "fig-nomogram")
-_OF_CALIBRATORS = ("tbl-calibrators", "tbl-parameters")
+_IN_WORDS = ({"temperature"}, {"intercept", "slope"}, {"intercept"})
+"""The parameters of the calibrators that a sentence can give."""
 
 
 class Layout:
@@ -84,9 +86,9 @@ class Layout:
     def abreast_measures(self) -> list[str]:
         """The fewer measures of a main table that has several rows for each."""
         index = self._index
-        leading = [name for name in ("uno_c", "log_loss") if name in index.measures]
         usual = [name for name in index.headline.abreast if name != "brier"]
-        wanted = index.available(self._question.primary_measure, *usual, *leading, "brier")
+        leading = [name for name in ("uno_c",) if name in index.measures]
+        wanted = index.available(self._question.primary_measure, *leading, *usual, "log_loss", "brier")
         return self.asked_measures or self._in_reading_order(wanted[:MEASURES_ABREAST])
 
     @cached_property
@@ -110,6 +112,15 @@ class Layout:
             Arm(model, NONE), "auc", "train"
         )
 
+    def repeats_a_row(self, variable: Variable) -> bool:
+        """Whether it is a score that was read from one column, which has a row of its own in Table 1."""
+        steps = self._index.steps
+        sources = {step.name: step.columns for step in steps.supplied}
+        sources |= {step.name: step.columns for step in steps.equations}
+        columns = sources.get(variable.name, [])
+        described = [one.name for one in steps.table_one.variables if one.kind != "score"]
+        return variable.kind == "score" and len(columns) == 1 and columns[0] in described
+
     def splined(self, model: str, ratios: Iterable[OddsRatio]) -> set[str]:
         """The predictors among a model's ratios that kept their spline."""
         asked = next((step.splines for step in self._index.steps.models if step.name == model), {})
@@ -122,6 +133,13 @@ class Layout:
         several = {ratio.predictor for ratio in ratios if ratio.at or rows[ratio.predictor] > 1}
         return several | self.splined(model, ratios)
 
+    @cached_property
+    def gives_parameters(self) -> bool:
+        """Whether the main text gives the parameters of the first calibrator."""
+        learned = self._index.parameters(self._question.primary, final=True)
+        are_plain = all(one.value is not None and not one.class_ for one in learned)
+        return self._question.aim == "recalibration" and are_plain and {one.parameter for one in learned} in _IN_WORDS
+
     def is_secondary(self, label: str) -> bool:
         """Whether a display of the Methods or Results stands in the supplement, unless the author chooses it."""
         steps, aim = self._index.steps, self._question.aim
@@ -131,8 +149,8 @@ class Layout:
             return not (
                 is_first and aim in (("development",) if stem == "fig-nomogram" else ("development", "validation"))
             )
-        if stem in _OF_CALIBRATORS:
-            return aim != "recalibration"
+        if stem in ("tbl-calibrators", "tbl-parameters"):
+            return aim != "recalibration" if stem == "tbl-calibrators" else not self.gives_parameters
         if stem == "fig-flow":
             return not any(
                 table.prepared.combined or table.n != table.rows_read for table in (steps.data, *steps.externals)

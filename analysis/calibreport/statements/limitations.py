@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from calibreport.reading.binary import BinaryReading
 from calibreport.reading.limitations import Code, Limitation
 from calibreport.reading.sizes import Scarcity, scarcity
+from calibreport.reading.survival import UNPROPORTIONAL
 from calibreport.results import NONE
+from calibreport.statements.amiss import selective_rules
 from calibreport.statements.base import Items, Say
 from calibreport.statements.methods.shared import causes_of_dependence
 from calibreport.statements.paper import Paper
@@ -13,14 +15,15 @@ from calibreport.statements.paper import Paper
 _MOST = 5
 _FEW_CENTRES = 10
 _BY_WEIGHT: tuple[Code, ...] = (
-    *("too_good", "internal", "one_external_set", "these_centres", "one_division", "supplied", "unknown_outcomes"),
+    *("too_good", "internal", "one_external_set", "these_centres", "one_division", "supplied", "eligibility"),
+    "unknown_outcomes",
     *("few_events", "imprecise", "small_class", "underpowered", "overfitted", "memorising", "below_chance"),
     *("complete_case", "imputed", "simple_imputation", "case_control", "moved_in", "unproportional", "selected"),
     *("not_refitted", "censoring", "no_intervals", "few_refits", "chosen_threshold", "weighted", "calibrators_fixed"),
     "choosing",
 )
 _MINOR = ("choosing", "calibrators_fixed", "weighted", "not_refitted")
-_OF_MODELS = ("too_good", "not_refitted", "underpowered", "memorising", "below_chance", "unproportional")
+_OF_MODELS = ("too_good", "not_refitted", "underpowered", "memorising", "below_chance")
 
 
 def _of_gaps(paper: Paper, code: str) -> Say:
@@ -30,16 +33,22 @@ def _of_gaps(paper: Paper, code: str) -> Say:
         shares = {"share": step.incomplete_rows / step.n, "external": external.incomplete_rows / external.n}
         return Say("limitations.imputed_in_both", **shares)
     if code == "imputed" and step and step.incomplete_rows:
-        gaps = [column.name for column in step.columns if column.missing]
-        if len(gaps) == 1 and not paper.steps.external:
-            return Say("limitations.imputed_one", column=gaps[0], share=step.incomplete_rows / step.n)
+        columns = [column.name for column in step.columns if column.missing]
+        if len(columns) == 1 and not paper.steps.external:
+            return Say("limitations.imputed_one", column=columns[0], share=step.incomplete_rows / step.n)
         name = "imputed_share_in_development" if paper.steps.external else "imputed_share"
         return Say(f"limitations.{name}", share=step.incomplete_rows / step.n)
+    gaps = [column.levels is not None for column in step.columns if column.missing] if step else []
+    is_external = external and external.incomplete_rows
+    if code == "simple_imputation" and any(gaps) and not any(one.filled for one in paper.steps.equations):
+        return Say("limitations.own_category" if all(gaps) and not is_external else "limitations.simply_handled")
     return Say(f"limitations.{code}")
 
 
 def _of_few_events(paper: Paper, few: Scarcity) -> Say:
-    sizes = ((one, scarcity(one.evaluation.tested, one.index.lost)) for one in paper.sets)
+    sizes = [(one, size) for one in paper.sets if (size := scarcity(one.evaluation.tested, one.index.lost))]
+    if len(sizes) > 1:
+        return Say("limitations.few_in_sets", samples=[one.sample for one, _ in sizes], limit=few.limit)
     scarce = next((one for one, size in sizes if size == few), paper)
     sample, events, horizon = scarce.sample, scarce.evaluation.tested.events or 0, paper.index.horizon
     count = Say("limitations.events" if few.rarer == "event" else "limitations.non_events", n=few.count)
@@ -70,6 +79,16 @@ def _of_overfitting(paper: Paper, fewest: int) -> Say:
     return Say("limitations.overfitted_plainly", clause=clause)
 
 
+def _of_hazards(paper: Paper, models: list[str]) -> Say:
+    """Where no global test shows a departure, the predictors whose own tests do."""
+    fits = [paper.steps.final_fits[model] for model in models]
+    if any(fit.proportional is not None and fit.proportional < UNPROPORTIONAL for fit in fits):
+        return Say("limitations.unproportional")
+    tests = [fit.proportional_by_predictor for fit in fits]
+    columns = (name for own in tests for name, p in own.items() if p < UNPROPORTIONAL)
+    return Say("limitations.unproportional_for", columns=list(dict.fromkeys(columns)))
+
+
 def _said(paper: Paper, limit: Limitation) -> Say:
     if limit.code == "one_external_set":
         if len(paper.sets) > 1:
@@ -80,6 +99,10 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         return Say("limitations.few_centres" if n < _FEW_CENTRES else "limitations.these_centres", n=n)
     if limit.scarcity:
         return _of_few_events(paper, limit.scarcity)
+    if limit.code == "unproportional":
+        return _of_hazards(paper, list(limit.names))
+    if limit.code == "complete_case" and paper.reading.uneven_exclusions:
+        return Say("limitations.uneven_exclusions")
     if limit.code in _OF_MODELS:
         return Say(f"limitations.{limit.code}", models=list(limit.names))
     if limit.code == "no_intervals" and paper.evaluation.approximate:
@@ -111,6 +134,7 @@ def _in_order(paper: Paper) -> list[Say]:
     found = [*paper.reading.limits_of_design, *paper.reading.limits_of_predictions]
     humans = set(paper.manuscript.humans)
     found = [one for one in found if one.code == "moved_in" or not (one.names and humans.issuperset(one.names))]
+    found += [Limitation("eligibility")] if selective_rules(paper) else []
     return [_said(paper, limit) for limit in sorted(found, key=lambda limit: _BY_WEIGHT.index(limit.code))]
 
 

@@ -10,7 +10,7 @@ from calibreport.core.dataset import Dataset
 from calibreport.core.outcomes import OutcomeKind
 from calibreport.core.pooled import Pooled
 from calibreport.core.scores import Scores
-from calibreport.inference.intervals import NEAR_BOUNDARY, band, wilson
+from calibreport.inference.intervals import NEAR_BOUNDARY, band, gain_in_trials, wilson
 from calibreport.measures import curves
 from calibreport.measures.binary import BINARY
 from calibreport.measures.null import calibration_tests, simulate_perfect
@@ -37,7 +37,8 @@ class EventTarget(Target[BinarySample, EventBlock]):
         """
         limits = band(replicates, level)
         rates = curve.clip(0, 1)
-        rows = np.maximum(self.sample.smoother.effective_rows() / self.size.repeats, 1)
+        rows = self.sample.smoother.effective_rows() * gain_in_trials(rates, *self.sample.typical_weights)
+        rows = np.maximum(rows / self.size.repeats, 1)
         for anchor in np.flatnonzero(rows * np.minimum(rates, 1 - rates) < NEAR_BOUNDARY):
             lower, upper, _ = wilson(rates[anchor], rows[anchor], level)
             limits[:, anchor] = np.fmin(limits[0, anchor], lower), np.fmax(limits[1, anchor], upper)

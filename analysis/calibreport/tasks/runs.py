@@ -42,6 +42,7 @@ def averaged(measure: Measure[BlockT]) -> Measure[Blocks[BlockT]]:
         cast("Measure[Blocks[BlockT]]", measure),
         compute=partial(_mean, measure.compute),
         trials=partial(_mean, measure.trials) if measure.trials else None,
+        successes_among=partial(_mean, measure.successes_among) if measure.successes_among else None,
         expected=partial(_mean, measure.expected) if measure.expected else None,
         deviations=partial(_side_by_side, measure.deviations) if measure.deviations else None,
     )

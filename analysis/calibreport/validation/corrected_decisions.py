@@ -35,7 +35,7 @@ def add_corrected_decisions(
     if level:
         cuts, odds = target.cuts(DECISION_THRESHOLDS), DECISION_THRESHOLDS / (1 - DECISION_THRESHOLDS)
         cells = cuts.confusions(cuts.sums(once_each(target.sample.units)))
-        unlucky = gain_if_unlucky(cells, odds, len(target.sample), level)
+        unlucky = gain_if_unlucky(cells, odds, target.sample, level)
         lower, upper, least = corrected_gains(corrected, own, original, unlucky, level)
         series = {"threshold": DECISION_THRESHOLDS, "lower": lower, "upper": upper, "least_gain": least}
         found.add_curve(keys_of(arm, CORRECTED), "decision_band", series)

@@ -13,6 +13,7 @@ from calibreport.inference.intervals import (
     bca,
     difference_of_limits,
     extended,
+    gain_in_trials,
     inverted,
     unpaired,
     widened,
@@ -113,6 +114,10 @@ def trials_of(measure: Measure[BlockT], block: BlockT, squared: BlockT | None, s
     trials = measure.trials(block)[0]
     if squared is not None:
         trials = ratio(trials**2, measure.trials(squared)[0])
+    if squared is not None and (among := measure.successes_among):
+        success = ratio(among(squared), among(block))[0]
+        failure = ratio(squared.total - among(squared), block.total - among(block))[0]
+        trials = trials * gain_in_trials(measure.compute(block)[0], success, failure)
     return trials / size.repeats
 
 

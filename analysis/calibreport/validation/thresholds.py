@@ -36,13 +36,16 @@ class _SumBands:
         return {run: cuts.sums(counts) for run, cuts in enumerate(self.cuts)}
 
 
-def gain_if_unlucky(cells: Confusion, odds: FloatArray, rows: int, level: float) -> FloatArray:
+def gain_if_unlucky(cells: Confusion, odds: FloatArray, sample: BinarySample, level: float) -> FloatArray:
     """The gain over the better of treating everyone and no one, with the errors at their upper Poisson limit.
 
     A bootstrap cannot draw an error that the sample lacks, as at the ends of the curve.
     """
     tp, fp, fn, tn = (ratio(cell, np.sum(cells, axis=0))[0] for cell in (cells.tp, cells.fp, cells.fn, cells.tn))
-    most_fp, most_fn = (gammaincinv(np.maximum(share, 0) * rows + 1, (1 + level) / 2) / rows for share in (fp, fn))
+    most_fn, most_fp = (
+        gammaincinv(np.maximum(share, 0) * len(sample) / weight + 1, (1 + level) / 2) * weight / len(sample)
+        for share, weight in zip((fn, fp), sample.typical_weights, strict=True)
+    )
     return np.minimum(tp - odds * most_fp, odds * tn - most_fn)
 
 
@@ -67,7 +70,7 @@ def add_decision_band(
     lower, upper = limits_for(cells.tp - odds * cells.fp)
     over_all = limits_for(odds * cells.tn - cells.fn)[0]
     observed = cuts.confusions(cuts.sums(once_each(target.sample.units)))
-    least = np.minimum.reduce([lower, over_all, gain_if_unlucky(observed, odds, len(target.sample), replicator.level)])
+    least = np.minimum.reduce([lower, over_all, gain_if_unlucky(observed, odds, target.sample, replicator.level)])
     series = {"threshold": thresholds, "lower": lower, "upper": upper, "least_gain": least}
     findings.add_curve(keys, "decision_band", series)
 

@@ -83,7 +83,8 @@ flow:
   unknown: Eligibility unknown
   no_outcome: No recorded outcome
   no_follow_up: No recorded time or status
-  no_prediction: No prediction
+  no_prediction: Missing prediction
+  no_value: Missing marker or score
   incomplete: A missing predictor
   analysed: Analysed
   each_round: "{role}, each round"

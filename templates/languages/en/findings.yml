@@ -9,14 +9,16 @@ after: "after {method}, {clause}"
 additions: "{n} further predictors"
 percentage_points: "{number} percentage points"
 at: " at {time}"
+age_of: the age of {time}
 sexes: {male: male, female: female}
 participants: participants
+infants: infants
 pronouns: {one: it, other: they}
 risks:
-  only: the predicted risks{of}
-  human: the risk estimates{of}
-  before: the original risks{of}
-  after: the recalibrated risks{of}
+  only: the predicted {risks}{of}
+  human: the {risk} estimates{of}
+  before: the original {risks}{of}
+  after: the recalibrated {risks}{of}
 competitors: {models: models, predictions: sets of predictions}
 aspects: {discrimination: discrimination, calibration: calibration, utility: net benefit, performance: performance}
 faults:
@@ -27,6 +29,13 @@ faults:
   inverse: inversely related to the outcome
   bent: miscalibrated over part of their range
 centre: "{centre} {name}"
+unnamed_centre: the “{name}” {centre}
+in_place: in {name}
+at_place: at {name}
+category: category
+graded: "{noun} {name}"
+age_of_whom: "{age} of the {whom}"
+from_clusters: " from {clusters}"
 age_unit: years
 categories:
   male: male sex
@@ -37,37 +46,44 @@ categories:
   band: "{variable} {value}"
   other: "{variable} “{value}”"
 subgroups:
-  male: in male {units}
-  female: in female {units}
-  with: in those with {variable}
-  without: in those without {variable}
-  age: in those aged {value}
-  band: in those with {variable} {value}
-  other: in those whose {variable} was “{value}”
-  known: in the “{value}” group
-  with_adjective: in those who were {variable}
-  without_adjective: in those who were not {variable}
-  with_clause: in those with “yes” for {variable}
-  without_clause: in those with “no” for {variable}
-  verb_first: in those who {value}
-  ongoing: in those {value}
-  lettered: in group {value}
-  plain: in the {value} group
-  people: in {value}
+  male: male {units}
+  female: female {units}
+  with: those with {variable}
+  without: those without {variable}
+  age: those aged {value}
+  band: those with {variable} of {value}
+  other: those whose {variable} was “{value}”
+  known: the “{value}” group
+  with_adjective: those who were {variable}
+  without_adjective: those who were not {variable}
+  with_clause: those with “yes” for {variable}
+  without_clause: those with “no” for {variable}
+  verb_first: those who {value}
+  ongoing: those {value}
+  lettered: group {value}
+  plain: the {value} group
+  people: "{value}"
 at_value: when {variable} was {value}
 ratios: {odds: odds ratio, penalised: penalised odds ratio, hazard: hazard ratio}
 validations: {internal: internally validate, external: externally validate, temporal: temporally validate}
 validation_nouns: {internal: internal, external: external, temporal: temporal}
-outputs: {risks: predicted risks, probabilities: probabilities, human: estimates of risk}
+outputs: {risks: "predicted {risks}", human: "estimates of {risk}"}
 directions: {high: too high, low: too low}
-stretches: {higher: the highest, lower: the lowest, middle: some intermediate, several: some}
+stretches:
+  higher: at the upper end of their range
+  lower: at the lower end of their range
+  middle: over part of their range
+  several: over parts of their range
+risks_at: {only: predicted, after: recalibrated}
+strategies: {everyone: everyone, no_one: no one}
+errors: {high: overestimation, low: underestimation}
+misestimated: {high: overestimated, low: underestimated}
 choices: {model: model, method: method of recalibration, both: model or method of recalibration}
 for: " for {models}"
 stages: {before: ", and any recalibration,", only: ""}
 by_sex:
-  adults: {male: in men, female: in women}
-  children: {male: in boys, female: in girls}
-having: {adjective: "who were {variable}", with: "with {variable}", age: "aged {value}", band: "with {variable} {value}"}
-sex_of: {people: "{share} were {sex}", things: "{share} of the {units} involved {sex} participants", births: "{share} of the infants were {sex}"}
+  adults: {male: men, female: women}
+  children: {male: boys, female: girls}
+sex_of: {people: "{share} were {sex}", things: "{share} of the {units} came from {sex} participants", births: "{share} of the infants were {sex}"}
 
 defined_by: ", defined by the variable “{variable}”"

@@ -15,14 +15,22 @@ full_stop: .
 month: MMMM y
 relative: {people: who, things: that}
 those: {people: those, things: "the {units}"}
+counted_with_outcome: {verb: "{count} {what}", noun: "there were {count} with {what}"}
+met: {people: experienced, things: ended in}
+ended_by_death: {people: died, things: ended in death}
+with_outcome: {verb: "{those} {who} {what}", noun: "{those} with {what}"}
+article: {consonant: "a {noun}", vowel: "an {noun}"}
 others: "{n} others"
 cluster: cluster
 # What is done to those with a positive prediction. Nobody is treated for being likely to do well.
 acting: {adverse: treating, favourable: selecting}
+risk: {adverse: risk, favourable: probability}
+risks: {adverse: risks, favourable: probabilities}
 centre: centre
 interval: "{level}\u00a0CI {limits}"
 with_level: " ({level} CI)"
 quantity: "{number}\u00a0{unit}"
+on_scale: "{number} on the {unit} scale"
 counted: "{n} {noun}"
 p_is: "=\u00a0{p}"
 p_above: ">\u00a0{p}"
@@ -58,8 +66,9 @@ named:
   definite: the {name}
   model: the {name} model
   score: the {name} score
-  quoted: the model {name}
+  quoted: the {name} model
   with: the model {name}
+  with_only: the model with {name}
   calibrator: the calibrator “{name}”
 
 calibrators:
@@ -152,7 +161,7 @@ outcome:
   active: {noun: "the outcome “{name}”", verb: "{participle}"}
   quoted: the outcome “{name}”
   verb: had {noun}
-  countable: {consonant: "had a {noun}", vowel: "had an {noun}"}
+  gerund: had the outcome ({noun})
   events: {one: event, other: events}
   deaths: {one: death, other: deaths}
   class: class {name}
@@ -167,6 +176,7 @@ samples:
   pooled: the pooled external sets
   data: the {name} data
   definite: the {name}
+  rest: the remaining data
   later: the validation data
   period: the data from {period}
 sample_titles: {all: All, development: Development, calibration: Calibration, test: Test, external: External}
@@ -174,7 +184,9 @@ sample_titles: {all: All, development: Development, calibration: Calibration, te
 contrasts:
   versus: "{to} vs {start}"
   per_unit: per unit
-  per_count: per increase of one
+  per_count: per one-unit increase
+  per_doubling: per doubling
+  per_factor: per {factor}-fold increase
   per_units: per increase of {step}
   per_one: per {unit}
   per_score: {one: per point, other: "per {step} points"}
@@ -216,7 +228,7 @@ patterns:
   model_with: (?i)with(out)? .+
   no_model_noun: (?i)(no|all|both|neither|plus)\b.*
   instrument_noun: (?i).*\b(questionnaire|checklist)
-  model_noun: (?i)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|machine|screen|scale|checklist|algorithm|signature|system|chart|questionnaire|ensemble|svm|estimates?|(clinician|physician|doctor|nurse|surgeon|radiologist|pathologist)s)( (with|without|plus|and|of|for|in|from|by) .+)?
+  model_noun: (?i)(?!body.mass index$)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|machine|screen|scale|checklist|algorithm|signature|system|chart|questionnaire|ensemble|svm|estimates?|(clinician|physician|doctor|nurse|surgeon|radiologist|pathologist)s)( (with|without|plus|and|of|for|in|from|by) .+)?
   method_noun: (?i).*\b(scaling|calibration|recalibration|regression|binning|adjustment|updating|update)\b.*
   people: (?i).*\b(patients|participants|people|persons|individuals|subjects|adults|children|infants|babies|neonates|women|men|mothers|smokers|residents|donors|recipients|adolescents|girls|boys|veterans|workers|survivors|beneficiaries|respondents|volunteers|inpatients|outpatients|newborns|users|students|athletes|villagers|farmers|employees|soldiers|nurses|travellers|drinkers|candidates|drivers|occupants|passengers|victims|carriers|controls|members|clients|attenders|prisoners|inmates|addicts|teenagers|youths|pupils|twins|parents|fathers|relatives|carers|players|runners|miners|recruits|applicants|enrollees|citizens|inhabitants|males|females|seniors|elders|toddlers|physicians|doctors|sufferers|diabetics)
   one_person: ((non|ex|never|former|current|heavy|light)[ -])?(smoker|drinker|user|control|carrier)
@@ -231,22 +243,39 @@ patterns:
   mere_people: people|persons|individuals
   lower_case_category: (?i)yes|no|male|female
   ends_in_clause: .* (before|after|following) .*
-  countable: (?i)(?!an? |the |any |no |one |two |.*\b(kidney|renal|liver|HIV|preterm) (injury|infection)\b)((?!(on|in|at|of|by|after|before|during|with|without|from|to|or|and) )[\w-]+ ){0,3}?(fracture|stroke|fall|seizure|complication|bleed|relapse|recurrence|readmission|admission|reoperation|transfusion|miscarriage|stillbirth|event|attack|infarction|visit|exacerbation|section|leak|episode|attempt|amputation|overdose|consultation|operation|procedure|hospitali[sz]ation|referral|transplant|infection|reinfection|injury|accident|crash|birth|delivery|biopsy|result|test|diagnosis|response|stay|lesion|tumou?r|nodule|ulcer|reaction|arrest|haemorrhage|hemorrhage|revision|recovery|remission|rise|flare|headache|pregnancy|abortion)( (within|in|by|at|before|during|after|with|to|for|of|on|over|above) .*)?
+  countable: (?i)(?!an? |the |any |no |one |two |.*\b(kidney|renal|liver|HIV|preterm) (injury|infection)\b)((?!(on|in|at|of|by|after|before|during|with|without|from|to|or|and) )[\w-]+ ){0,3}?(fracture|stroke|fall|seizure|complication|bleed|relapse|recurrence|readmission|admission|reoperation|transfusion|miscarriage|stillbirth|event|attack|infarction|visit|exacerbation|section|leak|episode|attempt|amputation|overdose|consultation|operation|procedure|hospitali[sz]ation|referral|transplant|infection|reinfection|injury|accident|crash|birth|delivery|biopsy|result|test|diagnosis|response|stay|lesion|tumou?r|nodule|ulcer|reaction|arrest|haemorrhage|hemorrhage|revision|recovery|remission|rise|flare|headache|pregnancy|abortion|ban|job|partner|degree|catheter|pacemaker|stent|mutation|seat ?belt|airbag|helmet|disorder|condition)( (within|in|by|at|before|during|after|with|to|for|of|on|over|above) .*)?
   vowel_sound: (?i)[aeio].*|un.*|up.*
   plain_category: (?!(others?|none|unknown)$|.*\b(or|not?|and|against|of|in)\b)[a-z]{2}.*|[IVX]+[ABCabc]?
   plain_group: (?i)(?!(others?|none|unknown|yes|not?|same|all|any|do|does|is|was|has)\b|.* \w+(ing|ed)\b)[a-z]{3}[a-z\d -]*|(?-i:[A-Z]{3,5})
+  short_code: '\d{1,2}|[ABO]{1,2}|[A-H]|[IV]{1,3}[ABCabc]?'
   letters: "[A-Z]{1,2}[+-]?"
   currency: ([A-Z]{0,3}[$£€¥])
   band: ([<>]= ?[\d.,]+|[\d.,]+-[\d.,]+)( [^-]*)?
   calendar_year: (?i)(calendar )?(year|yr)( of .*)?|(?!.*\b(per|a|last|past|previous|one|first)\b).* year
   adults: adults
   children: children
+  one_sex: (?i)(fe)?male( sex| gender)?
+  institution: (?i).*\b(university|hospital|institute|college|clinic|infirmary)\b.*
+  lack: no (?!longer ).*
+  description: (?i).+ (with|without|given|aged|under|over|in|from|at|on|who|not|before|after) .+|(with|without|given|aged|under|over|not?) .+|.*\b(patients|women|men|adults|children|infants|smokers|drivers|passengers)
+  of_people: (?i)(\S+ )?(patients|women|men|adults|children|infants|smokers|drivers|passengers|participants|people|mothers)( .+)?
+  whose_age: (?i)(\w+)['’]s (age.*)
+  measured_as: (?i)(number|proportion|percentage|length|duration|count) of .*
+  graded: (?i).*\b(grade|stage|class|group|type|level)
+  alone: (?i).+ (alone|only)
+  an_outcome: (?i).*\boutcome\b.*
+  multiple: ([A-Z]{0,3}[$£€¥] ?1|1,?0).*
+  an_article: ^An? (?=[a-z])
+  on_sampling: (?is).*\b(at random|random (sample|subset|\d[\d,]*)|randomly (sel|sam|cho|dr)\w+|(sub)?sampled|drew|subs(et|ample))\b.*
+  denial: (?i)not
+  substance: (?i).*[a-z]{3}(in|ine|ol|ase|ate|ide|ose|ium|gen)
+  had: had (.+)
   state: were (.+)
   short_noun: (?i)(?!(an?|no|any|being|not|at|death|incomplete|non\S*) )(?!.*ing\b)\S+( \S+){0,2}|bleeding
   died: died( (within|in|by|during) (?!.* or ).*)?
   proper_words: (?!(The|Our|With|Without) )[A-Z]\w+( [a-z]{2,3})+( [A-Z][a-z]+( [a-z]{2,3})*){2}.*|(Hispanic|Arabic|Nordic|Pacific|Atlantic|Islamic|Catholic|Aboriginal|Section)\b.*|(?!(The|Our|With|Without) )[A-Z]\w+([ –-]| (of|for|and) (?=[A-Z]\w+ [A-Z]\w+ [A-Z]))[A-Z][a-z]+\b.*
   conjunction: .* (and|or) .*
-  unit: (?i)\S*[/%°µμ²]\S*|% (of )?\w+|per (day|week|month|year|hour|minute|min)|.* units?|log\S*( \S+)?|z.?scores?|sds?|\S+ \S+/\S+|\S+/\S+ \S+|[a-z]{0,3}[$£€¥]|usd|eur|gbp|\S+ per \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|k?cal|db|k?hz|ms|mv|iu|[mn]?mol|[nk]m|cc|[kc]?j|mph|ppm|secs?|hrs?|wks?|mo|(?-i:[a-z-]{2,}[^su]s)|岁|天
+  unit: (?i)\S*[/%°µμ²]\S*|[a-z]{0,3}[$£€¥] ?[\d,]+s?|(hundred|thousand|million)(s of)? \S+|% (of )?\w+|per (day|week|month|year|hour|minute|min)|.* units?|log\S*( \S+)?|z.?scores?|sds?|\S+ \S+/\S+|\S+/\S+ \S+|[a-z]{0,3}[$£€¥]|usd|eur|gbp|(\S+ ){1,2}(per|an?|each) \S+|year|month|week|day|hour|min|s|h|d|y|yr|[kmcdfp]?[gml]|lb|oz|in|mm ?hg|cm ?h2o|kpa|bpm|[ck]?gy|k?cal|db|k?hz|ms|mv|iu|[mn]?mol|[nk]m|cc|[kc]?j|mph|ppm|secs?|hrs?|wks?|mo|(?-i:[a-z-]{2,}[^su]s)|岁|天
   cluster_noun: (?i)(patient|participant|person|child|infant|mother|woman|family|household|hospital|centre|center|clinic|village|community|school|practice|district|area|site|ward|surgeon|physician|radiologist|donor|commune|region|country|county|town|city|subject|player|pair|team|litter|student|respondent)(?:[ _]?(?:id|identifier|number|code))?
   mere_code: "[A-Za-z]{0,2}[ _-]?\\d*|[IVX]+"
   a_sentence: (?i).*\b(we|was|were|is|are|had|has|have|came|come|took|met|meant|means|ran|began|drew|kept|gave|underwent|comprises|includes|contains|consists|[a-z]{2,}ed)\b.*
@@ -259,9 +288,11 @@ patterns:
   no_kind: \b(an?|existing|points|model)\b
   births: (?i).*\b(births|deliveries|pregnancies)
   clause: (?i)(?!.*\b(who|that|which)\b)(.*\b(is|was|has|had|have|are|were|does|did|ever|lives|smokes|uses|takes|works)\b.*|.*\?)
-  adjective: (?i)(self-)?\w{2,}[^e]ed( (in|to|at|by|with|for|from|on) .*)?|out of work|(on|in) (the|an?) .*|diabetic|hypertensive|pregnant|obese|overweight|anaemic|(pre|post)menopausal|immunocompromised
+  adjective: (?i)(self-)?\w{2,}[^e]ed( (in|to|at|by|with|for|from|on) .*| elsewhere| abroad)?|out of work|(on|in) (the|an?) .*|(still |already |currently )?(diabetic|hypertensive|pregnant|obese|overweight|underweight|anaemic|(pre|post)menopausal|immunocompromised|homeless|unconscious|frail|febrile|symptomatic|comatose|alive|bedridden|illiterate)( (at|in|on|before|after|during) .*)?
   rate: per (\w+)
-  verb_first: (never \w+ed|had|were|did|left|died|withdrew|refused|declined|lacked|received|underwent|took|used|moved|lived) .*|never \w+ed|quit|died|withdrew|refused|declined
+  logarithm: (?i)log ?(?:([2₂])|10|₁₀)( .*)?
+  log_scale: (?i)log ?(2|₂|10|₁₀|e)?
+  verb_first: (never \w+ed|had|were|did|left|died|withdrew|refused|declined|lacked|received|underwent|took|used|moved|lived|smoked|drank|reported) .*|never \w+ed|quit|died|withdrew|refused|declined
   ongoing: (still|not|currently|no longer) \w+ing\b.*
   gerund: (?i)(?!(bleed|smok|wheez|vomit|swell|hear|breath|wast|stunt|breastfeed|lif|liv|exist|last|worsen)ing)\w{2,}ing .+
   compass: (?i)(north|south|mid)?[ -]?(east|west)|north|south|midlands|united (states|kingdom)|netherlands|usa?|uk|(university|hospital|institute|college|department) (of|for) .*
@@ -269,7 +300,7 @@ patterns:
   grading: (?i).*\b(risk|group|class|category)
   age_scale: (?i)age( at .*| in .*)?( ?\(.*\))?
   open_ended: ([\d.,]+)( or \w+)
-  favourable: (?i)(?!.*\b(no|non|not|poor|un\w+|failure|lack|loss|without|incomplete|delayed|death|relapse|adverse|inflammatory|early)\b).*\b(remission|response|recovery|improvement|survival|success|cure|clearance|cessation|quitting|abstinence|engraftment|live birth|healing|freedom|(good|favou?rable) \w+)\b.*
+  favourable: (?i)(?!.*\b(no|non|not|poor|un\w+|failure|lack|loss|without|incomplete|delayed|death|relapse|adverse|inflammatory|early)\b).*\b(remission|(^|(treatment|complete|partial|clinical|objective|tumou?r|\w+ological|\w+ologic|sustained) )response|recovery|improvement|survival|success|cure|clearance|cessation|quitting|abstinence|engraftment|live birth|healing|freedom|linkage|(fall|reduction|decrease) in (seizure|symptom|pain)\w*|discharge home|return to work|(good|favou?rable) \w+)\b.*
   vague_sample: (?i)others?|elsewhere|rest|remainder
   on_outcome: (?i)the (primary |main )?(outcome|end ?point) (was|is) .*
   common_opening: (An?|The) .*|(All|Any|Adults?|Child|Children|Consecutive|Death|Patients|People|Participants|Men|Women|Primary|One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)\b(?! [A-Z][a-z]).*

@@ -1,7 +1,11 @@
 # The words that the Methods' sentences choose by a code. They are Markdown, and may hold citations.
 variable: the variable “{name}”
 with_kind: "{model} ({kind})"
+with_name: "{kind} ({model})"
+outcome: outcome
+end_point: end point
 reason_as_clause: "{who} {reason}"
+reason_as_lack: with {reason}
 reason_aside: ({reason})
 n_is: "n\u00a0=\u00a0{n}"
 n_bounded: "n\u00a0{n}"
@@ -17,7 +21,8 @@ exclusions:
   unknown: of unknown eligibility
   no_outcome: with no recorded outcome
   no_follow_up: with no recorded time or status
-  no_prediction: with no prediction
+  no_prediction: with a missing prediction
+  no_value: with a missing value of a marker or score under study
   incomplete: with a missing predictor
   others: for other reasons
 taken: {first: first, last: last, highest: highest}
@@ -30,8 +35,8 @@ left_out:
   one: {identifier: an identifier or date, constant: constant, determined: determined by other predictors}
   other: {identifier: identifiers or dates, constant: constant, determined: determined by other predictors}
 rarer:
-  one: {event: event, non-event: non-event, class: member of the smallest class}
-  other: {event: events, non-event: non-events, class: members of the smallest class}
+  one: {event: event, non-event: non-event, class: case in the smallest class}
+  other: {event: events, non-event: non-events, class: cases in the smallest class}
 purposes: {development: development, validation: validation}
 criteria:
   shrinkage: an expected shrinkage factor of at least 0.9
@@ -156,6 +161,7 @@ learned:
   tuning: tuning
   fitting: model fitting
   recalibration: recalibration
+  conversion: conversion to risks
   threshold: threshold selection
 roles: {train: training, calibrate: calibration, assess: testing}
 
@@ -164,9 +170,9 @@ discrimination:
   defined: the AUC
   timed: Uno’s C-index [@uno2011] and the area under the receiver operating characteristic curve (AUC)
 # The rows whose event rate set the threshold, by the kind of rows that were tested.
-rate_of: {external: the development data, test: the development data, all: the evaluated data}
+rate_of: {external: the development data, test: the development data, all: the sample}
 plots: {curve: a smoothed curve, groups: a plot of observed against predicted risks}
-meaning_of_risk: {adverse: "", favourable: " The outcome is favourable, so a higher “risk” is a higher probability of it."}
+meaning_of_risk: {adverse: "", favourable: " Throughout, “risk” means the probability of the outcome."}
 bins: {quantile: about equal size, width: equal width}
 known_before: {predictors: the predictors, supplied: the supplied predictions}
 validations: {crossed: cross-validation, internal: internal validation}

@@ -1,5 +1,5 @@
 # What a table says below itself of one of its results.
-exact: An exact difference is zero by construction or in every bootstrap sample.
+exact: A difference marked “exact” was zero in the data and in every bootstrap sample.
 pinned: Expected to be near its ideal value under this design, so not evidence of good calibration.
 some_replicates: The interval rests on the bootstrap samples in which the measure existed.
 unpaired: The interval treats the two estimates as unpaired, which is conservative.

@@ -17,7 +17,7 @@ events: {events: Events, deaths: Deaths}
 
 # What the codes of a column of 0s and 1s mean, unless its name fits the regular expression `keeps_codes`.
 answers: {0: "no", 1: "yes"}
-keeps_codes: (?i).*\b(sex|gender)\b.*|性别
+keeps_codes: (?i)((?!(oral|anal|vaginal|unprotected|casual|unsafe|safe|any|had|paid|same) )\S+ )?(sex|gender)( of .*| at birth| ?\(.*\))?|性别
 sexes: {male: male, female: female}
 
 # Those without and with the outcome.

@@ -27,13 +27,14 @@ def reliability_panels(view: View, panels: list[Panel], columns: int) -> Figure:
     """A grid of reliability diagrams, each above its distribution of confidence."""
     figure, axes = style.panels(len(panels), columns, shape_of(columns), 6)
     curves = [panel.curve("reliability") for panel in panels]
-    scale = _STRIP / max(max(curve["share"]) for curve in curves)
-    for panel, curve in zip(axes, curves, strict=True):
+    densities = [np.divide(curve["share"], np.subtract(curve["to"], curve["from"])) for curve in curves]
+    scale = _STRIP / max(map(max, densities))  # Merged bins are wider, and must not look fuller for it.
+    for panel, curve, density in zip(axes, curves, densities, strict=True):
         square(panel, 1, _STRIP + 0.05)
         share = np.array(curve["share"])
         panel.bar(
             curve["from"],
-            scale * share,
+            scale * density,
             0.9 * np.subtract(curve["to"], curve["from"]),
             -_STRIP - 0.05,
             align="edge",

@@ -59,7 +59,7 @@ def _lost(view: View, data: TableStep) -> str:
     reasons.append((words("figures.flow.unknown"), sum(rule.unknown for rule in data.ineligible)))
     reasons += [
         (words("figures.flow.no_follow_up" if view.index.horizon else "figures.flow.no_outcome"), data.no_outcome),
-        (words("figures.flow.no_prediction"), data.no_prediction),
+        (words("figures.flow.no_value" if view.steps.scores else "figures.flow.no_prediction"), data.no_prediction),
         (words("figures.flow.incomplete"), data.incomplete),
     ]
     lines = [

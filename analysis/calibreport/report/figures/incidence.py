@@ -46,7 +46,7 @@ def incidence(view: View) -> Figure:
         axes.set(xlabel=words(f"figures.incidence.{'age' if view.names.is_by_age else 'x'}", unit=step.unit))
         axes.set(ylabel="" if position else words("figures.incidence.y"))
     if step.competes:
-        style.titles(figure, list(causes.values()), 2)
+        style.titles(figure, [capital(words.without("an_article", title)) for title in causes.values()], 2)
     if len(cohorts) > 1:
         style.legend(figure, list(zip(lines, names, strict=True)))
     return figure

@@ -33,6 +33,11 @@ class _Filters:
             return escape(names.in_sentence(names.outcome))
         return self._grammar.label("methods.variable", name=names.column(column))
 
+    def end_point(self, column: str) -> str:
+        """Our word for the outcome, which is another if its own name has that one."""
+        is_repeated = self._words.matches("an_outcome", self._names.outcome) and self._names.outcome_named
+        return self._words("methods.end_point" if is_repeated else "methods.outcome")
+
     def unless_said(self, sentence: Markup, definition: str) -> Markup:
         """Our sentence on the outcome, unless the author's `definition` would open with the same words."""
         text = definition.strip()
@@ -50,6 +55,7 @@ class _Filters:
         """An author's reason for exclusion, to follow a count."""
         kind = "people" if self._words.matches("people", self._names.units) else "things"
         key = "reason_as_clause" if self._words.matches("verb_first", reason) else "reason_aside"
+        key = "reason_as_lack" if self._words.matches("lack", reason) else key
         return self._grammar.label(f"methods.{key}", reason=reason, who=self._words(f"relative.{kind}"))
 
     def the_variable(self, column: str) -> Markup:
@@ -72,7 +78,13 @@ class _Filters:
             return escape(described)
         if set(spaced(self._words.without("no_kind", described)).split()) <= set(spaced(model).split()):
             return escape(self._grammar.the_model(model))
-        return self._grammar.label("methods.with_kind", model=self._grammar.the_model(model), kind=described)
+        name = self._grammar.the_model(model)
+        if model not in self._view.steps.fitted:
+            return self._grammar.label("methods.with_kind", model=name, kind=described)
+        is_nameless = name == self._words("models.unnamed.the")
+        return (
+            escape(described) if is_nameless else self._grammar.label("methods.with_name", model=name, kind=described)
+        )
 
     def n_is(self, count: int) -> Markup:
         """A count in brackets: "n = 20", or "n <11" for a bound."""
@@ -108,6 +120,7 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     methods: list[Callable[..., Any]] = [own.the_outcome, own.with_kind, own.n_is, own.rule, own.weighted_sum]
     methods += [
         own.as_reason,
+        own.end_point,
         own.the_variable,
         own.some_levels,
         own.unless_said,

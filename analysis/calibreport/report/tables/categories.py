@@ -17,7 +17,8 @@ def is_yes_or_no(view: View, column: str) -> bool:
     """Whether a column holds only 0 and 1, with no names for them. Those of sex are codes, and no answers."""
     names, intake = view.names, view.index.results.intake
     keeps_codes = view.words.labels["tables.keeps_codes"]
-    if names.codes(column) or any(re.fullmatch(keeps_codes, name) for name in (column, names.column(column))):
+    is_coded = any(re.fullmatch(keeps_codes, name) for name in (column, names.column(column)))
+    if names.codes(column) or (is_coded and not view.words.matches("one_sex", names.column(column))):
         return False
     values = [set(one.levels) for one in view.steps.characteristics.variables if one.name == column]
     read = (*intake.predictors, *intake.inputs) if intake else ()
@@ -45,7 +46,7 @@ def centre_name(view: View, value: str) -> str:
     """A centre as the text names it. A code is no name by itself."""
     name = view.names.level(view.steps.design.column, value)
     return capital(
-        view.words("findings.centre", name=name, **view.names.of_centres)
+        view.words("findings.centre", name=name.upper(), **view.names.of_centres)
         if view.words.matches("mere_code", name)
         else name
     )

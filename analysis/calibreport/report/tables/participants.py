@@ -88,7 +88,8 @@ def _one_of_two(view: View, table: Table, groups: list[Group], variable: Variabl
     if variable.kind == "outcome":
         columns = zip(groups, rows[1][1], strict=True)
         return name, [ABSENT if group.kind == "class" else cell for group, cell in columns]
-    level, cells = rows[0] if means_no(rows[1][0]) and not means_no(rows[0][0]) else rows[1]
+    is_denial = means_no(rows[1][0]) or view.words.matches("denial", rows[1][0])
+    level, cells = rows[0] if is_denial and not means_no(rows[0][0]) else rows[1]
     if not is_no_and_yes([level for level, _ in rows]):
         names_itself = level.casefold().startswith(f"{name.casefold()} ")
         return capital(level) if names_itself else view.words("pair", first=name, second=level), cells
@@ -104,17 +105,8 @@ def _missing_by_group(view: View, groups: list[Group], variable: Variable) -> li
     return [group.n - known for group, known in zip(groups, variable.known, strict=True)]
 
 
-def _repeats_a_row(view: View, variable: Variable) -> bool:
-    """Whether it is a score that was read from one column, which has a row of its own."""
-    sources = {step.name: step.columns for step in view.steps.supplied}
-    sources |= {step.name: step.columns for step in view.steps.equations}
-    columns = sources.get(variable.name, [])
-    described = [one.name for one in view.steps.table_one.variables if one.kind != "score"]
-    return variable.kind == "score" and len(columns) == 1 and columns[0] in described
-
-
 def _add_variable(view: View, table: Table, groups: list[Group], variable: Variable, last_cells: list[str]) -> None:
-    if _repeats_a_row(view, variable):
+    if view.layout.repeats_a_row(variable):
         return
     if variable.kind in ("numeric", "risk", "score"):
         table.add(

@@ -58,19 +58,19 @@ def of_selection(view: View) -> str:
 
 def of_events(view: View) -> str:
     """The title of a count of events."""
-    return view.words("tables.events.deaths" if view.names.is_death else "tables.events.events")
+    return view.words("tables.events.deaths" if view.names.counts_deaths else "tables.events.events")
 
 
 def counted_events(view: View, printed: str, number: int) -> str:
     """So many deaths, or else events. `number` decides the form of the noun."""
-    noun = view.words.plural("outcome.deaths" if view.names.is_death else "outcome.events", number)
+    noun = view.words.plural("outcome.deaths" if view.names.counts_deaths else "outcome.events", number)
     return view.words("counted", n=printed, noun=noun)
 
 
 def of_outcomes(view: View, in_figure: bool = False) -> tuple[str, str]:
     """What to call those without and with the event: by the outcome's label, or by telling names of its values."""
     words, names = view.words, view.names
-    if names.is_death:
+    if names.counts_deaths:
         kind = "death_or_competing" if view.steps.follow_up and view.steps.follow_up.competes else "death"
         return words(f"tables.sides.{kind}.without"), words(f"tables.sides.{kind}.with")
     column = view.steps.data.outcome

@@ -146,6 +146,8 @@ def explanations(paper: Paper) -> Items:
     if methods := [method for method in ("permutation", "shap") if paper.final.importance(name, method)]:
         caption = [Say("captions_models.importance", model=name, rows=tested_rows(paper))]
         caption += (Say(f"captions_models.{method}") for method in methods)
+        if paper.index.of_model("selection", name) and paper.evaluation.refitted:
+            caption.append(Say("captions_models.before_final_selection"))
         alt = Say("captions_models.importance_alt")
         yield Figure("fig-importance", "importance", paper.scope, caption, alt, {"model": name})
     if "dependence" in paper.steps.explanation.methods:

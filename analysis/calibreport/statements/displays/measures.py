@@ -76,7 +76,7 @@ def performance_notes(paper: Paper, measures: list[str], arms: list[Arm], whole:
     if is_score:
         yield Say("captions.after" if is_judged else "captions_measures.risks_after", calibrator=arms[0].calibrator)
     if is_judged and len(paper.steps.design.splits) > 1 and not paper.index.corrected:
-        yield Say("captions.cross_validated")
+        yield Say("captions.conversion_cross_validated")
     else:
         yield from captions.how_estimated(paper, bool(apparent))
     if captions.has_intervals(paper):

@@ -68,7 +68,7 @@ def reasons_for_exclusion(paper: Paper, table: TableStep) -> list[Say]:
     counts = {
         "unknown": sum(rule.unknown for rule in table.ineligible),
         "no_follow_up" if paper.index.horizon else "no_outcome": table.no_outcome,
-        "no_prediction": table.no_prediction,
+        "no_value" if paper.steps.scores else "no_prediction": table.no_prediction,
         "incomplete": table.incomplete,
     }
     return reasons + [Say("methods/data.reason", code=code, n=n) for code, n in counts.items() if n]
@@ -77,7 +77,9 @@ def reasons_for_exclusion(paper: Paper, table: TableStep) -> list[Say]:
 def remaining(sample: Sample, records: int, n: int, reasons: list[Say], most: int = MOST_REASONS) -> Say:
     """How many of a sample's records were analysed, and why the others were not."""
     if not reasons:
-        return Say("methods/data.whole", sample=sample, n=n)
+        return (
+            Say("methods/data.whole", n=n) if sample.kind == "all" else Say("methods/data.whole_of", sample=sample, n=n)
+        )
     if len(reasons) > most:
         others = sum(reason.arguments["n"] for reason in reasons[most - 1 :])
         reasons = [*reasons[: most - 1], Say("methods/data.reason", code="others", n=others)]
@@ -194,7 +196,9 @@ def compared_measures(paper: Paper) -> list[str]:
         return []
     measures = contested_measures(paper)
     if question.calibrators and set(question.featured) - set(paper.steps.scores):
-        measures.append(question.primary_measure)
+        lead = paper.whole.lead
+        is_kept = lead.reading.effect(question.primary.model).primary.verdict == "unchanged"
+        measures.append("log_loss" if is_kept else question.primary_measure)
     return index.available(*measures)
 
 
@@ -203,12 +207,12 @@ def margins(paper: Paper, measures: Iterable[str]) -> list[Say]:
     sharing: dict[Margin, list[str]] = {}
     for measure in paper.index.available(*measures):
         sharing.setdefault(paper.reading.margin(measure), []).append(measure)
-    return [
-        Say("methods/analysis.relative_margin", size=margin.size, measures=names)
-        if margin.relative
-        else Say("methods/analysis.margin", size=margin.size, measures=names)
-        for margin, names in sorted(sharing.items(), key=lambda pair: pair[0].relative)
-    ]
+    entries = []
+    for margin, names in sorted(sharing.items(), key=lambda pair: pair[0].relative):
+        in_points = set(names) <= set(paper.index.headline.errors) and round(margin.size, 3) == margin.size
+        name = "relative_margin" if margin.relative else "margin_in_points" if in_points else "margin"
+        entries.append(Say(f"methods/analysis.{name}", size=margin.size, measures=names))
+    return entries
 
 
 def subgroup_columns(paper: Paper) -> list[str]:

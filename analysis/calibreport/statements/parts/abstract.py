@@ -4,23 +4,23 @@ from collections.abc import Iterator
 
 from calibreport.reading.limitations import is_too_good
 from calibreport.reading.multiclass import MulticlassReading
-from calibreport.reading.verdicts import Change
+from calibreport.reading.verdicts import OFF, Change, side
 from calibreport.results import NONE, Arm
 from calibreport.results.steps import ModelStep
-from calibreport.statements import cohort, findings
+from calibreport.statements import classes, cohort, findings
 from calibreport.statements.base import Fence, Items, Say, See, SpellOut, keyed, paragraph
 from calibreport.statements.methods.brief.models import introduced
 from calibreport.statements.methods.shared import among_classes, competing_word, is_labelled, kind_of
 from calibreport.statements.paper import Paper
 from calibreport.statements.parts.conclusions import conclusions
 from calibreport.statements.parts.model import kept_predictors
-from calibreport.statements.parts.utility import one_class, range_beside
+from calibreport.statements.parts.utility import classifies, identified, range_beside
 from calibreport.statements.parts.variation import across_centres, clear_differences, measures_at_other_horizons
 
 _MOST_MODELS = 3
 _MOST_PREDICTORS = 8
 _LONGEST_SOURCE = 60
-"""The words of an author's sentence on the data that the abstract has room for."""
+"""The words of an author's sentences on the data and on eligibility that the abstract has room for."""
 
 
 def _objective(paper: Paper) -> Say:
@@ -53,6 +53,11 @@ def _who(paper: Paper) -> Iterator[Say]:
     topic = next((key for key in ("source", "setting") if 0 < len(about.get(key, "").split()) <= _LONGEST_SOURCE), "")
     if topic:
         yield Say(f"abstract.{topic}", text=about[topic])
+    room = _LONGEST_SOURCE - len(about.get(topic, "").split())
+    said = about.get(topic, "")
+    if 0 < len(about.get("eligibility", "").split()) <= room:
+        said += " " + about["eligibility"]
+        yield Say("methods/data.about", text=about["eligibility"], topic="eligibility")
     has_clusters = steps.data.cluster and not cohort.is_mere_identifier(paper, steps.data.cluster)
     if has_clusters and not steps.external and not steps.data.prevalence:
         yield Say("abstract.studied_in_clusters", n=n, clusters=steps.data.n_units, column=steps.data.cluster)
@@ -64,7 +69,7 @@ def _who(paper: Paper) -> Iterator[Say]:
             if n != steps.data.rows_read and not steps.data.prepared.combined
             else "abstract.analysed",
             n=n,
-            text=about[topic],
+            text=said,
         )
     elif not steps.external:
         yield Say("abstract.studied", n=n)
@@ -77,7 +82,7 @@ def _who(paper: Paper) -> Iterator[Say]:
         yield Say("abstract.studied_in_sets", n=n, development=paper.development, **sets)
     else:
         samples = {"development": paper.development, "external": paper.sample}
-        named = {role: sample for role, sample in samples.items() if sample.names or sample.period}
+        named = {role: sample for role, sample in samples.items() if 0 < len(sample.names) <= 3 or sample.period}
         name = "named" if "development" in named else "named_set" if named else "two"
         yield Say(f"abstract.studied_in_{name}", n=n, tested=steps.external.n, **samples if name == "named" else named)
 
@@ -155,7 +160,8 @@ def _what(paper: Paper) -> Iterator[Say]:
     if refitted := [step.name for step in steps.equations if step.refit]:
         yield Say("abstract.refitted", models=refitted)
     if not steps.fitted:
-        aspects = ["discrimination", *(["calibration"] if paper.index.has_risks(arm) else [])]
+        is_calibrated = paper.question.aim == "recalibration" or findings.calibration(paper.lead, arm)
+        aspects = ["discrimination", *(["calibration"] if is_calibrated else [])]
         aspects += ["utility"] if paper.index.has_risks(arm) and "net_benefit" in paper.index.measures else []
         yield (
             Say("abstract.assessed", aspects=aspects)
@@ -233,21 +239,42 @@ def _cohort(paper: Paper) -> Iterator[Say]:
         )
 
 
+def _by_class(paper: Paper, arm: Arm) -> Iterator[Say]:
+    """The range over the classes of each measure that the conclusions rest on, or else of the slope."""
+    if not isinstance(reading := paper.reading, MulticlassReading):
+        return
+    faults, spread = {*reading.wrong_means(arm), *reading.doubts(arm)}, reading.spread_of_classes(arm)
+    measures = ["oe_ratio"] if faults & {"low", "high"} else []
+    is_default = not measures and paper.question.aim != "recalibration"
+    measures += ["calibration_slope"] if spread or faults - {"low", "high"} or is_default else []
+    for ends in filter(None, map(reading.class_ranges(arm).get, measures)):
+        clause = classes.values(paper, ends, findings.NOWHERE)
+        yield findings.continued(paper, clause, arm)
+
+
 def _of_recalibration(paper: Paper) -> Iterator[Say]:
     first, *others = paper.question.featured
     before, after = Arm(first, NONE), paper.question.primary
     results = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
     yield from findings.had(paper, before, findings.entries(results), paper.index.corrected, staged=True)
+    yield from () if others or paper.reading.faults(before) else findings.straying(paper, before)
     yield from findings.recalibration(paper, first)
-    if paper.reading.faults(before) or paper.reading.faults(after) or paper.reading.effect(first).primary.decided:
+    was_faulty = paper.reading.faults(before) or findings.strays(paper, before)
+    if was_faulty or paper.reading.faults(after) or paper.reading.effect(first).primary.decided:
         records = findings.calibration(paper, after)
         if not paper.steps.calibrator(after.calibrator).fits_spread:  # The slope is as it was.
             records = [record for record in records if record.measure != "calibration_slope"]
-        if all(record.measure in ("ici", "ece") for record in records):  # The design pins the others.
+        is_faulty = any(side(record, 1) in OFF for record in records if record.measure not in ("ici", "ece"))
+        if all(one.measure in ("ici", "ece") for one in records) or (
+            findings.is_shown_by_gap(paper, after) and not is_faulty
+        ):
             yield from () if paper.question.primary_measure in ("ici", "ece") else findings.gaps(paper, after)
         else:
             yield from findings.were(paper, after, records)
     if not others:
+        yield from (*_by_class(paper, after), *classes.in_brief(paper), *findings.reversal(paper, after))
+        if change := findings.better_calibrator(paper):
+            yield Say("findings.better_calibrator", change=change.difference)
         yield from () if paper.reading.faults(after) else findings.straying(paper, after)
         yield from (*findings.utility(paper, after), *range_beside(paper, after))
     for model in others:
@@ -267,21 +294,21 @@ def _of_recalibration(paper: Paper) -> Iterator[Say]:
 def _of_a_model(paper: Paper) -> Iterator[Say]:
     arm, is_compared = paper.question.primary, paper.question.aim == "comparison"
     results = [*findings.leading(paper, arm), *findings.calibration_of_both(paper, arm)]
-    yield from findings.had(
-        paper, arm, findings.entries(results), placed=paper.index.corrected or bool(paper.steps.design.centres)
-    )
-    ranges = paper.reading.class_ranges(arm) if isinstance(paper.reading, MulticlassReading) else {}
-    measure = "oe_ratio" if list(findings.wrong_means(paper, arm)) else "calibration_slope"
-    if (ends := ranges.get(measure)) and not is_compared:
-        yield findings.placed(Say("performance.by_class", lowest=ends[0], highest=ends[-1], see=findings.NOWHERE))
-    if isinstance(paper.reading, MulticlassReading) and not is_compared:
-        yield from one_class(paper, arm)
+    if paper.steps.design.centres and arm.model in paper.steps.fitted and arm.calibrator == NONE:
+        yield from findings.had(paper, arm, findings.entries(findings.leading(paper, arm)), placed=True)
+        yield from findings.were(paper, arm, findings.calibration_of_both(paper, arm))
+    else:
+        is_placed = paper.index.corrected or bool(paper.steps.design.centres)
+        yield from findings.had(paper, arm, findings.entries(results), placed=is_placed)
+    yield from (*(() if is_compared else _by_class(paper, arm)), *classes.in_brief(paper))
     if is_compared:
         reference = paper.question.reference
         records = [*findings.leading(paper, reference), *findings.calibration_of_both(paper, reference)]
         yield from findings.had(paper, reference, findings.entries(records))
     else:
         yield from () if paper.reading.faults(arm) else findings.straying(paper, arm)
+        if (paper.steps.measures.rule or paper.reading.says_yes_or_no(arm.model)) and classifies(paper):
+            yield from (findings.continued(paper, one, arm) for one in identified(paper, arm, findings.NOWHERE))
         yield from findings.utility(paper, arm)
     ranks = findings.ranking_measures(paper)
     changes = [one for one in findings.contest(paper) if is_compared or one.measure in ranks or one.decided]

@@ -1,10 +1,20 @@
 """The subsection on the predictions themselves: what they rest on, and how stable they are."""
 
+import itertools
+
+from calibreport.results.modelling import Importance
 from calibreport.statements import displays, findings
 from calibreport.statements.base import Heading, Interval, Items, Say, See
 from calibreport.statements.paper import Paper
 
 _LEADING = 3
+
+
+def _rise(rise: Importance) -> Say:
+    """With the decimals, up to five, at which no number rounds to zero."""
+    least = min(abs(value) for value in (rise.estimate, rise.lower, rise.upper, 1) if value)
+    digits = next((digits for digits in (3, 4) if round(least, digits)), 5)
+    return Say("explanations.rise", column=rise.predictor, size=Interval(rise.estimate, rise.lower, rise.upper, digits))
 
 
 def explanations(paper: Paper) -> Items:
@@ -13,11 +23,9 @@ def explanations(paper: Paper) -> Items:
     model, see = paper.final.explained[0], See("fig-importance")
     yield Heading("sec-explanations", Say("explanations.heading"))
     if rises := paper.final.importance(model, "permutation")[:_LEADING]:
-        sizes = [Interval(rise.estimate, rise.lower, rise.upper, 3) for rise in rises]
-        entries = [
-            Say("explanations.rise", column=rise.predictor, size=size) for rise, size in zip(rises, sizes, strict=True)
-        ]
-        yield Say("explanations.by_shuffling", model=model, entries=findings.citing(entries, see))
+        clear = list(itertools.takewhile(lambda rise: rise.lower is None or rise.lower > 0, rises))
+        entries = findings.citing([_rise(rise) for rise in clear or rises[:1]], see)
+        yield Say("explanations.by_shuffling" if clear else "explanations.unclear", model=model, entries=entries)
     if shares := paper.final.importance(model, "shap")[:_LEADING]:
         entries = [Say("explanations.share", column=share.predictor, size=share.estimate) for share in shares]
         yield Say("explanations.by_shap", model=model, entries=findings.citing(entries, See() if rises else see))

@@ -7,11 +7,12 @@ from calibreport.core.text import tidy
 from calibreport.reading.survival import UNPROPORTIONAL
 from calibreport.results.modelling import OddsRatio
 from calibreport.statements import cohort, displays, findings, penalised
-from calibreport.statements.base import BREAK, Heading, IfShown, Interval, Items, Say, See
+from calibreport.statements.base import BREAK, Alias, Heading, IfShown, Interval, Items, Say, See
 from calibreport.statements.methods import shared
 from calibreport.statements.paper import Paper
 
 _STRONGEST = 3
+_MOST_ADDED = 4
 _MOST_MODELS = 2
 _MOST_KEPT = 12
 """More predictors than this are counted, and left to the table."""
@@ -112,7 +113,9 @@ def _penalised_effects(paper: Paper, model: str, table: See) -> Iterator[Say]:
             name = "model.all_of_class" if len(entries) == len(equation.inputs) else "model.of_class"
             yield Say(name, name=classes[-1], reference=classes[0], entries=findings.citing(entries, table))
         elif len(entries) == len(equation.inputs):
-            yield Say("model.all_effects", entries=findings.citing(entries, table))
+            yield Say(
+                "model.all_effects" if entries[1:] else "model.only_effect", entries=findings.citing(entries, table)
+            )
         else:
             yield Say("model.largest_effects", entries=findings.citing(entries, table))
 
@@ -149,18 +152,11 @@ def _associations(paper: Paper, model: str, table: See) -> Iterator[Say | IfShow
             {ratio.predictor for ratio in leading} == jointly >= {one.predictor for one in ratios if _is_clear(one)}
         )
         if len({ratio.predictor for ratio in ratios}) == 1:
-            name = "model.all_effects"
+            name = "model.only_association"
         elif is_complete and not any(ratio.at for ratio in ratios):
             name = "model.associated_of_all" if is_other else "model.associated"
         yield Say(name, entries=findings.citing(entries, table))
         yield from _in_other_groups(paper, leading, ratios, of)
-        if (
-            paper.steps.follow_up
-            and paper.steps.follow_up.competes
-            and of == "hazard"
-            and model == paper.final.described[0]
-        ):
-            yield IfShown("sec-equations", Say("model.cause_specific"))
     elif any(ratio.lower for ratio in ratios) and not any(map(_is_clear, ratios)):
         yield Say("model.no_association", of=of, see=table)
     elif min(_overall_tests(paper, model).values(), default=0) >= 1 - paper.steps.bootstrap.level:
@@ -170,14 +166,23 @@ def _associations(paper: Paper, model: str, table: See) -> Iterator[Say | IfShow
 
 
 def _added(paper: Paper, model: str) -> Iterator[Say]:
-    """The ratios of the predictors whose value the paper is about, unless they are among the strongest."""
+    """The associations of the predictors whose value the paper is about, unless they are among the strongest."""
     named = {ratio.predictor for ratio in strongest(paper, model)}
     added = [name for name in paper.reading.added if name not in named] if model == paper.question.primary.model else []
     ratios = [one for one in paper.final.ratios(model) if one.predictor in added and one.lower and one.to is not None]
-    if 0 < len(ratios) <= _STRONGEST and not any(ratio.at for ratio in ratios):
-        entries = [_entry(paper, one, None if at else paper.final.ratio_of(model)) for at, one in enumerate(ratios)]
-        name = "model.added" if len(added) == len(paper.reading.added) else "model.other_added"
-        yield Say(name, entries=findings.citing(entries, findings.NOWHERE))
+    if len(added) > _MOST_ADDED or any(ratio.at for ratio in ratios):
+        return
+    tests, chance = _overall_tests(paper, model), 1 - paper.steps.bootstrap.level
+    clearest = {ratio.predictor: ratio for ratio in sorted(ratios, key=_strength)}
+    for name, is_associated in (("model.added_associated", True), ("model.added_unclear", False)):
+        own = [clearest[one] for one in added if one in clearest and (tests.get(one, 1) < chance) == is_associated]
+        entries = [
+            _entry(paper, ratio, paper.final.ratio_of(model))
+            if _is_clear(ratio) == is_associated
+            else Say("model.overall", column=ratio.predictor, p=tests[ratio.predictor])
+            for ratio in own
+        ]
+        yield from [Say(name, entries=findings.citing(entries, findings.NOWHERE))] if entries else []
 
 
 def _tests_of_shape(paper: Paper, model: str) -> dict[str, float]:
@@ -244,14 +249,24 @@ def _few_risks(paper: Paper, model: str) -> Iterator[Say]:
     """The risks themselves, of a model with a single yes/no or categorical predictor."""
     if risks := paper.final.few_risks(model):
         values = {cohort.category(paper, *level): risk for level, risk in risks.items()}
-        entries = [Say("model.risk_in", risk=risk, value=value) for value, risk in values.items()]
-        yield Say("model.risks", entries=entries, horizon=paper.index.horizon)
+        is_named = any(cohort.needs_column(paper, *level) for level in risks)
+        entries = [Say("model.risk_in", risk=risk, value=value, known=is_named) for value, risk in values.items()]
+        facts = {"entries": entries, "horizon": paper.index.horizon}
+        yield (
+            Say("model.risks_by", column=next(iter(values)).column, **facts)
+            if is_named
+            else Say("model.risks", **facts)
+        )
 
 
 def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]:
     table = See(f"tbl-{paper.final.ratio_of(model)}-ratios{ending}")
     if chosen := list(kept_predictors(paper, model)):
         yield from chosen
+        if not any(record.final for record in paper.index.of_model("selection", model)) and not paper.final.ratios(
+            model
+        ):
+            return
     elif paper.steps.predictors:
         step = next(step for step in paper.steps.models if step.name == model)
         dropped = [one for one in paper.steps.determined if one.model == model and not step.predictors]
@@ -261,13 +276,18 @@ def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]
         if step.grid and not step.linear:
             yield IfShown("stbl-tuning", Say("model.tuned", see=See("stbl-tuning")))
     yield from (*_associations(paper, model, table), *_added(paper, model), *_penalised_effects(paper, model, table))
+    follow_up = paper.steps.follow_up
+    if follow_up and follow_up.competes and paper.final.ratios(model) and not ending:
+        yield IfShown("sec-equations", Say("model.cause_specific"))
     yield from _shape(paper, model, ending)
     yield from _few_risks(paper, model)
-    label, is_alone = f"fig-nomogram{ending}", len(paper.final.described) == 1
-    yield IfShown(
-        label,
-        Say("model.nomogram", see=See(label)) if is_alone else Say("model.nomogram_of", model=model, see=See(label)),
-    )
+    label = f"fig-nomogram{ending}"
+    if paper.question.aim == "recalibration":
+        yield IfShown(label, Say("model.nomogram_before", model=model, see=See(label)))
+    elif len(paper.question.models) == 1:
+        yield IfShown(label, Say("model.nomogram", see=See(label)))
+    else:
+        yield IfShown(label, Say("model.nomogram_of", model=model, see=See(label)))
     if (paper.index.equation(model) or paper.final.class_equations(model)) and not ending:
         yield IfShown("sec-equations", Say("model.equation"))
 
@@ -275,6 +295,11 @@ def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]
 def model(paper: Paper) -> Items:
     described = paper.final.described
     if not described:
+        return
+    if [one.name for name in described for one in _described(paper, name, "") if isinstance(one, Say)] == [
+        "model.fitted"
+    ] and not list(displays.model(paper)):
+        yield Alias("sec-model", "sec-performance")  # It would only repeat the Methods.
         return
     is_one_of_several = len(described) == 1 and described[0] != paper.question.primary.model
     named = Say("model.heading_of_one", model=described[0])

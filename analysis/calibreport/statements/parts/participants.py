@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from calibreport.results.alerts import Alert
 from calibreport.results.follow_up import Cohort
-from calibreport.statements import cohort, displays, findings
+from calibreport.statements import amiss, cohort, displays, findings
 from calibreport.statements.base import BREAK, Heading, IfShown, Items, Sample, Say, See, keyed
 from calibreport.statements.levels import named_levels
-from calibreport.statements.methods.shared import has_names, parsed
+from calibreport.statements.methods.shared import has_names
 from calibreport.statements.paper import Paper
 
 _DEATH = ("death", "died", "dead", "死亡")
@@ -89,7 +88,11 @@ def _by_outcome(paper: Paper) -> Iterator[Say]:
         sentence = Say(
             f"participants.by_outcome{_ending(paper, entries)}", entries=findings.citing(entries, _TABLE_ONE)
         )
-        scores = [one.name for one in paper.steps.table_one.variables if one.kind == "score"]
+        scores = [
+            one.name
+            for one in paper.steps.table_one.variables
+            if one.kind == "score" and not paper.layout.repeats_a_row(one)
+        ]
         yield Say("participants.apart_from", models=scores, clause=sentence) if scores else findings.placed(sentence)
     elif not paper.layout.has_characteristics:
         yield from cohort.risks_by_outcome(paper)
@@ -117,6 +120,9 @@ def _tested(paper: Paper) -> Iterator[Say]:
             yield Say("participants.others", entries=entries, horizon=one.index.horizon, see=findings.NOWHERE)
         if one.index.horizon and paper.steps.external and one.index.cohort.median is not None:
             yield Say("participants.median_follow_up", median=one.index.cohort.median)
+        described = list(cohort.age_and_sex(one, cohort.tested_column(one), in_full=False))  # As in the abstract.
+        if described and one is paper.lead and cohort.tested_column(one) != cohort.column_of(paper, "all"):
+            yield Say("participants.described_in", entries=described, sample=one.sample, see=findings.NOWHERE)
 
 
 def _case_mix(paper: Paper) -> Iterator[Say]:
@@ -128,60 +134,6 @@ def _case_mix(paper: Paper) -> Iterator[Say]:
             development=earlier,
             entries=entries,
         )
-
-
-def _sides(paper: Paper, alert: Alert) -> dict[str, Say]:
-    """Those whose outcome is the alert's label, and the rest."""
-    classes, others = paper.index.classes, Say("participants.the_others")
-    if paper.steps.follow_up and alert.label in paper.steps.follow_up.codes["event"]:
-        return {"first": Say("participants.with_event"), "second": others}
-    if len(classes) != 2 or alert.label not in classes:
-        return {"first": Say("participants.with_label", label=alert.label), "second": others}
-    if alert.label == classes[1]:
-        return {"first": Say("participants.with_event"), "second": others}
-    return {"first": Say("participants.without_event"), "second": Say("participants.with_event")}
-
-
-def _exclusion(paper: Paper, alert: Alert) -> Say:
-    if alert.reason != "rule":
-        return Say("participants.left_out", column=alert.column)
-    if reason := next((rule.reason for rule in paper.steps.data.ineligible if rule.rule == alert.column), None):
-        return Say("participants.left_out_as", reason=reason)
-    return Say("participants.left_out_by_rule", rule=parsed(alert.column))
-
-
-def _place(paper: Paper, alert: Alert) -> Sample:
-    if alert.place in ("external", "test"):
-        return paper.sample
-    return Sample("external", [alert.place]) if alert.place else paper.development
-
-
-def _alert(paper: Paper, alert: Alert) -> Say:
-    column, sample = alert.column, _place(paper, alert)
-    if alert.code == "outcome_unknown":
-        if not alert.rate:
-            return Say("participants.outcomes_unknown", sample=sample)
-        return Say("participants.share_unknown", share=alert.rate, sample=sample)
-    if alert.code == "odd_values":
-        ends = {"value": alert.value, "lowest": alert.lowest, "highest": alert.highest}
-        return Say("participants.odd_values", n=alert.rows, column=column, sample=sample, **ends)
-    if alert.code == "other_scale":
-        return Say("participants.other_scale", column=column, sample=sample, medians=alert.medians)
-    shares = {"shares": alert.shares} if alert.shares else {}
-    values, ending = {**_sides(paper, alert), **shares}, "_in_shares" if shares else ""
-    if alert.code == "gaps_go_with_outcome":
-        return Say(f"participants.gaps{ending}", column=column, **values)
-    clause = Say(f"participants.removed{ending}", exclusion=_exclusion(paper, alert), **values)
-    return findings.placed(clause, sample if paper.steps.external else None)
-
-
-def _is_no_selection(paper: Paper, alert: Alert) -> bool:
-    """Whether a rule of eligibility only removed those who could not be seen to have the event."""
-    if alert.reason != "rule":
-        return False
-    if step := paper.steps.follow_up:
-        return alert.label in [*step.codes["competing"], *step.codes["censored"]]
-    return len(paper.index.classes) == 2 and alert.label == paper.index.classes[0] and alert.shares[1:] == (0,)
 
 
 def participants(paper: Paper) -> Items:
@@ -198,10 +150,5 @@ def participants(paper: Paper) -> Items:
         name = "participants.table_one" if paper.layout.has_characteristics else "participants.table_of_risks"
         yield IfShown("tbl-characteristics", Say(name, see=_TABLE_ONE))
     yield BREAK
-    alerts = [alert for alert in paper.reading.of_the_data if not _is_no_selection(paper, alert)]
-    if not paper.steps.external and not paper.manuscript.small_cells:  # The Limitations have it.
-        alerts = [alert for alert in alerts if alert.code != "outcome_unknown"]
-    yield from (_alert(paper, alert) for alert in alerts)
-    if any(alert.code == "left_out" for alert in alerts):
-        yield Say("participants.only_the_rest")
+    yield from amiss.in_the_data(paper)
     yield from displays.participants(paper)

@@ -6,6 +6,7 @@ from calibreport.reading.binary import BinaryReading
 from calibreport.reading.multiclass import MulticlassReading
 from calibreport.reading.survival import SurvivalReading
 from calibreport.results import NONE, Arm
+from calibreport.statements import classes as by_class
 from calibreport.statements import displays, findings
 from calibreport.statements.base import BREAK, Alias, Heading, IfShown, Interval, Items, Say, See, paragraph
 from calibreport.statements.paper import Paper
@@ -14,8 +15,6 @@ from calibreport.statements.parts import utility, variation
 _TABLE = See("tbl-performance")
 _MODELS = See("tbl-models")
 _PLOT = See("fig-calibration")
-_IN_WORDS = ({"temperature"}, {"intercept", "slope"}, {"intercept"})
-"""The parameters of the calibrators that a sentence can give."""
 _JOINED = ("sec-comparisons", "sec-parameters", "sec-classes", "sec-discrimination")
 
 
@@ -23,7 +22,10 @@ def _table_and_curve(paper: Paper) -> See:
     """The ROC curve follows the calibration plot, so a sentence on sensitivity cites it, if there is one."""
     if paper.lead.reading.mistake(paper.question.primary.model):  # No sentence on calibration will cite its plot.
         return See("tbl-performance", "fig-calibration", "fig-roc")
-    is_cited_later = utility.classifies(paper) and (paper.index.corrected or paper.lead.layout.marked_on_roc)
+    is_apparent = paper.index.corrected and paper.question.aim != "recalibration"
+    is_cited_later = is_apparent or (
+        utility.classifies(paper) and not paper.index.corrected and paper.lead.layout.marked_on_roc
+    )
     return _TABLE if is_cited_later else See("tbl-performance", "fig-roc")
 
 
@@ -51,9 +53,16 @@ def _distance(paper: Paper, arm: Arm, see: See = _PLOT) -> Iterator[Say]:
     reading = paper.reading
     if not isinstance(reading, BinaryReading) or not paper.index.has_risks(arm) or not paper.index.available("ici"):
         return
-    error = paper.index.estimate(arm, "ece" if findings.has_no_curve(paper, arm) else "ici")
+    compared = [paper.question.primary, paper.question.reference] if paper.question.aim == "comparison" else [arm]
+    is_coarse = any(findings.has_no_curve(paper, one) for one in paper.index.with_risks(compared))
+    error = paper.index.estimate(arm, "ece" if is_coarse else "ici")
     is_given = any(one.measure in ("ici", "ece") for one in findings.calibration_of_both(paper, arm))
-    if error.estimate is not None and not is_given and not reading.mistake(arm.model):
+    if (
+        error.estimate is not None
+        and not is_given
+        and not reading.mistake(arm.model)
+        and not reading.says_yes_or_no(arm.model)
+    ):
         yield findings.framed(paper, Say("performance.distance", error=error, see=see), arm)
 
 
@@ -77,14 +86,19 @@ def _of_a_model(paper: Paper) -> Iterator[Say | IfShown]:
     asked = paper.question.primary_measure
     if paper.question.aim != "comparison" and asked == "brier" and lead.index.offers(arm, asked):
         yield from findings.were(paper, Arm(arm.model, NONE), [lead.index.estimate(arm, asked)])
-    if paper.index.corrected:
+    if lead.reading.says_yes_or_no(arm.model):
+        yield Say("performance.yes_or_no", model=arm.model, see=_PLOT)
+    if paper.index.corrected and paper.index.has_risks(arm):
         yield IfShown("fig-calibration", Say("performance.apparent_curve", see=_PLOT))
+    if paper.index.corrected:
+        apparent = lead.index.estimate(Arm(arm.model, NONE), "auc", "train")
+        yield Say("performance.apparent_auc", result=apparent, see=See("fig-roc"))
     if not paper.index.has_risks(arm):
         yield Say("performance.no_risks", model=arm.model)
     yield from (*findings.in_development(paper, arm.model), *_of_sets(paper))
 
 
-def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
+def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say | IfShown]:
     before, after = Arm(model, NONE), Arm(model, paper.question.primary.calibrator)
     records = [*findings.calibration(paper, before), *findings.discrimination(paper, before)[:1]]
     entries = findings.entries(records, _table_and_curve(paper) if first else findings.NOWHERE)
@@ -93,17 +107,17 @@ def _of_recalibration(paper: Paper, model: str, first: bool) -> Iterator[Say]:
     yield from (*findings.calibration_verdict(paper, before), *findings.calibration_in_detail(paper, before))
     yield from findings.recalibration(paper, model)
     records = findings.calibration(paper, after)
-    if first and paper.question.primary_measure != "ici" and all(one.measure in ("ici", "ece") for one in records):
+    is_by_gap = findings.is_shown_by_gap(paper, after) or all(one.measure in ("ici", "ece") for one in records)
+    if first and paper.question.primary_measure != "ici" and is_by_gap:
         yield from findings.gaps(paper, after, findings.NOWHERE if records else _PLOT)
     elif first and not records:
-        yield from _distance(paper, after)
+        yield IfShown("fig-calibration", Say("performance.both_curves", see=_PLOT))
     yield from findings.were(paper, after, records, _PLOT if first else findings.NOWHERE)
     yield from findings.calibration_verdict(paper, after, in_full=False)
     yield from findings.calibration_in_detail(paper, after)
     change = paper.reading.change(after, findings.ranking_measures(paper)[0])
-    fits = paper.index.parameters(after, final=False)
-    if len(paper.steps.design.splits) > 1 and any(one.parameter == "slope" and (one.value or 0) < 0 for one in fits):
-        yield Say("findings.reversed_in_folds", after=change.after)
+    if reversal := list(findings.reversal(paper, after)):
+        yield from reversal
     elif change.measure != paper.question.primary_measure and (change.verdict == "unchanged" or change.decided):
         yield from findings.effect(change)
     yield from findings.in_development(paper, model) if first else ()
@@ -114,7 +128,9 @@ def _of_sets(paper: Paper) -> Iterator[Say]:
     if differences := list(variation.between_sets(paper)):
         yield from differences
     elif tests := paper.reading.between_sets:
-        yield Say("performance.sets_unclear", p=min(test.p for test in tests))
+        yield Say(
+            "performance.sets_unclear", p=min(test.p for test in tests), measures=[test.measure for test in tests]
+        )
 
 
 def _converted(paper: Paper) -> Iterator[Say]:
@@ -131,12 +147,13 @@ def performance(paper: Paper) -> Items:
     lead, question = paper.lead, paper.question
     yield Heading("sec-performance", Say("performance.heading"))
     yield from (Alias(label, "sec-performance") for label in _JOINED)
-    yield from paragraph(*findings.mistakes(lead), *_alerts(paper))
+    yield from findings.mistakes(lead)
     if question.aim == "recalibration":
         for at, model in enumerate(question.featured):
-            yield from paragraph(*_of_recalibration(lead, model, at == 0), *(() if at else _of_sets(paper)))
+            closing = [] if at else [*_of_sets(paper), *_alerts(paper)]
+            yield from paragraph(*_of_recalibration(lead, model, at == 0), *closing)
     else:
-        yield from paragraph(*_of_a_model(paper))
+        yield from paragraph(*_of_a_model(paper), *_alerts(paper))
     if question.aim == "comparison":
         reference = question.reference
         records = [*findings.leading(lead, reference), *findings.calibration_of_both(lead, reference)]
@@ -155,6 +172,7 @@ def _other_calibrators(paper: Paper, model: str) -> Iterator[Say]:
         change for change in paper.reading.across_calibrators(model)[1:] if change.difference.estimate is not None
     ]
     changes.sort(key=lambda change: change.difference.estimate or 0)
+    is_first = paper.question.aim == "recalibration" and model == paper.question.primary.model
     if len(changes) > 3:
         ends = {"lowest": changes[0].difference, "highest": changes[-1].difference}
         yield Say("performance.calibrators_range", n=len(changes), see=See("tbl-calibrators"), **ends)
@@ -164,6 +182,8 @@ def _other_calibrators(paper: Paper, model: str) -> Iterator[Say]:
         yield findings.placed(
             Say("performance.other_calibrators", entries=entries, **values), findings.named_set(paper)
         )
+    if is_first and changes and (best := findings.better_calibrator(paper)):
+        yield Say("performance.larger_gain", method=best.after.calibrator, first=paper.question.primary.calibrator)
 
 
 def comparisons(paper: Paper) -> Items:
@@ -194,38 +214,28 @@ def comparisons(paper: Paper) -> Items:
     yield from displays.comparisons(paper)
 
 
-def parameters(paper: Paper) -> Items:
-    """For a paper on recalibration, the final calibrator's numbers: those of the first that a sentence can give."""
-    arms = paper.question.arms(paper.question.models[:1], paper.question.calibrators)
-    names = {arm: {one.parameter for one in paper.index.parameters(arm, final=True) if not one.class_} for arm in arms}
-    arm = next((arm for arm in arms if names[arm] in _IN_WORDS), paper.question.primary)
-    learned = [one for one in paper.index.parameters(arm, final=True) if one.value is not None and not one.class_]
+def _final_calibrator(paper: Paper) -> Iterator[Say]:
+    arm, see = paper.question.primary, See("tbl-parameters")
+    learned = paper.index.parameters(arm, final=True)
     by_name = {one.parameter: Interval(one.value, one.lower, one.open_upper) for one in learned}
-    if paper.question.aim == "recalibration" and len(by_name) == len(learned):
-        see = See("tbl-parameters")
-        if set(by_name) == {"temperature"}:
-            yield Say("performance.temperature", model=arm.model, see=see, **by_name)
-            for other in (Arm(model, arm.calibrator) for model in paper.question.featured[1:]):
-                for one in paper.index.parameters(other, final=True)[:1]:
-                    value = Interval(one.value, one.lower, one.open_upper)
-                    yield Say("performance.other_temperature", model=other.model, temperature=value)
-        elif set(by_name) == {"intercept", "slope"}:
-            yield Say("performance.line", arm=arm, see=see, **by_name)
-        elif set(by_name) == {"intercept"}:
-            yield Say("performance.shift", arm=arm, see=see, **by_name)
-        if set(by_name) in _IN_WORDS:
-            yield IfShown("sec-final-calibrators", Say("performance.calibrator_equation"))
-        else:
-            fits = [fit.calibrator for fit in paper.question.arms() if paper.index.parameters(fit, final=True)]
-            if fits:
-                yield IfShown(
-                    "tbl-parameters", Say("performance.kept_parameters", methods=dict.fromkeys(fits), see=see)
-                )
-    linear = [
-        model for model in paper.steps.fitted if paper.index.equation(model) and model not in paper.final.described
-    ]
-    if paper.question.aim == "recalibration" and linear and set(by_name) in _IN_WORDS:
-        yield IfShown("sec-equations", Say("performance.model_equation", models=linear))
+    if "temperature" not in by_name:
+        yield Say("performance.line" if "slope" in by_name else "performance.shift", arm=arm, see=see, **by_name)
+        return
+    yield Say("performance.temperature", model=arm.model, see=see, **by_name)
+    for other in (Arm(model, arm.calibrator) for model in paper.question.featured[1:]):
+        for one in paper.index.parameters(other, final=True)[:1]:
+            value = Interval(one.value, one.lower, one.open_upper)
+            yield Say("performance.other_temperature", model=other.model, temperature=value)
+
+
+def parameters(paper: Paper) -> Items:
+    """For a paper on recalibration, the final calibrator's numbers, if a sentence can give them."""
+    if paper.layout.gives_parameters:
+        yield from _final_calibrator(paper)
+        yield IfShown("sec-final-calibrators", Say("performance.calibrator_equation"))
+        described = paper.final.described
+        if linear := [model for model in paper.steps.fitted if paper.index.equation(model) and model not in described]:
+            yield IfShown("sec-equations", Say("performance.model_equation", models=linear))
     yield from displays.parameters(paper)
 
 
@@ -239,13 +249,15 @@ def _by_class(paper: Paper, reading: MulticlassReading, arm: Arm, measures: list
             *([table] if at == 0 else []),
             *(["fig-classes"] if at == len(ranges) - 1 else []),
         ]
-        clause = Say("performance.by_class", lowest=records[0], highest=records[-1], see=See(*labels if cites else ()))
+        clause = by_class.values(paper, records, See(*labels if cites else ()))
         yield findings.placed(clause) if at else findings.framed(paper, clause, arm, staged=not cites)
-        yield from findings.wrong_means(paper, arm) if records[0].measure == "oe_ratio" else ()
+        yield from by_class.wrong_means(paper, arm) if records[0].measure == "oe_ratio" else ()
     if reading.spread_of_classes(arm):
-        yield from findings.spread_of_classes(paper, arm)
+        yield from by_class.spread(paper, arm)
+    elif cites and reading.doubts(arm):
+        yield from by_class.doubts(paper, arm)
     elif cites and reading.has_wide_slopes(arm) and not reading.misjudges_confidence(arm):
-        yield Say("performance.some_classes_off" if reading.has_any_fault(arm) else "performance.wide_slopes")
+        yield Say("performance.wide_slopes")
 
 
 def classes(paper: Paper) -> Items:

@@ -1,15 +1,17 @@
 """The subsection on clinical utility: classification at the threshold, and net benefit."""
 
 import statistics
-from collections import Counter
 from collections.abc import Iterator
 
 from calibreport.reading.margins import event_rate
 from calibreport.reading.utility import is_clear_at
 from calibreport.results import NONE, Arm, Estimate
-from calibreport.statements import cohort, displays, findings
+from calibreport.statements import classes, displays, findings
 from calibreport.statements.base import Alias, Heading, IfShown, Items, Sample, Say, See, keyed
 from calibreport.statements.paper import Paper
+
+_SMALL_GROUP = 30
+"""The text gives the size of a smaller risk group, whose observed risk may be far out."""
 
 
 def _shares(paper: Paper, arm: Arm) -> dict[str, Estimate]:
@@ -17,7 +19,8 @@ def _shares(paper: Paper, arm: Arm) -> dict[str, Estimate]:
     return {} if any(record.estimate is None for record in records.values()) else dict(records)
 
 
-def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say]:
+def identified(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
+    """The clause that gives the sensitivity and specificity."""
     step, shares = paper.steps.measures, _shares(paper, arm)
     if not shares:
         return
@@ -30,15 +33,18 @@ def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say
         where = Say("utility.chosen_thresholds", median=statistics.median(chosen))
     else:
         where = Say("utility.chosen_threshold", threshold=chosen[0])
+    yield Say("utility.identified", where=where, model=arm.model, horizon=paper.index.horizon, see=see, **shares)
+
+
+def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say]:
+    if not (shares := _shares(paper, arm)):
+        return
     figures = ["fig-roc", "fig-confusion"] if paper.layout.marked_on_roc else ["fig-confusion"]
-    values = {
-        "model": arm.model,
-        "horizon": paper.index.horizon,
-        "see": findings.NOWHERE if paper.index.corrected else See(*figures),
-    }
-    clause = Say("utility.identified", where=where, **values, **shares)
-    yield findings.as_measured(paper, clause, arm, sample)
-    if alert := paper.reading.alert("threshold"):
+    for clause in identified(paper, arm, findings.NOWHERE if paper.index.corrected else See(*figures)):
+        yield findings.as_measured(paper, clause, arm, sample)
+    if sorted(record.estimate or 0 for record in shares.values()) == [0, 1]:
+        yield Say("utility.same_as", whom="everyone" if shares["sensitivity"].estimate else "no_one")
+    elif alert := paper.reading.alert("threshold"):
         sensitivity, specificity = (record.estimate or 0 for record in shares.values())
         yield Say("utility.far_threshold", share=alert.rate * sensitivity + (1 - alert.rate) * (1 - specificity))
     positive = paper.index.estimate(arm, "ppv")
@@ -80,35 +86,26 @@ def _risk_groups(paper: Paper, arm: Arm) -> Iterator[Say | IfShown]:
             for place, risk, lowest, highest in zip(places, risks, bands["from"], bands["to"], strict=True)
             if risk is not None
         ]
+        if risks[0] is None:
+            entries[0] = Say("utility.first_group", **entries[0].arguments)
+        sizes = [n for n, risk in zip(bands["n"], risks, strict=True) if risk is not None]
+        entries = [
+            Say("utility.small_group", entry=entry, n=round(n)) if n and n < _SMALL_GROUP else entry
+            for entry, n in zip(entries, sizes, strict=True)
+        ]
         values = {"model": arm.model, "entries": entries, "horizon": paper.index.horizon, "see": See("tbl-bands")}
         yield findings.framed(paper, Say("utility.risk_groups", **values), arm)
     elif risks:
         yield IfShown("tbl-bands", Say("utility.grouped", n=len(risks), see=See("tbl-bands")))
 
 
-def one_class(paper: Paper, arm: Arm) -> Iterator[Say]:
-    """That a model of several classes always chose the same one."""
-    matrix = {} if paper.manuscript.small_cells else paper.index.curve(arm, "confusion")
-    chosen = {int(at) for at, count in zip(matrix.get("predicted", []), matrix.get("count", []), strict=True) if count}
-    if len(chosen) == 1:
-        yield Say("utility.one_class", name=paper.index.classes[chosen.pop()])
-
-
-def _recalled(paper: Paper, arm: Arm) -> Iterator[Say]:
-    """The classes that were found least and most often, unless a count is masked."""
-    matrix = paper.index.curve(arm, "confusion")
-    if not matrix or paper.reading.many_classes or paper.manuscript.small_cells:
-        return
-    if said := list(one_class(paper, arm)):
-        yield from said
-        return
-    totals, right = Counter[int](), Counter[int]()
-    for observed, predicted, count in zip(matrix["true"], matrix["predicted"], matrix["count"], strict=True):
-        totals[int(observed)] += count
-        right[int(observed)] += count * (observed == predicted)
-    shares = sorted((right[at] / total, paper.index.classes[at]) for at, total in totals.items() if total)
-    lowest, highest = (Say("utility.recall", share=share, name=name) for share, name in (shares[0], shares[-1]))
-    yield Say("utility.recalled", lowest=lowest, highest=highest)
+def _recalled(paper: Paper) -> Iterator[Say]:
+    """The classes that were found least and most often."""
+    if name := classes.only_class(paper):
+        yield Say("utility.one_class", name=name)
+    elif shares := classes.recalls(paper):
+        lowest, highest = (Say("utility.recall", share=share, name=name) for share, name in (shares[0], shares[-1]))
+        yield Say("utility.recalled", lowest=lowest, highest=highest)
 
 
 def _of_classes(paper: Paper) -> Items:
@@ -116,13 +113,15 @@ def _of_classes(paper: Paper) -> Items:
     yield Heading("sec-classification", Say("utility.heading_of_classes"))
     accuracy = paper.lead.index.estimate(arm, "accuracy")
     if accuracy.estimate is not None:
-        yield Say("utility.accuracy", result=accuracy, see=See("fig-confusion"))
-    sizes = cohort.classes(paper.lead, tested=paper.sample.kind != "all")
-    if sizes and not paper.steps.weights and not paper.manuscript.small_cells:
-        yield Say("utility.commonest", share=max(size.arguments["share"] for size in sizes))
-    yield from _recalled(paper.lead, arm)
+        yield findings.framed(paper, Say("utility.accuracy", result=accuracy, see=See("fig-confusion")), arm)
+    if (share := classes.commonest_share(paper.lead)) is not None:
+        yield Say("utility.commonest", share=share)
+    yield from _recalled(paper.lead)
     if paper.question.aim == "recalibration" and paper.lead.reading.same_classes(arm):
         yield Say("utility.same_classes", method=arm.calibrator)
+    elif paper.question.aim == "recalibration":
+        before = paper.lead.index.estimate(Arm(arm.model, NONE), "accuracy")
+        yield from [Say("utility.accuracy_before", result=before)] if before.estimate is not None else []
 
 
 def classifies(paper: Paper) -> bool:
@@ -143,8 +142,6 @@ def classification(paper: Paper) -> Items:
         yield Alias("sec-decisions", "sec-classification")
         yield from (*_at_threshold(lead, arm, findings.named_set(main)), *_beside(lead, arm))
         yield from _risk_groups(lead, arm)
-        if paper.index.corrected:
-            yield IfShown("fig-roc", Say("utility.apparent_roc", see=See("fig-roc")))
     elif lead.reading.mistake(arm.model):
         yield from (Alias(label, "sec-performance") for label in ("sec-classification", "sec-decisions"))
     yield from displays.classification(paper)
@@ -168,10 +165,15 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         else:
             yield findings.as_measured(paper, Say("utility.net_benefit", **values), arm)
         useful = findings.useful(paper, arm)
-        if useful and useful.lowest and not is_clear_at(paper.index, arm, step.threshold):
-            yield Say("utility.outside", model=arm.model)
-        elif useful and not useful.lowest and (record.lower or 0) > max(everyone, 0) and "change" not in values:
-            yield Say("utility.not_sustained", model=arm.model)
+        seems_clear = (record.lower or 0) > max(everyone, 0) and "change" not in values
+        is_unclear = useful and useful.ranges and not is_clear_at(paper.index, arm, step.threshold)
+        if is_unclear and not seems_clear:
+            yield Say("utility.outside", model=arm.model, whom="everyone" if everyone > 0 else "no_one")
+        elif useful and seems_clear and not useful.covers(step.threshold):
+            yield Say("utility.stricter")
+    elif step.rule and (useful := findings.useful(paper, arm)) and useful.ranges:
+        chosen = paper.index.chosen_thresholds(arm, final=False) or paper.index.chosen_thresholds(arm, final=True)
+        yield from [] if useful.covers(statistics.median(chosen)) else [Say("utility.chosen_outside", model=arm.model)]
 
 
 def _other_arm(paper: Paper, arm: Arm) -> Arm | None:

@@ -14,6 +14,10 @@ from calibreport.statements.paper import Paper
 
 _MOST_LEVELS = 4
 _MOST_COLUMNS = 3
+_MUCH_LOWER = 0.05
+"""By how much every level's AUC must lie below that of all the rows for the paper to say so."""
+_FEWEST_TO_PREDICT = 5
+"""With fewer centres, a prediction interval is too wide to mean anything, and is left to the table."""
 _OF_RISKS = ("oe_ratio", "calibration_slope")
 
 
@@ -31,7 +35,7 @@ def _heading(paper: Paper, part: str) -> Items:
         yield Alias(f"sec-{part}", f"sec-{first}")
 
 
-def _faulty_horizons(paper: Paper) -> Iterator[tuple[Paper, list[Fault]]]:
+def faulty_horizons(paper: Paper) -> Iterator[tuple[Paper, list[Fault]]]:
     """The faults of mean or spread that the intervals in the text show at a horizon other than the primary one."""
     arm = paper.question.primary
     if not paper.index.has_risks(arm) or len(paper.horizons) > _MOST_LEVELS or paper.reading.mistake(arm.model):
@@ -41,22 +45,42 @@ def _faulty_horizons(paper: Paper) -> Iterator[tuple[Paper, list[Fault]]]:
             yield view, list(faults)
 
 
-def faults_at_other_horizons(paper: Paper) -> Iterator[Say]:
-    for view, faults in _faulty_horizons(paper.lead):
-        values = {"arm": paper.question.primary, "faults": findings.worded(faults)}
-        yield findings.placed(
-            Say("variation.faults_at", horizon=view.index.horizon, **values), findings.named_set(paper)
-        )
+def _faults_at_other_horizons(paper: Paper) -> Iterator[Say]:
+    sharing: dict[tuple[Fault, ...], list[float | None]] = {}
+    for view, faults in faulty_horizons(paper):
+        sharing.setdefault(tuple(faults), []).append(view.index.horizon)
+    for shared, times in sharing.items():
+        clause = Say("variation.faults_at", horizons=times, arm=paper.question.primary, faults=findings.worded(shared))
+        yield findings.placed(clause)
 
 
 def measures_at_other_horizons(paper: Paper) -> Iterator[Say]:
     """For the abstract, the numbers behind those faults."""
-    for view, _ in _faulty_horizons(paper):
+    for view, _ in faulty_horizons(paper):
         records = [one for one in findings.calibration(view, paper.question.primary) if one.measure in _OF_RISKS]
         values = [Say("findings.value", result=one, see=findings.NOWHERE) for one in records if side(one, 1) in OFF]
         arm = paper.question.primary
         clause = Say("variation.values_at", model=arm.model, horizon=view.index.horizon, values=values)
         yield findings.continued(paper, clause, arm, findings.named_set(paper))
+
+
+def _primary_comparison(paper: Paper) -> Iterator[Say]:
+    """Its estimates at a further horizon, which get no verdict."""
+    question, measure = paper.question, paper.question.primary_measure
+    is_recalibrated = question.aim == "recalibration" and question.primary.model not in paper.steps.scores
+    if not is_recalibrated and question.aim != "comparison":
+        return
+    reference = None if is_recalibrated else question.reference
+    if reference and not all(paper.index.offers(arm, measure) for arm in (reference, question.primary)):
+        return
+    change = paper.reading.change(question.primary, measure, reference)
+    if change.difference.estimate is not None and change.verdict != "unchanged":
+        values = {"change": change.difference, "see": findings.NOWHERE}
+        if reference:
+            clause = Say("findings.rival_estimate", own=change.after, other=change.before, **values)
+        else:
+            clause = Say("findings.effect_estimate", before=change.before, after=change.after, **values)
+        yield Say("variation.at", horizon=paper.index.horizon, clause=clause)
 
 
 def horizons(paper: Paper) -> Items:
@@ -78,7 +102,9 @@ def horizons(paper: Paper) -> Items:
             see = findings.NOWHERE if at else See("tbl-horizons")
             clause = Say("variation.each", arm=arm, measure=measure, entries=entries, see=see)
             yield Say("findings.plainly", clause=clause) if at else findings.continued(paper, clause, arm, sample)
-    yield from faults_at_other_horizons(main.lead)
+    yield from _faults_at_other_horizons(main.lead)
+    for view in (view for view in shown if view is not main.lead):
+        yield from _primary_comparison(view)
     yield from displays.horizons(paper)
 
 
@@ -98,7 +124,7 @@ def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: S
         lowest, highest = (_place(paper, *end, centres) for end in (extremes.lowest, extremes.highest))
         yield Say("variation.range", arm=arm, measure=measure, lowest=lowest, highest=highest, see=see)
     elif pairs:
-        needs_column = not centres and cohort.category(paper, *pairs[0][1]).kind == "other"
+        needs_column = not centres and any(cohort.needs_column(paper, *level) for _, level in pairs)
         entries = [_place(paper, *pair, centres, needs_column) for pair in pairs]
         values = {"arm": arm, "measure": measure, "entries": entries, "see": see}
         yield (
@@ -108,23 +134,23 @@ def _estimates(paper: Paper, strata: Strata, measure: str, centres: bool, see: S
         )
 
 
-def _where(column: str, centres: bool) -> Say:
+def where(column: str, centres: bool) -> Say:
     return Say("variation.between_centres") if centres else Say("variation.between_subgroups", column=column)
 
 
-def _of_column(paper: Paper, strata: Strata, column: str) -> Strata:
+def of_column(paper: Paper, strata: Strata, column: str) -> Strata:
     return paper.reading.strata([level for level in strata.levels if level.column == column])
 
 
 def _differences(paper: Paper, strata: Strata, centres: bool) -> Iterator[Say]:
     for column in dict.fromkeys(test.column for test in strata.differing):
         tests = [test for test in strata.differing if test.column == column]
-        where = _where(column, centres)
+        place = where(column, centres)
         if len(tests) == 1:
-            yield Say("variation.differed", measure=tests[0].measure, p=tests[0].p, where=where)
+            yield Say("variation.differed", measure=tests[0].measure, p=tests[0].p, where=place)
         else:
             entries = [Say("variation.test", measure=test.measure, p=test.p) for test in tests]
-            yield Say("variation.several_differed", entries=entries, where=where)
+            yield Say("variation.several_differed", entries=entries, where=place)
 
 
 def between_sets(paper: Paper) -> Iterator[Say]:
@@ -132,6 +158,16 @@ def between_sets(paper: Paper) -> Iterator[Say]:
         entries = [Say("variation.test", measure=test.measure, p=test.p) for test in clear]
         is_before = paper.reading.arm_between_sets != paper.question.primary
         yield Say("variation.sets_differed_before" if is_before else "variation.sets_differed", entries=entries)
+
+
+def ends_over_sets(paper: Paper) -> list[tuple[Estimate, Sample]]:
+    """The lowest and the highest estimate of the measure in which the external sets differed most clearly."""
+    tests, arm = paper.reading.between_sets, paper.reading.arm_between_sets
+    if not (tests and tests[0].clear):
+        return []
+    pairs = [(one.index.estimate(arm, tests[0].measure), one.sample) for one in paper.sets]
+    ordered = sorted((pair for pair in pairs if pair[0].estimate is not None), key=lambda pair: pair[0].estimate or 0)
+    return [ordered[0], ordered[-1]]
 
 
 def arm_tested(paper: Paper, tests: list[Heterogeneity]) -> Arm:
@@ -146,9 +182,12 @@ def arm_tested(paper: Paper, tests: list[Heterogeneity]) -> Arm:
 def clear_differences(paper: Paper) -> Iterator[Say]:
     """For the abstract: the differences between sets or subgroups that a test shows, and their size."""
     yield from between_sets(paper)
+    if (sets := ends_over_sets(paper)) and len(paper.sets) > 2:
+        lowest, highest = (Say("findings.result_in", result=record, sample=sample) for record, sample in sets)
+        yield Say("variation.ends_of", measure=sets[0][0].measure, lowest=lowest, highest=highest)
     arm, strata = paper.question.primary, paper.reading.strata(paper.layout.levels(centres=False))
     for column in list(dict.fromkeys(test.column for test in strata.differing))[:_MOST_COLUMNS]:
-        own = _of_column(paper, strata, column)
+        own = of_column(paper, strata, column)
         test = min(own.differing, key=lambda test: test.p)
         clause = Say("variation.differed_for", arm=arm, measure=test.measure, p=test.p, column=column)
         yield findings.continued(
@@ -172,38 +211,23 @@ def across_centres(paper: Paper) -> Iterator[Say]:
     arm, strata = paper.question.primary, paper.reading.strata(paper.layout.levels(centres=True))
     ranges = filter(None, map(strata.range, paper.layout.level_measures[:3]))
     if entries := [Say("variation.span", lowest=ends.lowest[0], highest=ends.highest[0]) for ends in ranges]:
-        yield findings.continued(paper, Say("variation.across_centres", model=arm.model, entries=entries), arm)
+        name = "variation.across_larger" if strata.unquoted else "variation.across_centres"
+        yield findings.continued(paper, Say(name, model=arm.model, entries=entries), arm)
     yield from _differences(paper, strata, centres=True)
 
 
-def _is_whole_story(paper: Paper, levels: list[Level], column: str, named: int) -> bool:
-    """Whether no more of a column's levels have an O:E ratio that is clearly off than a sentence has `named`."""
-    ratios = (
-        paper.index.estimate(paper.question.primary, "oe_ratio", subgroup=one.key)
-        for one in levels
-        if one.column == column
-    )
-    return sum(side(ratio, 1) in OFF for ratio in ratios) == named
-
-
-def errors_by_level(paper: Paper, centres: bool) -> Iterator[Say]:
-    """Where O:E ratios differ: the level with the lowest and that with the highest, if its risks were clearly off."""
-    strata = paper.reading.strata(paper.layout.levels(centres))
-    for column in [test.column for test in strata.differing if test.measure == "oe_ratio"][:1]:
-        ends, entries = _of_column(paper, strata, column).range("oe_ratio"), []
-        for (record, level), position, direction in (
-            ((ends.lowest, "below", "high"), (ends.highest, "above", "low")) if ends else ()
-        ):
-            if side(record, 1) == position and centres:
-                entries.append(Say("variation.error_in_centre", direction=direction, column=column, value=level.value))
-            elif side(record, 1) == position:
-                entries.append(Say("variation.error_in", direction=direction, value=cohort.category(paper, *level)))
-        if (
-            entries
-            and len(strata.levels) <= _MOST_LEVELS
-            and _is_whole_story(paper, strata.quoted("oe_ratio"), column, len(entries))
-        ):
-            yield Say("variation.errors", arm=paper.question.primary, entries=entries)
+def _lower_within(paper: Paper, centres: bool) -> Iterator[Say]:
+    """That the AUC of all the rows owes much to the gaps between the levels of a column."""
+    arm, levels = paper.question.primary, paper.layout.levels(centres)
+    if not levels or len(paper.sets) > 1 or paper.index.results.task == "multiclass":
+        return
+    whole, strata = paper.index.estimate(arm, "auc"), paper.reading.strata(levels)
+    for column in list(dict.fromkeys(level.column for level in levels))[:_MOST_COLUMNS]:
+        own = of_column(paper, strata, column)
+        ends = None if own.unquoted else own.range("auc")
+        if ends and (ends.highest[0].estimate or 0) < (whole.estimate or 0) - _MUCH_LOWER:
+            values = {"whole": whole, "highest": ends.highest[0], "model": arm.model, "column": column}
+            yield Say("variation.lower_in_centres" if centres else "variation.lower_in_subgroups", **values)
 
 
 def _strays_in(paper: Paper, strata: Strata, measure: str) -> bool:
@@ -227,19 +251,22 @@ def _of_levels(paper: Paper, strata: Strata, centres: bool, see: See) -> Iterato
 
 def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Iterator[Say]:
     strata, columns = paper.reading.strata(levels), list(dict.fromkeys(level.column for level in levels))
-    parts = [_of_column(paper, strata, column) for column in columns] if len(columns) <= _MOST_COLUMNS else [strata]
+    parts = [of_column(paper, strata, column) for column in columns] if len(columns) <= _MOST_COLUMNS else [strata]
     quoted = [part for part in parts if len(part.unquoted) < len(part.levels)]
     for at, part in enumerate(quoted):
         yield from _of_levels(paper, part, centres, findings.NOWHERE if at else see)
     if not quoted:
         yield Say("variation.too_small", n=len(levels), fewest=paper.layout.fewest_quoted, see=see)
     elif strata.unquoted:
-        name = "variation.small_centres" if centres else "variation.small_subgroups"
-        clause = Say(name, n=len(strata.unquoted), fewest=paper.layout.fewest_quoted)
+        name, fewest = "variation.small_centres" if centres else "variation.small_subgroups", paper.layout.fewest_quoted
+        clause = Say(name, n=len(strata.unquoted), fewest=fewest)
         if len(strata.unquoted) == 1:
-            clause = Say(
-                "variation.namely", clause=clause, column=strata.unquoted[0].column, value=strata.unquoted[0].value
-            )
+            column, value = strata.unquoted[0]
+            level = {"column": column, "value": value} if centres else {"value": cohort.category(paper, column, value)}
+            clause = Say("variation.small_centre" if centres else "variation.small_subgroup", fewest=fewest, **level)
+            size = paper.index.estimate(paper.question.primary, "auc", subgroup=strata.unquoted[0].key)
+            if centres and size.events is not None and not paper.manuscript.small_cells and not paper.index.horizon:
+                clause = Say("variation.centre_with", size=size, **level)
         yield Say("variation.but_for_ratio", clause=clause) if strata.ratio_only else findings.placed(clause)
     differing = {test.measure for test in strata.differing}
     if others := [test for test in strata.tests if test.measure not in differing]:
@@ -250,6 +277,7 @@ def _findings(paper: Paper, levels: list[Level], centres: bool, see: See) -> Ite
         test = Say(f"variation.{name}", p=nearest.p, measure=nearest.measure)
         arm = paper.question.primary
         yield findings.framed(paper, Say(unclear, model=arm.model, measures=measures, test=test), arm)
+    yield from _lower_within(paper, centres)
     if paper.question.aim == "comparison":
         yield from _of_reference(paper, levels, centres)
 
@@ -262,7 +290,7 @@ def _of_reference(paper: Paper, levels: list[Level], centres: bool) -> Iterator[
         own = [level for level in levels if level.column == test.column]
         if ends := paper.reading.strata(own, arm).range(test.measure):
             lowest, highest = (_place(paper, *end, centres, True) for end in (ends.lowest, ends.highest))
-            values = {"measure": test.measure, "p": test.p, "where": _where(test.column, centres)}
+            values = {"measure": test.measure, "p": test.p, "where": where(test.column, centres)}
             yield Say("variation.reference_differed", model=arm.model, lowest=lowest, highest=highest, **values)
 
 
@@ -277,8 +305,15 @@ def _summaries(paper: Paper) -> Iterator[Say]:
             new = Interval(summary.estimate, *ends, digits=0 if is_share else 2, percent=is_share)
             summaries.append(Say("variation.summary_of", result=summary))
             predictions.append(Say("variation.prediction_of", measure=measure, new=new))
+    is_many = len(paper.layout.levels(centres=True)) >= _FEWEST_TO_PREDICT
     if summaries:
-        yield Say("variation.summaries", entries=summaries)
+        yield Say(
+            "variation.summaries",
+            model=arm.model,
+            entries=summaries,
+            see=findings.NOWHERE if is_many else See("tbl-centres"),
+        )
+    if summaries and is_many:
         yield Say("variation.predictions", entries=predictions, see=See("tbl-centres"))
 
 

@@ -82,6 +82,8 @@ def _fold_table(paper: Paper) -> Items:
     remarks = [Say("supplement_fits.stages", calibrator=calibrators[0])] if calibrators else []
     if design.repeats > 1:
         remarks.append(Say("supplement_fits.numbering"))
+    if paper.evaluation.censored:
+        remarks.append(Say("supplement_fits.own_weights"))
     remarks += captions.abbreviations([paper.index.headline.ranking])
     yield Table("stbl-folds", "folds", paper.scope, caption, remarks)
 

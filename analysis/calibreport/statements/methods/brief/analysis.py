@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from calibreport.reading.binary import WIDE, BinaryReading
+from calibreport.reading.binary import WIDE, WIDE_BELOW, BinaryReading
 from calibreport.reading.limitations import SOME_MOVED
 from calibreport.reading.multiclass import MulticlassReading
 from calibreport.results import NONE
@@ -61,19 +61,15 @@ def _moved_in(paper: Paper) -> Iterator[Say]:
         return
     if not moved:
         return
-    if len(paper.index.classes) > 2:
-        entries = [
-            Say("methods/details/measures.moved", distance=step.clip, n=step.clipped, arm=named_arm(paper, step.arm))
-            for step in moved
-        ]
-        yield Say("methods/analysis.moved_in_among_classes", entries=entries)
-        return
     facts = [
         {"n": step.clipped, "arm": named_arm(paper, step.arm), "lowest": step.clip, "highest": 1 - step.clip}
         for step in moved
     ]
-    if len(moved) > 1:
-        yield Say("methods/analysis.moved_in", entries=[Say("methods/analysis.limits", **one) for one in facts])
+    if len(moved) > 1 or len(paper.index.classes) > 2:
+        name = (
+            "methods/analysis.moved_in_among_classes" if len(paper.index.classes) > 2 else "methods/analysis.moved_in"
+        )
+        yield Say(name, entries=[Say("methods/analysis.limits", **one) for one in facts])
         return
     (step,), (one,) = moved, facts
     model, calibrator = step.arm
@@ -162,14 +158,15 @@ def _good_calibration(paper: Paper) -> Iterator[Say]:
         name = "miscalibrated_by_class" if shared.has_results_by_class(paper) else "miscalibrated_classes"
         yield Say(f"methods/analysis.{name}", margin=reading.margin("top_label_ece").size)
         if isinstance(reading, MulticlassReading) and reading.has_wide_slopes(paper.main.question.primary):
-            yield Say("methods/analysis.uncertain_classes", lowest=1 / WIDE, highest=WIDE)
+            yield Say("methods/analysis.uncertain_classes", lowest=WIDE_BELOW, highest=WIDE)
         return
     stages = paper.main.question.first_calibrators if question.aim == "recalibration" else [question.judged]
     arms = paper.index.with_risks(question.arms(question.featured, stages))
     measures = ["calibration_slope", *([] if all(map(reading.pinned, arms)) else ["oe_ratio"])]
     is_bent = any("bent" in reading.faults(arm) for arm in arms)
-    if not is_bent and not any(reading.calibration(arm).telling or reading.strays(arm) for arm in arms):
-        return  # The design pins all that could be judged.
+    given = [record for arm in arms for record in findings.calibration(paper.lead, arm) if record.lower is not None]
+    if not given and not any(map(reading.strays, arms)):
+        return  # The design pins all that could be judged, or gives it no interval.
     if is_bent:
         yield Say("methods/analysis.miscalibrated_or_bent", measures=measures, margin=reading.margin("ici").size)
     else:
@@ -177,7 +174,7 @@ def _good_calibration(paper: Paper) -> Iterator[Say]:
     if is_crowded(paper):
         return
     if any(state.compatible and state.imprecise and state.telling for state in map(reading.calibration, arms)):
-        yield Say("methods/analysis.uncertain", lowest=1 / WIDE, highest=WIDE, measures=measures)
+        yield Say("methods/analysis.uncertain", lowest=WIDE_BELOW, highest=WIDE, measures=measures)
     yield Say("methods/analysis.too_extreme")
     if any(list(findings.straying(paper.lead, arm)) for arm in arms):
         yield Say("methods/analysis.strayed")

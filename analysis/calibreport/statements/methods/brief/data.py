@@ -42,7 +42,7 @@ def data(paper: Paper) -> Items:
     if "outcome_definition" in about:
         yield Say("methods/data.about", text=about["outcome_definition"], topic="outcome_definition")
     yield from _follow_up(paper)
-    yield from _changed_values(tables)
+    yield from _changed_values(tables, paper.steps.data.outcome)
     yield from _duplicates(paper)
     yield from _sampling(paper)
 
@@ -110,7 +110,7 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
         return
     horizon = paper.index.horizon
     if others := [other for other in follow_up.horizons if other != horizon]:
-        yield Say("methods/data.horizons", horizon=horizon, others=others)
+        yield Say("methods/data.horizons", horizon=horizon, others=sorted(others))
     else:
         yield Say("methods/data.one_horizon", horizon=horizon)
     if not follow_up.competes:
@@ -126,8 +126,8 @@ def _follow_up(paper: Paper) -> Iterator[Say]:
     yield Say("methods/data.on_competing_events", sentence=sentence, definition=definition)
 
 
-def _changed_values(tables: list[TableStep]) -> Iterator[Say]:
-    if derived := tables[0].prepared.derived:
+def _changed_values(tables: list[TableStep], outcome: str) -> Iterator[Say]:
+    if derived := [made for made in tables[0].prepared.derived if made.name != outcome]:
         yield Say("methods/data.derived", n=len(derived), columns=[made.name for made in derived])
     if broken := [valid for table in tables for valid in table.prepared.valid if valid.outside]:
         columns = list(dict.fromkeys(valid.column for valid in broken))
@@ -161,7 +161,7 @@ def _duplicates(paper: Paper) -> Iterator[Say]:
         yield Say("methods/data.one_duplicate")
     else:
         yield Say("methods/data.duplicates", n=copies.surplus)
-    if copies.by_outcome:
+    if copies.by_outcome and copies.together:
         yield Say("methods/data.duplicates_by_outcome")
 
 

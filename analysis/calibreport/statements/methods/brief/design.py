@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from calibreport.results import NONE
 from calibreport.results.records import FEWEST_CENTRES
 from calibreport.statements.base import EVERYTHING, Figure, Items, Sample, Say, See
 from calibreport.statements.methods import shared
@@ -33,7 +34,9 @@ def design(paper: Paper) -> Items:
         if paper.steps.fitted:
             yield Say("methods/design.final_model", models=paper.steps.fitted)
         elif paper.question.calibrators:
-            yield Say("methods/design.final_recalibration")
+            yield Say(
+                "methods/design.final_recalibration", step="conversion" if _are_scores(paper) else "recalibration"
+            )
     if step.name not in ("whole_sample", "optimism") and not step.update:
         yield _diagram(paper)
 
@@ -46,16 +49,30 @@ def _learned(paper: Paper) -> list[str]:
         "selection": any(model.select for model in steps.models),
         "tuning": any(model.grid for model in steps.models),
         "fitting": steps.fitted,
-        "recalibration": paper.question.calibrators,
+        "conversion" if _are_scores(paper) else "recalibration": paper.question.calibrators,
         "threshold": steps.measures.rule,
     }
     return [code for code, did_run in ran.items() if did_run]
 
 
+def _are_scores(paper: Paper) -> bool:
+    return set(paper.question.models) <= set(paper.steps.scores)
+
+
+def _as_supplied(paper: Paper) -> Say:
+    if not _are_scores(paper):
+        return Say("methods/design.as_supplied", n=paper.steps.data.n)
+    lead = paper.main.lead
+    arms = lead.question.arms(lead.question.featured, [lead.question.primary.calibrator])
+    if any(arm.calibrator != NONE and lead.reading.change(arm, "auc").verdict != "unchanged" for arm in arms):
+        return Say("methods/design.scores_reordered")
+    return Say("methods/design.scores_as_supplied", n=paper.steps.data.n)
+
+
 def _cross_validation(paper: Paper, learned: list[str]) -> Iterator[Say]:
     step = paper.steps.design
     if learned and not paper.steps.fitted:
-        yield Say("methods/design.as_supplied", n=paper.steps.data.n)
+        yield _as_supplied(paper)
         facts = {"learned": learned, "folds": step.folds, "see": _DIAGRAM}
         if step.repeats > 1:
             yield Say("methods/design.only_these_in_repeated_folds", **facts, repeats=step.repeats)
@@ -70,7 +87,9 @@ def _cross_validation(paper: Paper, learned: list[str]) -> Iterator[Say]:
         yield Say("methods/design.folds_for", models=paper.steps.fitted, folds=step.folds, see=_DIAGRAM)
     else:
         yield Say("methods/design.folds", folds=step.folds, see=_DIAGRAM)
-    later = [code for code in learned if code in ("recalibration", "threshold") and step.calibration == "fold"]
+    later = [
+        code for code in learned if code in ("recalibration", "conversion", "threshold") and step.calibration == "fold"
+    ]
     if later:
         yield Say("methods/design.in_own_fold", learned=learned[: -len(later)], later=later)
     elif learned:
@@ -121,7 +140,7 @@ def _external(paper: Paper, learned: list[str]) -> Iterator[Say]:
     if step.update:
         if paper.steps.fitted:
             yield Say("methods/design.fitted_in_development", models=paper.steps.fitted)
-        updated = [code for code in learned if code in ("recalibration", "threshold")]
+        updated = [code for code in learned if code in ("recalibration", "conversion", "threshold")]
         if len(sets) > 1:
             yield Say("methods/design.updated_in_each_set", learned=updated, folds=step.folds)
         else:
@@ -137,7 +156,7 @@ def _external(paper: Paper, learned: list[str]) -> Iterator[Say]:
 def _by_centre(paper: Paper, learned: list[str]) -> Iterator[Say]:
     centres = len(paper.steps.design.centres)
     if learned and not paper.steps.fitted:
-        yield Say("methods/design.as_supplied", n=paper.steps.data.n)
+        yield _as_supplied(paper)
     if learned:
         yield Say("methods/design.centres_left_out", n=centres, learned=learned, see=_DIAGRAM)
     else:

@@ -91,7 +91,9 @@ def _fitted(paper: Paper, fitted: list[ModelStep]) -> Iterator[Say]:
             return
     else:
         yield from _side_by_side(paper, fitted)
-    if by_cause:
+    if len(by_cause) == len(paper.question.models) > 1:
+        yield Say("methods/models.each_by_cause")
+    elif by_cause:
         yield Say("methods/models.by_cause", models=by_cause)
 
 
@@ -267,7 +269,9 @@ def recalibration(paper: Paper) -> Items:
         yield from _converted(paper, first)
     if question.aim == "recalibration":
         return
-    if question.judged == NONE:
+    if question.judged == NONE and scores:
+        yield Say("methods/models.judged_before_for", models=[name for name in question.models if name not in scores])
+    elif question.judged == NONE:
         yield Say("methods/models.judged_before")
     else:
         yield Say("methods/models.judged_after", calibrator=question.judged)

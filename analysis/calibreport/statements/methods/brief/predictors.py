@@ -111,6 +111,8 @@ def _filled(paper: Paper, step: PredictorsStep) -> Iterator[Say]:
     if numbers and categories:
         yield Say("methods/predictors.median_and_own_category")
     elif numbers:
-        yield Say("methods/predictors.median")
+        counted = {one.name for one in paper.steps.characteristics.variables if one.kind == "categorical"}
+        has_answers = any(one.name in counted and one.levels is None and one.missing for one in step.columns)
+        yield Say("methods/predictors.median_or_commoner" if has_answers else "methods/predictors.median")
     elif categories:
         yield Say("methods/predictors.own_category")

@@ -40,10 +40,9 @@ def sample_size(paper: Paper) -> Items:
                 aim = {"measure": most.criterion, "width": step.widths[most.criterion]}
                 yield Say("methods/sample_size.fewer_than", required=most.required, **aim)
         return
-    if paper.steps.design.unused:
-        yield Say("methods/sample_size.tested", size=tested)
-    else:
-        yield Say("methods/sample_size.all_used", size=tested)
+    if not paper.steps.design.unused:
+        yield Say("methods/sample_size.all_used", text=" ".join(paper.manuscript.about.values()))
+    yield Say("methods/sample_size.tested", size=tested)
     if paper.steps.fitted:
         yield from _training(paper)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.results.data_steps import TableStep
 from calibreport.results.preparation import Combined, Valid
+from calibreport.statements.amiss import of_selective_rules
 from calibreport.statements.base import BREAK, Items, Sample, Say
 from calibreport.statements.methods import shared
 from calibreport.statements.paper import Paper
@@ -21,7 +22,7 @@ def data(paper: Paper) -> Items:
         yield from _prepared(table, Sample("all") if paper.steps.division else sample)
         yield from _detection_limits(table, sample)
     yield BREAK
-    yield from _exclusions(paper)
+    yield from (*_exclusions(paper), *of_selective_rules(paper))
     yield BREAK
     yield from _coding(paper)
     yield from _weights(paper)

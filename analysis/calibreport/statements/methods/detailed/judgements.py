@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from calibreport.reading import curve
 from calibreport.reading.binary import WIDE, BinaryReading
+from calibreport.results.question import is_coarse
 from calibreport.results.records import FEWEST_IN_LEVEL
 from calibreport.statements import cohort
 from calibreport.statements.base import BREAK, Items, Say, See
@@ -72,7 +73,11 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
     yield Say("methods/details/judgements.mean_and_spread")
     yield Say("methods/details/judgements.uncertain", lowest=1 / WIDE, highest=WIDE)
     arms = question.arms(question.featured, question.first_calibrators)
-    slopes = {arm: paper.lead.index.estimate(arm, "calibration_slope").estimate for arm in arms if reading.coarse(arm)}
+    slopes = {
+        arm: paper.lead.index.estimate(arm, "calibration_slope").estimate
+        for arm in arms
+        if is_coarse(paper.lead.index, arm)
+    }
     if coarse := [named_arm(paper, arm) for arm, slope in slopes.items() if slope and slope > 1]:
         yield Say("methods/details/judgements.coarse", arms=coarse)
     if not index.corrected:
@@ -82,7 +87,13 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
         limits = [Say("methods/details/judgements.limit", size=size, measures=names) for size, names in sharing.items()]
         yield Say("methods/details/judgements.shape", limits=limits)
         margin = curve.MARGINS * reading.margin("ici").size
-        yield Say("methods/details/judgements.strayed", margin=margin, widths=curve.WIDTHS, fewest=curve.FEWEST)
+        yield Say(
+            "methods/details/judgements.strayed",
+            margin=margin,
+            widths=curve.WIDTHS,
+            fewest=curve.FEWEST,
+            rows=curve.FEWEST_ROWS,
+        )
 
 
 def _of_strata(paper: Paper) -> Iterator[Say]:

@@ -1,0 +1,93 @@
+"""What the abstract concludes where a model is weak, or where two measures or two groups disagree."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+from helpers import features, fitted, having, prose, risks, said, supplied
+
+PLAIN = {"calibrators": [], "report": {"aim": "validation"}}
+MARKER = [
+    {"kind": "regression", "name": "Full", "predictors": ["a", "b"]},
+    {"kind": "regression", "name": "Basic", "predictors": ["a"]},
+]
+
+
+def conclusions(results):
+    return prose(results)["abstract"].partition("**Conclusions.** ")[2]
+
+
+def test_risks_that_mean_nothing_are_not_called_too_extreme():
+    table = risks(1500).assign(y=lambda rows: rows.y.sample(frac=1, random_state=1).to_numpy())
+    results = supplied(table, **PLAIN)
+    assert conclusions(results).startswith("The model did not clearly discriminate better than chance")
+    assert "Calibration was poor" in prose(results)["performance"]
+    assert "extreme" not in prose(results)["abstract"] + prose(results)["performance"]
+
+
+def test_a_weak_model_is_not_sent_on_for_validation():
+    weak, strong = (fitted(features(3000, signal=signal), report={"aim": "development"}) for signal in (0.15, 1))
+    assert "discriminated poorly" in conclusions(weak)
+    assert ("External validation" in conclusions(weak), "External validation" in conclusions(strong)) == (False, True)
+
+
+def test_the_primary_measure_leads_where_it_disagrees_with_the_auc():
+    results = fitted(features(500), models=MARKER, report={"model": "Full", "reference": "Basic"})._results
+    assert conclusions(results).startswith("Adding b increased the AUC")
+    unclear = conclusions(having(results, log_loss=(-0.02, -0.05, 0.02)))
+    assert unclear.startswith(
+        "Adding b did not clearly change the log loss (the primary measure). The addition increased"
+    )
+
+
+def test_a_mended_mean_is_shown_by_the_gap_that_the_design_does_not_pin():
+    results = supplied(risks(2000, shift=1.2), calibrators=["intercept"])
+    (gap,) = said(results, "abstract")["conclusions.gap_after"]
+    assert gap["after"] < 0.03 < 0.15 < gap["before"]
+    assert "too high on average" in conclusions(results)
+
+
+def test_the_parameters_in_the_text_are_those_of_the_first_calibrator():
+    assert (
+        "Platt" not in prose(supplied(risks(slope=2), calibrators=["isotonic", "platt"]))["parameters"].split(":::")[0]
+    )
+    assert "final Platt scaling" in prose(supplied(risks(slope=2), calibrators=["platt", "isotonic"]))["parameters"]
+
+
+def test_a_class_that_is_never_found_reaches_the_conclusions():
+    generator = np.random.default_rng(0)
+    chances = softmax(generator.normal([2, 0, -1.5], [0.5, 0.5, 0.3], (900, 3)), axis=1)
+    table = pd.DataFrame(chances, columns=list("abc")).assign(
+        y=[generator.choice(list("abc"), p=row) for row in chances]
+    )
+    text = conclusions(supplied(table, predictions=[{"name": "M", "columns": list("abc")}], **PLAIN))
+    assert "never identified the class “c”" in text
+
+
+def test_one_subgroup_that_errs_is_not_said_to_err_most():
+    table = risks(4000, seed=3).assign(er=lambda rows: np.where(rows.index % 2, "positive", "negative"))
+    odds = table.risk / (1 - table.risk) * np.where(table.er == "positive", 2.5, 1)
+    text = conclusions(supplied(table.assign(risk=odds / (1 + odds)), subgroups=["er"], **PLAIN))
+    assert "overestimated in the positive group" in text and " most " not in text
+
+
+def test_a_description_of_a_set_does_not_qualify_a_noun():
+    table = features(600).assign(arm=np.repeat(["women given therapy", "women without therapy"], 300))
+    design = {"kind": "external", "column": "arm", "test": ["women given therapy"]}
+    text = prose(fitted(table, predictors=["a", "b"], design=design))
+    assert "We used women given therapy for external validation and women without therapy for" in text["data"]
+    assert "therapy data" not in " ".join(text.values())
+
+
+def test_rare_events_of_a_case_control_sample_count_by_their_number():
+    generator = np.random.default_rng(0)
+    risk = expit(generator.normal(-5.1, 0.9, 400_000))
+    y = generator.random(len(risk)) < risk
+    rows = np.r_[np.flatnonzero(y)[:100], np.flatnonzero(~y)[:400]]
+    table = pd.DataFrame({"risk": risk[rows], "y": y[rows].astype(int)})
+    results = supplied(table, prevalence=0.009, threshold=0.009, bootstrap={"replicates": 400}, **PLAIN)
+    (ppv,) = (one["result"] for one in said(results, "classification")["utility.predictive_value"])
+    flagged = (table.risk >= 0.009).groupby(table.y).agg(["mean", "sum"])
+    error = np.sqrt(((1 - flagged["mean"]) / flagged["sum"]).sum())  # Of the log likelihood ratio, by the delta method.
+    assert 0.85 < np.log(ppv.upper / ppv.lower) / (2 * 1.96 * error) < 1.15
+    assert "findings.no_useful_range" not in said(results, "abstract")
