@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from calibreport.reading import curve
 from calibreport.reading.curve import is_lumpy
 from calibreport.results import Arm
 from calibreport.results.index import Index
@@ -33,9 +34,8 @@ def test_a_dip_is_not_said_to_reach_the_lowest_risks_if_those_are_many_and_sound
     table = risks(4000, seed=2)
     middle = table.risk.between(*table.risk.quantile([0.45, 0.65]))
     table.loc[middle, "y"] = (np.random.default_rng(0).random(middle.sum()) < table.risk[middle] - 0.15).astype(int)
-    sentences = said(supplied(table, **PLAIN), "performance")
-    (found,) = sentences.get("findings.strayed_at") or sentences["findings.strayed_most"]
-    assert [one.name for one in found.get("stretches") or [found["stretch"]]] == ["findings.between"]
+    (found,) = curve.strays(Index(supplied(table, **PLAIN)._results), Arm("M", "none"))
+    assert (found.fault, found.from_start, found.to_end) == ("high", False, False)
 
 
 def test_two_stretches_on_one_side_are_not_joined_across_sound_risks():

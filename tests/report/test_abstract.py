@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from helpers import features, fitted, having, prose, risks, said, supplied
+from helpers import features, fitted, having, pick, prose, risks, said, supplied
 
 PLAIN = {"calibrators": [], "report": {"aim": "validation"}}
 MARKER = [
@@ -91,3 +91,11 @@ def test_rare_events_of_a_case_control_sample_count_by_their_number():
     error = np.sqrt(((1 - flagged["mean"]) / flagged["sum"]).sum())  # Of the log likelihood ratio, by the delta method.
     assert 0.85 < np.log(ppv.upper / ppv.lower) / (2 * 1.96 * error) < 1.15
     assert "findings.no_useful_range" not in said(results, "abstract")
+
+
+def test_a_calibration_error_is_no_smaller_than_the_error_of_the_mean():
+    table = risks(300, seed=1, shift=-1.2)
+    found = pick(supplied(table, **PLAIN).estimates)
+    least = (1.5 * found.lower.oe_ratio - 0.5 * found.estimate.oe_ratio - 1) * table.risk.mean()
+    assert least > 0.02
+    assert min(found.lower.ici, found.lower.ece) >= least - 1e-9

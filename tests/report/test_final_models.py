@@ -23,7 +23,7 @@ def number(text):
 def test_a_penalised_models_odds_ratios_are_those_of_its_predictions():
     results = fitted(features(400), **DEVELOPED)
     rows = table_of(results, "odds-ratios").set_index("Predictor")
-    assert rows.Comparison["A"] == "Per unit"
+    assert rows.Comparison["A"] == "Per one-unit increase"
     risks = results.final().predict_proba(pd.DataFrame([USUAL, USUAL | {"a": 1.3}]))[:, 1]
     assert number(rows["Odds ratio"]["A"]) == pytest.approx(np.exp(np.diff(logit(risks)))[0], abs=0.005)
     (sentence,) = said(results, "model")["model.largest_effects"]
@@ -36,7 +36,7 @@ def test_the_printed_equations_of_several_classes_give_the_models_probabilities(
     sums = rows.loc["Intercept"] + 0.3 * rows.loc["A"] + 0.1 * rows.loc["C"] + rows.loc["Group: north"]
     expected = results.final().predict_proba(pd.DataFrame([USUAL]))[0]
     assert softmax([0, *sums]) == pytest.approx(expected, abs=0.001)
-    assert "For the outcome “c” against “a”, the predictors, in order of strength, were" in prose(results)["model"]
+    assert "For the outcome “b” against “a”, the predictors, in order of strength, were" in prose(results)["model"]
 
 
 def test_the_printed_baselines_of_competing_events_give_the_models_risk():
@@ -67,7 +67,7 @@ def test_a_predictor_in_an_interaction_can_be_among_the_strongest():
     model = {"kind": "regression", "interactions": [["a", "smoker"]]}
     results = fitted(table, models=[model], predictors=["a", "smoker", "group"], **DEVELOPED)
     assert "a in those with" in prose(results)["model"]
-    assert "Per unit (in those without smoker)" in set(table_of(results, "odds-ratios").Comparison)
+    assert "Per one-unit increase (in those without smoker)" in set(table_of(results, "odds-ratios").Comparison)
 
 
 def test_hazards_that_are_not_proportional_are_traced_to_their_predictor():

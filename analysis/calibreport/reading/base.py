@@ -141,9 +141,7 @@ class Reading(ABC):
 
     def lacks_calibration(self, arm: Arm) -> bool:
         """Whether there is none to judge: the arm only says yes or no, or its final model kept no predictor."""
-        candidates = self._index.of_model("selection", arm.model)
-        is_empty = bool(candidates) and not any(record.final for record in candidates)
-        return is_empty or (arm.calibrator == NONE and self.says_yes_or_no(arm.model))
+        return self._index.kept_nothing(arm.model) or (arm.calibrator == NONE and self.says_yes_or_no(arm.model))
 
     def is_saturated(self, model: str) -> bool:
         """Whether a fitted model has one risk for each category of one predictor, and is tested where it was fitted.

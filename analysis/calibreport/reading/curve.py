@@ -25,8 +25,6 @@ REST = 0.05
 
 
 class Stray(NamedTuple):
-    share: float
-    """Of the sample, where the band lies well off the diagonal."""
     fault: Literal["high", "low"]
     lowest: float
     highest: float
@@ -99,11 +97,10 @@ def strays(index: Index, arm: Arm) -> list[Stray]:
         first, last, is_on_side = places[0], places[-1], np.sign(observed - risk) == sign
         is_wide = risk[last] - risk[first] >= MARGINS * margin_of(index, "ici").size
         if sign and is_wide and _is_borne_out(index, arm, risk[first], risk[last], sign):
-            share = _share_between(index, arm, risk[first], risk[last])
             first, last = _widened(lower > risk if sign > 0 else upper < risk, first, last)
             ends = (
                 bool(is_on_side[:first].all()) and _share_between(index, arm, 0, risk[first]) <= REST,
                 bool(is_on_side[last:].all()) and _share_between(index, arm, risk[last], 1) <= REST,
             )
-            found.append(Stray(share, "low" if sign > 0 else "high", float(risk[first]), float(risk[last]), *ends))
-    return list({(one.lowest, one.highest): one for one in found}.values())
+            found.append(Stray("low" if sign > 0 else "high", float(risk[first]), float(risk[last]), *ends))
+    return list(dict.fromkeys(found))

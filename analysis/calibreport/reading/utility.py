@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from calibreport.reading.verdicts import side
 from calibreport.results import Arm
 from calibreport.results.index import Index
 
@@ -49,10 +50,19 @@ class Usefulness(NamedTuple):
         return len(ranges) > 1 and sum(end - start for start, end in ranges) >= _MOST * (ranges[-1][1] - ranges[0][0])
 
 
+def _least_gains(index: Index, arm: Arm) -> list[float]:
+    """The band's, but none at the study's threshold if the interval that is printed for it holds zero."""
+    band, threshold = index.curve(arm, "decision_band"), index.steps.measures.threshold
+    gains = [gain or 0 for gain in band["least_gain"]]
+    if side(index.estimate(arm, "net_benefit"), 0) in ("compatible", "below"):
+        gains[min(range(len(gains)), key=lambda at: abs(band["threshold"][at] - threshold))] = 0
+    return gains
+
+
 def usefulness(index: Index, arm: Arm) -> Usefulness | None:
     """None if the results lack the limits of the gain."""
     band = index.curve(arm, "decision_band")
-    return useful_run(band["threshold"], band["least_gain"]) if "least_gain" in band else None
+    return useful_run(band["threshold"], _least_gains(index, arm)) if "least_gain" in band else None
 
 
 def useful_run(thresholds: Iterable[float], least_gains: Iterable[float | None]) -> Usefulness:
@@ -72,5 +82,5 @@ def useful_run(thresholds: Iterable[float], least_gains: Iterable[float | None])
 def is_clear_at(index: Index, arm: Arm, threshold: float) -> bool:
     """Whether the gain over both is clear at the examined threshold that lies nearest."""
     band = index.curve(arm, "decision_band")
-    pairs = zip(band["threshold"], band["least_gain"], strict=True)
+    pairs = zip(band["threshold"], _least_gains(index, arm), strict=True)
     return (min(pairs, key=lambda pair: abs(pair[0] - threshold))[1] or 0) > 0

@@ -414,8 +414,6 @@ class Names:
             return self.words("contrasts.per_one", unit=singular_and_plural(counted)[0] + slash + period)
         if unit:
             return self.words("contrasts.per", step=setting(step), unit=unit)
-        if step == 1 and self.words.matches("count", self.column(column)):
-            return self.words("contrasts.per_count")
         if self.words.matches("score", self.column(column)):
             return self.words.plural("contrasts.per_score", step, step=setting(step))
         return self.words("contrasts.per_unit" if step == 1 else "contrasts.per_units", step=setting(step))

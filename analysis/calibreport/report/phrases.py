@@ -22,6 +22,7 @@ def of_category(view: View, value: Category, section: str, column_known: bool = 
         return words("findings.subgroups.plain", value=text)
     kind = "known" if column_known and kind == "other" else kind
     is_place = words.matches("centre_noun", names.column(column)) and text[:1].isupper() and text[1:2].islower()
+    is_place = is_place and not words.matches("vague_sample", text)
     if section == "subgroups" and (words.matches("years", text) or (is_place and not words.matches("compass", text))):
         return words("findings.subgroups.people", value=text)
     if section == "subgroups" and words.matches("people", text) and text.islower():

@@ -212,6 +212,11 @@ class Index:
     def equation(self, model: str) -> Equation | None:
         return next((equation for equation in self.results.equations if equation.model == model), None)
 
+    def kept_nothing(self, model: str) -> bool:
+        """Whether selection or a penalty left the final model without predictors."""
+        candidates = self.of_model("selection", model)
+        return bool(candidates) and not any(record.final for record in candidates)
+
     def of_model(self, table: str, model: str) -> list[Any]:
         """A model's records in one of the results' lists, such as `odds_ratios`."""
         return [record for record in getattr(self.results, table) if record.model == model]

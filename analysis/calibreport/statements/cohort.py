@@ -1,11 +1,12 @@
 """Describes people from Table 1: their age and sex, and where two groups of them differ most."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from calibreport.core.text import fold, means_no, spaced
+from calibreport.core.text import fold, means_no, spaced, tidy
 from calibreport.results.counts import Masked
 from calibreport.results.data_steps import Described, Variable
 from calibreport.statements.base import Say, See, keyed
@@ -52,6 +53,9 @@ def category(paper: Paper, column: str, value: str) -> Category:
     word, heading = fold(names.get(value, value)), spaced(column)
     is_sex = any(_SEX.fullmatch(spaced(name)) for name in _names_of(paper, column))
     values = next((one.levels for one in paper.steps.characteristics.variables if one.name == column), [])
+    if not values and (intake := paper.index.results.intake):
+        read = (one for one in (*intake.predictors, *intake.inputs) if one.name == column)
+        values = next(([*one.levels, *map(tidy, one.codes)] for one in read), [])
     answers = [fold(names.get(level, level)) for level in values if level is not None]
     is_answer = len(answers) == 2 and any(map(means_no, answers)) and any(answer in _YES for answer in answers)
     for sex, other in (("male", "female"), ("female", "male")):
@@ -216,8 +220,8 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
     return best and (best[0], best[2])
 
 
-def _largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
-    """The entries for the few variables in which two columns of one table differ most, if notably."""
+def _gaps(paper: Paper, first: Column, second: Column) -> list[tuple[float, Say]]:
+    """The sizes and entries of the few variables in which two columns of one table differ most, if notably."""
     gaps = []
     is_pair = len([group for group in first.table.groups if group.kind not in ("all", "class")]) == 2
     by_outcome = first.table.groups[first.at].kind == "class"
@@ -230,7 +234,11 @@ def _largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
         if gap:
             gaps.append((variable.standardised or gap[0] if is_pair and not by_outcome else gap[0], gap[1]))
     ordered = sorted(gaps, key=lambda gap: -gap[0])
-    return [entry for size, entry in ordered[:_MOST_NAMED] if size >= NOTABLE]
+    return [gap for gap in ordered[:_MOST_NAMED] if gap[0] >= NOTABLE]
+
+
+def _largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:
+    return [entry for _, entry in _gaps(paper, first, second)]
 
 
 def gaps_by_outcome(paper: Paper) -> list[Say]:
@@ -258,7 +266,7 @@ def risks_by_outcome(paper: Paper) -> Iterator[Say]:
 
 
 def gaps_between_classes(paper: Paper) -> tuple[list[str], list[Say]]:
-    """The last and the first of several classes in the study's order, and how they differ."""
+    """The two of several classes that differ most, and how."""
     table, classes = paper.steps.characteristics, paper.index.classes
     columns = {
         classes[group.class_]: Column(table, at) for at, group in enumerate(table.groups) if group.kind == "class"
@@ -266,8 +274,10 @@ def gaps_between_classes(paper: Paper) -> tuple[list[str], list[Say]]:
     if not 2 < len(columns) <= MOST_CLASSES or paper.steps.external or paper.steps.table_one is not table:
         return [], []
     listed = [*named_levels(paper.index.results).get(paper.steps.data.outcome, {}), *classes]
-    first, *_, last = sorted(columns, key=listed.index)
-    return [last, first], _largest_gaps(paper, columns[last], columns[first])
+    pairs = itertools.combinations(sorted(columns, key=listed.index), 2)
+    gaps = {(later, earlier): _gaps(paper, columns[later], columns[earlier]) for earlier, later in pairs}
+    names = max(gaps, key=lambda pair: sum(size for size, _ in gaps[pair]))
+    return list(names), [entry for _, entry in gaps[names]]
 
 
 def gaps_from_development(paper: Paper) -> list[Say]:

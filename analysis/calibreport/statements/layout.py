@@ -224,6 +224,7 @@ class Layout:
             return []
         calibrator = question.primary.calibrator if question.aim == "recalibration" else question.judged
         arms = index.classifying(question.arms(calibrators=[calibrator]))
+        arms = [arm for arm in arms if not index.kept_nothing(arm.model)]
         return [arm for arm in arms if index.estimate(arm, "sensitivity", index.plotted).estimate is not None]
 
     def uses(self, interval: str) -> bool:

@@ -29,7 +29,7 @@ _OF_MODELS = ("too_good", "not_refitted", "underpowered", "memorising", "below_c
 def _of_gaps(paper: Paper, code: str) -> Say:
     step = paper.steps.predictors
     external = paper.steps.external
-    if code == "imputed" and step and external and external.incomplete_rows:
+    if code == "imputed" and step and external and external.incomplete_rows and step.incomplete_rows:
         shares = {"share": step.incomplete_rows / step.n, "external": external.incomplete_rows / external.n}
         return Say("limitations.imputed_in_both", **shares)
     if code == "imputed" and step and step.incomplete_rows:

@@ -32,7 +32,9 @@ from calibreport.validation.limits import (
     Draws,
     Limits,
     for_overlap,
+    from_at_least,
     from_zero_if,
+    least_gap,
     limits_of,
     norm_limits,
     not_estimable,
@@ -155,6 +157,7 @@ class _Assessor:
         block, size, level = target.block(), target.size, self.replicator.level
         squared = target.squared() if target.weighted else None
         remarks = target.remarks(self.asked.task.threshold_of(self.dataset))
+        least_error = 0.0
         for measure in target.measures:
             key, estimate = (target.stratum, measure.name), float(measure.compute(block)[0])
             if key not in bootstrap:
@@ -164,7 +167,8 @@ class _Assessor:
                 if measure.by_chance and size.rarer < SPARSE:
                     chance = measure.by_chance(target.sample, level, self.asked.bootstrap.seed)
                     limits = from_zero_if(estimate <= chance, limits)
-                yield Draws(measure, estimate, size), limits
+                is_of_risks = measure.name in ("ici", "ece")
+                yield Draws(measure, estimate, size), from_at_least(min(least_error, estimate) * is_of_risks, limits)
                 continue
             else:
                 scales: dict[str, Any] = scales_of(measure, block, squared, size)
@@ -173,7 +177,10 @@ class _Assessor:
                     # For a censored outcome, the refits hold only what refitting adds to the error.
                     refitted = refitted + bootstrap[key] - estimate
                 draws = Draws(measure, estimate, size, bootstrap[key], jackknife[key], refitted=refitted, **scales)
-            yield draws, limits_of(draws, level).noting(remarks if measure.classifies else ())
+            limits = limits_of(draws, level).noting(remarks if measure.classifies else ())
+            if measure.expected and limits.interval:  # The O:E ratio, which comes before the errors that it bounds.
+                least_error = least_gap(estimate, limits.interval) * float(measure.expected(block)[0] / block.total[0])
+            yield draws, limits
 
     def _add_plots(self, keys: Keys, arm: FittedArm, pooled: Pooled, target: Target) -> None:
         """Adds the plots of the whole sample or an external set, whose predictions are `pooled`."""

@@ -230,6 +230,19 @@ def from_zero_if(compatible: bool, limits: Limits) -> Limits:
     return limits
 
 
+def least_gap(ratio: float, interval: Interval) -> float:
+    """How far an O:E ratio surely lies from 1: by its interval made half as wide again, so as to cost no coverage."""
+    lower, upper = (ratio + 1.5 * (limit - ratio) for limit in (interval.lower, interval.upper))
+    return max(lower - 1, 1 - upper, 0)
+
+
+def from_at_least(least: float, limits: Limits) -> Limits:
+    """The limits of a calibration error, which can be no smaller than the error of the mean risk."""
+    if limits.interval is None or not least > limits.interval.lower:
+        return limits
+    return replace(limits, interval=limits.interval._replace(lower=least))
+
+
 def difference_limits(
     arm: tuple[Draws, Limits], reference: tuple[Draws, Limits], level: float, identical: bool, mutual: bool
 ) -> Limits:

@@ -76,7 +76,6 @@ stretches:
   several: over parts of their range
 risks_at: {only: predicted, after: recalibrated}
 strategies: {everyone: everyone, no_one: no one}
-errors: {high: overestimation, low: underestimation}
 misestimated: {high: overestimated, low: underestimated}
 choices: {model: model, method: method of recalibration, both: model or method of recalibration}
 for: " for {models}"

@@ -183,8 +183,7 @@ sample_titles: {all: All, development: Development, calibration: Calibration, te
 
 contrasts:
   versus: "{to} vs {start}"
-  per_unit: per unit
-  per_count: per one-unit increase
+  per_unit: per one-unit increase
   per_doubling: per doubling
   per_factor: per {factor}-fold increase
   per_units: per increase of {step}
@@ -226,11 +225,11 @@ patterns:
   no_model_name: (?i)model|m|p|risk|score|logits?|(y |predicted )?(prob|proba|probability|pred|prediction|risk)s?( ?\d+ ?[a-z]*)?
   has_article: (?i)(the|our|their|an?) .+|(model|trial|site|centre|center|cohort|study|hospital|wave)[ -]?\w{1,2}
   model_with: (?i)with(out)? .+
-  no_model_noun: (?i)(no|all|both|neither|plus)\b.*
+  no_model_noun: (?i)(no|all|both|neither|plus)\b.*|(before|after|during|at|on|only|more than|less than|fewer than) .*
   instrument_noun: (?i).*\b(questionnaire|checklist)
   model_noun: (?i)(?!body.mass index$)(.*\W)?(model|forest|network|score|classifier|rule|index|equation|calculator|nomogram|tool|regression|tree|machine|screen|scale|checklist|algorithm|signature|system|chart|questionnaire|ensemble|svm|estimates?|(clinician|physician|doctor|nurse|surgeon|radiologist|pathologist)s)( (with|without|plus|and|of|for|in|from|by) .+)?
   method_noun: (?i).*\b(scaling|calibration|recalibration|regression|binning|adjustment|updating|update)\b.*
-  people: (?i).*\b(patients|participants|people|persons|individuals|subjects|adults|children|infants|babies|neonates|women|men|mothers|smokers|residents|donors|recipients|adolescents|girls|boys|veterans|workers|survivors|beneficiaries|respondents|volunteers|inpatients|outpatients|newborns|users|students|athletes|villagers|farmers|employees|soldiers|nurses|travellers|drinkers|candidates|drivers|occupants|passengers|victims|carriers|controls|members|clients|attenders|prisoners|inmates|addicts|teenagers|youths|pupils|twins|parents|fathers|relatives|carers|players|runners|miners|recruits|applicants|enrollees|citizens|inhabitants|males|females|seniors|elders|toddlers|physicians|doctors|sufferers|diabetics)
+  people: (?i).*\b(patients|participants|people|persons|individuals|subjects|adults|children|infants|babies|neonates|women|men|mothers|smokers|residents|donors|recipients|adolescents|girls|boys|veterans|workers|survivors|beneficiaries|respondents|volunteers|inpatients|outpatients|newborns|users|students|athletes|villagers|farmers|employees|soldiers|nurses|travellers|drinkers|candidates|drivers|occupants|passengers|victims|carriers|controls|members|clients|attenders|prisoners|inmates|addicts|teenagers|youths|pupils|twins|parents|fathers|relatives|carers|players|runners|miners|recruits|applicants|enrollees|citizens|inhabitants|males|females|seniors|elders|toddlers|physicians|doctors|sufferers|diabetics|(?!(\w*ments|events|accidents|incidents|stents|\w*plants|encounters|clusters|centers|quarters|ulcers|cancers|tumors|transfers|orders|shoulders|livers|bladders|catheters|registers|\w*meters)$)\w{2,}(ents|ants|ers|ors|ians|ists|[^n]ees))
   one_person: ((non|ex|never|former|current|heavy|light)[ -])?(smoker|drinker|user|control|carrier)
   in_years: (?i).*(\b(y|yrs?|years?)|岁)
   proper_name: \S*([A-Z]\S*[A-Z0-9]|[a-z][A-Z])\S*
@@ -257,7 +256,7 @@ patterns:
   one_sex: (?i)(fe)?male( sex| gender)?
   institution: (?i).*\b(university|hospital|institute|college|clinic|infirmary)\b.*
   lack: no (?!longer ).*
-  description: (?i).+ (with|without|given|aged|under|over|in|from|at|on|who|not|before|after) .+|(with|without|given|aged|under|over|not?) .+|.*\b(patients|women|men|adults|children|infants|smokers|drivers|passengers)
+  description: (?i).+ (with|without|given|aged|under|over|in|from|at|on|who|not|before|after) .+|(with|without|given|aged|under|over|not?) .+|.+ or .+ \w+s|.*\b(patients|women|men|adults|children|infants|smokers|drivers|passengers)
   of_people: (?i)(\S+ )?(patients|women|men|adults|children|infants|smokers|drivers|passengers|participants|people|mothers)( .+)?
   whose_age: (?i)(\w+)['’]s (age.*)
   measured_as: (?i)(number|proportion|percentage|length|duration|count) of .*
@@ -284,7 +283,6 @@ patterns:
   years: (19|20)\d\d(\W\d+)?
   answer: (?i)yes|no
   centre_noun: (?i)(?:.*[ _])?(hospital|clinic|site|region|country|state|county|district|province|city|town|village|community|practice|school|ward|cohort|trial|laboratory|year|period|wave)(?:[ _]?(?:id|name|number|code)| of .*)?
-  count: (?i)(number|no\.) of .*|(days|hours|weeks|years|visits|times) .*|.*[^sui]s( in .*)?
   no_kind: \b(an?|existing|points|model)\b
   births: (?i).*\b(births|deliveries|pregnancies)
   clause: (?i)(?!.*\b(who|that|which)\b)(.*\b(is|was|has|had|have|are|were|does|did|ever|lives|smokes|uses|takes|works)\b.*|.*\?)

@@ -10,6 +10,15 @@ reason_aside: ({reason})
 n_is: "n\u00a0=\u00a0{n}"
 n_bounded: "n\u00a0{n}"
 
+meeting:
+  is: in which the {column} was {value}
+  not: in which the {column} was other than {value}
+  below: in which the {column} was below {value}
+  at_most: in which the {column} was {value} or less
+  above: in which the {column} was above {value}
+  at_least: in which the {column} was {value} or more
+  rule: that met the criterion “{rule}”
+
 # What precedes an author's `about` text, if that is only a phrase.
 openings:
   source: The data came from
@@ -170,7 +179,7 @@ discrimination:
   defined: the AUC
   timed: Uno’s C-index [@uno2011] and the area under the receiver operating characteristic curve (AUC)
 # The rows whose event rate set the threshold, by the kind of rows that were tested.
-rate_of: {external: the development data, test: the development data, all: the sample}
+rate_of: {external: the development data, test: the development data, all: the sample, weighted: the population}
 plots: {curve: a smoothed curve, groups: a plot of observed against predicted risks}
 meaning_of_risk: {adverse: "", favourable: " Throughout, “risk” means the probability of the outcome."}
 bins: {quantile: about equal size, width: equal width}

@@ -134,9 +134,8 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
             return view.words("named.definite", name=name)
         if view.words.matches("mere_code", name):
             return grammar.label("findings.centre", name=name.upper())
-        return (
-            grammar.label("findings.unnamed_centre", name=capital(name)) if name.islower() and name.isalpha() else name
-        )
+        is_no_place = (name.islower() and name.isalpha()) or view.words.matches("vague_sample", name)
+        return grammar.label("findings.unnamed_centre", name=capital(name)) if is_no_place else name
 
     def in_centre(value: str, column: str) -> Any:
         is_institution = view.words.matches("institution", names.level(column, value))

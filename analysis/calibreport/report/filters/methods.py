@@ -9,13 +9,16 @@ from markupsafe import Markup
 from calibreport.core.terms import Term
 from calibreport.core.text import spaced
 from calibreport.report import numbers
+from calibreport.report.formulas import typed
 from calibreport.report.grammar import Grammar
 from calibreport.report.markdown import escape
+from calibreport.report.names import capital
 from calibreport.report.view import View
 from calibreport.results.counts import Masked
 
 _UNBRACKETED = ("column", "log", "exp", "sqrt", "min", "max", "^")
 """The terms that a coefficient can multiply without brackets."""
+_BOUNDS = {"<": "below", "<=": "at_most", ">": "above", ">=": "at_least"}
 
 
 class _Filters:
@@ -94,6 +97,23 @@ class _Filters:
     def rule(self, term: Term) -> str:
         return self._names.formula(term)
 
+    def meeting(self, term: Term) -> str:
+        """What follows "the records" to say which of them a rule chose, in plain words if it is one comparison."""
+        names, (sign, *sides) = self._names, term.tree
+        is_denied = sign == "not" and sides[0][0] == "is"
+        if sign == "is" or is_denied:
+            column, value = (sides[0] if is_denied else term.tree)[1:3]
+            category = self._words("quoted", text=capital(names.level(column, value)))
+            return self._words(
+                f"methods.meeting.{'not' if is_denied else 'is'}", column=names.variable(column), value=category
+            )
+        if sign in _BOUNDS and [side[0] for side in sides] == ["column", "number"] and not names.codes(sides[0][1]):
+            column, number = sides[0][1], typed(sides[1][1])
+            return self._words(
+                f"methods.meeting.{_BOUNDS[sign]}", column=names.variable(column), value=names.with_unit(column, number)
+            )
+        return self._words("methods.meeting.rule", rule=self.rule(term))
+
     def weighted_sum(self, terms: Iterable[tuple[Term, float]], intercept: float) -> Markup:
         """The right-hand side of a published equation."""
         number = self._grammar.of_number(numbers.setting)
@@ -120,6 +140,7 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
     methods: list[Callable[..., Any]] = [own.the_outcome, own.with_kind, own.n_is, own.rule, own.weighted_sum]
     methods += [
         own.as_reason,
+        own.meeting,
         own.end_point,
         own.the_variable,
         own.some_levels,

@@ -27,12 +27,14 @@ def is_yes_or_no(view: View, column: str) -> bool:
 
 
 def level_name(view: View, column: str, value: str) -> str:
-    """A category's name. A sex that the data abbreviate, and the study does not name, is spelled out."""
+    """A category's name. A sex or an answer that the data abbreviate, and the study does not name, is spelled out."""
     name = view.names.level(column, value)
-    if name == value and value.casefold() in ("m", "f"):
-        kind = category(view, column, value).kind
-        return view.words(f"tables.sexes.{kind}") if kind in ("male", "female") else name
-    return name
+    if name != value or value.casefold() not in ("m", "f", "y", "n", "true", "false"):
+        return name
+    kind = category(view, column, value).kind
+    if kind in ("male", "female"):
+        return view.words(f"tables.sexes.{kind}")
+    return view.words(f"tables.answers.{int(kind == 'with')}") if kind in ("with", "without") else name
 
 
 def category_name(view: View, column: str, value: Value | None) -> str:

@@ -89,6 +89,8 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
         faults[list(state.faults).index(state.level)] = Say("findings.fault_in_events", code=state.level, **numbers)
     if state.faults == ("bent",) and arm.calibrator != NONE and doubtful_shape(paper, Arm(arm.model, NONE)):
         yield Say("findings.bent_as_before", arm=arm)
+    elif faults and state.still and paper.steps.design.centres and not _mean_worsened(paper, arm):
+        yield Say("findings.pooled_faults", arm=arm, faults=faults)
     elif faults and state.still:
         earlier = reading.faults(Arm(arm.model, NONE))
         remaining = [said for code, said in zip(state.faults, faults, strict=True) if code in earlier]
@@ -132,10 +134,7 @@ def straying(paper: Paper, arm: Arm) -> Iterator[Say]:
     """The predicted risks at which the calibration curve clearly left the diagonal, unless a wrong mean says it all."""
     found = strays(paper, arm)
     stretches = {one.fault: [_stretch(other) for other in found if other.fault == one.fault] for one in found}
-    if len(stretches) == 1 and found[0].fault in paper.reading.faults(arm):
-        if len(found) == 1 and found[0].share <= 0.5:
-            yield Say("findings.strayed_most", stretch=_stretch(found[0]), direction=found[0].fault)
-    elif found:
+    if found and not (len(stretches) == 1 and found[0].fault in paper.reading.faults(arm)):
         stage = "after" if arm.calibrator != NONE and arm.model not in paper.steps.scores else "only"
         entries = [
             Say("findings.strayed_at", stretches=own, direction=fault, stage=stage) for fault, own in stretches.items()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from calibreport.core.text import tidy
 from calibreport.reading.survival import UNPROPORTIONAL
+from calibreport.results.equations import Equation
 from calibreport.results.modelling import OddsRatio
 from calibreport.statements import cohort, displays, findings, penalised
 from calibreport.statements.base import BREAK, Alias, Heading, IfShown, Interval, Items, Say, See
@@ -100,24 +101,33 @@ def _entry(paper: Paper, ratio: OddsRatio, of: str | None) -> Say:
     return Say(f"model.{form}{ending}", ratio=ratio, **values)
 
 
+def _notable(paper: Paper, equation: Equation) -> list[tuple[float, OddsRatio]]:
+    """The ratios of a penalised equation that do not round to 1, with their strengths, the strongest first."""
+    ratios = (one for one in paper.final.penalised_ratios(equation) if one.to is not None)
+    pairs = [(penalised.strength(equation, one), one) for one in ratios if round(one.estimate or 1, 2) != 1]
+    return sorted(pairs, key=lambda pair: -pair[0])
+
+
 def _penalised_effects(paper: Paper, model: str, table: See) -> Iterator[Say]:
-    """Of several classes, those of the last against the first."""
-    for equation in paper.final.penalised(model)[-1:]:
-        ratios = (one for one in paper.final.penalised_ratios(equation) if one.to is not None)
-        notable = [ratio for ratio in ratios if round(ratio.estimate or 1, 2) != 1]
-        notable.sort(key=lambda ratio: penalised.strength(equation, ratio), reverse=True)
-        entries = [_entry(paper, one, None if at else "penalised") for at, one in enumerate(_first_of_each(notable))]
-        if not entries:
-            yield Say("model.no_effects", see=table)
-        elif classes := [paper.index.classes[one.position] for one in paper.final.class_equations(model)]:
-            name = "model.all_of_class" if len(entries) == len(equation.inputs) else "model.of_class"
-            yield Say(name, name=classes[-1], reference=classes[0], entries=findings.citing(entries, table))
-        elif len(entries) == len(equation.inputs):
-            yield Say(
-                "model.all_effects" if entries[1:] else "model.only_effect", entries=findings.citing(entries, table)
-            )
-        else:
-            yield Say("model.largest_effects", entries=findings.citing(entries, table))
+    """Of several classes, those of the one that has the strongest against the first."""
+    if not (equations := paper.final.penalised(model)):
+        return
+    notable = [_notable(paper, equation) for equation in equations]
+    place = max(range(len(equations)), key=lambda at: notable[at][0][0] if notable[at] else 0)
+    leading = _first_of_each([ratio for _, ratio in notable[place]])
+    entries = findings.citing(
+        [_entry(paper, one, None if at else "penalised") for at, one in enumerate(leading)], table
+    )
+    is_whole = len(entries) == len(equations[place].inputs)
+    if not entries:
+        yield Say("model.no_effects", see=table)
+    elif classes := [paper.index.classes[one.position] for one in paper.final.class_equations(model)]:
+        name = "model.all_of_class" if is_whole else "model.of_class"
+        yield Say(name, name=classes[place - len(equations)], reference=classes[0], entries=entries)
+    elif is_whole:
+        yield Say("model.all_effects" if entries[1:] else "model.only_effect", entries=entries)
+    else:
+        yield Say("model.largest_effects", entries=entries)
 
 
 def _in_other_groups(paper: Paper, leading: list[OddsRatio], ratios: list[OddsRatio], of: str) -> Iterator[Say]:
@@ -263,9 +273,7 @@ def _described(paper: Paper, model: str, ending: str) -> Iterator[Say | IfShown]
     table = See(f"tbl-{paper.final.ratio_of(model)}-ratios{ending}")
     if chosen := list(kept_predictors(paper, model)):
         yield from chosen
-        if not any(record.final for record in paper.index.of_model("selection", model)) and not paper.final.ratios(
-            model
-        ):
+        if paper.index.kept_nothing(model) and not paper.final.ratios(model):
             return
     elif paper.steps.predictors:
         step = next(step for step in paper.steps.models if step.name == model)

@@ -61,7 +61,7 @@ def _distance(paper: Paper, arm: Arm, see: See = _PLOT) -> Iterator[Say]:
         error.estimate is not None
         and not is_given
         and not reading.mistake(arm.model)
-        and not reading.says_yes_or_no(arm.model)
+        and not reading.lacks_calibration(arm)
     ):
         yield findings.framed(paper, Say("performance.distance", error=error, see=see), arm)
 
@@ -88,6 +88,8 @@ def _of_a_model(paper: Paper) -> Iterator[Say | IfShown]:
         yield from findings.were(paper, Arm(arm.model, NONE), [lead.index.estimate(arm, asked)])
     if lead.reading.says_yes_or_no(arm.model):
         yield Say("performance.yes_or_no", model=arm.model, see=_PLOT)
+    elif paper.index.kept_nothing(arm.model):
+        yield Say("performance.nothing_to_judge", see=_PLOT)
     if paper.index.corrected and paper.index.has_risks(arm):
         yield IfShown("fig-calibration", Say("performance.apparent_curve", see=_PLOT))
     if paper.index.corrected:

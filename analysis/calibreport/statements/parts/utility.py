@@ -129,6 +129,8 @@ def classifies(paper: Paper) -> bool:
     arm = paper.main.question.primary
     if paper.index.results.task == "multiclass" or "classification" in paper.manuscript.omit:
         return False
+    if paper.index.kept_nothing(arm.model):  # Each fold's one risk would fall on one side of the threshold by chance.
+        return False
     return bool(paper.index.classifying([arm])) and not paper.main.lead.reading.mistake(arm.model)
 
 
@@ -144,6 +146,9 @@ def classification(paper: Paper) -> Items:
         yield from _risk_groups(lead, arm)
     elif lead.reading.mistake(arm.model):
         yield from (Alias(label, "sec-performance") for label in ("sec-classification", "sec-decisions"))
+    elif paper.index.kept_nothing(arm.model):
+        yield Alias("sec-classification", "sec-decisions")
+        return
     yield from displays.classification(paper)
 
 
@@ -165,11 +170,16 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         else:
             yield findings.as_measured(paper, Say("utility.net_benefit", **values), arm)
         useful = findings.useful(paper, arm)
-        seems_clear = (record.lower or 0) > max(everyone, 0) and "change" not in values
+        seems_clear = (record.lower or 0) > max(everyone, 0)
         is_unclear = useful and useful.ranges and not is_clear_at(paper.index, arm, step.threshold)
         if is_unclear and not seems_clear:
-            yield Say("utility.outside", model=arm.model, whom="everyone" if everyone > 0 else "no_one")
-        elif useful and seems_clear and not useful.covers(step.threshold):
+            name = (
+                "utility.below"
+                if record.estimate < max(everyone, 0) - paper.reading.margin("net_benefit").size
+                else "utility.outside"
+            )
+            yield findings.framed(paper, Say(name, model=arm.model, whom="everyone" if everyone > 0 else "no_one"), arm)
+        elif useful and seems_clear and "change" not in values and not useful.covers(step.threshold):
             yield Say("utility.stricter")
     elif step.rule and (useful := findings.useful(paper, arm)) and useful.ranges:
         chosen = paper.index.chosen_thresholds(arm, final=False) or paper.index.chosen_thresholds(arm, final=True)
@@ -211,7 +221,8 @@ def decisions(paper: Paper) -> Items:
         useful = list(findings.utility(lead, arm, curve, findings.named_set(paper)))
         yield from useful
         yield from range_beside(lead, arm)
-        yield from _net_benefit(lead, arm, findings.NOWHERE if useful or is_apparent else curve)
+        if not (useful and paper.index.kept_nothing(arm.model)):
+            yield from _net_benefit(lead, arm, findings.NOWHERE if useful or is_apparent else curve)
         if lead.question.aim == "recalibration":
             for model in lead.question.featured[1:]:
                 yield from findings.utility(lead, Arm(model, arm.calibrator))

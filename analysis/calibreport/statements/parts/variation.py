@@ -313,6 +313,8 @@ def _summaries(paper: Paper) -> Iterator[Say]:
             entries=summaries,
             see=findings.NOWHERE if is_many else See("tbl-centres"),
         )
+    if summaries and paper.reading.strata(paper.layout.levels(centres=True)).unquoted:
+        yield Say("variation.with_smaller")
     if summaries and is_many:
         yield Say("variation.predictions", entries=predictions, see=See("tbl-centres"))
 

@@ -84,7 +84,7 @@ def _moved_in(paper: Paper) -> Iterator[Say]:
 
 def _several_thresholds(paper: Paper, threshold: float, further: list[float]) -> Say:
     if rate_of := paper.steps.measures.rate_of:
-        rows = paper.sample.kind if rate_of == "development" else "all"
+        rows = "weighted" if paper.steps.weights else paper.sample.kind if rate_of == "development" else "all"
         primary = Say("methods/analysis.primary_from_rate", threshold=threshold, rows=rows)
     else:
         primary = Say("methods/analysis.primary_threshold", threshold=threshold)

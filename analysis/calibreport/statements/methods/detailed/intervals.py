@@ -107,6 +107,8 @@ def _of_calibration_errors(paper: Paper) -> Iterator[Say]:
         return
     errors = list(paper.index.headline.errors)
     yield Say("methods/details/intervals.inverted", measures=errors)
+    if "oe_ratio" in paper.index.headline.main:
+        yield Say("methods/details/intervals.least_error")
     if paper.layout.uses("inverted_bounds"):
         yield Say("methods/details/intervals.inverted_bounds")
     if not paper.steps.follow_up:

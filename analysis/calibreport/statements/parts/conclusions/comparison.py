@@ -86,7 +86,9 @@ def _of_calibration(paper: Paper) -> Iterator[Say]:
     faulty = [arm for arm in arms if reading.faults(arm)]
     if len(faulty) == 2 and reading.faults(faulty[0]) == reading.faults(faulty[1]):
         faults = findings.worded(reading.faults(faulty[0]), explained=True)
-        yield Say("conclusions.both_faults", faults=faults, horizon=horizon)
+        yield Say(
+            "conclusions.both_faults", first=faulty[0].model, second=faulty[1].model, faults=faults, horizon=horizon
+        )
         return
     for arm in faulty:
         yield Say("conclusions.faults", model=arm.model, faults=one_model.faults_of(paper, arm), horizon=horizon)

@@ -33,7 +33,10 @@ def _before(paper: Paper, reading: BinaryReading, arm: Arm) -> Iterator[Say]:
     faults = one_model.faults_of(paper, arm)
     if faults and not reading.is_weak(arm.model):
         clause = Say("conclusions.gave", model=arm.model, faults=faults, horizon=horizon)
-        yield findings.framed(paper, clause, arm, paper.sample if paper.steps.external else None, staged=True)
+        if paper.steps.design.centres:
+            yield Say("conclusions.pooled_before", clause=clause)
+        else:
+            yield findings.framed(paper, clause, arm, paper.sample if paper.steps.external else None, staged=True)
         return
     yield from (one_model.opening(paper, clause) for clause in one_model.discriminated(paper, arm))
     if faults:
@@ -52,6 +55,8 @@ def _left(paper: Paper, reading: BinaryReading, arm: Arm) -> Iterator[Say]:
     kept = findings.worded([one.arguments["code"] for one in kept])
     if len(kept) < len(faults):
         yield Say("conclusions.faults_after", arm=arm, faults=faults)
+    elif paper.steps.design.centres:
+        yield Say("findings.pooled_faults", arm=arm, faults=kept)
     elif reading.calibration(arm).level is None and not paper.steps.calibrator(arm.calibrator).fits_spread:
         yield Say("conclusions.spread_untouched", arm=arm, faults=kept)
     else:
