@@ -97,6 +97,19 @@ def _numeric(values: FloatArray, groups: list[BoolArray], weights: FloatArray | 
     return {"kind": "numeric", "missing": int((~known).sum()), "quartiles": by_group, "digits": digits}
 
 
+def _ranks(column: pd.Series, groups: list[BoolArray], weights: FloatArray | None) -> list[tuple[float, float] | None]:
+    ranks = column.rank(pct=True).to_numpy()
+
+    def moments(rows: BoolArray) -> tuple[float, float] | None:
+        if rows.sum() < FEWEST_ROWS:
+            return None
+        sizes = None if weights is None else weights[rows]
+        mean = float(np.average(ranks[rows], weights=sizes))
+        return round(mean, 3), round(float(np.average((ranks[rows] - mean) ** 2, weights=sizes)), 4)
+
+    return [moments(rows & ~np.isnan(ranks)) for rows in groups]
+
+
 def _tally(values: pd.Categorical, groups: list[BoolArray], weights: FloatArray | None) -> np.ndarray:
     """The rows, or their weight, in each category and group, shaped (categories, groups). Missing is no category."""
     size = len(values.categories) + 1
@@ -139,6 +152,7 @@ def _describe(
         matrix = np.where(codes < 0, np.nan, codes == np.arange(1, count))
     else:
         facts = _numeric(column.to_numpy(), members, weights)
+        facts["ranks"] = _ranks(column, members, weights)
         facts["known"] = [int(column[rows].notna().sum()) for rows in members]
         matrix = column.to_numpy()[:, None]
     if compared and matrix.size:

@@ -48,9 +48,10 @@ def _variable(variable: Variable, groups: list[Who], people: People, ledger: Led
 def _without_quartiles(variable: Variable, column: int) -> Variable:
     if not variable.quartiles:
         return variable
-    quartiles = list(variable.quartiles)
-    quartiles[column] = None
-    return variable.model_copy(update={"quartiles": quartiles})
+    summaries: dict[str, list[Any]] = {"quartiles": variable.quartiles, "ranks": variable.ranks}
+    return variable.model_copy(
+        update={name: [None if at == column else one for at, one in enumerate(row)] for name, row in summaries.items()}
+    )
 
 
 def masked_table_one(step: Described, people: People, ledger: Ledger) -> Described:

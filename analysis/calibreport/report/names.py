@@ -263,7 +263,7 @@ class Names:
         if words.matches("model_with", name):
             return words("named.with", name=self.in_sentence(name))
         if words.matches("alone", name) and name in self._fitted and not words.matches("no_model_noun", name):
-            return words("named.with_only", name=self.in_sentence(name))
+            return words("named.with_only", name=self.in_sentence(name).removesuffix(" only").removesuffix(" alone"))
         if words.matches("no_model_noun", name) or name.casefold() == "model":
             return words("named.quoted", name=words("quoted", text=name))
         if words.matches("proper_name", name) and name not in self._fitted:

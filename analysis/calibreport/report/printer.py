@@ -134,7 +134,8 @@ class Printer:
         ends = (1,) if is_level else (0.5, 1)  # Only a whole sample is judged against chance.
         is_compared = self._question.aim == "comparison" and not record.class_
         if record.measure in _SHARES:
-            places = int(0 < (record.upper or 0) - (record.lower or 0) < 0.015 or record.measure == "observed_risk")
+            width = (record.upper or 0) - (record.lower or 0)
+            places = int(0 < width < (0.04 if record.estimate < 0.1 else 0.015) or record.measure == "observed_risk")
             texts = [numbers.ABSENT if value is None else numbers.percent(value, places) for value in values]
         elif (
             is_narrow or is_compared or any(value and 0 < abs(value - end) < 0.005 for value in values for end in ends)

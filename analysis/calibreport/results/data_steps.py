@@ -186,6 +186,8 @@ class Variable(Sparse):
     kind: Literal["numeric", "categorical", "risk", "score", "outcome"]
     missing: Count
     quartiles: list[list[float] | None] = []
+    ranks: list[tuple[float, float] | None] = []
+    """The mean and variance of its ranks among all the rows, which run from 0 to 1."""
     digits: int = 0
     levels: list[str | None] = []
     """None stands for the rarer categories together."""

@@ -66,7 +66,7 @@ def category(paper: Paper, column: str, value: str) -> Category:
     if is_answer and not is_sex and not any(spaced(name).endswith("status") for name in _names_of(paper, column)):
         return Category(column, value, "without" if means_no(word) else "with")
     is_measured = _NUMBER.fullmatch(names.get(value, value)) and (
-        is_age(paper, column) or "(" in _names_of(paper, column)[-1]
+        is_age(paper, column) or "(" in _names_of(paper, column)[-1] or any(map(_BAND.fullmatch, answers))
     )
     return Category(column, value, "band" if is_measured or _BAND.fullmatch(names.get(value, value)) else "other")
 
@@ -181,9 +181,9 @@ def first_variables(paper: Paper, column: Column | None) -> list[Say]:
 
 def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:
     own, other = first.quartiles(variable), second.quartiles(variable)
-    if not own or not other:
+    if not own or not other or not (ranks := variable.ranks[first.at]) or not (rest := variable.ranks[second.at]):
         return None
-    deviation = (own[2] - own[0] + other[2] - other[0]) / 2 / 1.349
+    deviation = math.sqrt((ranks[1] + rest[1]) / 2)
     lower, median, upper = (round(own[at], variable.digits) - round(other[at], variable.digits) for at in range(3))
     if not deviation or (not median and lower * upper <= 0):
         return None
@@ -191,8 +191,7 @@ def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[flo
         entry = Say("cohort.medians", column=variable.name, own=own[1], other=other[1], digits=variable.digits)
     else:
         entry = Say("cohort.quartiles", column=variable.name, own=own[::2], other=other[::2], digits=variable.digits)
-    # The gap between the trimeans, since that between the medians of a coarse scale jumps.
-    return abs(own[0] + 2 * own[1] + own[2] - other[0] - 2 * other[1] - other[2]) / 4 / deviation, entry
+    return abs(ranks[0] - rest[0]) / deviation, entry  # Of ranks, since the quartiles of a coarse scale jump.
 
 
 def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:
@@ -222,6 +221,8 @@ def _categorical_gap(paper: Paper, variable: Variable, first: Column, second: Co
 
 def _gaps(paper: Paper, first: Column, second: Column) -> list[tuple[float, Say]]:
     """The sizes and entries of the few variables in which two columns of one table differ most, if notably."""
+    if any(variable.kind == "numeric" and not variable.ranks for variable in first.table.variables):
+        return []  # Stored results may hold none.
     gaps = []
     is_pair = len([group for group in first.table.groups if group.kind not in ("all", "class")]) == 2
     by_outcome = first.table.groups[first.at].kind == "class"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from calibreport.core.errors import StudyError, suggest
+from calibreport.core.terms import Term
 from calibreport.core.text import fold, fold_category
 from calibreport.results import Results
 from calibreport.results.data_steps import CharacteristicsStep, DataStep, DivisionStep
@@ -27,6 +28,15 @@ def _printed_levels(results: Results) -> dict[str, list[str | None]]:
     return {column: values for column, values in printed.items() if values}
 
 
+def _unprinted(results: Results) -> set[str]:
+    """The folded names of columns that only selected, divided or gave rise to others."""
+    data, division = results.steps_of(DataStep)[0], results.step_of(DivisionStep)
+    terms = [exclusion.rule for exclusion in data.ineligible] + ([division.term] if division and division.term else [])
+    names = [leaf[1] for term in terms for leaf in Term.parse(term, "", derived=True).leaves]
+    names += [source for made in data.prepared.derived for source in made.sources]
+    return set(map(fold, [*names, division.column] if division else names))
+
+
 def named_levels(results: Results) -> dict[str, dict[str, str]]:
     """The names of each column's values in the study's order, keyed as the data spell them."""
     printed = _printed_levels(results)
@@ -34,8 +44,8 @@ def named_levels(results: Results) -> dict[str, dict[str, str]]:
     columns = {fold(name): name for name in printed}
     for key, names in results.manuscript.levels.items():
         column = columns.get(fold(key))
-        if column is None and (division := results.step_of(DivisionStep)) and fold(division.column) == fold(key):
-            continue  # They have named the parts.
+        if column is None and fold(key) in _unprinted(results):
+            continue
         if column is None:
             hint = f"{suggest(key, printed)} A column of numeric codes must be listed under `categorical`."
             raise StudyError("levels", f"the report prints no categories of {key!r}", hint)

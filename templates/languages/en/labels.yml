@@ -68,7 +68,7 @@ named:
   score: the {name} score
   quoted: the {name} model
   with: the model {name}
-  with_only: the model with {name}
+  with_only: the model with {name} alone
   calibrator: the calibrator “{name}”
 
 calibrators:

@@ -74,7 +74,7 @@ def forest(view: View, panels: Panels, rows: list[str], series: list[str], looks
                 if record:
                     _draw(panel, record, row + 0.34 * (index - (len(series) - 1) / 2), look, ends)
         panel.set(xlim=ends, xlabel=title)
-        panel.locator_params(axis="x", nbins=4)
+        panel.locator_params(axis="x", nbins=4 if ends[1] - ends[0] > 0.01 else 2)  # Small numbers have long labels.
         panel.tick_params(axis="y", length=0, labelsize=7.5, pad=6)
         panel.spines["left"].set_visible(False)
     axes[0].set_yticks(range(len(rows)), names)

@@ -10,7 +10,10 @@ from calibreport.results.index import Level
 from calibreport.results.modelling import Value
 from calibreport.statements.cohort import category
 
-_RANGE = re.compile(r"(?:(?P<below><=?|≤)|(?P<above>>=?|≥))? *(?P<number>\d+(?:\.\d+)?) *(?:\+|[-–] *\d+(?:\.\d+)?)?")
+_RANGE = re.compile(
+    r"(?i)(?:(?P<below><=?|≤|under|below|up to|(?:less|fewer) than)|(?P<above>>=?|≥|over|above|more than))? *"
+    r"(?P<number>\d+(?:\.\d+)?) *(?:\+|(?:[-–]|to) *<?\d+(?:\.\d+)?|(?:or|and) [a-z]+)?(?: ?[a-z%/]+)?"
+)
 
 
 def is_yes_or_no(view: View, column: str) -> bool:
@@ -77,6 +80,9 @@ def range_places(levels: Sequence[str | None]) -> dict[str | None, tuple[float, 
     >>> places = range_places(["20-50", "<=20", ">50"])
     >>> sorted(places, key=places.__getitem__)
     ['<=20', '20-50', '>50']
+    >>> places = range_places(["8 to 10", "7", "6 or less"])
+    >>> sorted(places, key=places.__getitem__)
+    ['6 or less', '7', '8 to 10']
     """
     places: dict[str | None, tuple[float, int]] = {}
     for level in levels:

@@ -109,7 +109,11 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
         horizon = paper.index.horizon if len(paper.horizons) > 1 else None
         yield Say("findings.no_clear_miscalibration", arm=arm, horizon=horizon)
     elif state.compatible and state.telling and state.imprecise and not explained and not _was_imprecise(paper, arm):
-        yield Say("findings.calibration_unknown", arm=arm, measures=[record.measure for record in state.wide])
+        first = reading.calibration(primary := paper.question.primary) if paper.question.aim == "comparison" else None
+        if first and arm != primary and first.compatible and first.telling and first.imprecise:
+            yield Say("findings.also_unknown")
+        else:
+            yield Say("findings.calibration_unknown", arm=arm, measures=[record.measure for record in state.wide])
     if state.flat and in_full:
         yield Say("findings.flat" if (state.slope.estimate or 0) > 0 else "findings.falling")
 

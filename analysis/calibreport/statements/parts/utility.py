@@ -52,6 +52,12 @@ def _at_threshold(paper: Paper, arm: Arm, sample: Sample | None) -> Iterator[Say
         yield Say("utility.predictive_value", result=positive, see=See("tbl-thresholds"))
 
 
+def _reference(paper: Paper) -> Arm:
+    """The comparator, which as a score has the risks that it was converted to."""
+    reference = paper.question.reference
+    return next((one for one in paper.layout.converted if one.model == reference.model), reference)
+
+
 def _beside(paper: Paper, arm: Arm) -> Iterator[Say]:
     """The same for the arm that the aim sets against the first."""
     if paper.question.aim == "recalibration":
@@ -70,8 +76,7 @@ def _beside(paper: Paper, arm: Arm) -> Iterator[Say]:
             if shares := _shares(paper, other):
                 yield findings.framed(paper, Say("utility.of_reference", model=other.model, **shares), other)
     elif paper.question.aim == "comparison":
-        reference = paper.question.reference
-        reference = next((one for one in paper.layout.converted if one.model == reference.model), reference)
+        reference = _reference(paper)
         if paper.index.classifying([reference]) and (shares := _shares(paper, reference)):
             yield findings.placed(Say("utility.of_reference", model=reference.model, **shares))
 
@@ -169,15 +174,15 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
             yield findings.placed(clause) if other.model == arm.model else findings.as_measured(paper, clause, arm)
         else:
             yield findings.as_measured(paper, Say("utility.net_benefit", **values), arm)
+            if paper.question.aim == "comparison" and (rival := _reference(paper)) != other:
+                theirs = paper.index.estimate(rival, "net_benefit")
+                yield from [] if theirs.estimate is None else [Say("utility.net_benefit_of_other", result=theirs)]
         useful = findings.useful(paper, arm)
         seems_clear = (record.lower or 0) > max(everyone, 0)
         is_unclear = useful and useful.ranges and not is_clear_at(paper.index, arm, step.threshold)
-        if is_unclear and not seems_clear:
-            name = (
-                "utility.below"
-                if record.estimate < max(everyone, 0) - paper.reading.margin("net_benefit").size
-                else "utility.outside"
-            )
+        is_below = record.estimate < max(everyone, 0) - paper.reading.margin("net_benefit").size
+        if is_below or (is_unclear and not seems_clear):
+            name = "utility.below" if is_below else "utility.outside"
             yield findings.framed(paper, Say(name, model=arm.model, whom="everyone" if everyone > 0 else "no_one"), arm)
         elif useful and seems_clear and "change" not in values and not useful.covers(step.threshold):
             yield Say("utility.stricter")
