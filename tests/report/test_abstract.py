@@ -2,7 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
+from sklearn.linear_model import LogisticRegression
 
 from helpers import features, fitted, having, pick, prose, risks, said, supplied
 
@@ -99,3 +100,29 @@ def test_a_calibration_error_is_no_smaller_than_the_error_of_the_mean():
     least = (1.5 * found.lower.oe_ratio - 0.5 * found.estimate.oe_ratio - 1) * table.risk.mean()
     assert least > 0.02
     assert min(found.lower.ici, found.lower.ece) >= least - 1e-9
+
+
+def test_a_threshold_is_given_on_the_scale_of_a_converted_score():
+    table = risks(2000).assign(points=lambda rows: 30 + 4 * logit(rows.risk))
+    marker = [{"name": "Marker", "column": "points", "scale": "score"}]
+    results = supplied(table, predictions=marker, calibrators=["platt"], threshold=0.3, report={"aim": "validation"})
+    fit = LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000).fit(table[["points"]], table.y)
+    value = (logit(0.3) - fit.intercept_[0]) / fit.coef_[0, 0]
+    assert f"corresponds to a value of about {value:.3g}" in prose(results)["classification"]
+
+
+def test_a_number_that_is_mostly_zero_can_be_the_one_that_differs_most():
+    table = features(1000)
+    chance = np.where(table.y, 0.22, 0.01)
+    table["pain"] = (np.random.default_rng(1).random(1000) < chance) * np.resize([1, 2, 3], 1000)
+    table["noise"] = np.random.default_rng(2).normal(size=1000)
+    assert "pain (the same quartiles, but high values were more common" in " ".join(
+        prose(fitted(table, predictors=["pain", "noise"])).values()
+    )
+
+
+def test_a_column_that_only_selects_rows_may_have_names_for_its_values():
+    table = features(400).assign(live=np.resize([1, 1, 1, 0], 400))
+    rule = [{"where": "live == 1", "otherwise": "no live birth"}]
+    results = fitted(table, predictors=["a", "b"], include=rule, levels={"live": {0: "no", 1: "yes"}})
+    assert "no live birth" in prose(results)["data"]

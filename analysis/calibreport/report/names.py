@@ -230,6 +230,8 @@ class Names:
             return words("samples.data", name=first if first == last else words("years", first=first, last=last))
         if self._is_described(sample) and self._has_sets and sample.kind != "development":
             return self._quoted_sets(sample)
+        if len(sample.names) == 1 and words.matches("few_people", sample.names[0]):
+            return words("samples.people", name=self.in_sentence(sample.names[0]))
         if self._is_vague(sample) or self._is_described(sample):
             return words(f"samples.{self.role(sample.kind)}")
         if all(words.matches("has_article", name) for name in sample.names):

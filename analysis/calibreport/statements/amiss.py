@@ -64,12 +64,22 @@ def _exclusion(paper: Paper, rule: str) -> Say:
     return Say("participants.criterion", rule=Term.parse(rule, "results", derived=True))
 
 
+def _as_recorded(who: Say) -> Say:
+    """One who was not eligible may have had the condition from the start, and so no event."""
+    return Say(f"{who.name}_recorded") if who.name.endswith("_event") else who
+
+
+def selective_exclusions(paper: Paper) -> list[Say]:
+    return [_exclusion(paper, rule) for rule in dict.fromkeys(alert.column for alert in selective_rules(paper))]
+
+
 def of_selective_rules(paper: Paper) -> Iterator[Say]:
     """For the supplement, what each of those rules removed."""
     for alert in selective_rules(paper):
         shares = {"shares": alert.shares} if alert.shares else {}
         name = "participants.ruled_out_in_shares" if shares else "participants.ruled_out"
-        clause = Say(name, rule=_exclusion(paper, alert.column), **_sides(paper, alert), **shares)
+        sides = {side: _as_recorded(who) for side, who in _sides(paper, alert).items()}
+        clause = Say(name, rule=_exclusion(paper, alert.column), **sides, **shares)
         yield findings.placed(clause, _place(paper, alert) if paper.steps.external else None)
 
 

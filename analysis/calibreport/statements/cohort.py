@@ -185,12 +185,14 @@ def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[flo
         return None
     deviation = math.sqrt((ranks[1] + rest[1]) / 2)
     lower, median, upper = (round(own[at], variable.digits) - round(other[at], variable.digits) for at in range(3))
-    if not deviation or (not median and lower * upper <= 0):
+    if not deviation:
         return None
     if median:
         entry = Say("cohort.medians", column=variable.name, own=own[1], other=other[1], digits=variable.digits)
-    else:
+    elif lower or upper:
         entry = Say("cohort.quartiles", column=variable.name, own=own[::2], other=other[::2], digits=variable.digits)
+    else:
+        entry = Say("cohort.more_often_high" if ranks[0] > rest[0] else "cohort.less_often_high", column=variable.name)
     return abs(ranks[0] - rest[0]) / deviation, entry  # Of ranks, since the quartiles of a coarse scale jump.
 
 

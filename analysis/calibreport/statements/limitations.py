@@ -7,7 +7,7 @@ from calibreport.reading.limitations import Code, Limitation
 from calibreport.reading.sizes import Scarcity, scarcity
 from calibreport.reading.survival import UNPROPORTIONAL
 from calibreport.results import NONE
-from calibreport.statements.amiss import selective_rules
+from calibreport.statements.amiss import selective_exclusions, selective_rules
 from calibreport.statements.base import Items, Say
 from calibreport.statements.methods.shared import causes_of_dependence
 from calibreport.statements.paper import Paper
@@ -100,6 +100,8 @@ def _said(paper: Paper, limit: Limitation) -> Say:
         return Say("limitations.few_centres" if n < _FEW_CENTRES else "limitations.these_centres", n=n)
     if limit.scarcity:
         return _of_few_events(paper, limit.scarcity)
+    if limit.code == "eligibility":
+        return Say("limitations.eligibility", rules=selective_exclusions(paper))
     if limit.code == "unproportional":
         return _of_hazards(paper, list(limit.names))
     if limit.code == "complete_case" and paper.reading.uneven_exclusions:

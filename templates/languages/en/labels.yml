@@ -176,6 +176,7 @@ samples:
   pooled: the pooled external sets
   data: the {name} data
   definite: the {name}
+  people: the cohort of {name}
   rest: the remaining data
   later: the validation data
   period: the data from {period}
@@ -258,6 +259,7 @@ patterns:
   lack: no (?!longer ).*
   description: (?i).+ (with|without|given|aged|under|over|in|from|at|on|who|not|before|after) .+|(with|without|given|aged|under|over|not?) .+|.+ or .+ \w+s|.*\b(patients|women|men|adults|children|infants|smokers|drivers|passengers)
   of_people: (?i)(\S+ )?(patients|women|men|adults|children|infants|smokers|drivers|passengers|participants|people|mothers)( .+)?
+  few_people: (?i)([a-z-]+ )?(patients|women|men|boys|girls|adults|children|infants|smokers|drivers|passengers|mothers)
   whose_age: (?i)(\w+)['’]s (age.*)
   measured_as: (?i)(number|proportion|percentage|length|duration|count) of .*
   graded: (?i).*\b(grade|stage|class|group|type|level)

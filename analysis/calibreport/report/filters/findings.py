@@ -8,6 +8,7 @@ from calibreport.core.text import singular_and_plural, tidy
 from calibreport.report import numbers, phrases
 from calibreport.report.grammar import Grammar
 from calibreport.report.names import capital
+from calibreport.report.tables.categories import is_yes_or_no
 from calibreport.report.view import View
 from calibreport.results import NONE, Arm, Difference
 from calibreport.results.modelling import OddsRatio
@@ -99,6 +100,8 @@ def filters(grammar: Grammar, view: View) -> dict[str, Callable[..., Any]]:
         """One side of a contrast. Categories are quoted if either begins with a capital, or is a mere "other"."""
         ends = names.ends(ratio)
         text = ends[end == "to"]
+        if not ratio.per_unit and text in ("0", "1") and is_yes_or_no(view, ratio.predictor):
+            return view.words(f"tables.answers.{text}").lower()
         if isinstance(ratio.to, str) or names.codes(ratio.predictor):
             if category(view, ratio.predictor, tidy(ratio.to if end == "to" else ratio.from_)).kind == "band":
                 return names.with_unit(ratio.predictor, text)

@@ -115,7 +115,11 @@ def calibration_verdict(paper: Paper, arm: Arm, in_full: bool = True, explained:
         else:
             yield Say("findings.calibration_unknown", arm=arm, measures=[record.measure for record in state.wide])
     if state.flat and in_full:
-        yield Say("findings.flat" if (state.slope.estimate or 0) > 0 else "findings.falling")
+        if arm.model in paper.steps.scores:
+            yield Say("findings.unconverted", model=arm.model)
+        else:
+            is_falling = (state.slope.estimate or 0) <= 0 and reading.like_chance(arm.model)
+            yield Say("findings.falling" if is_falling else "findings.flat")
 
 
 def has_no_curve(paper: Paper, arm: Arm) -> bool:

@@ -1,5 +1,6 @@
 """The subsection on clinical utility: classification at the threshold, and net benefit."""
 
+import math
 import statistics
 from collections.abc import Iterator
 
@@ -19,6 +20,17 @@ def _shares(paper: Paper, arm: Arm) -> dict[str, Estimate]:
     return {} if any(record.estimate is None for record in records.values()) else dict(records)
 
 
+def _on_own_scale(paper: Paper, arm: Arm, threshold: float) -> float | None:
+    """The value of a score to which its final conversion gives that risk."""
+    learned = paper.index.parameters(arm, final=True)
+    if arm.model not in paper.steps.scores or [one.parameter for one in learned] != ["intercept", "slope"]:
+        return None
+    intercept, slope = (one.value for one in learned)
+    if paper.index.horizon or intercept is None or not slope or not 0 < threshold < 1:
+        return None
+    return (math.log(threshold / (1 - threshold)) - intercept) / slope
+
+
 def identified(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
     """The clause that gives the sensitivity and specificity."""
     step, shares = paper.steps.measures, _shares(paper, arm)
@@ -33,6 +45,8 @@ def identified(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         where = Say("utility.chosen_thresholds", median=statistics.median(chosen))
     else:
         where = Say("utility.chosen_threshold", threshold=chosen[0])
+    if (value := _on_own_scale(paper, arm, statistics.median(chosen) if step.rule else step.threshold)) is not None:
+        where = Say("utility.on_own_scale", where=where, value=value)
     yield Say("utility.identified", where=where, model=arm.model, horizon=paper.index.horizon, see=see, **shares)
 
 

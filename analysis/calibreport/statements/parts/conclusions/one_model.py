@@ -95,7 +95,8 @@ def _of_risks(paper: Paper, reading: BinaryReading, arm: Arm) -> Iterator[Say]:
     if has_others:
         yield Say("conclusions.miscalibrated_at", entries=_at_each_horizon(paper, arm), **values)
     if state.flat and not reading.like_chance(arm.model):
-        yield Say("conclusions.flat", horizon=horizon)
+        is_score = arm.model in paper.steps.scores
+        yield Say("conclusions.unconverted") if is_score else Say("conclusions.flat", horizon=horizon)
 
 
 def _of_probabilities(paper: Paper, reading: MulticlassReading, arm: Arm) -> Iterator[Say]:
