@@ -78,7 +78,7 @@ def test_rows_without_an_outcome_or_a_prediction_are_counted():
     results = supplied(data)
     assert results.predictions.row.min() == 4
     assert re.search(
-        r"Of 100 .* 3 with no recorded outcome and 1 with no prediction, leaving 96", prose(results)["data"]
+        r"Of 100 .* 3 with no recorded outcome and 1 with a missing prediction, leaving 96", prose(results)["data"]
     )
 
 

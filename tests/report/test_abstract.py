@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from helpers import features, fitted, having, pick, prose, risks, said, supplied
 
 PLAIN = {"calibrators": [], "report": {"aim": "validation"}}
+PLAIN_FIT = {"calibrators": [], "report": {"aim": "development"}}
 MARKER = [
     {"kind": "regression", "name": "Full", "predictors": ["a", "b"]},
     {"kind": "regression", "name": "Basic", "predictors": ["a"]},
@@ -111,14 +112,14 @@ def test_a_threshold_is_given_on_the_scale_of_a_converted_score():
     assert f"corresponds to a value of about {value:.3g}" in prose(results)["classification"]
 
 
-def test_a_number_that_is_mostly_zero_can_be_the_one_that_differs_most():
+def test_no_variable_is_said_to_differ_most_where_one_with_equal_quartiles_does():
     table = features(1000)
     chance = np.where(table.y, 0.22, 0.01)
     table["pain"] = (np.random.default_rng(1).random(1000) < chance) * np.resize([1, 2, 3], 1000)
-    table["noise"] = np.random.default_rng(2).normal(size=1000)
-    assert "pain (the same quartiles, but high values were more common" in " ".join(
-        prose(fitted(table, predictors=["pain", "noise"])).values()
-    )
+    table["slight"] = np.random.default_rng(2).normal(0.4 * table.y)
+    alone, both = (fitted(table, predictors=["slight", *more], **PLAIN_FIT) for more in ([], ["pain"]))
+    assert "slight (median" in prose(alone)["participants"]
+    assert "slight (median" not in prose(both)["participants"]
 
 
 def test_a_column_that_only_selects_rows_may_have_names_for_its_values():

@@ -96,5 +96,5 @@ def test_a_rule_that_goes_with_the_outcome_is_reported_by_its_reason():
     rule = {"where": "admitted == 1", "otherwise": "were not admitted"}
     text = prose(supplied(table, include=[rule], **PLAIN))
     assert "who were not admitted, leaving" in text["data"]
-    assert "The exclusion “were not admitted” removed 68% of those who had the outcome" in text["supplement"]
-    assert "Eligibility was related to the outcome" in text["limitations"]
+    assert "The exclusion “were not admitted” removed 68% of the records that met the definition" in text["supplement"]
+    assert "like those removed by the exclusion “were not admitted”" in text["limitations"]

@@ -1,6 +1,7 @@
 """What makes the report ready to submit: traced numbers, Table 1, the checklist, the author's own text, and verify."""
 
 import re
+from types import SimpleNamespace
 
 import docx
 import numpy as np
@@ -42,6 +43,10 @@ def study():
     )
 
 
+def in_points(record):
+    return SimpleNamespace(**{name: 100 * getattr(record, name) for name in ("estimate", "lower", "upper")})
+
+
 def records_named(study):
     """What each quotation of the abstract and Results is about, in the order in which they are printed."""
     index = Index(study._results)
@@ -58,6 +63,7 @@ def records_named(study):
         "performance": [
             *(estimate(before, name) for name in ("calibration_slope", "auc")),
             difference(after, "log_loss"),
+            in_points(difference(after, "ici")),
             estimate(after, "calibration_slope"),
             *(estimate(unscaled, name) for name in ("oe_ratio", "calibration_slope", "auc")),
             difference(second, "log_loss"),
@@ -200,7 +206,7 @@ def test_the_sample_size_paragraph(study):
     events = pick(study.estimates, partition="train", model="logistic").events.auc
     auc = pick(study.estimates, model="logistic").loc["auc"]
     text = prose(study)
-    assert f"at least {events // 5} events per predictor parameter" in text["sample-size"]
+    assert f"no fewer than {events // 5} events per predictor parameter" in text["sample-size"]
     details = [f"({events} events)", "five candidate parameters", f"{events // 5} events per parameter"]
     details.append(f"{auc.upper - auc.lower:.3f} for the AUC")
     assert [words for words in details if words not in text["supplement"]] == []

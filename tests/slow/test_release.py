@@ -130,9 +130,10 @@ def test_an_output_folder_opens_is_written_up_and_verifies(release, name, tmp_pa
     ],
 )
 def test_a_study_of_the_last_release_keeps_its_estimates_after_the_upgrade_steps(name, kept, tmp_path):
-    """No key brings back that release's imputations, its calibrators from three folds, or its C-index limits.
+    """No key brings back that release's imputations, its calibrators from three folds, or two kinds of limits.
 
-    Those limits were too wide in small folds; tests/measures/test_censoring.py holds them to exact resampling.
+    The C-index's were too wide in small folds; tests/measures/test_censoring.py holds them to exact resampling. Those
+    of weighted predictive values took the events' weight for their number; tests/report/test_abstract.py holds them.
     """
     folder = unpacked("0.2.0", tmp_path)
     study = folder / f"{name}.yml"
@@ -141,10 +142,10 @@ def test_a_study_of_the_last_release_keeps_its_estimates_after_the_upgrade_steps
     now = calibreport.compute(study, jobs=1).estimates.query(kept)
     before = pd.read_csv(folder / name / "estimates.csv").query(kept)
     assert len(now) > 50
-    limits, is_c = ["lower", "upper"], now.measure.isin(["harrell_c", "uno_c"]).to_numpy()
+    limits, moved = ["lower", "upper"], now.measure.isin(["harrell_c", "uno_c", "ppv", "npv"]).to_numpy()
     np.testing.assert_allclose(now.estimate, before.estimate, rtol=1e-9, atol=1e-9)
-    np.testing.assert_allclose(now[limits][~is_c], before[limits][~is_c], rtol=1e-9, atol=1e-9)
-    np.testing.assert_allclose(now[limits][is_c], before[limits][is_c], atol=0.02)
+    np.testing.assert_allclose(now[limits][~moved], before[limits][~moved], rtol=1e-9, atol=1e-9)
+    np.testing.assert_allclose(now[limits][moved], before[limits][moved], atol=0.02)
 
 
 def test_verify_names_both_versions_and_puts_a_moved_number_first(tmp_path):

@@ -56,7 +56,7 @@ def test_accepting_every_change_gives_the_new_text_and_rejecting_the_old(drafts)
     status, said = invoke("diff", drafts / "old", drafts / "new", "--out", marked := drafts / "changes.docx")
     assert (status, len(said.splitlines()) < 35) == (0, True)
     assert all(
-        line in said for line in ("threshold: 50% → 30%", "analysed: 300 → 330", "  now: The original risks were too")
+        line in said for line in ("threshold: 50% → 30%", "analysed: 300 → 330", "  now: Before recalibration, the")
     )
     assert rendered.word_faults(marked) == ""
     assert pandoc(marked, "accept") == pandoc(drafts / "new" / "report.docx")

@@ -83,8 +83,14 @@ def _widened(holds: BoolArray, first: int, last: int) -> tuple[int, int]:
     return int(breaks[breaks < first].max(initial=-1)) + 1, int(breaks[breaks > last].min(initial=len(holds))) - 1
 
 
+def _is_slight(index: Index, arm: Arm, lowest: float, highest: float, is_drawn: bool) -> bool:
+    """Whether a stretch may be said to take in these risks too. Where the curve shows them sound, they must be few."""
+    most = min(REST, FEWEST_ROWS / index.tested(arm).n) if is_drawn else REST
+    return _share_between(index, arm, lowest, highest) <= most
+
+
 def strays(index: Index, arm: Arm) -> list[Stray]:
-    """The stretches from the lowest risks up. Each reaches as far as the band stays off the diagonal."""
+    """The stretches from the lowest risks up. Each reaches as far as risks occur and the band is off the diagonal."""
     curve, risks = index.curve(arm, "calibration"), index.curve(arm, "risks")
     if "lower" not in curve or not risks or has_few_risks(risks):
         return []
@@ -98,9 +104,11 @@ def strays(index: Index, arm: Arm) -> list[Stray]:
         is_wide = risk[last] - risk[first] >= MARGINS * margin_of(index, "ici").size
         if sign and is_wide and _is_borne_out(index, arm, risk[first], risk[last], sign):
             first, last = _widened(lower > risk if sign > 0 else upper < risk, first, last)
+            held = [at for at in range(first, last) if _share_between(index, arm, risk[at], risk[at + 1])]
+            first, last = held[0], held[-1] + 1
             ends = (
-                bool(is_on_side[:first].all()) and _share_between(index, arm, 0, risk[first]) <= REST,
-                bool(is_on_side[last:].all()) and _share_between(index, arm, risk[last], 1) <= REST,
+                bool(is_on_side[:first].all()) and _is_slight(index, arm, 0, risk[first], first > 0),
+                bool(is_on_side[last:].all()) and _is_slight(index, arm, risk[last], 1, last < len(risk) - 1),
             )
             found.append(Stray("low" if sign > 0 else "high", float(risk[first]), float(risk[last]), *ends))
     return list(dict.fromkeys(found))

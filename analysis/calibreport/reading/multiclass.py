@@ -38,6 +38,11 @@ class MulticlassReading(Reading):
         most = next((pair for pair in shared if 2 * pair[1] > len(self._index.classes)), None)
         return most if self.judges(arm) and not self.many_classes else None
 
+    def classes_with(self, arm: Arm, fault: str) -> list[str]:
+        """The classes whose slopes lie clearly below 1, for "extreme", or else above it."""
+        at = "below" if fault == "extreme" else "above"
+        return [one.class_ for one in self._by_class("calibration_slope", arm) if side(one, 1) == at]
+
     def doubts(self, arm: Arm) -> dict[Fault, list[str]]:
         """Where no fault is shown overall, the classes whose own intervals suggest one. That is no verdict."""
         if not self.judges(arm) or self.many_classes or self.misjudges_confidence(arm) or self.spread_of_classes(arm):

@@ -179,7 +179,8 @@ def first_variables(paper: Paper, column: Column | None) -> list[Say]:
     return list(filter(None, (_share_of_one(paper, variable, column) for variable in variables)))[:1]
 
 
-def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[float, Say] | None:
+def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[float, Say | None] | None:
+    """The size of the difference, and its entry if Table 1 shows one."""
     own, other = first.quartiles(variable), second.quartiles(variable)
     if not own or not other or not (ranks := variable.ranks[first.at]) or not (rest := variable.ranks[second.at]):
         return None
@@ -192,7 +193,7 @@ def _numeric_gap(variable: Variable, first: Column, second: Column) -> tuple[flo
     elif lower or upper:
         entry = Say("cohort.quartiles", column=variable.name, own=own[::2], other=other[::2], digits=variable.digits)
     else:
-        entry = Say("cohort.more_often_high" if ranks[0] > rest[0] else "cohort.less_often_high", column=variable.name)
+        entry = None
     return abs(ranks[0] - rest[0]) / deviation, entry  # Of ranks, since the quartiles of a coarse scale jump.
 
 
@@ -236,8 +237,9 @@ def _gaps(paper: Paper, first: Column, second: Column) -> list[tuple[float, Say]
             gap = _categorical_gap(paper, variable, first, second)
         if gap:
             gaps.append((variable.standardised or gap[0] if is_pair and not by_outcome else gap[0], gap[1]))
-    ordered = sorted(gaps, key=lambda gap: -gap[0])
-    return [gap for gap in ordered[:_MOST_NAMED] if gap[0] >= NOTABLE]
+    ordered = sorted(gaps, key=lambda gap: -gap[0])[:_MOST_NAMED]
+    shown = itertools.takewhile(lambda gap: gap[1], ordered)  # None after one that is left unnamed differed most.
+    return [(size, entry) for size, entry in shown if entry and size >= NOTABLE]
 
 
 def _largest_gaps(paper: Paper, first: Column, second: Column) -> list[Say]:

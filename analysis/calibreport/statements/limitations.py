@@ -83,8 +83,8 @@ def _of_hazards(paper: Paper, models: list[str]) -> Say:
     """Where no global test shows a departure, the predictors whose own tests do."""
     fits = [paper.steps.final_fits[model] for model in models]
     if any(fit.proportional is not None and fit.proportional < UNPROPORTIONAL for fit in fits):
-        is_one_of_several = len(models) < len(paper.question.models)
-        return Say("limitations.unproportional", models=models if is_one_of_several else [])
+        are_all = len(models) == len(paper.question.models)
+        return Say("limitations.unproportional") if are_all else Say("limitations.unproportional_in", models=models)
     tests = [fit.proportional_by_predictor for fit in fits]
     columns = (name for own in tests for name, p in own.items() if p < UNPROPORTIONAL)
     return Say("limitations.unproportional_for", columns=list(dict.fromkeys(columns)))

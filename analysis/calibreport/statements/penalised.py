@@ -44,4 +44,5 @@ def strength(equation: Equation, ratio: OddsRatio) -> float:
     spread = next(given.spread for given in equation.inputs if given.name == ratio.predictor)
     if not (spread and ratio.per_unit and isinstance(ratio.to, float) and isinstance(ratio.from_, float)):
         return size
-    return size * (spread.upper_quartile - spread.lower_quartile) / (ratio.to - ratio.from_)
+    span = spread.upper_quartile - spread.lower_quartile or (spread.last_centile - spread.first_centile) / 4
+    return size * span / (ratio.to - ratio.from_)

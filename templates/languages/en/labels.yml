@@ -162,6 +162,7 @@ outcome:
   quoted: the outcome “{name}”
   verb: had {noun}
   gerund: had the outcome ({noun})
+  done_to: were {stem}ed
   events: {one: event, other: events}
   deaths: {one: death, other: deaths}
   class: class {name}
@@ -260,6 +261,8 @@ patterns:
   description: (?i).+ (with|without|given|aged|under|over|in|from|at|on|who|not|before|after) .+|(with|without|given|aged|under|over|not?) .+|.+ or .+ \w+s|.*\b(patients|women|men|adults|children|infants|smokers|drivers|passengers)
   of_people: (?i)(\S+ )?(patients|women|men|adults|children|infants|smokers|drivers|passengers|participants|people|mothers)( .+)?
   few_people: (?i)([a-z-]+ )?(patients|women|men|boys|girls|adults|children|infants|smokers|drivers|passengers|mothers)
+  a_count: number of .+
+  done_to: (incarcerat|intubat|reintubat|extubat|vaccinat|resuscitat)ion
   whose_age: (?i)(\w+)['’]s (age.*)
   measured_as: (?i)(number|proportion|percentage|length|duration|count) of .*
   graded: (?i).*\b(grade|stage|class|group|type|level)

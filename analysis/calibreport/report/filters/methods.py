@@ -33,7 +33,8 @@ class _Filters:
             return escape(names.predicted)
         is_labelled = self._view.manuscript.outcome_label or names.has_label(column)
         if is_labelled or (names.outcome_named and self._words.matches("noun", names.outcome)):
-            return escape(names.in_sentence(names.outcome))
+            name = names.in_sentence(names.outcome)
+            return escape(self._words("named.definite", name=name) if self._words.matches("a_count", name) else name)
         return self._grammar.label("methods.variable", name=names.column(column))
 
     def end_point(self, column: str) -> str:

@@ -238,8 +238,12 @@ def _shape(paper: Paper, model: str, ending: str) -> Iterator[Say]:
     tested, tests = len(tests), {column: p for column, p in tests.items() if column not in dropped}
     entries = {column: Say("model.test", column=column, p=p) for column, p in tests.items()}
     see = See(f"fig-splines{ending}")
-    if clear := [entries[column] for column in tests if is_curved[column]]:
-        yield Say("model.curved", entries=findings.citing(clear[:4], see))
+    if clear := [column for column in tests if is_curved[column]][:4]:
+        yield Say("model.curved", entries=findings.citing([entries[column] for column in clear], see))
+        overall = _overall_tests(paper, model)
+        unclear = [column for column in clear if overall.get(column, 0) >= 1 - paper.steps.bootstrap.level]
+        if joint := [Say("model.test", column=column, p=overall[column], see=findings.NOWHERE) for column in unclear]:
+            yield Say("model.curved_only", entries=joint)
     elif any(p < 1 - paper.steps.bootstrap.level for p in tests.values()):
         nearest = findings.citing([entries[min(tests, key=tests.__getitem__)]], see)
         yield Say("model.perhaps_curved", entries=nearest, n=tested)

@@ -197,7 +197,8 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         is_below = record.estimate < max(everyone, 0) - paper.reading.margin("net_benefit").size
         if is_below or (is_unclear and not seems_clear):
             name = "utility.below" if is_below else "utility.outside"
-            yield findings.framed(paper, Say(name, model=arm.model, whom="everyone" if everyone > 0 else "no_one"), arm)
+            whom = "everyone" if everyone > 0 and (is_below or (record.lower or 0) > 0) else "no_one"
+            yield findings.framed(paper, Say(name, model=arm.model, whom=whom), arm)
         elif useful and seems_clear and "change" not in values and not useful.covers(step.threshold):
             yield Say("utility.stricter")
     elif step.rule and (useful := findings.useful(paper, arm)) and useful.ranges:

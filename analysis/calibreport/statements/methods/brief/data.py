@@ -87,6 +87,9 @@ def _outcome(paper: Paper) -> Iterator[Say]:
     if len(classes) > _MOST_CLASSES:
         yield Say("methods/data.outcome_of_many_classes", column=column, n=len(classes))
         return
+    if len(classes) > 2 and "outcome_definition" in paper.manuscript.about:
+        yield Say("methods/data.classes", n=len(classes), classes=classes)
+        return
     if len(classes) > 2:
         yield Say("methods/data.outcome_of_classes", column=column, n=len(classes), classes=classes)
         return
