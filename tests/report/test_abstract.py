@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.special import expit, logit, softmax
 from sklearn.linear_model import LogisticRegression
 
@@ -127,3 +128,24 @@ def test_a_column_that_only_selects_rows_may_have_names_for_its_values():
     rule = [{"where": "live == 1", "otherwise": "no live birth"}]
     results = fitted(table, predictors=["a", "b"], include=rule, levels={"live": {0: "no", 1: "yes"}})
     assert "no live birth" in prose(results)["data"]
+
+
+def test_a_score_in_whole_numbers_is_cut_at_one():
+    table = risks(2000).assign(points=lambda rows: np.round(3 + logit(rows.risk)).clip(0, 6))
+    marker = [{"name": "Rating", "column": "points", "scale": "score"}]
+    results = supplied(table, predictions=marker, calibrators=["platt"], threshold=0.4, report={"aim": "validation"})
+    fit = LogisticRegression(C=np.inf).fit(table[["points"]].to_numpy(), table.y)
+    least = next(points for points in range(7) if fit.predict_proba([[points]])[0, 1] >= 0.4)
+    assert f"a value of {least} or more" in prose(results)["classification"]
+
+
+@pytest.mark.parametrize(
+    ("label", "verb"),
+    [
+        ("death from renal disease", "died from renal disease"),
+        ("use of sedatives", "used sedatives"),
+        ("incarceration", "were incarcerated"),
+    ],
+)
+def test_an_outcome_named_by_an_action_gets_its_verb(label, verb):
+    assert f"%) {verb}" in prose(supplied(risks(300), outcome={"column": "y", "label": label}, **PLAIN))["abstract"]

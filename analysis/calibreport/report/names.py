@@ -149,8 +149,9 @@ class Names:
             noun = words("named.definite", name=noun)
         if words.matches("clause", noun):
             return noun, words("outcome.unnamed.verb")
-        if done := words.matches("done_to", noun):
-            return noun, words("outcome.done_to", stem=done[1])
+        for form in ("done_to", "death_from", "use_of", "receipt_of"):
+            if found := words.matches(form, noun):
+                return noun, words(f"outcome.{form}", part=found[1])
         if words.matches("gerund", noun):
             return noun, words("outcome.gerund", noun=noun)
         return noun, words("outcome.verb", noun=self.with_article(noun))

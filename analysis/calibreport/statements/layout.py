@@ -96,6 +96,11 @@ class Layout:
         """The measures of subgroups and centres that the first model has."""
         return [name for name in self.level_measures if self._index.offers(self._question.primary, name)]
 
+    @property
+    def predicts_a_centre(self) -> bool:
+        """With fewer than five centres, the prediction interval for a new one is too wide to mean anything."""
+        return len(self.levels(centres=True)) >= 5
+
     @cached_property
     def converted(self) -> list[Arm]:
         """The featured scores under the calibrator that gives them risks, where the paper judges by none."""

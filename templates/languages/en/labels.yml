@@ -162,7 +162,10 @@ outcome:
   quoted: the outcome “{name}”
   verb: had {noun}
   gerund: had the outcome ({noun})
-  done_to: were {stem}ed
+  done_to: were {part}ed
+  death_from: died {part}
+  use_of: used {part}
+  receipt_of: received {part}
   events: {one: event, other: events}
   deaths: {one: death, other: deaths}
   class: class {name}
@@ -247,7 +250,7 @@ patterns:
   countable: (?i)(?!an? |the |any |no |one |two |.*\b(kidney|renal|liver|HIV|preterm) (injury|infection)\b)((?!(on|in|at|of|by|after|before|during|with|without|from|to|or|and) )[\w-]+ ){0,3}?(fracture|stroke|fall|seizure|complication|bleed|relapse|recurrence|readmission|admission|reoperation|transfusion|miscarriage|stillbirth|event|attack|infarction|visit|exacerbation|section|leak|episode|attempt|amputation|overdose|consultation|operation|procedure|hospitali[sz]ation|referral|transplant|infection|reinfection|injury|accident|crash|birth|delivery|biopsy|result|test|diagnosis|response|stay|lesion|tumou?r|nodule|ulcer|reaction|arrest|haemorrhage|hemorrhage|revision|recovery|remission|rise|flare|headache|pregnancy|abortion|ban|job|partner|degree|catheter|pacemaker|stent|mutation|seat ?belt|airbag|helmet|disorder|condition)( (within|in|by|at|before|during|after|with|to|for|of|on|over|above) .*)?
   vowel_sound: (?i)[aeio].*|un.*|up.*
   plain_category: (?!(others?|none|unknown)$|.*\b(or|not?|and|against|of|in)\b)[a-z]{2}.*|[IVX]+[ABCabc]?
-  plain_group: (?i)(?!(others?|none|unknown|yes|not?|same|all|any|do|does|is|was|has)\b|.* \w+(ing|ed)\b)[a-z]{3}[a-z\d -]*|(?-i:[A-Z]{3,5})
+  plain_group: (?i)(?!(others?|none|unknown|yes|not?|same|all|any|do|does|is|was|has|speaks|lives|uses|takes|works|smokes|needs|owns)\b|.* \w+(ing|ed)\b)[a-z]{3}[a-z\d -]*|(?-i:[A-Z]{3,5})
   short_code: '\d{1,2}|[ABO]{1,2}|[A-H]|[IV]{1,3}[ABCabc]?'
   letters: "[A-Z]{1,2}[+-]?"
   currency: ([A-Z]{0,3}[$£€¥])
@@ -263,6 +266,9 @@ patterns:
   few_people: (?i)([a-z-]+ )?(patients|women|men|boys|girls|adults|children|infants|smokers|drivers|passengers|mothers)
   a_count: number of .+
   done_to: (incarcerat|intubat|reintubat|extubat|vaccinat|resuscitat)ion
+  death_from: death ((?:from|of|with|in|within|after|before|during|by|due to) (?!.*\bor (?:\w+ )?(?:transplant|relapse|recurrence|readmission|admission|progression|dependen|disabilit)).+)
+  use_of: use of (.+)
+  receipt_of: receipt of (.+)
   whose_age: (?i)(\w+)['’]s (age.*)
   measured_as: (?i)(number|proportion|percentage|length|duration|count) of .*
   graded: (?i).*\b(grade|stage|class|group|type|level)

@@ -48,10 +48,11 @@ def subgroups(view: View, model: str, levels: list[Level]) -> Table:
 
 
 def centre_summary(view: View) -> Table:
-    """The random-effects summaries over centres, with the interval for a new centre."""
+    """The random-effects summaries over centres, with the interval for a new centre if they are enough."""
     index, words = view.index, view.words
     table = Table([words("tables.measure"), titles.with_level(view, words("tables.strata.summary"))])
-    table.header.append(words("tables.strata.prediction_interval", level=view.show.level))
+    predicts = view.layout.predicts_a_centre
+    table.header.extend([words("tables.strata.prediction_interval", level=view.show.level)] * predicts)
     arms = view.question.arms(view.layout.featured, view.question.first_calibrators)
     for arm in arms:
         if len(arms) > 1:
@@ -62,8 +63,9 @@ def centre_summary(view: View) -> Table:
                 limits = [spread.get("prediction_lower"), spread.get("prediction_upper")]
                 lower, upper = (cells.number(view, limit, name) for limit in limits)
                 reach = ABSENT if None in limits else words.between(lower, upper, unbroken=True)
-                table.add(titles.of_measure(view, name), table.result(view, index.estimate(arm, name, SUMMARY)), reach)
+                summary = table.result(view, index.estimate(arm, name, SUMMARY))
+                table.add(titles.of_measure(view, name), summary, *[reach] * predicts)
         if arm.calibrator in view.question.calibrators:
             difference = index.difference(arm, "log_loss", partition=SUMMARY)
-            table.add(titles.of_difference(view, "log_loss"), table.result(view, difference), "")
+            table.add(titles.of_difference(view, "log_loss"), table.result(view, difference), *[""] * predicts)
     return table

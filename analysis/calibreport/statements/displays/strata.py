@@ -34,7 +34,8 @@ def centres(paper: Paper) -> Items:
         name for name in paper.layout.level_measures if any(paper.index.has(arm, name, SUMMARY) for arm in arms)
     ]
     title = Say("captions_strata.summary", **subject(paper, arms))
-    notes = [Say("captions_strata.prediction_interval"), *captions.abbreviations_with_ci(paper, measures)]
+    notes = [Say("captions_strata.prediction_interval")] if paper.layout.predicts_a_centre else []
+    notes += captions.abbreviations_with_ci(paper, measures)
     yield Table("tbl-centres", "centre_summary", paper.scope, [title], notes)
 
 

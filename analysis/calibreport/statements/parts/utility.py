@@ -31,6 +31,15 @@ def _on_own_scale(paper: Paper, arm: Arm, threshold: float) -> float | None:
     return (math.log(threshold / (1 - threshold)) - intercept) / slope
 
 
+def _as_value(paper: Paper, arm: Arm, where: Say, value: float) -> Say:
+    """A score that Table 1 gives in whole numbers is cut at one."""
+    if not any(one.name == arm.model and not one.digits for one in paper.steps.characteristics.variables):
+        return Say("utility.on_own_scale", where=where, value=value)
+    if (paper.index.parameters(arm, final=True)[-1].value or 0) > 0:
+        return Say("utility.from_value", where=where, value=math.ceil(value))
+    return Say("utility.up_to_value", where=where, value=math.floor(value))
+
+
 def identified(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
     """The clause that gives the sensitivity and specificity."""
     step, shares = paper.steps.measures, _shares(paper, arm)
@@ -46,7 +55,7 @@ def identified(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
     else:
         where = Say("utility.chosen_threshold", threshold=chosen[0])
     if (value := _on_own_scale(paper, arm, statistics.median(chosen) if step.rule else step.threshold)) is not None:
-        where = Say("utility.on_own_scale", where=where, value=value)
+        where = _as_value(paper, arm, where, value)
     yield Say("utility.identified", where=where, model=arm.model, horizon=paper.index.horizon, see=see, **shares)
 
 
@@ -202,8 +211,8 @@ def _net_benefit(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         elif useful and seems_clear and "change" not in values and not useful.covers(step.threshold):
             yield Say("utility.stricter")
     elif step.rule and (useful := findings.useful(paper, arm)) and useful.ranges:
-        chosen = paper.index.chosen_thresholds(arm, final=False) or paper.index.chosen_thresholds(arm, final=True)
-        yield from [] if useful.covers(statistics.median(chosen)) else [Say("utility.chosen_outside", model=arm.model)]
+        chosen = paper.index.chosen_thresholds(arm, final=False) + paper.index.chosen_thresholds(arm, final=True)
+        yield from [] if any(map(useful.covers, chosen)) else [Say("utility.chosen_outside", model=arm.model)]
 
 
 def _other_arm(paper: Paper, arm: Arm) -> Arm | None:

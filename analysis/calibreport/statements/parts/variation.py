@@ -16,8 +16,6 @@ _MOST_LEVELS = 4
 _MOST_COLUMNS = 3
 _MUCH_LOWER = 0.05
 """By how much every level's AUC must lie below that of all the rows for the paper to say so."""
-_FEWEST_TO_PREDICT = 5
-"""With fewer centres, a prediction interval is too wide to mean anything, and is left to the table."""
 _OF_RISKS = ("oe_ratio", "calibration_slope")
 
 
@@ -305,7 +303,7 @@ def _summaries(paper: Paper) -> Iterator[Say]:
             new = Interval(summary.estimate, *ends, digits=0 if is_share else 2, percent=is_share)
             summaries.append(Say("variation.summary_of", result=summary))
             predictions.append(Say("variation.prediction_of", measure=measure, new=new))
-    is_many = len(paper.layout.levels(centres=True)) >= _FEWEST_TO_PREDICT
+    is_many = paper.layout.predicts_a_centre
     if summaries:
         yield Say(
             "variation.summaries",
