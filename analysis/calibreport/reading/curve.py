@@ -22,6 +22,8 @@ FEW_BARS = 12
 """The most bars that the histogram of a model with a few distinct risks has, which vary a little between folds."""
 REST = 0.05
 """The share of the sample that may lie beyond a stretch which is said to reach the lowest or highest risks."""
+SOUND = 0.2
+"""How far the curve may go on beyond such a stretch, as a share of the stretch's length."""
 
 
 class Stray(NamedTuple):
@@ -83,12 +85,6 @@ def _widened(holds: BoolArray, first: int, last: int) -> tuple[int, int]:
     return int(breaks[breaks < first].max(initial=-1)) + 1, int(breaks[breaks > last].min(initial=len(holds))) - 1
 
 
-def _is_slight(index: Index, arm: Arm, lowest: float, highest: float, is_drawn: bool) -> bool:
-    """Whether a stretch may be said to take in these risks too. Where the curve shows them sound, they must be few."""
-    most = min(REST, FEWEST_ROWS / index.tested(arm).n) if is_drawn else REST
-    return _share_between(index, arm, lowest, highest) <= most
-
-
 def strays(index: Index, arm: Arm) -> list[Stray]:
     """The stretches from the lowest risks up. Each reaches as far as risks occur and the band is off the diagonal."""
     curve, risks = index.curve(arm, "calibration"), index.curve(arm, "risks")
@@ -106,9 +102,11 @@ def strays(index: Index, arm: Arm) -> list[Stray]:
             first, last = _widened(lower > risk if sign > 0 else upper < risk, first, last)
             held = [at for at in range(first, last) if _share_between(index, arm, risk[at], risk[at + 1])]
             first, last = held[0], held[-1] + 1
+            slack = SOUND * (risk[last] - risk[first])
+            reach = risk[first] - risk[0] <= slack, risk[-1] - risk[last] <= slack
             ends = (
-                bool(is_on_side[:first].all()) and _is_slight(index, arm, 0, risk[first], first > 0),
-                bool(is_on_side[last:].all()) and _is_slight(index, arm, risk[last], 1, last < len(risk) - 1),
+                bool(reach[0] and is_on_side[:first].all()) and _share_between(index, arm, 0, risk[first]) <= REST,
+                bool(reach[1] and is_on_side[last:].all()) and _share_between(index, arm, risk[last], 1) <= REST,
             )
             found.append(Stray("low" if sign > 0 else "high", float(risk[first]), float(risk[last]), *ends))
     return list(dict.fromkeys(found))

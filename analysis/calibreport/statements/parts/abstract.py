@@ -20,7 +20,7 @@ from calibreport.statements.parts.variation import across_centres, clear_differe
 _MOST_MODELS = 3
 _MOST_PREDICTORS = 8
 _LONGEST_SOURCE = 60
-"""The words of an author's sentences on the data and on eligibility that the abstract has room for."""
+"""The words of an author's sentences on the data, eligibility and a timed outcome that the abstract has room for."""
 
 
 def _objective(paper: Paper) -> Say:
@@ -58,6 +58,8 @@ def _who(paper: Paper) -> Iterator[Say]:
     if 0 < len(about.get("eligibility", "").split()) <= room:
         said += " " + about["eligibility"]
         yield Say("methods/data.about", text=about["eligibility"], topic="eligibility")
+    if steps.follow_up and 0 < len(about.get("outcome_definition", "").split()) <= _LONGEST_SOURCE - len(said.split()):
+        yield Say("methods/data.about", text=about["outcome_definition"], topic="outcome_definition")  # Time's origin.
     has_clusters = steps.data.cluster and not cohort.is_mere_identifier(paper, steps.data.cluster)
     if has_clusters and not steps.external and not steps.data.prevalence:
         yield Say("abstract.studied_in_clusters", n=n, clusters=steps.data.n_units, column=steps.data.cluster)
