@@ -53,7 +53,7 @@ def _is_no_selection(paper: Paper, alert: Alert) -> bool:
     return len(paper.index.classes) == 2 and alert.label == paper.index.classes[0] and alert.shares[1:] == (0,)
 
 
-def selective_rules(paper: Paper) -> list[Alert]:
+def _selective_rules(paper: Paper) -> list[Alert]:
     """The alerts about rules of eligibility that went with the outcome."""
     return [one for one in paper.reading.of_the_data if one.reason == "rule" and not _is_no_selection(paper, one)]
 
@@ -70,12 +70,12 @@ def _as_recorded(who: Say) -> Say:
 
 
 def selective_exclusions(paper: Paper) -> list[Say]:
-    return [_exclusion(paper, rule) for rule in dict.fromkeys(alert.column for alert in selective_rules(paper))]
+    return [_exclusion(paper, rule) for rule in dict.fromkeys(alert.column for alert in _selective_rules(paper))]
 
 
 def of_selective_rules(paper: Paper) -> Iterator[Say]:
     """For the supplement, what each of those rules removed."""
-    for alert in selective_rules(paper):
+    for alert in _selective_rules(paper):
         shares = {"shares": alert.shares} if alert.shares else {}
         name = "participants.ruled_out_in_shares" if shares else "participants.ruled_out"
         sides = {side: _as_recorded(who) for side, who in _sides(paper, alert).items()}

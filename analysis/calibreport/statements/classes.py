@@ -11,7 +11,6 @@ from calibreport.statements.base import Say, See
 from calibreport.statements.paper import Paper
 
 _MOST_LISTED = 3
-_SPREADS = ("extreme", "moderate")
 RARELY = 0.1
 """A class of which less than this share was identified is all but missed."""
 
@@ -28,11 +27,11 @@ def values(paper: Paper, records: list[Estimate], see: See) -> Say:
 def spread(paper: Paper, arm: Arm) -> Iterator[Say]:
     """The fault that the slopes of most classes share."""
     if isinstance(paper.reading, MulticlassReading) and (shared := paper.reading.spread_of_classes(arm)):
-        own, opposite = (paper.reading.classes_with(arm, fault) for fault in sorted(_SPREADS, key=shared[0].__ne__))
+        other = "moderate" if shared[0] == "extreme" else "extreme"
         name = "all_classes" if shared[1] == len(paper.index.classes) else "most_classes"
         clause = Say(f"performance.{name}", code=shared[0], n=shared[1], of=len(paper.index.classes))
-        if opposite:
-            other = next(fault for fault in _SPREADS if fault != shared[0])
+        if opposite := paper.reading.classes_with(arm, other):
+            own = paper.reading.classes_with(arm, shared[0])
             clause = Say("performance.both_ways", code=shared[0], classes=own, other=other, others=opposite)
         yield findings.framed(paper, clause, arm)
 

@@ -7,7 +7,7 @@ from calibreport.reading.limitations import Code, Limitation
 from calibreport.reading.sizes import Scarcity, scarcity
 from calibreport.reading.survival import UNPROPORTIONAL
 from calibreport.results import NONE
-from calibreport.statements.amiss import selective_exclusions, selective_rules
+from calibreport.statements.amiss import selective_exclusions
 from calibreport.statements.base import Items, Say
 from calibreport.statements.methods.shared import causes_of_dependence
 from calibreport.statements.paper import Paper
@@ -137,7 +137,7 @@ def _in_order(paper: Paper) -> list[Say]:
     found = [*paper.reading.limits_of_design, *paper.reading.limits_of_predictions]
     humans = set(paper.manuscript.humans)
     found = [one for one in found if one.code == "moved_in" or not (one.names and humans.issuperset(one.names))]
-    found += [Limitation("eligibility")] if selective_rules(paper) else []
+    found += [Limitation("eligibility")] if selective_exclusions(paper) else []
     return [_said(paper, limit) for limit in sorted(found, key=lambda limit: _BY_WEIGHT.index(limit.code))]
 
 

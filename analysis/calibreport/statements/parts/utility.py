@@ -20,22 +20,19 @@ def _shares(paper: Paper, arm: Arm) -> dict[str, Estimate]:
     return {} if any(record.estimate is None for record in records.values()) else dict(records)
 
 
-def _on_own_scale(paper: Paper, arm: Arm, threshold: float) -> float | None:
-    """The value of a score to which its final conversion gives that risk."""
+def _on_own_scale(paper: Paper, arm: Arm, where: Say, threshold: float) -> Say:
+    """`where`, with the value of a score to which its final conversion gives that risk, if there is one."""
     learned = paper.index.parameters(arm, final=True)
     if arm.model not in paper.steps.scores or [one.parameter for one in learned] != ["intercept", "slope"]:
-        return None
+        return where
     intercept, slope = (one.value for one in learned)
     if paper.index.horizon or intercept is None or not slope or not 0 < threshold < 1:
-        return None
-    return (math.log(threshold / (1 - threshold)) - intercept) / slope
-
-
-def _as_value(paper: Paper, arm: Arm, where: Say, value: float) -> Say:
-    """A score that Table 1 gives in whole numbers is cut at one."""
-    if not any(one.name == arm.model and not one.digits for one in paper.steps.characteristics.variables):
+        return where
+    value = (math.log(threshold / (1 - threshold)) - intercept) / slope
+    is_whole = any(one.name == arm.model and not one.digits for one in paper.steps.characteristics.variables)
+    if not is_whole:
         return Say("utility.on_own_scale", where=where, value=value)
-    if (paper.index.parameters(arm, final=True)[-1].value or 0) > 0:
+    if slope > 0:
         return Say("utility.from_value", where=where, value=math.ceil(value))
     return Say("utility.up_to_value", where=where, value=math.floor(value))
 
@@ -54,8 +51,7 @@ def identified(paper: Paper, arm: Arm, see: See) -> Iterator[Say]:
         where = Say("utility.chosen_thresholds", median=statistics.median(chosen))
     else:
         where = Say("utility.chosen_threshold", threshold=chosen[0])
-    if (value := _on_own_scale(paper, arm, statistics.median(chosen) if step.rule else step.threshold)) is not None:
-        where = _as_value(paper, arm, where, value)
+    where = _on_own_scale(paper, arm, where, statistics.median(chosen) if step.rule else step.threshold)
     yield Say("utility.identified", where=where, model=arm.model, horizon=paper.index.horizon, see=see, **shares)
 
 
